@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints requirements.lock
+
+.PHONY: setup dev demo test lint lock
+
+setup: .venv/.setup
+
+dev: .venv/.dev
+
+demo: setup
+	$(BIN)/finrag demo
+
+test: dev
+	$(BIN)/pytest
+
+lint: dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lock: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \
+		--no-annotate --custom-compile-command "make lock" pyproject.toml --output-file requirements.lock
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+
+.venv/.setup: pyproject.toml requirements.lock | $(BIN)/uv
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/.dev: .venv/.setup
+	$(INSTALL) --editable ".[anthropic,deepeval,openai,ray]" --group dev
+	touch $@

@@ -1,0 +1,217 @@
+"""Line items and ratios: what filings print, what people call them, and how they are computed."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache, cached_property, lru_cache
+from importlib.resources import files
+from typing import Any
+
+from finrag_evals.finance.formulas import Expression, operands, parse_formula
+
+_WORD = re.compile(r"[a-z]+(?:[&'’][a-z]+)*|\d+|%", re.IGNORECASE)
+_FILLERS = frozenset(("a", "an", "and", "the", "of", "its", "their", "our"))
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+# "Receivables, net of allowances of $95 and $103" names the same item as "Receivables, net".
+_TAIL = re.compile(r"(?i)(?<=\bnet)\s+of\b.*|[,;–—-]?\s*\bless\s+(?:allowance|accumulated|reserve).*")
+
+
+class Statement(StrEnum):
+    """The primary financial statements."""
+
+    INCOME = "income"
+    BALANCE_SHEET = "balance_sheet"
+    CASH_FLOW = "cash_flow"
+    COMPREHENSIVE_INCOME = "comprehensive_income"
+    EQUITY = "equity"
+
+
+class Measure(StrEnum):
+    """What kind of figure an item is. The formula of a percentage gives a fraction."""
+
+    MONEY = "money"
+    PER_SHARE = "per_share"
+    COUNT = "count"
+    PERCENT = "percent"
+    RATIO = "ratio"
+    DAYS = "days"
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A line item or ratio. See items.toml for the meaning of each field."""
+
+    key: str
+    name: str
+    statement: Statement | None = None
+    measure: Measure = Measure.MONEY
+    labels: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()
+    terms: tuple[str, ...] = ()
+    formulas: tuple[Expression, ...] = ()
+    outflow: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ItemMention:
+    """An item and where a text names it."""
+
+    item: Item
+    start: int
+    end: int
+
+
+def stem(word: str) -> str:
+    """Lower case, singular, and without a possessive ending."""
+    word = word.lower().replace("’", "'").removesuffix("'s")
+    if len(word) > 4 and word.endswith("ies"):
+        return word[:-3] + "y"
+    if word.endswith(("sses", "xes")):
+        return word[:-2]
+    return (
+        word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")) else word
+    )
+
+
+def words(text: str) -> list[str]:
+    """The stemmed words of a text, without fillers such as "the"."""
+    return [word for word in map(stem, _WORD.findall(text)) if word not in _FILLERS]
+
+
+@lru_cache(maxsize=8192)
+def plain_label(label: str) -> str:
+    """A row label without asides, footnote marks, punctuation or plurals."""
+    return " ".join(words(_TAIL.sub("", _ASIDE.sub(" ", label))))
+
+
+class Vocabulary:
+    """A set of items, searchable by row label and by the terms that people use."""
+
+    def __init__(self, definitions: Mapping[str, Mapping[str, Any]]) -> None:
+        self._definitions = definitions
+        self.items = {key: _item(key, fields) for key, fields in definitions.items()}
+        for key in self.items:
+            self._check_formulas(key, ())
+        self._identified = lru_cache(maxsize=8192)(self._identify)
+
+    def extended(self, definitions: Mapping[str, Mapping[str, Any]]) -> "Vocabulary":
+        """Add items. For a known item, the new labels, terms and formulas come before its own."""
+        merged = dict(self._definitions)
+        for key, fields in definitions.items():
+            if not isinstance(fields, Mapping):
+                raise ValueError(f"item {key!r} must be a table of fields")
+            old = merged.get(key, {})
+            lists = {
+                name: [*new, *old.get(name, ())] for name, new in fields.items() if isinstance(new, list)
+            }
+            merged[key] = {**old, **fields, **lists}
+        return Vocabulary(merged)
+
+    def find(self, text: str) -> Iterator[ItemMention]:
+        """Yield the items that a text names, the longest term winning where several overlap."""
+        tokens = [(word, match) for match in _WORD.finditer(text) if (word := stem(match[0])) not in _FILLERS]
+        stems = tuple(word for word, _ in tokens)
+        at = 0
+        while at < len(stems):
+            for term, item in self._terms.get(stems[at], ()):
+                if stems[at : at + len(term)] == term:
+                    yield ItemMention(item, tokens[at][1].start(), tokens[at + len(term) - 1][1].end())
+                    at += len(term) - 1
+                    break
+            at += 1
+
+    def identify(self, label: str, parents: Sequence[str] = ()) -> Mapping[str, int]:
+        """The keys of the items that a row could be, each with the rank of the label it matched (0 is best)."""
+        return self._identified(plain_label(label), plain_label(parents[-1]) if parents else "")
+
+    def inputs(self, item: Item) -> list[Item]:
+        """The printed line items that an item is, or is computed from."""
+        found = [item] if item.labels else []
+        for formula in item.formulas[:1]:
+            found += [part for operand in operands(formula) for part in self.inputs(self.items[operand.item])]
+        return list(dict.fromkeys(found))
+
+    def _identify(self, label: str, parent: str) -> Mapping[str, int]:
+        ranks = {}
+        for key, pattern in self._label_patterns.items():
+            matches = (pattern.fullmatch(text) for text in (label, f"{parent} > {label}".strip()))
+            found = [match.lastindex - 1 for match in matches if match and match.lastindex]
+            if found and not any(plain_label(word) in f"{parent} {label}" for word in self.items[key].unless):
+                ranks[key] = min(found)
+        return ranks
+
+    @cached_property
+    def _label_patterns(self) -> dict[str, re.Pattern[str]]:
+        return {
+            key: re.compile("|".join(f"({_label_pattern(label)})" for label in item.labels))
+            for key, item in self.items.items()
+            if item.labels
+        }
+
+    @cached_property
+    def _terms(self) -> dict[str, list[tuple[tuple[str, ...], Item]]]:
+        """Terms by their first word, longest first. A name or term wins over another item's label."""
+        every = self.items.values()
+        named = [(label, item) for item in every for label in item.labels if not {"*", ">"} & set(label)]
+        named += [(term, item) for item in every for term in (item.name, *item.terms)]
+        terms = {tuple(words(text)): item for text, item in named}
+        by_first: dict[str, list[tuple[tuple[str, ...], Item]]] = {}
+        for term in sorted(filter(None, terms), key=len, reverse=True):
+            by_first.setdefault(term[0], []).append((term, terms[term]))
+        return by_first
+
+    def _check_formulas(self, key: str, path: tuple[str, ...]) -> None:
+        if key not in self.items:
+            raise ValueError(f"a formula of {path[-1]!r} uses {key!r}, which is not an item")
+        if key in path:
+            raise ValueError(f"the formula of {key!r} depends on itself")
+        for formula in self.items[key].formulas:
+            for operand in operands(formula):
+                self._check_formulas(operand.item, (*path, key))
+
+
+def _label_pattern(label: str) -> str:
+    sides = [r"\b ?.*?".join(" ".join(words(part)) for part in side.split("*")) for side in label.split(">")]
+    return " > ?".join(side.removeprefix(r"\b ?") for side in sides)
+
+
+def _item(key: str, fields: Mapping[str, Any]) -> Item:
+    lists = ("labels", "unless", "terms", "formulas")
+    if unknown := fields.keys() - {"name", "statement", "measure", "outflow", *lists}:
+        raise ValueError(f"item {key!r} has the unknown field {min(unknown)!r}")
+    for name in lists:
+        if not isinstance(texts := fields.get(name, []), list) or not all(isinstance(t, str) for t in texts):
+            raise ValueError(f"{name!r} of item {key!r} must be a list of strings")
+    return Item(
+        key=key,
+        name=fields.get("name", key.replace("_", " ")),
+        statement=Statement(fields["statement"]) if "statement" in fields else None,
+        measure=Measure(fields.get("measure", Measure.MONEY)),
+        labels=tuple(fields.get("labels", ())),
+        unless=tuple(fields.get("unless", ())),
+        terms=tuple(fields.get("terms", ())),
+        formulas=tuple(map(parse_formula, fields.get("formulas", ()))),
+        outflow=bool(fields.get("outflow")),
+    )
+
+
+@cache
+def _built_in() -> Vocabulary:
+    texts = (files(__package__).joinpath(name).read_text("utf-8") for name in ("items.toml", "ratios.toml"))
+    return Vocabulary(tomllib.loads("\n".join(texts)))
+
+
+_extended: Vocabulary | None = None
+
+
+def vocabulary() -> Vocabulary:
+    """The vocabulary that this process uses."""
+    return _extended or _built_in()
+
+
+def extend_vocabulary(definitions: Mapping[str, Mapping[str, Any]]) -> None:
+    """From now on, use the built-in items plus these. Raises ValueError on a faulty definition."""
+    global _extended
+    _extended = _built_in().extended(definitions) if definitions else None

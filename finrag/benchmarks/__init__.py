@@ -1,0 +1,1 @@
+"""FinanceBench, the Enterprise RAG Challenge, and speed."""

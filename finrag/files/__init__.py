@@ -1,0 +1,1 @@
+"""Reading and writing users' files, as people, Windows and spreadsheets save them."""

@@ -1,0 +1,1 @@
+"""Files and EDGAR, read into filings."""

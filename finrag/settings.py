@@ -1,0 +1,145 @@
+"""Settings, from flags, then the environment, then `.env`, then `finrag.toml`."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import platformdirs
+from pydantic import AliasChoices, Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+from rapidfuzz import process
+
+from finrag.errors import InputError
+from finrag.files.text import read_text
+from finrag_evals.finance.vocabulary import extend_vocabulary
+
+SETTINGS_FILE = Path("finrag.toml")
+DEFAULT_THRESHOLDS = {"balance_sheet": 0.95, "10k_filing": 0.85, "annual_report": 0.80, "earnings_call": 0.70}
+
+
+class Settings(BaseSettings):
+    """Every setting. Its environment variable is FINRAG_ and its name, unless another is given."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="FINRAG_", env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True,
+        extra="ignore", frozen=True, populate_by_name=True,
+    )  # fmt: skip
+
+    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("finrag"))
+    cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("finrag"))
+    """What can be rebuilt and is shared between homes: models, vectors, the Phoenix server's environment."""
+    collection: str = Field("default", min_length=1, max_length=100)
+    vocabulary: Path | None = None
+
+    database_url: SecretStr | None = None
+    phoenix_url: str | None = Field(
+        None, validation_alias=AliasChoices("FINRAG_PHOENIX_URL", "PHOENIX_COLLECTOR_ENDPOINT")
+    )
+    phoenix_api_key: SecretStr | None = Field(
+        None, validation_alias=AliasChoices("FINRAG_PHOENIX_API_KEY", "PHOENIX_API_KEY")
+    )
+    project: str = Field("finrag", min_length=1)
+    trace: bool = True
+    privacy: bool = False
+
+    parser: Literal["pdfium", "pdfplumber"] = "pdfium"
+    chunk_size: int = Field(1500, ge=200, le=20_000)
+    """In characters, as is the overlap."""
+    chunk_overlap: int = Field(150, ge=0)
+    embed: str | None = None
+    """`minilm`, `none` or `ollama:MODEL`. Unset, a collection keeps its embedder and a new one takes `minilm`."""
+    workers: int | None = Field(None, ge=1)
+    ray: str | None = None
+    edgar_user_agent: str | None = None
+
+    routing: bool = True
+    merge_overlaps: bool = True
+    top_k: int = Field(8, ge=1, le=200)
+    llm: str | None = None
+    """`ollama:MODEL`, `openai:MODEL` or `anthropic:MODEL`. Unset, the reader answers."""
+    llm_url: str | None = None
+    llm_api_key: SecretStr | None = None
+    ollama_url: str = "http://127.0.0.1:11434"
+    context_window: int = Field(8192, ge=256)
+    max_tokens: int = Field(700, ge=1)
+    temperature: float = Field(0, ge=0, le=2)
+    llm_timeout: float = Field(120, gt=0)
+    guard: bool = False
+
+    judge: str | None = None
+    evaluators: tuple[str, ...] = ()
+    """The user's own evaluators, each as `module:function`."""
+    thresholds: dict[str, float] = DEFAULT_THRESHOLDS
+
+    @field_validator("home", "cache")
+    @classmethod
+    def _absolute(cls, path: Path) -> Path:
+        return path.expanduser().absolute()
+
+    @field_validator("thresholds")
+    @classmethod
+    def _over_defaults(cls, thresholds: dict[str, float]) -> dict[str, float]:
+        if not all(0 <= threshold <= 1 for threshold in thresholds.values()):
+            raise ValueError("each threshold must be between 0 and 1")
+        return DEFAULT_THRESHOLDS | thresholds
+
+    @model_validator(mode="after")
+    def _overlap_fits(self) -> Self:
+        if self.chunk_overlap * 2 > self.chunk_size:
+            raise ValueError("chunk_overlap must be at most half of chunk_size")
+        return self
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        in_file = type(init_settings)(settings_cls, _settings_in_file())  # type: ignore[call-arg]
+        return init_settings, env_settings, dotenv_settings, in_file
+
+    def apply_vocabulary(self) -> None:
+        """Make the user's line items known to this process. Each worker process needs its own call."""
+        try:
+            extend_vocabulary(_read_toml(self.vocabulary) if self.vocabulary else {})
+        except ValueError as error:
+            raise InputError(f"{self.vocabulary}: {error}") from error
+
+
+def load_settings(**flags: Any) -> Settings:
+    """Read the settings and apply the user's vocabulary. A flag that is None was not given."""
+    _reject_unknown(flags, "load_settings")
+    try:
+        settings = Settings(**{name: value for name, value in flags.items() if value is not None})
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = f" {first['loc'][0]}" if first["loc"] else ""
+        raise InputError(f"Bad setting{name}: {first['msg'].removeprefix('Value error, ')}.") from error
+    except ValueError as error:
+        raise InputError(f"Bad setting: {error}.") from error
+    settings.apply_vocabulary()
+    return settings
+
+
+def _settings_in_file() -> dict[str, Any]:
+    values = _read_toml(SETTINGS_FILE) if SETTINGS_FILE.is_file() else {}
+    _reject_unknown(values, str(SETTINGS_FILE))
+    return values
+
+
+def _reject_unknown(values: dict[str, Any], source: str) -> None:
+    for name in values.keys() - Settings.model_fields.keys():
+        near = process.extractOne(name, list(Settings.model_fields), score_cutoff=70)
+        raise InputError(
+            f"{source}: there is no setting {name!r}." + (f" Did you mean {near[0]!r}?" if near else "")
+        )
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from error

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 import platformdirs
 from pydantic import AliasChoices, Field, SecretStr, ValidationError, field_validator, model_validator
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 from rapidfuzz import process
 
 from finrag.errors import InputError
@@ -98,7 +98,7 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        in_file = type(init_settings)(settings_cls, _settings_in_file())  # type: ignore[call-arg]
+        in_file = InitSettingsSource(settings_cls, _settings_in_file())
         return init_settings, env_settings, dotenv_settings, in_file
 
     def apply_vocabulary(self) -> None:
@@ -133,9 +133,7 @@ def _settings_in_file() -> dict[str, Any]:
 def _reject_unknown(values: dict[str, Any], source: str) -> None:
     for name in values.keys() - Settings.model_fields.keys():
         near = process.extractOne(name, list(Settings.model_fields), score_cutoff=70)
-        raise InputError(
-            f"{source}: there is no setting {name!r}." + (f" Did you mean {near[0]!r}?" if near else "")
-        )
+        raise InputError(f"{source}: there is no setting {name!r}." + (f" Did you mean {near[0]!r}?" if near else ""))
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

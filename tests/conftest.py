@@ -38,9 +38,7 @@ def home(tmp_path_factory):
         return
     path = tmp_path_factory.mktemp("finrag home")
     yield path
-    subprocess.run(
-        [sys.executable, "-m", "finrag", "down"], env=os.environ | {"FINRAG_HOME": str(path)}, check=True
-    )
+    subprocess.run([sys.executable, "-m", "finrag", "down"], env=os.environ | {"FINRAG_HOME": str(path)}, check=True)
 
 
 @pytest.fixture

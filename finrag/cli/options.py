@@ -8,12 +8,8 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON, one object a lin
 Collection = Annotated[str | None, typer.Option(help="The set of filings to use.", show_default=False)]
 Project = Annotated[str | None, typer.Option(help="The Phoenix project.", show_default=False)]
 Embed = Annotated[str | None, typer.Option(help="minilm, none or ollama:MODEL.", show_default=False)]
-Parser = Annotated[
-    str | None, typer.Option(help="How to read PDFs: pdfium or pdfplumber.", show_default=False)
-]
-Ray = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster.", show_default=False)
-]
+Parser = Annotated[str | None, typer.Option(help="How to read PDFs: pdfium or pdfplumber.", show_default=False)]
+Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster.", show_default=False)]
 Llm = Annotated[
     str | None,
     typer.Option(help="Answer with ollama:MODEL, openai:MODEL or anthropic:MODEL.", show_default=False),
@@ -21,6 +17,4 @@ Llm = Annotated[
 Judge = Annotated[str | None, typer.Option(help="A judge model, named as for --llm.", show_default=False)]
 Routing = Annotated[bool | None, typer.Option(help="Narrow the search by issuer, period and section.")]
 Trace = Annotated[bool | None, typer.Option(help="Send spans to Phoenix.")]
-Privacy = Annotated[
-    bool | None, typer.Option(help="Keep questions, passages and quoted text out of Phoenix.")
-]
+Privacy = Annotated[bool | None, typer.Option(help="Keep questions, passages and quoted text out of Phoenix.")]

@@ -110,6 +110,4 @@ class Filing:
 
     @property
     def tables(self) -> Iterator[PageTable]:
-        return (
-            block for section in self.sections for block in section.blocks if isinstance(block, PageTable)
-        )
+        return (block for section in self.sections for block in section.blocks if isinstance(block, PageTable))

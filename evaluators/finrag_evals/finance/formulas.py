@@ -66,9 +66,7 @@ def operands(expression: Expression) -> Iterator[Operand]:
 def substitute(expression: Expression, swap: Callable[[Operand], Expression]) -> Expression:
     """Replace every operand."""
     if isinstance(expression, Operation):
-        return Operation(
-            expression.symbol, substitute(expression.left, swap), substitute(expression.right, swap)
-        )
+        return Operation(expression.symbol, substitute(expression.left, swap), substitute(expression.right, swap))
     return swap(expression) if isinstance(expression, Operand) else expression
 
 

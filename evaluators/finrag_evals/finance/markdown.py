@@ -12,9 +12,7 @@ def to_markdown(table: Table) -> tuple[str, list[str]]:
     """
     header = [_line(("", *table.headings)), "|" + "---|" * (len(table.headings) + 1)]
     head = "\n".join([*filter(None, (table.title, table.caption)), *header])
-    return head, [
-        _line((PARENT_SEPARATOR.join((*row.parents, row.label)), *row.values)) for row in table.rows
-    ]
+    return head, [_line((PARENT_SEPARATOR.join((*row.parents, row.label)), *row.values)) for row in table.rows]
 
 
 def _line(texts: Iterable[str]) -> str:

@@ -43,11 +43,7 @@ class Period:
         if self.quarter and self.months in (3, None):
             return f"Q{self.quarter} {year}".strip()
         if self.months and self.months != 12:
-            return (
-                f"{self.months} months {'of' if self.year else 'to'} {year}"
-                if year
-                else f"{self.months} months"
-            )
+            return f"{self.months} months {'of' if self.year else 'to'} {year}" if year else f"{self.months} months"
         return year
 
 

@@ -80,9 +80,7 @@ def build_table(title: str, caption: str, headings: Sequence[str], rows: Sequenc
             if quantity := parse_cell(text):
                 if quantity.unit is Unit.AMOUNT and quantity.scale is None:
                     quantity = replace(quantity, scale=0 if per_share else scale)
-                cells.append(
-                    Cell(label, parents, heading, periods[column], quantity, text, len(built), column)
-                )
+                cells.append(Cell(label, parents, heading, periods[column], quantity, text, len(built), column))
         built.append(Row(label, parents, raw.values, tuple(cells)))
         if label.lower().startswith("total"):
             group = ()

@@ -70,9 +70,7 @@ def stem(word: str) -> str:
         return word[:-3] + "y"
     if word.endswith(("sses", "xes")):
         return word[:-2]
-    return (
-        word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")) else word
-    )
+    return word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")) else word
 
 
 def words(text: str) -> list[str]:
@@ -103,9 +101,7 @@ class Vocabulary:
             if not isinstance(fields, Mapping):
                 raise ValueError(f"item {key!r} must be a table of fields")
             old = merged.get(key, {})
-            lists = {
-                name: [*new, *old.get(name, ())] for name, new in fields.items() if isinstance(new, list)
-            }
+            lists = {name: [*new, *old.get(name, ())] for name, new in fields.items() if isinstance(new, list)}
             merged[key] = {**old, **fields, **lists}
         return Vocabulary(merged)
 

@@ -4,9 +4,7 @@ import re
 
 from finrag_evals.finance.tables import RawRow, Table, build_table
 
-_MARKDOWN = re.compile(
-    r"(?m)^(?P<lead>(?:[^|\n].*\n){0,2})(?P<header>\|.*)\n\|[-| :]+\n(?P<body>(?:\|.*\n?)*)"
-)
+_MARKDOWN = re.compile(r"(?m)^(?P<lead>(?:[^|\n].*\n){0,2})(?P<header>\|.*)\n\|[-| :]+\n(?P<body>(?:\|.*\n?)*)")
 
 
 def read_tables(text: str) -> list[Table]:

@@ -51,6 +51,8 @@ class Settings(BaseSettings):
     workers: int | None = Field(None, ge=1)
     ray: str | None = None
     edgar_user_agent: str | None = None
+    edgar_url: str | None = None
+    """A mirror that stands in for both of EDGAR's hosts."""
 
     routing: bool = True
     merge_overlaps: bool = True

@@ -1,0 +1,55 @@
+"""The checker's findings as annotations."""
+
+from collections.abc import Iterator, Sequence
+
+from finrag_evals.annotation import Annotation
+from finrag_evals.episode import Episode, Passage
+from finrag_evals.figures.checker import check_figures
+from finrag_evals.figures.findings import Finding
+from finrag_evals.figures.limits import TooLargeError
+
+
+def figures(episode: Episode) -> Iterator[Annotation]:
+    """Check the final answer against every passage that reached a model. The score is the share of sound figures."""
+    if reason := episode.unreadable or (None if episode.answer.strip() else episode.error):
+        yield _not_evaluable(episode.span_id, "figures", reason)
+    else:
+        yield _annotate(episode.span_id, "figures", episode.answer, episode.passages, episode.question)
+
+
+def step_figures(episode: Episode) -> Iterator[Annotation]:
+    """Check each model or reader call against its own passages, to show where a fault came in."""
+    for step in episode.all_steps:
+        if reason := episode.unreadable or step.error:
+            yield _not_evaluable(step.span_id, "step_figures", reason)
+        else:
+            yield _annotate(step.span_id, "step_figures", step.answer, step.passages, step.question)
+
+
+def _annotate(span_id: str, name: str, answer: str, passages: Sequence[Passage], question: str) -> Annotation:
+    try:
+        findings = check_figures(answer, passages, question)
+    except TooLargeError as error:
+        return _not_evaluable(span_id, name, str(error))
+    if not findings:
+        return Annotation(span_id, name, "no_figures", None, "The answer states no figures.", {"claims": []})
+    if not any(passage.text.strip() for passage in passages):
+        return _not_evaluable(span_id, name, "There are no passages to check the answer's figures against.")
+    label, explanation = _summary(findings)
+    score = sum(finding.verdict.sound for finding in findings) / len(findings)
+    return Annotation(span_id, name, label, score, explanation, {"claims": [finding.as_json() for finding in findings]})
+
+
+def _summary(findings: Sequence[Finding]) -> tuple[str, str]:
+    """The label, and the explanation of the first figure that earns it."""
+    if faulty := [finding for finding in findings if finding.verdict.faulty]:
+        return "hallucinated", faulty[0].explanation
+    if undecided := [finding for finding in findings if not finding.verdict.sound]:
+        return "unverified", undecided[0].explanation
+    if len(findings) == 1:
+        return "verified", findings[0].explanation
+    return "verified", f"All {len(findings)} figures are in the passages or follow from them."
+
+
+def _not_evaluable(span_id: str, name: str, reason: str) -> Annotation:
+    return Annotation(span_id, name, "not_evaluable", None, reason, {"claims": []})

@@ -1,0 +1,81 @@
+"""What the checker says about one figure."""
+
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any
+
+from finrag_evals.finance.quantities import Figure
+
+
+class Verdict(StrEnum):
+    """The first two are sound, `unbound` is undecided, and the rest are faults."""
+
+    VERIFIED = "verified"
+    DERIVED = "derived"
+    UNBOUND = "unbound"
+    WRONG_PERIOD = "wrong_period"
+    WRONG_ITEM = "wrong_item"
+    WRONG_ENTITY = "wrong_entity"
+    WRONG_SCALE = "wrong_scale"
+    WRONG_SIGN = "wrong_sign"
+    WRONG_CURRENCY = "wrong_currency"
+    WRONG_MATH = "wrong_math"
+    UNSUPPORTED = "unsupported"
+
+    @property
+    def sound(self) -> bool:
+        return self in (Verdict.VERIFIED, Verdict.DERIVED)
+
+    @property
+    def faulty(self) -> bool:
+        return not self.sound and self is not Verdict.UNBOUND
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A figure in a passage. `passage` indexes the passages given, and `start` and `end` that passage's text.
+
+    `row` and `column` are a cell's label and heading; for a figure in prose, `row` holds the words around it.
+    """
+
+    passage: int
+    start: int
+    end: int
+    text: str
+    value: str
+    row: str
+    column: str = ""
+    period: str | None = None
+    issuer: str | None = None
+    document: str | None = None
+    page_index: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """The verdict on one figure of an answer.
+
+    `source` is where the figure really stands, and `expected` the value that the answer should have given, printed
+    at `expected_source` unless it was computed. `operands` are the sources of a computed figure.
+    """
+
+    claim: Figure
+    verdict: Verdict
+    explanation: str
+    source: Source | None = None
+    expected: str | None = None
+    expected_source: Source | None = None
+    operands: tuple[Source, ...] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "text": self.claim.text,
+            "start": self.claim.start,
+            "end": self.claim.end,
+            "verdict": self.verdict.value,
+            "explanation": self.explanation,
+            "source": asdict(self.source) if self.source else None,
+            "expected": self.expected,
+            "expected_source": asdict(self.expected_source) if self.expected_source else None,
+            "operands": [asdict(operand) for operand in self.operands],
+        }

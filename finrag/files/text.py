@@ -2,10 +2,12 @@
 
 import codecs
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import cast
 
 from finrag.errors import InputError
 
@@ -15,21 +17,41 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_WIDE = (
+    (re.compile(rb"(?:[^\0]\0\0\0){2}"), "utf-32-le"),
+    (re.compile(rb"(?:\0\0\0[^\0]){2}"), "utf-32-be"),
+    (re.compile(rb"(?:[^\0]\0){2}"), "utf-16-le"),
+    (re.compile(rb"(?:\0[^\0]){2}"), "utf-16-be"),
+)
+_STRAY_BYTES = "finrag-windows-1252"
+codecs.register_error(_STRAY_BYTES, lambda error: _as_windows_1252(cast(UnicodeDecodeError, error)))
 
 
 def decode(data: bytes) -> str:
-    """Decode by byte-order mark, else as UTF-8, else as Windows-1252."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+    """Decode UTF-16 or UTF-32, with or without a byte-order mark, else UTF-8, else Windows-1252.
+
+    The last two are told apart byte by byte, since files that were joined or edited twice hold both.
+    """
+    marked = (name for mark, name in _MARKS if data.startswith(mark))
+    unmarked = (name for opening, name in _WIDE if opening.match(data))
+    if encoding := next(marked, None) or next(unmarked, None):
+        return data.decode(encoding, errors="replace")
+    return data.removeprefix(codecs.BOM_UTF8).decode("utf-8", errors=_STRAY_BYTES)
+
+
+def _as_windows_1252(error: UnicodeDecodeError) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", errors="replace"), error.end
+
+
+def to_text(data: bytes) -> str:
+    """Decode, with `\\n` for every kind of line end."""
+    return decode(data).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path) -> str:
     """Read a text file, with `\\n` for every kind of line end."""
     try:
-        return decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+        return to_text(path.read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 

@@ -1,0 +1,19 @@
+"""The built-in evaluators, and the version of each."""
+
+from collections.abc import Iterable
+
+from finrag_evals.memo import Evaluator
+
+# Raise a version whenever a change can alter a verdict: stored traces are then evaluated again.
+_VERSIONS: dict[Evaluator, str] = {}
+EVALUATORS = tuple(_VERSIONS)
+
+
+def name_of(evaluator: Evaluator) -> str:
+    return str(getattr(evaluator, "__name__", type(evaluator).__name__))
+
+
+def versions(evaluators: Iterable[Evaluator] = EVALUATORS) -> dict[str, str]:
+    """Each evaluator's version by its name. One of your own states it in a `version` attribute."""
+    built_in = {name_of(evaluator): version for evaluator, version in _VERSIONS.items()}
+    return {name_of(e): str(getattr(e, "version", built_in.get(name_of(e), "1"))) for e in evaluators}

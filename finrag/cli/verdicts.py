@@ -1,0 +1,67 @@
+"""Verdicts for people: each doubtful figure highlighted in its sentence, beside its source."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from rich.text import Text
+
+from finrag_evals import Annotation, Episode
+from finrag_evals.claims import claims_of, is_fault, is_sound
+
+_MARGIN = 70
+_CLAIMS_SHOWN = 12
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_STYLES = {
+    **dict.fromkeys(("verified", "correct", "supported", "ok"), "green"),
+    **dict.fromkeys(("hallucinated", "incorrect", "unsupported"), "bold red"),
+}
+
+
+def verdict_lines(name: str, episode: Episode, annotations: Mapping[str, Annotation]) -> Iterator[Text]:
+    """A heading with the labels, then whatever needs a look."""
+    figures, correctness, citations = map(annotations.get, ("figures", "correctness", "citations"))
+    shown = [figures if episode.passages or not correctness else None, correctness]
+    labels = [Text(f"{a.label}  ", _STYLES.get(a.label or "", "yellow")) for a in shown if a]
+    yield Text.assemble((_plain(name), "bold"), "  ", *labels, (_plain(episode.question[:100]), "dim"))
+    doubtful = [claim for claim in claims_of(figures) if not is_sound(claim)]
+    for claim in sorted(doubtful, key=is_fault, reverse=True)[:_CLAIMS_SHOWN]:
+        yield from _claim_lines(claim, episode)
+    if len(doubtful) > _CLAIMS_SHOWN:
+        yield _line("", Text(f"and {len(doubtful) - _CLAIMS_SHOWN} more; --json lists all", "dim"))
+    for annotation in (*shown, citations):
+        if annotation and annotation.label in ("not_evaluable", "incorrect", "unknown", "unsupported"):
+            yield _line(annotation.name, Text(_plain(annotation.explanation)))
+
+
+def _claim_lines(claim: Mapping[str, Any], episode: Episode) -> Iterator[Text]:
+    style = "bold white on red" if is_fault(claim) else "black on yellow"
+    yield _line("answer", _excerpt(episode.answer, claim["start"], claim["end"], style))
+    source = claim.get("source") or {}
+    if (position := source.get("passage")) is not None:
+        text = episode.passages[position].text
+        printed = source.get("text") or ""
+        start = source["start"] if source.get("start") is not None else text.find(printed)
+        if printed and start >= 0:
+            yield _line("source", _excerpt(text, start, start + len(printed), "bold black on green"))
+    yield _line(claim["verdict"], Text(_plain(claim["explanation"])))
+
+
+def _excerpt(text: str, start: int, end: int, style: str) -> Text:
+    """The marked text within its own line. Brackets keep the mark visible where there is no colour."""
+    before, after = text[:start].rpartition("\n")[2], text[end:].partition("\n")[0]
+    before, after = (re.sub(r"\s+", " ", _plain(side)) for side in (before, after))
+    return Text.assemble(
+        "…" * (len(before) > _MARGIN) + before[-_MARGIN:].lstrip(),
+        (f"»{_plain(text[start:end])}«", style),
+        after[:_MARGIN] + "…" * (len(after) > _MARGIN),
+    )
+
+
+def _line(heading: str, text: Text) -> Text:
+    return Text.assemble((f"  {heading:<15}", "dim"), text)
+
+
+def _plain(text: str) -> str:
+    """Users' text must not move the cursor or recolour the terminal."""
+    return _CONTROL.sub(" ", text)

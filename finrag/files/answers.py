@@ -1,0 +1,42 @@
+"""Files of answers to check: one question, its answer and the passages behind it, a row."""
+
+from collections.abc import Mapping
+
+from finrag.files.records import Record
+from finrag_evals import Episode, Gold, to_passages
+from finrag_evals.episode import Citation
+
+ANSWER_FIELDS = ("id", "question", "answer", "contexts", "context", "expected")
+
+
+def answer_id(record: Record) -> str | int | float:
+    """The row's own id or, without one, its line."""
+    given = record.fields.get("id", record.line)
+    return given if isinstance(given, int | float) else record.text("id")
+
+
+def answer_episode(record: Record) -> Episode:
+    """Read a row. `citations`, `refused` and `unreadable` are used where they look as finrag exports them."""
+    field = "contexts" if "contexts" in record.fields else "context"
+    try:
+        passages = to_passages(record.items(field))
+    except ValueError as error:
+        raise record.error(str(error), field) from error
+    expected = record.text("expected", "").strip()
+    refused, unreadable = record.fields.get("refused"), record.fields.get("unreadable")
+    return Episode(
+        question=record.text("question", ""),
+        answer=record.text("answer"),
+        passages=passages,
+        citations=tuple(filter(None, map(_citation, record.items("citations")))),
+        gold=Gold(expected) if expected else None,
+        refused=refused if isinstance(refused, bool) else None,
+        unreadable=unreadable if isinstance(unreadable, str) else None,
+    )
+
+
+def _citation(value: object) -> Citation | None:
+    if not isinstance(value, Mapping) or not isinstance(document := value.get("document"), str):
+        return None
+    page = str(value.get("page_index"))
+    return Citation(document, int(page) if page.isdecimal() and len(page) < 9 else None)

@@ -1,0 +1,142 @@
+"""The entries of a JSON, YAML or CSV text, each with its line. A fault in one loses no other, where it can."""
+
+import json
+import re
+from collections.abc import Collection, Generator, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from finrag.files.csv import CsvError, field_name, read_rows
+
+_BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]+|(?:#|//).*)*+")
+_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """Stands in for an entry that cannot be read."""
+
+    problem: str
+
+
+Entry = tuple[int, Any]
+
+
+def json_entries(text: str, expected: Collection[str]) -> Iterator[Entry]:
+    """Read one object a line, objects printed over several lines, or an array, bare or in a wrapper."""
+    line, counted = 1, 0
+    for start, value in _json_values(text, expected):
+        line, counted = line + text.count("\n", counted, start), start
+        yield line, value
+
+
+def _json_values(text: str, expected: Collection[str]) -> Iterator[tuple[int, Any]]:
+    at = _skip(text, 0)
+    while at < len(text):
+        try:
+            value, end = _DECODER.raw_decode(text, at)
+        except (ValueError, RecursionError) as error:
+            if text[at] == "[" and text.startswith("{", _skip(text, at + 1)):
+                end = yield from _array_values(text, at)
+            else:
+                yield at, _json_fault(error)
+                end = _resume(text, at)
+        else:
+            if isinstance(value, list) and all(isinstance(item, dict) for item in value):
+                yield from _array_values(text, at)
+            elif (key := _wrapped_list(value, expected)) and (opening := _list_opening(key).search(text, at, end)):
+                yield from _array_values(text, opening.end() - 1)
+            else:
+                yield at, value
+        at = _skip(text, end)
+
+
+def _array_values(text: str, opening: int) -> Generator[tuple[int, Any], None, int]:
+    at = _skip(text, opening + 1)
+    while at < len(text) and text[at] != "]":
+        try:
+            value, end = _DECODER.raw_decode(text, at)
+        except (ValueError, RecursionError) as error:
+            value, end = _json_fault(error), _resume(text, at)
+        yield at, value
+        at = _skip(text, end)
+    return at + 1
+
+
+def _skip(text: str, at: int) -> int:
+    between = _BETWEEN_VALUES.match(text, min(at, len(text)))
+    return between.end() if between else at
+
+
+def _resume(text: str, broken: int) -> int:
+    """Where the next entry starts: on the next line that opens an object at the same indent."""
+    before = text[text.rfind("\n", 0, broken) + 1 : broken]
+    indent = len(before) - len(before.lstrip())
+    following = re.compile(rf"\n[ \t]{{0,{indent + 1}}}(?=\{{)").search(text, broken)
+    return following.end() if following else len(text)
+
+
+def _json_fault(error: Exception) -> Fault:
+    return Fault(f"not valid JSON ({error.msg if isinstance(error, json.JSONDecodeError) else 'too deep or long'})")
+
+
+def _list_opening(key: str) -> re.Pattern[str]:
+    return re.compile(rf'"{re.escape(key)}"\s*:\s*\[')
+
+
+def _wrapped_list(value: Any, expected: Collection[str]) -> str | None:
+    """The key of the records in an object such as {"version": 1, "cases": [...]}, which is no record itself."""
+    if not isinstance(value, dict):
+        return None
+    lists = [key for key, item in value.items() if item and isinstance(item, list) and isinstance(item[0], dict)]
+    if not expected:
+        return str(lists[0]) if len(lists) == len(value) == 1 else None
+    own = _known(value, expected)
+    return next((str(key) for key in lists if _known(value[key][0], expected) > own), None)
+
+
+def _known(fields: dict[Any, Any], expected: Collection[str]) -> int:
+    return sum(field_name(str(name)) in expected for name in fields)
+
+
+def yaml_entries(text: str, expected: Collection[str]) -> Iterator[Entry]:
+    """Read a list, bare or in a wrapper, or one record a document."""
+    import yaml
+
+    class TextLoader(yaml.SafeLoader):
+        yaml_implicit_resolvers = {  # noqa: RUF012
+            first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
+            for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+        }
+
+    try:
+        documents = zip(yaml.compose_all(text, TextLoader), yaml.load_all(text, TextLoader), strict=True)
+        for node, value in documents:
+            if key := _wrapped_list(value, expected):
+                node, value = next((item for name, item in node.value if name.value == key), node), value[key]
+            pairs = zip(node.value, value, strict=False) if isinstance(node, yaml.SequenceNode) else [(node, value)]
+            yield from ((item.start_mark.line + 1, fields) for item, fields in pairs if fields is not None)
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        yield mark.line + 1 if mark else 1, Fault(f"not valid YAML ({getattr(error, 'problem', 'unreadable')})")
+
+
+def csv_entries(text: str, expected: Collection[str]) -> Iterator[Entry]:
+    """Read the rows under a header. A repeat of the header, as joined files have, is left out."""
+    try:
+        rows = read_rows(text, expected)
+        line, header = next(rows, (1, []))
+        names = [field_name(heading) for heading in header]
+        if twice := next((name for name in names if name in expected and names.count(name) > 1), None):
+            yield line, Fault(f"the header has two columns named {twice!r}")
+            return
+        for line, cells in rows:
+            if any(cells[len(names) :]):
+                yield (
+                    line,
+                    Fault(f"{len(cells)} cells under {len(names)} headings; quote text that holds the separator"),
+                )
+            elif cells != header:
+                yield line, {name: cell for name, cell in zip(names, cells, strict=False) if name and cell}
+    except CsvError as error:
+        yield error.line, Fault(f"not valid CSV ({error})")

@@ -1,0 +1,127 @@
+"""Lists of records, such as answers, questions and manifests, from JSON Lines, JSON, YAML or CSV."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from finrag.errors import InputError
+from finrag.files.csv import field_name
+from finrag.files.entries import Entry, Fault, csv_entries, json_entries, yaml_entries
+from finrag.files.text import read_text, to_text
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+MAX_FILE_BYTES = 1_000_000_000
+STANDARD_INPUT = Path("-")
+_JSON_OPENING = re.compile(r"(?:\s*(?:#|//).*\n)*\s*[\[{]")
+_YAML_OPENING = re.compile(r"(?:\s*#.*\n)*\s*(?:---|- |\w+:\s)")
+_BINARY = {"PK\x03\x04": "a workbook or ZIP archive", "ÐÏ\x11à": "an Excel workbook", "%PDF-": "a PDF"}
+
+Model = TypeVar("Model", bound="BaseModel")
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One record and where it stands.
+
+    Field names are in lower case with underscores. Nulls and empty CSV cells are left out. Values from CSV
+    and YAML are text as typed, so that `No`, `007` and `46.20` stay what they are.
+    """
+
+    source: str
+    line: int
+    fields: Mapping[str, Any]
+
+    def error(self, problem: str, field: str | None = None) -> InputError:
+        """An error that names the file, the line and the field."""
+        where = f", field {field!r}" if field else ""
+        return InputError(f"{self.source}, line {self.line}{where}: {problem.rstrip('.')}.")
+
+    def text(self, field: str, default: str | None = None) -> str:
+        """A field as text. Without a default, it is required."""
+        value = self.fields.get(field, default)
+        if value is None:
+            raise self.error(f"missing; the row has {', '.join(list(self.fields)[:12]) or 'no fields'}", field)
+        if isinstance(value, list | dict):
+            raise self.error("must be text, not a list or an object", field)
+        return ("Yes" if value else "No") if isinstance(value, bool) else str(value)
+
+    def items(self, field: str) -> list[Any]:
+        """A field as a list. Text that holds JSON, as a CSV cell may, is parsed; any other value is one item."""
+        value = self.fields.get(field, [])
+        if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+            value = _literal(value)
+        return value if isinstance(value, list) else [value]
+
+    def parse(self, model: type[Model]) -> Model:
+        """Validate the fields with a pydantic model."""
+        from pydantic import ValidationError
+
+        try:
+            return model.model_validate(self.fields)
+        except ValidationError as error:
+            first = error.errors()[0]
+            problem = "missing" if first["type"] == "missing" else first["msg"].removeprefix("Value error, ")
+            raise self.error(problem, ".".join(map(str, first["loc"]))) from error
+
+
+def read_records(
+    path: Path, expected: Collection[str] = (), on_error: Callable[[InputError], None] | None = None
+) -> list[Record]:
+    """Read every record of a file, or of standard input for `-`.
+
+    `expected` names the usual fields, by which a header is found below a title, and a list inside a wrapper
+    such as `{"cases": [...]}`. A row that cannot be read raises InputError or, with `on_error`, goes there.
+    """
+    source = "standard input" if path == STANDARD_INPUT else str(path)
+    records = []
+    for line, value in _entries(_read(path, source), path.suffix.lower(), expected):
+        if isinstance(value, dict):
+            fields = {field_name(str(name)): item for name, item in value.items() if item is not None}
+            records.append(Record(source, line, fields))
+            continue
+        problem = value.problem if isinstance(value, Fault) else "a row must be an object with named fields"
+        error = Record(source, line, {}).error(problem)
+        if on_error is None:
+            raise error
+        on_error(error)
+    return records
+
+
+def _read(path: Path, source: str) -> str:
+    if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{source} is larger than {MAX_FILE_BYTES // 10**6:,} MB; split it.")
+    text = to_text(sys.stdin.buffer.read()) if path == STANDARD_INPUT else read_text(path)
+    kind = next((name for opening, name in _BINARY.items() if text.startswith(opening)), None)
+    if kind or "\0" in text[:100]:
+        raise InputError(f"{source} is {kind or 'not text'}; save it as CSV, JSON Lines, JSON or YAML.")
+    return text.rstrip("\x1a")
+
+
+def _entries(text: str, suffix: str, expected: Collection[str]) -> Iterator[Entry]:
+    if suffix in (".yaml", ".yml"):
+        return yaml_entries(text, expected)
+    if suffix in (".csv", ".tsv"):
+        return csv_entries(text, expected)
+    if suffix in (".json", ".jsonl", ".ndjson") or _JSON_OPENING.match(text[:10_000]):
+        return json_entries(text, expected)
+    return (yaml_entries if _YAML_OPENING.match(text[:10_000]) else csv_entries)(text, expected)
+
+
+def _literal(text: str) -> Any:
+    """Read JSON or, as pandas writes lists into cells, a Python literal. Other text stays as it is."""
+    import ast
+
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            value = parse(text)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+        if isinstance(value, list | dict):
+            return value
+    return text

@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints requirements.lock
+COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make lock"
+PHOENIX := finrag/services/phoenix_server
 
 .PHONY: setup dev demo test lint lock
 
@@ -21,8 +23,8 @@ lint: dev
 	$(BIN)/lint-imports
 
 lock: $(BIN)/uv
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \
-		--no-annotate --custom-compile-command "make lock" pyproject.toml --output-file requirements.lock
+	$(COMPILE) --all-extras --group dev pyproject.toml --output-file requirements.lock
+	$(COMPILE) $(PHOENIX)/requirements.in --output-file $(PHOENIX)/requirements.txt
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import typer
 
 from finrag.cli import commands
-from finrag.cli.output import complain
+from finrag.cli.output import complain, show_log
 from finrag.errors import FinragError
 
 
@@ -27,6 +27,7 @@ def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
 
 
 def main() -> None:
+    show_log()
     try:
         build_app(sys.argv[1:])(prog_name="finrag")
     except FinragError as error:

@@ -1,6 +1,7 @@
 """Where commands print: results to standard output, progress and messages to standard error."""
 
 import json
+import logging
 import sys
 from collections.abc import Mapping
 from typing import Any
@@ -28,3 +29,16 @@ def warn(message: str) -> None:
 
 def complain(message: str) -> None:
     err.print(f"Error: {message}", style="red", soft_wrap=True)
+
+
+class _LogPrinter(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        (warn if record.levelno >= logging.WARNING else say)(record.getMessage())
+
+
+def show_log() -> None:
+    """Print what finrag's own modules log, such as "Starting Phoenix."."""
+    logger = logging.getLogger("finrag")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [_LogPrinter()]
+    logger.propagate = False

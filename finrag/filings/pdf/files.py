@@ -1,0 +1,55 @@
+"""Opening a PDF, or saying why it cannot be read."""
+
+import os
+from pathlib import Path
+
+import pypdfium2
+import pypdfium2.raw as raw
+
+from finrag.errors import InputError
+
+MAX_BYTES = 500 * 2**20
+MAX_PAGES = 5_000
+
+_EDGE_BYTES = 2_048
+"""How far from its ends a file's opening and closing marks are looked for."""
+
+
+def open_pdf(path: Path) -> pypdfium2.PdfDocument:
+    """Open the file. One that only restricts printing or copying opens like any other."""
+    ends_well = _check_bytes(path)
+    try:
+        document = pypdfium2.PdfDocument(path)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise InputError(f"{path.name} is encrypted. Save a copy without the password.") from error
+        raise InputError(f"{path.name} is {'damaged' if ends_well else 'truncated'}. Download it again.") from error
+    if (pages := len(document)) > MAX_PAGES:
+        document.close()
+        raise InputError(f"{path.name} is too large: {pages:,} pages, and the limit is {MAX_PAGES:,}. Split it.")
+    # PDFium rebuilds the index of a file that has lost its end, and then shows the lost pages as blank.
+    if not ends_well and not raw.FPDF_DocumentHasValidCrossReferenceTable(document):
+        document.close()
+        raise InputError(f"{path.name} is truncated. Download it again.")
+    return document
+
+
+def _check_bytes(path: Path) -> bool:
+    """Refuse what is plainly not a usable PDF, and tell whether the file ends as a PDF should."""
+    try:
+        with path.open("rb") as file:
+            head = file.read(_EDGE_BYTES)
+            size = file.seek(0, os.SEEK_END)
+            file.seek(max(size - _EDGE_BYTES, 0))
+            tail = file.read()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    if not size:
+        raise InputError(f"{path.name} is empty.")
+    if size > MAX_BYTES:
+        raise InputError(
+            f"{path.name} is too large: {size >> 20:,} MB, and the limit is {MAX_BYTES >> 20} MB. Split it."
+        )
+    if b"%PDF-" not in head:
+        raise InputError(f"{path.name} is not a PDF.")
+    return b"%%EOF" in tail

@@ -1,0 +1,120 @@
+"""Lines of running text, joined into paragraphs and headings."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from finrag.filings.model import Paragraph
+from finrag.filings.pdf.geometry import Line
+from finrag.filings.pdf.tokens import names_scale, word_count
+
+_LONGEST_HEADING = 200
+
+_BULLET = re.compile(r"[•●▪■◦○·‣➢►☐☒]")
+_NUMBERED = re.compile(r"(?:\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]|[-–—*]) ")
+_ITEM = re.compile(r"(?:item\s?\d{1,2}(?:\.\d\d)?[A-C]?|part [IV]+|note \d{1,2})\b", re.IGNORECASE)
+_BROKEN_WORD = re.compile(r"([A-Za-z]+)-$")
+_FIRST_HALVES = frozenset(
+    ["non", "long", "short", "third", "year", "full", "first", "second", "fourth", "well", "self", "high", "low", "tax", "stock", "share", "equity", "market", "cash", "cloud", "one", "two", "three", "four", "five", "ten", "twelve", "month", "time", "cost", "risk", "interest", "weighted", "straight", "right", "held", "available", "for", "of", "to", "over", "on", "off", "end", "co", "cross", "post", "multi", "near", "point", "lump", "fixed", "variable", "floating", "performance", "forward", "company"]
+)
+"""Words whose hyphen at the end of a line is their own, as in long-term."""
+
+
+@dataclass(frozen=True, slots=True)
+class BodyText:
+    """How a page's ordinary text is set: its size in points and its line spacing in ems."""
+
+    size: float
+    spacing: float
+
+    @classmethod
+    def of(cls, lines: list[Line]) -> "BodyText":
+        sizes: Counter[float] = Counter()
+        for line in lines:
+            sizes[round(line.size, 1)] += len(line.spans[0].text)
+        spacings = sorted(
+            spacing
+            for above, below in pairwise(lines)
+            if below.spans[0].text[0].islower()
+            and 0.8 < (spacing := (below.baseline - above.baseline) / below.size) < 2.6
+        )
+        return cls(sizes.most_common(1)[0][0], spacings[len(spacings) // 2] if spacings else 1.2)
+
+
+def to_paragraphs(page_index: int, lines: list[Line], body: BodyText) -> Iterator[Paragraph]:
+    start = 0
+    for index in range(1, len(lines) + 1):
+        if index == len(lines) or _breaks_before(lines, index, start, body):
+            text = _joined(lines[start:index])
+            heading = len(text) <= _LONGEST_HEADING and all(_stands_out(line, body) for line in lines[start:index])
+            yield Paragraph(page_index, text, heading)
+            start = index
+
+
+def _stands_out(line: Line, body: BodyText) -> bool:
+    return line.bold or line.size > 1.15 * body.size or (line.text.isupper() and len(line.text) > 3)
+
+
+def _breaks_before(lines: list[Line], index: int, start: int, body: BodyText) -> bool:
+    above, line = lines[index - 1], lines[index]
+    before, text = above.text, line.text
+    runs_on = text[0].islower() and before[-1] not in ".:;" and not _NUMBERED.match(text)
+    spacing = (line.baseline - above.baseline) / line.size
+    if abs(line.size - above.size) > 0.08 * line.size or _BULLET.match(text):
+        return True
+    if spacing < 0:
+        return not runs_on
+    if spacing > max(body.spacing, 1.15) + 0.25:
+        return not (runs_on and spacing < 2.1)
+    if runs_on:
+        return False
+    if _opens_block(above, line) or (above.bold and not line.bold and index - start <= 2 and before[-1] != ","):
+        return True
+    return _ends_short(above, line, lines[max(index - 4, 0) : index + 3])
+
+
+def _opens_block(above: Line, line: Line) -> bool:
+    """Whether the line is a list item, a caption or a title, even if the line above is full."""
+    text = line.text
+    if _NUMBERED.match(text) or _ITEM.match(text):
+        return above.text[-1] in ".:;" or line.bold or word_count(above.text) < 5
+    if text[0] == "(" and text[-1] == ")" and names_scale(text):
+        return True
+    return line.bold and not above.bold and above.text[-1] in ".:)"
+
+
+def _ends_short(above: Line, line: Line, near: list[Line]) -> bool:
+    """Whether the first word of `line` would have fitted on the line above, so that the break was meant."""
+    margin = max(
+        other.right for other in near if (other.left < above.right and other.right > above.left - 1e-3) or other is above
+    )
+    first_word = (len(line.text.partition(" ")[0]) + 2) * 0.6 * line.size
+    if above.right + first_word < margin - line.size:
+        return True
+    return (
+        above.right - above.left < 30 * above.size
+        and (above.bold or above.text.isupper())
+        and not _is_unfinished(above.text)
+    )
+
+
+def _is_unfinished(text: str) -> bool:
+    return text[-1] in ",-&" or text.rpartition(" ")[2].lower() in {"of", "and", "the", "in", "to", "for", "on"}
+
+
+def _joined(lines: list[Line]) -> str:
+    parts = [lines[0].text]
+    for line in lines[1:]:
+        before, text = parts[-1], line.text
+        if not before.endswith("-") or before.endswith(" -") or text.startswith(("and ", "or ")):
+            parts.append(" ")
+        elif (half := _BROKEN_WORD.search(before[-30:])) and _is_one_word(half[1], text):
+            parts[-1] = before[:-1]
+        parts.append(text)
+    return "".join(parts)
+
+
+def _is_one_word(half: str, rest: str) -> bool:
+    return rest[0].islower() and half.lower() not in _FIRST_HALVES and "-" not in rest.partition(" ")[0]

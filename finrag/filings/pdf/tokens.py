@@ -1,0 +1,39 @@
+"""What a span's text looks like, as far as layout needs to know. What it means is decided later."""
+
+import re
+
+_CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3} )"
+_FIGURE = re.compile(
+    rf"[-–−+(]?\s?{_CURRENCY}?\s?[-–−+(]?\s?{_CURRENCY}?\.?\d[\d,.' ]*\)?\s?(?:%|[xpc¢mk]|bn|bps?|pts?)?\)?"
+    r"(?:\s?(?:\(\w{1,2}\)|\*+))*"
+    rf"|{_CURRENCY}?\s?[-–—−]+\s?%?|[$€£¥₹%)]+|(?i:n/?[am]|nil)"
+)
+_YEAR = re.compile(r"(?:19|20)\d\d(?:\s?(?:\(\w\)|\*+))*")
+_MARKER = re.compile(
+    r"[^\w\s$€£¥(%)]{1,3}|[oO]|\(?(?:\d{1,2}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})[.)]|\d{1,2}(?:\.\d{1,2})*\.?"
+    r"|(?i:(?:item|note|part|section|article)\s?[\dIVX]+(?:\.\d+)?[A-C]?\s?[.:–—-]?)"
+)
+_SCALE = re.compile(r"thousands|millions|billions|['’‘$£€]\s?000|[$£€]\s?(?:m|bn)\b", re.IGNORECASE)
+
+
+def is_figure(text: str) -> bool:
+    """A number, a part of one such as `$`, or a stand-in for one such as a dash."""
+    return _FIGURE.fullmatch(text) is not None
+
+
+def is_amount(text: str) -> bool:
+    """A figure that is not a year, which would head a column."""
+    return is_figure(text) and not _YEAR.fullmatch(text)
+
+
+def is_marker(text: str) -> bool:
+    """A bullet or a number that opens a paragraph or heading: `•`, `(a)`, `2.1`, `Item 7.`"""
+    return _MARKER.fullmatch(text) is not None
+
+
+def names_scale(text: str) -> bool:
+    return _SCALE.search(text) is not None
+
+
+def word_count(text: str) -> int:
+    return text.count(" ") + 1

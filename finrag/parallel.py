@@ -19,7 +19,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, Self, TypeVar, cast
+from typing import IO, Any, Self, TypeVar, cast
 from urllib.parse import urlsplit
 
 import cloudpickle
@@ -139,11 +139,11 @@ class _Processes:
 
     def run(self, task: bytes) -> bytes:
         worker = self._own_worker()
-        assert worker.stdin and worker.stdout  # noqa: PT018
+        requests, replies = cast("tuple[IO[bytes], IO[bytes]]", (worker.stdin, worker.stdout))
         try:
-            pickle.dump(task, worker.stdin)
-            worker.stdin.flush()
-            return cast("bytes", pickle.load(worker.stdout))
+            pickle.dump(task, requests)
+            requests.flush()
+            return cast("bytes", pickle.load(replies))
         except (OSError, EOFError, pickle.UnpicklingError):
             code = _end(worker)
             cause = signal.strsignal(-code) if code < 0 else f"exit code {code}"
@@ -180,6 +180,8 @@ class _Ray:
     """One Ray task for each item. A connection that the caller made is used and left open."""
 
     def __init__(self, address: str) -> None:
+        if address == "local":
+            raise InputError("--ray takes the address of a running cluster. Without it, all local cores are used.")
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
         try:
             import ray

@@ -2,12 +2,28 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
+from itertools import pairwise
 
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_COUNTS = {"three": 3, "six": 6, "nine": 9, "twelve": 12}
-_ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
+from finrag_evals.finance.period_clues import COUNTS, MONTH_NAMES, MONTHS, Clues, day_in, find_clues
+
+__all__ = [
+    "MONTHS",
+    "Period",
+    "PeriodMention",
+    "find_periods",
+    "named_years",
+    "parse_period",
+    "period_of",
+    "read_clues",
+    "without_periods",
+]
+
+# A year of 52 or 53 weeks ends up to a week from the month's end by which people name it.
+SAME_END_DAYS = 7
+_LONGEST_RANGE_YEARS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,22 +41,44 @@ class Period:
 
     @property
     def fiscal_year(self) -> int | None:
-        """The named year or, failing that, the year in which the period ends."""
-        return self.year or (self.end.year if self.end else None)
+        """The named year or, failing that, the year in which the period ends (its first week counts as the last's)."""
+        if self.year or not self.end:
+            return self.year
+        return self.end.year - (self.end.month == 1 and self.end.day <= SAME_END_DAYS)
 
     def conflicts(self, other: "Period") -> bool:
         """Whether the two are known to differ. What only one of them says is no conflict."""
         if self.months and other.months and self.months != other.months:
             return True
         if self.end and other.end:
-            return abs((self.end - other.end).days) > 7
+            return abs((self.end - other.end).days) > SAME_END_DAYS
         if self.quarter and other.quarter and self.quarter != other.quarter:
             return True
         return bool(self.fiscal_year and other.fiscal_year and self.fiscal_year != other.fiscal_year)
 
+    def heading(self) -> str:
+        """Words for a column, such as "Year ended June 30, 2024 (FY2024)", that `parse_period` reads back."""
+        count = COUNTS[self.months - 1].capitalize() if self.months and self.months <= 12 else self.months
+        duration = "Year" if self.months == 12 else f"{count} months" if self.months else ""
+        if not self.end:
+            return ", ".join(filter(None, (duration.replace("Year", "Full year"), self.fiscal_name())))
+        day = f"{MONTH_NAMES[self.end.month - 1]} {self.end.day}, {self.end.year}"
+        words = f"{duration} ended {day}" if duration else day
+        return f"{words} ({name})" if (name := self.fiscal_name()) else words
+
+    def fiscal_name(self) -> str:
+        """The place in the fiscal calendar: "FY2024", "Q3 FY2025", "through Q3 FY2025" or "end of FY2024"."""
+        year = f"FY{self.year}" if self.year else ""
+        if not self.quarter:
+            return year
+        if not self.months and self.quarter == 4 and year:
+            return f"end of {year}"
+        lead = "" if self.months == 3 else "through " if self.months else "end of "
+        return f"{lead}Q{self.quarter} {year}".strip()
+
     def __str__(self) -> str:
         year = f"FY{self.year}" if self.year else self.end.isoformat() if self.end else ""
-        if self.quarter and self.months in (3, None):
+        if self.quarter and (self.months == 3 or (not self.months and self.quarter < 4)):
             return f"Q{self.quarter} {year}".strip()
         if self.months and self.months != 12:
             return f"{self.months} months {'of' if self.year else 'to'} {year}" if year else f"{self.months} months"
@@ -56,78 +94,136 @@ class PeriodMention:
     end: int
 
 
-_MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]{{0,6}}\.?"
-_YEAR = r"(?:19|20)\d\d"
-_PART = re.compile(
-    rf"""(?<![\w$.,])(?:
-      (?P<date>{_MONTH}\s*\d{{1,2}}(?:st|nd|rd|th)?,?\s*{_YEAR}|\d{{1,2}}(?:st|nd|rd|th)?\s+{_MONTH},?\s+{_YEAR})
-    | (?P<iso>{_YEAR}-\d\d-\d\d)
-    | (?P<count>three|six|nine|twelve|3|6|9|12)[\s-]+months?
-    | (?P<span>years?|quarters?)\s+end(?:ed|ing)
-    | (?P<ordinal>{"|".join(_ORDINALS)})[\s-]+(?:fiscal\s+)?quarter
-    | (?:(?:FY\s?)?(?P<before>{_YEAR}))?Q(?P<quarter>[1-4])(?:'?(?P<after>{_YEAR}|\d\d))?
-    | (?:FY|fiscal(?:\s+year)?)\s?'?(?P<fiscal>{_YEAR}|\d\d)
-    | (?P<year>{_YEAR})(?![.,]\d|\s?%)
-    )\b""",
-    re.VERBOSE | re.IGNORECASE,
+@dataclass(slots=True)
+class _Run:
+    clues: Clues
+    start: int
+    end: int
+
+
+_JOINER = re.compile(r"[\s,(-]*(?:(?:(?:which|that)\s+)?(?:end(?:ed|ing)|of|in|on|for|the|through)\s+){0,3}", re.I)
+_DATE_JOINER = re.compile(r"\s*\(\s*(?:through\s)?|[\s,(]*(?:(?:which|that)\s+)?(?:end(?:ed|ing)(?:\s+on)?)\s+", re.I)
+_LIST = re.compile(r"\s*(?:,|,?\s*(?:and|or|&|vs\.?|versus))\s*", re.I)
+_RANGE = re.compile(r"\s*(?:[-–—]|to|through|thru|until)\s*", re.I)
+_PERIOD_WORDS = re.compile(
+    r"(?:\b(?:as\s+(?:of|at)|at|for|the|fiscal|financial|(?:years?|periods?)(?=\s*\0))\s*)*\0"
+    r"(?:[\s,]*(?:\0|(?:end(?:ed|ing)|of|on|to|through)\b))*[,:]?",
+    re.I,
 )
-_JOINER = re.compile(r"[\s,(']*(?:(?:ended|ending|of|in|on|to|the)\s+){0,3}", re.IGNORECASE)
+_LEFTOVERS = re.compile(r"\([\s,]*(?:through)?\s*\)|^\W*(?:fiscal(?: years?)?|years?|as (?:of|at)|at)?\W*$", re.I)
 
 
 def find_periods(text: str) -> Iterator[PeriodMention]:
-    """Yield each period that a text names, joining parts such as "Q3" and "of fiscal 2025"."""
-    known: dict[str, int | date] = {}
-    start = end = 0
-    for match in _PART.finditer(text):
-        part = _read_part(match)
-        if known and (_clash(known, part) or not _JOINER.fullmatch(text, end, match.start())):
-            yield PeriodMention(_period(known), start, end)
-            known = {}
-        if not known:
-            start = match.start()
-        known, end = part | known, match.end()
-    if known:
-        yield PeriodMention(_period(known), start, end)
+    """Yield each period that a text names, joining parts such as "Q3" and "of fiscal 2025".
+
+    The members of a list share what only one of them says: "three months ended June 30, 2023 and 2022"
+    names two quarters. A range yields its two ends.
+    """
+    runs = _runs(text)
+    lists = [(one, next_) for one, next_ in pairwise(runs) if _LIST.fullmatch(text, one.end, next_.start)]
+    for one, next_ in reversed(lists):
+        one.clues = _completed_by_later(one.clues, next_.clues)
+    for one, next_ in lists:
+        next_.clues = _completed_by_earlier(next_.clues, one.clues)
+    for run in runs:
+        if period := period_of(run.clues):
+            yield PeriodMention(period, run.start, run.end)
 
 
+def named_years(text: str) -> list[int]:
+    """The fiscal years that a text names, in order, with those inside a range such as "FY2019 to FY2022"."""
+    mentions = list(find_periods(text))
+    years = {year for mention in mentions if (year := mention.period.fiscal_year)}
+    for one, next_ in pairwise(mentions):
+        first, last = one.period.fiscal_year, next_.period.fiscal_year
+        if first and last and last - first <= _LONGEST_RANGE_YEARS and _RANGE.fullmatch(text, one.end, next_.start):
+            years.update(range(first, last))
+    return sorted(years)
+
+
+@lru_cache(maxsize=4096)
 def parse_period(heading: str) -> Period | None:
     """Read the one period that a column heading names; None if it names none, or several."""
-    known: dict[str, int | date] = {}
-    for part in map(_read_part, _PART.finditer(heading)):
-        if any(known.get(key, value) != value for key, value in part.items() if key != "months"):
-            return None
-        known = part | known
-    return _period(known) if known else None
+    clues = read_clues(heading)
+    return period_of(clues) if clues else None
 
 
-def _clash(known: dict[str, int | date], part: dict[str, int | date]) -> bool:
-    return bool(known.keys() & part.keys() - {"months"})
+@lru_cache(maxsize=4096)
+def read_clues(heading: str) -> Clues | None:
+    """All that a heading says of its period, wherever the words stand; None if they contradict each other."""
+    known: Clues | None = Clues()
+    for clues, _, _ in find_clues(heading):
+        known = known and known.joined(clues)
+    return known
 
 
-def _period(known: dict[str, int | date]) -> Period:
-    return Period(**known)  # type: ignore[arg-type]
+@lru_cache(maxsize=4096)
+def without_periods(text: str) -> str:
+    """A heading's other words: "Americas" for "Year ended June 30, 2024 Americas"."""
+    for _, start, end in reversed(list(find_clues(text))):
+        text = f"{text[:start]}\0{text[end:]}"
+    return " ".join(_LEFTOVERS.sub("", _PERIOD_WORDS.sub(" ", text)).split()).strip(" ,:-–—")
 
 
-def _read_part(match: re.Match[str]) -> dict[str, int | date]:
-    if text := match["date"] or match["iso"]:
-        return {"end": day} if (day := _read_date(text)) else {}
-    if count := match["count"]:
-        return {"months": _COUNTS.get(count.lower()) or int(count)}
-    if span := match["span"]:
-        return {"months": 12 if span[0] in "yY" else 3}
-    part: dict[str, int | date] = {}
-    if match["ordinal"] or match["quarter"]:
-        part = {"quarter": int(match["quarter"] or _ORDINALS[match["ordinal"].lower()]), "months": 3}
-    if year := match["before"] or match["after"] or match["fiscal"] or match["year"]:
-        part["year"] = int(year) if len(year) == 4 else int(year) + (2000 if int(year) < 70 else 1900)
-    return part
+def period_of(clues: Clues) -> Period | None:
+    """The period that clues add up to, if any."""
+    year, end, quarter = clues.year, clues.end, clues.quarter
+    if clues.day and year and not end and not clues.fiscal:
+        year, end = None, day_in(year, *clues.day)
+    months = clues.months
+    if not months and clues.to_date:
+        months = 3 * quarter if quarter else None
+    elif not months and not clues.closing:
+        months = clues.implied
+    if clues.closing and year and not months:
+        quarter = quarter or 4
+    return Period(year, quarter, months, end) if year or quarter or months or end else None
 
 
-def _read_date(text: str) -> date | None:
-    numbers = [int(number) for number in re.findall(r"\d+", text)]
-    try:
-        if month := re.search(_MONTH, text.lower()):
-            return date(numbers[1], MONTHS.index(month[0][:3]) + 1, numbers[0])
-        return date(*numbers)
-    except ValueError:
-        return None
+def _runs(text: str) -> list[_Run]:
+    runs: list[_Run] = []
+    for clues, start, end in find_clues(text):
+        last = runs[-1] if runs else None
+        if last and _belong_together(last.clues, text[last.end : start], clues) and (both := last.clues.joined(clues)):
+            last.clues, last.end = both, end
+        else:
+            runs.append(_Run(clues, start, end))
+    return runs
+
+
+def _belong_together(first: Clues, gap: str, second: Clues) -> bool:
+    if (first.year and second.year) or (first.quarter and second.quarter):
+        return False
+    year, end = first.year or second.year, first.end or second.end
+    if year and end and not (first.year and first.end):
+        # "FY2023, which ended on July 1, 2023" is one period; "on July 1, 2023, 2022 notes" is not.
+        named = first.fiscal or second.fiscal or first.year
+        near = abs(year - end.year) <= 1
+        return bool(named and near and (_DATE_JOINER.fullmatch(gap) or (first.closing and gap.isspace())))
+    if first.months and (second.end or second.day) and gap.strip() == "to":
+        return True
+    return bool(_JOINER.fullmatch(gap))
+
+
+def _completed_by_later(clues: Clues, later: Clues) -> Clues:
+    """ "Q1 and Q2 2023", "three and six months ended June 30, 2023", "March 31 and June 30, 2023"."""
+    if clues.year or clues.end:
+        return clues
+    if clues.day and later.end:
+        return replace(clues, year=later.end.year)
+    if clues.quarter and later.quarter:
+        return replace(clues, year=later.year)
+    if clues.months and later.months:
+        return replace(later, months=clues.months)
+    return clues
+
+
+def _completed_by_earlier(clues: Clues, earlier: Clues) -> Clues:
+    """ "Second quarter of 2023 and 2022", "years ended June 30, 2023 and July 1, 2022"."""
+    if clues == Clues(year=clues.year) and clues.year:
+        if earlier.end:
+            return Clues(months=earlier.months, end=day_in(clues.year, earlier.end.month, earlier.end.day))
+        return replace(earlier, year=clues.year) if earlier.year else clues
+    if clues == Clues(end=clues.end) and earlier.end:
+        return replace(clues, months=earlier.months)
+    return clues

@@ -1,22 +1,27 @@
-"""Tables whose every figure knows its row, period, scale and currency."""
+"""Tables whose every figure knows its row, period, scale and currency.
+
+A table is built in two steps. `build_table` works out what the printed rows mean, and writes that into
+the caption, headings, labels and values. `assemble_table` then reads each row on its own. That is why
+any run of rows, stored as text, reads back as the same cells.
+"""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from finrag_evals.finance.periods import Period, parse_period
-from finrag_evals.finance.quantities import SCALES, Quantity, Unit, parse_cell
+from finrag_evals.finance.dating import Setting, cell_period, date_table, is_change
+from finrag_evals.finance.measures import decimals, meaning_of, measure, with_percent_signs
+from finrag_evals.finance.outline import PARENT_SEPARATOR, Line, RawRow, figure_in, outline
+from finrag_evals.finance.periods import Period, parse_period, without_periods
+from finrag_evals.finance.quantities import Quantity, Unit
+from finrag_evals.finance.units import Units, is_caption, read_units
 
-PARENT_SEPARATOR = " > "
+__all__ = ["PARENT_SEPARATOR", "Cell", "RawRow", "Row", "Table", "assemble_table", "build_table"]
 
-
-@dataclass(frozen=True, slots=True)
-class RawRow:
-    """A row as printed: its label, and one text a column (empty where the column is blank)."""
-
-    label: str
-    values: tuple[str, ...]
-    indent: float = 0
+_REFERENCES = re.compile(r"(?:foot)?notes?(?: no\.?| ref\w*\.?)?|pages?(?: no\.?| number)?|ref\.?", re.IGNORECASE)
+# What holds for one cell alone follows it in brackets: "1,204 [in thousands; June 30, 2024]".
+_REMARK = re.compile(r"(?P<figure>.+) \[(?P<remark>[^\[\]]{4,})\]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +41,11 @@ class Cell:
     def full_label(self) -> str:
         return PARENT_SEPARATOR.join((*self.parents, self.label))
 
+    @property
+    def change(self) -> bool:
+        """Whether its column compares two periods. Such a cell has no period."""
+        return is_change(self.heading)
+
 
 @dataclass(frozen=True, slots=True)
 class Row:
@@ -49,39 +59,98 @@ class Row:
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """A table with one flattened heading a column. `caption` states scale and currency."""
+    """A table with one flattened heading a column. `caption` states scale and currency; `stub` heads the labels."""
 
     title: str
     caption: str
     headings: tuple[str, ...]
     rows: tuple[Row, ...]
+    stub: str = ""
 
     @property
     def cells(self) -> Iterator[Cell]:
         return (cell for row in self.rows for cell in row.cells)
 
 
-def build_table(title: str, caption: str, headings: Sequence[str], rows: Sequence[RawRow]) -> Table:
-    """Give meaning to printed rows. Every reader of tables, from files or from passages, ends here."""
-    word = re.search(r"thousands|millions|billions", caption.lower())
-    scale = SCALES[word[0]] if word else None
-    periods = [parse_period(heading) for heading in headings]
-    built: list[Row] = []
-    group: tuple[str, ...] = ()
-    for raw in rows:
-        if not any(raw.values):
-            group = (raw.label.rstrip(":"),)
-            continue
-        *path, label = raw.label.split(PARENT_SEPARATOR)
-        parents = tuple(path) or group
-        per_share = "per share" in " ".join((*parents, label)).lower()
+def build_table(
+    title: str,
+    caption: str,
+    headings: Sequence[str],
+    rows: Sequence[RawRow],
+    *,
+    stub: str = "",
+    setting: Setting | None = None,
+    currency: str | None = None,
+) -> Table:
+    """Give meaning to printed rows. Every reader of tables, from files or from passages, ends here.
+
+    `caption` is any text above the table that may state its units or period. `currency` is the document's.
+    """
+    lines = with_percent_signs(outline([_tidy_row(row) for row in rows]))
+    context = "\n".join((title, caption, stub))
+    dated, lines = date_table([_tidy(heading) for heading in headings], lines, context, setting or Setting())
+    units = _table_units((stub, caption, title), headings, rows, currency)
+    return assemble_table(_tidy(title), str(units), dated, lines, _tidy(stub))
+
+
+def assemble_table(title: str, caption: str, headings: Sequence[str], lines: Sequence[Line], stub: str = "") -> Table:
+    """Read rows that already say all there is to know, each without regard to the others."""
+    units = read_units(caption)
+    columns = [
+        (column, heading, meaning_of(without_periods(heading)), is_change(heading))
+        for column, heading in enumerate(headings)
+        if not _REFERENCES.fullmatch(without_periods(heading))
+    ]
+    rows = []
+    for at, line in enumerate(lines):
+        row = meaning_of(line.label, line.parents)
         cells = []
-        for column, (heading, text) in enumerate(zip(headings, raw.values, strict=False)):
-            if quantity := parse_cell(text):
-                if quantity.unit is Unit.AMOUNT and quantity.scale is None:
-                    quantity = replace(quantity, scale=0 if per_share else scale)
-                cells.append(Cell(label, parents, heading, periods[column], quantity, text, len(built), column))
-        built.append(Row(label, parents, raw.values, tuple(cells)))
-        if label.lower().startswith("total"):
-            group = ()
-    return Table(title, caption, tuple(headings), tuple(built))
+        for column, heading, meaning, change in columns:
+            text, remark = _split_remark(line.values[column]) if column < len(line.values) else ("", "")
+            if printed := figure_in(text):
+                period = None if change else cell_period(heading, line.label, line.parents)
+                quantity = measure(printed, row, meaning, units)
+                if remark:
+                    period, quantity = parse_period(remark) or period, _rescaled(quantity, read_units(remark))
+                cells.append(Cell(line.label, line.parents, heading, period, quantity, text, at, column))
+        rows.append(Row(line.label, line.parents, line.values, tuple(cells)))
+    return Table(title, caption, tuple(headings), tuple(rows), stub)
+
+
+def _split_remark(text: str) -> tuple[str, str]:
+    match = _REMARK.fullmatch(text) if text.endswith("]") else None
+    return (match["figure"], match["remark"]) if match else (text, "")
+
+
+def _rescaled(quantity: Quantity, units: Units) -> Quantity:
+    return quantity if units.scale is None else replace(quantity, scale=units.scale, unit=Unit.AMOUNT)
+
+
+def _tidy(text: str) -> str:
+    """One line, free of the mark that parts Markdown's cells."""
+    return " ".join(text.replace("|", "/").split())
+
+
+def _tidy_row(row: RawRow) -> RawRow:
+    return RawRow(_tidy(row.label), tuple(map(_tidy, row.values)), row.indent)
+
+
+def _table_units(texts: Sequence[str], headings: Sequence[str], rows: Sequence[RawRow], currency: str | None) -> Units:
+    units = Units()
+    leading = [row.label for row in rows[:1] if not any(row.values) and is_caption(row.label)]
+    for text in (*leading, *texts):
+        stated = read_units(text)
+        units = units.over(stated if stated.scale is not None or is_caption(text) else replace(stated, currency=None))
+    figures = [figure for row in rows for text in row.values if (figure := figure_in(text))]
+    amounts = [figure for figure in figures if figure.unit is Unit.AMOUNT and figure.number]
+    signs = Counter(figure.currency for figure in figures if figure.currency)
+    if len(signs) == 1:
+        sign = next(iter(signs))
+        units = units.over(Units(currency="$" if sign == "USD" else sign))
+    in_headings = any(read_units(heading).currency == "$" for heading in headings)
+    if units.currency == "$" or in_headings or (units.scale and not units.currency and not signs):
+        units = units.over(Units(currency="$" if in_headings else None)).over(Units(currency=currency))
+    to_the_cent = sum(decimals(figure) >= 2 for figure in amounts)
+    coarser = any(decimals(figure) < 2 for figure in amounts)
+    per_share = bool(units.scale and to_the_cent and coarser and to_the_cent < 0.8 * len(amounts))
+    return replace(units, currency="USD" if units.currency == "$" else units.currency, per_share=per_share)

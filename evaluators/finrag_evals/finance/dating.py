@@ -1,0 +1,213 @@
+"""Periods of a table's columns and rows, and the words that make each one say its period in full."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from finrag_evals.finance.fiscal import FiscalCalendar
+from finrag_evals.finance.outline import Line
+from finrag_evals.finance.period_clues import Clues, day_in, find_clues
+from finrag_evals.finance.periods import Period, find_periods, parse_period, read_clues, without_periods
+from finrag_evals.finance.units import is_caption
+
+_CHANGE_WORD = r"changes?|chg|increase|decrease|inc|dec|incr|decr|variance|var|growth|better|worse|vs|versus|yoy"
+_CHANGE = re.compile(rf"\b(?:{_CHANGE_WORD}|compared)\b|\+/-|\bb/\(w\)", re.IGNORECASE)
+_CHANGE_FILLER = re.compile(
+    rf"""\b(?:{_CHANGE_WORD}|compared|percent(?:age)?|amount|dollars?|total|net|from|to|with|over|prior|year|quarter
+    |reported|constant|currency|organic|in|millions|thousands|[a-z])\b|[\W\d]""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_BALANCE = re.compile(
+    r"^(?:\w+[\s,-]+){0,3}?(?:balances?|outstanding|(?:un|non-?)vested|exercisable)\b|^(?:as )?(?:at|of)\b", re.I
+)
+_DATED_EVENT = re.compile(r"\b(?:due|matur\w+|expir\w+|through|after|before|until|from)\b", re.IGNORECASE)
+_AS_OF = re.compile(
+    r"\bas (?:of|at)\b|\bat (?:\d|[A-Z][a-z]+\.? \d)|balance sheets?|financial (?:position|condition)", re.I
+)
+_OVER_TIME = re.compile(
+    r"\bstatements? of (?:consolidated )?(?:income|operations|earnings|cash)|\bincome statement", re.I
+)
+_FOOTNOTE = re.compile(r"\(\w{1,2}\)|[*†‡]|\((?:un)?audited\)|\(?(?:as )?restated\)?", re.IGNORECASE)
+_DIGIT = re.compile(r"\d")
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """Where a table stands: the filer's calendar, and the period that its filing reports on."""
+
+    calendar: FiscalCalendar | None = None
+    reported: Period | None = None
+
+    def resolve(self, period: Period) -> Period:
+        return self.calendar.resolve(period) if self.calendar else period
+
+
+@lru_cache(maxsize=4096)
+def is_change(heading: str) -> bool:
+    """Whether a column compares periods, as "% Change" and "2024 vs. 2023" do."""
+    return bool(_CHANGE.search(heading)) and not _CHANGE_FILLER.sub("", without_periods(heading))
+
+
+def cell_period(heading: str, label: str, parents: Sequence[str]) -> Period | None:
+    """A dated balance has its own period. Otherwise the column's counts, or the row's where the column has none."""
+    column = parse_period(heading)
+    own = _label_period(label)
+    if own and own.end and not own.months and _BALANCE.match(label):
+        return own
+    if column and column.fiscal_year:
+        return column
+    texts = [text for text in (label, *reversed(parents)) if _label_period(text)]
+    for count in range(1, len(texts) + 1):
+        period = parse_period(" ".join((heading, *texts[:count]))) or parse_period(texts[count - 1])
+        if period and period.fiscal_year:
+            return period
+    return column or own
+
+
+def date_table(
+    headings: Sequence[str], lines: Sequence[Line], context: str, setting: Setting
+) -> tuple[list[str], list[Line]]:
+    """Reword headings and labels so that each cell's period can be read from its own row and column alone.
+
+    `context` is the text above the table, which may give the day and duration that bare years lack.
+    """
+    hints = _hints(context)
+    clues = [read_clues(heading) for heading in headings]
+    if any(clue and (clue.year or clue.end) for clue in clues):
+        return [text if is_change(text) else _in_full(text, hints, setting) for text in headings], list(lines)
+    if _is_schedule(lines, setting):
+        return _all_dated(headings, _stated_period(context, setting) or _closing(setting)), list(lines)
+    if any(clue != Clues() for clue in clues) and any(map(_has_year, lines)):
+        return list(headings), list(lines)
+    if any(map(_has_year, lines)):
+        return list(headings), _date_movements([_line_in_full(line, hints, setting) for line in lines], setting)
+    return _all_dated(headings, _stated_period(context, setting)), list(lines)
+
+
+@lru_cache(maxsize=8192)
+def _label_period(label: str) -> Period | None:
+    """The period of a label that is one ("2023"), or ends in one ("Balance at June 30, 2023")."""
+    if not (period := parse_period(label)):
+        return None
+    rest = _FOOTNOTE.sub("", without_periods(label)).strip()
+    if not rest or is_caption(rest):
+        return period
+    return period if period.end and not _DIGIT.search(rest) and not _DATED_EVENT.search(rest) else None
+
+
+def _has_year(line: Line) -> bool:
+    return any((period := _label_period(text)) and period.fiscal_year for text in (line.label, *line.parents))
+
+
+def _hints(context: str) -> Clues:
+    """The duration and the day of the year on which the text above a table agrees."""
+    found = [clues for clues, _, _ in find_clues(context)]
+    durations = {months for clues in found if (months := clues.months or clues.implied)}
+    days = {(clues.end.month, clues.end.day) if clues.end else clues.day for clues in found} - {None}
+    quarters = {clues.quarter for clues in found} - {None}
+    return Clues(
+        months=min(durations) if len(durations) == 1 else None,
+        day=days.pop() if len(days) == 1 else None,
+        quarter=quarters.pop() if len(quarters) == 1 and len(durations) == 1 else None,
+        closing=not durations and bool(_AS_OF.search(context)),
+        implied=12 if not durations and _OVER_TIME.search(context) else None,
+    )
+
+
+def _in_full(text: str, hints: Clues, setting: Setting) -> str:
+    clues, printed = read_clues(text), parse_period(text)
+    if not clues or not printed or not printed.fiscal_year:
+        return text
+    period = _completed(printed, clues, hints, setting)
+    if period == printed:
+        return text
+    if (period.end, period.months) == (printed.end, printed.months):
+        if parse_period(extended := f"{text} ({period.fiscal_name()})") == period:
+            return extended
+    return " ".join(filter(None, (period.heading(), without_periods(text))))
+
+
+def _completed(period: Period, clues: Clues, hints: Clues, setting: Setting) -> Period:
+    reported = setting.reported
+    annual = bool(reported and reported.months == 12)
+    bare = bool(period.year and not period.end and not period.quarter)
+    if not period.months and not clues.closing and not hints.closing:
+        months = hints.months or (12 if annual and (bare or hints.implied) else None)
+        period = replace(period, months=months)
+    if not bare or not period.year:
+        return setting.resolve(period)
+    day = day_in(period.year, *hints.day) if hints.day and not clues.fiscal else None
+    place = setting.calendar.locate(day) if setting.calendar and day else None
+    if day and not (annual or (place and place[1] == 4 and period.months in (12, None))):
+        return setting.resolve(replace(period, year=None, end=day))
+    if period.months in (3, 6, 9):
+        own = reported.quarter if reported and period.months == 3 else None
+        return setting.resolve(replace(period, quarter=hints.quarter or own))
+    if not setting.calendar or not (annual or period.months or place):
+        return period
+    resolved = setting.resolve(period if period.months else replace(period, quarter=4))
+    return resolved
+
+
+def _stated_period(context: str, setting: Setting) -> Period | None:
+    """The one period that the text above a table names."""
+    periods = {mention.period for mention in find_periods(context) if mention.period.fiscal_year}
+    dated = {period for period in periods if period.end} or periods
+    if len(dated) != 1:
+        return None
+    period = dated.pop()
+    if not period.end and (not setting.reported or period.year != setting.reported.year):
+        return None
+    return _completed(period, Clues(), Clues(closing=bool(period.end)), setting)
+
+
+def _closing(setting: Setting) -> Period | None:
+    return setting.resolve(Period(end=setting.reported.end)) if setting.reported and setting.reported.end else None
+
+
+def _all_dated(headings: Sequence[str], period: Period | None) -> list[str]:
+    if not period:
+        return list(headings)
+    dated = [f"{heading}, {period.heading()}" if heading else period.heading() for heading in headings]
+    return [new if parse_period(new) == period else old for old, new in zip(headings, dated, strict=True)]
+
+
+def _is_schedule(lines: Sequence[Line], setting: Setting) -> bool:
+    """Whether the rows are years to come, as in a table of maturities, which reports on one day."""
+    now = setting.reported.fiscal_year if setting.reported else None
+    years = [period.fiscal_year or 0 for line in lines if (period := _label_period(line.label))]
+    return bool(now and sum(year > now for year in years) >= 2)
+
+
+def _line_in_full(line: Line, hints: Clues, setting: Setting) -> Line:
+    def reword(text: str, hints: Clues) -> str:
+        return _in_full(text, hints, setting) if _label_period(text) else text
+
+    own = _label_period(line.label)
+    label = reword(line.label, Clues(closing=True) if own and own.end else hints)
+    if any(map(_names_part_of_year, (line.label, *line.parents))):
+        return replace(line, label=label)
+    return replace(line, label=label, parents=tuple(reword(parent, hints) for parent in line.parents))
+
+
+def _names_part_of_year(text: str) -> bool:
+    return bool((period := _label_period(text)) and not period.fiscal_year)
+
+
+def _date_movements(lines: list[Line], setting: Setting) -> list[Line]:
+    """Head the rows between two dated balances with the period that runs from one to the other."""
+    opening = None
+    waiting: list[int] = []
+    for at, line in enumerate(lines):
+        balance = _label_period(line.label)
+        if not balance or not balance.end or balance.months:
+            waiting += [] if _has_year(line) else [at]
+            continue
+        months = round((balance.end - opening).days / 30.4) if opening else 0
+        if 0 < months <= 12:
+            heading = setting.resolve(Period(months=months, end=balance.end)).heading()
+            for row in waiting:
+                lines[row] = replace(lines[row], parents=(heading, *lines[row].parents))
+        opening, waiting = balance.end, []
+    return lines

@@ -1,0 +1,164 @@
+"""What a figure in a table measures, and so whether the table's scale and currency apply to it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import lru_cache
+
+from finrag_evals.finance.outline import Line, figure_in
+from finrag_evals.finance.quantities import Quantity, Unit
+from finrag_evals.finance.units import DOLLARS, Units, read_units
+
+
+class Kind(Enum):
+    PERCENT = auto()
+    RATE = auto()
+    """A percentage if it is printed like one: "margin" and "yield" also name amounts."""
+    SHARES = auto()
+    PER_SHARE = auto()
+    COUNT = auto()
+    MONEY = auto()
+
+
+_KINDS = {
+    Kind.PERCENT: r"(?<![\d\s])\s*%|^%|(?<=\d{4})\s%|\bpercent(?:ages?)?\b(?! points)|\bper cent\b",
+    Kind.SHARES: r"""\bshares\b.*\b(?:used|outstanding)\b|^(?:weighted|average|basic|diluted)\b(?:(?!\bper\b).)*\bshares\b
+        |\b(?:number|no\.)\ of\ (?:\w+\ ){0,3}(?:shares|options|units|rsus|awards|securities|warrants)\b
+        |^(?:\w+\ ){0,2}shares$|^shares\b(?!\ (?:issued|repurchased|withheld|of|in)\b)|\bshares$(?<!\ of\ shares)
+        |\bdenominator\b|\bdilutive\b|\bshare\ count\b""",
+    Kind.PER_SHARE: r"""\bper[\s-]+(?:[\w.]+\ ){0,4}(?:share|unit|ads|rsu|option)\b|\beps\b|/\s?share
+        |\b(?:exercise|share|stock|average|closing|market)\ price\b|\baverage\b.*\bgrant[\s-]date\ fair\ value""",
+    Kind.COUNT: r"""^(?:total\ |average\ )?(?:number|no\.)\ of\b|\bheadcount\b|^(?:total\ )?(?:full-time\ )?employees$
+        |\(in\ (?:years|months|days)\)|\((?:years|months|days)\)|\b(?:useful|contractual|remaining)\ (?:life|lives|term)
+        |^days\b|\bstore\ count\b""",
+    Kind.RATE: r"\b(?:rate|margin|yield|ratio)s?$|^return on\b",
+    Kind.MONEY: r"^(?:amount|value|numerator)$|\bintrinsic value\b|^net (?:income|earnings|loss)\b.*\b(?:used|for)\b",
+}
+_PATTERNS = {kind: re.compile(text, re.I | (re.X if "\n" in text else 0)) for kind, text in _KINDS.items()}
+# "Dividends ($0.98 per share)" and "Common stock, $1 par value; 500 shares outstanding" are plain amounts.
+_QUOTED_FIGURES = re.compile(r"\([^()]*\d[^()]*\)|[$€£]\s?\.?\d.*|\b(?:no )?par value\b.*|\d[\d,.]* (?:\w+ )?shares.*")
+_ASIDE = re.compile(r"\s*\([^()%]*\)|[:*]")
+_MINOR_UNIT = re.compile(r"\b(?:cents|pence)\b|\((?:p|c)\)", re.IGNORECASE)
+_SHARE_CLASS = re.compile(r"basic|diluted", re.IGNORECASE)
+_SHARE_DEALING = re.compile(r"\b(?:purchases?|issu\w+|proceeds|repurchases?|sale|dividends?|treasury|own)\b", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """What a heading or a row's labels say of their figures. `inherited` marks a kind that only a parent gave."""
+
+    kind: Kind | None
+    units: Units
+    inherited: bool = False
+    minor_unit: bool = False
+
+
+@lru_cache(maxsize=8192)
+def meaning_of(label: str, parents: tuple[str, ...] = ()) -> Meaning:
+    units = read_units(label)
+    for parent in reversed(parents):
+        units = units.over(read_units(parent))
+    own = _kind(label)
+    inherited = next((kind for parent in reversed(parents) if (kind := _kind(parent))), None)
+    if inherited is Kind.PERCENT and own in (None, Kind.RATE):
+        own = None
+    by_parent = own is None and not (inherited is Kind.PER_SHARE and _SHARE_CLASS.fullmatch(label))
+    return Meaning(own or inherited, units, by_parent, any(map(_MINOR_UNIT.search, (label, *parents))))
+
+
+def measure(printed: Quantity, row: Meaning, column: Meaning, table: Units) -> Quantity:
+    """Give a printed figure the unit, scale and currency that its row, column and table state."""
+    if printed.unit is not Unit.AMOUNT:
+        return printed
+    stated = row.units.over(column.units)
+    kind = _settle(printed, row, column, table)
+    if kind is Kind.PERCENT:
+        return Quantity(printed.number, unit=Unit.PERCENT)
+    currency = _currency(printed, stated.over(table))
+    scales: tuple[int | None, ...] = (stated.scale, table.scale)
+    if kind is Kind.SHARES:
+        scales, currency = (stated.share_scale, stated.scale, table.share_scale, table.scale), None
+    elif kind is Kind.COUNT:
+        scales, currency = (stated.scale, 0), None
+    elif kind is Kind.PER_SHARE:
+        scales, currency = (0,), None if row.minor_unit or column.minor_unit else currency
+    elif kind is Kind.RATE:
+        scales, currency = (0,), printed.currency and currency
+    scale = next((scale for scale in (printed.scale, *scales) if scale is not None), None)
+    return Quantity(printed.number, scale, Unit.AMOUNT, currency)
+
+
+def decimals(quantity: Quantity) -> int:
+    return -int(quantity.number.as_tuple().exponent)
+
+
+def with_percent_signs(lines: Sequence[Line]) -> list[Line]:
+    """Repeat the percent sign that tables print only on the first figure of a column or of a group of rows."""
+    marked = []
+    leaders: dict[int, Quantity | None] = {}
+    parents: tuple[str, ...] = ()
+    for line in lines:
+        values = list(line.values)
+        row = meaning_of(line.label, line.parents)
+        for column, text in enumerate(values):
+            if not (figure := figure_in(text)):
+                continue
+            leader = leaders.get(column)
+            if figure.unit is Unit.PERCENT:
+                if column not in leaders or (line.parents and line.parents[-1:] != parents[-1:]):
+                    leaders[column] = figure
+            elif leader and _could_follow(figure, leader) and row.kind in (None, Kind.RATE, Kind.PERCENT):
+                values[column] = f"{text}%"
+            elif figure.number or figure.currency:
+                leaders[column] = None
+        parents = line.parents
+        marked.append(replace(line, values=tuple(values)) if tuple(values) != line.values else line)
+    return marked
+
+
+def _could_follow(figure: Quantity, leader: Quantity) -> bool:
+    plain = figure.unit is Unit.AMOUNT and not figure.currency and figure.scale is None
+    alike = not figure.number or not leader.number or decimals(figure) == decimals(leader)
+    return plain and alike and abs(figure.number) < 1000
+
+
+@lru_cache(maxsize=8192)
+def _kind(label: str) -> Kind | None:
+    full = _QUOTED_FIGURES.sub("", label)
+    bare = _ASIDE.sub("", full).strip(" ,")
+    if _PATTERNS[Kind.MONEY].search(bare):
+        return Kind.MONEY
+    for kind, pattern in _PATTERNS.items():
+        if pattern.search(full if kind in (Kind.PER_SHARE, Kind.COUNT) else bare):
+            dealing = kind is Kind.SHARES and _SHARE_DEALING.search(bare) and "number" not in bare.lower()
+            return None if dealing and not _SHARE_CLASS.search(bare) and "outstanding" not in bare else kind
+    return None
+
+
+def _settle(printed: Quantity, row: Meaning, column: Meaning, table: Units) -> Kind:
+    """Choose between what the column and the row suggest, by how the figure is printed."""
+    places, small = decimals(printed), abs(printed.number) < 1000
+    for meaning in (column, row):
+        kind = meaning.kind
+        if kind is Kind.PERCENT and not printed.currency and (small or not meaning.inherited):
+            return kind
+        if kind in (Kind.SHARES, Kind.COUNT) and not printed.currency:
+            return kind
+        if kind is Kind.PER_SHARE and (
+            places >= 2 or meaning.minor_unit or not printed.number or (not meaning.inherited and (small or places))
+        ):
+            return kind
+        if kind is Kind.RATE and places >= 2 and small:
+            return kind
+        if kind is Kind.MONEY and places < 2:
+            return kind
+    stated = row.units.scale is not None or column.units.scale is not None
+    return Kind.RATE if table.per_share and places >= 2 and small and not stated else Kind.MONEY
+
+
+def _currency(printed: Quantity, stated: Units) -> str | None:
+    currency = "USD" if stated.currency == "$" else stated.currency
+    if printed.currency == "USD" and currency in DOLLARS:
+        return currency
+    return printed.currency or currency

@@ -1,0 +1,192 @@
+"""The words from which periods are put together: dates, durations, quarters and years."""
+
+import re
+from calendar import monthrange
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+MONTH_NAMES = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+MONTHS = tuple(name[:3].lower() for name in MONTH_NAMES)
+COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+
+_NUMBERS = {word: number for number, word in enumerate(COUNTS, 1)} | {
+    **{"thirteen": 13, "fourteen": 14, "sixteen": 16, "twentyfour": 24, "twentysix": 26, "thirtysix": 36},
+    **{"thirtynine": 39, "forty": 40, "fiftytwo": 52, "fiftythree": 53},
+    **{"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4},
+}
+# Retailers' quarters last 12 to 17 weeks.
+_MONTHS_OF_WEEKS = {
+    **dict.fromkeys((12, 13, 14, 16, 17), 3),
+    **dict.fromkeys((24, 25, 26, 27, 28), 6),
+    **dict.fromkeys((36, 37, 39, 40), 9),
+    **dict.fromkeys((52, 53), 12),
+}
+
+_MONTH = rf"(?:{'|'.join(MONTH_NAMES)}|(?:sept|{'|'.join(MONTHS)})\.?)(?![a-z])"
+_DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?"
+_YEAR = r"(?:19[5-9]\d|20\d\d)"
+_ANY_YEAR = rf"(?:{_YEAR}|\d\d)"
+_COUNT = rf"(?:(?:twenty|thirty|fifty)[\s-])?(?:thirteen|fourteen|sixteen|forty|{'|'.join(COUNTS)})|\d\d?"
+_ORDINAL = "first|second|third|fourth|1st|2nd|3rd|4th"
+_NOT_A_FIGURE = r"(?![.,]\d|\s?(?:%|(?:million|billion|thousand)\b))"
+_CLUE = re.compile(
+    rf"""(?<![\w$€£¥])(?<!\d[.,])(?:
+      (?=\d)(?:
+        (?P<iso>{_YEAR}-\d\d-\d\d)
+      | (?P<numeric>\d\d?/\d\d?/{_ANY_YEAR}|\d\d?[.-]\d\d?[.-]{_YEAR})
+      | (?P<day_first>{_DAY}(?:-{_MONTH}-{_ANY_YEAR}|\s*(?:of\s)?{_MONTH}(?:,?\s*{_YEAR}|\s\d\d(?!\s*[\w,.]))?))
+      | (?P<split_year>{_YEAR}(?:/{_ANY_YEAR}|[-–]\d\d))(?![/-]\d)
+      | (?P<year_first>{_YEAR})[\s-]?(?P<late_part>Q[1-4]|H[12])(?!\s?(?:FY)?{_YEAR})
+      | (?P<year>{_YEAR}){_NOT_A_FIGURE}
+      )
+    | (?P<month_first>{_MONTH}\s*{_DAY}(?:\s?,\s*{_YEAR}|\s+{_YEAR}|(?![.,]\d)))
+    | (?P<month_year>{_MONTH}(?:,?\s*(?:of\s)?{_YEAR}|(?:\s?['’]|-)\d\d))
+    | (?P<count>{_COUNT})(?:[\s-]+(?:fiscal\s)?(?P<of>month|week)s?(?:\s+periods?)?
+        |(?=-?\s+and\s+(?:six|nine|twelve)[\s-]+months?))
+    | (?P<ordinal>{_ORDINAL})[\s-]+(?:fiscal\s+)?(?P<nth>quarter|qtr|half)
+    | (?P<part>Q[1-4]|[1-4]Q|H[12]|[12]H|9M)(?:\s?['’]|[-/]|\s?FY\s?['’]?)?(?P<part_year>{_ANY_YEAR})?
+    | (?:FYE?|CY|fiscal(?:[\s-]+years?)?|financial\s+year)[\s-]?['’]?
+        (?P<fiscal>{_YEAR}(?:/{_ANY_YEAR})?|\d\d(?:/\d\d)?){_NOT_A_FIGURE}(?:\s?(?P<fiscal_part>Q[1-4]|H[12]))?
+    | (?P<half>half[\s-]years?)
+    | (?P<annual>full[\s-](?:fiscal\s)?year|(?:fiscal\s+|financial\s+)?years?(?=\s+(?:end(?:ed|ing)|to\s+\d)))
+    | (?P<quarterly>(?:fiscal\s+)?quarter(?:s|ly\s+periods?)?(?=\s+end(?:ed|ing)))
+    | (?P<to_date>year[\s-]to[\s-]date|YTD)
+    | (?P<closing>end\s+of(?=\s+(?:the\s+)?(?:FY|fiscal|Q[1-4]|{_YEAR}|{_ORDINAL}))|year[\s-]end)
+    )(?!\w)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_MAY_HOLD_CLUES = re.compile(r"\d|year|quarter|qtr|half|month|week|ytd", re.IGNORECASE)
+_MONTH_WORD = re.compile("|".join(MONTHS), re.IGNORECASE)
+_DIGITS = re.compile(r"\d+")
+
+
+@dataclass(frozen=True, slots=True)
+class Clues:
+    """What some words say of a period.
+
+    `day` is a month and day that still lack their year. `implied` is the duration that "Q3" or "H1" suggests
+    unless other words give one. `fiscal` marks a year that was called fiscal, so that it is no date's year.
+    """
+
+    year: int | None = None
+    quarter: int | None = None
+    months: int | None = None
+    end: date | None = None
+    day: tuple[int, int] | None = None
+    implied: int | None = None
+    fiscal: bool = False
+    closing: bool = False
+    to_date: bool = False
+
+    def joined(self, other: "Clues") -> "Clues | None":
+        """Both together, or None if they contradict each other."""
+        pairs = (
+            (self.year, other.year),
+            (self.quarter, other.quarter),
+            (self.months, other.months),
+            (self.end, other.end),
+            (self.day, other.day),
+        )
+        if any(mine and theirs and mine != theirs for mine, theirs in pairs):
+            return None
+        return Clues(
+            self.year or other.year,
+            self.quarter or other.quarter,
+            self.months or other.months,
+            self.end or other.end,
+            self.day or other.day,
+            self.implied or other.implied,
+            self.fiscal or other.fiscal,
+            self.closing or other.closing,
+            self.to_date or other.to_date,
+        )
+
+
+def find_clues(text: str) -> Iterator[tuple[Clues, int, int]]:
+    """Yield each clue with its start and end."""
+    if _MAY_HOLD_CLUES.search(text):
+        for match in _CLUE.finditer(text):
+            if clues := _read_date(match) or _read_duration(match) or _read_year(match):
+                yield clues, *match.span()
+
+
+def day_in(year: int, month: int, day: int = 31) -> date:
+    """That day of the month, or its last if the month is shorter."""
+    return date(year, month, min(day, monthrange(year, month)[1]))
+
+
+def _read_date(match: re.Match[str]) -> Clues | None:
+    if text := match["iso"] or match["numeric"]:
+        return _numeric_date(text)
+    text = match["day_first"] or match["month_first"] or match["month_year"]
+    if not text or not (name := _MONTH_WORD.search(text)) or name[0] == "may":
+        return None
+    month, numbers = MONTHS.index(name[0].lower()) + 1, [int(digits) for digits in _DIGITS.findall(text)]
+    if match["month_year"]:
+        return Clues(end=day_in(_full_year(numbers[0]), month))
+    if len(numbers) == 1:
+        return Clues(day=(month, numbers[0]))
+    return Clues(end=day_in(_full_year(numbers[1]), month, numbers[0]))
+
+
+def _numeric_date(text: str) -> Clues | None:
+    """Slashes put the month first and dots the day, unless that gives no date."""
+    first, second, third = map(int, _DIGITS.findall(text))
+    try:
+        if first > 31:
+            return Clues(end=date(first, second, third))
+        day_first = first > 12 or ("." in text and second <= 12)
+        return Clues(end=date(_full_year(third), *((second, first) if day_first else (first, second))))
+    except ValueError:
+        return None
+
+
+def _read_duration(match: re.Match[str]) -> Clues | None:
+    if count := match["count"]:
+        number = _number(count)
+        months = _MONTHS_OF_WEEKS.get(number) if (match["of"] or "").lower() == "week" else number
+        return Clues(months=months) if months and months <= 18 else None
+    if match["ordinal"]:
+        return _part_of_year(f"{match['nth'][0]}{_number(match['ordinal'])}")
+    for group, months in (("half", 6), ("annual", 12), ("quarterly", 3)):
+        if match[group]:
+            return Clues(months=months)
+    if match["to_date"] or match["closing"]:
+        return Clues(to_date=bool(match["to_date"]), closing=bool(match["closing"]))
+    return None
+
+
+def _read_year(match: re.Match[str]) -> Clues | None:
+    part = match["part"] or match["late_part"] or match["fiscal_part"]
+    clues = _part_of_year(part) if part else Clues()
+    text = match["year"] or match["split_year"] or match["year_first"] or match["part_year"] or match["fiscal"]
+    if clues is None or not text:
+        return clues if part else None
+    first, *later = (_full_year(int(digits)) for digits in _DIGITS.findall(text))
+    if later and later[0] != first + 1:
+        return None
+    return clues.joined(Clues(year=later[0] if later else first, fiscal=not match["year"]))
+
+
+def _part_of_year(text: str) -> Clues | None:
+    """Read "Q3", "3Q", "H1" or "9M"."""
+    if text == "9m":  # Nine million.
+        return None
+    number, text = int(text.strip("QqHhM")), text.upper()
+    if "M" in text:
+        return Clues(quarter=3, months=9)
+    if "H" in text:
+        return Clues(quarter=2 * number, implied=6) if number <= 2 else None
+    return Clues(quarter=number, implied=3)
+
+
+def _number(text: str) -> int:
+    return int(text) if text.isdigit() else _NUMBERS.get(re.sub(r"[\s-]", "", text.lower()), 0)
+
+
+def _full_year(year: int) -> int:
+    return year if year > 99 else year + (2000 if year < 70 else 1900)

@@ -1,0 +1,157 @@
+"""Scale and currency as captions, headings and row labels state them."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from finrag_evals.finance.quantities import SCALE_NAMES
+
+DOLLARS = frozenset(("USD", "AUD", "CAD", "NZD", "HKD", "SGD", "TWD"))
+
+_CURRENCIES = {
+    "USD": r"U\.?S\.?\s?\$|(?:U\.?S\.?|United States) dollars?",
+    "AUD": r"AU?\$|\$A(?![a-z])|Australian dollars?",
+    "CAD": r"C(?:A|dn|AD)?\$|Canadian dollars?",
+    "NZD": r"NZ\$|New Zealand dollars?",
+    "HKD": r"HK\$|Hong Kong dollars?",
+    "SGD": r"S\$|Singapore dollars?",
+    "TWD": r"NT\$",
+    "BRL": r"R\$|reais",
+    "EUR": r"€|euros?(?![a-z])",
+    "GBP": r"£|pounds? sterling",
+    "JPY": r"¥|yen(?![a-z])",
+    "CHF": r"Swiss francs?",
+    "CNY": r"RMB|renminbi",
+    "INR": r"₹|rupees?|Rs\.",
+    "SEK": r"Swedish kron(?:a|or)",
+    "NOK": r"Norwegian kroner?",
+    "DKK": r"Danish kroner?",
+    "ZAR": r"South African rand",
+    "KRW": r"₩|Korean won",
+    **{code: code for code in ("PLN", "MXN", "ILS", "MYR", "IDR", "THB", "PHP", "AED", "SAR", "CZK", "HUF")},
+}
+_CODE = rf"(?-i:{'|'.join(_CURRENCIES)}|RMB)"
+_CURRENCY = re.compile(
+    "(?<![a-z])(?:"
+    + "|".join(f"(?P<{code}>{names}|(?-i:[MTk]?{code}(?![A-Z])))" for code, names in _CURRENCIES.items())
+    + r"|(?P<dollar>\$|dollars?))(?!\s?(?!000)\.?\d)",
+    re.IGNORECASE,
+)
+_WORD = r"thousands?|millions?|billions?|trillions?"
+_MONEY = rf"(?:[$€£¥₹]|{_CODE}|euros?)"
+_SCALE = re.compile(
+    rf"""\bin\s+(?:{_MONEY}\s?|[A-Z]{{1,2}}\$\s?)?(?P<after_in>{_WORD}|000['’]?s?)(?!\w)
+    | {_MONEY}\s?(?:in\s)?\(?(?P<after_money>{_WORD}|['’‘`]?\s?000(?:,000)?['’]?s?|mill?|mio|mn|mm|bn|[mkb])(?![\w-]|,\d)
+    | (?:^|(?<=[(,;]))\s*(?:(?:dollars|amounts|shares)\s)?(?P<alone>{_WORD})(?=\s*(?:$|[),;]|except|{_MONEY}|of\s))
+    | \b(?P<plural>thousands|millions|billions)(?=\s*(?:$|\))|,?\sexcept|\sof\s(?:\S+\s){{0,2}}(?:dollars|euros|yen))
+    | (?<![\d,.])(?P<zeros>['’‘`]000s?|000['’]?s|(?<=\()000(?=\)|\somitted))(?!\w)
+    | \b(?P<prefix>(?-i:[MTk]))(?={_CODE}\b|[€$])
+    | nearest\s(?P<nearest>{_WORD})""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_UNSCALED = re.compile(r"\bnot scaled\b|\bin (?:whole |actual )?(?:dollars|units|ones)\s*(?:\)|$)|\(actuals?\)", re.I)
+_MAY_STATE_UNITS = re.compile(
+    r"[$€£¥₹₩]|llion|thousand|000|dollar|euro|yen|sterling|scaled|units|actual|(?-i:[A-Z]{3})|franc|kron|rupee", re.I
+)
+_PER_SHARE = re.compile(r"per[\s-]+(?:\w+\s)?(?:share|unit)s?", re.IGNORECASE)
+_SHARES = re.compile(r"\b(?:shares?|stock units|RSUs|options)\b", re.IGNORECASE)
+_MONEY_WORDS = re.compile(r"dollars|amounts|[$€£¥]|income", re.IGNORECASE)
+_EXCEPT = re.compile(r"\bexcept|\bexcluding|\bother than", re.IGNORECASE)
+_FILLER = re.compile(
+    r"\b(?:in|of|and|all|are|as|for|the|except|per|shares?|amounts?|data|dollars?|figures|values?|par|number|which"
+    r"|reflected|expressed|stated|presented|unaudited|audited|unless|otherwise|noted|indicated|where|information"
+    r"|percentages?|ratios?|common|stock|tabular|omitted|continued)\b|[\W\d_]",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Units:
+    """What a caption says. Scales are powers of ten, and None where it says nothing.
+
+    The currency "$" is a dollar of no stated country. With `per_share`, figures that are printed to the
+    cent are exempt from the scale even where their row does not say what they are.
+    """
+
+    scale: int | None = None
+    currency: str | None = None
+    share_scale: int | None = None
+    per_share: bool = False
+
+    def __bool__(self) -> bool:
+        return self.scale is not None or self.currency is not None or self.share_scale is not None
+
+    def over(self, other: "Units") -> "Units":
+        """These units, with whatever they leave open taken from `other`."""
+        vague = self.currency == "$" and other.currency in DOLLARS
+        return Units(
+            other.scale if self.scale is None else self.scale,
+            other.currency if vague or not self.currency else self.currency,
+            other.share_scale if self.share_scale is None else self.share_scale,
+            self.per_share or other.per_share,
+        )
+
+    def __str__(self) -> str:
+        """A caption that `read_units` reads back."""
+        money = " ".join(filter(None, (self.currency, scale_words(self.scale) if self.scale is not None else "")))
+        if self.per_share and self.scale:
+            money += ", except per-share amounts"
+        shares = "" if self.share_scale is None else f"shares {scale_words(self.share_scale)}"
+        return f"({'; '.join(filter(None, (money, shares)))})" if self else ""
+
+
+def scale_words(scale: int) -> str:
+    return f"in {SCALE_NAMES[scale]}s" if scale else "not scaled"
+
+
+@lru_cache(maxsize=8192)
+def read_units(text: str) -> Units:
+    """Read a caption such as "(In millions, except shares in thousands)", "$'000" or "£m".
+
+    Amounts in running text ("$5 million", "millions of customers") state no units.
+    """
+    if not _MAY_STATE_UNITS.search(text):
+        return Units()
+    scale = share_scale = None
+    clause_start = 0
+    for match in sorted([*_SCALE.finditer(text), *_UNSCALED.finditer(text)], key=re.Match.start):
+        power = _power(match[match.lastgroup]) if match.lastgroup else 0
+        clause = _PER_SHARE.sub("", text[clause_start : match.start()].rpartition("(")[2])
+        excepted = _EXCEPT.search(clause)
+        if _SHARES.search(clause) and (scale is not None or not (excepted or _MONEY_WORDS.search(clause))):
+            share_scale = power
+        elif scale is None and not _is_idiom(text, match):
+            scale = power
+        clause_start = match.end()
+    exceptions = text[found.start() :] if (found := _EXCEPT.search(text)) else ""
+    if scale and share_scale is None and _SHARES.search(_PER_SHARE.sub("", exceptions)):
+        share_scale = 0
+    return Units(scale, _currency(text), share_scale, bool(scale and _PER_SHARE.search(exceptions)))
+
+
+@lru_cache(maxsize=4096)
+def is_caption(text: str) -> bool:
+    """Whether a text states units and next to nothing else."""
+    units = read_units(text)
+    if units.scale is not None and text.startswith("(") and text.endswith(")") and text.count("(") == 1:
+        return True
+    head = _EXCEPT.split(text)[0]
+    return bool(units) and len(_FILLER.sub("", _CURRENCY.sub(" ", _SCALE.sub(" ", head)))) <= 2
+
+
+def _power(word: str) -> int:
+    word = word.lower().strip("'’‘` ")
+    if word.startswith("000"):
+        return 6 if word.startswith("000,000") else 3
+    return 12 if word.startswith("tr") else {"t": 3, "k": 3, "m": 6, "b": 9}[word[0]]
+
+
+def _is_idiom(text: str, match: re.Match[str]) -> bool:
+    """ "In thousands of stores" is no scale, though "in thousands of euros" is."""
+    rest = text[match.end() : match.end() + 40]
+    return rest.startswith(" of ") and not _CURRENCY.search(rest) and not _SHARES.search(rest) and ")" not in rest
+
+
+def _currency(text: str) -> str | None:
+    named = [match.lastgroup for match in _CURRENCY.finditer(text)]
+    return next((code for code in named if code != "dollar"), "$" if named else None)

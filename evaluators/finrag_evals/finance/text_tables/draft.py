@@ -1,0 +1,17 @@
+"""A table as one of the readers found it, before its figures are given meaning."""
+
+from dataclasses import dataclass
+
+from finrag_evals.finance.tables import RawRow
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """The rows between two offsets of a passage. `notes` are header texts that belong to no one column."""
+
+    start: int
+    end: int
+    headings: tuple[str, ...]
+    rows: tuple[RawRow, ...]
+    notes: tuple[str, ...] = ()
+    stub: str = ""

@@ -1,0 +1,104 @@
+"""Splits each line of a passage into its words and the figures that end it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from finrag_evals.finance.periods import MONTHS
+from finrag_evals.finance.text_tables.spacing import has_run_on_words, restore_spaces
+
+PROSE_WORDS = 13
+
+_GAP = r"[ \t\u00a0]"
+_VALUE_TEXT = rf"""
+    (?:[-−–]?\(?(?:(?:US)?[$€£¥]{_GAP}{{0,12}})?\(?[-−–]?
+       (?:\d(?:[\d,.'\u202f]{{0,30}}\d)?|\.\d{{1,6}})(?:\ ?\))?(?:{_GAP}{{0,2}}%\)?|x)?(?:\*+|(?<=\d)\(\w\)|\ ?\([a-z]\))?
+     | (?:[$€£¥]{_GAP}{{0,12}})?(?:[-–—−]{{1,3}}(?:\ ?%)?|N/?[AM]|n/?[am]))
+    (?=[\s$€£¥(]|$)"""
+_VALUE = re.compile(_VALUE_TEXT, re.VERBOSE)
+_RUN = re.compile(rf"(?:(?<=[\s.])(?<!\d\.)|^|(?=\$))(?:{_VALUE_TEXT}{_GAP}*+){{1,60}}+(?:[$€£¥%]{_GAP}*+)*+", re.X)
+_YEAR = re.compile(r"(?:19|20)\d\d(?:\(\w\)|\*+)?")
+_BEFORE_A_NUMBER = re.compile(
+    rf"(?i)(?:\b(?:(?:{'|'.join(MONTHS)})[a-z]*\.?|level|tier|note|item|page|series|phase|class|of|to|and)) *$"
+)
+_LEADER = re.compile(r"(?:\s?\.){3,}\s*$")
+_RULE = re.compile(r"[-=_\s]{4,}")
+_WIDE_GAP = re.compile(r"\s{2,}|\t")
+
+
+class Value(NamedTuple):
+    """One figure at the end of a line; `edge` is the place in the line where it ends."""
+
+    text: str
+    start: int
+    end: int
+    edge: int
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    label: str
+    values: tuple[Value, ...]
+    start: int
+    indent: int
+
+    @property
+    def pieces(self) -> list[str]:
+        """The texts that wide gaps keep apart."""
+        return _WIDE_GAP.split(self.label)
+
+
+def is_prose(label: str) -> bool:
+    return label.count(" ") >= PROSE_WORDS - 1 and len(label.split()) >= PROSE_WORDS and "  " not in label
+
+
+def read_lines(text: str, start: int, end: int) -> list[Line]:
+    """Return the lines that hold anything. A line that holds several rows is cut after each."""
+    run_on = has_run_on_words(text)
+    lines = []
+    offset = start
+    for line in text[start:end].split("\n"):
+        if line.strip(" \r\t\u00a0$€£¥%)") and not _RULE.fullmatch(line):
+            for label, values, at in _segments(line.rstrip(), offset):
+                words = _LEADER.sub("", label).strip() if label.rstrip().endswith(".") else label.strip()
+                indent = len(label) - len(label.lstrip(" "))
+                lines.append(Line(restore_spaces(words) if run_on else words, values, at, indent if indent > 1 else 0))
+        elif line.strip() in (")", "%", ")%") and lines and lines[-1].values:
+            lines[-1] = _closed(lines[-1], line.strip())
+        offset += len(line) + 1
+    return [line for line in lines if line.label or line.values]
+
+
+def _closed(line: Line, suffix: str) -> Line:
+    """Join a bracket or percent sign on a line of its own to the figure above it."""
+    *others, last = line.values
+    if last.text.endswith(("%", suffix)):
+        return line
+    return Line(line.label, (*others, last._replace(text=last.text + suffix)), line.start, line.indent)
+
+
+def _segments(line: str, offset: int) -> Iterator[tuple[str, tuple[Value, ...], int]]:
+    position = 0
+    for run in _RUN.finditer(line):
+        found = list(_VALUE.finditer(line, run.start(), run.end()))
+        at_end = run.end() == len(line)
+        if not at_end and (len(found) < 2 or not line[run.end()].isupper()):
+            continue
+        label_end = found[0].start()
+        while found and _belongs_to_label(found[0][0], line[max(position, label_end - 12) : label_end]):
+            label_end = found.pop(0).end()
+        if found and not at_end and len(found) < 2:
+            continue
+        if len(found) == 1 and is_prose(line[position:label_end]):
+            break
+        values = (Value(" ".join(v[0].split()), offset + v.start(), offset + v.end(), v.end()) for v in found)
+        yield line[position:label_end], tuple(values), offset + position
+        position = run.end()
+    if position < len(line):
+        yield line[position:], (), offset + position
+
+
+def _belongs_to_label(text: str, before: str) -> bool:
+    """Years head columns or end labels, and so do the numbers in "June 30" and "Level 1"."""
+    return bool(_YEAR.fullmatch(text) or (len(text) <= 2 and text.isdigit() and _BEFORE_A_NUMBER.search(before)))

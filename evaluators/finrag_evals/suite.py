@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable
 
+from finrag_evals.figures import figures, step_figures
 from finrag_evals.memo import Evaluator
 
 # Raise a version whenever a change can alter a verdict: stored traces are then evaluated again.
-_VERSIONS: dict[Evaluator, str] = {}
+_VERSIONS: dict[Evaluator, str] = {
+    figures: "1",
+    step_figures: "1",
+}
 EVALUATORS = tuple(_VERSIONS)
 
 

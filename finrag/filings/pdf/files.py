@@ -34,6 +34,11 @@ def open_pdf(path: Path) -> pypdfium2.PdfDocument:
     return document
 
 
+def count_pages(path: Path) -> int:
+    with open_pdf(path) as document:
+        return len(document)
+
+
 def _check_bytes(path: Path) -> bool:
     """Refuse what is plainly not a usable PDF, and tell whether the file ends as a PDF should."""
     try:

@@ -17,7 +17,65 @@ _NUMBERED = re.compile(r"(?:\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]|[-–—*]) ")
 _ITEM = re.compile(r"(?:item\s?\d{1,2}(?:\.\d\d)?[A-C]?|part [IV]+|note \d{1,2})\b", re.IGNORECASE)
 _BROKEN_WORD = re.compile(r"([A-Za-z]+)-$")
 _FIRST_HALVES = frozenset(
-    ["non", "long", "short", "third", "year", "full", "first", "second", "fourth", "well", "self", "high", "low", "tax", "stock", "share", "equity", "market", "cash", "cloud", "one", "two", "three", "four", "five", "ten", "twelve", "month", "time", "cost", "risk", "interest", "weighted", "straight", "right", "held", "available", "for", "of", "to", "over", "on", "off", "end", "co", "cross", "post", "multi", "near", "point", "lump", "fixed", "variable", "floating", "performance", "forward", "company"]
+    [
+        "non",
+        "long",
+        "short",
+        "third",
+        "year",
+        "full",
+        "first",
+        "second",
+        "fourth",
+        "well",
+        "self",
+        "high",
+        "low",
+        "tax",
+        "stock",
+        "share",
+        "equity",
+        "market",
+        "cash",
+        "cloud",
+        "one",
+        "two",
+        "three",
+        "four",
+        "five",
+        "ten",
+        "twelve",
+        "month",
+        "time",
+        "cost",
+        "risk",
+        "interest",
+        "weighted",
+        "straight",
+        "right",
+        "held",
+        "available",
+        "for",
+        "of",
+        "to",
+        "over",
+        "on",
+        "off",
+        "end",
+        "co",
+        "cross",
+        "post",
+        "multi",
+        "near",
+        "point",
+        "lump",
+        "fixed",
+        "variable",
+        "floating",
+        "performance",
+        "forward",
+        "company",
+    ]
 )
 """Words whose hyphen at the end of a line is their own, as in long-term."""
 
@@ -88,7 +146,9 @@ def _opens_block(above: Line, line: Line) -> bool:
 def _ends_short(above: Line, line: Line, near: list[Line]) -> bool:
     """Whether the first word of `line` would have fitted on the line above, so that the break was meant."""
     margin = max(
-        other.right for other in near if (other.left < above.right and other.right > above.left - 1e-3) or other is above
+        other.right
+        for other in near
+        if (other.left < above.right and other.right > above.left - 1e-3) or other is above
     )
     first_word = (len(line.text.partition(" ")[0]) + 2) * 0.6 * line.size
     if above.right + first_word < margin - line.size:

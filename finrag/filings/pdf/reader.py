@@ -10,7 +10,7 @@ from finrag.filings.layout import Grid, Layout
 from finrag.filings.model import Paragraph
 from finrag.filings.pdf import pdfium
 from finrag.filings.pdf.columns import in_reading_order
-from finrag.filings.pdf.files import open_pdf
+from finrag.filings.pdf.files import count_pages
 from finrag.filings.pdf.geometry import Line, PageText
 from finrag.filings.pdf.glyphs import is_garbled
 from finrag.filings.pdf.grids import find_grids, to_grid
@@ -32,8 +32,7 @@ class _Unread:
 
 def read_pdf(path: Path, parser: str = "pdfium") -> Layout:
     """Read a PDF's paragraphs and grids, in reading order. Only a few pages are held at a time."""
-    with open_pdf(path) as document:
-        count = len(document)
+    count = count_pages(path)
     unread = _Unread()
     pages = without_margins(_readable_lines(_page_texts(path, parser, count), unread))
     blocks = tuple(block for index, lines in enumerate(pages) for block in _blocks(index, lines))

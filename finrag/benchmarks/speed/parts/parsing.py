@@ -1,0 +1,46 @@
+"""Reading whole PDFs, tables included, beside pdfplumber's text and tables of the same files."""
+
+import logging
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import pdfplumber
+
+from finrag.benchmarks.speed.comparison import Comparison, seconds
+from finrag.benchmarks.speed.inputs import Inputs, MissingInputError
+from finrag.benchmarks.speed.made_up_report import write_report
+from finrag.errors import InputError
+from finrag.filings.pdf.files import count_pages
+from finrag.filings.reader import read_filing
+
+log = logging.getLogger(__name__)
+
+
+def measure(inputs: Inputs) -> Iterator[Comparison]:
+    warm_up = write_report(inputs.scratch / "warm-up.pdf", pages=4)
+    read_filing(warm_up)
+    _read_with_pdfplumber(warm_up)
+    ours = baseline = 0.0
+    pages = []
+    for path in inputs.sample(".pdf") if inputs.paths else [write_report(inputs.scratch / "made-up.pdf", pages=60)]:
+        try:
+            ours += seconds(partial(read_filing, path))
+        except InputError as error:
+            log.warning("Left out: %s", error)
+            continue
+        log.info("Reading %s with pdfplumber.", path.name)
+        baseline += seconds(partial(_read_with_pdfplumber, path))
+        pages.append(count_pages(path))
+    if not pages:
+        raise MissingInputError("None of the PDFs can be read.")
+    files = f"{len(pages)} PDF{'s' if pages[1:] else ''}" if inputs.paths else "a generated PDF"
+    yield Comparison(f"finrag on {sum(pages):,} pages of {files}", ours, "pdfplumber", baseline, "CPU s")
+
+
+def _read_with_pdfplumber(path: Path) -> None:
+    with pdfplumber.open(path) as document:
+        for page in document.pages:
+            page.extract_text()
+            page.extract_tables()
+            page.close()

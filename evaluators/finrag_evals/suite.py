@@ -2,13 +2,26 @@
 
 from collections.abc import Iterable
 
+from finrag_evals.citations import citations
+from finrag_evals.correctness import correctness
+from finrag_evals.diagnosis import diagnosis
 from finrag_evals.figures import figures, step_figures
+from finrag_evals.hops import hop_quality, weakest_hop
 from finrag_evals.memo import Evaluator
+from finrag_evals.retrieval import relevance, retrieval_precision, retrieval_recall
 
 # Raise a version whenever a change can alter a verdict: stored traces are then evaluated again.
 _VERSIONS: dict[Evaluator, str] = {
     figures: "1",
     step_figures: "1",
+    retrieval_precision: "1",
+    retrieval_recall: "1",
+    relevance: "1",
+    hop_quality: "1",
+    weakest_hop: "1",
+    citations: "1",
+    correctness: "1",
+    diagnosis: "1",
 }
 EVALUATORS = tuple(_VERSIONS)
 

@@ -78,6 +78,7 @@ def _as_json(annotation: Annotation) -> dict[str, Any]:
 def _summary(checked: int, counts: Counter[tuple[str, str]]) -> str:
     parts = [f"Checked {checked} answer{'s' * (checked != 1)}."]
     for name in ("figures", "correctness"):
-        if labels := [f"{count} {label}" for (of, label), count in counts.most_common() if of == name]:
+        labels = [f"{count} {label}" for (of, label), count in counts.most_common() if of == name]
+        if labels:
             parts.append(f"{name.capitalize()}: {', '.join(labels)}.")
     return " ".join(parts)

@@ -1,0 +1,131 @@
+"""Names the first stage that failed, and the span to blame."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from finrag_evals.annotation import Annotation
+from finrag_evals.citations import citations
+from finrag_evals.claims import claims_of, is_fault
+from finrag_evals.correctness import correctness
+from finrag_evals.episode import Episode, Hop, Retrieval
+from finrag_evals.figures import figures
+from finrag_evals.memo import Evaluator, annotations_of
+from finrag_evals.refusals import refused
+from finrag_evals.retrieval.searches import need_of, rate, searches
+from finrag_evals.stages import Stage, generation, stages
+
+_CALLS_IN_A_LOOP = 3
+_SCORES = {"ok": 1.0, "justified_refusal": 1.0, "unknown": None}
+_UPSTREAM = ("error", "routing", "retrieval", "context_dropped")
+
+
+@dataclass(frozen=True, slots=True)
+class _Verdict:
+    label: str
+    reason: str
+    span_id: str | None = None
+
+
+def diagnosis(episode: Episode) -> Iterator[Annotation]:
+    """Say why an answer went wrong. Later stages inherit an early fault, so only the first is blamed."""
+    verdict = _loop(episode) or _error(episode) or (_refusal(episode) if refused(episode) else _answer(episode))
+    metadata = {} if verdict.span_id is None else {"span_id": verdict.span_id}
+    yield Annotation(
+        episode.span_id, "diagnosis", verdict.label, _SCORES.get(verdict.label, 0.0), verdict.reason, metadata
+    )
+
+
+def _loop(episode: Episode) -> _Verdict | None:
+    """One repeat may be a retry, so it is a loop only if no answer came of it."""
+    calls = [(call.name, "".join(call.arguments.split())) for call in episode.tool_calls]
+    limit = _CALLS_IN_A_LOOP if episode.answer.strip() and not refused(episode) else 2
+    for repeated, count in Counter(calls).most_common(1):
+        if count >= limit:
+            again = episode.tool_calls[calls.index(repeated, calls.index(repeated) + 1)]
+            return _Verdict("loop", f"{again.name} was called {count} times with the same arguments.", again.span_id)
+    return None
+
+
+def _error(episode: Episode) -> _Verdict | None:
+    if episode.answer.strip() and not episode.error:
+        return None
+    broken = [*(part for hop in episode.hops for part in (*hop.retrievals, *hop.steps, hop)), *episode.steps]
+    for part in (*broken, episode):
+        if part.error:
+            return _Verdict("error", f"The run broke off: {part.error.strip().rstrip('.')[:200]}.", part.span_id)
+    return _Verdict("error", "The answer is empty; check the model's output limit.", _writer(episode))
+
+
+def _refusal(episode: Episode) -> _Verdict:
+    gold = episode.gold
+    if gold and gold.refusal:
+        return _Verdict("justified_refusal", "The question has no answer in the filings, and none was given.")
+    answerable = bool(gold and (gold.answer or gold.evidence))
+    if failed := _first_upstream(episode):
+        unavailable = failed.name == "retrieval" or any(
+            hop.routing and hop.routing.missing and hop.routing.span_id == failed.span_id for hop in episode.hops
+        )
+        return _Verdict("justified_refusal", failed.reason) if unavailable and not answerable else _blame(failed)
+    need = need_of(episode, episode.question)
+    if answerable or need.answerable(episode.passages):
+        reason = "The answer declines, though its passages hold what was asked."
+        return _Verdict(
+            "needless_refusal", reason if episode.passages else "The question has an answer.", _writer(episode)
+        )
+    if need.asked or not episode.passages:
+        return _Verdict("justified_refusal", "The passages do not hold all that was asked.")
+    return _Verdict("unknown", "The answer declines; its passages are on the topic, but may not answer the question.")
+
+
+def _answer(episode: Episode) -> _Verdict:
+    checked, graded, cited = (_said(evaluator, episode) for evaluator in (figures, correctness, citations))
+    faults = [
+        found for found in (checked, graded, cited) if found.label in ("hallucinated", "incorrect", "unsupported")
+    ]
+    if faults:
+        return _cause(episode, faults[0])
+    if graded.label == "correct":
+        return _Verdict("ok", graded.explanation)
+    # An answer whose figures all hold shows that its passages were good, whatever was estimated of them.
+    if (checked.label != "verified" or len(episode.hops) > 1) and episode.hops and (failed := _first_upstream(episode)):
+        return _blame(failed)
+    if checked.label == "verified":
+        return _Verdict("ok", checked.explanation)
+    if checked.label == "no_figures" and episode.retrievals:
+        return _Verdict("ok", "The search found relevant passages, and the answer has no figures to check.")
+    return _Verdict("unknown", checked.explanation)
+
+
+def _cause(episode: Episode, fault: Annotation) -> _Verdict:
+    """The right value among the passages clears every stage before the model."""
+    faulty = [claim for claim in claims_of(fault) if is_fault(claim)]
+    had_it = fault.name == "citations" or (bool(faulty) and all(claim.get("expected") for claim in faulty))
+    if not had_it and (failed := _first_upstream(episode)):
+        return _blame(failed)
+    wrong = next((stage for stage in generation(episode, episode.all_steps) if stage.failed), None)
+    return _Verdict("generation", fault.explanation, wrong.span_id if wrong else _writer(episode))
+
+
+def _first_upstream(episode: Episode) -> Stage | None:
+    """The first failure before generation. Passages that came without a trace count as one search."""
+    hops = list(zip(episode.hops, searches(episode), strict=True))
+    if not hops and episode.passages:
+        search = Retrieval(episode.span_id, episode.question, episode.passages)
+        hop = Hop(episode.span_id, episode.question, retrievals=(search,))
+        hops = [(hop, (rate(episode, hop, search),))]
+    judged = (stage for hop, of_hop in hops for stage in stages(episode, hop, of_hop))
+    return next((stage for stage in judged if stage.failed and stage.name in _UPSTREAM), None)
+
+
+def _blame(stage: Stage) -> _Verdict:
+    return _Verdict(stage.name, stage.reason, stage.span_id)
+
+
+def _writer(episode: Episode) -> str:
+    """The span that wrote the final answer."""
+    return episode.all_steps[-1].span_id if episode.all_steps else episode.span_id
+
+
+def _said(evaluator: Evaluator, episode: Episode) -> Annotation:
+    return next(iter(annotations_of(evaluator, episode)), Annotation(episode.span_id, ""))

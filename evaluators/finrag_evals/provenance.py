@@ -1,0 +1,56 @@
+"""Where a passage comes from, under whichever metadata keys its pipeline used."""
+
+import re
+from pathlib import PureWindowsPath
+
+from finrag_evals.episode import Passage
+
+_DOCUMENT_KEYS = ("document", "file_name", "filename", "doc_name", "source", "file_path")
+_ISSUER_KEYS = ("issuer", "company", "company_name")
+_FILE_ENDING = re.compile(r"\.(?:pdf|x?html?|txt|md)$")
+
+
+def document_of(passage: Passage) -> str | None:
+    """The name of the passage's file, without its folders."""
+    path = _first_text(passage, _DOCUMENT_KEYS)
+    return path and PureWindowsPath(path).name
+
+
+def issuer_of(passage: Passage) -> str | None:
+    return _first_text(passage, _ISSUER_KEYS)
+
+
+def aliases_of(passage: Passage) -> list[str]:
+    """The issuer's other names, such as its ticker."""
+    given = passage.metadata.get("aliases")
+    listed = given if isinstance(given, list | tuple) else [given]
+    return [alias for alias in (*listed, passage.metadata.get("ticker")) if isinstance(alias, str)]
+
+
+def page_of(passage: Passage) -> int | None:
+    """The page, from 0. LlamaIndex's `page_label` counts from 1."""
+    if (index := number_at(passage, "page_index")) is not None:
+        return index
+    label = number_at(passage, "page_label")
+    return label - 1 if label else None
+
+
+def number_at(passage: Passage, key: str) -> int | None:
+    """A whole number in the metadata, which a trace or a spreadsheet may have turned into text."""
+    text = str(passage.metadata.get(key)).removesuffix(".0")
+    return int(text) if text.isdecimal() and len(text) < 12 else None
+
+
+def same_document(one: str, other: str) -> bool:
+    """Whether two names are of one filing, in whatever folder and format."""
+    first, second = (_FILE_ENDING.sub("", PureWindowsPath(name).name.casefold()) for name in (one, other))
+    return first == second
+
+
+def place(document: str | None, page_index: int | None) -> str:
+    """A place as people are shown it, with pages from 1."""
+    return ", ".join(filter(None, (document, None if page_index is None else f"p. {page_index + 1}")))
+
+
+def _first_text(passage: Passage, keys: tuple[str, ...]) -> str | None:
+    return next((value for key in keys if isinstance(value := passage.metadata.get(key), str) and value), None)

@@ -55,6 +55,7 @@ class Postgres(Server):
         programs = self._programs()
         if not self.data.is_dir():
             self._create_cluster(programs)
+        _hand_over(self.data)
         # No server is running, yet Postgres would trust these files if their pid has since been reused.
         for name in _STALE_LOCKS:
             (self.data / name).unlink(missing_ok=True)
@@ -65,8 +66,7 @@ class Postgres(Server):
         for abandoned in self.folder.glob("draft-*"):
             shutil.rmtree(abandoned, ignore_errors=True)
         draft = Path(tempfile.mkdtemp(prefix="draft-", dir=self.folder))
-        if account := _account():
-            os.chown(draft, *account)
+        _hand_over(draft)
         options = ["--username=postgres", "--auth-local=trust", "--auth-host=reject", "--encoding=UTF8"]
         options += ["--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
         done = subprocess.run([programs / "initdb", *options], capture_output=True, check=False, **_inside(draft))
@@ -130,6 +130,14 @@ def _account() -> tuple[int, int] | None:
     except KeyError:
         raise ServiceError("Postgres cannot run as root, and there is no account 'nobody'. Run as a user.") from None
     return nobody.pw_uid, nobody.pw_gid
+
+
+def _hand_over(data: Path) -> None:
+    """Give the data to the server's account and to it alone. Copying or restoring a home undoes both."""
+    data.chmod(0o700)
+    if (account := _account()) and data.stat().st_uid == 0:
+        for path in (*data.rglob("*"), data):
+            os.lchown(path, *account)
 
 
 def _inside(data: Path) -> dict[str, Any]:

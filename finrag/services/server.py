@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import signal
 import subprocess
 import threading
@@ -21,6 +22,7 @@ from finrag.settings import Settings
 START_SECONDS = 300
 STOP_SECONDS = 660
 _POLL_SECONDS = 0.05
+_TELLING = re.compile(r"error|fatal|panic|\bcause", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
 
@@ -156,5 +158,5 @@ def has_ended(process: psutil.Process) -> bool:
 def last_words(output: str) -> str:
     """The line of a failed program's output that most likely says why."""
     lines = [line.strip().rstrip(".") for line in output.splitlines() if line.strip()]
-    telling = [line for line in lines if any(word in line.lower() for word in ("error", "fatal", "panic", "cause"))]
+    telling = [line for line in lines if _TELLING.search(line)]
     return (telling or lines or ["it left no message"])[-1]

@@ -12,7 +12,8 @@ import psutil
 import pytest
 
 from finrag.errors import InputError, ServiceError
-from finrag.parallel import ITEMS_AHEAD, Pool, WorkerCrashError, parallel_map
+from finrag.parallel import Pool, WorkerCrashError, parallel_map
+from finrag.parallel.pool import ITEMS_AHEAD
 from finrag.services.server import has_ended, wait_until
 from tests.ray_cluster import ray_address  # noqa: F401
 

@@ -1,6 +1,6 @@
 """OpenInference spans, finrag's or anyone's, as episodes."""
 
-from finrag_evals.spans.episodes import episode_from_spans
-from finrag_evals.spans.span import Span
+from finrag_evals.spans.episodes import VERSION, awaited, episode_from_spans, episodes_from_spans
+from finrag_evals.spans.span import Span, by_trace, root_of
 
-__all__ = ["Span", "episode_from_spans"]
+__all__ = ["VERSION", "Span", "awaited", "by_trace", "episode_from_spans", "episodes_from_spans", "root_of"]

@@ -5,6 +5,7 @@ INPUT = "input.value"
 OUTPUT = "output.value"
 MODEL = "llm.model_name"
 DOCUMENTS = "retrieval.documents"
+RERANKED = "reranker.output_documents"
 REDACTED = "__REDACTED__"
 """What OpenInference puts in place of hidden text."""
 

@@ -64,3 +64,14 @@ def _documents(span: Span) -> tuple[Passage, ...]:
         )
         for item in span.items(keys.DOCUMENTS).values()
     )
+
+
+VERSION = "1"
+
+
+def episodes_from_spans(spans: Sequence[Span]) -> list[Episode]:
+    return [episode_from_spans(spans)]
+
+
+def awaited(spans: Sequence[Span], episodes: Sequence[Episode]) -> str | None:
+    return None if all(episode.answer for episode in episodes) else "The answer has not arrived."

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -41,6 +41,23 @@ class Span:
     def items(self, prefix: str) -> dict[int, dict[str, Any]]:
         """A list that was flattened to `prefix.0.key`, by position. Positions that were dropped are missing."""
         return numbered(self.attributes, prefix)
+
+    def documents(self) -> dict[int, dict[str, Any]]:
+        """The attributes of each document that a retriever found or a reranker kept."""
+        return self.items(keys.RERANKED if self.kind == "RERANKER" else keys.DOCUMENTS)
+
+
+def by_trace(spans: Iterable[Span]) -> dict[str, list[Span]]:
+    traces = defaultdict(list)
+    for span in spans:
+        traces[span.trace_id].append(span)
+    return dict(traces)
+
+
+def root_of(spans: Sequence[Span]) -> Span:
+    """The span without a parent or, if that is missing, the first whose parent is."""
+    present = {span.span_id for span in spans}
+    return min(spans, key=lambda span: (span.parent_id is not None, span.parent_id in present, span.start))
 
 
 def numbered(attributes: Mapping[str, Any], prefix: str) -> dict[int, dict[str, Any]]:

@@ -80,6 +80,12 @@ class Connection:
         except ValueError as error:
             raise ServiceError(f"{self.url} does not answer like Phoenix. Check PHOENIX_COLLECTOR_ENDPOINT.") from error
 
+    def graphql(self, query: str, **variables: Any) -> Any:
+        reply = self.json("POST", "/graphql", json={"query": query, "variables": variables})
+        if errors := reply.get("errors"):
+            raise RejectedError(f"Phoenix at {self.url} refused a query: {errors[0]['message'].splitlines()[0]}")
+        return reply["data"]
+
     def send_spans(self, spans: Sequence[ReadableSpan]) -> None:
         """Hand spans over by OTLP. Phoenix has then queued them; it stores them later."""
         from opentelemetry.exporter.otlp.proto.common.trace_encoder import encode_spans
@@ -96,7 +102,7 @@ class Connection:
                 "Start it, or check PHOENIX_COLLECTOR_ENDPOINT."
             ) from error
         if not response.is_success:
-            raise self._failure(response.status_code, f"{method} {path}")
+            raise self._failure(response.status_code, f"{method} {path.partition('?')[0]}")
         self._seen_alive = True
         return response
 

@@ -1,0 +1,61 @@
+"""What became of each trace, and the sum of it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Literal, Self
+
+from finrag_evals import Annotation, Episode, Evaluation
+
+Status = Literal["evaluated", "pending", "skipped", "not_evaluable", "errors"]
+STATUSES: tuple[Status, ...] = ("evaluated", "pending", "skipped", "not_evaluable", "errors")
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """One answer, and what the evaluators said of it."""
+
+    episode: Episode
+    evaluation: Evaluation
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """One trace. It has several verdicts only if it holds several questions. `reason` never quotes private text."""
+
+    trace_id: str
+    status: Status
+    verdicts: tuple[Verdict, ...] = ()
+    reason: str = ""
+
+    @property
+    def annotations(self) -> list[Annotation]:
+        return [annotation for verdict in self.verdicts for annotation in verdict.evaluation.annotations]
+
+    @property
+    def labels(self) -> list[tuple[str, str]]:
+        """The name and label of each annotation on an answer."""
+        on_roots = (a for verdict in self.verdicts for a in verdict.evaluation.by_name.values())
+        return [(annotation.name, annotation.label) for annotation in on_roots if annotation.label]
+
+
+Observer = Callable[[Outcome], object]
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """`statuses` counts each trace that a run looked at, once. `labels` counts answers by annotation and label."""
+
+    statuses: Counter[Status] = field(default_factory=Counter)
+    labels: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    @classmethod
+    def of(cls, outcomes: Iterable[Outcome]) -> Self:
+        summary = cls()
+        for outcome in outcomes:
+            summary.statuses[outcome.status] += 1
+            summary.labels.update(outcome.labels)
+        return summary
+
+    def as_json(self) -> dict[str, int]:
+        return {"traces": self.statuses.total(), **{status: self.statuses[status] for status in STATUSES}}

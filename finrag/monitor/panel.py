@@ -1,0 +1,108 @@
+"""From the spans of a trace to its verdicts. Nothing here talks to Phoenix, so it can run in any worker."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from finrag.files.text import read_text
+from finrag.monitor.outcomes import Outcome, Status, Verdict
+from finrag.monitor.plugins import load_evaluators
+from finrag.settings import Settings
+from finrag_evals import (
+    EVALUATORS,
+    Annotation,
+    Episode,
+    Evaluator,
+    EvaluatorError,
+    Gold,
+    Judge,
+    evaluate,
+    versions,
+    without_text,
+)
+from finrag_evals.spans import VERSION, Span, awaited, episodes_from_spans
+
+_RESERVED_NAME = "note"
+
+
+@dataclass(frozen=True, slots=True)
+class Panel:
+    """The evaluators, and all else that a verdict depends on. It travels to workers, so a `judge` must pickle."""
+
+    evaluators: tuple[Evaluator, ...] = EVALUATORS
+    judge: Judge | None = None
+    privacy: bool = False
+    setup: str = ""
+    """Whatever else can change a verdict, such as the judge's name and the user's vocabulary."""
+
+    @classmethod
+    def of(cls, settings: Settings, judge: Judge | None = None) -> Self:
+        vocabulary = read_text(settings.vocabulary) if settings.vocabulary else None
+        setup = json.dumps([judge and settings.judge, vocabulary])
+        return cls(load_evaluators(settings.evaluators), judge, settings.privacy, setup)
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes whenever stored verdicts may be out of date."""
+        parts = [VERSION, versions(self.evaluators), bool(self.judge), self.privacy, self.setup]
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
+
+    def assess(self, spans: Sequence[Span], *, wait: bool = False, gold: Gold | None = None) -> Outcome:
+        """Judge one trace. With `wait`, one that looks unfinished is left pending. It never raises."""
+        trace_id = spans[0].trace_id
+        try:
+            episodes = episodes_from_spans(spans)
+            if wait and (missing := awaited(spans, episodes)):
+                return Outcome(trace_id, "pending", reason=missing)
+            verdicts = tuple(self._verdict(replace(episode, gold=gold), spans) for episode in episodes)
+        except Exception as error:
+            failure = EvaluatorError("episodes", type(error).__name__, str(error))
+            return Outcome(trace_id, "errors", reason=str(self._discreet(failure)))
+        status, reason = _standing(verdicts)
+        return Outcome(trace_id, status, verdicts, reason)
+
+    def _verdict(self, episode: Episode, spans: Sequence[Span]) -> Verdict:
+        evaluation = evaluate(episode, self.evaluators, self.judge)
+        by_id, known = {span.span_id: span for span in spans}, versions(self.evaluators)
+        annotations, errors = [], list(evaluation.errors)
+        for annotation in evaluation.annotations:
+            if problem := _unwritable(annotation, by_id.get(annotation.span_id)):
+                errors.append(EvaluatorError(str(annotation.name), "ValueError", problem))
+                continue
+            version = {"version": known.get(annotation.name) or self.fingerprint}
+            annotation = replace(annotation, metadata={**annotation.metadata, **version})
+            annotations.append(without_text(annotation) if self.privacy else annotation)
+        discreet = tuple(map(self._discreet, errors))
+        return Verdict(episode, replace(evaluation, annotations=tuple(annotations), errors=discreet))
+
+    def _discreet(self, error: EvaluatorError) -> EvaluatorError:
+        return replace(error, message="details are withheld") if self.privacy else error
+
+
+def _unwritable(annotation: Annotation, span: Span | None) -> str | None:
+    """Why Phoenix would refuse an annotation, and with it all others in the same request."""
+    if span is None:
+        return f"the trace has no span {annotation.span_id!r}"
+    if not isinstance(annotation.name, str) or annotation.name.strip() in ("", _RESERVED_NAME):
+        return f"an annotation cannot be named {annotation.name!r}"
+    if not isinstance(annotation.label, str | None) or not isinstance(annotation.explanation, str):
+        return "a label and an explanation must be text"
+    if annotation.annotator not in ("CODE", "LLM"):
+        return "the annotator must be CODE or LLM"
+    if annotation.document_position is not None and annotation.document_position not in span.documents():
+        return f"span {span.span_id} has no document {annotation.document_position}"
+    return None
+
+
+def _standing(verdicts: Sequence[Verdict]) -> tuple[Status, str]:
+    if not verdicts:
+        return "skipped", "It holds no answer to a question."
+    if errors := [error for verdict in verdicts for error in verdict.evaluation.errors]:
+        return "errors", str(errors[0])
+    figures = [verdict.evaluation.by_name.get("figures") for verdict in verdicts]
+    unjudged = [annotation for annotation in figures if annotation and annotation.label == "not_evaluable"]
+    if len(unjudged) == len(verdicts):
+        return "not_evaluable", verdicts[0].episode.unreadable or unjudged[0].explanation
+    return "evaluated", ""

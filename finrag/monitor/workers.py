@@ -1,0 +1,68 @@
+"""Judges traces in worker processes or on Ray, while the job reads and writes."""
+
+import os
+import tomllib
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+from finrag.files.text import read_text
+from finrag.monitor.outcomes import Outcome
+from finrag.monitor.panel import Panel
+from finrag.monitor.reading import TRACES_AT_ONCE, Trace
+from finrag.parallel import Pool, WorkerCrashError
+from finrag.settings import Settings
+from finrag.tracing.phoenix.project import batches
+from finrag_evals.finance.vocabulary import extend_vocabulary
+
+MOST_LOCAL_WORKERS = 4
+"""More would only wait for Phoenix."""
+
+
+class Workers:
+    """With the setting `workers` at 1 and no Ray, traces are judged in this process."""
+
+    def __init__(self, settings: Settings, panel: Panel) -> None:
+        self._assess = partial(_assess, panel)
+        count = settings.workers or (None if settings.ray else min(os.cpu_count() or 1, MOST_LOCAL_WORKERS))
+        inline = settings.workers == 1 and not settings.ray
+        # Workers may be on other machines, so they get the vocabulary itself, and none of the other settings.
+        setup = partial(extend_vocabulary, tomllib.loads(read_text(settings.vocabulary)) if settings.vocabulary else {})
+        self._pool = None if inline else Pool(workers=count, ray=settings.ray, initializer=setup)
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.close()
+
+    def assess(self, traces: Iterable[Trace]) -> Iterator[tuple[list[Trace], list[Outcome]]]:
+        """Each batch of traces with its outcomes, in order."""
+        if self._pool is None:
+            yield from ((batch, self._assess(batch)) for batch in batches(traces, TRACES_AT_ONCE))
+            return
+        sent: deque[list[Trace]] = deque()
+
+        def sending() -> Iterator[list[Trace]]:
+            for batch in batches(traces, TRACES_AT_ONCE):
+                sent.append(batch)
+                yield batch
+
+        for outcomes in self._pool.map(self._assess, sending(), on_crash=lambda *_: []):
+            batch = sent.popleft()
+            yield batch, outcomes or self._one_by_one(self._pool, batch)
+
+    def _one_by_one(self, pool: Pool, batch: Sequence[Trace]) -> list[Outcome]:
+        """Find the trace that keeps killing its worker, so that the others still get their verdicts."""
+        return [outcome for (outcome,) in pool.map(self._assess, ([trace] for trace in batch), on_crash=_crashed)]
+
+
+def _assess(panel: Panel, batch: Sequence[Trace]) -> list[Outcome]:
+    return [
+        panel.assess(trace.spans, wait=trace.wait)
+        if trace.spans
+        else Outcome(trace.entry.trace_id, "skipped", reason="It was deleted.")
+        for trace in batch
+    ]
+
+
+def _crashed(batch: Sequence[Trace], error: WorkerCrashError) -> list[Outcome]:
+    return [Outcome(trace.entry.trace_id, "errors", reason=str(error)) for trace in batch]

@@ -1,0 +1,58 @@
+"""Brings the annotations in Phoenix into line with verdicts, writing only what differs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from finrag.monitor.outcomes import Outcome
+from finrag.tracing.phoenix import Phoenix, StoredAnnotation
+from finrag.tracing.phoenix.annotations import changes
+from finrag.tracing.phoenix.connection import NotFoundError, RejectedError
+from finrag.tracing.phoenix.project import NoProjectError
+from finrag_evals import Annotation
+from finrag_evals.spans import Span
+
+FINAL = "final"
+"""Marks a verdict that rests on more than Phoenix holds, such as a gold answer or text before redaction."""
+
+Assessed = tuple[Sequence[Span], Outcome]
+
+
+def write_outcomes(phoenix: Phoenix, assessed: Sequence[Assessed], *, final: bool = False) -> list[Outcome]:
+    """Store verdicts. A trace that already has them, or has final ones, comes back as skipped."""
+    try:
+        return _write(phoenix, assessed, final)
+    except (NotFoundError, NoProjectError, RejectedError) as error:
+        # One bad or deleted trace fails a whole request, so it is singled out.
+        if len(assessed) > 1:
+            return [outcome for one in assessed for outcome in write_outcomes(phoenix, [one], final=final)]
+        outcome = assessed[0][1]
+        if isinstance(error, RejectedError):
+            return [replace(outcome, status="errors", reason=str(error))]
+        return [Outcome(outcome.trace_id, "errors", reason="Phoenix no longer has some of its spans.")]
+
+
+def _write(phoenix: Phoenix, assessed: Sequence[Assessed], final: bool) -> list[Outcome]:
+    trace_of = {span.span_id: span for spans, outcome in assessed if outcome.verdicts for span in spans}
+    stored: dict[str, list[StoredAnnotation]] = defaultdict(list)
+    for annotation in phoenix.annotations.read(list(trace_of.values())):
+        stored[trace_of[annotation.span_id].trace_id].append(annotation)
+    outcomes: list[Outcome] = []
+    writes: list[Annotation] = []
+    deletions: list[StoredAnnotation] = []
+    for _, outcome in assessed:
+        held = stored[outcome.trace_id]
+        if not final and any(annotation.ours and annotation.metadata.get(FINAL) is True for annotation in held):
+            outcomes.append(Outcome(outcome.trace_id, "skipped", reason="It was evaluated when it was answered."))
+            continue
+        wanted = [replace(a, metadata={**a.metadata, FINAL: True}) if final else a for a in outcome.annotations]
+        new, stale = changes(wanted, held)
+        if outcome.status != "errors":  # What a crashed evaluator said before is better than nothing.
+            deletions += stale
+            if wanted and not new and not stale:
+                outcome = replace(outcome, status="skipped", reason="Its annotations are up to date.")
+        writes += new
+        outcomes.append(outcome)
+    phoenix.annotations.write(writes)
+    phoenix.annotations.delete(deletions)
+    return outcomes

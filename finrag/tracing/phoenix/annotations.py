@@ -1,0 +1,155 @@
+"""Reads annotations, and writes finrag's without touching anyone else's."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from finrag.errors import ServiceError
+from finrag.tracing.open_span import storable
+from finrag.tracing.phoenix.project import Project, batches
+from finrag_evals import Annotation
+from finrag_evals.spans import Span
+
+IDENTIFIER = "finrag"
+"""The same for every version of an evaluator, since Phoenix's charts average all annotations of one name."""
+IDS_PER_REQUEST = 500
+WRITES_PER_REQUEST = 500
+
+# REST can neither read the annotations of documents nor delete a single annotation.
+_DOCUMENT_ANNOTATIONS = """query ($name: String!, $count: Int!, $condition: String!) {
+  project: getProjectByName(name: $name) { spans(first: $count, filterCondition: $condition) { edges { node {
+    spanId
+    documentEvaluations {
+      id name label score explanation metadata identifier source
+      annotator_kind: annotatorKind document_position: documentPosition
+    }
+  } } } }
+}"""
+_DELETE = "mutation ($ids: [ID!]!) { delete%sAnnotations(input: {annotationIds: $ids}) { __typename } }"
+
+Key = tuple[str, str, int | None]
+
+
+@dataclass(frozen=True, slots=True)
+class StoredAnnotation:
+    """An annotation as Phoenix holds it, whoever wrote it. One on a whole trace is given the root's `span_id`."""
+
+    id: str
+    span_id: str
+    name: str
+    label: str | None
+    score: float | None
+    explanation: str
+    metadata: Mapping[str, Any]
+    document_position: int | None
+    annotator: str
+    identifier: str
+    by_person: bool
+
+    @property
+    def ours(self) -> bool:
+        """Whether finrag wrote it, and no person has changed it since."""
+        if self.document_position is None:
+            return self.identifier == IDENTIFIER and not self.by_person
+        # Phoenix refuses an identifier on a document's annotation.
+        return self.metadata.get(IDENTIFIER) is True and not self.by_person
+
+
+class Annotations:
+    """The annotations of one project."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._connection = project.connection
+
+    def read(self, spans: Sequence[Span]) -> list[StoredAnnotation]:
+        """All that is attached to these spans and to their documents."""
+        retrievers = [span.span_id for span in spans if span.kind in ("RETRIEVER", "RERANKER")]
+        rows = self._rows("span", [span.span_id for span in spans])
+        return [*(_stored(row, row["span_id"]) for row in rows), *self._of_documents(retrievers)]
+
+    def read_on_traces(self, roots: Mapping[str, str]) -> list[StoredAnnotation]:
+        """What is attached to whole traces, given each trace's id with the id of its root span."""
+        return [_stored(row, roots[row["trace_id"]]) for row in self._rows("trace", roots)]
+
+    def write(self, annotations: Iterable[Annotation]) -> None:
+        """Add or replace annotations, and return once Phoenix has confirmed each. Their spans must be stored."""
+        rows = [_row(annotation) for annotation in annotations]
+        for target, on_document in (("document", True), ("span", False)):
+            for batch in batches((r for r in rows if ("document_position" in r) == on_document), WRITES_PER_REQUEST):
+                reply = self._connection.json("POST", f"/v1/{target}_annotations?sync=true", json={"data": batch})
+                if len(reply["data"]) != len(batch):
+                    raise ServiceError(f"Phoenix confirmed {len(reply['data'])} of {len(batch)} annotations. Rerun.")
+
+    def delete(self, annotations: Sequence[StoredAnnotation]) -> None:
+        for target, on_document in (("Document", True), ("Span", False)):
+            if ids := [a.id for a in annotations if (a.document_position is not None) == on_document]:
+                self._connection.graphql(_DELETE % target, ids=ids)
+
+    def _rows(self, target: str, ids: Iterable[str]) -> Iterator[dict[str, Any]]:
+        for batch in batches(ids, IDS_PER_REQUEST):
+            for page in self._project.pages(f"{target}_annotations", None, limit=5000, **{f"{target}_ids": batch}):
+                yield from page
+
+    def _of_documents(self, span_ids: Iterable[str]) -> Iterator[StoredAnnotation]:
+        for batch in batches(span_ids, IDS_PER_REQUEST):
+            condition = f"span_id in {json.dumps(batch)}"
+            project = self._connection.graphql(
+                _DOCUMENT_ANNOTATIONS, name=self._project.name, count=len(batch), condition=condition
+            )["project"]
+            for edge in project["spans"]["edges"] if project else ():
+                yield from (_stored(row, edge["node"]["spanId"]) for row in edge["node"]["documentEvaluations"])
+
+
+def changes(
+    wanted: Iterable[Annotation], stored: Iterable[StoredAnnotation]
+) -> tuple[list[Annotation], list[StoredAnnotation]]:
+    """What to write and what to delete, so that finrag's stored annotations become the wanted ones.
+
+    A write replaces whatever has the same key, so a key that someone else holds is left to them.
+    """
+    held = {_key(a): a for a in stored if a.identifier == (IDENTIFIER if a.document_position is None else "")}
+    writes = []
+    for key, annotation in {_key(annotation): annotation for annotation in wanted}.items():
+        old = held.pop(key, None)
+        if old is None or (old.ours and _row(old) != _row(annotation)):
+            writes.append(annotation)
+    return writes, [annotation for annotation in held.values() if annotation.ours]
+
+
+def _key(annotation: Annotation | StoredAnnotation) -> Key:
+    return annotation.span_id, annotation.name, annotation.document_position
+
+
+def _row(annotation: Annotation | StoredAnnotation) -> dict[str, Any]:
+    row: dict[str, Any] = {
+        "span_id": annotation.span_id,
+        "name": annotation.name,
+        "annotator_kind": annotation.annotator,
+        "result": {"label": annotation.label, "score": annotation.score, "explanation": annotation.explanation},
+        "metadata": dict(annotation.metadata),
+    }
+    if annotation.document_position is None:
+        row["identifier"] = IDENTIFIER
+    else:
+        row["document_position"] = annotation.document_position
+        row["metadata"][IDENTIFIER] = True
+    return dict(storable(row))
+
+
+def _stored(row: Mapping[str, Any], span_id: str) -> StoredAnnotation:
+    result = row.get("result") or row
+    return StoredAnnotation(
+        id=row["id"],
+        span_id=span_id,
+        name=row["name"],
+        label=result.get("label"),
+        score=result.get("score"),
+        explanation=result.get("explanation") or "",
+        metadata=row.get("metadata") or {},
+        document_position=row.get("document_position"),
+        annotator=row["annotator_kind"],
+        identifier=row.get("identifier") or "",
+        by_person=row["annotator_kind"] == "HUMAN" or row.get("source") == "APP",
+    )

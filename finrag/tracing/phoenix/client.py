@@ -1,0 +1,79 @@
+"""One project in Phoenix: its spans, its annotations, and links to them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
+from urllib.parse import quote
+
+from finrag.settings import Settings
+from finrag.tracing.phoenix.annotations import Annotations, StoredAnnotation
+from finrag.tracing.phoenix.connection import Connection
+from finrag.tracing.phoenix.project import Project, batches
+from finrag.tracing.phoenix.spans import Spans
+from finrag_evals.spans import Span, root_of
+
+TRACES_PER_REQUEST = 50
+
+
+@dataclass(frozen=True, slots=True)
+class StoredTrace:
+    """A trace with all that anyone has said about it, its spans or their documents."""
+
+    trace_id: str
+    spans: tuple[Span, ...]
+    annotations: tuple[StoredAnnotation, ...]
+
+
+class Phoenix:
+    """Requests are retried with back-off, long enough to outlast a restart of the server."""
+
+    def __init__(self, connection: Connection, project: str) -> None:
+        self.connection = connection
+        self.project = Project(connection, project)
+        self.spans = Spans(self.project)
+        self.annotations = Annotations(self.project)
+
+    @classmethod
+    def open(cls, settings: Settings) -> Self:
+        """The project of the settings, in the user's Phoenix or else the embedded one, which is started if need be."""
+        return cls(Connection.open(settings), settings.project)
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def trace_url(self, trace_id: str) -> str:
+        return self._link("traces", trace_id)
+
+    def span_url(self, span_id: str) -> str:
+        return self._link("spans", span_id)
+
+    def project_url(self) -> str:
+        return self._link("projects", self.project.name)
+
+    def traces(self, since: datetime | None = None, until: datetime | None = None) -> Iterator[StoredTrace]:
+        """The traces that started in a period, oldest first, with only a few in memory at a time."""
+        return self.traces_by_id(self.spans.trace_ids(since, until))
+
+    def traces_by_id(self, trace_ids: Iterable[str]) -> Iterator[StoredTrace]:
+        """Those of these traces that the project has, in the order given."""
+        for batch in batches(trace_ids, TRACES_PER_REQUEST):
+            found = self.spans.of_traces(batch)
+            spans = [span for trace in found.values() for span in trace]
+            roots = {trace_id: root_of(trace).span_id for trace_id, trace in found.items()}
+            attached = defaultdict(list)
+            for annotation in (*self.annotations.read(spans), *self.annotations.read_on_traces(roots)):
+                attached[annotation.span_id].append(annotation)
+            for trace_id in filter(found.__contains__, batch):
+                trace = tuple(found[trace_id])
+                yield StoredTrace(trace_id, trace, tuple(a for span in trace for a in attached[span.span_id]))
+
+    def _link(self, kind: str, name: str) -> str:
+        return f"{self.connection.url}/redirects/{kind}/{quote(name, safe='')}"

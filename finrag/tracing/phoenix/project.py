@@ -1,0 +1,56 @@
+"""Requests about one Phoenix project."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+from finrag.errors import InputError
+from finrag.tracing.phoenix.connection import Connection, NotFoundError
+
+Item = TypeVar("Item")
+
+_PROJECT_ID = "query ($name: String!) { project: getProjectByName(name: $name) { id } }"
+_PROJECTS_SHOWN = 10
+
+
+class NoProjectError(InputError):
+    """Phoenix makes a project when it stores its first span, so this may pass."""
+
+
+class Project:
+    def __init__(self, connection: Connection, name: str) -> None:
+        self.connection = connection
+        self.name = name
+
+    def path(self, rest: str) -> str:
+        """The REST path of something in the project. Some names cannot stand in a path, even when quoted."""
+        if not set(self.name) & set("/?#") and self.name.strip("."):
+            return f"/v1/projects/{quote(self.name, safe='')}/{rest}"
+        if project := self.connection.graphql(_PROJECT_ID, name=self.name)["project"]:
+            return f"/v1/projects/{project['id']}/{rest}"
+        raise self._missing()
+
+    def pages(self, rest: str, cursor: str | None = None, **parameters: Any) -> Iterator[list[dict[str, Any]]]:
+        """Every page of a listing. Parameters that are None are left out."""
+        path = self.path(rest)
+        while True:
+            given = {name: value for name, value in (parameters | {"cursor": cursor}).items() if value is not None}
+            try:
+                page = self.connection.json("GET", path, params=given)
+            except NotFoundError as error:
+                raise self._missing() from error
+            yield page["data"]
+            if not (cursor := page["next_cursor"]):
+                return
+
+    def _missing(self) -> NoProjectError:
+        listed = self.connection.json("GET", "/v1/projects", params={"limit": _PROJECTS_SHOWN})
+        names = ", ".join(project["name"] for project in listed["data"]) + ", ..." * bool(listed["next_cursor"])
+        return NoProjectError(f"Phoenix at {self.connection.url} has no project {self.name!r}. It has: {names}.")
+
+
+def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch

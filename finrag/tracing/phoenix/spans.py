@@ -1,0 +1,84 @@
+"""Reads the spans of a project."""
+
+import time
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from finrag.errors import ServiceError
+from finrag.tracing.phoenix.project import NoProjectError, Project, batches
+from finrag.tracing.span_rows import span_from_row
+from finrag_evals.spans import Span, by_trace
+
+PAGE_SPANS = 500
+IDS_PER_REQUEST = 100
+STORE_PATIENCE_SECONDS = 60.0
+POLL_SECONDS = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    """A place in the order in which Phoenix stored spans. Start times will not do: a late span keeps its old one."""
+
+    cursor: str
+    span_id: str
+
+
+class Spans:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def pages(
+        self, after: Position | None = None, since: datetime | None = None
+    ) -> Iterator[tuple[list[Span], Position]]:
+        """Spans in the order they were stored, a page at a time, each page with the position of its end."""
+        for rows in self._pages(after.cursor if after else None, start_time=since.isoformat() if since else None):
+            if spans := [span_from_row(row) for row in rows if not after or row["id"] != after.cursor]:
+                yield spans, Position(rows[-1]["id"], spans[-1].span_id)
+
+    def holds(self, position: Position) -> bool:
+        """Whether a position still means what it did: Phoenix reuses the numbers of deleted spans."""
+        return any(row["id"] == position.cursor for row in self._rows(span_id=[position.span_id]))
+
+    def of_traces(self, trace_ids: Iterable[str]) -> dict[str, list[Span]]:
+        """Every stored span of these traces. A trace that is not in the project is left out."""
+        rows = (row for batch in batches(trace_ids, IDS_PER_REQUEST) for row in self._rows(trace_id=batch))
+        return by_trace(map(span_from_row, rows))
+
+    def trace_ids(self, since: datetime | None = None, until: datetime | None = None) -> Iterator[str]:
+        """The traces that started in a period, oldest first."""
+        period = {"start_time": since and since.isoformat(), "end_time": until and until.isoformat()}
+        for rows in self._project.pages("traces", None, sort="start_time", order="asc", limit=PAGE_SPANS, **period):
+            yield from (row["trace_id"] for row in rows)
+
+    def wait_for(self, span_ids: Collection[str], patience: float = STORE_PATIENCE_SECONDS) -> None:
+        """Wait until Phoenix has stored spans that it accepted, for as long as more of them keep turning up."""
+        self._wait(set(span_ids), "span_id", patience)
+
+    def wait_for_roots(self, trace_ids: Collection[str], patience: float = STORE_PATIENCE_SECONDS) -> None:
+        """Wait for the root of each trace, which ends last and so is stored last."""
+        self._wait(set(trace_ids), "trace_id", patience, parent_id="null")
+
+    def _wait(self, missing: set[str], field: str, patience: float, **filters: Any) -> None:
+        deadline = time.monotonic() + patience
+        while True:
+            with suppress(NoProjectError):
+                for batch in batches(list(missing), IDS_PER_REQUEST):
+                    if found := {row["context"][field] for row in self._rows(**{field: batch}, **filters)}:
+                        missing -= found
+                        deadline = time.monotonic() + patience
+            if not missing:
+                return
+            if time.monotonic() >= deadline:
+                what = f"{field.removesuffix('_id')} {min(missing)}"
+                raise ServiceError(f"Phoenix has not stored {what} in project {self._project.name!r}. Try again later.")
+            time.sleep(POLL_SECONDS)
+
+    def _rows(self, **filters: Any) -> Iterator[dict[str, Any]]:
+        for rows in self._pages(None, **filters):
+            yield from rows
+
+    def _pages(self, cursor: str | None, **filters: Any) -> Iterator[list[dict[str, Any]]]:
+        return self._project.pages("spans", cursor, sort="id", order="asc", limit=PAGE_SPANS, **filters)

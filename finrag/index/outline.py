@@ -9,16 +9,19 @@ from numpy.typing import NDArray
 
 from finrag.index.prepared import PreparedFiling
 
+_NAMES = ("topic", "statement", "item")
+
 
 @dataclass(frozen=True, slots=True)
 class Outline:
-    """One entry a chunk in each array. `length` is in terms, and `statement` is empty outside the statements."""
+    """One entry a chunk in each array. `length` is in terms, and a name that does not apply is empty."""
 
     page_index: NDArray[np.int64]
     length: NDArray[np.int64]
     is_table: NDArray[np.bool_]
     topic: NDArray[np.object_]
     statement: NDArray[np.object_]
+    item: NDArray[np.object_]
 
     @classmethod
     def from_json(cls, stored: dict[str, list[Any]]) -> Self:
@@ -27,8 +30,7 @@ class Outline:
             np.array(stored["page_index"], np.int64),
             np.array(stored["length"], np.int64),
             np.array(stored["is_table"], np.bool_),
-            np.array([shared.setdefault(name, name) for name in stored["topic"]], object),
-            np.array([shared.setdefault(name, name) for name in stored["statement"]], object),
+            *(np.array([shared.setdefault(name, name) for name in stored[key]], object) for key in _NAMES),
         )
 
     @classmethod
@@ -43,4 +45,5 @@ def outline_json(prepared: PreparedFiling) -> dict[str, list[Any]]:
         "is_table": [chunk.kind == "table" for chunk in prepared.chunks],
         "topic": [chunk.topic for chunk in prepared.chunks],
         "statement": [chunk.statement or "" for chunk in prepared.chunks],
+        "item": [chunk.item or "" for chunk in prepared.chunks],
     }

@@ -1,0 +1,199 @@
+"""Which of an issuer's filings speak of a period."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from enum import IntEnum
+
+from finrag.engine.routing.intent import Intent
+from finrag.filings.model import DocumentType, Metadata
+from finrag.index import IndexedFiling
+from finrag_evals.finance.periods import SAME_END_DAYS, Period
+
+_QUARTER_DAYS, _YEAR_DAYS = 92, 365
+_LAST_MONTH_NUMBERED_BOTH_WAYS = 3
+_SIDE_WEIGHT = 0.6
+"""For a filing that touches the period, when another is about it."""
+_TYPE_WEIGHTS = {
+    DocumentType.ANNUAL_REPORT: 1.0,
+    DocumentType.QUARTERLY_REPORT: 1.0,
+    DocumentType.EARNINGS_RELEASE: 0.95,
+}
+_OTHER_TYPE_WEIGHT = 0.9
+_UNWANTED_TYPE_WEIGHT = 0.65
+
+
+class Fit(IntEnum):
+    """How a filing serves a period, the best first."""
+
+    OWN = 0
+    COMPARATIVE = 1
+    RENUMBERED = 2
+    SECOND_COMPARATIVE = 3
+    OVERLAPPING = 4
+    UNDATED = 5
+    NONE = 6
+
+
+_NOTES = {
+    Fit.COMPARATIVE: "Used the comparative figures in {documents} for {period}.",
+    Fit.SECOND_COMPARATIVE: "Used the comparative figures in {documents} for {period}.",
+    Fit.RENUMBERED: "Took {period} for the period of {documents}, which the filer numbers differently.",
+    Fit.OVERLAPPING: "No filing is about {period} itself; searched {documents}, from around that time.",
+    Fit.UNDATED: "No filing is known to cover {period}; searched {documents}, whose period is unknown.",
+    Fit.NONE: "No filing covers {period}; searched the nearest, {documents}.",
+}
+
+
+@dataclass(slots=True)
+class Choice:
+    """The filings to search with their weights, those among them that lead, and how they were chosen."""
+
+    weights: dict[str, float] = field(default_factory=dict)
+    leading: list[str] = field(default_factory=list)
+    fallbacks: list[str] = field(default_factory=list)
+    uncovered: list[Period] = field(default_factory=list)
+
+    def add(self, filings: Sequence[IndexedFiling], weight: float, intent: Intent) -> None:
+        for filing in filings:
+            weighted = weight * _type_weight(filing.metadata, intent)
+            self.weights[filing.document] = max(weighted, self.weights.get(filing.document, 0))
+
+    def lead_with(self, filings: Sequence[IndexedFiling], intent: Intent) -> IndexedFiling:
+        """Of twins, such as a report and its amendment or its release, only the fullest leads."""
+        self.add(filings, 1, intent)
+        best = max(filings, key=lambda one: (self.weights[one.document], not one.metadata.amended, _closes(one)))
+        self.leading += [best.document] if best.document not in self.leading else []
+        return best
+
+
+def choose_filings(filings: Sequence[IndexedFiling], periods: Sequence[Period], intent: Intent) -> Choice:
+    """Choose among one issuer's filings. The latest period comes first, since its filing also shows the one before."""
+    choice = Choice()
+    if not periods:
+        _choose_latest(choice, filings, intent)
+    leaders: list[IndexedFiling] = []
+    for period in sorted(periods, key=_period_order, reverse=True):
+        fits = {filing.document: fit(filing.metadata, period) for filing in filings}
+        best = min(fits.values())
+        chosen = [filing for filing in filings if fits[filing.document] is best]
+        if best is Fit.NONE:
+            _choose_nearest(choice, filings, period, intent)
+        elif any(fits[leader.document] <= max(best, Fit.COMPARATIVE) for leader in leaders):
+            choice.add(chosen, _SIDE_WEIGHT, intent)
+        else:
+            leaders.append(choice.lead_with(chosen, intent))
+            if best is not Fit.OWN:
+                choice.fallbacks.append(_note(best, period, chosen))
+        if best is not Fit.NONE:
+            beside = (Fit.RENUMBERED, Fit.OVERLAPPING, Fit.UNDATED)
+            choice.add([filing for filing in filings if fits[filing.document] in beside], _SIDE_WEIGHT, intent)
+        if intent.forward and best is not Fit.NONE:
+            choice.add(_just_before(filings, period), 1, intent)
+    return choice
+
+
+def fit(metadata: Metadata, period: Period) -> Fit:
+    if period.end and metadata.period_end:
+        return _fit_by_date(metadata, (metadata.period_end - period.end).days, period)
+    year = metadata.fiscal_year or Period(end=metadata.period_end).fiscal_year
+    if year is None or period.fiscal_year is None:
+        return Fit.UNDATED
+    later = year - period.fiscal_year
+    quarter, wanted = _quarter(metadata), period.quarter or {6: 2, 9: 3}.get(period.months or 0, 4)
+    if quarter != wanted:
+        # The first report of a year shows the balance sheet at the end of the last.
+        opening = later == 1 and wanted == 4 and metadata.document_type is DocumentType.QUARTERLY_REPORT
+        around = later == 0 and (quarter is None or quarter > wanted or not period.quarter)
+        return Fit.OVERLAPPING if around or (opening and not period.months and period.quarter) else Fit.NONE
+    if period.fiscal_year == _other_number(metadata) and later != 1:
+        return Fit.RENUMBERED
+    annual = metadata.document_type is DocumentType.ANNUAL_REPORT
+    return {0: Fit.OWN, 1: Fit.COMPARATIVE, 2: Fit.SECOND_COMPARATIVE if annual else Fit.NONE}.get(later, Fit.NONE)
+
+
+def _fit_by_date(metadata: Metadata, days_later: int, period: Period) -> Fit:
+    """A date is the end of a period, or the day of an event within one or soon after it."""
+    annual = metadata.document_type is DocumentType.ANNUAL_REPORT
+    years_later = round(days_later / _YEAR_DAYS)
+    if metadata.document_type is DocumentType.CURRENT_REPORT:
+        near = abs(days_later) <= SAME_END_DAYS and not period.months
+        return Fit.OWN if near else Fit.OVERLAPPING if abs(days_later) <= _QUARTER_DAYS // 2 else Fit.NONE
+    if abs(days_later - years_later * _YEAR_DAYS) <= SAME_END_DAYS and 0 <= years_later <= 1 + annual:
+        return (Fit.OWN, Fit.COMPARATIVE, Fit.SECOND_COMPARATIVE)[years_later]
+    after = 0 if period.months else _QUARTER_DAYS * 2 // 3
+    return Fit.OVERLAPPING if -after <= days_later <= _QUARTER_DAYS * (_quarter(metadata) or 1) else Fit.NONE
+
+
+def _quarter(metadata: Metadata) -> int | None:
+    """The quarter with which the filing's period ends. A release that names none is taken for the year's."""
+    if metadata.document_type is DocumentType.CURRENT_REPORT:
+        return None
+    if metadata.document_type is DocumentType.ANNUAL_REPORT:
+        return 4
+    return metadata.fiscal_quarter or (None if metadata.document_type is DocumentType.QUARTERLY_REPORT else 4)
+
+
+def _other_number(metadata: Metadata) -> int | None:
+    """A year that ends early in 2023 is 2022 to some and 2023 to others."""
+    if not metadata.period_end or not metadata.fiscal_year:
+        return None
+    end = metadata.period_end + timedelta(days=91 * (4 - (_quarter(metadata) or 4)))
+    if end.year != metadata.fiscal_year:
+        return Period(end=end).fiscal_year
+    return end.year - 1 if end.month <= _LAST_MONTH_NUMBERED_BOTH_WAYS else None
+
+
+def _choose_latest(choice: Choice, filings: Sequence[IndexedFiling], intent: Intent) -> None:
+    """The latest of the kind that is asked for, else the latest full year. What came since is nearly as good."""
+    wanted = [filing for filing in filings if filing.metadata.document_type in intent.document_types]
+    years = [filing for filing in filings if _quarter(filing.metadata) == 4]
+    quarters = [filing for filing in filings if _quarter(filing.metadata)]
+    pool = wanted or (quarters if intent.latest_quarter else years) or quarters or filings
+    latest = max(_closes(filing)[:2] for filing in pool)
+    choice.add(filings, _SIDE_WEIGHT, intent)
+    choice.add([filing for filing in filings if _closes(filing)[:2] >= latest], _OTHER_TYPE_WEIGHT, intent)
+    leader = choice.lead_with([filing for filing in pool if _closes(filing)[:2] == latest], intent)
+    if len(filings) > 1:
+        choice.fallbacks.append(f"No period was named; preferred the latest, {leader.document}.")
+
+
+def _choose_nearest(choice: Choice, filings: Sequence[IndexedFiling], period: Period, intent: Intent) -> None:
+    """What was retrieved is reported even if the answer is a refusal. An outlook is found in earlier filings."""
+    if intent.forward and (earlier := _just_before(filings, period)):
+        choice.lead_with(earlier, intent)
+        choice.fallbacks.append(_note(Fit.OVERLAPPING, period, earlier))
+        return
+    choice.uncovered.append(period)
+    gaps = {filing.document: abs(_closes(filing)[0] - (period.fiscal_year or 0)) for filing in filings}
+    nearest = [filing for filing in filings if gaps[filing.document] == min(gaps.values())]
+    choice.lead_with(nearest, intent)
+    choice.fallbacks.append(_note(Fit.NONE, period, nearest))
+
+
+def _just_before(filings: Sequence[IndexedFiling], period: Period) -> list[IndexedFiling]:
+    earlier = [filing for filing in filings if _closes(filing)[:2] < _period_order(period)]
+    latest = max((_closes(filing)[:2] for filing in earlier if _quarter(filing.metadata)), default=(0, 0))
+    year_end = ((period.fiscal_year or 0) - 1, 4)
+    return [
+        one for one in earlier if _closes(one)[:2] >= latest or (not period.quarter and _closes(one)[:2] == year_end)
+    ]
+
+
+def _type_weight(metadata: Metadata, intent: Intent) -> float:
+    if intent.document_types:
+        return 1 if metadata.document_type in intent.document_types else _UNWANTED_TYPE_WEIGHT
+    return _TYPE_WEIGHTS.get(metadata.document_type, _OTHER_TYPE_WEIGHT)
+
+
+def _closes(filing: IndexedFiling) -> tuple[int, int, date]:
+    metadata = filing.metadata
+    return metadata.fiscal_year or 0, _quarter(metadata) or 0, metadata.period_end or date.min
+
+
+def _period_order(period: Period) -> tuple[int, int]:
+    return period.fiscal_year or 0, period.quarter or ((period.end.month + 2) // 3 if period.end else 4)
+
+
+def _note(how: Fit, period: Period, filings: Sequence[IndexedFiling]) -> str:
+    return _NOTES[how].format(period=period, documents=", ".join(filing.document for filing in filings))

@@ -1,0 +1,47 @@
+"""A question without what routing has already used, and without instructions on how to answer."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from finrag_evals.finance.periods import Period, find_periods
+
+_SENTENCE_END = re.compile(r"(?<=[?!])\s+|(?<=[a-z)]{2}\.)\s+(?=[A-Z])")
+_INSTRUCTION = re.compile(
+    r"""(?ix)(?:please\s+)?(?:
+        (?:if|when)\b.*\b(?:state|return|say|explain|answer|respond|reply)\b
+      | (?:answer|respond|round|approach|address|you\s+are|give\s+(?:a\s+response|your|the\s+answer))\b
+    )[^?]*$"""
+)
+_YEAR_IN_A_NAME = re.compile(
+    r"\s+(?:[A-Z]\w+\s+){0,4}(?:[Nn]otes?|[Bb]onds?|[Dd]ebentures|Plan|Act|Program|Facility)\b"
+)
+_NAME_BEFORE_YEAR = re.compile(r"(?i)\b(?:due(?:\s+in)?|act\s+of|series|founded\s+in|since)\s+$")
+
+
+def without_instructions(question: str) -> str:
+    """Leave out sentences such as "If data is not available, return N/A."."""
+    sentences = _SENTENCE_END.split(question.strip())
+    return " ".join(sentence for sentence in sentences if not _INSTRUCTION.match(sentence)) or question
+
+
+def blank(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """The text with spaces in these places, so that all other places stay as they are."""
+    for start, end in spans:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
+
+
+def take_periods(text: str) -> tuple[tuple[Period, ...], str]:
+    """The periods that a text asks about, and the rest of it. The year of "notes due 2030" is part of a name."""
+    mentions = [
+        mention
+        for mention in find_periods(text)
+        if not _NAME_BEFORE_YEAR.search(text, 0, mention.start)
+        and not (text[mention.start : mention.end].isdigit() and _YEAR_IN_A_NAME.match(text, mention.end))
+    ]
+    named = [mention.period for mention in mentions]
+    year = max((period.fiscal_year for period in named if period.fiscal_year), default=None)
+    dated = (period if period.fiscal_year or not period.quarter else replace(period, year=year) for period in named)
+    periods = tuple(dict.fromkeys(period for period in dated if period.fiscal_year))
+    return periods, blank(text, ((mention.start, mention.end) for mention in mentions if mention.period.fiscal_year))

@@ -1,0 +1,96 @@
+"""A question's words, and which of them could be part of a company's name."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from tomllib import loads
+
+from finrag.filings.metadata.names import LEGAL_ENDINGS
+from finrag.index.terms import fold
+from finrag_evals.finance.currencies import CURRENCY_CODES
+from finrag_evals.finance.periods import find_periods
+from finrag_evals.finance.vocabulary import stem, vocabulary
+
+_WORD = re.compile(
+    r"""(?P<word>(?:[A-Za-z]\.){2,}                      # J.P.
+      | [^\W_]+(?:(?:&|['’](?![sS]\b))[^\W_]+)*          # J&J, O'Dell
+      | [&+])
+    (?P<possessive>\.?['’][sS]\b|(?<=s)['’](?!\w))?""",
+    re.VERBOSE,
+)
+_WITHIN_A_NAME = re.compile(r"[\s.!/-]*|,\s*")
+_SENTENCE_START = re.compile(r"(?:^|[.?!:]\s|\n)\W*$")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """One word, without its possessive ending."""
+
+    text: str
+    key: str
+    start: int
+    end: int
+    possessive: bool
+    joined: bool
+    """Whether nothing that would end a name stands between it and the word before."""
+    opens_sentence: bool
+    financial: bool
+    """Whether it is part of a line item's name or of a period."""
+    everyday: bool
+
+    @property
+    def ordinary(self) -> bool:
+        return self.financial or self.everyday
+
+    @property
+    def capitalised(self) -> bool:
+        return not self.text.islower() and any(letter.isupper() for letter in self.text)
+
+    @property
+    def legal_ending(self) -> bool:
+        return self.key in LEGAL_KEYS
+
+
+def squash(name: str) -> str:
+    """One spelling for "Coca-Cola" and "coca cola", or for "J&J" and "J and J"."""
+    return _NOT_ALPHANUMERIC.sub("", fold(name).replace("&", "and").replace("+", "and"))
+
+
+LEGAL_KEYS = frozenset(map(squash, LEGAL_ENDINGS))
+
+
+@cache
+def word_list(name: str) -> frozenset[str]:
+    """One of the lists in words.toml."""
+    return frozenset(loads(files(__package__).joinpath("words.toml").read_text("utf-8"))[name].split())
+
+
+def read_words(text: str) -> list[Word]:
+    known = [(mention.start, mention.end) for mention in vocabulary().find(text)]
+    known += [(mention.start, mention.end) for mention in find_periods(text)]
+    words: list[Word] = []
+    for match in _WORD.finditer(text):
+        (start, end), key = match.span("word"), squash(match["word"])
+        gap = text[words[-1].end : start] if words and not words[-1].possessive else "\0"
+        word = Word(
+            text=match["word"],
+            key=key,
+            start=start,
+            end=end,
+            possessive=bool(match["possessive"]),
+            joined=bool(_WITHIN_A_NAME.fullmatch(gap)) and ("," not in gap or key in LEGAL_KEYS),
+            opens_sentence=bool(_SENTENCE_START.search(text, max(start - 6, 0), start)),
+            financial=any(first < end and start < last for first, last in known),
+            everyday=_is_everyday(match["word"]),
+        )
+        words.append(word)
+    return words
+
+
+def _is_everyday(word: str) -> bool:
+    plain = word.replace(".", "")
+    forms = (plain.lower(), stem(plain))
+    listed = any(form in word_list(name) for name in ("everyday", "asking") for form in forms)
+    return listed or plain.isdigit() or plain in CURRENCY_CODES

@@ -19,16 +19,18 @@ _CHANGE_FILLER = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _BALANCE = re.compile(
-    r"^(?:\w+[\s,-]+){0,3}?(?:balances?|outstanding|(?:un|non-?)vested|exercisable)\b|^(?:as )?(?:at|of)\b", re.I
+    r"^(?:\w+[\s,-]+){0,3}?(?:balances?|outstanding|(?:un|non-?)vested|exercisable)\b|^(?:as )?(?:at|of)\b",
+    re.IGNORECASE,
 )
 _DATED_EVENT = re.compile(r"\b(?:due|matur\w+|expir\w+|through|after|before|until|from)\b", re.IGNORECASE)
 _AS_OF = re.compile(
-    r"\bas (?:of|at)\b|\bat (?:\d|[A-Z][a-z]+\.? \d)|balance sheets?|financial (?:position|condition)", re.I
+    r"\bas (?:of|at)\b|\bat (?:\d|[A-Z][a-z]+\.? \d)|balance sheets?|financial (?:position|condition)", re.IGNORECASE
 )
 _OVER_TIME = re.compile(
-    r"\bstatements? of (?:consolidated )?(?:income|operations|earnings|cash)|\bincome statement", re.I
+    r"\bstatements? of (?:consolidated )?(?:income|operations|earnings|cash)|\bincome statement", re.IGNORECASE
 )
 _FOOTNOTE = re.compile(r"\(\w{1,2}\)|[*†‡]|\((?:un)?audited\)|\(?(?:as )?restated\)?", re.IGNORECASE)
+_OPENING = re.compile(r"\bbeginning\b|\bopening\b|\bstart of\b|\bbrought forward\b", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
 
 
@@ -47,6 +49,11 @@ class Setting:
 def is_change(heading: str) -> bool:
     """Whether a column compares periods, as "% Change" and "2024 vs. 2023" do."""
     return bool(_CHANGE.search(heading)) and not _CHANGE_FILLER.sub("", without_periods(heading))
+
+
+def is_opening_balance(label: str) -> bool:
+    """Whether a row gives the balance with which its column's period began."""
+    return bool(_OPENING.search(label)) and not parse_period(label)
 
 
 def cell_period(heading: str, label: str, parents: Sequence[str]) -> Period | None:
@@ -122,9 +129,9 @@ def _in_full(text: str, hints: Clues, setting: Setting) -> str:
     period = _completed(printed, clues, hints, setting)
     if period == printed:
         return text
-    if (period.end, period.months) == (printed.end, printed.months):
-        if parse_period(extended := f"{text} ({period.fiscal_name()})") == period:
-            return extended
+    extended = f"{text} ({period.fiscal_name()})"
+    if (period.end, period.months) == (printed.end, printed.months) and parse_period(extended) == period:
+        return extended
     return " ".join(filter(None, (period.heading(), without_periods(text))))
 
 
@@ -146,8 +153,7 @@ def _completed(period: Period, clues: Clues, hints: Clues, setting: Setting) -> 
         return setting.resolve(replace(period, quarter=hints.quarter or own))
     if not setting.calendar or not (annual or period.months or place):
         return period
-    resolved = setting.resolve(period if period.months else replace(period, quarter=4))
-    return resolved
+    return setting.resolve(period if period.months else replace(period, quarter=4))
 
 
 def _stated_period(context: str, setting: Setting) -> Period | None:

@@ -41,7 +41,7 @@ class FiscalCalendar:
     def end_of(self, year: int, quarter: int = 4) -> date:
         """The last day of a fiscal year, or of one of its quarters."""
         nominal = self._nominal_end(year, quarter)
-        if not self.ends or _is_month_end(self.ends[0]) and not self._counts_weeks():
+        if not self.ends or (_is_month_end(self.ends[0]) and not self._counts_weeks()):
             return nominal
         if known := next((end for end in self._weekly_ends() if self.locate(end) == (year, quarter)), None):
             return known

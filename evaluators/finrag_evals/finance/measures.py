@@ -35,13 +35,17 @@ _KINDS = {
     Kind.RATE: r"\b(?:rate|margin|yield|ratio)s?$|^return on\b",
     Kind.MONEY: r"^(?:amount|value|numerator)$|\bintrinsic value\b|^net (?:income|earnings|loss)\b.*\b(?:used|for)\b",
 }
-_PATTERNS = {kind: re.compile(text, re.I | (re.X if "\n" in text else 0)) for kind, text in _KINDS.items()}
+_PATTERNS = {
+    kind: re.compile(text, re.IGNORECASE | (re.VERBOSE if "\n" in text else 0)) for kind, text in _KINDS.items()
+}
 # "Dividends ($0.98 per share)" and "Common stock, $1 par value; 500 shares outstanding" are plain amounts.
 _QUOTED_FIGURES = re.compile(r"\([^()]*\d[^()]*\)|[$€£]\s?\.?\d.*|\b(?:no )?par value\b.*|\d[\d,.]* (?:\w+ )?shares.*")
 _ASIDE = re.compile(r"\s*\([^()%]*\)|[:*]")
 _MINOR_UNIT = re.compile(r"\b(?:cents|pence)\b|\((?:p|c)\)", re.IGNORECASE)
 _SHARE_CLASS = re.compile(r"basic|diluted", re.IGNORECASE)
-_SHARE_DEALING = re.compile(r"\b(?:purchases?|issu\w+|proceeds|repurchases?|sale|dividends?|treasury|own)\b", re.I)
+_SHARE_DEALING = re.compile(
+    r"\b(?:purchases?|issu\w+|proceeds|repurchases?|sale|dividends?|treasury|own)\b", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True, slots=True)

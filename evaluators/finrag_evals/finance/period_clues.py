@@ -14,9 +14,24 @@ MONTHS = tuple(name[:3].lower() for name in MONTH_NAMES)
 COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 
 _NUMBERS = {word: number for number, word in enumerate(COUNTS, 1)} | {
-    **{"thirteen": 13, "fourteen": 14, "sixteen": 16, "twentyfour": 24, "twentysix": 26, "thirtysix": 36},
-    **{"thirtynine": 39, "forty": 40, "fiftytwo": 52, "fiftythree": 53},
-    **{"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4},
+    "thirteen": 13,
+    "fourteen": 14,
+    "sixteen": 16,
+    "twentyfour": 24,
+    "twentysix": 26,
+    "thirtysix": 36,
+    "thirtynine": 39,
+    "forty": 40,
+    "fiftytwo": 52,
+    "fiftythree": 53,
+    "first": 1,
+    "second": 2,
+    "third": 3,
+    "fourth": 4,
+    "1st": 1,
+    "2nd": 2,
+    "3rd": 3,
+    "4th": 4,
 }
 # Retailers' quarters last 12 to 17 weeks.
 _MONTHS_OF_WEEKS = {

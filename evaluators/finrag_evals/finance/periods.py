@@ -101,16 +101,22 @@ class _Run:
     end: int
 
 
-_JOINER = re.compile(r"[\s,(-]*(?:(?:(?:which|that)\s+)?(?:end(?:ed|ing)|of|in|on|for|the|through)\s+){0,3}", re.I)
-_DATE_JOINER = re.compile(r"\s*\(\s*(?:through\s)?|[\s,(]*(?:(?:which|that)\s+)?(?:end(?:ed|ing)(?:\s+on)?)\s+", re.I)
-_LIST = re.compile(r"\s*(?:,|,?\s*(?:and|or|&|vs\.?|versus))\s*", re.I)
-_RANGE = re.compile(r"\s*(?:[-–—]|to|through|thru|until)\s*", re.I)
+_JOINER = re.compile(
+    r"[\s,(-]*(?:(?:(?:which|that)\s+)?(?:end(?:ed|ing)|of|in|on|for|the|through)\s+){0,3}", re.IGNORECASE
+)
+_DATE_JOINER = re.compile(
+    r"\s*\(\s*(?:through\s)?|[\s,(]*(?:(?:which|that)\s+)?(?:end(?:ed|ing)(?:\s+on)?)\s+", re.IGNORECASE
+)
+_LIST = re.compile(r"\s*(?:,|,?\s*(?:and|or|&|vs\.?|versus))\s*", re.IGNORECASE)
+_RANGE = re.compile(r"\s*(?:[-–—]|to|through|thru|until)\s*", re.IGNORECASE)
 _PERIOD_WORDS = re.compile(
     r"(?:\b(?:as\s+(?:of|at)|at|for|the|fiscal|financial|(?:years?|periods?)(?=\s*\0))\s*)*\0"
     r"(?:[\s,]*(?:\0|(?:end(?:ed|ing)|of|on|to|through)\b))*[,:]?",
-    re.I,
+    re.IGNORECASE,
 )
-_LEFTOVERS = re.compile(r"\([\s,]*(?:through)?\s*\)|^\W*(?:fiscal(?: years?)?|years?|as (?:of|at)|at)?\W*$", re.I)
+_LEFTOVERS = re.compile(
+    r"\([\s,]*(?:through)?\s*\)|^\W*(?:fiscal(?: years?)?|years?|as (?:of|at)|at)?\W*$", re.IGNORECASE
+)
 
 
 def find_periods(text: str) -> Iterator[PeriodMention]:

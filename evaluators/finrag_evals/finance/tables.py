@@ -81,15 +81,17 @@ def build_table(
     stub: str = "",
     setting: Setting | None = None,
     currency: str | None = None,
+    usual: Units | None = None,
 ) -> Table:
     """Give meaning to printed rows. Every reader of tables, from files or from passages, ends here.
 
-    `caption` is any text above the table that may state its units or period. `currency` is the document's.
+    `caption` is any text above the table that may state its units or period. `currency` is the document's,
+    and `usual` the units that it declares for tables of money that state none.
     """
     lines = with_percent_signs(outline([_tidy_row(row) for row in rows]))
     context = "\n".join((title, caption, stub))
     dated, lines = date_table([_tidy(heading) for heading in headings], lines, context, setting or Setting())
-    units = _table_units((stub, caption, title), headings, rows, currency)
+    units = _table_units((stub, caption, title), headings, rows, currency, usual or Units())
     return assemble_table(_tidy(title), str(units), dated, lines, _tidy(stub))
 
 
@@ -135,15 +137,19 @@ def _tidy_row(row: RawRow) -> RawRow:
     return RawRow(_tidy(row.label), tuple(map(_tidy, row.values)), row.indent)
 
 
-def _table_units(texts: Sequence[str], headings: Sequence[str], rows: Sequence[RawRow], currency: str | None) -> Units:
+def _table_units(
+    texts: Sequence[str], headings: Sequence[str], rows: Sequence[RawRow], currency: str | None, usual: Units
+) -> Units:
     units = Units()
     leading = [row.label for row in rows[:1] if not any(row.values) and is_caption(row.label)]
-    for text in (*leading, *texts):
+    for text in (*leading, *(line for text in texts for line in text.split("\n"))):
         stated = read_units(text)
         units = units.over(stated if stated.scale is not None or is_caption(text) else replace(stated, currency=None))
     figures = [figure for row in rows for text in row.values if (figure := figure_in(text))]
     amounts = [figure for figure in figures if figure.unit is Unit.AMOUNT and figure.number]
     signs = Counter(figure.currency for figure in figures if figure.currency)
+    if signs and units.scale is None and not any(read_units(heading).scale for heading in headings):
+        units = units.over(usual)
     if len(signs) == 1:
         sign = next(iter(signs))
         units = units.over(Units(currency="$" if sign == "USD" else sign))

@@ -49,9 +49,12 @@ _SCALE = re.compile(
     | nearest\s(?P<nearest>{_WORD})""",
     re.IGNORECASE | re.VERBOSE,
 )
-_UNSCALED = re.compile(r"\bnot scaled\b|\bin (?:whole |actual )?(?:dollars|units|ones)\s*(?:\)|$)|\(actuals?\)", re.I)
+_UNSCALED = re.compile(
+    r"\bnot scaled\b|\bin (?:whole |actual )?(?:dollars|units|ones)\s*(?:\)|$)|\(actuals?\)", re.IGNORECASE
+)
 _MAY_STATE_UNITS = re.compile(
-    r"[$€£¥₹₩]|llion|thousand|000|dollar|euro|yen|sterling|scaled|units|actual|(?-i:[A-Z]{3})|franc|kron|rupee", re.I
+    r"[$€£¥₹₩]|llion|thousand|000|dollar|euro|yen|sterling|scaled|units|actual|(?-i:[A-Z]{3})|franc|kron|rupee",
+    re.IGNORECASE,
 )
 _PER_SHARE = re.compile(r"per[\s-]+(?:\w+\s)?(?:share|unit)s?", re.IGNORECASE)
 _SHARES = re.compile(r"\b(?:shares?|stock units|RSUs|options)\b", re.IGNORECASE)

@@ -1,0 +1,74 @@
+"""Inline XBRL: what each tagged figure means, and the facts of the cover page."""
+
+import re
+from datetime import date
+from decimal import Decimal
+
+from lxml.etree import _Element as Element
+
+from finrag.filings.html.text import clean
+from finrag.filings.layout import Tag
+from finrag_evals.finance.periods import Period
+from finrag_evals.finance.quantities import Quantity, Unit, parse_cell
+
+FIGURE = "ix:nonfraction"
+_DAYS_A_MONTH = 30.4
+_CURRENCY = re.compile(r"iso4217:([A-Z]{3})")
+_SCALE = re.compile(r"-?\d\d?")
+
+
+class Tags:
+    """Reads tagged figures against a document's contexts and units."""
+
+    def __init__(self, root: Element) -> None:
+        self._periods: dict[str | None, Period | None] = {}
+        self._currencies: dict[str | None, str | None] = {}
+        for resources in root.iter("ix:resources"):
+            for element in resources.iterdescendants("*"):
+                if _name(element) == "context":
+                    self._periods[element.get("id")] = _period(element)
+                elif _name(element) == "unit":
+                    currency = _CURRENCY.search(_text(element))
+                    self._currencies[element.get("id")] = currency[1] if currency else None
+
+    def read(self, element: Element) -> Tag | None:
+        """The tag of a figure; None if it is not in digits or has no period."""
+        period = self._periods.get(element.get("contextref"))
+        scale = element.get("scale") or "0"
+        printed = parse_cell(_text(element), decimal_comma=bool(re.search("comma-?decimal", element.get("format", ""))))
+        if not period or not printed or not _SCALE.fullmatch(scale):
+            return None
+        number: Decimal = -printed.number if element.get("sign") == "-" else printed.number
+        currency = self._currencies.get(element.get("unitref"))
+        if scale == "-2" and not currency:
+            return Tag(element.get("name", ""), Quantity(number, unit=Unit.PERCENT), period)
+        return Tag(element.get("name", ""), Quantity(number, int(scale), currency=currency), period)
+
+
+def cover_facts(root: Element) -> dict[str, str]:
+    """The first value of each `dei:` fact, such as EntityRegistrantName, hidden ones included."""
+    facts: dict[str, str] = {}
+    for element in root.iter("ix:nonnumeric"):
+        prefix, _, name = element.get("name", "").partition(":")
+        if prefix == "dei" and (text := _text(element)):
+            facts.setdefault(name, text)
+    return facts
+
+
+def _name(element: Element) -> str:
+    return str(element.tag).rpartition(":")[2]
+
+
+def _text(element: Element) -> str:
+    return clean("".join(element.itertext()))
+
+
+def _period(context: Element) -> Period | None:
+    days = {_name(element): (element.text or "").strip()[:10] for element in context.iterdescendants("*")}
+    try:
+        if "instant" in days:
+            return Period(end=date.fromisoformat(days["instant"]))
+        start, end = date.fromisoformat(days["startdate"]), date.fromisoformat(days["enddate"])
+    except (KeyError, ValueError):
+        return None
+    return Period(months=round((end - start).days / _DAYS_A_MONTH) or None, end=end)

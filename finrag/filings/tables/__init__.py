@@ -1,0 +1,5 @@
+"""Grids, as any format prints them, read into tables whose figures know their row, period and scale."""
+
+from finrag.filings.tables.reader import read_grids
+
+__all__ = ["read_grids"]

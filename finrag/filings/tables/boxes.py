@@ -1,0 +1,82 @@
+"""What a single box holds, and how `$`, `)` and footnote marks rejoin their figures."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from finrag.filings.layout import Box
+from finrag_evals.finance.outline import figure_in
+
+_OPENER = re.compile(r"\(?(?:[A-Z]{0,3}[$€£¥₹]|USD|EUR|CHF|RMB)? ?\(?")
+_CLOSER = re.compile(r"(?:\) ?%?|% ?\)?|\)? ?(?:pts?|bps?|ppts?|x)\.?)(?: ?\(\w\))*")
+_MARK = re.compile(r"(?:(?:\([a-z]\)|\[\w\]|[*†‡]+),? ?)+")
+_NUMBERED_MARK = re.compile(r"(?:\(\d\),? ?)+")
+_TRAILING_MARKS = re.compile(r"(?:,? ?(?:\((?:\d\d?|[a-rt-z])(?:, ?\w)*\)(?<!\([mp]\))|\[\w\]|[*†‡¹²³⁴⁵⁶⁷⁸⁹]))+(?=:?$)")
+_LEADER = re.compile(r"(?: ?[.…]){3,}|…")
+_YEAR = re.compile(r"(?:19[5-9]\d|20\d\d)(?: ?(?:\(\w{1,2}\)|[*†‡¹²³]),?)*")
+_UNIT = re.compile(r"\(?[A-Z]{0,3}[$€£¥]? ?['’‘]?000['’]?s?\)?|[1-4]Q|9M")
+_NO_FIGURE = re.compile(r"n\.?/?[am]\.?%?|\*+|#", re.IGNORECASE)
+_REFERENCE = re.compile(r"(?:Notes? )?(?:[A-Z]?\d\d?(?:\.\d\d?)*\.? ?(?:\(?[a-z]{1,3}\)?)?[,&/ ]*)+", re.IGNORECASE)
+
+
+def join_parts(boxes: Sequence[Box]) -> list[Box]:
+    """Make one box of each figure and the signs around it."""
+    joined: list[Box] = []
+    for box in boxes:
+        if ".." in box.text or ". ." in box.text or "…" in box.text:
+            box = Box(_LEADER.sub("", box.text).strip(), box.left, box.right, box.tag)
+        if not box.text:
+            continue
+        last = joined[-1] if joined else None
+        if (
+            last
+            and len(last.text) <= 5
+            and _OPENER.fullmatch(last.text)
+            and figure_in(box.text.rstrip("(") + _unclosed(box))
+        ):
+            joined[-1] = Box(last.text + box.text, last.left, box.right, box.tag)
+        elif last and _CLOSER.fullmatch(box.text) and (last.text[-1].isdigit() or last.text[-1] in ")—–-"):
+            closed = last if is_year(last.text) else Box(last.text + box.text, last.left, box.right, last.tag)
+            joined[-1:] = [last, box] if closed is last else [closed]
+        elif not (last and _is_mark(box, last)):
+            joined.append(box)
+    return joined
+
+
+@lru_cache(maxsize=16384)
+def is_amount(text: str) -> bool:
+    """A figure, but not one that heads columns: a year, or `$000`."""
+    return figure_in(text) is not None and not is_year(text) and not _UNIT.fullmatch(text)
+
+
+def is_year(text: str) -> bool:
+    return _YEAR.fullmatch(text) is not None
+
+
+def is_stand_in(text: str) -> bool:
+    """What fills the place of a figure that does not apply, such as "n/a"."""
+    return _NO_FIGURE.fullmatch(text) is not None
+
+
+def is_reference(text: str) -> bool:
+    """The number of a note or page: "4", "5(a)", "3.2, 7"."""
+    return len(text) <= 20 and _REFERENCE.fullmatch(text) is not None
+
+
+def is_numbered_mark(text: str) -> bool:
+    """Whether a text could be a footnote's number as well as a small negative figure."""
+    return _NUMBERED_MARK.fullmatch(text) is not None
+
+
+def without_marks(text: str) -> str:
+    """A label or heading without its footnote marks."""
+    return (_TRAILING_MARKS.sub("", text) or text) if len(text) < 400 and not text[-1:].isalpha() else text
+
+
+def _unclosed(box: Box) -> str:
+    return ")" if box.text.count("(") > box.text.count(")") else ""
+
+
+def _is_mark(box: Box, last: Box) -> bool:
+    """A lone asterisk after a figure may stand for "not meaningful", but it is no figure either way."""
+    return _MARK.fullmatch(box.text) is not None and not _MARK.fullmatch(last.text)

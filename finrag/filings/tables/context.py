@@ -1,0 +1,108 @@
+"""What the text around a table says of it: its title, its scale and the period that it covers."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from finrag.filings.layout import Grid
+from finrag.filings.model import Metadata, Paragraph
+from finrag_evals.finance.dating import Setting
+from finrag_evals.finance.fiscal import FiscalCalendar
+from finrag_evals.finance.periods import Period, find_periods, without_periods
+from finrag_evals.finance.units import Units, is_caption, read_units
+
+_MOST_LINES_ABOVE = 6
+_LONGEST_LINE = 160
+_LONGEST_TITLE = 200
+_SENTENCE_BREAK = re.compile(r"(?<=[a-z\d)]{2}[.:])\s+(?=[A-Z])")
+_STATEMENT = re.compile(
+    r"\bstatements? of\b|\bbalance sheets?\b|\b(?:income|flows?|earnings) statements?\b", re.IGNORECASE
+)
+_SMALL_PRINT = re.compile(
+    r"\W*(?:(?:un)?audited|continued|(?:for|each|of|the|two|three|years?|in|period|and|ended)\W*)*\W*", re.IGNORECASE
+)
+_FOR_ALL_TABLES = re.compile(
+    r"\btabular\b|\bin (?:the |all )?tables\b|\bunless (?:otherwise|stated|indicated|noted)|\bexcept (?:where|as|when) "
+    r"(?:otherwise|noted|indicated)|\ball (?:dollar |currency )?(?:amounts|figures|values)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Lead:
+    """The title above a table, and all the text there that may state its units or period."""
+
+    title: str = ""
+    caption: str = ""
+
+
+def read_lead(above: Sequence[Paragraph], inside: Sequence[str] = ()) -> Lead:
+    """`above` are the paragraphs since the last table; `inside` the lines at the top of the grid itself."""
+    lines = [(text, True) for text in reversed(inside)]
+    for count, paragraph in enumerate(reversed(above[-_MOST_LINES_ABOVE:])):
+        text = paragraph.text
+        if len(text) <= _LONGEST_LINE and (paragraph.heading or text[-1] not in ".:" or _is_small_print(text)):
+            lines.append((text, True))
+        elif all(is_line for _, is_line in lines) and count <= 2:
+            lines.append((_introduction(text), False))
+        else:
+            break
+    titles = [(text, is_line) for text, is_line in lines if not _is_small_print(text)]
+    statement = next((text for text, is_line in titles[:3] if is_line and _STATEMENT.search(text)), None)
+    title = statement or (titles[0][0] if titles else "")
+    texts = [text for text, _ in lines]
+    near = texts[: texts.index(title) + 1] if title else texts
+    farther = [text for text in texts[len(near) :] if is_caption(text) or read_units(text).scale is not None]
+    return Lead(_shortened(title), "\n".join([*near, *(str(read_units(text)) for text in farther)]))
+
+
+def standing_units(above: Sequence[Paragraph]) -> Units | None:
+    """Units declared for all the tables that follow: in so many words, or by a caption that stands over prose."""
+    for at in reversed(range(len(above))):
+        text = above[at].text
+        if "illions" in text or "housand" in text or "ILLIONS" in text or "HOUSAND" in text:
+            over_prose = any(len(paragraph.text) > _LONGEST_LINE for paragraph in above[at + 1 : at + 5])
+            for sentence in _SENTENCE_BREAK.split(text):
+                general = _FOR_ALL_TABLES.search(sentence) and not sentence.endswith(":")
+                if ((over_prose and is_caption(text)) or (general and over_prose)) and read_units(sentence).scale:
+                    return read_units(sentence)
+    return None
+
+
+def setting_of(metadata: Metadata, headings: Iterable[str]) -> Setting:
+    """The filer's calendar, with the exact ends of its periods taken from the dates that it prints most."""
+    end, quarter = metadata.period_end, metadata.fiscal_quarter
+    if not end or metadata.document_type == "current_report":
+        return Setting()
+    days = [day for text in headings for mention in find_periods(text) if (day := mention.period.end) and day <= end]
+    ends = sorted(set(days), key=lambda day: (-days.count(day), day))
+    calendar = FiscalCalendar.of(end, metadata.fiscal_year, quarter, ends)
+    return Setting(calendar, Period(metadata.fiscal_year, quarter, 3 if quarter else 12, end))
+
+
+def heading_texts(grid: Grid) -> list[str]:
+    """The top of a grid, with the lines of each heading joined, as a place to look for dates."""
+    rows = [row.boxes for row in grid.rows[:4]]
+    texts = [box.text for boxes in rows for box in boxes if len(box.text) > 8]
+    for upper, lower in zip(rows, rows[1:], strict=False):
+        if len(upper) > 1:
+            pairs = zip(reversed(upper), reversed(lower), strict=False)
+            texts += [f"{day.text} {year.text}" for day, year in pairs if len(year.text) == 4 and len(day.text) > 5]
+    return texts
+
+
+def _is_small_print(text: str) -> bool:
+    return is_caption(text) or (len(text) <= _LONGEST_LINE and bool(_SMALL_PRINT.fullmatch(without_periods(text))))
+
+
+def _introduction(text: str) -> str:
+    """The sentence that leads into a table: the last, unless an earlier one speaks of it."""
+    sentences = _SENTENCE_BREAK.split(text[-1200:])
+    leading = [sentence for sentence in sentences if "table" in sentence or "follow" in sentence]
+    chosen = leading[-1] if leading else sentences[-1]
+    return chosen if read_units(chosen).scale or not read_units(sentences[-1]).scale else sentences[-1]
+
+
+def _shortened(title: str) -> str:
+    title = title.rstrip(": ")
+    return title if len(title) <= _LONGEST_TITLE else title[:_LONGEST_TITLE].rpartition(" ")[0] + "…"

@@ -1,0 +1,151 @@
+"""One heading for each column, from however many lines stand above it."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from finrag.filings.layout import Box
+from finrag.filings.tables.boxes import without_marks
+from finrag.filings.tables.columns import NOTE, Column
+from finrag.filings.tables.panels import Printed, names_period
+from finrag_evals.finance.units import is_caption
+
+_NOTE = re.compile(r"(?:foot)?notes?(?: no\.?| ref\w*\.?)?|note\(s\)", re.IGNORECASE)
+_GROUP = re.compile(
+    r"(?:the )?(?:group|consolidated|(?:parent )?company|parent(?: entity)?|bank)|.*\bended|as (?:of|at)", re.IGNORECASE
+)
+_OFF_CENTRE = 0.3
+"""How far a heading may stand from the middle of its columns, as a share of the distance between two."""
+
+
+def name_columns(header: Sequence[Printed], columns: Sequence[Column], exact: bool) -> list[str]:
+    """Give the columns their headings. Returns the captions that stood among them and hold for the whole table."""
+    captions = []
+    for row in reversed(header):
+        boxes = _claim_notes(row.boxes, columns)
+        named = [column for column in columns if column.heading != NOTE]
+        if not boxes or not named:
+            continue
+        if len(boxes) == 1 and is_caption(boxes[0].text) and _is_for_all(boxes[0], named, exact):
+            captions.append(boxes[0].text)
+            continue
+        spans = [_covered(box, named) for box in boxes] if exact else _spans(boxes, named)
+        for box, span in reversed(list(zip(boxes, spans, strict=True))):
+            for at in span:
+                named[at].heading = _stacked(without_marks(box.text), named[at].heading)
+    return captions
+
+
+def _claim_notes(boxes: Sequence[Box], columns: Sequence[Column]) -> list[Box]:
+    """Name the column of note references, and return the other boxes."""
+    for box in boxes:
+        if _NOTE.fullmatch(without_marks(box.text)):
+            nearest = max(columns, key=lambda column: column.overlap(box))
+            if nearest.overlap(box) > (box.left - box.right) / 4:
+                nearest.heading = NOTE
+    return [box for box in boxes if not _NOTE.fullmatch(without_marks(box.text))]
+
+
+def _is_for_all(box: Box, columns: Sequence[Column], exact: bool) -> bool:
+    return not exact or len(_covered(box, columns)) > 1 or len(columns) == 1 or len(box.text) > 20 or box.text[0] == "("
+
+
+def _stacked(upper: str, lower: str) -> str:
+    return f"{upper}{'' if upper.endswith('-') and upper[:-1][-1:].isalpha() else ' '}{lower}".strip()
+
+
+def _covered(box: Box, columns: Sequence[Column]) -> list[int]:
+    return [at for at, column in enumerate(columns) if column.overlap(box) > 0]
+
+
+def _spans(boxes: Sequence[Box], columns: Sequence[Column]) -> list[range]:
+    """The columns under each box, where a box is only as wide as its text."""
+    own = [_under(box, columns) for box in boxes]
+    if len(boxes) == len(columns) and len({span.start for span in own}) < len(own) and all(own):
+        return [range(at, at + 1) for at in range(len(boxes))]
+    if len(boxes) >= len(columns):
+        return own
+    if groups := _repeating_groups(own, columns):
+        return groups
+    spans: list[range] = []
+    for at, (box, span) in enumerate(zip(boxes, own, strict=True)):
+        start = max((span.stop for span in spans), default=0)
+        stop = next((span.start for span in own[at + 1 :] if span), len(columns))
+        free = range(min(start, span.start), max(stop, span.stop))
+        spans.append(_widened(box, span, free, columns, alone=len(boxes) == 1) if span else span)
+    return spans
+
+
+def _under(box: Box, columns: Sequence[Column]) -> range:
+    """The columns that a box overlaps, or the nearest if it stands close by."""
+    if touched := _covered(box, columns):
+        best = max(touched, key=lambda at: columns[at].overlap(box))
+        real = [
+            at
+            for at in touched
+            if at == best or columns[at].overlap(box) > 0.15 * (columns[at].right - columns[at].left)
+        ]
+        return range(real[0], real[-1] + 1)
+    # Figures are set flush right, so a heading in the gap more likely belongs to the column after it.
+    gaps = [-column.overlap(box) * (1 if column.left > box.left else 2) for column in columns]
+    at = gaps.index(min(gaps))
+    return range(at, at + 1) if gaps[at] < 0.6 * _pitch(columns) or names_period(box.text) else range(0)
+
+
+def _pitch(columns: Sequence[Column]) -> float:
+    first, last = columns[0], columns[-1]
+    return (last.right - first.right) / (len(columns) - 1) if len(columns) > 1 else 3 * (first.right - first.left)
+
+
+def _repeating_groups(own: Sequence[range], columns: Sequence[Column]) -> list[range] | None:
+    """Under "Three months" and "Nine months" the same headings come twice, which shows where each one ends."""
+    below = [column.heading for column in columns]
+    if len(own) < 2 or not all(own):
+        return None
+    for first in range(own[0].start + 1):
+        starts = [at for at in range(first, len(below)) if below[at] == below[first]]
+        if below[first] and len(starts) == len(own) and all(b - a > 1 for a, b in pairwise(starts)):
+            groups = [range(a, b) for a, b in pairwise([*starts, min(len(below), 2 * starts[-1] - starts[-2])])]
+            if all(
+                span.start < group.stop and group.start < span.stop for span, group in zip(own, groups, strict=True)
+            ):
+                return groups
+    return None
+
+
+def _widened(box: Box, own: range, free: range, columns: Sequence[Column], alone: bool) -> range:
+    """Spread a heading over the free columns around it, unless it is only the upper line of one column's heading."""
+    if not all(columns[at].heading for at in own) and not (alone and names_period(box.text)):
+        if len(own) == 1 and columns[own.start].overlap(box) > 0:
+            return own
+    general = names_period(box.text) or bool(_GROUP.fullmatch(box.text))
+    if general and alone and not _completes(box, own, columns):
+        return free
+    column = columns[own.start]
+    between = len(own) > 1 or column.overlap(box) < 0.3 * min(column.right - column.left, box.right - box.left)
+    if not general and not between:
+        return own
+    centred = _centred(box, own, free, columns)
+    if len(centred) > 1 or not general or _completes(box, own, columns):
+        return centred
+    flush_right = abs(box.right - columns[own.stop - 1].right) < 0.1 * _pitch(columns)
+    return range(free.start, own.stop) if flush_right else range(own.start, free.stop)
+
+
+def _completes(box: Box, own: range, columns: Sequence[Column]) -> bool:
+    """Whether a date is the upper line of just one of several dated columns, as in "Balance at / June 30"."""
+    below = columns[own.start].heading
+    return len(own) == 1 and names_period(box.text) and bool(below) and below[0].islower()
+
+
+def _centred(box: Box, own: range, free: range, columns: Sequence[Column]) -> range:
+    """The widest run of columns that has the box in its middle."""
+    pitch = _pitch(columns)
+    middle = (box.left + box.right) / 2
+    best = own
+    for start in range(free.start, own.start + 1):
+        left = min(columns[start].left, columns[start].right - 0.7 * pitch)
+        for stop in range(own.stop, free.stop + 1):
+            if stop - start > len(best) and abs((left + columns[stop - 1].right) / 2 - middle) < _OFF_CENTRE * pitch:
+                best = range(start, stop)
+    return best

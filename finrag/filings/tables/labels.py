@@ -1,0 +1,114 @@
+"""Row labels: lines that were wrapped are joined, and indents that differ by a hair are made equal."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from finrag.filings.layout import Box
+from finrag.filings.tables.boxes import is_amount, without_marks
+from finrag.filings.tables.columns import NOTE, Column
+from finrag.filings.tables.panels import Printed
+from finrag_evals.finance.units import is_caption
+
+_UNFINISHED = re.compile(
+    r"(?:[,&/]|\w-|\b(?:and|or|of|to|for|from|in|on|by|with|at|the|before|after|under|per|net of|less|attributable))$",
+    re.IGNORECASE,
+)
+_GOES_ON = re.compile(r"\(?[a-z]{2}(?<!\(ii|\(iv|\(vi)[a-z ,)/-]|[&$]|(?:19|20)\d\d(?:\)|,| and )|a ")
+_SAME_INDENT = 1.6
+
+
+@dataclass(slots=True)
+class BodyRow:
+    """A whole row: its label, where that ends, and its box in each column."""
+
+    label: str
+    right: float
+    indent: float
+    boxes: list[Box | None]
+    has_values: bool
+
+
+def read_rows(body: Sequence[Printed], columns: Sequence[Column], exact: bool) -> list[BodyRow]:
+    lines = [_line(at, row, columns) for at, row in enumerate(body)]
+    margin = None if exact else _margin(lines, columns)
+    rows: list[BodyRow] = []
+    for line, following in zip(lines, [*lines[1:], None], strict=True):
+        if rows and _is_rest_of(rows[-1], line, following, margin):
+            _append(rows[-1], line)
+        else:
+            rows.append(line)
+    levels = _levels([row.indent for row in rows])
+    for row in rows:
+        row.label, row.indent = without_marks(row.label), levels[row.indent]
+    return rows
+
+
+def _line(at: int, row: Printed, columns: Sequence[Column]) -> BodyRow:
+    boxes = [column.boxes.get(at) for column in columns]
+    has_values = any(box and column.heading != NOTE for box, column in zip(boxes, columns, strict=True))
+    if not row.label and len(row.boxes) == 1 and (is_caption(row.boxes[0].text) or row.boxes[0].text.isupper()):
+        if not row.has_amounts:
+            return BodyRow(row.boxes[0].text, 0, 0, [None] * len(columns), False)
+    return BodyRow(row.text, row.label.right if row.label else 0, row.indent, boxes, has_values)
+
+
+def _margin(lines: Sequence[BodyRow], columns: Sequence[Column]) -> float:
+    """Where labels must wrap: at the end of the longest, but no earlier than most of the way to the figures."""
+    left = min((box.left for box in columns[0].boxes.values()), default=0)
+    return max(0.85 * left, *(min(line.right, left) for line in lines))
+
+
+def _is_rest_of(row: BodyRow, line: BodyRow, following: BodyRow | None, margin: float | None) -> bool:
+    if row.has_values:
+        if line.has_values:
+            return not line.label and _is_wrapped_text(row, line)
+        opens_next = following is not None and bool(_GOES_ON.match(following.label)) and following.has_values
+        goes_on = _GOES_ON.match(line.label) or _is_unfinished(row.label)
+        return margin is not None and bool(goes_on) and not opens_next and not line.label.endswith(":")
+    if not row.label or row.label.endswith(":"):
+        return False
+    if not line.label:
+        return margin is not None
+    if _is_unfinished(row.label) or (_GOES_ON.match(line.label) and not is_caption(row.label)):
+        return not (row.label.endswith(" to") and line.label[0].isupper() and not _is_full(row, line, margin))
+    return _is_full(row, line, margin) and line.indent >= row.indent - _SAME_INDENT
+
+
+def _is_unfinished(label: str) -> bool:
+    return bool(_UNFINISHED.search(label[-14:])) or label.count("(") > label.count(")")
+
+
+def _is_full(row: BodyRow, line: BodyRow, margin: float | None) -> bool:
+    """Whether the next line's first word would not have fitted on this one."""
+    if margin is None or len(row.label) < 35 or row.label.isupper() != line.label.isupper():
+        return False
+    if row.label.lower().endswith("activities"):
+        return False
+    letter = row.right / (len(row.label) + 12)
+    return row.right + letter * (len(line.label.partition(" ")[0]) + 1) > margin
+
+
+def _is_wrapped_text(row: BodyRow, line: BodyRow) -> bool:
+    return not any(box and is_amount(box.text) for box in line.boxes) and all(
+        above is None or not is_amount(above.text) for above, box in zip(row.boxes, line.boxes, strict=True) if box
+    )
+
+
+def _append(row: BodyRow, line: BodyRow) -> None:
+    glue = "" if row.label.endswith("-") and row.label[:-1][-1:].isalpha() else " "
+    row.label, row.right = f"{row.label}{glue}{line.label}".strip(), line.right
+    row.has_values = row.has_values or line.has_values
+    for at, box in enumerate(line.boxes):
+        if box:
+            above = row.boxes[at]
+            row.boxes[at] = Box(f"{above.text} {box.text}", above.left, above.right) if above else box
+
+
+def _levels(indents: Sequence[float]) -> dict[float, float]:
+    levels: dict[float, float] = {}
+    level = float("-inf")
+    for indent in sorted(set(indents)):
+        level = level if indent - level < _SAME_INDENT else indent
+        levels[indent] = level
+    return levels

@@ -1,0 +1,128 @@
+"""A grid's rows, sorted into headings and body. A grid that starts again under new headings has several panels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import median
+
+from finrag.filings.layout import Box, Grid
+from finrag.filings.tables.boxes import is_amount, is_reference, is_stand_in, is_year, join_parts
+from finrag_evals.finance.period_clues import Clues
+from finrag_evals.finance.periods import read_clues
+from finrag_evals.finance.units import is_caption
+
+
+@dataclass(slots=True)
+class Printed:
+    """A row, parted into its label and the boxes that stand in the columns."""
+
+    label: Box | None
+    boxes: list[Box]
+    indent: float
+
+    @property
+    def text(self) -> str:
+        return self.label.text if self.label else ""
+
+    @property
+    def has_amounts(self) -> bool:
+        return any(is_amount(box.text) for box in self.boxes)
+
+
+@dataclass(slots=True)
+class Panel:
+    header: list[Printed] = field(default_factory=list)
+    body: list[Printed] = field(default_factory=list)
+
+
+def find_panels(grid: Grid) -> list[Panel]:
+    """Nothing is returned for a grid without figures."""
+    rows = _part_rows(grid)
+    panels: list[Panel] = []
+    waiting: list[Printed] = []
+    for row in rows:
+        waiting.append(row)
+        if not _is_data(row):
+            continue
+        start, stop = _header_span(waiting[:-1], is_first=not panels)
+        if panels:
+            panels[-1].body += waiting[:start]
+        if stop > start or not panels:
+            panels.append(Panel(_with_inherited(waiting[start:stop], panels[-1].header if panels else [])))
+        panels[-1].body += waiting[stop:]
+        waiting = []
+    if panels:
+        panels[-1].body += waiting
+    return panels
+
+
+def names_period(text: str) -> bool:
+    return len(text) < 120 and read_clues(text) != Clues()
+
+
+def _part_rows(grid: Grid) -> list[Printed]:
+    rows = [(boxes, row.indent) for row in grid.rows if (boxes := join_parts(row.boxes))]
+    data = [boxes for boxes, _ in rows if any(is_amount(box.text) for box in boxes[1:])]
+    if not data:
+        return []
+    labelled = [boxes for boxes in data if not is_amount(boxes[0].text)]
+    if not labelled:
+        edge = min(boxes[0].left for boxes in data)
+        return [_part(boxes, indent, edge, edge) for boxes, indent in rows]
+    edge = min(next(box.left for box in boxes[1:] if is_amount(box.text)) for boxes in labelled)
+    label_right = median(boxes[0].right for boxes in labelled)
+    return [_part(boxes, indent, edge, label_right) for boxes, indent in rows]
+
+
+def _part(boxes: list[Box], indent: float, edge: float, label_right: float) -> Printed:
+    """`edge` is where the figures start, and `label_right` where a typical label ends."""
+    first = boxes[0]
+    short_of_columns = first.right <= edge and first.left < (label_right + edge) / 2
+    if not (first.left < label_right or (short_of_columns and not is_amount(first.text) and len(first.text) > 8)):
+        return Printed(None, boxes, indent)
+    rest = boxes[1:]
+    while rest and rest[0].left < label_right and not is_amount(rest[0].text) and not is_reference(rest[0].text):
+        first = Box(f"{first.text} {rest[0].text}", first.left, rest.pop(0).right)
+    return Printed(first, rest, indent)
+
+
+def _is_data(row: Printed) -> bool:
+    """A row of years is a heading even if a footnote's number, a dash or a day has strayed into it."""
+    amounts = [box for box in row.boxes if is_amount(box.text)]
+    if not amounts:
+        return False
+    years = sum(is_year(box.text) for box in row.boxes)
+    return years < 2 or years <= len(amounts) or any(len(box.text) > 3 for box in amounts)
+
+
+def _header_span(rows: Sequence[Printed], is_first: bool) -> tuple[int, int]:
+    """Where the column headings are, among rows without figures."""
+    over_columns = [at for at, row in enumerate(rows) if row.boxes and not _is_text_row(row, is_first)]
+    if not over_columns:
+        return 0, 0
+    if is_first:
+        return 0, over_columns[-1] + 1
+    boxes = [box for at in over_columns for box in rows[at].boxes]
+    if any(names_period(box.text) for box in boxes) or any(len(rows[at].boxes) > 1 for at in over_columns):
+        return over_columns[0], over_columns[-1] + 1
+    return 0, 0
+
+
+def _is_text_row(row: Printed, is_first: bool) -> bool:
+    """A row of the body whose values are words, ranges or note numbers."""
+    if all(is_stand_in(box.text) or (is_reference(box.text) and row.label) for box in row.boxes):
+        return True
+    if is_first or not row.label or is_caption(row.text) or names_period(row.text):
+        return False
+    return not (len(row.boxes) > 1 and all(is_year(box.text) for box in row.boxes[:2]) and _years_differ(row))
+
+
+def _years_differ(row: Printed) -> bool:
+    return row.boxes[0].text != row.boxes[1].text
+
+
+def _with_inherited(header: list[Printed], before: list[Printed]) -> list[Printed]:
+    """A lone new period stands over the same columns as the last one did."""
+    if sum(len(row.boxes) for row in header) != 1:
+        return header
+    kept = [row for row in before if len(row.boxes) > 1 or not any(names_period(box.text) for box in row.boxes)]
+    return header + kept

@@ -50,7 +50,7 @@ class FilingRetriever(BaseRetriever):
         return _scores_falling(merge_overlaps(chosen) if self._settings.merge_overlaps else chosen)
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
-        return [_node(passage) for passage in self.search(query_bundle.query_str)]
+        return [to_node(passage) for passage in self.search(query_bundle.query_str)]
 
     async def _aretrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         return await asyncio.to_thread(self._retrieve, query_bundle)
@@ -82,7 +82,7 @@ def _best(scope: Scope, scores: Scores, current: NDArray[np.bool_], count: int) 
 
 
 def _reranked(reranker: BaseNodePostprocessor, question: str, ranked: Sequence[Passage]) -> list[Passage]:
-    nodes = reranker.postprocess_nodes([_node(passage) for passage in ranked], QueryBundle(question))
+    nodes = reranker.postprocess_nodes([to_node(passage) for passage in ranked], QueryBundle(question))
     return [Passage(one.node.get_content(), one.node.metadata, one.node.node_id, one.score) for one in nodes]
 
 
@@ -92,5 +92,5 @@ def _scores_falling(passages: Sequence[Passage]) -> list[Passage]:
     return [replace(passage, score=float(score)) for passage, score in zip(passages, scores, strict=True)]
 
 
-def _node(passage: Passage) -> NodeWithScore:
+def to_node(passage: Passage) -> NodeWithScore:
     return NodeWithScore(node=make_node(passage.id or "", passage.text, dict(passage.metadata)), score=passage.score)

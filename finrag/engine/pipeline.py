@@ -1,0 +1,144 @@
+"""One question's way: plan, then route, retrieve and answer for each hop, then compose. Each step is a span."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+
+from finrag.engine.answer import Answer, pages_of
+from finrag.engine.drafts import Answerer, Draft, Task
+from finrag.engine.guard import guarded
+from finrag.engine.planner import plan_hops
+from finrag.engine.questions import Kind, Request, parse_question
+from finrag.engine.retrieval import FilingRetriever
+from finrag.engine.routing import IssuerMention, Router
+from finrag.errors import InputError
+from finrag.tracing import Tracing
+from finrag_evals import Passage
+from finrag_evals.finance.periods import Period
+
+LONGEST_QUESTION = 5000
+
+
+@dataclass(frozen=True, slots=True)
+class _Hop:
+    request: Request
+    passages: tuple[Passage, ...]
+    draft: Draft
+    missing: str | None
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """Safe to share between threads."""
+
+    router: Router
+    retriever: FilingRetriever
+    answerer: Answerer
+    tracing: Tracing
+    guard: bool = False
+
+    def ask(self, question: str, kind: Kind | None = None) -> Answer:
+        _require_askable(question)
+        with self.tracing.span("query", "CHAIN", question) as root:
+            request, plan, issuers = self._plan(question, kind)
+            hops = [self._hop(one, issuers, number, alone=len(plan) == 1) for number, one in enumerate(plan, 1)]
+            draft = hops[0].draft if len(hops) == 1 else self._compose(request, hops, issuers)
+            root.answer(draft.text, pages_of(draft.cited), draft.refused)
+        return Answer(
+            text=draft.text,
+            value=None if draft.value is None else float(draft.value),
+            refused=draft.refused,
+            citations=pages_of(draft.cited),
+            passages=_distinct([*draft.cited, *_in_turn([hop.passages for hop in hops])]),
+            answerer=self.answerer.name,
+            trace_id=root.trace_id,
+            span_id=root.span_id,
+            typed=draft.typed(kind),
+        )
+
+    def _plan(self, question: str, kind: Kind | None) -> tuple[Request, list[Request], dict[str, IssuerMention]]:
+        with self.tracing.span("plan", "CHAIN", question) as span:
+            mentions = self.router.find_issuers(question)
+            request = parse_question(question, mentions, kind)
+            plan = plan_hops(request, {mention.name: _reported(mention) for mention in mentions})
+            span.output("\n".join(f"{number}. {hop.question}" for number, hop in enumerate(plan, 1)))
+        return request, plan, {mention.name: mention for mention in mentions}
+
+    def _hop(self, request: Request, issuers: Mapping[str, IssuerMention], number: int, *, alone: bool) -> _Hop:
+        with self.tracing.span(f"hop {number}", "CHAIN", request.question) as hop:
+            hop.hop()
+            query = f"{request.question} {request.event.search}" if request.event else request.question
+            with self.tracing.span("route", "CHAIN", request.question) as span:
+                route = self.router.route(query, None if alone else request.issuers)
+                span.routing(route.to_routing())
+            with self.tracing.span("retrieve", "RETRIEVER", query) as span:
+                passages = tuple(_under_one_name(p, issuers) for p in self.retriever.search(query, route))
+                span.documents(passages)
+            missing = route.missing or _not_indexed(request, issuers)
+            draft = Draft.refusal(missing) if missing else self._write("answer", Task(request, passages), final=alone)
+            hop.output(draft.text)
+        return _Hop(request, passages, draft, missing)
+
+    def _compose(self, request: Request, hops: Sequence[_Hop], issuers: Mapping[str, IssuerMention]) -> Draft:
+        if not request.skips_missing and (absent := _not_indexed(request, issuers)):
+            return Draft.refusal(absent)
+        passages = _distinct(_in_turn([_carried_forward(hop) for hop in hops]))
+        findings = tuple((hop.request.question, hop.draft.text) for hop in hops)
+        draft = self._write("compose", Task(request, passages, findings), final=True)
+        missing = next((hop.missing for hop in hops if hop.missing), None)
+        return Draft.refusal(missing) if draft.refused and missing else draft
+
+    def _write(self, name: str, task: Task, *, final: bool) -> Draft:
+        def write(task: Task) -> Draft:
+            with self.tracing.span(name, self.answerer.span_kind, task.request.question) as span:
+                draft = self.answerer.answer(task, span)
+                span.output(draft.text)
+            return draft
+
+        return guarded(write, task, self.tracing) if self.guard and final else write(task)
+
+
+def _require_askable(question: str) -> None:
+    if not question.strip():
+        raise InputError("The question is empty.")
+    if len(question) > LONGEST_QUESTION:
+        raise InputError(f"The question has {len(question):,} characters; the limit is {LONGEST_QUESTION:,}.")
+
+
+def _reported(issuer: IssuerMention) -> list[Period]:
+    return [Period(filing.metadata.fiscal_year, filing.metadata.fiscal_quarter) for filing in issuer.filings]
+
+
+def _not_indexed(request: Request, issuers: Mapping[str, IssuerMention]) -> str | None:
+    """This holds with routing off too: an issuer is never answered for from another's filings."""
+    absent = [name for name in request.issuers if not issuers[name].filings]
+    return f"no filing of {' or '.join(absent)} is indexed" if absent else None
+
+
+def _under_one_name(passage: Passage, issuers: Mapping[str, IssuerMention]) -> Passage:
+    """A company's older filings may bear a former name."""
+    metadata = passage.metadata
+    for name, issuer in issuers.items():
+        if name != metadata.get("issuer") and any(f.document == metadata["document"] for f in issuer.filings):
+            aliases = [*metadata.get("aliases", ()), metadata.get("issuer")]
+            return replace(passage, metadata={**metadata, "issuer": name, "aliases": aliases})
+    return passage
+
+
+def _carried_forward(hop: _Hop) -> list[Passage]:
+    """What a hop cited, and the rest of the statements that it found, which another formula may need."""
+    if hop.missing:
+        return []
+    statements = [passage for passage in hop.passages if passage.metadata.get("statement")]
+    if not hop.draft.cited:
+        return [*statements, *hop.passages]
+    cited = {(passage.metadata["document"], passage.metadata.get("statement")) for passage in hop.draft.cited}
+    return [*hop.draft.cited, *(p for p in statements if (p.metadata["document"], p.metadata["statement"]) in cited)]
+
+
+def _in_turn(rankings: Sequence[Sequence[Passage]]) -> list[Passage]:
+    return [passage for rank in zip_longest(*rankings) for passage in rank if passage]
+
+
+def _distinct(passages: Sequence[Passage]) -> tuple[Passage, ...]:
+    return tuple({passage.id or passage.text: passage for passage in passages}.values())

@@ -1,0 +1,115 @@
+"""Cuts a question into hops, each of which one statement of one filing can answer."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from finrag.engine import timing
+from finrag.engine.questions import Goal, Metric, Request, Term, term_of
+from finrag.engine.reader.wording import listed, period_name, possessive
+from finrag_evals.finance.formulas import Expression, Operand, operands
+from finrag_evals.finance.periods import Period
+from finrag_evals.finance.vocabulary import Statement, vocabulary
+
+MOST_HOPS = 24
+_YEARS_PRINTED: dict[Statement | None, int] = {Statement.INCOME: 3, Statement.CASH_FLOW: 3}
+_YEARS_PRINTED_ELSEWHERE = 2
+
+
+@dataclass(frozen=True, slots=True)
+class _Need:
+    """One figure that the answer needs, and the statement that should hold it."""
+
+    phrase: str
+    period: Period
+    statement: Statement | None
+
+
+def plan_hops(request: Request, reported: Mapping[str, Sequence[Period]]) -> list[Request]:
+    """The hops' own requests, or the request alone. `reported` holds the periods of each issuer's filings."""
+    if request.goal is Goal.OPINION or not request.issuers:
+        return [request]
+    if request.wants_figures:
+        hops = [hop for issuer in request.issuers for hop in _figure_hops(request, issuer, reported.get(issuer, ()))]
+    else:
+        hops = [_narrative_hop(request, issuer) for issuer in request.issuers]
+    return hops if 1 < len(hops) <= MOST_HOPS else [request]
+
+
+def _narrative_hop(request: Request, issuer: str) -> Request:
+    about = ", ".join([issuer, *map(period_name, request.periods)])
+    return replace(request, question=f"{about}: {request.subject}", issuers=(issuer,), metrics=())
+
+
+def _figure_hops(request: Request, issuer: str, reported: Sequence[Period]) -> Iterator[Request]:
+    latest = timing.latest(reported, quarter=request.latest_quarter)
+    named = [timing.plain(period) for period in request.periods] or ([latest] if latest else [])
+    if not named:
+        yield _narrative_hop(request, issuer)
+        return
+    by_statement: dict[Statement | None, list[_Need]] = {}
+    for period in request.needed_periods(named):
+        for metric in request.metrics:
+            for need in _needs(metric.expression, period):
+                by_statement.setdefault(need.statement, []).extend(_as_reported(need, reported))
+    apart = len(by_statement) == 1 and len(named) > 1
+    for statement, needs in by_statement.items():
+        years = 1 if apart else _YEARS_PRINTED.get(statement, _YEARS_PRINTED_ELSEWHERE)
+        for periods in _windows([need.period for need in needs], years):
+            yield _hop(request, issuer, [need.phrase for need in needs if need.period in periods], periods)
+
+
+def _needs(expression: Expression, period: Period, part: Term | None = None) -> Iterator[_Need]:
+    """A ratio stays whole if one statement holds all of its inputs."""
+    for operand in operands(expression):
+        term = part.with_item(operand.item) if part else term_of(operand.item)
+        when = timing.years_before(period, operand.years_back)
+        homes = {item.statement for item in vocabulary().inputs(term.item) if item.statement} if term.item else set()
+        if term.qualifier or not term.item:
+            yield _Need(term.name, when, None)
+        elif len(homes) > 1 and term.item.formulas and not term.item.statement:
+            yield from _needs(term.item.formulas[0], when, term)
+        else:
+            yield _Need(term.name, when, term.item.statement or next(iter(homes), None))
+
+
+def _as_reported(need: _Need, reported: Sequence[Period]) -> list[_Need]:
+    """No report covers a fourth quarter, and interim cash flows run from the start of the year."""
+    period = need.period
+    if not timing.is_later_quarter(period) or need.statement not in (Statement.INCOME, Statement.CASH_FLOW):
+        return [need]
+    filed = {(one.year, one.quarter) for one in reported}
+    has_own = any((year, period.quarter) in filed for year in (period.year, (period.year or 0) + 1))
+    if has_own and need.statement is Statement.INCOME:
+        return [need]
+    parts = [timing.year_to_date(period, back) for back in (0, 1)]
+    years = {part: {(part.year, part.quarter), ((part.year or 0) + 1, part.quarter)} for part in parts}
+    return [replace(need, period=part) for part in parts] if all(filed & years[part] for part in parts) else [need]
+
+
+def _windows(periods: Sequence[Period], years: int) -> list[list[Period]]:
+    """Group the periods that one filing prints side by side."""
+    windows: list[list[Period]] = []
+    for period in sorted(dict.fromkeys(periods), key=lambda period: period.fiscal_year or 0, reverse=True):
+        alike = (w for w in windows if (w[0].quarter, w[0].months) == (period.quarter, period.months))
+        reach = min(years, _YEARS_PRINTED_ELSEWHERE) if period.months else years
+        if window := next((w for w in alike if (w[0].fiscal_year or 0) - (period.fiscal_year or 0) < reach), None):
+            window.append(period)
+        else:
+            windows.append([period])
+    return [window[::-1] for window in windows]
+
+
+def _hop(request: Request, issuer: str, phrases: Sequence[str], periods: Sequence[Period]) -> Request:
+    terms = [term_of(phrase) for phrase in dict.fromkeys(phrases)]
+    names, when = listed(term.name for term in terms), listed(map(period_name, periods))
+    return Request(
+        question=f"What {'was' if len(terms) == 1 else 'were'} {issuer}{possessive(issuer)} {names} in {when}?",
+        subject=names,
+        metrics=tuple(
+            Metric(term.name, Operand(term.name), term.item.measure if term.item else None) for term in terms
+        ),
+        issuers=(issuer,),
+        periods=tuple(periods),
+        quantitative=True,
+        currency=request.currency,
+    )

@@ -1,0 +1,187 @@
+"""Reads a phrase such as "capex as a % of revenue", or a formula in words, into an expression."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+
+from finrag.engine.questions.clauses import without_instructions
+from finrag.engine.questions.request import Metric
+from finrag.engine.questions.terms import term_of
+from finrag_evals.finance.formulas import (
+    Expression,
+    Operand,
+    Operation,
+    mean,
+    operands,
+    parse_formula,
+    prior,
+    substitute,
+)
+from finrag_evals.finance.periods import find_periods
+from finrag_evals.finance.vocabulary import Measure, vocabulary
+
+SHARE_OF = r"(?:%|percent(?:age)?|share|proportion|portion|fraction)\s+of"
+_SHARE = re.compile(rf"(?i)\s(?:as\s+)?(?:an?\s+)?{SHARE_OF}\s")
+_MARGIN = re.compile(r"(?i)^(.+?)\s*%?\s*\bmargins?$")
+_RATIO = re.compile(r"(?i)^(?:the\s+)?ratio\s+of\s+(.+?)\s+to\s+(.+)$|^(.+?)[\s-]to[\s-](.+?)\s+ratio$")
+_OPERATOR_WORDS = {
+    r"\bplus\b": "+",
+    r"\b(?:minus|less)\b|\s[-–−]\s": "-",
+    r"\b(?:multiplied\s+by|times(?!\s+interest))\b|×|\sx\s": "*",
+    r"\bdivided\s+by\b|÷": "/",
+}
+# A hyphen inside a word is no minus, so operators are marked off with this while the phrase is cut up.
+_MARK = "\0"
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_FUNCTION = re.compile(
+    r"(?i)^(?:the\s+)?(?P<name>average|avg|change\s+in|increase\s+in|beginning|opening|prior[\s-]year)\b(?:\s+of)?"
+)
+_LOOSE_ENDS = re.compile(
+    r"(?i)(?:\s+(?:between|and|from|to|in|for|of|at|over|during))+$|^(?:(?:the|ending|closing)\s+)+"
+)
+
+
+class UnreadableError(ValueError):
+    """The phrase is no formula that we understand."""
+
+
+@dataclass(frozen=True)
+class MetricReader:
+    """Reads phrases under a question's own definitions. Years in a formula count back from `year`."""
+
+    definitions: Mapping[str, str] = field(default_factory=dict)
+    year: int | None = None
+
+    def metric(self, phrase: str, *, percent: bool = False) -> Metric:
+        """Raises UnreadableError rather than guess."""
+        term = term_of(phrase)
+        named = term.item if term.item and not term.qualifier else None
+        if not named and len(parts := _SHARE.split(f"{phrase} ", maxsplit=1)) == 2:
+            return self._share(*(part.strip() for part in parts))
+        if term.item and term.item.measure is not Measure.PERCENT and (margin := _MARGIN.match(phrase)):
+            of_part = not _has_operator(margin[1]) and term_of(margin[1]).is_part
+            revenue = term_of(margin[1]).with_item("revenue") if of_part else term_of("revenue")
+            expression = Operation("/", self.expression(margin[1]), Operand(revenue.name))
+            return Metric(f"{self._name(margin[1])} margin", expression, Measure.PERCENT)
+        if not named and (ratio := _RATIO.match(phrase)):
+            top, bottom = filter(None, ratio.groups())
+            expression = Operation("/", self.expression(top), self.expression(bottom))
+            return Metric(f"ratio of {self._name(top)} to {self._name(bottom)}", expression, Measure.RATIO)
+        return self._formula(phrase, percent=percent)
+
+    def _formula(self, phrase: str, *, percent: bool) -> Metric:
+        term = term_of(phrase)
+        named = term.item and not term.qualifier
+        expression, in_percent = _without_hundred(self.expression(phrase))
+        single = term.item and not _has_operator(phrase) and (named or isinstance(expression, Operand))
+        measure = term.item.measure if term.item and single else _measure_of(expression)
+        if in_percent or (percent and measure is Measure.RATIO):
+            measure = Measure.PERCENT
+        return Metric(self._name(phrase), expression, measure)
+
+    def expression(self, formula: str) -> Expression:
+        pieces = _cut(formula)
+        leaves: dict[str, Expression] = {}
+        source = []
+        for piece in pieces:
+            if piece in "+-*/()" or _NUMBER.fullmatch(piece):
+                source.append(piece)
+            elif function := _FUNCTION.fullmatch(piece):
+                source.append(_function_name(function))
+            else:
+                source.append(name := f"leaf{len(leaves)}")
+                leaves[name] = self._leaf(piece)
+        try:
+            parsed = parse_formula(" ".join(source))
+        except ValueError as error:
+            raise UnreadableError(formula) from error
+        return substitute(parsed, lambda operand: prior(leaves[operand.item], operand.years_back))
+
+    def _share(self, part: str, whole: str) -> Metric:
+        """In "Services as a share of revenue", the part is Services revenue."""
+        if (item := term_of(whole).item) and not term_of(part).item and self.key(part) not in self.definitions:
+            part = f"{part} {item.name}"
+        name = f"{self._name(part)} as a percentage of {self._name(whole)}"
+        return Metric(name, Operation("/", self.expression(part), self.expression(whole)), Measure.PERCENT)
+
+    def _leaf(self, piece: str) -> Expression:
+        mentions = list(find_periods(piece))
+        years = sorted({year for mention in mentions if (year := mention.period.fiscal_year)})
+        for mention in reversed(mentions):
+            piece = piece[: mention.start] + piece[mention.end :]
+        piece = _LOOSE_ENDS.sub("", " ".join(piece.split()))
+        back = [self.year - year for year in years] if self.year else []
+        if not term_of(piece).words and not term_of(piece).item:
+            raise UnreadableError(piece)
+        if (function := _FUNCTION.match(piece)) and term_of(inner := piece[function.end() :].strip()).item:
+            latest, earliest = (back[-1], back[0]) if len(back) > 1 else (last := sum(back), last + 1)
+            base = self._named(inner)
+            if (name := _function_name(function)) == "avg":
+                return mean(*(prior(base, step) for step in range(latest, earliest + 1)))
+            change = Operation("-", prior(base, latest), prior(base, earliest))
+            return change if name == "change" else prior(base, earliest)
+        return prior(self._named(piece), back[-1] if back else 0)
+
+    def _named(self, phrase: str) -> Expression:
+        if (formula := self.definitions.get(key := self.key(phrase))) is None:
+            return Operand(phrase)
+        others = {name: text for name, text in self.definitions.items() if name != key}
+        return replace(self, definitions=others).expression(without_instructions(formula))
+
+    @staticmethod
+    def key(phrase: str) -> str:
+        """What a definition is filed under, so that "ROA" defines "return on assets"."""
+        term = term_of(phrase)
+        return " ".join([term.item.key, *sorted(term.qualifiers)] if term.item else sorted(term.words))
+
+    @staticmethod
+    def _name(phrase: str) -> str:
+        return phrase if _has_operator(phrase) else term_of(phrase).name
+
+
+def _cut(formula: str) -> list[str]:
+    text = formula.replace("[", "(").replace("]", ")")
+    for pattern, symbol in _OPERATOR_WORDS.items():
+        text = re.sub(pattern, f"{_MARK}{symbol}{_MARK}", text, flags=re.IGNORECASE)
+    text = re.sub(r"[+*()]|(?<!\b[A-Z])/", rf"{_MARK}\g<0>{_MARK}", text)
+    return [piece for part in text.split(_MARK) if (piece := part.strip())]
+
+
+def _has_operator(phrase: str) -> bool:
+    return len(_cut(phrase)) > 1
+
+
+def _function_name(match: re.Match[str]) -> str:
+    word = match["name"].lower()
+    return "avg" if word.startswith("av") else "change" if word.endswith(" in") else "prior"
+
+
+def _without_hundred(expression: Expression) -> tuple[Expression, bool]:
+    """Percentages are kept as fractions, so a formula's "× 100" only says how to show the result."""
+    match expression:
+        case Operation("×", inner, Decimal() as factor) | Operation("×", Decimal() as factor, inner) if factor == 100:
+            return inner, True
+    return expression, False
+
+
+def _measure_of(expression: Expression) -> Measure | None:
+    if isinstance(expression, Operation) and expression.symbol == "/" and any(operands(expression.right)):
+        divisor = term_of(next(operands(expression.right)).item).item
+        return Measure.PER_SHARE if divisor and divisor.measure is Measure.COUNT else Measure.RATIO
+    if isinstance(expression, Operation):
+        return _measure_of(expression.left) or _measure_of(expression.right)
+    item = term_of(expression.item).item if isinstance(expression, Operand) else None
+    return item.measure if item else None
+
+
+def split_list(phrase: str) -> list[str]:
+    """Cut "revenue and net income" in two, but neither "research and development" nor an unknown label."""
+    kept = [(mention.start, mention.end) for mention in vocabulary().find(phrase)]
+    parts, start = [], 0
+    for joint in re.finditer(r"(?i),?\s+(?:and|as\s+well\s+as)\s+|,\s+", phrase):
+        inside_item = any(first < joint.start() < last for first, last in kept)
+        if not inside_item and term_of(phrase[start : joint.start()]).item and term_of(phrase[joint.end() :]).item:
+            parts.append(phrase[start : joint.start()])
+            start = joint.end()
+    return [*parts, phrase[start:]]

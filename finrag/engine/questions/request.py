@@ -1,0 +1,104 @@
+"""What a question asks for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from finrag.engine.questions.events import Event
+from finrag.engine.questions.terms import term_of
+from finrag.engine.timing import years_before
+from finrag_evals.finance.formulas import Expression, Operation, operands
+from finrag_evals.finance.periods import Period
+from finrag_evals.finance.vocabulary import Measure
+
+MOST_YEARS = 20
+
+
+class Kind(StrEnum):
+    """The type of answer that a caller can ask for. Any of them may turn out not to be available."""
+
+    NUMBER = "number"
+    NAME = "name"
+    NAMES = "names"
+    BOOLEAN = "boolean"
+
+
+class Goal(StrEnum):
+    """What is to be done with the metric."""
+
+    VALUE = "value"
+    VALUE_AND_CHANGE = "value and change"
+    CHANGE = "change"
+    GROWTH = "growth"
+    CAGR = "compound annual growth"
+    AVERAGE = "average"
+    SUM = "sum"
+    DIFFERENCE = "difference"
+    HIGHEST = "highest"
+    LOWEST = "lowest"
+    EXPLAIN = "explanation"
+    OPINION = "opinion"
+
+
+@dataclass(frozen=True, slots=True)
+class Metric:
+    """A figure to look up or compute. Each operand holds a phrase that `term_of` reads.
+
+    `measure` is None where only the filing can tell, as for a row that the vocabulary does not know.
+    """
+
+    name: str
+    expression: Expression
+    measure: Measure | None = None
+
+    @property
+    def is_share(self) -> bool:
+        return self.measure is Measure.PERCENT and isinstance(self.expression, Operation)
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """A parsed question. No periods means the latest; `years` is the length of a span such as "3-year"."""
+
+    question: str
+    goal: Goal = Goal.VALUE
+    subject: str = ""
+    """The clause that asks, without its issuers, periods and instructions."""
+    metrics: tuple[Metric, ...] = ()
+    event: Event | None = None
+    """What it asks about, if that is something which happens rather than a figure."""
+    issuers: tuple[str, ...] = ()
+    periods: tuple[Period, ...] = ()
+    is_range: bool = False
+    """Whether the years between the first period and the last are meant too."""
+    years: int | None = None
+    latest_quarter: bool = False
+    quantitative: bool = False
+    """Whether only a figure can answer it."""
+    yes_no: bool = False
+    expects: int = 0
+    """The direction or sign that a yes would confirm: 1, -1, or 0 if there is none."""
+    kind: Kind | None = None
+    scale: int | None = None
+    decimals: int | None = None
+    currency: str | None = None
+    skips_missing: bool = False
+    """Whether a comparison is to leave out the issuers that lack the figure."""
+
+    @property
+    def wants_figures(self) -> bool:
+        """Whether it asks for figures. Otherwise a metric is only a guess, as in "what is the main market?"."""
+        terms = [term_of(operand.item) for metric in self.metrics for operand in operands(metric.expression)]
+        return bool(terms) and (self.quantitative or all(term.item for term in terms))
+
+    def needed_periods(self, named: Sequence[Period]) -> list[Period]:
+        """The periods to work out, oldest first: "2021 to 2023" averages three years, and a change needs two."""
+        first, last = named[0], named[-1]
+        if self.goal in (Goal.CHANGE, Goal.GROWTH, Goal.VALUE_AND_CHANGE, Goal.CAGR):
+            return [first if len(named) > 1 else years_before(last, self.years or 1), last]
+        count = self.years or 1
+        if self.is_range and first.year and last.year and first.quarter == last.quarter:
+            count = last.year - first.year + 1
+        elif len(named) > 1:
+            return list(named)
+        return [years_before(last, back) for back in reversed(range(min(count, MOST_YEARS)))]

@@ -1,0 +1,63 @@
+"""The answerer that needs no model: it reads cells, computes, quotes, and otherwise refuses."""
+
+from collections.abc import Mapping, Sequence
+
+from finrag.engine.drafts import Draft, Task
+from finrag.engine.questions import Goal, Request
+from finrag.engine.reader.events import answer_about_event
+from finrag.engine.reader.facts import MissingError
+from finrag.engine.reader.figures import answer_with_figures
+from finrag.engine.reader.quotes import answer_with_quotes
+from finrag.tracing import OpenSpan
+from finrag_evals import Passage
+
+__all__ = ["Reader", "read"]
+
+
+class Reader:
+    name = "reader"
+    span_kind = "CHAIN"
+
+    def answer(self, task: Task, span: OpenSpan) -> Draft:
+        span.step(task.passages, self.name)
+        return read(task.request, task.passages)
+
+
+def read(request: Request, passages: Sequence[Passage]) -> Draft:
+    """Answer from the passages alone. The same request and passages always give the same draft."""
+    try:
+        return _answer(request, passages)
+    except MissingError as missing:
+        return Draft.refusal(str(missing))
+
+
+def _answer(request: Request, passages: Sequence[Passage]) -> Draft:
+    if request.goal is Goal.OPINION:
+        raise MissingError("this asks for advice or a forecast, and filings only report")
+    if not passages:
+        raise MissingError("no passage was found")
+    if request.metrics:
+        try:
+            return answer_with_figures(request, passages)
+        except MissingError:
+            # A quotation beside a question for a figure would be taken for the figure.
+            if request.quantitative:
+                raise
+    elif request.quantitative:
+        raise MissingError("I could not tell which figure the question asks for")
+    if len(request.issuers) > 1:
+        return _side_by_side({issuer: _narrative(request, passages, issuer) for issuer in request.issuers})
+    return _narrative(request, passages, next(iter(request.issuers), None))
+
+
+def _narrative(request: Request, passages: Sequence[Passage], issuer: str | None) -> Draft:
+    passages = [passage for passage in passages if issuer in (None, passage.metadata.get("issuer"))]
+    if request.event:
+        return answer_about_event(request, request.event, passages)
+    return answer_with_quotes(request, passages)
+
+
+def _side_by_side(drafts: Mapping[str, Draft]) -> Draft:
+    """What each issuer says. The reader does not weigh one against another."""
+    text = "\n".join(f"{issuer}: {draft.text}" for issuer, draft in drafts.items())
+    return Draft(text, tuple(passage for draft in drafts.values() for passage in draft.cited))

@@ -1,0 +1,23 @@
+"""A figure as a filing prints it."""
+
+from dataclasses import dataclass
+
+from finrag_evals import Passage
+from finrag_evals.finance.periods import Period
+from finrag_evals.finance.quantities import Quantity
+
+
+class MissingError(Exception):
+    """The passages do not settle the question. The message completes "I cannot answer: ..."."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Fact:
+    """`period` is the printed one. `quote` is the sentence of a figure that stands in no table."""
+
+    name: str
+    issuer: str
+    period: Period
+    quantity: Quantity
+    passage: Passage
+    quote: str | None = None

@@ -1,0 +1,82 @@
+"""Answers a question that asks for figures."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from finrag.engine.drafts import Draft
+from finrag.engine.questions import Goal, Metric, Request
+from finrag.engine.reader import wording
+from finrag.engine.reader.calculator import Calculator, Result, facts_of, require_one_currency
+from finrag.engine.reader.conclusions import Conclusion, conclude
+from finrag.engine.reader.facts import MissingError
+from finrag.engine.reader.ledger import Ledger
+from finrag_evals import Passage
+
+
+def answer_with_figures(request: Request, passages: Sequence[Passage]) -> Draft:
+    """Raises MissingError unless every figure that the answer needs is there."""
+    ledgers = _ledgers(request, passages)
+    conclusions, results = [], []
+    for metric in request.metrics:
+        series = _series(request, metric, ledgers)
+        # "R&D and its change" compares; a share of revenue that is asked beside it is only stated.
+        aside = metric is not request.metrics[0] and request.goal is Goal.VALUE_AND_CHANGE and metric.is_share
+        if aside:
+            series = [one[-1:] for one in series]
+        conclusions.append(conclude(replace(request, goal=Goal.VALUE) if aside else request, series))
+        results += [result for one in series for result in one]
+    return _draft(request, conclusions, results)
+
+
+def _ledgers(request: Request, passages: Sequence[Passage]) -> list[Ledger]:
+    found: dict[str, list[Passage]] = {}
+    for passage in passages:
+        found.setdefault(passage.metadata.get("issuer") or passage.metadata["document"], []).append(passage)
+    if not request.issuers and len(found) > 1:
+        raise MissingError(f"the question names no issuer, and it could mean {' or '.join(list(found)[:3])}")
+    return [Ledger(issuer, found.get(issuer, [])) for issuer in request.issuers or found]
+
+
+def _series(request: Request, metric: Metric, ledgers: Sequence[Ledger]) -> list[list[Result]]:
+    series, failures = [], []
+    for ledger in ledgers:
+        try:
+            series.append(_results(request, metric, ledger))
+        except MissingError as error:
+            failures.append(error)
+    if failures and not (series and request.skips_missing):
+        raise failures[0]
+    return series
+
+
+def _results(request: Request, metric: Metric, ledger: Ledger) -> list[Result]:
+    named = [ledger.as_filed(period) for period in request.periods] or [ledger.latest(quarter=request.latest_quarter)]
+    periods = request.needed_periods(named)
+    calculator = Calculator(ledger, periods[-1].fiscal_year)
+    results = [calculator.result(metric, period) for period in periods]
+    require_one_currency(facts_of(*(result.expression for result in results)), request.currency)
+    return results
+
+
+def _draft(request: Request, conclusions: Sequence[Conclusion], results: Sequence[Result]) -> Draft:
+    first = conclusions[0]
+    sentences = [sentence for conclusion in conclusions for sentence in conclusion.sentences]
+    holds = _holds(request, first)
+    if holds is not None:
+        sentences.insert(0, "Yes." if holds else "No.")
+    workings = [(r.expression, wording.shown(r.expression, r.measure, request)) for r in results if not r.printed]
+    workings += [working for conclusion in conclusions for working in conclusion.workings]
+    details = [*wording.sources(results), *(wording.working(*working) for working in workings)]
+    cited = {id(fact.passage): fact.passage for fact in facts_of(*(result.expression for result in reversed(results)))}
+    return Draft(
+        text="\n".join([" ".join(sentences), *details]),
+        cited=tuple(cited.values()),
+        value=first.main.value,
+        holds=holds,
+        names=(first.name,) if first.name else (),
+    )
+
+
+def _holds(request: Request, conclusion: Conclusion) -> bool | None:
+    """Yes or no, where the question states a direction or a sign to confirm. A judgement is left to the user."""
+    return conclusion.sign == request.expects if request.yes_no and request.expects else None

@@ -1,0 +1,102 @@
+"""One issuer's figures among some passages."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from finrag.engine import timing
+from finrag.engine.questions import Term
+from finrag.engine.reader.facts import Fact, MissingError
+from finrag.engine.reader.prose import stated_facts
+from finrag.engine.reader.rows import Entry, Standing, entries_of, fit
+from finrag_evals import Passage
+from finrag_evals.finance.periods import Period
+from finrag_evals.finance.vocabulary import Statement
+
+_AUDITED_FIRST = ("annual_report", "quarterly_report")
+
+
+class Ledger:
+    """Looks figures up, and refuses to choose where the passages disagree."""
+
+    def __init__(self, issuer: str, passages: Sequence[Passage]) -> None:
+        self.issuer = issuer
+        self._passages = passages
+
+    def latest(self, *, quarter: bool = False) -> Period:
+        reported = (Period(p.metadata.get("fiscal_year"), p.metadata.get("fiscal_quarter")) for p in self._passages)
+        printed = (entry.cell.period for entry in self._entries if entry.statement and entry.cell.period)
+        found = timing.latest(reported, quarter=quarter) or timing.latest(
+            (Period(period.fiscal_year, period.quarter) for period in printed), quarter=quarter
+        )
+        if found is None:
+            raise MissingError(f"the filings of {self.issuer} do not say which period they cover")
+        return found
+
+    def as_filed(self, wanted: Period) -> Period:
+        """The period as the filer numbers it. A year that ends in January 2023 is 2022 to some and 2023 to others."""
+        wanted = timing.plain(wanted)
+        printed = [entry.cell.period for entry in self._entries if entry.cell.period]
+        if wanted.end:
+            # Naming a date's year and quarter lets earlier years, and the quarter's neighbours, be found.
+            same = [
+                period for period in printed if period.year and timing.answers(replace(period, months=None), wanted)
+            ]
+            months = wanted.months or (3 if same and (same[0].quarter or 4) < 4 else 12)
+            return timing.plain(Period(same[0].year, same[0].quarter or 4, months)) if same else wanted
+        if wanted.quarter or any(timing.answers(period, wanted) for period in printed):
+            return wanted
+        early = (p for p in printed if p.year and p.end and p.end.year == wanted.year and p.end.month <= 3)
+        return next((Period(p.year) for p in early if timing.answers(p, Period(p.year))), wanted)
+
+    def printed(self, term: Term, period: Period, standing: Standing, anchor: int | None) -> Fact | None:
+        """The cell for a term, from the filing nearest to the fiscal year `anchor`, so that figures are comparable."""
+        fits = [(found, entry) for entry in self._entries if _in(entry, period, term) and (found := fit(term, entry))]
+        ranked = [(_preference(e.passage, anchor), found[1], e) for found, e in fits if found[0] is standing]
+        if not ranked:
+            return None
+        best = min(key[:2] for key in ranked)
+        return _agreed([self._fact(term, key[2]) for key in ranked if key[:2] == best], period)
+
+    def stated(self, term: Term, period: Period, anchor: int | None) -> Fact | None:
+        """The figure that running text gives for a term."""
+        facts = [fact for passage in self._passages for fact in stated_facts(term, self.issuer, period, passage)]
+        best = min((_preference(fact.passage, anchor) for fact in facts), default=None)
+        return _agreed([fact for fact in facts if _preference(fact.passage, anchor) == best], period) if facts else None
+
+    @cached_property
+    def _entries(self) -> list[Entry]:
+        return [entry for passage in self._passages for entry in entries_of(passage)]
+
+    def _fact(self, term: Term, entry: Entry) -> Fact:
+        quantity = entry.cell.quantity
+        if term.item and term.item.outflow:
+            quantity = replace(quantity, number=abs(quantity.number))
+        return Fact(term.name, self.issuer, entry.cell.period or Period(), quantity, entry.passage)
+
+
+def _in(entry: Entry, wanted: Period, term: Term) -> bool:
+    printed = entry.cell.period
+    if not printed or not timing.answers(printed, wanted):
+        return False
+    # In an interim report, a flow without a stated duration may be the quarter's or the year's so far.
+    flow = term.item is not None and term.item.statement in (Statement.INCOME, Statement.CASH_FLOW)
+    return bool(printed.months or not flow or (not wanted.quarter and not entry.passage.metadata.get("fiscal_quarter")))
+
+
+def _preference(passage: Passage, anchor: int | None) -> tuple[bool, int, bool]:
+    """The anchor year's own filing, else the nearest later one, else the nearest earlier one."""
+    gap = (passage.metadata.get("fiscal_year") or 0) - (anchor or 0)
+    return gap < 0, abs(gap), passage.metadata.get("document_type") not in _AUDITED_FIRST
+
+
+def _agreed(facts: Sequence[Fact], period: Period) -> Fact:
+    """The most precise of several figures, provided that the others are roundings of it."""
+    best = min(facts, key=lambda fact: fact.quantity.step)
+    if other := next((fact for fact in facts if not fact.quantity.shows(best.quantity.value)), None):
+        pages = " and ".join(dict.fromkeys(str(f.passage.metadata["page_index"] + 1) for f in (best, other)))
+        raise MissingError(
+            f"several different figures could be the {best.name} of {best.issuer} in {period} "
+            f"(see page {pages} of {best.passage.metadata['document']}); please name the one that you mean"
+        )
+    return best

@@ -1,0 +1,94 @@
+"""Answers a narrative question with the sentences that speak most directly to it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import log
+
+from finrag.engine.drafts import Draft, cite
+from finrag.engine.questions import Request, telling_words
+from finrag.engine.reader.facts import MissingError
+from finrag.engine.reader.sentences import sentences_of
+from finrag_evals import Passage
+from finrag_evals.finance.vocabulary import vocabulary, words
+
+MOST_QUOTES = 3
+LEAST_COVERAGE = 0.5
+"""The share of the question's words, weighted by rarity, that a sentence and its heading must hold."""
+_SHORTEST, _LONGEST = 6, 120
+_ROOT_LETTERS = 6
+_ASKING = frozenset(
+    words(
+        """what which who why how when where did does do is was were are has have had any about say said mention
+        mentioned describe described explain summarize summarise discuss tell me list main major key primary primarily
+        give reason cause caused drove drive driver factor face it they their there this that or not been name
+        be some most important kind type nature according"""
+    )
+)
+_WANTS_CAUSE = re.compile(r"(?i)\b(?:why|dr[oi]ve|driver|reason|cause)")
+_GIVES_CAUSE = re.compile(
+    r"(?i)\b(?:due\s+(?:\w+\s+)?to|driven\s+(?:\w+\s+)?by|because|result\s+of|reflect|attributable)"
+)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Quote:
+    sentence: str
+    passage: Passage
+
+    def __str__(self) -> str:
+        return f'"{self.sentence}" {cite(self.passage)}'
+
+
+def quotes_in(passages: Iterable[Passage]) -> list[Quote]:
+    """Each whole sentence once, in the order of the passages."""
+    every = (Quote(sentence, passage) for passage in passages for sentence in sentences_of(passage.text))
+    whole = [quote for quote in every if _SHORTEST <= len(quote.sentence.split()) <= _LONGEST]
+    first = {quote.sentence: quote for quote in reversed(whole)}
+    return [quote for quote in whole if first[quote.sentence] is quote]
+
+
+def quoting(opening: str, quotes: Sequence[Quote], *, holds: bool | None = None, names: Sequence[str] = ()) -> Draft:
+    text = "\n".join([opening, *(f"- {quote}" for quote in quotes)])
+    cited = {id(quote.passage): quote.passage for quote in quotes}
+    return Draft(text, tuple(cited.values()), holds=holds, names=tuple(names))
+
+
+def answer_with_quotes(request: Request, passages: Sequence[Passage]) -> Draft:
+    """Raises MissingError if no sentence is about the question."""
+    asked = _roots(request.subject) - _roots(" ".join(_ASKING))
+    quotes = quotes_in(passages)
+    own = [_roots(quote.sentence) & asked for quote in quotes]
+    seen = Counter(root for roots in own for root in roots)
+    weight = {root: log(1 + len(quotes) / (1 + seen[root])) for root in asked}
+    causal = bool(_WANTS_CAUSE.search(request.subject))
+
+    def coverage(roots: Iterable[str]) -> float:
+        return sum(weight[root] for root in roots) / (sum(weight.values()) or 1)
+
+    scored = []
+    for at, (quote, roots) in enumerate(zip(quotes, own, strict=True)):
+        placed = coverage(roots | (_roots(_headings(quote.passage)) & asked))
+        if placed >= LEAST_COVERAGE:
+            cause = causal and bool(_GIVES_CAUSE.search(quote.sentence))
+            scored.append((placed + coverage(roots) / 2 + cause / 2 - at / len(quotes) / 2, quote))
+    if not scored:
+        raise MissingError("no passage that I found speaks to this question")
+    scored.sort(key=lambda pair: pair[0], reverse=True)
+    return quoting("The filing says:", [quote for score, quote in scored[:MOST_QUOTES] if score >= 0.7 * scored[0][0]])
+
+
+def _headings(passage: Passage) -> str:
+    return f"{passage.metadata.get('section', '')} {passage.metadata.get('heading', '')}"
+
+
+def _roots(text: str) -> frozenset[str]:
+    """Words cut short, so that "competes" meets "competition", with each line item as one word whatever its name."""
+    items = []
+    for mention in reversed(list(vocabulary().find(text))):
+        items.append(f"<{mention.item.key}>")
+        text = f"{text[: mention.start]} {text[mention.end :]}"
+    return frozenset(
+        (*items, *(word.removesuffix("ed").removesuffix("e")[:_ROOT_LETTERS] for word in telling_words(text)))
+    )

@@ -1,0 +1,116 @@
+"""How the reader writes figures, their sources and its working."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from decimal import ROUND_HALF_UP, Decimal
+
+from finrag.engine.drafts import cite
+from finrag.engine.questions import Request
+from finrag.engine.reader.calculator import Result, fact_of, facts_of, value_of
+from finrag.engine.reader.facts import Fact
+from finrag_evals.finance.formulas import Expression, render
+from finrag_evals.finance.periods import Period
+from finrag_evals.finance.quantities import Quantity, Unit
+from finrag_evals.finance.vocabulary import Measure
+
+_DECIMALS = {Measure.PERCENT: 1, Measure.RATIO: 2, Measure.DAYS: 1, Measure.PER_SHARE: 2}
+_MOST_DECIMALS = 12
+
+
+def shown(expression: Expression, measure: Measure, request: Request) -> Quantity:
+    """A figure in the units and rounding asked for; otherwise as precise as what it was computed from."""
+    value, printed = value_of(expression), [fact.quantity for fact in facts_of(expression)]
+    if measure is Measure.PERCENT:
+        as_printed = len(printed) == 1 and printed[0].unit is Unit.PERCENT and request.decimals is None
+        return printed[0] if as_printed else Quantity(_rounded(value * 100, request, measure), unit=Unit.PERCENT)
+    currency = next((quantity.currency for quantity in printed if quantity.currency), None)
+    if measure in _DECIMALS:
+        return Quantity(_rounded(value, request, measure), currency=currency if measure is Measure.PER_SHARE else None)
+    finest = min(printed, key=lambda quantity: quantity.step)
+    scale = finest.scale if request.scale is None else request.scale
+    places = max(0, -finest.step.scaleb(-(scale or 0)).adjusted()) if request.decimals is None else request.decimals
+    return Quantity(_round(value.scaleb(-(scale or 0)), places), scale, currency=currency)
+
+
+def difference(expression: Expression, measure: Measure, request: Request) -> Quantity:
+    """The gap between two figures, which for percentages is in points."""
+    quantity = shown(expression, measure, request)
+    return replace(quantity, unit=Unit.POINTS) if measure is Measure.PERCENT else quantity
+
+
+def size(quantity: Quantity) -> Quantity:
+    return replace(quantity, number=abs(quantity.number))
+
+
+def figure(result: Result, request: Request) -> str:
+    """A result's figure, with its source if it is printed."""
+    text = f"{shown(result.expression, result.measure, request)}{' days' * (result.measure is Measure.DAYS)}"
+    return f"{text} {cite(result.printed.passage)}" if result.printed else text
+
+
+def subject(result: Result) -> str:
+    return f"{result.issuer}{possessive(result.issuer)} {result.name}"
+
+
+def possessive(name: str) -> str:
+    return "'" if name.endswith("s") else "'s"
+
+
+def when(result: Result) -> str:
+    """The period, with its last day where the fiscal year's number could mislead."""
+    end = next((fact.period.end for fact in result.facts if fact.period.year == result.period.year), None)
+    misleading = end and not result.period.quarter and (end.year != result.period.year or end.month <= 3)
+    return period_name(result.period) + (f" (ended {end:%B} {end.day}, {end.year})" if end and misleading else "")
+
+
+def period_name(period: Period) -> str:
+    if period.year and period.months in (6, 9):
+        return f"the first {'six' if period.months == 6 else 'nine'} months of FY{period.year}"
+    return str(period)
+
+
+def statement(result: Result, request: Request) -> str:
+    return f"{subject(result)} in {when(result)} was {figure(result, request)}."
+
+
+def sources(results: Sequence[Result]) -> list[str]:
+    """A line for each operand that the sentences have not cited, and for each sentence that was read."""
+    cited = {(fact.issuer, fact.name, fact.period) for result in results if (fact := result.printed)}
+    facts = facts_of(*(result.expression for result in results))
+    several = len({fact.issuer for fact in facts}) > 1
+    lines = [_source(f, several) for f in facts if (f.issuer, f.name, f.period) not in cited]
+    return lines + [f'- "{fact.quote}" {cite(fact.passage)}' for fact in facts if fact.quote]
+
+
+def working(expression: Expression, outcome: Quantity) -> str:
+    """The sum, with bare digits where all of its figures share a scale."""
+    facts = facts_of(expression)
+    bare = len({fact.quantity.scale for fact in facts}) == 1
+
+    def digits(fact: Fact) -> str:
+        return str(replace(fact.quantity, currency=None, scale=None if bare else fact.quantity.scale))
+
+    return f"Working: {render(expression, lambda operand: digits(fact_of(operand)))} = {outcome}"
+
+
+def listed(names: Iterable[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _source(fact: Fact, with_issuer: bool) -> str:
+    name = f"{fact.issuer}{possessive(fact.issuer)} {fact.name}" if with_issuer else _capitalised(fact.name)
+    return f"- {name}, {period_name(fact.period)}: {fact.quantity} {cite(fact.passage)}"
+
+
+def _capitalised(name: str) -> str:
+    """The first letter in upper case, except in names such as iPhone."""
+    return name if name[1:2].isupper() else name[:1].upper() + name[1:]
+
+
+def _rounded(value: Decimal, request: Request, measure: Measure) -> Decimal:
+    return _round(value, _DECIMALS[measure] if request.decimals is None else request.decimals)
+
+
+def _round(value: Decimal, places: int) -> Decimal:
+    return value.quantize(Decimal(1).scaleb(-min(places, _MOST_DECIMALS)), ROUND_HALF_UP) + 0

@@ -1,0 +1,82 @@
+"""What a file that is not a PDF holds: HTML, Markdown, plain text, or nothing that finrag reads."""
+
+import re
+
+import charset_normalizer
+from markdown_it import MarkdownIt
+
+from finrag.errors import InputError
+from finrag.files.text import decode
+from finrag.filings.formats.plain import read_plain_text
+from finrag.filings.html import read_html
+from finrag.filings.layout import Layout
+
+_SIGNATURES = {
+    b"PK\x03\x04": "a ZIP archive or an Office file; unpack it or save it as PDF",
+    b"\xd0\xcf\x11\xe0": "an Office file; save it as PDF",
+    b"{\\rtf": "an RTF file; save it as PDF",
+    b"\x1f\x8b": "compressed with gzip; unpack it",
+    b"\x89PNG": "an image; run OCR on it",
+    b"\xff\xd8\xff": "an image; run OCR on it",
+    b"GIF8": "an image; run OCR on it",
+    b"II*\x00": "an image; run OCR on it",
+}
+_SAMPLE = 8192
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f\ufffd]")
+_CHARSET = re.compile(rb"""(?i)<(?:meta|\?xml)[^>]{0,200}(?:charset|encoding)=["']?([\w-]{1,30})""")
+_HTML = re.compile(r"(?i)<(?:!doctype\s+html|html|head|body|div|p|font|span|h[1-6]|tr)[\s>]")
+_PAGE_START = re.compile(r"(?i)<(?:!doctype\s+html|html)[\s>]")
+_PAGE_END = re.compile(r"(?i)</(?:html|body)\s*>")
+_CLOSED_BLOCK = re.compile(r"(?i)</(?:p|div|table|pre|ul|ol|h[1-6])>\s*\Z")
+_DATA = re.compile(r"""\s*(?:(?P<XML><\?xml|<xbrl)|(?P<JSON>\[?\s*\{\s*"))""")
+_MARKDOWN = re.compile(r"(?m)^(?:#{1,6} +[^\s#]| {0,3}\|? *:?-{2,}:? *\|[-|: ]*$|\|(?: *:?-+:? *\|)+ *$)")
+_PAGE_BREAK = '\n\n<div style="page-break-after: always"></div>\n\n'
+
+
+def text_of(data: bytes, name: str) -> str:
+    """Decode a file, with `\\n` for every kind of line end."""
+    for signature, what in _SIGNATURES.items():
+        if data.startswith(signature):
+            raise InputError(f"{name} is {what} first.")
+    text = _decode(data)
+    if not text.strip():
+        raise InputError(f"{name} is empty.")
+    sample = text[:_SAMPLE]
+    if len(_CONTROL.findall(sample)) > max(2, len(sample) // 50):
+        raise InputError(f"{name} is a binary file of an unknown type; finrag reads PDF, HTML, text and Markdown.")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\x00", "").removesuffix("\x1a")
+
+
+def read_document(text: str, name: str) -> Layout:
+    """Read one document, which is a whole file or a part of a submission."""
+    if text.lstrip().startswith("<") and _HTML.search(text):
+        _check_complete(text, name)
+        return read_html(text)
+    if data := _DATA.match(text):
+        raise InputError(f"{name} holds {data.lastgroup} data, not a filing; use the filing's HTML or PDF.")
+    if _MARKDOWN.search(text):
+        return read_html(MarkdownIt("commonmark").enable("table").render(text.replace("\f", _PAGE_BREAK)))
+    return read_html(text) if _PAGE_START.search(text) else read_plain_text(text)
+
+
+def _decode(data: bytes) -> str:
+    """Valid UTF-8 is believed over a declared charset, since editors re-save pages without changing the tag."""
+    sample = data[:_SAMPLE]
+    if sample.count(0) > len(sample) // 3 and (guess := charset_normalizer.from_bytes(data).best()):
+        return str(guess)
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        declared = _CHARSET.search(sample)
+    if declared and not declared[1].lower().startswith((b"iso-8859-1", b"utf", b"us-ascii", b"ascii", b"latin")):
+        try:
+            return data.decode(declared[1].decode())
+        except (LookupError, UnicodeError):
+            return decode(data)
+    return decode(data)
+
+
+def _check_complete(html: str, name: str) -> None:
+    """A page may omit its end tags, but one that also stops inside a paragraph or table was cut short."""
+    if _PAGE_START.search(html, 0, _SAMPLE) and not _PAGE_END.search(html) and not _CLOSED_BLOCK.search(html[-200:]):
+        raise InputError(f"{name} is truncated: the HTML stops before its end. Download it again.")

@@ -1,0 +1,125 @@
+"""The period that a document reports on, with the fiscal year numbered as its filer numbers it."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from datetime import date, timedelta
+
+from finrag.filings.metadata.kind import release_in
+from finrag.filings.metadata.source import Source
+from finrag.filings.model import DocumentType
+from finrag_evals.finance.periods import MONTHS, Period, find_periods
+
+_MONTH = rf"(?i:{'|'.join(MONTHS)})[A-Za-z]{{0,6}}\.?"
+_DATE = (
+    rf"(?P<date>{_MONTH}\s*\d{{1,2}}(?:st|nd|rd|th)?\s*,?\s*\d{{4}}|\d{{1,2}}(?:st|nd|rd|th)?\s+{_MONTH},?\s+\d{{4}})"
+)
+_COVER_PERIOD = re.compile(rf"(?i)(?:year|period|quarter)\s+end(?:ed|ing)[\s:_]*(?:on\s+)?{_DATE}")
+_EVENT = re.compile(rf"(?i)event\s+reported\)?[\s:)]*{_DATE}")
+_ANY_DATE = re.compile(_DATE)
+_ENDED = re.compile(rf"(?:nd(?:ed|ing)|NDED|[Aa]s (?:at|of))\s+{_DATE}")
+_YEAR_ENDED = re.compile(rf"(?:ear|EAR)\s+(?i:end(?:ed|ing))\s+{_DATE}")
+_YEAR_TO_DATE = re.compile(
+    r"(?i)\b(?:(?P<Q2>six|2[468]|twenty.six)|(?P<Q3>nine|3[69]|40|thirty.nine))[ -](?:month|week)s?\b"
+)
+_NAMED_YEAR = re.compile(r"(?:iscal|ISCAL)(?: [Yy]ear)? ((?:19|20)\d\d)\b")
+_TITLE_YEAR = re.compile(r"(?i)\b(20\d\d|19\d\d)\s+annual\s+report|annual\s+report\D{0,20}(20\d\d|19\d\d)\b")
+_WEEK = timedelta(days=7)
+_SAMPLE = 200_000
+
+
+def find_period(source: Source, document_type: DocumentType) -> Period:
+    if document_type is DocumentType.EARNINGS_RELEASE:
+        return _announced(release_in(source.text) or source.text)
+    if document_type is DocumentType.EARNINGS_CALL:
+        return _announced(source.text)
+    end = _tagged_end(source) or _cover_end(source.cover)
+    if document_type is DocumentType.CURRENT_REPORT:
+        return Period(year=end.year if end else None, end=end)
+    year = source.facts.get("DocumentFiscalYearFocus", "")
+    tagged_year = int(year) if re.fullmatch(r"\d{4}", year) else None
+    period = _quarterly(source, end) if document_type is DocumentType.QUARTERLY_REPORT else _annual(source, end)
+    return replace(period, year=tagged_year or period.year)
+
+
+def _annual(source: Source, end: date | None) -> Period:
+    end = end or _usual_date(_YEAR_ENDED, source.text) or _usual_date(_ENDED, source.text)
+    if end:
+        return Period(year=_year_number(end, source.text), end=end)
+    if title := _TITLE_YEAR.search(source.opening):
+        return Period(year=int(title[1] or title[2]))
+    return _announced(source.text)
+
+
+def _quarterly(source: Source, end: date | None) -> Period:
+    text = source.text[:_SAMPLE]
+    if not (end := end or _usual_date(_ENDED, text)):
+        return _announced(text)
+    tagged = re.fullmatch(r"Q([1-4])", source.facts.get("DocumentFiscalPeriodFocus", ""))
+    quarter = int(tagged[1]) if tagged else _quarter(end, text)
+    year_end = end + timedelta(days=91 * (4 - quarter))
+    return Period(year=_year_number(year_end, text, quarter), quarter=quarter, end=end)
+
+
+def _quarter(end: date, text: str) -> int:
+    """Count from the end of the last fiscal year or, if that is not named, go by the year-to-date columns."""
+    year_ends = [day for day in _dates(_YEAR_ENDED, text) if 60 < (end - day).days < 300]
+    if year_ends:
+        return round((end - Counter(year_ends).most_common(1)[0][0]).days / 91)
+    spans = Counter(match.lastgroup for match in _YEAR_TO_DATE.finditer(text))
+    return next((int(span[1]) for span, count in spans.most_common(1) if span and count > 1), 1)
+
+
+def _year_number(year_end: date, text: str, quarter: int = 4) -> int:
+    """A year that ends in January or February is named after either calendar year, so ask the text."""
+    year = (year_end - _WEEK * 2).year
+    if (year_end - _WEEK * 2).month > 2:
+        return year
+    named = Counter(map(int, _NAMED_YEAR.findall(text)))
+    if not named:
+        named = Counter(map(int, re.findall(r"(?:\bin|during|[Qq]uarter(?: of)?) (20\d\d)\b", text)))
+    # The year reported on is named far more often than the next, of which only the outlook speaks.
+    return year - 1 if named[year - 1] > named[year] * (2 if quarter == 4 else 3) else year
+
+
+def _announced(text: str) -> Period:
+    """The first period that a release or call names, with the date on which it ended."""
+    mentions = [mention.period for mention in find_periods(re.sub(r"(?<=[a-z])-(?=[A-Za-z])", " ", text[:2500]))]
+    end = _latest(_dates(_ENDED, text[:4000])[:1]) or _usual_date(_ENDED, text) or _usual_date(_ANY_DATE, text, 3)
+    quarter = next((period.quarter for period in mentions if period.quarter), None)
+    year = next((period.year for period in mentions if period.year), None)
+    if end and (year is None or not -1 <= year - end.year <= 1):
+        year = _year_number(end + timedelta(days=91 * (4 - (quarter or 4))), text)
+    return Period(year=year, quarter=quarter, end=end)
+
+
+def _tagged_end(source: Source) -> date | None:
+    text = source.facts.get("DocumentPeriodEndDate", "")
+    return _date(re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text))
+
+
+def _cover_end(cover: str) -> date | None:
+    match = _COVER_PERIOD.search(cover, 0, 2000) or _EVENT.search(cover) or _ANY_DATE.search(cover, 0, 1500)
+    return _date(match["date"]) if match else None
+
+
+def _usual_date(pattern: re.Pattern[str], text: str, at_least: int = 1) -> date | None:
+    """The latest of the dates that occur often. Comparatives are as frequent, but earlier."""
+    counts = Counter(_dates(pattern, text))
+    most = max(counts.values(), default=0)
+    return _latest([day for day, count in counts.items() if count >= max(most / 3, at_least)])
+
+
+def _latest(days: list[date]) -> date | None:
+    return max(days, default=None)
+
+
+def _dates(pattern: re.Pattern[str], text: str) -> list[date]:
+    written = [match["date"] for match in pattern.finditer(text)]
+    days = {text: _date(text) for text in set(written)}
+    return [day for text in written if (day := days[text])]
+
+
+def _date(text: str) -> date | None:
+    mention = next(find_periods(" ".join(text.split()).replace(" ,", ",")), None)
+    return mention.period.end if mention else None

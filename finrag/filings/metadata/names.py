@@ -1,0 +1,40 @@
+"""Company names: their legal endings, and their ordinary letter case."""
+
+import re
+from collections import Counter
+
+LEGAL_ENDINGS = (
+    "Inc", "Incorporated", "Corp", "Corporation", "Company", "Co", "Ltd", "Limited", "plc", "LLC", "LP", "L.P", "N.V",
+    "NV", "S.A", "SA", "AG", "SE", "Aktiengesellschaft", "GmbH", "ASA", "AB", "A/S", "Oyj", "S.p.A", "NL", "Berhad",
+)  # fmt: skip
+ENDING = "|".join(sorted({re.escape(form) for e in LEGAL_ENDINGS for form in (e, e.upper(), e[0].upper() + e[1:])}))
+
+_TAIL = re.compile(rf"(?:[\s,&]+(?:{ENDING})\.?)+$")
+_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
+_KNOWN_CASE = {word.upper(): word for word in (*LEGAL_ENDINGS, "of", "and", "de", "REIT", "USA", "II", "III", "IV")}
+_SAMPLE = 300_000
+
+
+def short_name(name: str) -> str:
+    """A name without "The" and its legal ending: "Coca-Cola" for "The Coca-Cola Company"."""
+    return re.sub(r"(?i)^the\s+", "", _TAIL.sub("", name)) or name
+
+
+def ordinary_case(name: str, text: str) -> str:
+    """Recase a name printed in capitals, as the document's prose spells it ("PepsiCo", "NVIDIA")."""
+    if not short_name(name).isupper():
+        return _WORD.sub(lambda word: _KNOWN_CASE.get(word[0], word[0]), name)
+    return _WORD.sub(lambda word: _spelling(word[0], text[:_SAMPLE]), name)
+
+
+def _spelling(word: str, text: str) -> str:
+    if word.upper() in _KNOWN_CASE:
+        return _KNOWN_CASE[word.upper()]
+    spellings: Counter[str] = Counter()
+    for match in re.finditer(rf"{re.escape(word[0])}(?i:{re.escape(word[1:])})\b", text):
+        in_prose = not text[max(0, match.start() - 12) : match.end() + 12].isupper()
+        if in_prose and (not match[0].isupper() or re.match(r"(?:['’]s)?,? [A-Z]?[a-z]", text[match.end() :][:8])):
+            spellings[match[0]] += 1
+    if spellings:
+        return spellings.most_common(1)[0][0]
+    return word.title() if re.search("[AEIOUY]", word) and len(word) > 2 else word

@@ -1,0 +1,30 @@
+import pytest
+
+from finrag.index import FilingIndex
+from finrag.ingest import ingest, parsing
+
+
+@pytest.fixture
+def index(settings):
+    with FilingIndex(settings) as opened:
+        yield opened
+
+
+@pytest.fixture
+def stored_text(index):
+    def read():
+        with index.scope() as scope:
+            return "\n".join(chunk.text for chunk in scope.fetch(range(scope.size)).values())
+
+    return read
+
+
+@pytest.fixture
+def run(settings, monkeypatch):
+    """Ingests, and gives each document's status. It parses in this process, since a worker takes a second to start."""
+    monkeypatch.setattr(parsing, "parallel_map", lambda function, jobs, **_: (function(job) for job in jobs))
+
+    def statuses(*paths, settings=settings, **options):
+        return [(outcome.document, outcome.status) for outcome in ingest(paths, settings, **options)]
+
+    return statuses

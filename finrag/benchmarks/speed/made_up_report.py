@@ -46,7 +46,7 @@ class _Page:
         for x, text in zip((_MARGIN, *_COLUMNS), (label, *cells), strict=False):
             if text:
                 piece = raw.FPDFPageObj_NewTextObj(self._document, font, 9)
-                raw.FPDFText_SetText(piece, ctypes.cast(f"{text}\0".encode("utf-16-le"), raw.FPDF_WIDESTRING))
+                raw.FPDFText_SetText(piece, (ctypes.c_ushort * (len(text) + 1))(*map(ord, text)))
                 raw.FPDFPageObj_Transform(piece, 1, 0, 0, 1, x, self._y)
                 raw.FPDFPage_InsertObject(self._page, piece)
         self._y -= _LEADING

@@ -5,7 +5,7 @@ taken to be an edge at which lines of words start, with running text or a whole 
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from finrag.filings.pdf.geometry import Line, Span
@@ -19,14 +19,18 @@ _EDGE = 3
 _INDENT = 25
 
 
-def in_reading_order(lines: list[Line]) -> list[Line]:
-    """Lines that run across the page, cut at its gutters and put in order."""
-    for edge in _edges(lines):
+def in_reading_order(lines: list[Line], outer_edges: Sequence[float] = ()) -> list[Line]:
+    """Lines that run across the page, cut at its gutters and put in order.
+
+    A few lines between two tables are too few to show a gutter, so they are tried at those of the whole page.
+    """
+    edges = _edges(lines) or outer_edges
+    for edge in edges:
         for start, end in _bands(lines, edge):
             left, right = _sides(lines[start:end], edge)
             if _are_columns(left, right, edge):
-                parts = lines[:start], left, right, lines[end:]
-                return [line for part in parts for line in in_reading_order(part)]
+                above, below = in_reading_order(lines[:start], edges), in_reading_order(lines[end:], edges)
+                return above + in_reading_order(left) + in_reading_order(right) + below
     return [close_up(line) for line in lines]
 
 
@@ -56,7 +60,7 @@ def _bands(lines: list[Line], edge: float) -> Iterator[tuple[int, int]]:
         range(len(lines)), lambda index: any(span.left < gutter < span.right for span in lines[index].spans)
     ):
         indexes = list(run)
-        if crossed or len(indexes) < 3:
+        if crossed or len(indexes) < 2:
             continue
         strips = _strips(lines, indexes[0], indexes[-1] + 1)
         for wide, group in groupby(strips, lambda strip: _is_wide_table(lines[slice(*strip)], edge)):
@@ -116,7 +120,7 @@ def _are_columns(left: list[Line], right: list[Line], edge: float) -> bool:
     right_width = max(line.right for line in right) - edge
     if min(left_width, right_width) < _NARROWEST_COLUMN:
         return False
-    if _is_prose(left, -1) and _is_prose(right, 0):
+    if (_is_prose(left, -1) or _has_full_lines(left)) and (_is_prose(right, 0) or _has_full_lines(right)):
         return True
     balance = left_width / right_width
     if _is_table(left) and _is_table(right):
@@ -139,6 +143,13 @@ def _is_prose(lines: list[Line], side: int) -> bool:
         for above, below in pairwise(spans)
     )
     return run_on >= max(1, min(3, len(lines) / 4))
+
+
+def _has_full_lines(lines: list[Line]) -> bool:
+    """Whether most lines are long and end together, as those of justified text do."""
+    margin = max(line.right for line in lines) - _EDGE
+    full = sum(len(line.spans) == 1 and line.right > margin and word_count(line.text) >= 7 for line in lines)
+    return full >= max(2, len(lines) / 2)
 
 
 def _is_table(lines: list[Line]) -> bool:

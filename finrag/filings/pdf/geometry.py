@@ -19,8 +19,12 @@ class Span:
     bold: bool = False
 
 
-PageText = dict[int, list[Span]]
-"""A page's text, by the quarter turns of its direction."""
+@dataclass(frozen=True, slots=True)
+class PageText:
+    """A page's text by the quarter turns of its direction, and two opposite corners of the page in PDF space."""
+
+    spans: dict[int, list[Span]]
+    box: tuple[float, float, float, float]
 
 
 @dataclass(slots=True)
@@ -46,6 +50,14 @@ class Line:
     @property
     def bold(self) -> bool:
         return self.spans[0].bold and self.spans[-1].bold
+
+
+@dataclass(frozen=True, slots=True)
+class Leaf:
+    """What a reader takes for one page. A PDF page has none if it is blank, and two if it is a spread."""
+
+    page_index: int
+    lines: list[Line]
 
 
 def quarter_turns(x: float, y: float) -> int | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from finrag.filings.layout import Box, Grid, GridRow
 from finrag.filings.pdf.geometry import Line
@@ -11,7 +12,7 @@ _MOST_LINES_BETWEEN_ROWS = 8
 _WIDEST_ROW_SPACING = 4.5
 """In ems, from baseline to baseline."""
 
-_SENTENCE_END = re.compile(r"[a-z)]{2}\.$|\b(?:follows?|following|below)\b.*:$|\bfollowing table\b")
+_SENTENCE_END = re.compile(r"(?:[a-z]{2}|\))\.$|\b(?:follows?|following|below)\b.*:$|\bfollowing table\b")
 _STATEMENT_TITLE = re.compile(r"\b(?:statements? of|balance sheets?|(?:income|flows?) statements?)\b", re.IGNORECASE)
 
 
@@ -33,9 +34,27 @@ def to_grid(page_index: int, lines: list[Line]) -> Grid:
     margin = min(line.left for line in lines)
     rows = (
         GridRow(tuple([Box(span.text, span.left, span.right) for span in line.spans]), line.left - margin)
-        for line in lines
+        for line in _with_labels_beside_figures(lines)
     )
     return Grid(page_index, tuple(rows))
+
+
+def _with_labels_beside_figures(lines: list[Line]) -> list[Line]:
+    """Make one row of figures that are centred between the two lines of their label."""
+    rows: list[Line] = []
+    for line in lines:
+        if len(rows) >= 2 and _is_centred_between(rows[-2], rows[-1], line):
+            figures, first = rows.pop(), rows.pop()
+            label = replace(first.spans[0], text=f"{first.text} {line.text}", right=max(first.right, line.right))
+            rows.append(Line([label, *figures.spans], line.baseline, line.size))
+        else:
+            rows.append(line)
+    return rows
+
+
+def _is_centred_between(above: Line, figures: Line, below: Line) -> bool:
+    one_label = len(above.spans) == len(below.spans) == 1 and _follows(above, below, 1.6)
+    return one_label and max(above.right, below.right) < figures.left
 
 
 def _row_groups(lines: list[Line]) -> list[list[int]]:

@@ -8,76 +8,16 @@ from itertools import pairwise
 
 from finrag.filings.model import Paragraph
 from finrag.filings.pdf.geometry import Line
-from finrag.filings.pdf.tokens import names_scale, word_count
+from finrag.filings.pdf.spelling import LINE_BREAK
+from finrag.filings.pdf.tokens import is_page_number, names_scale, word_count
 
 _LONGEST_HEADING = 200
+_LARGER = 1.15
 
 _BULLET = re.compile(r"[•●▪■◦○·‣➢►☐☒]")
 _NUMBERED = re.compile(r"(?:\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]|[-–—*]) ")
+_CONTINUES_TITLE = re.compile(r"(?:OF|AND|IN|&) ")
 _ITEM = re.compile(r"(?:item\s?\d{1,2}(?:\.\d\d)?[A-C]?|part [IV]+|note \d{1,2})\b", re.IGNORECASE)
-_BROKEN_WORD = re.compile(r"([A-Za-z]+)-$")
-_FIRST_HALVES = frozenset(
-    [
-        "non",
-        "long",
-        "short",
-        "third",
-        "year",
-        "full",
-        "first",
-        "second",
-        "fourth",
-        "well",
-        "self",
-        "high",
-        "low",
-        "tax",
-        "stock",
-        "share",
-        "equity",
-        "market",
-        "cash",
-        "cloud",
-        "one",
-        "two",
-        "three",
-        "four",
-        "five",
-        "ten",
-        "twelve",
-        "month",
-        "time",
-        "cost",
-        "risk",
-        "interest",
-        "weighted",
-        "straight",
-        "right",
-        "held",
-        "available",
-        "for",
-        "of",
-        "to",
-        "over",
-        "on",
-        "off",
-        "end",
-        "co",
-        "cross",
-        "post",
-        "multi",
-        "near",
-        "point",
-        "lump",
-        "fixed",
-        "variable",
-        "floating",
-        "performance",
-        "forward",
-        "company",
-    ]
-)
-"""Words whose hyphen at the end of a line is their own, as in long-term."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,12 +47,14 @@ def to_paragraphs(page_index: int, lines: list[Line], body: BodyText) -> Iterato
         if index == len(lines) or _breaks_before(lines, index, start, body):
             text = _joined(lines[start:index])
             heading = len(text) <= _LONGEST_HEADING and all(_stands_out(line, body) for line in lines[start:index])
-            yield Paragraph(page_index, text, heading)
+            # A web page that was printed has the page numbers of the original anywhere on the sheet.
+            if not is_page_number(text) or lines[start].size > _LARGER * body.size:
+                yield Paragraph(page_index, text, heading)
             start = index
 
 
 def _stands_out(line: Line, body: BodyText) -> bool:
-    return line.bold or line.size > 1.15 * body.size or (line.text.isupper() and len(line.text) > 3)
+    return line.bold or line.size > _LARGER * body.size or (line.text.isupper() and len(line.text) > 3)
 
 
 def _breaks_before(lines: list[Line], index: int, start: int, body: BodyText) -> bool:
@@ -126,7 +68,7 @@ def _breaks_before(lines: list[Line], index: int, start: int, body: BodyText) ->
         return not runs_on
     if spacing > max(body.spacing, 1.15) + 0.25:
         return not (runs_on and spacing < 2.1)
-    if runs_on:
+    if runs_on or (_is_unfinished(before) and above.bold == line.bold and not _NUMBERED.match(text)):
         return False
     if _opens_block(above, line) or (above.bold and not line.bold and index - start <= 2 and before[-1] != ","):
         return True
@@ -153,11 +95,8 @@ def _ends_short(above: Line, line: Line, near: list[Line]) -> bool:
     first_word = (len(line.text.partition(" ")[0]) + 2) * 0.6 * line.size
     if above.right + first_word < margin - line.size:
         return True
-    return (
-        above.right - above.left < 30 * above.size
-        and (above.bold or above.text.isupper())
-        and not _is_unfinished(above.text)
-    )
+    is_title = above.right - above.left < 30 * above.size and (above.bold or above.text.isupper())
+    return is_title and not _CONTINUES_TITLE.match(line.text)
 
 
 def _is_unfinished(text: str) -> bool:
@@ -168,13 +107,9 @@ def _joined(lines: list[Line]) -> str:
     parts = [lines[0].text]
     for line in lines[1:]:
         before, text = parts[-1], line.text
-        if not before.endswith("-") or before.endswith(" -") or text.startswith(("and ", "or ")):
+        if before.endswith("-") and before[-2:-1].strip() and not text.startswith(("and ", "or ")):
+            parts[-1] = before[:-1] + LINE_BREAK
+        else:
             parts.append(" ")
-        elif (half := _BROKEN_WORD.search(before[-30:])) and _is_one_word(half[1], text):
-            parts[-1] = before[:-1]
         parts.append(text)
     return "".join(parts)
-
-
-def _is_one_word(half: str, rest: str) -> bool:
-    return rest[0].islower() and half.lower() not in _FIRST_HALVES and "-" not in rest.partition(" ")[0]

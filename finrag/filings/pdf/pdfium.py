@@ -30,7 +30,12 @@ _LINE_END_HYPHEN = 0xFFFE
 _LEFT, _TOP, _RIGHT, _BOTTOM = range(4)
 # As shares of the height of a word's box.
 _PLAIN_SPACE = (0.14, 0.42)
+_TIGHT_SPACE = 0.03
+"""Between letters: the box of an f reaches over most of the space after it."""
 _WIDEST_LETTER = 0.62
+
+_IS_INK = np.ones(0x2100, np.bool_)
+_IS_INK[[0, 9, 10, 13, 32, 0xA0, 0x2002, 0x2003, 0x2007, 0x2009, 0x200A, 0x200B, 0x202F]] = False
 
 
 def _unchecked(function: Any, result: Any, *arguments: Any) -> Callable[..., Any]:
@@ -59,7 +64,7 @@ def read_pages(path: Path, count: int) -> Iterator[PageText | None]:
 def read_page(document: pypdfium2.PdfDocument, index: int) -> PageText | None:
     try:
         with closing(document[index]) as page:
-            return _TextPage(page.get_textpage()).spans()
+            return PageText(_TextPage(page.get_textpage()).spans(), page.get_bbox())
     except pypdfium2.PdfiumError:
         return None
 
@@ -72,7 +77,7 @@ class _TextPage:
         self._text = self._characters()
         self._codes = np.frombuffer(self._text.encode("utf-32-le", "replace"), np.uint32)
 
-    def spans(self) -> PageText:
+    def spans(self) -> dict[int, list[Span]]:
         firsts, lasts = self._words()
         if not len(firsts):
             return {}
@@ -93,7 +98,7 @@ class _TextPage:
     def _words(self) -> tuple[Indexes, Indexes]:
         """The index of the first and of the last character of each word."""
         codes = self._codes
-        ink = ~np.isin(codes, (0, 9, 10, 13, 32, 0xA0, 0x2002, 0x2003, 0x2007, 0x2009, 0x200A, 0x200B, 0x202F))
+        ink = _IS_INK[np.minimum(codes, len(_IS_INK) - 1)]
         continues = ink[:-1] & ink[1:] & (codes[:-1] != _LINE_END_HYPHEN)
         return np.flatnonzero(ink & ~np.append(False, continues)), np.flatnonzero(ink & ~np.append(continues, False))
 
@@ -130,11 +135,12 @@ class _TextPage:
         height = before[:, _TOP] - before[:, _BOTTOM]
         gap = after[:, _LEFT] - before[:, _RIGHT]
         level = np.abs(after[:, _BOTTOM] - before[:, _BOTTOM]) < 0.1 * height
-        lettered = (self._codes[lasts[:-1]] >= ord("A")) | (self._codes[firsts[1:]] >= ord("A"))
-        spaced = (firsts[1:] - lasts[:-1] > 1) & (gap > _PLAIN_SPACE[0] * height) & (gap < _PLAIN_SPACE[1] * height)
-        return np.asarray(level & lettered & spaced)
+        ends_in_letter, starts_with_letter = self._codes[lasts[:-1]] >= ord("A"), self._codes[firsts[1:]] >= ord("A")
+        narrowest = np.where(ends_in_letter & starts_with_letter, _TIGHT_SPACE, _PLAIN_SPACE[0])
+        spaced = (firsts[1:] - lasts[:-1] > 1) & (gap > narrowest * height) & (gap < _PLAIN_SPACE[1] * height)
+        return np.asarray(level & (ends_in_letter | starts_with_letter) & spaced)
 
-    def _styled(self, firsts: Indexes, lasts: Indexes, heads: Boxes, tails: Boxes) -> PageText:
+    def _styled(self, firsts: Indexes, lasts: Indexes, heads: Boxes, tails: Boxes) -> dict[int, list[Span]]:
         matrices = self._fill(_get_matrix, firsts, 6).tolist()
         x, y = ctypes.c_double(), ctypes.c_double()
         origin = ctypes.addressof(x), ctypes.addressof(y)

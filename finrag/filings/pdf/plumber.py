@@ -8,26 +8,62 @@ from typing import Any
 
 import pdfplumber
 from pdfplumber.page import Page
+from pdfplumber.utils.exceptions import MalformedPDFException, PdfminerException
 
+from finrag.errors import InputError
 from finrag.filings.pdf.geometry import PageText, Span, quarter_turns, upright
 from finrag.filings.pdf.glyphs import is_bold
 
-
-def read_pages(path: Path) -> Iterator[PageText]:
-    """Each page's characters, by the quarter turns of their direction."""
-    with pdfplumber.open(path) as document:
-        for page in document.pages:
-            yield _spans(page)
-            page.close()
+_FAILURES = (PdfminerException, MalformedPDFException)
 
 
-def _spans(page: Page) -> PageText:
+def read_pages(path: Path) -> Iterator[PageText | None]:
+    """Each page's text, or None if it is damaged."""
+    try:
+        with pdfplumber.open(path) as document:
+            yield from map(_read_page, document.pages)
+    except _FAILURES as error:
+        raise InputError(f"pdfplumber cannot open {path.name}. Try --parser pdfium.") from error
+
+
+def _read_page(page: Page) -> PageText | None:
+    try:
+        return PageText(_spans(page), _box(page))
+    except _FAILURES:
+        return None
+    finally:
+        page.close()
+
+
+def _box(page: Page) -> tuple[float, float, float, float]:
+    """The crop box, which pdfplumber measures from the top, in the space of the characters' matrices."""
+    x, _, _, y = page.mediabox
+    left, top, right, bottom = page.cropbox
+    return left - x, y - bottom, right - x, y - top
+
+
+def _spans(page: Page) -> dict[int, list[Span]]:
     spans = defaultdict(list)
+    spaced = False
     for char in page.chars:
         a, b, *_ = char["matrix"]
-        if not char["text"].isspace() and (turns := quarter_turns(a, b)) is not None:
-            spans[turns].append(_span(char, turns))
+        if char["text"].isspace():
+            spaced = True
+        elif char["text"] and (turns := quarter_turns(a, b)) is not None:
+            span = _span(char, turns)
+            if spans[turns] and _extends_word(spans[turns][-1], span):
+                spans[turns][-1].text += " " * spaced + span.text
+                spans[turns][-1].right = span.right
+            else:
+                spans[turns].append(span)
+            spaced = False
     return spans
+
+
+def _extends_word(word: Span, letter: Span) -> bool:
+    """Letters that all but touch are joined here, where it is still known whether a space was drawn between them."""
+    alike = (word.baseline, word.size, word.bold) == (letter.baseline, letter.size, letter.bold)
+    return alike and (word.text[-1] + letter.text).isalpha() and abs(letter.left - word.right) < 0.12 * word.size
 
 
 def _span(char: dict[str, Any], turns: int) -> Span:

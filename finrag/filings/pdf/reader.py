@@ -11,12 +11,13 @@ from finrag.filings.model import Paragraph
 from finrag.filings.pdf import pdfium
 from finrag.filings.pdf.columns import in_reading_order
 from finrag.filings.pdf.files import count_pages
-from finrag.filings.pdf.geometry import Line, PageText
+from finrag.filings.pdf.geometry import Leaf, PageText
 from finrag.filings.pdf.glyphs import is_garbled
 from finrag.filings.pdf.grids import find_grids, to_grid
-from finrag.filings.pdf.lines import page_lines
+from finrag.filings.pdf.leaves import to_leaves
 from finrag.filings.pdf.margins import without_margins
 from finrag.filings.pdf.paragraphs import BodyText, to_paragraphs
+from finrag.filings.pdf.spelling import mend_words
 
 _MOST_RANGES_NAMED = 10
 
@@ -34,8 +35,8 @@ def read_pdf(path: Path, parser: str = "pdfium") -> Layout:
     """Read a PDF's paragraphs and grids, in reading order. Only a few pages are held at a time."""
     count = count_pages(path)
     unread = _Unread()
-    pages = without_margins(_readable_lines(_page_texts(path, parser, count), unread))
-    blocks = tuple(block for index, lines in enumerate(pages) for block in _blocks(index, lines))
+    leaves = without_margins(_readable_leaves(_page_texts(path, parser, count), unread))
+    blocks = mend_words([block for leaf in leaves for block in _blocks(leaf)])
     if not blocks:
         raise InputError(f"{path.name} {_why_unreadable(unread)}")
     return Layout(blocks, count, warnings=tuple(_warnings(unread)))
@@ -51,26 +52,22 @@ def _page_texts(path: Path, parser: str, count: int) -> Iterator[PageText | None
     raise InputError(f"There is no PDF parser called {parser!r}. Use pdfium or pdfplumber.")
 
 
-def _readable_lines(pages: Iterable[PageText | None], unread: _Unread) -> Iterator[list[Line]]:
-    for number, page in enumerate(pages, 1):
-        if not page:
-            (unread.damaged if page is None else unread.blank).append(number)
-            yield []
-        elif is_garbled(" ".join([span.text for spans in page.values() for span in spans])):
-            unread.garbled.append(number)
-            yield []
+def _readable_leaves(pages: Iterable[PageText | None], unread: _Unread) -> Iterator[Leaf]:
+    for index, page in enumerate(pages):
+        if page is None:
+            unread.damaged.append(index + 1)
+        elif is_garbled(" ".join([span.text for spans in page.spans.values() for span in spans])):
+            unread.garbled.append(index + 1)
+        elif leaves := list(to_leaves(index, page)):
+            yield from leaves
         else:
-            yield _lines(page)
+            unread.blank.append(index + 1)
 
 
-def _lines(page: PageText) -> list[Line]:
-    return page_lines(max(page.values(), key=lambda spans: sum(len(span.text) for span in spans), default=[]))
-
-
-def _blocks(page_index: int, lines: list[Line]) -> Iterator[Paragraph | Grid]:
-    if not lines:
+def _blocks(leaf: Leaf) -> Iterator[Paragraph | Grid]:
+    if not leaf.lines:
         return
-    lines = in_reading_order(lines)
+    page_index, lines = leaf.page_index, in_reading_order(leaf.lines)
     body = BodyText.of(lines)
     done = 0
     for start, end in find_grids(lines):
@@ -92,7 +89,7 @@ def _warnings(unread: _Unread) -> Iterator[str]:
     if unread.blank:
         yield f"No text on {_page_list(unread.blank)}: blank or scanned."
     if unread.garbled:
-        yield f"Left out {_page_list(unread.garbled)}: a garbled font encoding hides the text."
+        yield f"Left out {_page_list(unread.garbled)}: a garbled font encoding hides the text. Run the file through OCR."
     if unread.damaged:
         yield f"Left out {_page_list(unread.damaged)}: damaged."
 

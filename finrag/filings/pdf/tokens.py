@@ -13,6 +13,9 @@ _MARKER = re.compile(
     r"[^\w\s$€£¥(%)]{1,3}|[oO]|\(?(?:\d{1,2}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})[.)]|\d{1,2}(?:\.\d{1,2})*\.?"
     r"|(?i:(?:item|note|part|section|article)\s?[\dIVX]+(?:\.\d+)?[A-C]?\s?[.:–—-]?)"
 )
+_PAGE_NUMBER = re.compile(
+    r"(?:[Pp]age (?:\| )?)?[-–—]? ?(?:[A-Z]{1,2} ?[-–] ?)?(?:\d{1,3}|[ivx]{1,5})(?: of \d+)? ?[-–—]?"
+)
 _SCALE = re.compile(r"thousands|millions|billions|['’‘$£€]\s?000|[$£€]\s?(?:m|bn)\b", re.IGNORECASE)
 
 
@@ -29,6 +32,10 @@ def is_amount(text: str) -> bool:
 def is_marker(text: str) -> bool:
     """A bullet or a number that opens a paragraph or heading: `•`, `(a)`, `2.1`, `Item 7.`"""
     return _MARKER.fullmatch(text) is not None
+
+
+def is_page_number(text: str) -> bool:
+    return _PAGE_NUMBER.fullmatch(text) is not None
 
 
 def names_scale(text: str) -> bool:

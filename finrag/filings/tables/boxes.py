@@ -16,7 +16,9 @@ _LEADER = re.compile(r"(?: ?[.…]){3,}|…")
 _YEAR = re.compile(r"(?:19[5-9]\d|20\d\d)(?: ?(?:\(\w{1,2}\)|[*†‡¹²³]),?)*")
 _UNIT = re.compile(r"\(?[A-Z]{0,3}[$€£¥]? ?['’‘]?000['’]?s?\)?|[1-4]Q|9M")
 _NO_FIGURE = re.compile(r"n\.?/?[am]\.?%?|\*+|#", re.IGNORECASE)
-_REFERENCE = re.compile(r"(?:Notes? )?(?:[A-Z]?\d\d?(?:\.\d\d?)*\.? ?(?:\(?[a-z]{1,3}\)?)?[,&/ ]*)+", re.IGNORECASE)
+_REFERENCE = re.compile(
+    r"(?:Notes? )?(?:[A-Z]?\d\d?(?:\.\d\d?)*(?!\d)\.? ?(?:\(?[a-z]{1,3}\)?)?[,&/ ]*)+", re.IGNORECASE
+)
 
 
 def join_parts(boxes: Sequence[Box]) -> list[Box]:

@@ -1,0 +1,6 @@
+"""How well tables were extracted: scores against known cells, and checks that need no truth."""
+
+from finrag_evals.extraction.checks import Check, Outcome, check_balance, check_totals
+from finrag_evals.extraction.scoring import ExtractionScore, FlatCell, Miss, score_cells
+
+__all__ = ["Check", "ExtractionScore", "FlatCell", "Miss", "Outcome", "check_balance", "check_totals", "score_cells"]

@@ -1,0 +1,213 @@
+"""Binds a claim to the cell or the sentence that holds its digits, and judges whether that is the figure it names."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.digits import SCALE_SLIPS, Fit, fit, is_share, reach
+from finrag_evals.figures.evidence import CellFact, Evidence, Fact, Line, ProseFact
+from finrag_evals.figures.findings import Verdict
+from finrag_evals.figures.naming import Naming, name_cell, name_line, named_lines
+from finrag_evals.figures.operations import Kind
+from finrag_evals.figures.signs import currency_differs, sign_differs
+from finrag_evals.figures.terms import TOTAL, Subject, subject_of, terms_of, weight
+from finrag_evals.figures.timing import fits, is_part_of, may_fit, order
+from finrag_evals.figures.values import Judgement, cite, describe
+
+MAX_CANDIDATES = 200
+CLEAR_LEAD = 0.25
+"""How much better another row must be named for the figure to count as that of the wrong one."""
+
+_PREFERENCE = (
+    *(Verdict.VERIFIED, Verdict.WRONG_SIGN, Verdict.WRONG_CURRENCY, Verdict.WRONG_SCALE, Verdict.WRONG_PERIOD),
+    *(Verdict.UNBOUND, Verdict.WRONG_ENTITY, Verdict.WRONG_ITEM),
+)
+
+
+class Binder:
+    """Looks claims up in some evidence."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self._named: dict[Subject, list[tuple[Line, Naming]]] = {}
+
+    def look_up(self, claim: Claim) -> Judgement:
+        """Of all the places where the claim's digits stand, the one that does it most justice decides."""
+        found = []
+        for fact, how in self._candidates(claim):
+            judged = (
+                self._judge_cell(claim, fact, how)
+                if isinstance(fact, CellFact)
+                else self._judge_prose(claim, fact, how)
+            )
+            if judged and judged.verdict is Verdict.VERIFIED:
+                return judged
+            found += [judged] if judged else []
+        if found:
+            return min(found, key=lambda judged: _PREFERENCE.index(judged.verdict))
+        right = self.best_cell(claim)
+        cure = f"; {describe(right)} is {right.quantity}{cite(right)}" if right else ""
+        return Judgement(
+            claim, Verdict.UNSUPPORTED, f"{claim.figure.text} is in none of the passages{cure}.", expected=right
+        )
+
+    def lines(self, claim: Claim, subject: Subject) -> list[tuple[Line, Naming]]:
+        """The rows of the claim's issuer that a subject touches, best first."""
+        if subject not in self._named:
+            self._named[subject] = sorted(named_lines(subject, self.evidence.lines), key=lambda pair: -pair[1].score)
+        own = (pair for pair in self._named[subject] if not _is_another_issuers(claim, pair[0].cells[0]))
+        return list(islice(own, MAX_CANDIDATES))
+
+    def best_cell(self, claim: Claim) -> CellFact | None:
+        """The cell that the claim names, if it names one well."""
+        cell, naming = self._rival(claim) or (None, None)
+        return cell if cell and naming and naming.named and weight(naming.unnamed) < weight(naming.named) else None
+
+    def _rival(self, claim: Claim) -> tuple[CellFact, Naming] | None:
+        cells = [
+            (cell, name_cell(claim.subject, cell, row))
+            for line, row in self.lines(claim, claim.subject)[:12]
+            for cell in line.cells
+            if is_share(cell.quantity) == is_share(claim.quantity) and not cell.cell.change
+            if not claim.periods or cell.period is None or fits(cell.period, claim.periods)
+        ]
+        return max(
+            cells,
+            default=None,
+            key=lambda pair: (pair[1].score, not is_part_of(pair[0].period, claim.periods), order(pair[0].period)),
+        )
+
+    def _candidates(self, claim: Claim) -> Iterator[tuple[Fact, Fit]]:
+        low, high = map(float, reach(claim))
+        powers = dict.fromkeys((*SCALE_SLIPS, 2, -2, *((claim.quantity.scale or 0) - scale for scale in (0, 3, 6, 9))))
+        for prose in (False, True):
+            index = self.evidence.prose if prose else self.evidence.cells
+            near = dict.fromkeys(fact for power in powers for fact in index.between(low * 10**power, high * 10**power))
+            fitting = ((fact, how) for fact in near if (how := fit(claim, fact.quantity)))
+            yield from islice(fitting, MAX_CANDIDATES)
+
+    def _judge_cell(self, claim: Claim, cell: CellFact, how: Fit) -> Judgement | None:
+        subject = claim.subject | claim.background if claim.operand else claim.subject
+        own = name_cell(subject, cell, name_line(subject, cell.line))
+        wider = name_cell(claim.background, cell, name_line(claim.background, cell.line))
+        rival = None if claim.operand else self._rival(claim)
+        if rival and rival[0].quantity.value != cell.quantity.value and _outnames(rival[1], own, wider, claim):
+            if how is not Fit.SAME and how is not Fit.SCALE_UNKNOWN:
+                return None
+            right = rival[0]
+            said = f"{claim.figure.text} is {describe(cell)}; {describe(right)} is {right.quantity}{cite(right)}."
+            return Judgement(claim, Verdict.WRONG_ITEM, said, cell, right)
+        if not (_names(own) or _names(wider)):
+            said = f"{claim.figure.text} is {describe(cell)}{cite(cell)}, which the answer does not name."
+            return Judgement(claim, Verdict.UNBOUND, said, cell) if how in (Fit.SAME, Fit.SCALE_UNKNOWN) else None
+        return self._fault(claim, cell, how) or _bound(claim, cell, how)
+
+    def _judge_prose(self, claim: Claim, fact: ProseFact, how: Fit) -> Judgement | None:
+        if not fact.phrase or (how is Fit.UNIT_UNKNOWN and is_share(claim.quantity)):
+            return None
+        subject = claim.subject | claim.background if claim.operand else claim.subject
+        sentence, near = terms_of(fact.sentence), subject_of(fact.phrase.words)
+        items = {item.key for item, _ in near.items}
+        shared = subject.terms & sentence | {
+            term for item, terms in subject.items if item.key in items for term in terms
+        }
+        rival = None if claim.operand else self._rival(claim)
+        outnamed = rival and rival[1].complete and weight(rival[1].named - shared - {TOTAL}) > 0
+        if outnamed or not (shared or claim.background.terms & sentence):
+            said = f"{claim.figure.text} is {describe(fact)}{cite(fact)}, which is not what the answer calls it."
+            verdict = Verdict.WRONG_ITEM if outnamed and claim.asked else Verdict.UNBOUND
+            return Judgement(claim, verdict, said, fact) if how is Fit.SAME else None
+        if how is not Fit.SAME and claim.quantity.number != fact.quantity.number:
+            return None
+        if (
+            items
+            and subject.items
+            and not claim.operand
+            and not subject.terms & near.terms - {"net", TOTAL}
+            and items.isdisjoint(item.key for item, _ in subject.items)
+        ):
+            said = f"{claim.figure.text} is {near.items[0][0].name}, not {subject.items[0][0].name}: {fact.name}{cite(fact)}."
+            return Judgement(claim, Verdict.WRONG_ITEM, said, fact)
+        return self._fault(claim, fact, how) or _bound(claim, fact, how)
+
+    def _fault(self, claim: Claim, fact: Fact, how: Fit) -> Judgement | None:
+        """What is wrong with a claim that names the right thing."""
+        text, what = claim.figure.text, describe(fact)
+        if _is_another_issuers(claim, fact) and claim.issuer and fact.origin.issuer:
+            right = self.best_cell(claim)
+            cure = f", whose figure is {right.quantity}{cite(right)}" if right else cite(fact)
+            said = f"{text} is {what} of {fact.origin.issuer.name}, not of {claim.issuer.name}{cure}."
+            return Judgement(claim, Verdict.WRONG_ENTITY, said, fact, right)
+        if wrong := self._wrong_period(claim, fact):
+            return wrong if how is not Fit.OTHER_SCALE else replace(wrong, verdict=Verdict.WRONG_PERIOD)
+        faults = (
+            (how is Fit.OTHER_SCALE, Verdict.WRONG_SCALE, "scale"),
+            (currency_differs(claim, fact.quantity.currency), Verdict.WRONG_CURRENCY, "currency"),
+            (not claim.operand and sign_differs(claim, fact), Verdict.WRONG_SIGN, "sign"),
+        )
+        for found, verdict, part in faults:
+            if found:
+                said = f"{text} has the wrong {part}: the figure {what if isinstance(fact, ProseFact) else f'of {what}'} is {fact.quantity}{cite(fact)}."
+                return Judgement(claim, verdict, said, fact, fact)
+        return None
+
+    def _wrong_period(self, claim: Claim, fact: Fact) -> Judgement | None:
+        named, period = claim.periods, fact.period
+        if not named or period is None or claim.operand:
+            return None
+        row = fact.line.cells if isinstance(fact, CellFact) else []
+        alike = [
+            cell for cell in row if is_share(cell.quantity) == is_share(fact.quantity) and fits(cell.period, named)
+        ]
+        right = next((cell for cell in alike if not is_part_of(cell.period, named)), None)
+        if fits(period, named) and not (right and is_part_of(period, named)):
+            return None
+        if may_fit(period, named) and not right:
+            return None
+        right = right or self.best_cell(claim)
+        wanted = " or ".join(filter(None, map(str, named)))
+        cure = f"; {right.period or wanted} is {right.quantity}" if right else ""
+        what = describe(fact) if isinstance(fact, CellFact) else f"for {period} {describe(fact)}"
+        said = f"{claim.figure.text} is {what}, not {wanted}{cure}{cite(right or fact)}."
+        return Judgement(claim, Verdict.WRONG_PERIOD if claim.firm else Verdict.UNBOUND, said, fact, right)
+
+
+def _bound(claim: Claim, fact: Fact, how: Fit) -> Judgement:
+    """Verified, unless the passage leaves open which period or scale the figure has."""
+    text = claim.figure.text
+    if is_undated(fact):
+        return Judgement(
+            claim, Verdict.UNBOUND, f"{text} is {describe(fact)}{cite(fact)}, but nothing says for which period.", fact
+        )
+    return Judgement(claim, Verdict.VERIFIED, f"{text} is {describe(fact)}{cite(fact)}.", fact)
+
+
+def is_undated(fact: Fact) -> bool:
+    """Whether a figure stands in a row of figures with nothing to tell them apart."""
+    if isinstance(fact, CellFact):
+        return fact.period is None and not fact.cell.heading and len(fact.line.cells) > 1
+    text, figure = fact.origin.passage.text, fact.figure
+    before, after = text[max(figure.start - 8, 0) : figure.start], text[figure.end : figure.end + 8]
+    return fact.period is None and (before.rstrip(" |\t\n$)%")[-1:].isdigit() or after.lstrip(" |\t\n$(")[:1].isdigit())
+
+
+def _is_another_issuers(claim: Claim, fact: Fact) -> bool:
+    return bool(claim.issuer and fact.origin.issuer and claim.issuer != fact.origin.issuer)
+
+
+def _names(naming: Naming) -> bool:
+    return bool(naming.named) or (not naming.unnamed and bool(naming.explained))
+
+
+def _outnames(rival: Naming, own: Naming, wider: Naming, claim: Claim) -> bool:
+    """Whether the claim names another cell so much better than the one with its digits that it must mean the other."""
+    if rival.score < own.score + CLEAR_LEAD or not _names(rival):
+        return False
+    if own.complete and own.named != {TOTAL}:
+        return rival.complete and rival.explained > own.explained
+    if claim.asked:
+        return weight(rival.unnamed) <= weight(rival.explained)
+    if claim.kinds & {Kind.CHANGE, Kind.DIFFERENCE}:
+        return False
+    return rival.complete and rival.explained >= own.explained and not (wider.complete and wider.score > rival.score)

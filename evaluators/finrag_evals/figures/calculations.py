@@ -1,0 +1,137 @@
+"""A piece of arithmetic over known values, and whether a claim is its result."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from decimal import ROUND_HALF_UP, Decimal
+from functools import cached_property
+
+from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.digits import SCALE_SLIPS, is_share, reach
+from finrag_evals.figures.findings import Verdict
+from finrag_evals.figures.signs import currency_differs, stated_sign
+from finrag_evals.figures.values import Judgement, Value
+from finrag_evals.finance.formulas import Expression, Operand, Operation, compute, operands, render
+from finrag_evals.finance.quantities import Quantity, Unit
+
+LARGEST_RESULT = Decimal("1e30")
+
+
+@dataclass(frozen=True, eq=False)
+class Calculation:
+    """An expression and the value of each of its operands.
+
+    A `fraction` may be stated as a percentage. A `directed` result must be stated with its sign or its direction.
+    Arithmetic that the answer has `written` out may mix percentages with fractions, and drop scales.
+    """
+
+    expression: Expression
+    values: Mapping[Operand, Value]
+    fraction: bool = False
+    directed: bool = False
+    written: bool = False
+
+    @cached_property
+    def inputs(self) -> list[Value]:
+        return [self.values[operand] for operand in operands(self.expression)]
+
+    @cached_property
+    def results(self) -> list[Decimal]:
+        """The result from the operands before they were rounded and as they were stated, and without their signs."""
+        ways = [lambda value: value.exact, lambda value: value.quantity.value]
+        if any(value.exact < 0 for value in self.inputs):
+            ways += [lambda value: abs(value.exact), lambda value: abs(value.quantity.value)]
+        if self.written:
+            ways.append(lambda value: value.quantity.value.scaleb(-2 * is_share(value.quantity)))
+        results = []
+        for way in ways:
+            with suppress(ArithmeticError):
+                results.append(compute(self.expression, lambda operand, way=way: way(self.values[operand])))
+        return [result for result in dict.fromkeys(results) if abs(result) < LARGEST_RESULT]
+
+    def __str__(self) -> str:
+        return render(self.expression, lambda operand: str(replace(self.values[operand].quantity, currency=None)))
+
+    def parts(self) -> Iterator["Calculation"]:
+        """This calculation and every one inside it."""
+        if isinstance(self.expression, Operation):
+            yield self
+            for side in (self.expression.left, self.expression.right):
+                yield from replace(self, expression=side).parts()
+
+    def powers(self, claim: Claim) -> list[int]:
+        """The powers of ten by which the result may rightly differ from the claim's digits, the likeliest first."""
+        said = claim.quantity
+        of_shares = any(is_share(value.quantity) for value in self.inputs)
+        if is_share(said):
+            base = 2 * (said.unit is Unit.BASIS_POINTS)
+            if self.written:
+                return (
+                    [base, base + 2]
+                    if of_shares or any(value.exact == 100 for value in self.inputs)
+                    else [base + 2, base]
+                )
+            return (
+                [base + 2]
+                if self.fraction
+                else [base]
+                if of_shares or not any(v.quantity.scale for v in self.inputs)
+                else []
+            )
+        if self.fraction:
+            return [] if said.scale else [0]
+        scales = [value.quantity.scale or 0 for value in self.inputs]
+        if said.scale is None:
+            mixed = [one - other for one in set(scales) for other in set(scales)] if self.written else []
+            return [*(-scale for scale in scales), 0, -(claim.scale_hint or 0), *mixed]
+        converts = self.written and any(value.exact in (10**3, 10**6, 10**9) for value in self.inputs)
+        return [-said.scale, *(SCALE_SLIPS if converts or not any(scales) else ())]
+
+    def check(self, claim: Claim) -> Judgement | None:
+        """The verdict if the claim has the digits of the result, else None."""
+        low, high = reach(claim)
+        for power in self.powers(claim):
+            if matching := [result for result in self.results if low <= abs(result.scaleb(power)) <= high]:
+                return self._matched(claim, matching, power)
+        if claim.quantity.scale and not self.fraction and len(claim.quantity.number.as_tuple().digits) > 2:
+            slips = (result.scaleb(slip - claim.quantity.scale) for result in self.results for slip in SCALE_SLIPS)
+            if any(low <= abs(result) <= high for result in slips):
+                return self.refute(claim, Verdict.WRONG_SCALE, "has the wrong scale")
+        return None
+
+    def refute(self, claim: Claim, verdict: Verdict = Verdict.WRONG_MATH, fault: str = "does not follow") -> Judgement:
+        """The verdict that the claim is not the result, with what is."""
+        if not self.results:
+            return self._judgement(claim, verdict, f"{claim.figure.text} {fault}: {self} has no value.")
+        said = claim.quantity
+        number = self.results[0].scaleb(next(iter(self.powers(claim)), 0))
+        places = max(-int(said.number.as_tuple().exponent), 2 - number.adjusted() if number else 0, 0)
+        right = replace(
+            said,
+            number=Decimal(
+                f"{number.scaleb(places).to_integral_value(ROUND_HALF_UP).scaleb(-places):.{min(places, 8)}f}"
+            ),
+        )
+        return replace(
+            self._judgement(claim, verdict, f"{claim.figure.text} {fault}: {self} = {right}."), expected=right
+        )
+
+    def _matched(self, claim: Claim, results: list[Decimal], power: int) -> Judgement:
+        sign = stated_sign(claim)
+        if self.directed and sign and all(result * sign < 0 for result in results):
+            return self.refute(claim, Verdict.WRONG_SIGN, "has the wrong direction")
+        currencies = {fact.quantity.currency for value in self.inputs for fact in value.facts}
+        if len(currencies) == 1 and currency_differs(claim, *currencies):
+            return self._judgement(
+                claim, Verdict.WRONG_CURRENCY, f"{claim.figure.text} is {self}, but in {currencies.pop()}."
+            )
+        said = claim.quantity
+        scale = said.scale if said.scale is not None or is_share(said) or self.fraction or power >= 0 else -power
+        computed = Quantity(results[0].scaleb(power), scale, said.unit, said.currency)
+        doubt = next((value.doubt for value in self.inputs if value.doubt), None)
+        verdict, caveat = (Verdict.UNBOUND, f", but {doubt}") if doubt else (Verdict.DERIVED, "")
+        return replace(self._judgement(claim, verdict, f"{claim.figure.text} is {self}{caveat}."), computed=computed)
+
+    def _judgement(self, claim: Claim, verdict: Verdict, explanation: str) -> Judgement:
+        facts = tuple(dict.fromkeys(fact for value in self.inputs for fact in value.facts))
+        return Judgement(claim, verdict, explanation, operands=facts)

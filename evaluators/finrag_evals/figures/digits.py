@@ -1,0 +1,79 @@
+"""Whether a claim shows a value. The tolerance comes from the digits shown, and from nothing else."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from enum import Enum, auto
+from functools import lru_cache
+
+from finrag_evals.figures.claims import Claim
+from finrag_evals.finance.quantities import Quantity, Unit
+
+SCALE_SLIPS = (0, 3, -3, 6, -6, 9, -9)
+
+_ROUGHLY = re.compile(r"(?i)(?:\b(?:about|approximately|approx\.?|around|roughly|nearly|almost|some|close to) |~ ?)$")
+_MORE = re.compile(r"(?i)\b(?:over|more than|above|exceed\w+|at least|in excess of) $")
+_LESS = re.compile(r"(?i)\b(?:under|less than|below|nearly|almost) $")
+_SHARES = (Unit.PERCENT, Unit.POINTS, Unit.BASIS_POINTS)
+
+
+class Fit(Enum):
+    """How a claim's digits relate to a figure's."""
+
+    SAME = auto()
+    SCALE_UNKNOWN = auto()
+    """The claim has a scale, and the figure's is not stated."""
+    UNIT_UNKNOWN = auto()
+    """One of the two is marked as a percentage, and the other is not."""
+    OTHER_SCALE = auto()
+
+
+@lru_cache(maxsize=256)
+def reach(claim: Claim) -> tuple[Decimal, Decimal]:
+    """The least and the greatest size that the claim's digits can stand for, before its scale.
+
+    Final zeros count as digits, except after "about" and in a sum written out in full, such as 4,800,000,000.
+    """
+    size, before = abs(claim.quantity.number), claim.phrase.before[-20:]
+    step = Decimal(1).scaleb(int(size.as_tuple().exponent))
+    more, less = _MORE.search(before), _LESS.search(before)
+    if step == 1 and size and (more or less or _ROUGHLY.search(before) or (size >= 10**6 and not size % 1000)):
+        step = Decimal(1).scaleb(min(int(size.normalize().as_tuple().exponent), max(size.adjusted() - 1, 0)))
+    return size - (step if less else step / 2), size + (step if more else step / 2)
+
+
+def shows(claim: Claim, number: Decimal) -> bool:
+    low, high = reach(claim)
+    return low <= abs(number) <= high
+
+
+def is_share(quantity: Quantity) -> bool:
+    return quantity.unit in _SHARES
+
+
+def fit(claim: Claim, printed: Quantity) -> Fit | None:
+    """Compare sizes; signs and currencies are left to the caller. None if the digits differ."""
+    return next(
+        (found for power, found in _readings(claim, printed) if shows(claim, printed.number.scaleb(power))), None
+    )
+
+
+def _readings(claim: Claim, printed: Quantity) -> Iterator[tuple[int, Fit]]:
+    """The powers of ten that could turn the printed number into the claim's, and what each would mean."""
+    said = claim.quantity
+    if is_share(said) and is_share(printed):
+        yield 2 * ((said.unit is Unit.BASIS_POINTS) - (printed.unit is Unit.BASIS_POINTS)), Fit.SAME
+    elif is_share(said):
+        yield 0, Fit.UNIT_UNKNOWN
+        if not printed.scale and not printed.currency:
+            yield 2, Fit.UNIT_UNKNOWN
+    elif is_share(printed):
+        if not said.scale and not said.currency:
+            yield from ((0, Fit.UNIT_UNKNOWN), (-2, Fit.UNIT_UNKNOWN))
+    else:
+        own = printed.scale or 0
+        yield own - (said.scale or 0), Fit.SAME
+        if said.scale is None:
+            # A figure copied without its table's scale, or given in the scale that the question asks for.
+            yield from ((0, Fit.SAME), (own - (claim.scale_hint or 0), Fit.SAME))
+        yield from ((power, Fit.SCALE_UNKNOWN if printed.scale is None else Fit.OTHER_SCALE) for power in SCALE_SLIPS)

@@ -1,0 +1,251 @@
+"""The figures that passages hold, in tables and in prose, indexed by their digits."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import groupby
+
+from finrag_evals.episode import Passage
+from finrag_evals.figures.findings import Source
+from finrag_evals.figures.issuers import Issuer, issuer_of
+from finrag_evals.figures.numbers import figures_in
+from finrag_evals.figures.phrases import LONGEST_PHRASE, SENTENCE_END, Phrase, periods_in, read_phrases
+from finrag_evals.figures.terms import TOTAL, terms_of
+from finrag_evals.finance.periods import Period, without_periods
+from finrag_evals.finance.quantities import Figure, Quantity, find_figures
+from finrag_evals.finance.tables import Cell, Row
+from finrag_evals.finance.text_tables import PlacedTable, find_tables
+
+_SENTENCE_END = re.compile(rf"\n\s*\n|\n(?=[•●▪|])|{SENTENCE_END}")
+_DIGITS = re.compile(r"\d(?:[\d,.]*\d)?")
+_ASIDE = re.compile(r"\([^()]*\)|,? (?:net of|less) (?:allowance|accumulated|reserve).*|[$€£]\s?\d.*")
+_FOOTNOTE = re.compile(r"\(\w\)|(?<=[a-z)])\d(?:,\d)*$")
+
+# Every step of a trace is checked against the same few passages.
+_tables = lru_cache(maxsize=32)(find_tables)
+
+
+@dataclass(eq=False)
+class Origin:
+    """A passage, with its position among those given."""
+
+    position: int
+    passage: Passage
+    issuer: Issuer | None
+
+    @cached_property
+    def tables(self) -> list[PlacedTable]:
+        return _tables(self.passage.text)
+
+    def source(self, start: int, end: int, quantity: Quantity, row: str, column: str, period: Period | None) -> Source:
+        metadata = self.passage.metadata
+        document, page = metadata.get("document"), metadata.get("page_index")
+        return Source(
+            *(self.position, start, end, self.passage.text[start:end], str(quantity), row, column),
+            period=str(period) if period else None,
+            issuer=self.issuer.name if self.issuer else None,
+            document=document if isinstance(document, str) else None,
+            page_index=page if isinstance(page, int) else None,
+        )
+
+
+@dataclass(eq=False)
+class Grid:
+    """A table of a passage. `title` holds the terms above it, and `columns` those of each heading."""
+
+    origin: Origin
+    placed: PlacedTable
+    title: frozenset[str]
+    columns: list[frozenset[str]]
+    lines: list["Line"] = field(default_factory=list)
+
+    @cached_property
+    def spans(self) -> dict[tuple[int, int], tuple[int, int]]:
+        """Where the digits of each cell stand. Cells come in the order of the text, so one scan finds them all."""
+        text, (table, position, end) = self.origin.passage.text, self.placed
+        spans = {}
+        for row in table.rows:
+            label = text.find(row.label[-20:], position, min(end, position + 2 * LONGEST_PHRASE)) if row.label else -1
+            position = (
+                label + len(row.label[-20:]) if label >= 0 and not _DIGITS.search(text, position, label) else position
+            )
+            for cell in row.cells:
+                digits = _DIGITS.search(cell.text)
+                start = _find_number(text, digits[0], position, end) if digits else -1
+                position = start + len(digits[0]) if digits and start >= 0 else position
+                spans[cell.row, cell.column] = (start if start >= 0 else position), position
+        return spans
+
+
+@dataclass(eq=False, slots=True)
+class Line:
+    """A row of a table. `label` holds the terms that it needs to be named by, and `extra` those of asides and parents."""
+
+    grid: Grid
+    row: Row
+    label: frozenset[str]
+    extra: frozenset[str]
+    cells: list["CellFact"] = field(default_factory=list)
+
+
+@dataclass(eq=False, slots=True)
+class CellFact:
+    """A figure in a table."""
+
+    line: Line
+    cell: Cell
+    quantity: Quantity
+    period: Period | None
+
+    @property
+    def origin(self) -> Origin:
+        return self.line.grid.origin
+
+    @property
+    def name(self) -> str:
+        column = (
+            without_periods(self.cell.heading) if self.line.grid.columns[self.cell.column] or self.cell.change else ""
+        )
+        label = self.cell.label or "the unlabelled row"
+        parent = self.cell.parents[-1] if self.cell.parents and len(label.split()) < 2 else ""
+        return ", ".join(filter(None, (parent, label, column)))
+
+    @property
+    def source(self) -> Source:
+        start, end = self.line.grid.spans[self.cell.row, self.cell.column]
+        return self.origin.source(start, end, self.quantity, self.cell.full_label, self.cell.heading, self.period)
+
+
+@dataclass(eq=False)
+class ProseFact:
+    """A figure in running text. Its sentence is read only if a claim has its digits."""
+
+    origin: Origin
+    figure: Figure
+
+    @property
+    def quantity(self) -> Quantity:
+        return self.figure.quantity
+
+    @cached_property
+    def bounds(self) -> tuple[int, int]:
+        text, figure = self.origin.passage.text, self.figure
+        first, last = max(figure.start - 2 * LONGEST_PHRASE, 0), figure.end + LONGEST_PHRASE
+        start = max((found.end() for found in _SENTENCE_END.finditer(text, first, figure.start + 1)), default=first)
+        end = _SENTENCE_END.search(text, figure.end, last)
+        return min(start, figure.start), end.start() if end else min(last, len(text))
+
+    @property
+    def sentence(self) -> str:
+        return self.origin.passage.text[slice(*self.bounds)]
+
+    @cached_property
+    def phrase(self) -> Phrase | None:
+        """None if the number is no figure, but a year or a reference."""
+        phrases = _phrases(self.origin.passage.text, *self.bounds)
+        return next((phrase for phrase in phrases if phrase.figure.start == self.figure.start), None)
+
+    @property
+    def period(self) -> Period | None:
+        return self.phrase.periods[0] if self.phrase and len(self.phrase.periods) == 1 else None
+
+    @property
+    def name(self) -> str:
+        text, figure, (start, end) = self.origin.passage.text, self.figure, self.bounds
+        words = (*text[start : figure.start].split()[-10:], figure.text, *text[figure.end : end].split()[:5])
+        return f'"{" ".join(words).replace(" ,", ",")}"'
+
+    @property
+    def source(self) -> Source:
+        return self.origin.source(self.figure.start, self.figure.end, self.quantity, self.name[1:-1], "", self.period)
+
+
+Fact = CellFact | ProseFact
+
+
+class _Index:
+    def __init__(self, facts: Sequence[Fact]) -> None:
+        sizes = [abs(float(fact.quantity.number)) for fact in facts]
+        order = sorted(range(len(facts)), key=sizes.__getitem__)
+        self._facts, self._sizes = [facts[at] for at in order], [sizes[at] for at in order]
+
+    def between(self, low: float, high: float) -> list[Fact]:
+        return self._facts[bisect_left(self._sizes, low * (1 - 1e-12)) : bisect_right(self._sizes, high * (1 + 1e-12))]
+
+
+class Evidence:
+    """Some passages. Nothing is read before it is asked for."""
+
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self.issuers: list[Issuer] = []
+        self.origins = [Origin(at, passage, self._known(issuer_of(passage))) for at, passage in enumerate(passages)]
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        return [line for origin in self.origins for placed in origin.tables for line in _grid(origin, placed).lines]
+
+    @cached_property
+    def cells(self) -> _Index:
+        return _Index([cell for line in self.lines for cell in line.cells])
+
+    @cached_property
+    def prose(self) -> _Index:
+        grids = {
+            origin: [grid for grid, _ in groupby(line.grid for line in lines)]
+            for origin, lines in groupby(self.lines, lambda line: line.grid.origin)
+        }
+        return _Index([fact for origin in self.origins for fact in _prose(origin, grids.get(origin, []))])
+
+    def _known(self, issuer: Issuer | None) -> Issuer | None:
+        """One object an issuer, however the passages spell it."""
+        if issuer and not any(map(issuer.is_same, self.issuers)):
+            self.issuers.append(issuer)
+        return issuer and next(filter(issuer.is_same, self.issuers))
+
+
+def _grid(origin: Origin, placed: PlacedTable) -> Grid:
+    table = placed.table
+    columns = [terms_of(without_periods(heading)) for heading in table.headings]
+    grid = Grid(origin, placed, terms_of(f"{table.title} {table.stub}"), columns)
+    for row in table.rows:
+        if row.cells:
+            label, aside = _label_terms(row.label)
+            line = Line(grid, row, label, aside.union(*map(terms_of, row.parents)))
+            line.cells = [CellFact(line, cell, cell.quantity, cell.period) for cell in row.cells]
+            grid.lines.append(line)
+    return grid
+
+
+@lru_cache(maxsize=8192)
+def _label_terms(label: str) -> tuple[frozenset[str], frozenset[str]]:
+    if not label:
+        return frozenset((TOTAL,)), frozenset()
+    words = _FOOTNOTE.sub("", label)
+    words = without_periods(words) if _DIGITS.search(words) else words
+    every = terms_of(words)
+    needed = terms_of(_ASIDE.sub(" ", words)) or every
+    return needed, every - needed
+
+
+def _find_number(text: str, digits: str, start: int, end: int) -> int:
+    for number in _DIGITS.finditer(text, start, min(end, start + 10 * LONGEST_PHRASE)):
+        if number[0] == digits:
+            return number.start()
+    return -1
+
+
+def _prose(origin: Origin, grids: Sequence[Grid]) -> Iterator[ProseFact]:
+    """Every number that is no cell, also those within a row's label."""
+    text, parts, position = origin.passage.text, [], 0
+    for start, end in (span for grid in grids for span in grid.spans.values() if span[0] >= position):
+        parts += text[position:start], "#" * (end - start)
+        position = end
+    return (ProseFact(origin, figure) for figure in find_figures("".join(parts) + text[position:]))
+
+
+@lru_cache(maxsize=64)
+def _phrases(text: str, start: int, end: int) -> list[Phrase]:
+    periods = periods_in(text, start, end)
+    return list(read_phrases(text, start, end, list(figures_in(text, start, end, periods)), periods))

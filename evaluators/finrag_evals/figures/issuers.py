@@ -1,0 +1,79 @@
+"""Whose figures a passage holds, and whose a sentence is about."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from finrag_evals.episode import Passage
+
+HEAD_CHARACTERS = 300
+
+_FORMS = (
+    "Inc|Incorporated|Corp|Corporation|Company|Co|Ltd|Limited|LLC|LP|PLC|plc|NV|SA|AG|SE|Holdings?|Group|Bancorp"
+    "|Bancshares|Bank|Financial|Trust|Partners"
+)
+_COMPANY = re.compile(
+    rf"(?<![\w&'’])(?:[A-Z\d][\w&'’-]{{0,30}},? ){{1,4}}(?:{_FORMS}|{_FORMS.upper()})\b(?! [Ss]tatement| STATEMENT)"
+)
+_POSSESSIVE = re.compile(r"(?<![\w&'’])((?:[A-Z][\w&-]{1,30} ){0,2}[A-Z][\w&-]{1,30})['’]s\b")
+_WORD = re.compile(r"[\w&]+(?:['’](?!s\b)\w+)?")
+_COMMON = frozenset(
+    f"""{_FORMS.replace("|", " ")} the a an and of for in at on as our its this that what which did does was is how total
+    consolidated condensed selected other net parent subsidiaries item part note notes form annual report com let it
+    here there management year according based""".lower().split()
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Issuer:
+    """A company, with each of its names as the words that set it apart: ("harbor", "quill")."""
+
+    name: str
+    spellings: tuple[tuple[str, ...], ...]
+
+    def is_same(self, other: "Issuer") -> bool:
+        pairs = ((mine, theirs) for mine in self.spellings for theirs in other.spellings)
+        return any(mine[: len(theirs)] == theirs[: len(mine)] for mine, theirs in pairs)
+
+
+def issuer_of(passage: Passage) -> Issuer | None:
+    """The issuer in a passage's metadata or, failing that, the company that its first lines name."""
+    if isinstance(name := passage.metadata.get("issuer") or passage.metadata.get("company"), str):
+        listed = passage.metadata.get("aliases")
+        aliases = [*(listed if isinstance(listed, list | tuple) else [listed]), passage.metadata.get("ticker")]
+        return _issuer(name, *(alias for alias in aliases if isinstance(alias, str)))
+    head = passage.text[:HEAD_CHARACTERS]
+    heads_a_line = (
+        m[0]
+        for m in _COMPANY.finditer(head)
+        if not head[: m.start()].rpartition("\n")[2].strip(" #*|[") or head[: m.start()].endswith((">", ": "))
+    )
+    return next(filter(None, map(_issuer, heads_a_line)), None)
+
+
+def companies_in(text: str) -> list[Issuer]:
+    """The names in a text that look like a company's: those with a legal form, and capitalised possessives."""
+    return list(filter(None, map(_issuer, (*_COMPANY.findall(text), *_POSSESSIVE.findall(text)))))
+
+
+def find_issuers(text: str, issuers: Sequence[Issuer]) -> Iterator[tuple[Issuer, int, int]]:
+    """Yield where a text names one of some issuers, by as many of the name's first words as tell it from the rest."""
+    firsts = {spelling[0] for issuer in issuers for spelling in issuer.spellings}
+    words = list(_WORD.finditer(text)) if firsts else []
+    lowered = [word[0].lower() for word in words]
+    for at in (at for at, word in enumerate(lowered) if word in firsts):
+        lengths = [max(_shared(spelling, lowered[at : at + 6]) for spelling in issuer.spellings) for issuer in issuers]
+        if lengths.count(longest := max(lengths)) == 1:
+            yield issuers[lengths.index(longest)], words[at].start(), words[at + longest - 1].end()
+
+
+def _shared(spelling: Sequence[str], words: Sequence[str]) -> int:
+    return next((at for at, word in enumerate(spelling) if at >= len(words) or words[at] != word), len(spelling))
+
+
+def _issuer(*names: str) -> Issuer | None:
+    words = (
+        [word for word in _WORD.findall(name.lower()) if word not in _COMMON and not word.isdigit()] for name in names
+    )
+    spellings = tuple(tuple(spelling) for spelling in words if spelling)
+    return Issuer(names[0], spellings) if spellings else None

@@ -1,0 +1,65 @@
+"""Which numbers of a text are figures, as opposed to years, references, names and counts of days."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from finrag_evals.finance.periods import PeriodMention
+from finrag_evals.finance.quantities import SCALES, Figure, Quantity, Unit, find_figures
+
+_REFERENCE = re.compile(
+    r"""(?:\b(?:items?|pages?|pp?\.|notes?|parts?|sections?|forms?|exhibits?|tables?|figures?|steps?|rules?|levels?|tiers?|no\.
+          |schedules?|chapters?|articles?|series|class|phase|topic|asc|asu|ifrs|ias|aasb|sfas|rows?|lines?|columns?|footnotes?
+          |passages?|documents?|sources?|contexts?|proposals?|options?|s&p|fortune|russell|windows|office|microsoft|iphone)
+        \ (?:\d{1,3}[a-c]?(?:,\ |\ and\ |\ to\ |[-–]))?|\#|[a-z]-)$""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_NAME_GOES_ON = re.compile(r"[A-Za-z]|-[A-Za-z]|\([a-z]\)|:\d\d")
+_DURATION = re.compile(r"(?i)[ -](?:fiscal |business |calendar )?(?:days?|weeks?|months?|quarters?|years?|decimals?)\b")
+_LIST_MARK = re.compile(r"[ \t#>-]*\(?\d{1,2}(?:\.\d)?[.):]\)?(?:\s|$)")
+_SCALE_ASIDE = re.compile(
+    r" \((?:all )?(?:amounts |figures |USD )?(?:in )?(?:USD |\$ ?)?(thousands|millions|billions)\b"
+)
+_YEARS = range(1950, 2100)
+
+
+def is_bare(quantity: Quantity) -> bool:
+    """Whether digits are all there is to a figure."""
+    return quantity.unit is Unit.AMOUNT and quantity.scale is None and quantity.currency is None
+
+
+def is_duration(text: str, figure: Figure) -> bool:
+    return is_bare(figure.quantity) and bool(_DURATION.match(text, figure.end))
+
+
+def figures_in(text: str, start: int, end: int, periods: Sequence[PeriodMention]) -> Iterator[Figure]:
+    """Yield the figures between two offsets, given the periods there."""
+    dated = {offset for mention in periods for offset in range(mention.start, mention.end)}
+    for found in find_figures(text[start:end]):
+        figure = Figure(found.quantity, found.text, start + found.start, start + found.end, found.bracketed)
+        if figure.end - 1 not in dated and figure.start not in dated and not _is_a_name(text, figure):
+            yield _with_stated_scale(text, figure)
+
+
+def _is_a_name(text: str, figure: Figure) -> bool:
+    quantity, before = figure.quantity, text[max(figure.start - 24, 0) : figure.start]
+    if not is_bare(quantity):
+        # "3M" and "10K" are a company and a form more often than amounts.
+        return figure.text in ("3M", "10K", "8K", "401k", "401K")
+    line_start = figure.start - len(before.rpartition("\n")[2])
+    list_mark = _LIST_MARK.match(text, line_start) if line_start == 0 or text[line_start - 1] == "\n" else None
+    return bool(
+        (list_mark and list_mark.end() >= figure.end and text[list_mark.end() : list_mark.end() + 1].strip())
+        or (figure.text.isdecimal() and int(figure.text) in _YEARS)
+        or (_REFERENCE.search(before) and "," not in figure.text)
+        or (_NAME_GOES_ON.match(text, figure.end) and not text.startswith("x", figure.end))
+    )
+
+
+def _with_stated_scale(text: str, figure: Figure) -> Figure:
+    """Read "$577,464 (in thousands)". In "$577,464,000 (in thousands)" the aside only describes the source."""
+    quantity = figure.quantity
+    aside = _SCALE_ASIDE.match(text, figure.end)
+    if not aside or quantity.scale is not None or quantity.unit is not Unit.AMOUNT or figure.text.endswith(",000"):
+        return figure
+    return replace(figure, quantity=replace(quantity, scale=SCALES[aside[1]]))

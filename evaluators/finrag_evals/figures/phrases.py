@@ -1,0 +1,139 @@
+"""Divides a sentence among its figures: the words, the periods and the direction that go with each."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from finrag_evals.finance.periods import Period, PeriodMention, find_periods
+from finrag_evals.finance.quantities import Figure
+
+LONGEST_PHRASE = 300
+PERIOD_MARK = "\0"
+
+_ABBREVIATIONS = ("Inc", "Corp", "Co", "Ltd", "vs", "No", "p", "pp", "approx", "e.g", "i.e", "U.S", "Mr", "Ms", "St")
+SENTENCE_END = "".join(rf"(?<!\b{re.escape(word)})" for word in _ABBREVIATIONS).join(
+    ("(?=[.!?])", r"[.!?]+\s+(?![a-z])")
+)
+_BOUNDARY = re.compile(
+    r"""[,;)=≈]|\((?!\0+\))|\s[-–—/+×*]\s
+    |\b(?:and|but|while|whereas|which|with|versus|vs|compared|against|from|to|than|over|up|down|or|due|driven|as\ a\ result
+         |primarily|mainly|because|including|representing|reflecting|is|was|were|are|since|by)\b""",
+    re.VERBOSE,
+)
+_CLAUSE = re.compile(r";|\b(?:but|while|whereas|which|because|although|however|despite)\b", re.IGNORECASE)
+_COMPARISON = re.compile(
+    r"(?i)\b(?:from|versus|vs\.?|against|than|compared\s+(?:to|with))\s+(?:\S+\s+){0,6}$(?<!was )(?<!is )(?<!: )(?<!were )(?<!are )"
+)
+_OTHER_TIME = re.compile(
+    r"(?i)\b(?:prior|previous(?:ly)?|preceding|last\s+(?:year|quarter)|ago|earlier|before\s+that|beginning|opening)\b"
+)
+_BASE_PERIOD = re.compile(
+    r"(?i)\b(?:versus|vs\.?|against|than|over|since|due|compared\s+(?:to|with))\s+(?:the\s+|in\s+)?$"
+)
+_UP = r"increas\w+|ros[e]|ris(?:e|es|en|ing)|grew|grown?|grow(?:s|ing)|up(?!\s+to)|higher|gained|climbed|jumped|expand\w+|widen\w+|more(?=\s+than\s+(?:in|the))"
+_DOWN = r"decreas\w+|f[ae]ll(?:s|en|ing)?|declin\w+|drop\w*|down|lower|reduc\w+|shr[aiu]nk|contract(?:ed|ion)|narrow\w+|slipped"
+_DIRECTION = re.compile(rf"(?i)\b(?:(?P<up>{_UP})|{_DOWN})\b")
+_LEVEL = re.compile(
+    r"(?i)\b(?:to|from|at|reach\w*|total\w*)\s+(?:(?:about|approximately|around|nearly|roughly|a)\s+)?$"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """The words before and after a figure that are about it, with periods blanked out.
+
+    `periods` are those named for this figure, and `sentence_periods` all in its sentence. A `comparative` figure is
+    one that another is compared with, so the period under discussion is not its own.
+    """
+
+    figure: Figure
+    before: str
+    after: str
+    periods: tuple[Period, ...]
+    sentence_periods: tuple[Period, ...]
+    comparative: bool
+
+    @property
+    def words(self) -> str:
+        return f"{self.before} ; {self.after}"
+
+    @property
+    def is_level(self) -> bool:
+        """Whether it is where a change starts or ends ("rose to $5 million"), not the size of the change."""
+        return bool(_LEVEL.search(self.before[-30:]))
+
+    @property
+    def direction(self) -> int:
+        """1 for the size of a rise, -1 for that of a fall, and 0 if the words say neither or both."""
+        if self.is_level:
+            return 0
+        for words in (" ".join(self.after.split()[:2]), " ".join(self.before.split()[-4:]), self.before):
+            if found := {1 if match["up"] else -1 for match in _DIRECTION.finditer(words)}:
+                return sum(found)
+        return 0
+
+
+def split_sentences(text: str, separator: re.Pattern[str]) -> Iterator[tuple[int, int]]:
+    position = 0
+    for match in separator.finditer(text):
+        yield position, match.start()
+        position = match.end()
+    yield position, len(text)
+
+
+def periods_in(text: str, start: int, end: int) -> list[PeriodMention]:
+    """The periods between two offsets, placed in the whole text."""
+    return [
+        PeriodMention(found.period, start + found.start, start + found.end) for found in find_periods(text[start:end])
+    ]
+
+
+def blank_periods(text: str, start: int, end: int, periods: Sequence[PeriodMention]) -> str:
+    parts = []
+    for mention in periods:
+        parts += text[start : mention.start], PERIOD_MARK * (mention.end - mention.start)
+        start = mention.end
+    return "".join(parts) + text[start:end]
+
+
+def read_phrases(
+    text: str, start: int, end: int, figures: Sequence[Figure], periods: Sequence[PeriodMention]
+) -> Iterator[Phrase]:
+    """Yield a phrase for each figure of the sentence between two offsets."""
+    sentence = blank_periods(text, start, end, periods)
+    named = tuple(dict.fromkeys(mention.period for mention in periods))
+    in_turn = "respectively" in sentence and len(periods) > 1
+    running: tuple[Period, ...] = ()
+    left = 0
+    for at, figure in enumerate(figures):
+        first, last = figure.start - start, figure.end - start
+        limit = (figures[at + 1].start if at + 1 < len(figures) else end) - start
+        right = _phrase_end(sentence, last, limit, is_last=at + 1 == len(figures))
+        left = max(left, first - LONGEST_PHRASE)
+        before, after = _CLAUSE.split(sentence[left:first])[-1], sentence[last:right]
+        leading = _between(text, periods, start + left, figure.start)
+        own = _between(text, periods, figure.end, start + right) or leading
+        comparative = bool((at or leading) and _COMPARISON.search(before[-80:])) or bool(
+            _OTHER_TIME.search(f"{before} {after}")
+        )
+        if in_turn:
+            own = (periods[at % len(periods)].period,) if len(figures) % len(periods) == 0 else named
+        elif comparative and not at and own is leading:
+            own = ()
+        running = (leading if comparative and not at else running) if comparative else own or running
+        yield Phrase(figure, before, after, own or (() if comparative else running), named, comparative)
+        left = right
+
+
+def _phrase_end(sentence: str, start: int, limit: int, is_last: bool) -> int:
+    """Where the words after a figure stop being about it."""
+    limit = min(limit, start + LONGEST_PHRASE)
+    boundary = _BOUNDARY.search(sentence, start + sentence.startswith(")", start), limit)
+    return boundary.start() if boundary else limit if is_last else start
+
+
+def _between(text: str, periods: Sequence[PeriodMention], start: int, end: int) -> tuple[Period, ...]:
+    inside = (mention for mention in periods if start <= mention.start < end)
+    return tuple(
+        found.period for found in inside if not _BASE_PERIOD.search(text[max(found.start - 24, 0) : found.start])
+    )

@@ -1,0 +1,88 @@
+"""Named ratios, recomputed from the rows that their formulas call for."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+
+from finrag_evals.figures.binding import Binder
+from finrag_evals.figures.calculations import Calculation
+from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.derivation import value_of
+from finrag_evals.figures.digits import is_share
+from finrag_evals.figures.evidence import CellFact
+from finrag_evals.figures.naming import item_rank
+from finrag_evals.figures.operations import Kind
+from finrag_evals.figures.terms import Subject, terms_of
+from finrag_evals.figures.timing import fits, is_part_of, order
+from finrag_evals.figures.values import Value
+from finrag_evals.finance.formulas import Expression, Operand, Operation, mean, operands, prior, substitute
+from finrag_evals.finance.periods import Period
+from finrag_evals.finance.vocabulary import Item, Measure, vocabulary
+
+
+def computed_items(claim: Claim, subject: Subject) -> list[Item]:
+    """The items with a formula that a subject names. In a percentage, "gross margin" is the ratio."""
+    return [
+        item
+        for item, _ in subject.items
+        if item.formulas
+        and not (item.measure is Measure.MONEY and is_share(claim.quantity) and Kind.CHANGE not in claim.kinds)
+    ]
+
+
+def from_formulas(claim: Claim, item: Item, kinds: frozenset[Kind], binder: Binder) -> Iterator[Calculation]:
+    """An item by each of its formulas, or its change or average if the claim is about that."""
+    fraction = item.measure in (Measure.PERCENT, Measure.RATIO)
+    years = sorted({period.fiscal_year for period in claim.span if period.fiscal_year})
+    for formula in item.formulas:
+        if Kind.CHANGE in kinds:
+            before = prior(formula, years[-1] - years[0] if len(years) > 1 else 1)
+            change = Operation("-", formula, before)
+            for expression, share in ((change, fraction), (Operation("/", change, before), True)):
+                yield from _filled(claim, expression, _latest(claim.span), binder, share, directed=True)
+        if Kind.AVERAGE in kinds and len(years) > 1:
+            every = mean(*(prior(formula, back) for back in range(years[-1] - years[0] + 1)[:10]))
+            yield from _filled(claim, every, _latest(claim.span), binder, fraction)
+        for period in claim.periods or claim.span or (None,):
+            yield from _filled(claim, formula, period, binder, fraction)
+            if claim.phrase.comparative and not claim.periods:
+                yield from _filled(claim, prior(formula), period, binder, fraction)
+
+
+def _latest(periods: tuple[Period, ...]) -> Period | None:
+    return max(periods, key=order, default=None)
+
+
+def _filled(
+    claim: Claim, formula: Expression, period: Period | None, binder: Binder, fraction: bool, directed: bool = False
+) -> Iterator[Calculation]:
+    values: dict[Operand, Value] = {}
+
+    def resolve(operand: Operand) -> Expression:
+        item = vocabulary().items[operand.item]
+        if cell := _cell(claim, item, period, operand.years_back, binder):
+            value = value_of(cell)
+            unsigned = replace(
+                value, quantity=replace(value.quantity, number=abs(value.quantity.number)), exact=abs(value.exact)
+            )
+            values[operand] = unsigned if item.outflow else value
+            return operand
+        options = (substitute(prior(own, operand.years_back), resolve) for own in item.formulas)
+        return next((option for option in options if all(part in values for part in operands(option))), operand)
+
+    expression = substitute(formula, resolve)
+    if not isinstance(expression, Decimal) and all(operand in values for operand in operands(expression)):
+        yield Calculation(expression, values, fraction, directed)
+
+
+def _cell(claim: Claim, item: Item, period: Period | None, years_back: int, binder: Binder) -> CellFact | None:
+    subject = Subject(terms_of(item.name), ((item, terms_of(item.name)),))
+    ranks = {line: rank for line, _ in binder.lines(claim, subject) if (rank := item_rank(item, line)) is not None}
+    for line in sorted(ranks, key=ranks.__getitem__):
+        cells = [cell for cell in line.cells if cell.period and not is_share(cell.quantity)]
+        wanted = period or _latest(tuple(cell.period for cell in cells if cell.period))
+        if wanted and years_back and wanted.fiscal_year:
+            wanted = Period(wanted.fiscal_year - years_back, wanted.quarter, wanted.months)
+        if wanted and (found := [cell for cell in cells if fits(cell.period, [wanted])]):
+            return min(found, key=lambda cell: is_part_of(cell.period, [wanted]))
+    return None

@@ -1,0 +1,76 @@
+"""Whether a claim and a printed figure agree on gain or loss, and on currency."""
+
+import re
+
+from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.evidence import CellFact, Fact
+from finrag_evals.finance.currencies import DOLLARS
+
+_GOOD = r"gains?|income|profits?|earn(?:ings|ed)|benefits?|provided|generated|inflows?|surplus|positive|EPS"
+_BAD = r"loss(?:es)?|lost|expenses?|provision|used|outflows?|deficit|negative"
+_POLAR = re.compile(rf"(?i)\b(?:(?P<bad>{_BAD})|{_GOOD})\b")
+_LOSS = re.compile(r"(?i)\b(?:loss(?:es)?|lost|deficit|negative|outflow)\b")
+_NEUTRAL = re.compile(
+    r"(?i)\b(?:income|earnings) (?:tax\w*|statements?)|statements? of \w+|provided(?! by)|(?:credit|loan) losses"
+)
+_BRACKETED = re.compile(r"\(([^()]*)\)")
+_RESULT = re.compile(
+    r"(?i)(?:total )?(?:net (?:income|earnings|profit|cash)|operating (?:income|profit)|(?:income|profit) (?:before|from)|(?:basic|diluted) E)"
+)
+
+
+def stated_sign(claim: Claim) -> int:
+    """-1 or 1 if the claim has a sign or a direction of its own, else 0."""
+    if claim.quantity.number < 0 and not claim.figure.bracketed:
+        return -1
+    return 1 if claim.figure.text.startswith("+") else claim.phrase.direction
+
+
+def sign_differs(claim: Claim, fact: Fact) -> bool:
+    """Whether the claim has a gain for a loss, or a rise for a fall. Costs and payments may have either sign."""
+    if not fact.quantity.number:
+        return False
+    if not isinstance(fact, CellFact):
+        return bool(fact.phrase) and _prose_differs(
+            claim, fact.phrase.direction, fact.phrase.words, fact.quantity.number < 0
+        )
+    printed = -1 if fact.quantity.number < 0 else 1
+    if fact.cell.change:
+        negative_row = any(cell.quantity.number < 0 for cell in fact.line.cells if not cell.cell.change)
+        return not negative_row and stated_sign(claim) == -printed
+    label = fact.cell.label
+    bracketed = _polarity(" ".join(_BRACKETED.findall(label)))
+    if not bracketed and not (_RESULT.match(label) and _polarity(label) > 0):
+        return False
+    if claim.quantity.number < 0 and not claim.figure.bracketed:
+        return printed > 0 and bracketed <= 0
+    # The word in brackets, as in "gains (losses)", is what a negative figure means.
+    meant = printed * -bracketed if bracketed else printed
+    words = claim.phrase.words
+    said = (
+        -1
+        if _LOSS.search(_NEUTRAL.sub("", words)) and not _BRACKETED.search(words) and _polarity(words[-30:]) <= 0
+        else _polarity(words)
+    )
+    return said == -meant and not claim.figure.bracketed
+
+
+def _prose_differs(claim: Claim, direction: int, words: str, negative: bool) -> bool:
+    if direction or negative:
+        return claim.phrase.direction * (direction or -1) < 0
+    near, claimed = " ".join(words.split()[-6:]), " ".join(claim.phrase.words.split()[-6:])
+    return bool(_LOSS.search(f"{near} {claimed}")) and _polarity(near) * _polarity(claimed) < 0
+
+
+def _polarity(words: str) -> int:
+    return sum({-1 if match["bad"] else 1 for match in _POLAR.finditer(_NEUTRAL.sub("", words))})
+
+
+def currency_differs(claim: Claim, printed: str | None) -> bool:
+    """A bare "$" is any dollar."""
+    said = claim.quantity.currency
+    if not said or not printed or said == printed:
+        return False
+    return not (
+        said in DOLLARS and printed in DOLLARS and (printed == "USD" or "US" not in claim.figure.text and said == "USD")
+    )

@@ -1,0 +1,37 @@
+"""Whether a printed figure is of the period that a claim names."""
+
+from collections.abc import Sequence
+
+from finrag_evals.finance.periods import Period
+
+LAST_EARLY_MONTH = 2
+"""Filers name a year that ends by this month either for the year in which it ends or for the one before."""
+
+
+def fits(period: Period | None, named: Sequence[Period]) -> bool:
+    return period is not None and any(not period.conflicts(one) for one in named)
+
+
+def may_fit(period: Period, named: Sequence[Period]) -> bool:
+    """Whether a date could be of a named fiscal year in some filer's calendar, though their years differ."""
+    if period.year or not period.end:
+        return False
+    for one in named:
+        if one.year and not one.end and not (one.months and period.months and one.months != period.months):
+            ahead = one.year - period.end.year
+            part_of_year = bool(one.quarter) or period.months in (3, 6, 9)
+            if (ahead == -1 and period.end.month <= LAST_EARLY_MONTH) or (ahead == 1 and part_of_year):
+                return True
+    return False
+
+
+def is_part_of(period: Period | None, named: Sequence[Period]) -> bool:
+    """Whether it is a quarter or the like, where only whole years are named."""
+    return period is not None and period.months in (3, 6, 9) and all(one == Period(one.year) for one in named)
+
+
+def order(period: Period | None) -> tuple[int, int, int]:
+    """A key that sorts the periods of one table from the earliest to the latest."""
+    if period is None:
+        return 0, 0, 0
+    return period.fiscal_year or 0, period.end.toordinal() if period.end else 0, period.quarter or 4

@@ -1,0 +1,85 @@
+"""Judged claims, and the values that later arithmetic can build on."""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.evidence import Fact
+from finrag_evals.figures.findings import Finding, Verdict
+from finrag_evals.finance.periods import Period
+from finrag_evals.finance.quantities import Quantity
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Value:
+    """An operand. `exact` is what its digits were rounded from, in whole units, and `facts` where that is printed.
+
+    `doubt` says why nothing computed from it can count as verified.
+    """
+
+    quantity: Quantity
+    exact: Decimal
+    period: Period | None = None
+    facts: tuple[Fact, ...] = ()
+    doubt: str | None = None
+
+    @classmethod
+    def of(cls, fact: Fact, doubt: str | None = None) -> "Value":
+        return cls(fact.quantity, fact.quantity.value, fact.period, (fact,), doubt)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Judgement:
+    """A verdict on a claim. `fact` is where it is printed; `computed` what it is, if it was computed from `operands`."""
+
+    claim: Claim
+    verdict: Verdict
+    explanation: str
+    fact: Fact | None = None
+    expected: Fact | Quantity | None = None
+    computed: Quantity | None = None
+    operands: tuple[Fact, ...] = ()
+
+    @property
+    def value(self) -> Value:
+        """The claim as an operand, with the scale that it left out."""
+        claim, said = self.claim, self.claim.quantity
+        basis = self.computed or (self.fact.quantity if self.fact else None)
+        exact = said.value
+        if basis and basis.number and said.number and not self.verdict.faulty:
+            power = round((abs(basis.value) / abs(said.number)).log10())
+            if said.scale is None and power and not power % 3:
+                said = replace(said, scale=power)
+            exact = abs(basis.value).scaleb((said.scale or 0) - power).copy_sign(said.number)
+        period = claim.periods[0] if len(claim.periods) == 1 else None
+        doubt = None if self.verdict.sound else f"{claim.figure.text} is {self.verdict.value.replace('_', ' ')}"
+        facts = self.operands or ((self.fact,) if self.fact else ())
+        return Value(said, exact, (self.fact and self.fact.period) or period, facts, doubt)
+
+    def finding(self) -> Finding:
+        expected = self.expected
+        printed = None if expected is None or isinstance(expected, Quantity) else expected
+        return Finding(
+            self.claim.figure,
+            self.verdict,
+            self.explanation,
+            self.fact.source if self.fact else None,
+            str(printed.quantity if printed else expected) if expected else None,
+            printed.source if printed else None,
+            tuple(fact.source for fact in self.operands),
+        )
+
+
+def cite(fact: Fact) -> str:
+    """Where a figure is printed, as " (a.pdf, p. 32)", if the passage's metadata says."""
+    metadata = fact.origin.passage.metadata
+    page = metadata.get("page_index")
+    parts = (metadata.get("document"), f"p. {page + 1}" if isinstance(page, int) else None)
+    return f" ({place})" if (place := ", ".join(str(part) for part in parts if part)) else ""
+
+
+def describe(fact: Fact) -> str:
+    """ "Net sales for FY2024", or the words around a figure in prose."""
+    if fact.name.startswith('"'):
+        return f"in {fact.name}"
+    return f"{fact.name} for {fact.period}" if fact.period and str(fact.period) else fact.name

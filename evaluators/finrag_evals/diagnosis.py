@@ -6,14 +6,13 @@ from dataclasses import dataclass
 
 from finrag_evals.annotation import Annotation
 from finrag_evals.citations import citations
-from finrag_evals.claims import claims_of, is_fault
 from finrag_evals.correctness import correctness
 from finrag_evals.episode import Episode, Hop, Retrieval
 from finrag_evals.figures import figures
 from finrag_evals.memo import Evaluator, annotations_of
 from finrag_evals.refusals import refused
 from finrag_evals.retrieval.searches import need_of, rate, searches
-from finrag_evals.stages import Stage, generation, stages
+from finrag_evals.stages import Stage, errors, generation, stages
 
 _CALLS_IN_A_LOOP = 3
 _SCORES = {"ok": 1.0, "justified_refusal": 1.0, "unknown": None}
@@ -50,10 +49,9 @@ def _loop(episode: Episode) -> _Verdict | None:
 def _error(episode: Episode) -> _Verdict | None:
     if episode.answer.strip() and not episode.error:
         return None
-    broken = [*(part for hop in episode.hops for part in (*hop.retrievals, *hop.steps, hop)), *episode.steps]
-    for part in (*broken, episode):
-        if part.error:
-            return _Verdict("error", f"The run broke off: {part.error.strip().rstrip('.')[:200]}.", part.span_id)
+    in_hops = [stage for hop in episode.hops for stage in errors((*hop.retrievals, *hop.steps, hop))]
+    if broken := [*in_hops, *errors((*episode.steps, episode))]:
+        return _blame(broken[0])
     return _Verdict("error", "The answer is empty; check the model's output limit.", _writer(episode))
 
 
@@ -98,10 +96,7 @@ def _answer(episode: Episode) -> _Verdict:
 
 
 def _cause(episode: Episode, fault: Annotation) -> _Verdict:
-    """The right value among the passages clears every stage before the model."""
-    faulty = [claim for claim in claims_of(fault) if is_fault(claim)]
-    had_it = fault.name == "citations" or (bool(faulty) and all(claim.get("expected") for claim in faulty))
-    if not had_it and (failed := _first_upstream(episode)):
+    if fault.name != "citations" and (failed := _first_upstream(episode)):
         return _blame(failed)
     wrong = next((stage for stage in generation(episode, episode.all_steps) if stage.failed), None)
     return _Verdict("generation", fault.explanation, wrong.span_id if wrong else _writer(episode))

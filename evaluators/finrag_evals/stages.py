@@ -1,10 +1,10 @@
 """Scores the stages of a hop: routing, retrieval, what reached the model, and generation."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from finrag_evals.episode import Episode, Evidence, Hop, Passage, Routing, Step
+from finrag_evals.episode import Episode, Evidence, Hop, Passage, Retrieval, Routing, Step
 from finrag_evals.figures import step_figures
 from finrag_evals.finance.periods import named_years
 from finrag_evals.memo import annotations_of
@@ -37,14 +37,15 @@ class Stage:
 def stages(episode: Episode, hop: Hop, searches: Sequence[Search]) -> Iterator[Stage]:
     """The stages of a hop that can be judged, in the order in which they ran."""
     anchors = owed(episode, hop)
-    yield from _errors(hop)
+    if hop.error or not hop.answer:
+        yield from errors((*hop.retrievals, *hop.steps, hop))
     if hop.routing:
         yield _routing(episode, hop, hop.routing, anchors)
     if searches:
         yield _retrieval(hop, searches, anchors)
         yield from _dropped(hop, searches, anchors)
     yield from generation(episode, hop.steps)
-    if hop.answer and is_refusal(hop.answer):
+    if hop.answer and is_refusal(hop.answer, hop.question):
         yield Stage("generation", _last_span(hop), 0.0, "The hop declined to answer its question.")
 
 
@@ -57,12 +58,11 @@ def generation(episode: Episode, steps: Sequence[Step]) -> Iterator[Stage]:
             yield Stage("generation", found.span_id, scores[found.label], found.explanation)
 
 
-def _errors(hop: Hop) -> Iterator[Stage]:
-    """Errors that the hop did not recover from, the innermost first."""
-    if hop.error or not hop.answer:
-        for part in (*hop.retrievals, *hop.steps, hop):
-            if part.error:
-                yield Stage("error", part.span_id, 0.0, f"The step broke off: {part.error.strip().rstrip('.')[:200]}.")
+def errors(parts: Iterable[Retrieval | Step | Hop | Episode]) -> Iterator[Stage]:
+    """The parts that broke off. An error travels outwards, so list the innermost first."""
+    for part in parts:
+        if part.error:
+            yield Stage("error", part.span_id, 0.0, f"The run broke off: {part.error.strip().rstrip('.')[:200]}.")
 
 
 def _routing(episode: Episode, hop: Hop, routing: Routing, anchors: Sequence[Anchor]) -> Stage:

@@ -18,11 +18,15 @@ _STYLES = {
 }
 
 
+def styled_label(annotation: Annotation) -> Text:
+    return Text(annotation.label or "", _STYLES.get(annotation.label or "", "yellow"))
+
+
 def verdict_lines(name: str, episode: Episode, annotations: Mapping[str, Annotation]) -> Iterator[Text]:
     """A heading with the labels, then whatever needs a look."""
     figures, correctness, citations = map(annotations.get, ("figures", "correctness", "citations"))
     shown = [figures if episode.passages or not correctness else None, correctness]
-    labels = [Text(f"{a.label}  ", _STYLES.get(a.label or "", "yellow")) for a in shown if a]
+    labels = [styled_label(annotation) + "  " for annotation in shown if annotation]
     yield Text.assemble((_plain(name), "bold"), "  ", *labels, (_plain(episode.question[:100]), "dim"))
     doubtful = [claim for claim in claims_of(figures) if not is_sound(claim)]
     for claim in sorted(doubtful, key=is_fault, reverse=True)[:_CLAIMS_SHOWN]:

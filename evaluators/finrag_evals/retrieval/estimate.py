@@ -6,20 +6,12 @@ from functools import lru_cache
 
 from finrag_evals.episode import Passage
 from finrag_evals.finance.periods import named_years
-from finrag_evals.finance.vocabulary import Item, vocabulary, words
+from finrag_evals.finance.vocabulary import Item, vocabulary
+from finrag_evals.prose import key_words, spelled
 from finrag_evals.provenance import aliases_of, issuer_of, number_at
 from finrag_evals.retrieval.issuers import other_issuer
 from finrag_evals.retrieval.tokens import is_figure, tokens
 
-_EMPTY_WORDS = frozenset(
-    words(
-        """about according after all amount answer any are as at based be been being between by can company could
-        describe did do does during each end ended explain fiscal following for from fy give had has have how if in
-        into is it key list main major many mention more most much no not on or over please provide q quarter question
-        report reported round s say should show state summarize tell than that then there these they this those to
-        total use using value was were what when where whether which who why will with would year yes you"""
-    )
-)
 _TOPIC_SHARE = 0.5
 
 
@@ -46,13 +38,17 @@ class Need:
     def of(cls, question: str, issuers: Iterable[str] = ()) -> "Need":
         """`issuers` are those that turn up anywhere in the episode."""
         asked = tuple(dict.fromkeys(mention.item for mention in vocabulary().find(question)))
-        terms = {word for word in words(question) if word.isalpha()} - _EMPTY_WORDS
+        terms = key_words(question)
         return cls(question, tuple(issuers), tuple(named_years(question)), asked, frozenset(terms))
 
-    def match(self, passage: Passage) -> Match:
+    def other_issuer(self, passage: Passage) -> str | None:
+        """Whom the question is about, if the passage is known to be someone else's."""
         issuer = issuer_of(passage)
-        if issuer and (wanted := other_issuer(self.question, issuer, aliases_of(passage), self.issuers)):
-            return Match(False, f"is about {issuer.rstrip('.')}, not {wanted.rstrip('.')}")
+        return issuer and other_issuer(self.question, issuer, aliases_of(passage), self.issuers)
+
+    def match(self, passage: Passage) -> Match:
+        if wanted := self.other_issuer(passage):
+            return Match(False, f"is about {issuer_of(passage)}, not {wanted.rstrip('.')}")
         years = _years_of(passage)
         if self.years and years and years.isdisjoint(self.years):
             return Match(False, f"covers {_listed(sorted(years)[-3:])}, not {_listed(self.years)}")
@@ -70,12 +66,12 @@ class Need:
         return Match(False, f"gives no figure for {_listed((item.name for item in self.asked[:3]), 'or')}")
 
     def _match_terms(self, passage: Passage) -> Match:
-        names = words(" ".join((*self.issuers, *aliases_of(passage))))
+        names = key_words(" ".join((*self.issuers, *aliases_of(passage))))
         terms = self.terms.difference(names)
-        held = terms.intersection(words(passage.text))
+        held = terms.intersection(key_words(passage.text))
         if len(held) >= _TOPIC_SHARE * len(terms):
             return Match(True, f"has {len(held)} of the question's {len(terms)} key words")
-        return Match(False, f"says nothing of {_listed(sorted(terms - held)[:3], 'or')}")
+        return Match(False, f"says nothing of {_listed(spelled(terms - held, self.question)[:3], 'or')}")
 
 
 def _follows(item: Item, held: set[str]) -> bool:

@@ -3,32 +3,10 @@
 import re
 from collections.abc import Iterable
 
-_LEGAL_WORDS = frozenset(
-    [
-        "the",
-        "and",
-        "of",
-        "inc",
-        "incorporated",
-        "corp",
-        "corporation",
-        "co",
-        "company",
-        "companies",
-        "ltd",
-        "limited",
-        "plc",
-        "llc",
-        "lp",
-        "sa",
-        "se",
-        "ag",
-        "nv",
-        "group",
-        "holding",
-        "holdings",
-        "com",
-    ]
+from finrag_evals.prose import word_set
+
+_LEGAL_WORDS = word_set(
+    "s the and of inc incorporated corp corporation co company ltd limited plc llc lp sa se ag nv group holdings com"
 )
 _WORD = re.compile(r"[^\W_]+")
 _OWNER = re.compile(r"(?<![\w'’])((?:[A-Z\d][\w&.-]{0,30}\ ){0,3}\d?[A-Z][\w&.-]{0,30})['’]s\b")
@@ -73,7 +51,7 @@ def _opens(question: str, owner: str) -> bool:
 
 
 def _core(name: str) -> list[str]:
-    return [word for word in _WORD.findall(name.casefold()) if word not in _LEGAL_WORDS and word != "s"]
+    return [word for word in _WORD.findall(name.casefold()) if word not in _LEGAL_WORDS]
 
 
 def _starts_name(said: list[str], name: list[str]) -> bool:

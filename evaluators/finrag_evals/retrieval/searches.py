@@ -111,16 +111,22 @@ def _by_gold(passages: Sequence[Passage], anchors: Sequence[Anchor]) -> Iterator
 
 def _estimate(episode: Episode, need: Need, passage: Passage) -> Match:
     match = need.match(passage)
-    if not match.useful and (figure := _figures_used(episode).get(tokens(passage.text))):
-        return Match(True, f"is the answer's source for {figure}")
-    return match
+    if match.useful or need.other_issuer(passage):
+        return match
+    reason = _sources(episode).get(tokens(passage.text))
+    return Match(True, reason) if reason else match
 
 
 @once_per_episode
-def _figures_used(episode: Episode) -> dict[tuple[str, ...], str]:
-    """The passages behind the answer's sound figures, each with one of them."""
-    claims = [claim for found in annotations_of(figures, episode) for claim in claims_of(found) if is_sound(claim)]
-    return {tokens(episode.passages[s["passage"]].text): claim["text"] for claim in claims for s in sources_of(claim)}
+def _sources(episode: Episode) -> dict[tuple[str, ...], str]:
+    """The passages that hold the answer's sound figures, or the right values for its faulty ones, and why."""
+    reasons = {}
+    for claim in (claim for found in annotations_of(figures, episode) for claim in claims_of(found)):
+        if right := claim.get("expected_source"):
+            reasons[right["passage"]] = f"holds the right value, {right['text']}"
+        if is_sound(claim):
+            reasons |= {source["passage"]: f"is the source of {claim['text']}" for source in sources_of(claim)}
+    return {tokens(episode.passages[position].text): reason for position, reason in reasons.items()}
 
 
 def _without_repeats(passages: Sequence[Passage], matches: Iterable[Match]) -> Iterator[Rating]:

@@ -1,0 +1,34 @@
+"""Finds what an answer finally says, among its working, quotations and asides."""
+
+from collections.abc import Sequence
+
+from finrag_evals.finance.periods import named_years
+from finrag_evals.prose import CONCLUDING, announces, echo
+
+_ON_TOPIC = 0.35
+_MARKED = 0.4
+_OPENING = 0.25
+_OTHER_YEAR = 0.3
+
+
+def about_other_years(text: str, question: str) -> bool:
+    said, wanted = named_years(text), named_years(question)
+    return bool(said and wanted) and set(said).isdisjoint(wanted)
+
+
+def ranked(statements: Sequence[str], question: str) -> list[str]:
+    """The statements that speak to the question, the likeliest conclusion first.
+
+    That is the one which echoes most of the question, with a head start for "Therefore…" and for the opening one.
+    """
+    stated = [statement for statement in statements if not announces(statement)]
+    echoes = [echo(question, statement) for statement in stated]
+    enough = min(_ON_TOPIC, max(echoes, default=0.0))
+
+    def weight(at: int) -> tuple[float, int]:
+        marked = bool(CONCLUDING.search(stated[at]))
+        bonus = _MARKED if marked else _OPENING * (at == 0)
+        return echoes[at] + bonus - _OTHER_YEAR * about_other_years(stated[at], question), at if marked else -at
+
+    order = sorted(range(len(stated)), key=weight, reverse=True)
+    return [stated[at] for at in order if echoes[at] >= enough or at == 0]

@@ -1,0 +1,17 @@
+"""What a comparison with the gold answer comes to."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Grade:
+    """A label, the way in which the two answers were compared, and why they do or do not agree."""
+
+    label: Literal["correct", "incorrect", "refusal", "unknown"]
+    method: Literal["exact", "refusal", "figure", "yes_no", "direction", "name", "key_words"]
+    reason: str
+
+
+def right_if(agrees: bool) -> Literal["correct", "incorrect"]:
+    return "correct" if agrees else "incorrect"

@@ -1,0 +1,240 @@
+"""Grades an answer whose point is a figure."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from finrag_evals.amounts import amounts
+from finrag_evals.correctness.conclusion import about_other_years, ranked
+from finrag_evals.correctness.directions import direction_near, directions
+from finrag_evals.correctness.grade import Grade, right_if
+from finrag_evals.finance.quantities import SCALES, Figure, Quantity, Unit
+from finrag_evals.finance.vocabulary import Item, vocabulary
+from finrag_evals.prose import CONCLUDING, asked, echo
+
+_ASKED_SCALE = re.compile(r"(?i)\b(?:in|USD|EUR|GBP|\$) ?(?:of )?(thousand|million|billion)s?\b")
+_SCALE_AFTER = re.compile(r"(?i),? \(?in (?:USD )?(thousand|million|billion)s")
+_ASKS_CHANGE = re.compile(r"(?i)\bby (?:how|what)\b")
+_LOSS = re.compile(r"(?i)\b(?:an?|net) loss of $|\bnegative $")
+_RESULT = re.compile(r"[=≈]|\bequals?\b|\bgives\b")
+_BASELINE = re.compile(
+    r"(?i)\b(?:from|compared (?:to|with)|versus|vs\.?|than|against|every|each|not|out of)\s(?:\w+\s)?$"
+)
+_OPERATOR = re.compile(r"^\)?\s?[/×*÷+]\s?[($\d]|^\)?\s[-x]\s[($\d]")
+_CLAUSE = re.compile(r",? (?:and|while|whereas|but|so|which|resulting in|giving|making)\b|;|, (?=the )")
+_ZERO = re.compile(r"(?i)(?<!-)\b(?:zero|nil|flat|unchanged|in line with|no (?:\w+ )?(?:change|growth))\b(?!-)")
+_SHARES = {Unit.PERCENT: 0, Unit.POINTS: 0, Unit.BASIS_POINTS: -2}
+_COARSEST = Decimal("0.05")
+_CENT = Decimal("0.01")
+_ROUGHLY = Decimal("0.02")
+
+
+@dataclass(frozen=True, slots=True)
+class Stated:
+    """A figure in its sentence. `direction` is -1 after words such as "fell" or "loss", 1 after "rose", else 0."""
+
+    figure: Figure
+    sentence: str
+
+    @property
+    def direction(self) -> int:
+        if self.figure.quantity.number < 0:
+            return -1
+        return direction_near(self.sentence, self.figure.start, self.figure.end)
+
+
+def stated_in(statements: Sequence[str], question: str) -> list[Stated]:
+    """Every figure of some statements but those that the question gave."""
+    return [Stated(figure, statement) for statement in statements for figure in _own(statement, question)]
+
+
+def concluding_figure(statements: Sequence[str], question: str, like: Quantity | None = None) -> Stated | None:
+    """The figure that some statements arrive at; with `like`, among those of its kind."""
+    results = {text: found for text in statements if (found := list(_results(text, question, like)))}
+    closest = {text: alike for text, found in results.items() if (alike := [f for f in found if _alike(f, like)])}
+    results = closest or results
+    if _ASKS_CHANGE.search(question):
+        moves = {text: [f for f in found if Stated(f, text).direction] for text, found in results.items()}
+        results = {text: found for text, found in moves.items() if found} or results
+    if not results:
+        return None
+    marked = [text for text in results if CONCLUDING.search(text)]
+    worked = [text for text in results if _RESULT.search(text)]
+    best = next(iter(ranked(list(results), question)), None) or list(results)[-1]
+    if marked and best not in marked:
+        best = marked[-1]
+    elif worked and not marked and _leads_up_to(best, worked[-1], statements, question):
+        best = worked[-1]
+    return Stated(_main(best, results[best], question), best)
+
+
+def _leads_up_to(statement: str, working: str, statements: Sequence[str], question: str) -> bool:
+    """Whether a statement only gives inputs, which the working after it then uses."""
+    if statements.index(statement) >= statements.index(working):
+        return False
+    operands = {figure.quantity.number for figure in amounts(working)[:-1]}
+    return statement != statements[0] or all(figure.quantity.number in operands for figure in _own(statement, question))
+
+
+def grade_figure(statements: Sequence[str], gold: Stated, question: str) -> Grade:
+    """Compare the answer's conclusion, and no other of its figures, with the gold one."""
+    if not gold.figure.quantity.number:
+        return grade_zero(statements, question)
+    said = concluding_figure(statements, question, gold.figure.quantity)
+    if not said:
+        return Grade("incorrect", "figure", f"The answer gives no figure, but {gold.figure.text} is expected.")
+    if agrees(said, gold, question):
+        return Grade(
+            "correct", "figure", f"The answer's {said.figure.text} agrees with the expected {gold.figure.text}."
+        )
+    sign = " with the opposite sign" * _same_size(said.figure.quantity, gold.figure.quantity, question)
+    return Grade(
+        "incorrect", "figure", f"The answer concludes {said.figure.text}, but {gold.figure.text} is expected{sign}."
+    )
+
+
+def grade_zero(statements: Sequence[str], question: str) -> Grade:
+    """Nothing may be said in words, such as "flat", or as a figure."""
+    said = concluding_figure(statements, question)
+    nil = any(map(is_zero, ranked(statements, question)[:1])) or bool(said and not said.figure.quantity.number)
+    return Grade(right_if(nil), "figure", f"The answer {'comes' if nil else 'does not come'} to the expected zero.")
+
+
+def contradiction(statements: Sequence[str], gold: Sequence[str], question: str) -> str | None:
+    """Why a right yes or no is still wrong: it rests on another value for the very item that was asked about."""
+    for item in {mention.item for mention in vocabulary().find(asked(question))}:
+        expected, given = (list(_levels(texts, item, question)) for texts in (gold, statements))
+        pairs = [(one, other) for one in given for other in expected if _alike(one, other.quantity)]
+        if pairs and not any(_same_size(one.quantity, other.quantity, question, _ROUGHLY) for one, other in pairs):
+            return f"The answer puts {item.name} at {pairs[-1][0].text}, but {pairs[-1][1].text} is expected."
+    return None
+
+
+def _levels(statements: Sequence[str], item: Item, question: str) -> Iterator[Figure]:
+    """The values that some statements give an item, as against the changes in it."""
+    for statement in statements:
+        if any(mention.item is item for mention in vocabulary().find(statement)):
+            for figure in _own(statement, question):
+                if not statement[: figure.start].endswith("by "):
+                    yield figure
+
+
+def _alike(figure: Figure, like: Quantity | None) -> bool:
+    """Whether a figure is written as `like` is: as money, as a change in points, or as a share or ratio."""
+    return like is not None and _form(figure.quantity) == _form(like)
+
+
+def _form(quantity: Quantity) -> str:
+    if quantity.currency or quantity.scale or (quantity.unit is Unit.AMOUNT and abs(quantity.number) >= 1000):
+        return "money"
+    return "points" if quantity.unit in (Unit.POINTS, Unit.BASIS_POINTS) else "ratio"
+
+
+def agrees(said: Stated, gold: Stated, question: str) -> bool:
+    """Whether two figures are the same, but for unit, scale and rounding."""
+    return _same_size(said.figure.quantity, gold.figure.quantity, question) and _same_sign(said, gold, question)
+
+
+def same_kind(said: Quantity, gold: Quantity) -> bool:
+    """Money is never a percentage; a bare number may be either."""
+    money = [bool(quantity.currency or quantity.scale) for quantity in (said, gold)]
+    shares = [quantity.unit is not Unit.AMOUNT for quantity in (said, gold)]
+    return not (any(money) and any(shares))
+
+
+def is_zero(text: str) -> bool:
+    return bool(_ZERO.search(text))
+
+
+def _own(statement: str, question: str) -> list[Figure]:
+    given = {figure.quantity for figure in amounts(question)}
+    return [_scaled(figure, statement) for figure in amounts(statement) if figure.quantity not in given]
+
+
+def _scaled(figure: Figure, statement: str) -> Figure:
+    """Read "$302,578 (in thousands)" as one figure."""
+    scale = not figure.quantity.scale and _SCALE_AFTER.match(statement, figure.end)
+    return replace(figure, quantity=replace(figure.quantity, scale=SCALES[scale[1].lower()])) if scale else figure
+
+
+def _results(statement: str, question: str, like: Quantity | None) -> Iterator[Figure]:
+    """The figures that could be a statement's point: no operands, and no baselines as in "up from 4,377"."""
+    figures = _own(statement, question)
+    last_sign = max(
+        (sign.start() for sign in _RESULT.finditer(statement) if figures and sign.start() < figures[-1].start),
+        default=0,
+    )
+    operand_ends = -9
+    for figure in figures:
+        follows_operator = figure.start - operand_ends <= 5
+        if _OPERATOR.match(statement[figure.end : figure.end + 6]):
+            operand_ends = figure.end
+            continue
+        baseline = _BASELINE.search(statement[max(figure.start - 30, 0) : figure.start])
+        fits = like is None or same_kind(figure.quantity, like)
+        if fits and figure.start >= last_sign and not follows_operator and not baseline:
+            yield figure
+
+
+def _main(statement: str, figures: list[Figure], question: str) -> Figure:
+    """The first figure of the clause that best echoes the question."""
+    cuts = [0, *(cut.start() for cut in _CLAUSE.finditer(statement)), len(statement)]
+
+    def weight(figure: Figure) -> float:
+        clause = statement[max(c for c in cuts if c <= figure.start) : min(c for c in cuts if c > figure.start)]
+        return echo(question, clause) - about_other_years(clause, question)
+
+    return max(figures[:20], key=weight)
+
+
+def _same_size(said: Quantity, gold: Quantity, question: str, slack: Decimal = Decimal(0)) -> bool:
+    if not same_kind(said, gold) or (said.currency and gold.currency and said.currency != gold.currency):
+        return False
+    asked_scale = SCALES[match[1].lower()] if (match := _ASKED_SCALE.search(question)) else None
+    if gold.scale is None and gold.unit is Unit.AMOUNT and (asked_scale or gold.number == int(gold.number)):
+        gold = _unpadded(gold)
+    return any(_rounds_alike(*pair, slack) for pair in _readings(said, gold, asked_scale))
+
+
+def _readings(said: Quantity, gold: Quantity, asked_scale: int | None) -> Iterator[tuple[Quantity, Quantity]]:
+    """The two figures on one footing. One without a unit or scale takes the question's, or the other's."""
+    if said.unit in _SHARES or gold.unit in _SHARES:
+        for bare in (0, 2):
+            yield replace(said, scale=_SHARES.get(said.unit, bare)), replace(gold, scale=_SHARES.get(gold.unit, bare))
+        return
+    yield said, gold
+    # Cents mark a price, which is never short for so many millions.
+    borrowed = None if gold.currency and gold.step == _CENT else said.scale
+    for scale in [asked_scale] if asked_scale else [borrowed, gold.scale]:
+        yield replace(said, scale=said.scale or scale), replace(gold, scale=gold.scale or scale)
+    if asked_scale and not gold.scale:
+        yield said, replace(gold, scale=asked_scale)
+
+
+def _unpadded(gold: Quantity) -> Quantity:
+    """Spreadsheets pad an amount that was rounded, so "$4.60" billion says no more than 4.6."""
+    whole = gold.number.to_integral_value()
+    return replace(gold, number=whole if whole == gold.number else gold.number.normalize())
+
+
+def _rounds_alike(said: Quantity, gold: Quantity, slack: Decimal) -> bool:
+    """Either may be the other rounded, but an answer cannot pass by being very coarse."""
+    said, gold = (replace(quantity, number=abs(quantity.number)) for quantity in (said, gold))
+    limit = _COARSEST if said.shows(gold.value) else slack
+    return gold.shows(said.value) or abs(said.value - gold.value) <= limit * gold.value
+
+
+def _same_sign(said: Stated, gold: Stated, question: str) -> bool:
+    outflow = any(mention.item.outflow for mention in vocabulary().find(asked(question)))
+    if outflow and gold.figure.quantity.currency and said.direction * gold.direction >= 0:
+        return True
+    if gold.figure.quantity.number < 0:
+        return said.direction < 0 or (gold.figure.bracketed and not said.direction)
+    if said.figure.quantity.number < 0 and not said.figure.bracketed:
+        return gold.direction < 0
+    # A gold figure without a sign or a direction is a size, and the question says of what.
+    implied = gold.direction or next(iter(directions(asked(question))), 0)
+    if not implied and _LOSS.search(said.sentence[: said.figure.start]):
+        return False
+    return said.direction * implied >= 0

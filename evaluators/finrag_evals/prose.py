@@ -1,0 +1,101 @@
+"""English as the graders read it: sentences, key words, and the marks of a conclusion."""
+
+import re
+from collections.abc import Collection
+from functools import lru_cache
+
+from finrag_evals.finance.vocabulary import stem
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_EMPTY_WORDS = word_set(
+    """a about according across after all also although among amongst amount an and answer any approximately are around
+    as assume at based be because been being between both but by can company could data describe did do doe due during
+    each end ended etc explain filing fiscal following for from fy give given had has have here how however if in inc
+    include including information into is it its just key list main mainly major many may mention more most much no not
+    of on only or other our out over per please primarily primary provide provided q quarter question refer report
+    reported round s said say should show so some state such summarize tell than that the their then there therefore
+    these they this those through to total under up upon us use used using value various very was we were what when
+    where whereas whether which while who why will with within would year yes you your"""
+)
+_WORD = re.compile(r"[^\W\d_]+(?:&[^\W\d_]+)*")
+_ENDING = re.compile(r"(?<=\w{3})(?:ment|ally|ing|ion|ed|ly|al|e|y)$")
+_ROOT_LETTERS = 7
+_BREAK = re.compile(
+    r"""(?<!\b[A-Z]\.)(?<!\bInc\.)(?<!\bCo\.)(?<!\bCorp\.)(?<!\bLtd\.)(?<!\bvs\.)(?<!\bAdj\.)(?<!\bp\.)(?<!\bapprox\.)
+        (?:(?<=[.!?])|(?<=[.!?]["”)*]))\ +(?=[A-Z"“(*])
+      | \n(?!\s{0,40}[=≈])(?:(?<!\ \n)|(?![a-z]))""",
+    re.VERBOSE,
+)
+_LATEX_FRACTION = re.compile(r"\\[dt]?frac\{([^{}]{0,200})\}\{([^{}]{0,200})\}")
+_LATEX_TEXT = re.compile(r"\\(?:text\w{0,2}|math\w{2}|boxed)\{([^{}]{0,200})\}")
+_DECORATION = re.compile(
+    r"\*\*|__|`|\\[\[\](),]|\\(?:left|right)|\\(?=[$%&])|\[[^\[\]]{0,200}?(?:p\. ?\d+|\.pdf|\.html?)\]|\[\d\d?\]"
+)
+_LIST_MARK = re.compile(r"^(?:[-*•#>]+|\d\d?[.)])\s+")
+_INSTRUCTS = re.compile(r"(?i)^(?:if|please|answer|round|give|use|respond|address|define|state|explain)\b")
+_PREAMBLE = re.compile(r"(?i)^(?:by|using|bas\w+|considering|according|answer|here's)\b.{1,300}?[,:] (?=wh|how)")
+_ANNOUNCES = re.compile(
+    r"""^(?:sure\W+)?(?:to\ (?:calculate|determine|find|answer|assess|evaluate|compute)|here\ (?:is|are)|let's|first,)
+      | \b(?:we|I|you)\ (?:need|will|must|can\ (?:calculate|use|look|find|provide))\b
+      | \b(?:is|be)\ (?:calculated|defined|computed|determined)\ (?:as|by|using)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+CONCLUDING = re.compile(
+    r"""^\W{0,3}(?:so|thus|hence|overall|in\ (?:summary|conclusion|short)|to\ (?:summari[sz]e|conclude|sum\ up)
+        |round(?:ed|ing)|this\ gives|which\ gives|conclusion)\b
+      | \b(?:therefore|the\ (?:final\ |correct\ )?answer\ (?:to\ [\w\ ]{1,20})?is|answer:|conclude[ds]?\ that)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+@lru_cache(maxsize=64)
+def sentences(text: str) -> tuple[str, ...]:
+    """Sentences and list items, free of Markdown, LaTeX and citations. A line that opens with `=` continues one."""
+    text = _LATEX_FRACTION.sub(r"(\1) / (\2)", _LATEX_TEXT.sub(r"\1", text.replace("{,}", ",")))
+    text = _DECORATION.sub("", text).replace("\\approx", "≈").replace("\\times", "×").replace("’", "'")
+    parts = (_LIST_MARK.sub("", " ".join(part.split())) for part in _BREAK.split(text))
+    return tuple(filter(None, parts))
+
+
+@lru_cache(maxsize=2048)
+def key_words(text: str) -> frozenset[str]:
+    """The roots of the words that carry a text's meaning, so that "improving" meets "improvement"."""
+    return frozenset(filter(None, map(_root, _WORD.findall(text))))
+
+
+def spelled(roots: Collection[str], text: str) -> list[str]:
+    """The words of a text that have these roots, for showing to people."""
+    return list({root: word for word in _WORD.findall(text) if (root := _root(word)) in roots}.values())
+
+
+@lru_cache(maxsize=64)
+def asked(question: str) -> str:
+    """The sentences that ask, without those that set a scene or give instructions."""
+    parts = sentences(question)
+    asking = [part for part in parts if "?" in part] or [part for part in parts if not _INSTRUCTS.match(part)] or parts
+    return " ".join(_PREAMBLE.sub("", part) for part in asking)
+
+
+def echo(question: str, text: str) -> float:
+    """The share of a question's key words that a text repeats, as an answer to it tends to."""
+    return share_of(key_words(asked(question)), text)
+
+
+def announces(sentence: str) -> bool:
+    """Whether a sentence only says what will be done, or how it could be."""
+    return bool(_ANNOUNCES.search(sentence))
+
+
+def share_of(wanted: frozenset[str], text: str) -> float:
+    """The share of some key words that a text has."""
+    return len(wanted & key_words(text)) / len(wanted) if wanted else 0.0
+
+
+@lru_cache(maxsize=16384)
+def _root(word: str) -> str:
+    word = stem(word)
+    return "" if word in _EMPTY_WORDS or len(word) < 2 else _ENDING.sub("", word)[:_ROOT_LETTERS]

@@ -36,10 +36,11 @@ class Pipeline:
     answerer: Answerer
     tracing: Tracing
     guard: bool = False
+    span_name: str = "query"
 
     def ask(self, question: str, kind: Kind | None = None) -> Answer:
         _require_askable(question)
-        with self.tracing.span("query", "CHAIN", question) as root:
+        with self.tracing.span(self.span_name, "CHAIN", question) as root:
             request, plan, issuers = self._plan(question, kind)
             hops = [self._hop(one, issuers, number, alone=len(plan) == 1) for number, one in enumerate(plan, 1)]
             draft = hops[0].draft if len(hops) == 1 else self._compose(request, hops, issuers)
@@ -67,7 +68,7 @@ class Pipeline:
     def _hop(self, request: Request, issuers: Mapping[str, IssuerMention], number: int, *, alone: bool) -> _Hop:
         with self.tracing.span(f"hop {number}", "CHAIN", request.question) as hop:
             hop.hop()
-            query = f"{request.question} {request.event.search}" if request.event else request.question
+            query = request.search
             with self.tracing.span("route", "CHAIN", request.question) as span:
                 route = self.router.route(query, None if alone else request.issuers)
                 span.routing(route.to_routing())

@@ -70,7 +70,9 @@ def parse_question(question: str, issuers: Sequence[IssuerMention], kind: Kind |
         metrics = _metrics(reader, phrase, follow_ups, percent=percent)
 
     yes_no = kind is Kind.BOOLEAN or goals.is_yes_no(clause)
-    quantitative = kind is Kind.NUMBER or (not yes_no and bool(_QUANTITY.search(clause) or (items and metrics)))
+    quantitative = kind is Kind.NUMBER or (
+        not yes_no and bool(_QUANTITY.search(clause) or any(term_of(m.name).item or items for m in metrics))
+    )
     return Request(
         question=question,
         goal=goal,

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from finrag.engine.questions.events import Event
-from finrag.engine.questions.terms import term_of
+from finrag.engine.questions.terms import Term, term_of
 from finrag.engine.timing import years_before
 from finrag_evals.finance.formulas import Expression, Operation, operands
 from finrag_evals.finance.periods import Period
-from finrag_evals.finance.vocabulary import Measure
+from finrag_evals.finance.vocabulary import Measure, vocabulary
 
 MOST_YEARS = 20
 
@@ -88,8 +88,18 @@ class Request:
     @property
     def wants_figures(self) -> bool:
         """Whether it asks for figures. Otherwise a metric is only a guess, as in "what is the main market?"."""
-        terms = [term_of(operand.item) for metric in self.metrics for operand in operands(metric.expression)]
-        return bool(terms) and (self.quantitative or all(term.item for term in terms))
+        return bool(self.metrics) and (self.quantitative or all(term.item for term in self._terms()))
+
+    @property
+    def search(self) -> str:
+        """The question, with the words that filings use for what it asks about."""
+        if self.event:
+            return f"{self.question} {self.event.search}"
+        named = {mention.item for mention in vocabulary().find(self.question)}
+        return " ".join([self.question, *(t.item.name for t in self._terms() if t.item and t.item not in named)])
+
+    def _terms(self) -> list[Term]:
+        return [term_of(operand.item) for metric in self.metrics for operand in operands(metric.expression)]
 
     def needed_periods(self, named: Sequence[Period]) -> list[Period]:
         """The periods to work out, oldest first: "2021 to 2023" averages three years, and a change needs two."""

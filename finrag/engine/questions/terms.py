@@ -14,7 +14,8 @@ NEUTRAL = frozenset(
         business worldwide for from in on at to by as with"""
     )
 )
-_BASES = frozenset(words("adjusted adj non core underlying organic normalized comparable constant forma excluding"))
+_SYNONYMS = {"headcount": "employee", "workforce": "employee", "staff": "employee", "adj": "adjusted"}
+_BASES = frozenset(words("adjusted non core underlying organic normalized comparable constant forma excluding"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +45,7 @@ class Term:
 
 @lru_cache(maxsize=8192)
 def telling_words(text: str) -> frozenset[str]:
-    return frozenset(words(text)) - NEUTRAL
+    return frozenset(_SYNONYMS.get(word, word) for word in words(text)) - NEUTRAL
 
 
 def term_of(phrase: str) -> Term:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from finrag.engine import timing
 from finrag.engine.questions import Term, telling_words
@@ -16,14 +17,16 @@ _ABOUT = r"(?:(?:approximately|about|around|nearly|roughly|over|more\s+than|a\s+
 # What links a subject to its figure: "was", "totaled", "of", "rose 8% to".
 _IS = re.compile(
     rf"""(?ix)(?:\b(?:was|were|is|are|of|total+ed|total+ing|amounted\s+to|stood\s+at|reached|came\s+to)
-    |\b(?:increased|decreased|rose|fell|grew|declined)\b[^;]{{0,50}}?\bto)\s+{_ABOUT}$"""
+    |\b(?:increased|decreased|rose|fell|grew|declined)\b[^;]{{0,50}}?(?<!compared\ )\bto)\s+{_ABOUT}$"""
 )
 _CLAUSE_START = re.compile(
     r"(?i).*(?:[;:]|,\s+(?:and|while|with)\b|\b(?:had|posted|reported|recorded|declared|that)\b)"
 )
 _COUNTED = re.compile(r"(?i)\s*((?:[a-z][\w-]*\s*){1,5})")
 _AFTER_THE_NOUN = re.compile(r"(?i)\s(?:in|on|at|of|and|as|who|which|that|with|across|worldwide|globally)\b.*")
-_GRAMMAR = frozenset(("we", "during", "ended", "own", "aggregate", "month", "twelve", "group", "quarter", "were"))
+_GRAMMAR = telling_words("we during ended aggregate group quarter starting turning finally overall")
+_ASIDE = re.compile(r"\([^()]*\)")
+_PEOPLE = re.compile(r"\b(?:people|persons|individuals)\b")
 # These say how things were counted, not which of them.
 _COUNTING = frozenset(("time", "equivalent", "regular", "permanent", "issued", "active", "retail"))
 _NOT_A_FACT = re.compile(r"(?i)\b(?:expects?|anticipates?|will|would|may|could|up\s+to|pro\s+forma|plans?\s+to)\b")
@@ -33,11 +36,12 @@ def stated_facts(term: Term, issuer: str, period: Period, passage: Passage) -> I
     """Yield each figure whose sentence calls it by the term's name and nothing narrower, in the period wanted."""
     own = timing.latest([Period(passage.metadata.get("fiscal_year"), passage.metadata.get("fiscal_quarter"))])
     for sentence in sentences_of(passage.text):
-        if not _mentions(term, sentence) or _NOT_A_FACT.search(sentence):
+        text = _PEOPLE.sub("employees", sentence) if "employ" in sentence else sentence
+        if not _mentions(term, text) or _NOT_A_FACT.search(text):
             continue
-        periods = list(find_periods(sentence))
-        figures = [f for f in find_figures(sentence) if not any(p.start <= f.start < p.end for p in periods)]
-        blanked = _blank(sentence, periods)
+        periods = list(find_periods(text))
+        figures = [f for f in find_figures(text) if not any(p.start <= f.start < p.end for p in periods)]
+        blanked = _blank(text, periods)
         for figure in figures:
             if _in_unit(term, figure.quantity) and _is_named(term, blanked, figure):
                 printed = _period_of(figure, figures, periods, own, passage)
@@ -62,7 +66,7 @@ def _in_unit(term: Term, quantity: Quantity) -> bool:
 def _is_named(term: Term, sentence: str, figure: Figure) -> bool:
     before, after = sentence[: figure.start], sentence[figure.end :]
     if link := _IS.search(before):
-        subject = _CLAUSE_START.sub("", before[: link.start()])
+        subject = _CLAUSE_START.sub("", _ASIDE.sub("", before[: link.start()]))
         if _is_just(term, subject, _GRAMMAR):
             return True
     counted = _COUNTED.match(after) if figure.quantity.unit is Unit.AMOUNT and not figure.quantity.currency else None
@@ -85,7 +89,7 @@ def _period_of(
     """The first period that the sentence names belongs to its first figure. With none, it is the filing's own."""
     named = [mention for mention in periods if mention.period.fiscal_year]
     if not named:
-        return own
+        return replace(periods[0].period, year=own.year) if own and periods else own
     earlier = [mention for mention in named if mention.end <= figure.start]
     if not earlier and len(named) > 1 and any(f.start < figure.start and f.quantity.currency for f in figures):
         return None

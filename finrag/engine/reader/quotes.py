@@ -44,7 +44,7 @@ class Quote:
 def quotes_in(passages: Iterable[Passage]) -> list[Quote]:
     """Each whole sentence once, in the order of the passages."""
     every = (Quote(sentence, passage) for passage in passages for sentence in sentences_of(passage.text))
-    whole = [quote for quote in every if _SHORTEST <= len(quote.sentence.split()) <= _LONGEST]
+    whole = [quote for quote in every if _is_whole(quote.sentence)]
     first = {quote.sentence: quote for quote in reversed(whole)}
     return [quote for quote in whole if first[quote.sentence] is quote]
 
@@ -71,12 +71,19 @@ def answer_with_quotes(request: Request, passages: Sequence[Passage]) -> Draft:
     for at, (quote, roots) in enumerate(zip(quotes, own, strict=True)):
         placed = coverage(roots | (_roots(_headings(quote.passage)) & asked))
         if placed >= LEAST_COVERAGE:
+            # Asked for a whole section, its topic sentences say more than those which repeat its title.
+            whole_section = asked <= _roots(quote.passage.metadata.get("section", ""))
+            direct = f"\n{quote.sentence}\n" in quote.passage.text if whole_section else coverage(roots)
             cause = causal and bool(_GIVES_CAUSE.search(quote.sentence))
-            scored.append((placed + coverage(roots) / 2 + cause / 2 - at / len(quotes) / 2, quote))
+            scored.append((placed + (direct + cause - at / len(quotes)) / 2, quote))
     if not scored:
         raise MissingError("no passage that I found speaks to this question")
     scored.sort(key=lambda pair: pair[0], reverse=True)
     return quoting("The filing says:", [quote for score, quote in scored[:MOST_QUOTES] if score >= 0.7 * scored[0][0]])
+
+
+def _is_whole(sentence: str) -> bool:
+    return _SHORTEST <= len(sentence.split()) <= _LONGEST and not sentence.isupper() and not sentence.istitle()
 
 
 def _headings(passage: Passage) -> str:

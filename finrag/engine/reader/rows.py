@@ -91,6 +91,8 @@ def _narrows(heading: str, item: Item) -> bool:
 
 def _has_label(term: Term, cell: Cell) -> bool:
     """Whether the row says what the term says and no more, alone or with the heading above it."""
+    if term_of(plain_label(cell.label)).item != term.item:
+        return False
     label = telling_words(plain_label(cell.label))
     above = telling_words(plain_label(cell.parents[-1])) if cell.parents else frozenset()
     return bool(label) and term.words in (label, label | above)

@@ -49,7 +49,8 @@ def figure(result: Result, request: Request) -> str:
 
 
 def subject(result: Result) -> str:
-    return f"{result.issuer}{possessive(result.issuer)} {result.name}"
+    counted = result.measure is Measure.COUNT and result.name.endswith("s") and not result.name.startswith("number")
+    return f"{result.issuer}{possessive(result.issuer)} {'number of ' * counted}{result.name}"
 
 
 def possessive(name: str) -> str:

@@ -4,6 +4,10 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
+from finrag_evals.figures.markup import strip_markup
+from finrag_evals.figures.numbers import figures_in
+from finrag_evals.finance.periods import find_periods
+from finrag_evals.finance.quantities import Figure
 from finrag_evals.finance.vocabulary import stem
 
 
@@ -30,11 +34,8 @@ _BREAK = re.compile(
       | \n(?!\s{0,40}[=≈])(?:(?<!\ \n)|(?![a-z]))""",
     re.VERBOSE,
 )
-_LATEX_FRACTION = re.compile(r"\\[dt]?frac\{([^{}]{0,200})\}\{([^{}]{0,200})\}")
-_LATEX_TEXT = re.compile(r"\\(?:text\w{0,2}|math\w{2}|boxed)\{([^{}]{0,200})\}")
-_DECORATION = re.compile(
-    r"\*\*|__|`|\\[\[\](),]|\\(?:left|right)|\\(?=[$%&])|\[[^\[\]]{0,200}?(?:p\. ?\d+|\.pdf|\.html?)\]|\[\d\d?\]"
-)
+_DIGIT = re.compile(r"\d")
+_NO_AMOUNT = re.compile(r" (?:year|decimals?)\b|(?<=-K)")
 _LIST_MARK = re.compile(r"^(?:[-*•#>]+|\d\d?[.)])\s+")
 _INSTRUCTS = re.compile(r"(?i)^(?:if|please|answer|round|give|use|respond|address|define|state|explain)\b")
 _PREAMBLE = re.compile(r"(?i)^(?:by|using|bas\w+|considering|according|answer|here's)\b.{1,300}?[,:] (?=wh|how)")
@@ -55,10 +56,16 @@ CONCLUDING = re.compile(
 @lru_cache(maxsize=64)
 def sentences(text: str) -> tuple[str, ...]:
     """Sentences and list items, free of Markdown, LaTeX and citations. A line that opens with `=` continues one."""
-    text = _LATEX_FRACTION.sub(r"(\1) / (\2)", _LATEX_TEXT.sub(r"\1", text.replace("{,}", ",")))
-    text = _DECORATION.sub("", text).replace("\\approx", "≈").replace("\\times", "×").replace("’", "'")
+    text = strip_markup(text).text.replace("’", "'")
     parts = (_LIST_MARK.sub("", " ".join(part.split())) for part in _BREAK.split(text))
     return tuple(filter(None, parts))
+
+
+@lru_cache(maxsize=512)
+def amounts(sentence: str) -> tuple[Figure, ...]:
+    """The numbers that state something, as against dates, references, and the 3 of "3 year average"."""
+    found = figures_in(sentence, 0, len(sentence), list(find_periods(sentence))) if _DIGIT.search(sentence) else ()
+    return tuple(figure for figure in found if not _NO_AMOUNT.match(sentence, figure.end))
 
 
 @lru_cache(maxsize=2048)

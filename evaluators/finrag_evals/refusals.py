@@ -3,9 +3,8 @@
 import re
 from functools import lru_cache
 
-from finrag_evals.amounts import amounts
 from finrag_evals.episode import Episode
-from finrag_evals.prose import CONCLUDING, announces, echo, sentences
+from finrag_evals.prose import CONCLUDING, amounts, announces, echo, sentences
 
 _SOURCE = r"""(?:information|context|text|documents?|filings?|excerpts?|passages?|data|evidence|sources?|reports?
     |statements?|sheet|exhibits?|tables?|it|they|you|provided)"""

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from finrag_evals.amounts import amounts
 from finrag_evals.correctness.conclusion import about_other_years, ranked
 from finrag_evals.correctness.directions import direction_near, directions
 from finrag_evals.correctness.grade import Grade, right_if
 from finrag_evals.finance.quantities import SCALES, Figure, Quantity, Unit
 from finrag_evals.finance.vocabulary import Item, vocabulary
-from finrag_evals.prose import CONCLUDING, asked, echo
+from finrag_evals.prose import CONCLUDING, amounts, asked, echo
 
 _ASKED_SCALE = re.compile(r"(?i)\b(?:in|USD|EUR|GBP|\$) ?(?:of )?(thousand|million|billion)s?\b")
 _SCALE_AFTER = re.compile(r"(?i),? \(?in (?:USD )?(thousand|million|billion)s")

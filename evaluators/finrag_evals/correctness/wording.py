@@ -3,12 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from finrag_evals.amounts import amounts
 from finrag_evals.correctness.conclusion import ranked
 from finrag_evals.correctness.directions import directions
 from finrag_evals.correctness.grade import Grade, right_if
 from finrag_evals.correctness.numbers import agrees, stated_in
-from finrag_evals.prose import asked, echo, key_words, share_of, spelled
+from finrag_evals.prose import amounts, asked, echo, key_words, share_of, spelled
 
 _SUPERLATIVES = "highest lowest largest smallest biggest greatest best worst least"
 _PICKS_ONE = re.compile(rf"(?i)\b(?:which|who|{_SUPERLATIVES.replace(' ', '|')})\b")

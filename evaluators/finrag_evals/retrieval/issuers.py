@@ -3,17 +3,14 @@
 import re
 from collections.abc import Iterable
 
+from finrag_evals.figures.issuers import Issuer, companies_in
 from finrag_evals.prose import word_set
 
 _LEGAL_WORDS = word_set(
     "s the and of inc incorporated corp corporation co company ltd limited plc llc lp sa se ag nv group holdings com"
 )
+_NOT_A_NAME = re.compile(r"(?:fy|q|h)\d+|ceo|cfo|board|who|where|ebitda?|eps")
 _WORD = re.compile(r"[^\W_]+")
-_OWNER = re.compile(r"(?<![\w'’])((?:[A-Z\d][\w&.-]{0,30}\ ){0,3}\d?[A-Z][\w&.-]{0,30})['’]s\b")
-_NOT_OWNERS = re.compile(
-    r"(?i)(?:.*\ )?(?:what|who|where|how|that|it|let|there|company|management|group|bank|firm|board|year|quarter"
-    r"|ceo|cfo|auditor|segment|(?:fy|q|h)\d+|\d+)"
-)
 
 
 def names(text: str, issuer: str, aliases: Iterable[str] = ()) -> bool:
@@ -36,18 +33,16 @@ def same_issuer(one: str, other: str, aliases: Iterable[str] = ()) -> bool:
 
 def other_issuer(question: str, issuer: str, aliases: Iterable[str], known: Iterable[str]) -> str | None:
     """Whom a question asks about instead of this issuer: one of those `known`, or a name with a possessive."""
-    owners = [match[1] for match in _OWNER.finditer(question) if not _NOT_OWNERS.fullmatch(match[1])]
     asked = [name for name in known if names(question, name)]
-    asked += [owner.partition(" ")[2] if _opens(question, owner) else owner for owner in owners]
+    asked += [" ".join(company.spellings[0]).title() for company in companies_in(question) if _is_a_name(company)]
     aliases = list(aliases)
     if names(question, issuer, aliases) or any(same_issuer(name, issuer, aliases) for name in asked):
         return None
     return next(iter(asked), None)
 
 
-def _opens(question: str, owner: str) -> bool:
-    """The first word of "Did Apple's" has a capital only because it opens the question."""
-    return " " in owner and question.startswith(owner)
+def _is_a_name(company: Issuer) -> bool:
+    return not any(_NOT_A_NAME.fullmatch(word) for word in company.spellings[0])
 
 
 def _core(name: str) -> list[str]:

@@ -51,4 +51,4 @@ def read_catalog(connection: sa.Connection, collection: str, known: Catalog) -> 
 
 
 def _filing(row: dict[str, Any]) -> IndexedFiling:
-    return IndexedFiling(**row | {"metadata": METADATA_JSON.validate_python(row["metadata"])})
+    return IndexedFiling(metadata=METADATA_JSON.validate_python(row.pop("metadata")), **row)

@@ -1,6 +1,8 @@
 """The models that turn text into vectors: `minilm`, `ollama:MODEL` or `none`."""
 
+import math
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -91,10 +93,11 @@ class Ollama:
             raise ServiceError("Ollama does not answer. Run `ollama serve`, or set ollama_url.") from None
         except ollama.ResponseError as error:
             cure = f" Run `ollama pull {self._model}`." if error.status_code == httpx.codes.NOT_FOUND else ""
-            raise ServiceError(f"Ollama cannot embed with {self._model}: {error.error[:200]}.{cure}") from None
-        except ValueError:
+            cause = " ".join(str(error.error).split())[:200]
+            raise ServiceError(f"Ollama cannot embed with {self._model}: {cause}.{cure}") from None
+        except (ValueError, TypeError):
             vectors = []
-        if len(vectors) != len(texts) or not all(vectors):
+        if len(vectors) != len(texts) or not _usable(vectors):
             raise ServiceError(f"Ollama sent no vectors from {self._model}. Is it an embedding model?")
         return [list(vector) for vector in vectors]
 
@@ -121,6 +124,11 @@ def make_embedder(name: str, settings: Settings) -> Embedder | None:
     if name == DEFAULT:
         return MiniLM(settings.cache / "models")
     return Ollama(name, settings.ollama_url, settings.llm_timeout)
+
+
+def _usable(vectors: Sequence[Sequence[float]]) -> bool:
+    """Of one length, finite and not nil, since others would fail in Postgres or rank at random."""
+    return len(set(map(len, vectors))) == 1 and all(any(one) and math.isfinite(sum(one)) for one in vectors)
 
 
 @cache

@@ -57,7 +57,7 @@ class Scope:
     def places(self, terms: Iterable[str]) -> dict[str, Places]:
         """Where each term stands. A term that stands nowhere is left out."""
         postings = schema.postings.c
-        query = sa.select(postings).where(postings.filing_id.in_(self._start), postings.term.in_(set(terms)))
+        query = sa.select(*postings).where(postings.filing_id.in_(self._start), postings.term.in_(set(terms)))
         found = defaultdict(list)
         for filing_id, term, stored in sorted(self._connection.execute(query), key=lambda row: self._start[row[0]]):
             found[term].append(read_places(stored, self._start[filing_id]))

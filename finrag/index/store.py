@@ -25,7 +25,7 @@ from llama_index.core.vector_stores.types import (
 )
 from llama_index.vector_stores.postgres import PGVectorStore
 from sqlalchemy.dialects.postgresql import JSONB
-from sqlalchemy.orm import sessionmaker
+from sqlalchemy.orm import Session, sessionmaker
 
 from finrag.errors import InputError
 from finrag.index import schema
@@ -70,7 +70,7 @@ def make_node(node_id: str, text: str, metadata: dict[str, Any]) -> TextNode:
     )
 
 
-class ChunkStore(PGVectorStore):  # type: ignore[misc]
+class ChunkStore(PGVectorStore):
     """One collection's chunks. Async calls run the sync ones on a thread, so they work in any event loop."""
 
     _in_collection: Clause = PrivateAttr()
@@ -78,7 +78,8 @@ class ChunkStore(PGVectorStore):  # type: ignore[misc]
     def __init__(self, engine: sa.Engine, collection: str) -> None:
         table_name = schema.chunks.name.removeprefix("data_")
         super().__init__("", "", table_name, schema.SCHEMA, embed_dim=0, perform_setup=False, use_jsonb=True)
-        self._engine, self._session, self._is_initialized = engine, sessionmaker(engine), True
+        self._engine, self._is_initialized = engine, True
+        self._session = sessionmaker(engine)  # type: ignore[assignment]  # The base class calls it, despite its type.
         self._table_class = schema.chunks.c
         own = sa.select(schema.filings.c.id).where(schema.filings.c.collection == collection)
         self._in_collection = schema.chunks.c.filing_id.in_(own)
@@ -97,7 +98,7 @@ class ChunkStore(PGVectorStore):  # type: ignore[misc]
         query = sa.select(chunks.node_id, chunks.text, chunks.metadata_).where(self._where(filters))
         if node_ids is not None:
             query = query.where(chunks.node_id.in_(node_ids))
-        with self._session() as session:
+        with Session(self._engine) as session:
             return [make_node(*row) for row in session.execute(query.order_by(chunks.filing_id, chunks.position))]
 
     async def aget_nodes(

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from py_rust_stemmers import SnowballStemmer
+from py_rust_stemmers import SnowballStemmer  # type: ignore[import-untyped]
 
 MAX_TERM_LENGTH = 60
 

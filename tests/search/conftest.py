@@ -21,6 +21,8 @@ class Ollama(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.texts = []
         self.fails_after = None
+        self.reply = None
+        self.go_on = None
 
 
 class _Embeddings(BaseHTTPRequestHandler):
@@ -30,9 +32,13 @@ class _Embeddings(BaseHTTPRequestHandler):
         if not fails:
             self.server.texts += texts
         reply = {"error": "model not found"} if fails else {"embeddings": [[10, t.count("far"), 0] for t in texts]}
-        self.send_response(404 if fails else 200)
+        status, body = self.server.reply or (404 if fails else 200, json.dumps(reply).encode())
+        if self.server.go_on:
+            self.server.go_on.wait()
+            return
+        self.send_response(status)
         self.end_headers()
-        self.wfile.write(json.dumps(reply).encode())
+        self.wfile.write(body)
 
     def log_message(self, *_):
         pass

@@ -29,8 +29,17 @@ def router(home):
         "quill-2021": annual("Quill Savings Corp.", 2021, ticker="HQBK"),
         "shop-2022": annual("Marlow & Marlow", 2022, period_end=date(2023, 1, 28)),
     }
-    names = ("Ambler Exchange Company", "General Widgets, Inc.", "Prospect Corporation", "O'Dell Trust", "RKSterling Vance & Co.",
-             "FizzCo, Inc.", "Juniper Air Lines", "Juniper Mining Ltd", "Bank of Avalon Corporation")  # fmt: skip
+    names = (
+        "Ambler Exchange Company",
+        "General Widgets, Inc.",
+        "Prospect Corporation",
+        "O'Dell Trust",
+        "RKSterling Vance & Co.",
+        "FizzCo, Inc.",
+        "Juniper Air Lines",
+        "Juniper Mining Ltd",
+        "Bank of Avalon Corporation",
+    )
     with FilingIndex(load_settings(home=home, collection="test-routing", embed="none")) as index:
         store(index, *(filing(f"quill-{y}", *statements(y), metadata=annual(QUILL, y)) for y in (2024, 2025)))
         store(index, *(filing(name, prose("Text."), metadata=metadata) for name, metadata in dated.items()))

@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Self, TypeVar, cast
 
-import cloudpickle
+import cloudpickle  # type: ignore[import-untyped]
 
 from finrag.parallel.cluster import Cluster
 from finrag.parallel.processes import Processes

@@ -8,7 +8,7 @@ import traceback
 from contextlib import suppress
 from typing import cast
 
-import cloudpickle
+import cloudpickle  # type: ignore[import-untyped]
 
 from finrag.errors import FinragError
 

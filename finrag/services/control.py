@@ -10,7 +10,12 @@ from finrag.services.server import Server
 from finrag.settings import Settings
 
 _URL_PASSWORD = re.compile(r"^(\w[\w+]*://[^:/@]*:).*(?=@)")
-_PARAMETER_PASSWORD = re.compile(r"(password\s*=\s*)(?:'[^']*'|[^&\s]*)", re.IGNORECASE)
+_TYPED_PASSWORD = re.compile(
+    r"""^(?P<user> \w[\w+]*://[^:/@]*: ) (?P<password> .*? )
+    (?= @ [^@/?]* (?:/[^@?]*)? (?:\?|$) )  # The host and the database, neither of which can hold an @.""",
+    re.VERBOSE,
+)
+_PARAMETER_PASSWORD = re.compile(r"((?:password|key|token|secret)\s*=\s*)(?:'[^']*'|[^&\s]*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +30,9 @@ class Status:
 def database_url(settings: Settings) -> str:
     """The URL of Postgres, with its password if it has one. Starts the embedded server if need be."""
     if settings.database_url:
-        return settings.database_url.get_secret_value()
+        # Left as typed, what follows an @ in the password would be taken for the host, and shown in errors.
+        url = settings.database_url.get_secret_value().strip()
+        return _TYPED_PASSWORD.sub(lambda found: found["user"] + found["password"].replace("@", "%40"), url)
     return Postgres(settings).start()
 
 

@@ -58,8 +58,11 @@ class Phoenix(Server):
                 "PHOENIX_SQL_DATABASE_URL": "sqlite:///data/phoenix.db",
             }
             (self.folder / "data").mkdir(exist_ok=True)
-            script = [SERVER_FILES / "serve.py", str(listener.fileno()), self._ready_file.name, f"--tag={self.tag}"]
-            self._spawn([python, "-I", *script], cwd=self.folder, env=environment, pass_fds=[listener.fileno()])
+            arguments = [str(listener.fileno()), self._ready_file.name, f"--tag={self.tag}"]
+            self._spawn(
+                [python, "-I", SERVER_FILES / "serve.py", *arguments],
+                cwd=self.folder, env=environment, pass_fds=[listener.fileno()],
+            )  # fmt: skip
 
     def _listen(self) -> socket.socket:
         """Take the usual port, else the last one, so that old links still work, else any."""

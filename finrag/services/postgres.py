@@ -45,8 +45,8 @@ class Postgres(Server):
         if not self.data.is_dir():
             return None
         host = self._socket_folder()
-        probe = [_site_packages() / _INSTALLATION / "bin/pg_isready", "-q", "-h", host, "-U", "postgres"]
-        if subprocess.run(probe, env=_ENVIRONMENT, check=False).returncode:
+        probe = _site_packages() / _INSTALLATION / "bin/pg_isready"
+        if subprocess.run([probe, "-q", "-h", host, "-U", "postgres"], env=_ENVIRONMENT, check=False).returncode:
             return None
         return f"postgresql://postgres@/postgres?host={host}&port={_PORT}"
 

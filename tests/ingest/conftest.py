@@ -1,7 +1,8 @@
 import pytest
 
 from finrag.index import FilingIndex
-from finrag.ingest import ingest, parsing
+from finrag.ingest import ingest
+from tests.ingest.killed_ingest import work_in_this_process
 
 
 @pytest.fixture
@@ -21,8 +22,8 @@ def stored_text(index):
 
 @pytest.fixture
 def run(settings, monkeypatch):
-    """Ingests, and gives each document's status. It parses in this process, since a worker takes a second to start."""
-    monkeypatch.setattr(parsing, "parallel_map", lambda function, jobs, **_: (function(job) for job in jobs))
+    """Ingests, and gives each document's status."""
+    work_in_this_process(monkeypatch)
 
     def statuses(*paths, settings=settings, **options):
         return [(outcome.document, outcome.status) for outcome in ingest(paths, settings, **options)]

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from finrag.filings.pdf.geometry import Line, Span
-from finrag.filings.pdf.lines import close_up, group_lines
+from finrag.filings.pdf.lines import close_up, group_lines, page_lines
 from finrag.filings.pdf.tokens import is_amount, is_figure, is_marker, word_count
 
 _NARROWEST_COLUMN = 90
@@ -17,6 +17,8 @@ _NARROWEST_COLUMN = 90
 _EDGE = 3
 """How far, in points, lines that start together may differ."""
 _INDENT = 25
+_LONG_LINE = 45
+"""In characters. Two such lines show an edge as well as three short ones."""
 
 
 def in_reading_order(lines: list[Line], outer_edges: Sequence[float] = ()) -> list[Line]:
@@ -30,8 +32,13 @@ def in_reading_order(lines: list[Line], outer_edges: Sequence[float] = ()) -> li
             left, right = _sides(lines[start:end], edge)
             if _are_columns(left, right, edge):
                 above, below = in_reading_order(lines[:start], edges), in_reading_order(lines[end:], edges)
-                return above + in_reading_order(left) + in_reading_order(right) + below
+                return above + _read_column(left) + _read_column(right) + below
     return [close_up(line) for line in lines]
+
+
+def _read_column(lines: list[Line]) -> list[Line]:
+    """Join the spans anew, since the baselines of the other column may have drawn a superscript off its line."""
+    return in_reading_order(page_lines([span for line in lines for span in line.spans]))
 
 
 def _edges(lines: list[Line]) -> list[float]:
@@ -39,9 +46,9 @@ def _edges(lines: list[Line]) -> list[float]:
     if len(lines) < 3:
         return []
     margin = min(line.left for line in lines) + _NARROWEST_COLUMN
-    starts = Counter(
-        round(span.left) for line in lines for span in line.spans if span.left > margin and _is_wordy(span)
-    )
+    starts: Counter[int] = Counter()
+    for span in (span for line in lines for span in line.spans if span.left > margin and _is_wordy(span)):
+        starts[round(span.left)] += 2 if len(span.text) > _LONG_LINE else 1
     edges: list[float] = []
     for start, _ in starts.most_common():
         if starts[start - 1] + starts[start] + starts[start + 1] >= 3 and all(abs(start - e) > _EDGE for e in edges):

@@ -1,11 +1,7 @@
 """From what fonts call their glyphs to the text that a reader sees."""
 
 import re
-from functools import lru_cache
 
-SOFT_HYPHEN = "\xad"
-
-_BOLD_FONT = re.compile(r"bold|black|heavy|demi|semib|[-,.](?:bd|sb|b)(?:it|cn|i)?$|medium", re.IGNORECASE)
 _REPLACEMENTS = str.maketrans(
     {
         "ﬀ": "ff",
@@ -29,12 +25,10 @@ _REPLACEMENTS = str.maketrans(
     }
 )
 _UNREADABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\uf8ff\ufffd\uffff]")
+_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
+_FEWEST_VOWELS = 0.18
+"""As a share of a page's letters. English has twice as many."""
 _INNER_SOFT_HYPHEN = re.compile(r"(?<=[a-z])\xad(?=[a-z])")
-
-
-@lru_cache(maxsize=256)
-def is_bold(font_name: str) -> bool:
-    return bool(_BOLD_FONT.search(font_name))
 
 
 def readable(text: str) -> str:
@@ -43,9 +37,13 @@ def readable(text: str) -> str:
         return text
     text = _UNREADABLE.sub("", text.translate(_REPLACEMENTS))
     # Some writers draw every hyphen and minus sign as a soft hyphen.
-    return " ".join(_INNER_SOFT_HYPHEN.sub("", text).replace(SOFT_HYPHEN, "-").split())
+    return " ".join(_INNER_SOFT_HYPHEN.sub("", text).replace("\xad", "-").split())
 
 
 def is_garbled(text: str) -> bool:
-    """Whether a page's fonts fail to say which letters their glyphs are."""
-    return len(_UNREADABLE.findall(text)) > max(20, 0.1 * len(text))
+    """Whether a page's fonts fail to say which letters their glyphs are, or name the wrong ones."""
+    if len(_UNREADABLE.findall(text)) > max(20, 0.1 * len(text)):
+        return True
+    letters = text.encode("ascii", "ignore").translate(None, _NOT_LETTERS)
+    vowels = len(letters) - len(letters.translate(None, b"aeiouAEIOU"))
+    return len(letters) > max(300, len(text) / 3) and vowels < _FEWEST_VOWELS * len(letters)

@@ -20,7 +20,11 @@ def to_leaves(page_index: int, page: PageText) -> Iterator[Leaf]:
             break
         corners = upright(*page.box[:2], turns), upright(*page.box[2:], turns)
         (left, right), (top, bottom) = map(sorted, zip(*corners, strict=True))
-        spans = [s for s in page.spans[turns] if s.right > left and s.left < right and top < s.baseline < bottom]
+        spans = [
+            span
+            for span in page.spans[turns]
+            if span.size > 0 and span.right > left and span.left < right and top < span.baseline < bottom
+        ]
         for part in _halves(spans, (left + right) / 2) if right - left > bottom - top else [spans]:
             if lines := page_lines(part):
                 yield Leaf(page_index, lines)

@@ -10,6 +10,7 @@ from finrag.filings.pdf.glyphs import readable
 from finrag.filings.pdf.tokens import is_figure, is_marker, word_count
 
 _SAME_LINE = 0.45
+_NEXT_LINE = 0.7
 _NO_SPACE = 0.12
 _BETWEEN_FIGURES = 0.42
 _BETWEEN_CELLS = 0.75
@@ -18,6 +19,7 @@ _LOOSE_SPACE = 1.6
 _LEADER = re.compile(r"(?: ?[.·…_]){4,} ?|…{2,}")
 _FOOTNOTE_MARK = re.compile(r"\(?(?:\d{1,2}(?:, ?\d{1,2})*|[a-z])\)?")
 _REST_OF_NUMBER = re.compile(r",\d{3}(?!\d)|\.\d|\)|%")
+_BRACKETED_MARKS = re.compile(r"(?:\(\w\w?\),? ?)+")
 _GROUPED_NUMBER = re.compile(r"[($]*\d{1,3}(?:,\d{3})+(?:\.\d+)?\)?|[($]*\d+\.\d+\)?%?|[—–]")
 
 
@@ -95,11 +97,14 @@ def _level_addition(span: Span, piece: Span) -> str | None:
 
 def _addition(span: Span, piece: Span) -> str | None:
     """What `piece` adds to the text of `span`, or None if it stands apart."""
-    gap = (piece.left - span.right) / max(span.size, piece.size)
-    if gap > _BETWEEN_CELLS:
+    em = max(span.size, piece.size)
+    gap = (piece.left - span.right) / em
+    if gap > _BETWEEN_CELLS or abs(span.baseline - piece.baseline) > _NEXT_LINE * em:
         return None
     if _is_raised(piece, span) and _FOOTNOTE_MARK.fullmatch(piece.text):
         return f" ({piece.text.strip('()')})"  # In brackets, it cannot be read as one more digit.
+    if _is_raised(piece, span) and _BRACKETED_MARKS.fullmatch(piece.text):
+        return " " + piece.text
     if _is_raised(span, piece):
         return " " + piece.text
     if gap < _NO_SPACE:

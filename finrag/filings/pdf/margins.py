@@ -64,7 +64,7 @@ def _body(page: _Page, before: list[_Page], after: list[_Page]) -> Leaf:
     start, end = 0, len(lines)
     for depth, signatures in enumerate(page.top):
         earlier = _recurrences(signatures, [other.all_top for other in before])
-        recurs = earlier and earlier + _recurrences(signatures, [other.all_top for other in after]) >= 3
+        recurs = earlier >= 2 or (earlier and _recurrences(signatures, [other.all_top for other in after]) >= 2)
         if recurs and not _heads_table(lines[depth:]):
             start = depth + 1
         elif depth == 0 and (is_page_number(lines[0].text) or _BACK_LINK.fullmatch(lines[0].text)):

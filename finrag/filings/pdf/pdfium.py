@@ -20,12 +20,13 @@ from numpy.typing import NDArray
 
 from finrag.filings.pdf.files import open_pdf
 from finrag.filings.pdf.geometry import PageText, Span, quarter_turns, upright
-from finrag.filings.pdf.glyphs import is_bold
+from finrag.filings.pdf.fonts import has_bold_name, is_bold_file, is_numbered
 
 Indexes = NDArray[np.intp]
 Boxes = NDArray[np.float32]
 
 _PAGES_AT_A_TIME = 100
+_LONGEST_FONT_NAME = 256
 _LINE_END_HYPHEN = 0xFFFE
 _LEFT, _TOP, _RIGHT, _BOTTOM = range(4)
 # As shares of the height of a word's box.
@@ -73,7 +74,8 @@ class _TextPage:
     def __init__(self, page: pypdfium2.PdfTextPage) -> None:
         self._page = page
         self._handle = ctypes.cast(page.raw, _ADDRESS).value
-        self._font_name = ctypes.create_string_buffer(256)
+        self._font_name = ctypes.create_string_buffer(_LONGEST_FONT_NAME)
+        self._bold_fonts: dict[bytes, bool] = {}
         self._text = self._characters()
         self._codes = np.frombuffer(self._text.encode("utf-32-le", "replace"), np.uint32)
 
@@ -160,7 +162,17 @@ class _TextPage:
         return spans
 
     def _is_bold(self, index: int) -> bool:
-        name = self._font_name
-        return bool(_get_font_name(self._handle, index, name, len(name), None)) and is_bold(
-            name.value.decode("latin-1")
-        )
+        if not _get_font_name(self._handle, index, self._font_name, _LONGEST_FONT_NAME, None):
+            return False
+        if (key := self._font_name.value) not in self._bold_fonts:
+            name = key.decode("latin-1")
+            self._bold_fonts[key] = is_bold_file(self._font_file(index)) if is_numbered(name) else has_bold_name(name)
+        return self._bold_fonts[key]
+
+    def _font_file(self, index: int) -> bytes:
+        font = raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(self._page, index))
+        size = ctypes.c_size_t()
+        raw.FPDFFont_GetFontData(font, None, 0, size)
+        data = (ctypes.c_uint8 * size.value)()
+        raw.FPDFFont_GetFontData(font, data, size.value, size)
+        return bytes(data)

@@ -8,28 +8,25 @@ from typing import Any
 
 import pdfplumber
 from pdfplumber.page import Page
-from pdfplumber.utils.exceptions import MalformedPDFException, PdfminerException
 
 from finrag.errors import InputError
 from finrag.filings.pdf.geometry import PageText, Span, quarter_turns, upright
-from finrag.filings.pdf.glyphs import is_bold
-
-_FAILURES = (PdfminerException, MalformedPDFException)
+from finrag.filings.pdf.fonts import has_bold_name
 
 
 def read_pages(path: Path) -> Iterator[PageText | None]:
-    """Each page's text, or None if it is damaged."""
+    """Each page's text, or None if it is damaged. On a damaged file pdfminer may raise any kind of error."""
     try:
         with pdfplumber.open(path) as document:
             yield from map(_read_page, document.pages)
-    except _FAILURES as error:
+    except Exception as error:
         raise InputError(f"pdfplumber cannot open {path.name}. Try --parser pdfium.") from error
 
 
 def _read_page(page: Page) -> PageText | None:
     try:
         return PageText(_spans(page), _box(page))
-    except _FAILURES:
+    except Exception:
         return None
     finally:
         page.close()
@@ -43,7 +40,7 @@ def _box(page: Page) -> tuple[float, float, float, float]:
 
 
 def _spans(page: Page) -> dict[int, list[Span]]:
-    spans = defaultdict(list)
+    spans: dict[int, list[Span]] = defaultdict(list)
     spaced = False
     for char in page.chars:
         a, b, *_ = char["matrix"]
@@ -51,7 +48,7 @@ def _spans(page: Page) -> dict[int, list[Span]]:
             spaced = True
         elif char["text"] and (turns := quarter_turns(a, b)) is not None:
             span = _span(char, turns)
-            if spans[turns] and _extends_word(spans[turns][-1], span):
+            if spans[turns] and _extends_word(spans[turns][-1], span, spaced):
                 spans[turns][-1].text += " " * spaced + span.text
                 spans[turns][-1].right = span.right
             else:
@@ -60,10 +57,11 @@ def _spans(page: Page) -> dict[int, list[Span]]:
     return spans
 
 
-def _extends_word(word: Span, letter: Span) -> bool:
-    """Letters that all but touch are joined here, where it is still known whether a space was drawn between them."""
+def _extends_word(word: Span, letter: Span, spaced: bool) -> bool:
+    """Characters that all but touch are joined here, where it is still known if a space was drawn between them."""
     alike = (word.baseline, word.size, word.bold) == (letter.baseline, letter.size, letter.bold)
-    return alike and (word.text[-1] + letter.text).isalpha() and abs(letter.left - word.right) < 0.12 * word.size
+    joinable = (word.text[-1] + letter.text).isalpha() if spaced else letter.text != "$"
+    return alike and joinable and abs(letter.left - word.right) < 0.12 * word.size
 
 
 def _span(char: dict[str, Any], turns: int) -> Span:
@@ -71,4 +69,4 @@ def _span(char: dict[str, Any], turns: int) -> Span:
     left, baseline = upright(x, y, turns)
     size = char["width"] if turns % 2 else char["height"]
     text = "\ufffd" if char["text"].startswith("(cid:") else char["text"]
-    return Span(text, left, left + char["adv"] * math.hypot(a, b), baseline, size, is_bold(str(char["fontname"])))
+    return Span(text, left, left + char["adv"] * math.hypot(a, b), baseline, size, has_bold_name(str(char["fontname"])))

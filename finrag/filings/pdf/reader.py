@@ -89,7 +89,7 @@ def _warnings(unread: _Unread) -> Iterator[str]:
     if unread.blank:
         yield f"No text on {_page_list(unread.blank)}: blank or scanned."
     if unread.garbled:
-        yield f"Left out {_page_list(unread.garbled)}: a garbled font encoding hides the text. Run the file through OCR."
+        yield f"Left out {_page_list(unread.garbled)}: a garbled font encoding hides the text. Run OCR on the file."
     if unread.damaged:
         yield f"Left out {_page_list(unread.damaged)}: damaged."
 

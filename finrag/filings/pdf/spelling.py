@@ -15,6 +15,7 @@ _PUNCTUATION = ".,;:()“”\"'’"
 _SECOND_HALF = re.compile(r"[^\W\d_]*-?")
 _FIRST_HALF = re.compile(r"[^\W\d_]*$")
 _LONGEST_WORD = 30
+_MOST_STRAYS = 3
 
 
 def mend_words(blocks: Sequence[Paragraph | Grid]) -> tuple[Paragraph | Grid, ...]:
@@ -56,13 +57,16 @@ class _Spelling:
     def _without_stray_spaces(self, heading: str) -> str:
         words: list[str] = []
         for word in heading.split():
-            if words and self._is_split_word(words[-1].lower(), word.lower()):
+            if words and self._is_split_word(words[-1], word):
                 words[-1] += word
             else:
                 words.append(word)
         return " ".join(words)
 
     def _is_split_word(self, first: str, second: str) -> bool:
-        """Whether the whole is a word of the document, and one of the pieces is found nowhere else."""
-        counts = self._counts
-        return (first + second).isalpha() and counts[first + second] > 1 and min(counts[first], counts[second]) == 1
+        """Whether the whole is a word of the document, and one of the pieces hardly occurs."""
+        whole = first + second
+        if not whole.isalpha() or not (second.islower() or whole.isupper()):
+            return False
+        rarest = min(self._counts[first.lower()], self._counts[second.lower()])
+        return rarest <= _MOST_STRAYS and self._counts[whole.lower()] > rarest

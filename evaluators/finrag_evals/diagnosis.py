@@ -1,5 +1,6 @@
 """Names the first stage that failed, and the span to blame."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from finrag_evals.retrieval.searches import need_of, rate, searches
 from finrag_evals.stages import Stage, errors, generation, stages
 
 _CALLS_IN_A_LOOP = 3
+_ASKS_ADVICE = re.compile(r"(?i)\bshould (?:I|we) |\bgood (?:buy|investment)\b|^(?:what )?will\b|\bpredict\b")
 _SCORES = {"ok": 1.0, "justified_refusal": 1.0, "unknown": None}
 _UPSTREAM = ("error", "routing", "retrieval", "context_dropped")
 
@@ -60,6 +62,8 @@ def _refusal(episode: Episode) -> _Verdict:
     if gold and gold.refusal:
         return _Verdict("justified_refusal", "The question has no answer in the filings, and none was given.")
     answerable = bool(gold and (gold.answer or gold.evidence))
+    if not answerable and _ASKS_ADVICE.search(episode.question):
+        return _Verdict("justified_refusal", "The question asks for advice or a forecast, which no filing holds.")
     if failed := _first_upstream(episode):
         unavailable = failed.name == "retrieval" or any(
             hop.routing and hop.routing.missing and hop.routing.span_id == failed.span_id for hop in episode.hops
@@ -71,7 +75,7 @@ def _refusal(episode: Episode) -> _Verdict:
         return _Verdict(
             "needless_refusal", reason if episode.passages else "The question has an answer.", _writer(episode)
         )
-    if need.asked or not episode.passages:
+    if need.items or not episode.passages:
         return _Verdict("justified_refusal", "The passages do not hold all that was asked.")
     return _Verdict("unknown", "The answer declines; its passages are on the topic, but may not answer the question.")
 

@@ -45,6 +45,7 @@ _ANNOUNCES = re.compile(
       | \b(?:is|be)\ (?:calculated|defined|computed|determined)\ (?:as|by|using)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+ASKS_FOR_WORDS = re.compile(r"(?i)\b(?:why|drove|drives?|drivers?|caused?|reasons?|nature|purpose|describe)\b")
 CONCLUDING = re.compile(
     r"""^\W{0,3}(?:so|thus|hence|overall|in\ (?:summary|conclusion|short)|to\ (?:summari[sz]e|conclude|sum\ up)
         |round(?:ed|ing)|this\ gives|which\ gives|conclusion)\b

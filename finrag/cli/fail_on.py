@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Annotated, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 import typer
 
 from finrag.cli.output import complain
 from finrag.errors import InputError
-from finrag_evals import Annotation
+
+if TYPE_CHECKING:
+    from finrag_evals import Annotation
 
 FailOn = Annotated[
     list[str] | None,
@@ -58,7 +60,7 @@ class Gate:
         if label:
             self.counts[name, label] += answers
 
-    def count(self, annotations: Iterable[Annotation]) -> None:
+    def count(self, annotations: Iterable["Annotation"]) -> None:
         """Count one answer's annotations."""
         for annotation in annotations:
             self.add(annotation.name, annotation.label)

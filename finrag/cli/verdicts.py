@@ -41,13 +41,11 @@ def verdict_lines(name: str, episode: Episode, annotations: Mapping[str, Annotat
 def _claim_lines(claim: Mapping[str, Any], episode: Episode) -> Iterator[Text]:
     style = "bold white on red" if is_fault(claim) else "black on yellow"
     yield _line("answer", _excerpt(episode.answer, claim["start"], claim["end"], style))
-    source = claim.get("source") or {}
-    if (position := source.get("passage")) is not None:
-        text = episode.passages[position].text
-        printed = source.get("text") or ""
-        start = source["start"] if source.get("start") is not None else text.find(printed)
-        if printed and start >= 0:
-            yield _line("source", _excerpt(text, start, start + len(printed), "bold black on green"))
+    marked = (("source", "source", "bold black on cyan"), ("right value", "expected_source", "bold black on green"))
+    for heading, key, mark in marked:
+        if source := claim.get(key):
+            text = episode.passages[source["passage"]].text
+            yield _line(heading, _excerpt(text, source["start"], source["end"], mark))
     yield _line(claim["verdict"], Text(_plain(claim["explanation"])))
 
 

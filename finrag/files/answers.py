@@ -1,6 +1,7 @@
 """Files of answers to check: one question, its answer and the passages behind it, a row."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from finrag.files.records import Record
 from finrag_evals import Episode, Gold, to_passages
@@ -16,7 +17,7 @@ def answer_id(record: Record) -> str | int | float:
 
 
 def answer_episode(record: Record) -> Episode:
-    """Read a row. `citations`, `refused` and `unreadable` are used where they look as finrag exports them."""
+    """Read a row. `citations`, `refused`, `unreadable` and `trace` are used where they look as finrag exports them."""
     field = "contexts" if "contexts" in record.fields else "context"
     try:
         passages = to_passages(record.items(field))
@@ -24,7 +25,8 @@ def answer_episode(record: Record) -> Episode:
         raise record.error(str(error), field) from error
     expected = record.text("expected", "").strip()
     refused, unreadable = record.fields.get("refused"), record.fields.get("unreadable")
-    return Episode(
+    return replace(
+        _trace(record),
         question=record.text("question", ""),
         answer=record.text("answer"),
         passages=passages,
@@ -33,6 +35,20 @@ def answer_episode(record: Record) -> Episode:
         refused=refused if isinstance(refused, bool) else None,
         unreadable=unreadable if isinstance(unreadable, str) else None,
     )
+
+
+def _trace(record: Record) -> Episode:
+    """The work behind an answer, as `finrag annotate --evidence` writes it. Other tools' `trace` fields are ignored."""
+    trace = record.fields.get("trace")
+    if not isinstance(trace, Mapping) or not {"hops", "span_id"} <= trace.keys():
+        return Episode("", "")
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(Episode).validate_python({**trace, "question": "", "answer": "", "gold": None})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise record.error(first["msg"], ".".join(map(str, ("trace", *first["loc"])))) from error
 
 
 def _citation(value: object) -> Citation | None:

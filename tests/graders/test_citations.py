@@ -61,3 +61,14 @@ def test_other_pipelines_metadata_is_understood():
 def test_what_cannot_be_compared_and_refusals_get_no_annotation():
     assert "citations" not in check(f"{CLAIM} [harbor.pdf, p. 41].", [INCOME.text])
     assert "citations" not in check("I cannot answer: Tesla is not indexed.", [INCOME])
+
+
+def test_a_figure_printed_on_one_page_may_be_worked_out_from_the_cited_one():
+    summary = passage("Net interest income grew 9.9% in 2025.", page=2)
+    answer = "Net interest income grew 9.9% in 2025 [harbor-2025.pdf, p. 41]."
+    assert check(answer, [summary, INCOME])["citations"].label == "supported"
+
+
+def test_the_same_digits_for_another_year_do_not_bear_a_figure_out():
+    other = passage(OLD_INCOME.text.replace("3,106", "4,812"), page=2)
+    assert check(f"{CLAIM} [harbor-2025.pdf, p. 3].", [INCOME, other], QUESTION)["citations"].label == "unsupported"

@@ -121,3 +121,7 @@ def test_an_answer_without_a_trace_is_diagnosed_from_its_passages():
     assert check(INVENTED, [INCOME], QUESTION)["diagnosis"].label == "generation"
     assert check(INVENTED, [PROPERTIES], QUESTION)["diagnosis"].label == "retrieval"
     assert check(INVENTED, [], QUESTION)["diagnosis"].label == "unknown"
+
+
+def test_refusing_advice_is_justified():
+    assert diagnosed(episode(hop(question="Should I buy Harbor Quill?", answer=REFUSAL))) == ("justified_refusal", None)

@@ -19,7 +19,7 @@ from finrag_evals.correctness.wording import grade_name, grade_wording, on_topic
 from finrag_evals.episode import Episode, Gold
 from finrag_evals.figures.limits import MAX_ANSWER_CHARACTERS, MAX_QUESTION_CHARACTERS
 from finrag_evals.finance.vocabulary import vocabulary
-from finrag_evals.prose import asked, key_words, sentences
+from finrag_evals.prose import ASKS_FOR_WORDS, asked, key_words, sentences
 from finrag_evals.refusals import YES_OR_NO, assertions, is_refusal, refused
 
 _MOST_FIGURES = 10
@@ -28,7 +28,7 @@ _SCORES = {"correct": 1.0, "incorrect": 0.0, "refusal": 0.0}
 _ASKS_AMOUNT = re.compile(
     r"(?i)\bhow (?:much|many|large|big)\b|\b(?:amount|quantity|number of|what percent\w*|ratio|rate)\b"
 )
-_ASKS_WORDS = re.compile(r"(?i)\b(?:why|drove|drives?|drivers?|caused?|reasons?|nature|purpose|describe|which|who)\b")
+_ASKS_WHICH = re.compile(r"(?i)\b(?:which|who)\b")
 _ASKS_SEVERAL = re.compile(r"(?i)\band (?:how|what|its|by how|as a)\b|\b(?:compare[ds]?|each|respectively|both)\b")
 _NOTE_TO_GRADER = re.compile(r"(?i)^(?:note\b|(?:the|this) answer (?:here )?assumes|assum(?:es|ing|ption)\b)")
 _NOTHING = re.compile(r"(?i)^(?:none\b|there (?:are|is|were|was) no(?:ne|t)?\b)")
@@ -99,7 +99,7 @@ def _by_figure(said: Sequence[str], gold: Sequence[str], question: str) -> Grade
     text = asked(question)
     terse = len(key_words(gold[0]) - key_words(question)) <= 1 and not picks_one(question)
     wants_amount = _ASKS_AMOUNT.search(text) or any(vocabulary().find(text))
-    if not terse and (not wants_amount or _ASKS_WORDS.search(text)):
+    if not terse and (not wants_amount or ASKS_FOR_WORDS.search(text) or _ASKS_WHICH.search(text)):
         return None
     main = concluding_figure(gold, question)
     if not main:

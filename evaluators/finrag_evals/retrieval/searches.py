@@ -12,7 +12,7 @@ from finrag_evals.finance.periods import named_years
 from finrag_evals.judging import rating
 from finrag_evals.memo import annotations_of, once_per_episode
 from finrag_evals.provenance import issuer_of
-from finrag_evals.retrieval.estimate import Match, Need
+from finrag_evals.retrieval.estimate import Fact, Match, Need
 from finrag_evals.retrieval.gold import Anchor
 from finrag_evals.retrieval.issuers import names
 from finrag_evals.retrieval.tokens import Run, runs, tokens
@@ -130,12 +130,15 @@ def _sources(episode: Episode) -> dict[tuple[str, ...], str]:
 
 
 def _without_repeats(passages: Sequence[Passage], matches: Iterable[Match]) -> Iterator[Rating]:
+    """A passage repeats those above it if it is mostly their text, or gives only values that they gave."""
     seen: set[Run] = set()
+    known: set[Fact] = set()
     for passage, match in zip(passages, matches, strict=True):
         if not match.useful:
             yield Rating("irrelevant", match.reason)
             continue
         own = set(runs(tokens(passage.text)))
-        repeats = len(own & seen) >= _REPEATED * len(own) > 0
+        repeats = len(own & seen) >= _REPEATED * len(own) > 0 or (match.facts and match.facts <= known)
         yield Rating("redundant", "repeats a higher passage") if repeats else Rating("relevant", match.reason)
         seen |= own
+        known |= match.facts

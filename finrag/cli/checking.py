@@ -1,0 +1,73 @@
+"""Runs `finrag check`: a bad row is reported at the end, and stops no other."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from finrag.cli.fail_on import Gate
+from finrag.cli.output import complain, out, print_json, say
+from finrag.cli.verdicts import verdict_lines
+from finrag.errors import FinragError, InputError
+from finrag.files.answers import ANSWER_FIELDS, answer_episode, answer_id
+from finrag.files.records import Record, read_records
+from finrag_evals import Annotation, Evaluation, Evaluator, evaluate
+
+ERRORS_SHOWN = 20
+
+
+def check_file(file: Path, evaluators: Sequence[Evaluator], gate: Gate, json: bool) -> None:
+    """Print each row's verdicts. Errors decide the exit code before the gate does, since they may hide faults."""
+    errors: list[FinragError] = []
+    records = read_records(file, ANSWER_FIELDS, errors.append)
+    if not records and not errors:
+        raise InputError(f"{file} holds no rows.")
+    checked = 0
+    for record in records:
+        try:
+            evaluation = _check_row(record, evaluators, json)
+        except InputError as error:
+            errors.append(error)
+            continue
+        errors += [FinragError(f"{record.source}, line {record.line}: {error}") for error in evaluation.errors]
+        gate.count(evaluation.by_name.values())
+        checked += 1
+    say(_summary(checked, gate.counts))
+    _exit_on(errors)
+    gate.enforce()
+
+
+def _check_row(record: Record, evaluators: Sequence[Evaluator], json: bool) -> Evaluation:
+    name, episode = answer_id(record), answer_episode(record)
+    evaluation = evaluate(episode, evaluators)
+    if json:
+        print_json({"id": name, "annotations": {key: _as_json(found) for key, found in evaluation.by_name.items()}})
+    else:
+        for line in verdict_lines(str(name), episode, evaluation.by_name):
+            out.print(line, soft_wrap=True)
+    return evaluation
+
+
+def _exit_on(errors: Sequence[FinragError]) -> None:
+    for failure in errors[:ERRORS_SHOWN]:
+        complain(str(failure))
+    if len(errors) > ERRORS_SHOWN:
+        complain(f"{len(errors) - ERRORS_SHOWN} more errors are not shown.")
+    if errors:
+        raise typer.Exit(max(failure.exit_code for failure in errors))
+
+
+def _as_json(annotation: Annotation) -> dict[str, Any]:
+    fields = {name: getattr(annotation, name) for name in ("label", "score", "explanation")}
+    return fields | {"metadata": dict(annotation.metadata)}
+
+
+def _summary(checked: int, counts: Counter[tuple[str, str]]) -> str:
+    parts = [f"Checked {checked} answer{'s' * (checked != 1)}."]
+    for name in ("figures", "correctness"):
+        labels = [f"{count} {label}" for (of, label), count in counts.most_common() if of == name]
+        if labels:
+            parts.append(f"{name.capitalize()}: {', '.join(labels)}.")
+    return " ".join(parts)

@@ -14,6 +14,7 @@ from finrag_evals.figures.signs import currency_differs, sign_differs
 from finrag_evals.figures.terms import TOTAL, Subject, subject_of, terms_of, weight
 from finrag_evals.figures.timing import fits, is_part_of, may_fit, order
 from finrag_evals.figures.values import Judgement, cite, describe
+from finrag_evals.finance.vocabulary import vocabulary
 
 MAX_CANDIDATES = 200
 CLEAR_LEAD = 0.25
@@ -56,7 +57,7 @@ class Binder:
         """The rows of the claim's issuer that a subject touches, best first."""
         if subject not in self._named:
             self._named[subject] = sorted(named_lines(subject, self.evidence.lines), key=lambda pair: -pair[1].score)
-        own = (pair for pair in self._named[subject] if not _is_another_issuers(claim, pair[0].cells[0]))
+        own = (pair for pair in self._named[subject] if not is_another_issuers(claim, pair[0].cells[0]))
         return list(islice(own, MAX_CANDIDATES))
 
     def best_cell(self, claim: Claim) -> CellFact | None:
@@ -64,18 +65,40 @@ class Binder:
         cell, naming = self._rival(claim) or (None, None)
         return cell if cell and naming and naming.named and weight(naming.unnamed) < weight(naming.named) else None
 
+    def printed_as(self, claim: Claim) -> CellFact | None:
+        """The cell that a claim names word for word, for one period, and as no more than a total."""
+        periods = claim.periods
+        if (
+            claim.kinds - {Kind.SUM}
+            or len(periods) != 1
+            or len(claim.span) > 1 + (not claim.kinds)
+            or periods[0].quarter
+        ):
+            return None
+        cell, naming = self._rival(claim) or (None, None)
+        exact = naming and naming.complete and naming.named >= claim.subject.terms and naming.named != {TOTAL}
+        return cell if cell and exact and cell.period and not is_part_of(cell.period, periods) else None
+
     def _rival(self, claim: Claim) -> tuple[CellFact, Naming] | None:
         cells = [
             (cell, name_cell(claim.subject, cell, row))
             for line, row in self.lines(claim, claim.subject)[:12]
             for cell in line.cells
             if is_share(cell.quantity) == is_share(claim.quantity) and not cell.cell.change
-            if not claim.periods or cell.period is None or fits(cell.period, claim.periods)
+            if not claim.periods
+            or cell.period is None
+            or fits(cell.period, claim.periods)
+            or may_fit(cell.period, claim.periods)
         ]
         return max(
             cells,
             default=None,
-            key=lambda pair: (pair[1].score, not is_part_of(pair[0].period, claim.periods), order(pair[0].period)),
+            key=lambda pair: (
+                pair[1].score,
+                fits(pair[0].period, claim.periods),
+                not is_part_of(pair[0].period, claim.periods),
+                order(pair[0].period),
+            ),
         )
 
     def _candidates(self, claim: Claim) -> Iterator[tuple[Fact, Fit]]:
@@ -88,7 +111,10 @@ class Binder:
             yield from islice(fitting, MAX_CANDIDATES)
 
     def _judge_cell(self, claim: Claim, cell: CellFact, how: Fit) -> Judgement | None:
-        subject = claim.subject | claim.background if claim.operand else claim.subject
+        if how is Fit.SCALE_UNKNOWN and (scale := self.evidence.implied_scale(cell.line.grid)):
+            cell = replace(cell, quantity=replace(cell.quantity, scale=scale))
+            how = fit(claim, cell.quantity) or Fit.OTHER_SCALE
+        subject = _with_inputs(claim.background) if claim.operand else claim.subject
         own = name_cell(subject, cell, name_line(subject, cell.line))
         wider = name_cell(claim.background, cell, name_line(claim.background, cell.line))
         rival = None if claim.operand else self._rival(claim)
@@ -98,7 +124,7 @@ class Binder:
             right = rival[0]
             said = f"{claim.figure.text} is {describe(cell)}; {describe(right)} is {right.quantity}{cite(right)}."
             return Judgement(claim, Verdict.WRONG_ITEM, said, cell, right)
-        if not (_names(own) or _names(wider)):
+        if not (_names(own) or _names(wider) or (claim.operand and weight(own.explained) >= 2)):
             said = f"{claim.figure.text} is {describe(cell)}{cite(cell)}, which the answer does not name."
             return Judgement(claim, Verdict.UNBOUND, said, cell) if how in (Fit.SAME, Fit.SCALE_UNKNOWN) else None
         return self._fault(claim, cell, how) or _bound(claim, cell, how)
@@ -107,7 +133,7 @@ class Binder:
         if not fact.phrase or (how is Fit.UNIT_UNKNOWN and is_share(claim.quantity)):
             return None
         subject = claim.subject | claim.background if claim.operand else claim.subject
-        sentence, near = terms_of(fact.sentence), subject_of(fact.phrase.words)
+        sentence, near = fact.terms, subject_of(fact.phrase.words)
         items = {item.key for item, _ in near.items}
         shared = subject.terms & sentence | {
             term for item, terms in subject.items if item.key in items for term in terms
@@ -134,7 +160,7 @@ class Binder:
     def _fault(self, claim: Claim, fact: Fact, how: Fit) -> Judgement | None:
         """What is wrong with a claim that names the right thing."""
         text, what = claim.figure.text, describe(fact)
-        if _is_another_issuers(claim, fact) and claim.issuer and fact.origin.issuer:
+        if is_another_issuers(claim, fact) and claim.issuer and fact.origin.issuer:
             right = self.best_cell(claim)
             cure = f", whose figure is {right.quantity}{cite(right)}" if right else cite(fact)
             said = f"{text} is {what} of {fact.origin.issuer.name}, not of {claim.issuer.name}{cure}."
@@ -170,7 +196,9 @@ class Binder:
         cure = f"; {right.period or wanted} is {right.quantity}" if right else ""
         what = describe(fact) if isinstance(fact, CellFact) else f"for {period} {describe(fact)}"
         said = f"{claim.figure.text} is {what}, not {wanted}{cure}{cite(right or fact)}."
-        return Judgement(claim, Verdict.WRONG_PERIOD if claim.firm else Verdict.UNBOUND, said, fact, right)
+        # In a long answer, a sentence without a period is not always about the question's.
+        firm = claim.firm and bool(claim.asked or claim.phrase.periods or right)
+        return Judgement(claim, Verdict.WRONG_PERIOD if firm else Verdict.UNBOUND, said, fact, right)
 
 
 def _bound(claim: Claim, fact: Fact, how: Fit) -> Judgement:
@@ -179,6 +207,10 @@ def _bound(claim: Claim, fact: Fact, how: Fit) -> Judgement:
     if is_undated(fact):
         return Judgement(
             claim, Verdict.UNBOUND, f"{text} is {describe(fact)}{cite(fact)}, but nothing says for which period.", fact
+        )
+    if how is Fit.SCALE_UNKNOWN:
+        return Judgement(
+            claim, Verdict.UNBOUND, f"{text} is {describe(fact)}{cite(fact)}, but nothing says in which scale.", fact
         )
     return Judgement(claim, Verdict.VERIFIED, f"{text} is {describe(fact)}{cite(fact)}.", fact)
 
@@ -192,8 +224,14 @@ def is_undated(fact: Fact) -> bool:
     return fact.period is None and (before.rstrip(" |\t\n$)%")[-1:].isdigit() or after.lstrip(" |\t\n$(")[:1].isdigit())
 
 
-def _is_another_issuers(claim: Claim, fact: Fact) -> bool:
+def is_another_issuers(claim: Claim, fact: Fact) -> bool:
     return bool(claim.issuer and fact.origin.issuer and claim.issuer != fact.origin.issuer)
+
+
+def _with_inputs(subject: Subject) -> Subject:
+    """A subject together with the rows that its ratios are computed from."""
+    parts = (part for item, _ in subject.items if item.formulas for part in vocabulary().inputs(item))
+    return subject | Subject(frozenset(), tuple((part, terms_of(part.name)) for part in parts))
 
 
 def _names(naming: Naming) -> bool:
@@ -202,10 +240,10 @@ def _names(naming: Naming) -> bool:
 
 def _outnames(rival: Naming, own: Naming, wider: Naming, claim: Claim) -> bool:
     """Whether the claim names another cell so much better than the one with its digits that it must mean the other."""
-    if rival.score < own.score + CLEAR_LEAD or not _names(rival):
+    if rival.score < own.score + CLEAR_LEAD or not _names(rival) or weight(rival.named) < weight(own.named):
         return False
     if own.complete and own.named != {TOTAL}:
-        return rival.complete and rival.explained > own.explained
+        return rival.complete and (rival.explained > own.explained or rival.named > own.named)
     if claim.asked:
         return weight(rival.unnamed) <= weight(rival.explained)
     if claim.kinds & {Kind.CHANGE, Kind.DIFFERENCE}:

@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property
 
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.digits import SCALE_SLIPS, is_share, reach
+from finrag_evals.figures.digits import SCALE_SLIPS, is_share, reach, significant_digits
 from finrag_evals.figures.findings import Verdict
 from finrag_evals.figures.signs import currency_differs, stated_sign
 from finrag_evals.figures.values import Judgement, Value
@@ -15,6 +15,7 @@ from finrag_evals.finance.formulas import Expression, Operand, Operation, comput
 from finrag_evals.finance.quantities import Quantity, Unit
 
 LARGEST_RESULT = Decimal("1e30")
+FAR = Decimal("0.1")
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,28 +94,52 @@ class Calculation:
         for power in self.powers(claim):
             if matching := [result for result in self.results if low <= abs(result.scaleb(power)) <= high]:
                 return self._matched(claim, matching, power)
-        if claim.quantity.scale and not self.fraction and len(claim.quantity.number.as_tuple().digits) > 2:
+        if claim.quantity.scale and not self.fraction and significant_digits(claim.quantity) > 2:
             slips = (result.scaleb(slip - claim.quantity.scale) for result in self.results for slip in SCALE_SLIPS)
             if any(low <= abs(result) <= high for result in slips):
                 return self.refute(claim, Verdict.WRONG_SCALE, "has the wrong scale")
         return None
 
+    def misrounded(self, claim: Claim) -> Judgement | None:
+        """Undecided, if a claim of three digits or more is the result rounded the wrong way, as 36.7 is for 36.756."""
+        low, high = reach(claim)
+        if self.results and significant_digits(claim.quantity) > 2:
+            if abs(abs(self._nearest(claim)) - abs(claim.quantity.number)) < high - low:
+                return self.refute(claim, Verdict.UNBOUND, "is rounded the wrong way")
+        return None
+
+    def drifted(self, claim: Claim) -> Judgement | None:
+        """Wrong, if the claim follows only from percentages that the answer rounded on the way."""
+        if all(is_share(value.quantity) or not value.facts for value in self.inputs):
+            values = {name: value.unrounded() for name, value in self.values.items()}
+            exact = replace(self, values=values)
+            return None if exact.check(claim) else exact.refute(claim, fault="comes from rounding too early")
+        return None
+
+    def is_far_from(self, claim: Claim) -> bool:
+        """Whether a claim differs from the result by more than a choice between near-equal rows could explain."""
+        if not self.results or not self.powers(claim) or self.check(claim):
+            return False
+        result = abs(self._nearest(claim))
+        return abs(result - abs(claim.quantity.number)) > result * FAR
+
     def refute(self, claim: Claim, verdict: Verdict = Verdict.WRONG_MATH, fault: str = "does not follow") -> Judgement:
         """The verdict that the claim is not the result, with what is."""
         if not self.results:
             return self._judgement(claim, verdict, f"{claim.figure.text} {fault}: {self} has no value.")
-        said = claim.quantity
-        number = self.results[0].scaleb(next(iter(self.powers(claim)), 0))
-        places = max(-int(said.number.as_tuple().exponent), 2 - number.adjusted() if number else 0, 0)
+        said, number = claim.quantity, self._nearest(claim)
+        places = min(max(-int(said.number.as_tuple().exponent), 1 - number.adjusted() if number else 0, 0), 8)
         right = replace(
-            said,
-            number=Decimal(
-                f"{number.scaleb(places).to_integral_value(ROUND_HALF_UP).scaleb(-places):.{min(places, 8)}f}"
-            ),
+            said, number=Decimal(f"{number.scaleb(places).to_integral_value(ROUND_HALF_UP).scaleb(-places):.{places}f}")
         )
-        return replace(
-            self._judgement(claim, verdict, f"{claim.figure.text} {fault}: {self} = {right}."), expected=right
-        )
+        judged = self._judgement(claim, verdict, f"{claim.figure.text} {fault}: {self} = {right}.")
+        return replace(judged, expected=right)
+
+    def _nearest(self, claim: Claim) -> Decimal:
+        """The result, in whichever of the scales open to the claim brings it closest."""
+        size = claim.quantity.number.adjusted()
+        readings = (self.results[0].scaleb(power) for power in self.powers(claim) or [0])
+        return min(readings, key=lambda reading: abs(reading.adjusted() - size))
 
     def _matched(self, claim: Claim, results: list[Decimal], power: int) -> Judgement:
         sign = stated_sign(claim)
@@ -130,7 +155,9 @@ class Calculation:
         computed = Quantity(results[0].scaleb(power), scale, said.unit, said.currency)
         doubt = next((value.doubt for value in self.inputs if value.doubt), None)
         verdict, caveat = (Verdict.UNBOUND, f", but {doubt}") if doubt else (Verdict.DERIVED, "")
-        return replace(self._judgement(claim, verdict, f"{claim.figure.text} is {self}{caveat}."), computed=computed)
+        judged = self._judgement(claim, verdict, f"{claim.figure.text} is {self}{caveat}.")
+        direction = int(results[0].compare(0)) if self.directed and not self.written else 0
+        return replace(judged, computed=computed, direction=direction)
 
     def _judgement(self, claim: Claim, verdict: Verdict, explanation: str) -> Judgement:
         facts = tuple(dict.fromkeys(fact for value in self.inputs for fact in value.facts))

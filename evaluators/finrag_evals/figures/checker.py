@@ -1,5 +1,6 @@
 """Checks the figures of an answer against passages."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -7,22 +8,20 @@ from finrag_evals.episode import Passage
 from finrag_evals.figures.binding import Binder
 from finrag_evals.figures.calculations import Calculation
 from finrag_evals.figures.claims import Claim, Reading, read_claims
-from finrag_evals.figures.derivation import from_rows, from_stated, quarter_from_totals
-from finrag_evals.figures.digits import Fit, fit, is_share
-from finrag_evals.figures.equations import Equation
-from finrag_evals.figures.evidence import Evidence
+from finrag_evals.figures.derivation import from_prose, from_rows, from_stated, quarter_from_totals
+from finrag_evals.figures.digits import fit, is_share, significant_digits
+from finrag_evals.figures.evidence import CellFact, Evidence
 from finrag_evals.figures.findings import Finding, Verdict
+from finrag_evals.figures.ledger import Ledger
 from finrag_evals.figures.limits import require_checkable
-from finrag_evals.figures.operations import Kind
-from finrag_evals.figures.ratios import computed_items, from_formulas
-from finrag_evals.figures.signs import currency_differs
-from finrag_evals.figures.values import Judgement, Value
-from finrag_evals.finance.formulas import Operand
+from finrag_evals.figures.operations import COMPARING, Kind, kinds_named
+from finrag_evals.figures.ratios import by_definition, computed_items, from_formulas
+from finrag_evals.figures.values import Judgement, cite, describe
 
-NEAREST = 30
-"""How many of the answer's figures, to either side, a claim may repeat or be computed from."""
+MOST_ROUNDS = 3
 
-_SURELY_COMPUTED = frozenset((Kind.CHANGE, Kind.AVERAGE, Kind.COMPOUND_GROWTH))
+_NEVER_A_LEVEL = frozenset((Kind.CHANGE, Kind.AVERAGE, Kind.COMPOUND_GROWTH))
+_ASKS_FOR_PRECISION = re.compile(r"(?i)\bround\b.{0,40}\bdecimal")
 
 
 def check_figures(answer: str, passages: Sequence[Passage], question: str = "") -> list[Finding]:
@@ -34,141 +33,126 @@ def check_figures(answer: str, passages: Sequence[Passage], question: str = "") 
 
 
 class _Checker:
-    """Judges an answer's claims in order, each in the light of the others."""
+    """Decides, for each claim, between the arithmetic shown for it, a printed figure, and arithmetic that it names."""
 
     def __init__(self, reading: Reading, binder: Binder) -> None:
-        self._claims, self._question, self._binder = reading.claims, reading.question, binder
-        self._equations = reading.equations
-        self._results = {equation.result: equation for equation in reading.equations}
-        self._judged: dict[int, Judgement] = {}
-        self._values = {
-            at: Value(claim.quantity, claim.quantity.value) for at, claim in enumerate(self._claims) if claim.given
-        }
-        self._looked_up: dict[int, Judgement] = {}
+        self._ledger, self._question, self._binder = Ledger(reading), reading.question, binder
 
     def run(self) -> list[Judgement]:
-        """A conclusion often comes before its working, so what fails at first is tried again once the rest is known."""
-        positions = [at for at, claim in enumerate(self._claims) if not claim.given]
-        for _ in range(3):
-            before = {at: judged.verdict for at, judged in self._judged.items()}
-            for at in positions:
-                if at not in self._judged or not self._judged[at].verdict.sound:
-                    self._judged[at] = self._judge(at)
-                    self._values[at] = self._judged[at].value
-            if len(positions) < 2 or before == {at: judged.verdict for at, judged in self._judged.items()}:
+        """A conclusion often comes before its working, so what fails is tried again while others still improve."""
+        ledger = self._ledger
+        positions = open_ = [at for at, claim in enumerate(ledger.claims) if not claim.given]
+        for round_ in range(MOST_ROUNDS):
+            for at in open_:
+                ledger.record(at, self._judge(at))
+            settled = [at for at in open_ if ledger.judged[at].verdict.sound or (not round_ and ledger.is_result(at))]
+            open_ = [at for at in open_ if not ledger.judged[at].verdict.sound]
+            if not settled or not open_ or (open_[0] > settled[-1]):
                 break
-        return [self._judged[at] for at in positions]
+        return [ledger.judged[at] for at in positions]
 
     def _judge(self, at: int) -> Judgement:
-        claim = self._claims[at]
-        if (equation := self._results.get(at)) and (written := self._written(equation)):
-            return written.check(claim) or self._slip(at, written) or written.refute(claim)
-        repeated = self._repeated(at)
-        if repeated and (claim.operand or claim.asked or repeated.computed):
-            return repeated
-        if at not in self._looked_up:
-            self._looked_up[at] = self._binder.look_up(claim)
-        printed = self._looked_up[at]
-        if printed.verdict.sound and not self._is_said_to_be_computed(claim, printed):
+        claim = self._ledger.claims[at]
+        if working := self._ledger.working(at):
+            judged = working.check(claim) or self._slip(at, working) or working.refute(claim)
+            return self._as_named(judged, working)
+        repeated = self._ledger.repeated(at)
+        if repeated and self._answers_another_question(claim, repeated):
+            return self._compute(at, self._binder.look_up(claim), None, (claim.kinds,))
+        if repeated and (claim.operand or claim.asked or repeated.computed or repeated.verdict is Verdict.WRONG_MATH):
+            return self._as_named(repeated.restated(claim))
+        printed = self._binder.look_up(claim)
+        concludes = repeated or claim.asked or Kind.AVERAGE in claim.kinds & self._question.kinds
+        if printed.verdict.sound and not (concludes and _is_said_to_be_computed(printed)):
             return printed
-        tried, found = [], []
-        for calculation in self._calculations(at):
-            if (judged := calculation.check(claim)) and judged.verdict.sound:
-                return judged
-            found += [judged] if judged else []
-            tried += [calculation] if calculation.powers(claim) and not calculation.written else []
-        if printed.verdict.sound and not (tried and claim.kinds & _SURELY_COMPUTED):
-            return printed
-        if found and printed.verdict is not Verdict.UNBOUND:
-            return min(found, key=lambda judged: judged.verdict.faulty)
+        own = (
+            claim.kinds | {Kind.RATIO} if is_share(claim.quantity) and not claim.kinds & _NEVER_A_LEVEL else claim.kinds
+        )
+        return self._compute(at, printed, repeated, (own, own | self._question.kinds))
+
+    def _compute(
+        self, at: int, printed: Judgement, repeated: Judgement | None, kinds: Sequence[frozenset[Kind]]
+    ) -> Judgement:
+        """Try the arithmetic that a claim names, and fall back on what looking it up gave."""
+        claim = self._ledger.claims[at]
+        likeliest, matches = None, []
+        for calculation in self._calculations(at, kinds):
+            if judged := calculation.check(claim):
+                if judged.verdict.sound:
+                    return self._as_named(judged)
+                matches.append(judged)
+            elif calculation.written:
+                matches += filter(None, [calculation.misrounded(claim)])
+            elif not likeliest and calculation.powers(claim):
+                likeliest = calculation
+        if matches and printed.verdict not in (Verdict.UNBOUND, Verdict.VERIFIED):
+            return min(matches, key=lambda judged: judged.verdict.faulty)
         if repeated and printed.verdict in (Verdict.UNSUPPORTED, Verdict.UNBOUND):
-            return repeated
-        computed = claim.kinds - {Kind.SUM} or computed_items(claim, claim.subject)
-        if tried and computed and printed.verdict in (Verdict.UNSUPPORTED, Verdict.VERIFIED):
-            return self._slip(at, tried[0]) or tried[0].refute(claim)
+            return repeated.restated(claim)
+        named = claim.kinds - {Kind.SUM} or (claim.kinds and len(claim.span) > 1 and not claim.phrase.periods)
+        if not claim.quantity.number and printed.verdict is Verdict.UNSUPPORTED and not printed.expected:
+            return replace(
+                printed, verdict=Verdict.UNBOUND, explanation=f"{claim.figure.text} may stand for a blank cell."
+            )
+        if likeliest and (named or computed_items(claim, claim.subject)):
+            if printed.verdict in (Verdict.UNSUPPORTED, Verdict.VERIFIED):
+                return self._slip(at, likeliest) or likeliest.refute(claim)
         return printed
 
-    def _is_said_to_be_computed(self, claim: Claim, printed: Judgement) -> bool:
-        """Whether the claim calls its figure a change or an average, which the cell with its digits is not."""
-        from finrag_evals.figures.evidence import CellFact
-        from finrag_evals.figures.operations import kinds_named
+    def _calculations(self, at: int, each_kinds: Sequence[frozenset[Kind]]) -> Iterator[Calculation]:
+        """What a claim could be the result of, the likeliest first."""
+        claim, binder = self._ledger.claims[at], self._binder
+        yield from self._ledger.workings_near(at)
+        items = computed_items(claim, claim.subject) or computed_items(claim, self._question.subject)
+        stated = list(self._ledger.stated(at))
+        for kinds in dict.fromkeys(each_kinds):
+            for item in items:
+                yield from from_formulas(claim, item, kinds, binder)
+            if kinds:
+                yield from from_stated(kinds, stated[0])
+                for subject in dict.fromkeys((claim.subject, claim.background)):
+                    yield from from_rows(claim, kinds, subject, binder)
+                for values in stated[1:]:
+                    yield from from_stated(kinds, values)
+                yield from from_prose(claim, kinds, binder)
+        yield from quarter_from_totals(claim, binder)
 
-        fact = printed.fact
-        if claim.operand or not isinstance(fact, CellFact) or fact.cell.change or not fact.period:
-            return False
-        said = claim.kinds & _SURELY_COMPUTED - kinds_named(
-            f"{fact.cell.full_label} {fact.cell.heading} {fact.line.grid.placed.table.title}"
-        )
-        return bool(said) and len(claim.phrase.periods) != 1
-
-    def _near(self, at: int) -> list[int]:
-        """The judged claims around one: those before it from the nearest, then those after it."""
-        around = (*range(at - 1, max(at - NEAREST, 0) - 1, -1), *range(at + 1, at + NEAREST))
-        return [other for other in around if other in self._judged]
-
-    def _repeated(self, at: int) -> Judgement | None:
-        """The verdict of another claim that this one says again, perhaps rounded or in another scale."""
-        claim = self._claims[at]
-        for other in self._near(at):
-            judged, value = self._judged[other], self._values[other]
-            if other > at and not (judged.computed or judged.verdict is Verdict.WRONG_MATH or judged.verdict.sound):
-                continue
-            exact = replace(value.quantity, number=value.exact.scaleb(-(value.quantity.scale or 0)))
-            fits = {fit(claim, value.quantity), fit(claim, exact)}
-            if fits & {Fit.SAME, Fit.UNIT_UNKNOWN} or (
-                Fit.SCALE_UNKNOWN in fits and claim.quantity.number == value.quantity.number
-            ):
-                if not currency_differs(claim, value.quantity.currency):
-                    explanation = judged.explanation.replace(judged.claim.figure.text, claim.figure.text, 1)
-                    return replace(judged, claim=claim, explanation=explanation)
-        return None
-
-    def _written(self, equation: Equation) -> Calculation | None:
-        if not all(at in self._values for at in equation.operands):
-            return None
-        values = {Operand(str(at)): self._values[at] for at in equation.operands}
-        return Calculation(equation.expression, values, directed=True, written=True)
+    def _answers_another_question(self, claim: Claim, repeated: Judgement) -> bool:
+        """Whether an average or a total was asked for, and the answer ends on a difference."""
+        asked_for = claim.kinds & {Kind.AVERAGE, Kind.SUM} and claim.kinds <= {Kind.AVERAGE, Kind.SUM}
+        return bool(claim.asked and asked_for and repeated.computed and repeated.claim.kinds & COMPARING)
 
     def _slip(self, at: int, calculation: Calculation) -> Judgement | None:
-        """Forgive a slip in digits that the answer then rounds away, as in "0.6638, or 0.66" for 0.66386."""
-        claim = self._claims[at]
-        for later in self._claims[at + 1 : at + 4]:
-            coarser = len(later.quantity.number.as_tuple().digits) < len(claim.quantity.number.as_tuple().digits)
+        """A slip that does no harm: in digits that the answer then rounds away, or in the rounding of the last one."""
+        claim = self._ledger.claims[at]
+        for later in self._ledger.claims[at + 1 : at + 4]:
+            coarser = significant_digits(later.quantity) < significant_digits(claim.quantity)
             if coarser and fit(later, claim.quantity) and (judged := calculation.check(later)) and judged.computed:
                 said = (
                     f"{claim.figure.text} is {calculation}, to the digits that the answer keeps ({later.figure.text})."
                 )
                 return replace(judged, claim=claim, explanation=said)
-        return None
+        return calculation.misrounded(claim) if calculation.written else None
 
-    def _calculations(self, at: int) -> Iterator[Calculation]:
-        """What the claim could be the result of, the likeliest first."""
-        claim, question = self._claims[at], self._question
-        for equation in self._equations:
-            if (
-                abs(equation.operands.start - at) < NEAREST
-                and at not in equation.operands
-                and (written := self._written(equation))
-            ):
-                yield from written.parts() if claim.operand else [written]
-        own = claim.kinds | (
-            {Kind.RATIO} if is_share(claim.quantity) and not claim.kinds & _SURELY_COMPUTED else frozenset()
-        )
-        for kinds in dict.fromkeys((own, own | question.kinds)):
-            for item in computed_items(claim, claim.subject) or computed_items(claim, question.subject):
-                yield from from_formulas(claim, item, kinds, self._binder)
-            yield from from_stated(kinds, self._stated(at, before=True))
-            for subject in dict.fromkeys((claim.subject, claim.background)):
-                yield from from_rows(claim, kinds, subject, self._binder)
-            yield from from_stated(kinds, self._stated(at, before=False))
-        yield from quarter_from_totals(claim, self._binder)
+    def _as_named(self, judged: Judgement, working: Calculation | None = None) -> Judgement:
+        """Right arithmetic is still wrong if its result is not the thing that the claim calls it."""
+        claim = judged.claim
+        if not judged.computed or judged.verdict.faulty or claim.operand:
+            return judged
+        if working and _ASKS_FOR_PRECISION.search(self._question.text) and (drift := working.drifted(claim)):
+            return drift
+        if (defined := by_definition(claim, self._question, self._binder)) and defined[1].is_far_from(claim):
+            return defined[1].refute(claim, fault=f"is not the {defined[0].name}")
+        if (cell := self._binder.printed_as(claim)) and not fit(claim, cell.quantity):
+            said = f"{claim.figure.text} is computed, but {describe(cell)} is printed as {cell.quantity}{cite(cell)}."
+            return replace(judged, verdict=Verdict.WRONG_MATH, explanation=said, expected=cell, computed=None)
+        return judged
 
-    def _stated(self, at: int, before: bool) -> list[Value]:
-        """The distinct figures on one side of a claim, the nearest last."""
-        own = abs(self._claims[at].quantity.number)
-        values = (self._values[other] for other in self._near(at) if (other < at) == before)
-        distinct: dict[object, Value] = {}
-        for value in values:
-            if before or abs(value.quantity.number) != own:
-                distinct.setdefault((value.exact, value.period), value)
-        return list(distinct.values())[::-1]
+
+def _is_said_to_be_computed(printed: Judgement) -> bool:
+    """Whether a claim calls its figure a change or an average, which the cell with its digits is not."""
+    claim, fact = printed.claim, printed.fact
+    if not isinstance(fact, CellFact) or fact.cell.change or not fact.period or len(claim.phrase.periods) == 1:
+        return False
+    labels = f"{fact.cell.full_label} {fact.cell.heading} {fact.line.grid.placed.table.title}"
+    return len(claim.span) != 1 and bool(claim.kinds & _NEVER_A_LEVEL - kinds_named(labels))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from finrag_evals.figures.equations import Equation, find_equations
-from finrag_evals.figures.issuers import Issuer, find_issuers
+from finrag_evals.figures.issuers import Issuer, find_issuers, without_owners
 from finrag_evals.figures.limits import MAX_CLAIMS, require_within
 from finrag_evals.figures.markup import PlainText, strip_markup
 from finrag_evals.figures.numbers import figures_in, is_bare, is_duration
@@ -29,6 +29,10 @@ _QUESTION_SEPARATOR = re.compile(rf"\n|(?<=\?)\s|{SENTENCE_END}")
 _INSTRUCTION = re.compile(
     r"(?i)\s*(?:answer|respond|round|address|approach|base|calculate what|compute or|please|give|provide|you are|use|defin)"
 )
+_DEFINITION = re.compile(r"(?i)\bdefin|\b(?:calculated|computed) as|formula|=")
+_OPERATOR = re.compile(r"(?i)(?:[*×/÷+^(]|\b(?:x|times|by)|[a-z)] -) ?$")
+_FACTOR = re.compile(r" ?[*×/÷x] ")
+_SCALE_LESSON = re.compile(r"(?i)\b1(?:,000)? (?:thousand|[mb]illion)s? (?:is|equals|=|in a)\b|there are 1,000 ")
 _BULLET = re.compile(r"\s*(?:[-*•]|\d\d?[.)])\s")
 _CONSTANTS = frozenset((*range(LARGEST_COUNT + 1), 52, 90, 100, 360, 365, 366, 10**3, 10**4, 10**6, 10**9))
 _RULE_OF_THUMB = re.compile(
@@ -46,6 +50,8 @@ class Topic:
     periods: tuple[Period, ...] = ()
     kinds: frozenset[Kind] = frozenset()
     issuers: tuple[Issuer, ...] = ()
+    definition: str = ""
+    """The sentences in which a question says how to compute what it asks for."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -114,7 +120,9 @@ def _read_question(question: str, issuers: tuple[Issuer, ...]) -> tuple[Topic, t
         [sentence for sentence in sentences if "?" in sentence or not _INSTRUCTION.match(sentence)] or sentences
     )
     named = _with_years_between(question, tuple(dict.fromkeys(mention.period for mention in periods)))
-    topic = Topic(question, _subject(core, issuers), named, kinds_named(core), _issuers_in(question, issuers))
+    definition = " ".join(filter(_DEFINITION.search, sentences))
+    subject, kinds = _subject(core, issuers), kinds_named(core)
+    topic = Topic(question, subject, named, kinds, _issuers_in(question, issuers), definition)
     return topic, tuple(figure.quantity for figure in figures_in(question, 0, len(question), periods))
 
 
@@ -128,7 +136,7 @@ def _with_years_between(text: str, periods: tuple[Period, ...]) -> tuple[Period,
 def _subject(text: str, issuers: Sequence[Issuer]) -> Subject:
     for _, start, end in reversed(list(find_issuers(text, issuers))):
         text = text[:start] + text[end:]
-    return subject_of(text)
+    return subject_of(without_owners(text))
 
 
 def _issuers_in(text: str, issuers: Sequence[Issuer]) -> tuple[Issuer, ...]:
@@ -147,7 +155,17 @@ def _is_incidental(claim: Claim, text: str, operand: bool) -> bool:
     """Whether a figure is a constant, a duration, a small count or a rule of thumb."""
     quantity, phrase = claim.quantity, claim.phrase
     whole = is_bare(quantity) and "." not in phrase.figure.text
-    if operand:
+    if (
+        quantity.number in (1, 1000)
+        and not quantity.currency
+        and _SCALE_LESSON.search(text, max(phrase.figure.start - 40, 0), phrase.figure.end + 20)
+    ):
+        return True
+    if operand or (
+        quantity.number >= 100
+        and (_OPERATOR.search(phrase.before[-8:]) or _FACTOR.match(text, phrase.figure.end))
+        and quantity.number in _CONSTANTS
+    ):
         return quantity.number in _CONSTANTS and (whole or (quantity.number, quantity.unit) == (100, Unit.PERCENT))
     if whole and is_duration(text, phrase.figure):
         return not any(item.measure is Measure.DAYS for item, _ in claim.subject.items) or quantity.number in (360, 365)
@@ -163,6 +181,8 @@ class _Reader:
     def __init__(self, plain: PlainText, answer: str, question: Topic, issuers: Sequence[Issuer]) -> None:
         self._plain, self._answer, self._question, self._issuers = plain, answer, question, issuers
         self._heading = Topic()
+        self._last_sentence = Subject()
+        self._background = question.subject | subject_of(question.definition)
         self._columns: list[Topic] = []
         self._issuer = question.issuers[0] if len(question.issuers) == 1 else None
         self._scale_hint = read_units(question.text).scale
@@ -209,6 +229,9 @@ class _Reader:
     def _sentence(self, phrases: Sequence[Phrase], start: int, end: int) -> Iterator[Claim]:
         in_table = bool(self._columns) and self.blanked[start:end].lstrip().startswith("|")
         whole = _subject(self.blanked[start:end], self._issuers)
+        if self.blanked[start:end].lstrip().startswith(("=", "≈")):
+            whole |= self._last_sentence
+        self._last_sentence = whole
         running, issuer = Subject(), self._issuer
         for phrase in phrases:
             above = self._heading
@@ -233,7 +256,7 @@ class _Reader:
             figure=replace(phrase.figure, text=self._answer[start:end], start=start, end=end),
             phrase=phrase,
             subject=subject or above.subject or question.subject,
-            background=whole | above.subject | question.subject,
+            background=whole | above.subject | self._background,
             periods=phrase.periods or inherited,
             firm=bool(phrase.periods) or not phrase.sentence_periods,
             span=max(phrase.sentence_periods, above.periods, question.periods, key=lambda named: min(len(named), 2)),

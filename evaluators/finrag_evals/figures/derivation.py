@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 
 from finrag_evals.figures import recipes
-from finrag_evals.figures.binding import Binder, is_undated
+from finrag_evals.figures.binding import Binder, is_another_issuers, is_undated
 from finrag_evals.figures.calculations import Calculation
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.digits import is_share
+from finrag_evals.figures.digits import is_share, significant_digits
 from finrag_evals.figures.evidence import CellFact, Line
 from finrag_evals.figures.naming import name_cell
 from finrag_evals.figures.operations import Kind
@@ -63,6 +63,20 @@ def from_rows(claim: Claim, kinds: frozenset[Kind], subject: Subject, binder: Bi
             yield from _along(claim, kinds, series)
     named = [line for line, naming in ranked if naming.complete and naming.named != {TOTAL}][:MOST_ROWS]
     yield from _across(claim, kinds, list(dict.fromkeys((*named, *(line for line, _ in best[:1])))), binder)
+
+
+def from_prose(claim: Claim, kinds: frozenset[Kind], binder: Binder) -> Iterator[Calculation]:
+    """Calculations over the figures of the sentences that say most of what the claim is about."""
+    if not claim.subject or significant_digits(claim.quantity) < 2:
+        return
+    facts = (fact for fact in binder.evidence.marked_prose if not is_another_issuers(claim, fact))
+    scores = {fact: weight(claim.subject.terms & fact.terms) for fact in facts}
+    least = max(weight(claim.subject.terms) / 2, max(scores.values(), default=0) - 1)
+    best = sorted((fact for fact in scores if scores[fact] >= least), key=lambda fact: -scores[fact])
+    chosen = [fact for fact in best[:NEAREST_FIGURES] if fact.phrase and not fact.phrase.direction]
+    dated = [fact for fact in chosen if not fact.period or len(claim.span) < 2 or fits(fact.period, claim.span)]
+    for one, other in combinations(dated, 2):
+        yield from from_stated(kinds, [Value.of(one), Value.of(other)])
 
 
 def quarter_from_totals(claim: Claim, binder: Binder) -> Iterator[Calculation]:

@@ -47,6 +47,10 @@ def shows(claim: Claim, number: Decimal) -> bool:
     return low <= abs(number) <= high
 
 
+def significant_digits(quantity: Quantity) -> int:
+    return len(quantity.number.as_tuple().digits)
+
+
 def is_share(quantity: Quantity) -> bool:
     return quantity.unit in _SHARES
 

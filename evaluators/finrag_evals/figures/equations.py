@@ -21,7 +21,7 @@ _RANKS = {"+": 1, "-": 1, "×": 2, "/": 2, "^": 3}
 _SIGN = r"[+−–*×·/÷^]|(?<![a-z])-|-(?![a-z])|\b(?:plus|minus|less(?! than)|x|times|multiplied by|divided by)\b"
 _ASIDE = re.compile(r"\([A-Za-z\0][^()=]*\)")
 _WORDS = r"(?:[ ]?[A-Za-z&\0]++){0,4}?"
-_JOINT = re.compile(rf"{_WORDS}(?P<close>[ )\]}}]*+)(?P<sign>{_SIGN})(?P<open>[ (\[{{]*+){_WORDS} ?")
+_JOINT = re.compile(rf"{_WORDS}(?P<close>[ )\]}}]*+)(?:\n ?(?=\+))?(?P<sign>{_SIGN})(?P<open>[ (\[{{]*+){_WORDS} ?")
 _HEDGE = r"(?:\s*(?:approximately|approx\.?|about|roughly|around|~))?[\s(]*"
 _EQUALS = re.compile(
     rf"{_WORDS}[\s)\]}},]*(?:[=≈]|(?:which |that )?(?:is|equals|gives|yields|results in|comes to)(?: us)?){_HEDGE}"

@@ -10,17 +10,20 @@ from itertools import groupby
 from finrag_evals.episode import Passage
 from finrag_evals.figures.findings import Source
 from finrag_evals.figures.issuers import Issuer, issuer_of
-from finrag_evals.figures.numbers import figures_in
+from finrag_evals.figures.numbers import figures_in, is_bare
 from finrag_evals.figures.phrases import LONGEST_PHRASE, SENTENCE_END, Phrase, periods_in, read_phrases
 from finrag_evals.figures.terms import TOTAL, terms_of
 from finrag_evals.finance.periods import Period, without_periods
-from finrag_evals.finance.quantities import Figure, Quantity, find_figures
+from finrag_evals.finance.quantities import SCALES, Figure, Quantity, find_figures
 from finrag_evals.finance.tables import Cell, Row
 from finrag_evals.finance.text_tables import PlacedTable, find_tables
 
 _SENTENCE_END = re.compile(rf"\n\s*\n|\n(?=[•●▪|])|{SENTENCE_END}")
 _DIGITS = re.compile(r"\d(?:[\d,.]*\d)?")
 _ASIDE = re.compile(r"\([^()]*\)|,? (?:net of|less) (?:allowance|accumulated|reserve).*|[$€£]\s?\d.*")
+_LOOSE_SCALE = re.compile(
+    r"(?i)(?:\bin |[$€£¥'’(] ?|\b(?-i:[A-Z]{3}) )(thousand|million|billion)s?\b(?! of (?![\w. ]{0,16}(?:dollars|euros)))"
+)
 _FOOTNOTE = re.compile(r"\(\w\)|(?<=[a-z)])\d(?:,\d)*$")
 
 # Every step of a trace is checked against the same few passages.
@@ -36,8 +39,12 @@ class Origin:
     issuer: Issuer | None
 
     @cached_property
-    def tables(self) -> list[PlacedTable]:
-        return _tables(self.passage.text)
+    def grids(self) -> list["Grid"]:
+        return [_grid(self, placed) for placed in _tables(self.passage.text)]
+
+    @cached_property
+    def stated_scales(self) -> set[int | None]:
+        return {SCALES[word.lower()] for word in _LOOSE_SCALE.findall(self.passage.text)}
 
     def source(self, start: int, end: int, quantity: Quantity, row: str, column: str, period: Period | None) -> Source:
         metadata = self.passage.metadata
@@ -89,6 +96,11 @@ class Line:
     extra: frozenset[str]
     cells: list["CellFact"] = field(default_factory=list)
 
+    @property
+    def terms(self) -> frozenset[str]:
+        """Those of the row, its parents and its columns."""
+        return self.label.union(self.extra, *self.grid.columns)
+
 
 @dataclass(eq=False, slots=True)
 class CellFact:
@@ -138,8 +150,9 @@ class ProseFact:
         return min(start, figure.start), end.start() if end else min(last, len(text))
 
     @property
-    def sentence(self) -> str:
-        return self.origin.passage.text[slice(*self.bounds)]
+    def terms(self) -> frozenset[str]:
+        """Those of its whole sentence."""
+        return terms_of(self.origin.passage.text[slice(*self.bounds)])
 
     @cached_property
     def phrase(self) -> Phrase | None:
@@ -180,11 +193,12 @@ class Evidence:
 
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.issuers: list[Issuer] = []
+        self._scales: dict[Grid, int | None] = {}
         self.origins = [Origin(at, passage, self._known(issuer_of(passage))) for at, passage in enumerate(passages)]
 
     @cached_property
     def lines(self) -> list[Line]:
-        return [line for origin in self.origins for placed in origin.tables for line in _grid(origin, placed).lines]
+        return [line for origin in self.origins for grid in origin.grids for line in grid.lines]
 
     @cached_property
     def cells(self) -> _Index:
@@ -192,11 +206,29 @@ class Evidence:
 
     @cached_property
     def prose(self) -> _Index:
-        grids = {
-            origin: [grid for grid, _ in groupby(line.grid for line in lines)]
-            for origin, lines in groupby(self.lines, lambda line: line.grid.origin)
-        }
-        return _Index([fact for origin in self.origins for fact in _prose(origin, grids.get(origin, []))])
+        return _Index(self._prose)
+
+    @cached_property
+    def marked_prose(self) -> list[ProseFact]:
+        """The figures in prose that have a currency, a scale or a unit."""
+        return [fact for fact in self._prose if not is_bare(fact.quantity)]
+
+    def implied_scale(self, grid: Grid) -> int | None:
+        """The scale of a table without a caption: the only one that its passage states, or that its prose gives a cell."""
+        if grid not in self._scales:
+            scales = grid.origin.stated_scales or {fact.quantity.scale for fact in self._echoes(grid)} - {None}
+            self._scales[grid] = next(iter(scales)) if len(scales) == 1 else None
+        return self._scales[grid]
+
+    def _echoes(self, grid: Grid) -> Iterator[Fact]:
+        """The figures in prose that have the very digits of a cell."""
+        for cell in (cell for line in grid.lines for cell in line.cells):
+            if (size := abs(float(cell.quantity.number))) >= 100 or size % 1:
+                yield from (fact for fact in self.prose.between(size, size)[:9] if fact.origin is grid.origin)
+
+    @cached_property
+    def _prose(self) -> list[ProseFact]:
+        return [fact for origin in self.origins for fact in _prose(origin)]
 
     def _known(self, issuer: Issuer | None) -> Issuer | None:
         """One object an issuer, however the passages spell it."""
@@ -225,7 +257,7 @@ def _label_terms(label: str) -> tuple[frozenset[str], frozenset[str]]:
     words = _FOOTNOTE.sub("", label)
     words = without_periods(words) if _DIGITS.search(words) else words
     every = terms_of(words)
-    needed = terms_of(_ASIDE.sub(" ", words)) or every
+    needed = terms_of(_ASIDE.sub(" ", words)) or every or frozenset((TOTAL,))
     return needed, every - needed
 
 
@@ -236,10 +268,10 @@ def _find_number(text: str, digits: str, start: int, end: int) -> int:
     return -1
 
 
-def _prose(origin: Origin, grids: Sequence[Grid]) -> Iterator[ProseFact]:
+def _prose(origin: Origin) -> Iterator[ProseFact]:
     """Every number that is no cell, also those within a row's label."""
     text, parts, position = origin.passage.text, [], 0
-    for start, end in (span for grid in grids for span in grid.spans.values() if span[0] >= position):
+    for start, end in (span for grid in origin.grids for span in grid.spans.values() if span[0] >= position):
         parts += text[position:start], "#" * (end - start)
         position = end
     return (ProseFact(origin, figure) for figure in find_figures("".join(parts) + text[position:]))

@@ -16,6 +16,7 @@ _COMPANY = re.compile(
     rf"(?<![\w&'’])(?:[A-Z\d][\w&'’-]{{0,30}},? ){{1,4}}(?:{_FORMS}|{_FORMS.upper()})\b(?! [Ss]tatement| STATEMENT)"
 )
 _POSSESSIVE = re.compile(r"(?<![\w&'’])((?:[A-Z][\w&-]{1,30} ){0,2}[A-Z][\w&-]{1,30})['’]s\b")
+_OWNER = re.compile(r"\b(?!S\w+holder)[A-Z][\w&.]{0,30}['’]s\b")
 _WORD = re.compile(r"[\w&]+(?:['’](?!s\b)\w+)?")
 _COMMON = frozenset(
     f"""{_FORMS.replace("|", " ")} the a an and of for in at on as our its this that what which did does was is how total
@@ -54,6 +55,11 @@ def issuer_of(passage: Passage) -> Issuer | None:
 def companies_in(text: str) -> list[Issuer]:
     """The names in a text that look like a company's: those with a legal form, and capitalised possessives."""
     return list(filter(None, map(_issuer, (*_COMPANY.findall(text), *_POSSESSIVE.findall(text)))))
+
+
+def without_owners(text: str) -> str:
+    """Drop a name such as "Acme's", which says whose a figure is and not what it is."""
+    return _OWNER.sub("", text) if "'s" in text or "’s" in text else text
 
 
 def find_issuers(text: str, issuers: Sequence[Issuer]) -> Iterator[tuple[Issuer, int, int]]:

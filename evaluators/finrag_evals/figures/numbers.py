@@ -14,7 +14,7 @@ _REFERENCE = re.compile(
         \ (?:\d{1,3}[a-c]?(?:,\ |\ and\ |\ to\ |[-–]))?|\#|[a-z]-)$""",
     re.VERBOSE | re.IGNORECASE,
 )
-_NAME_GOES_ON = re.compile(r"[A-Za-z]|-[A-Za-z]|\([a-z]\)|:\d\d")
+_NAME_GOES_ON = re.compile(r"[A-Za-z]|-[A-Za-z]|\([a-z]\)|:\d\d| (?:Day|Year)\b")
 _DURATION = re.compile(r"(?i)[ -](?:fiscal |business |calendar )?(?:days?|weeks?|months?|quarters?|years?|decimals?)\b")
 _LIST_MARK = re.compile(r"[ \t#>-]*\(?\d{1,2}(?:\.\d)?[.):]\)?(?:\s|$)")
 _SCALE_ASIDE = re.compile(

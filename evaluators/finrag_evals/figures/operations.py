@@ -15,6 +15,8 @@ class Kind(Enum):
     COMPOUND_GROWTH = auto()
 
 
+COMPARING = frozenset((Kind.CHANGE, Kind.DIFFERENCE))
+
 _CUES = {
     Kind.CHANGE: r"""chang\w+|increas\w+|decreas\w+|grow\w*|grew|ros[e]|ris(?:e|es|en|ing)|f[ae]ll(?:s|en|ing)?|declin\w+|drop\w*
         |up(?!\ to)|down|improv\w+|reduc\w+|yoy|year[\ -](?:over|on)[\ -]year|jump\w*|climb\w*|expand\w+|expansion|contract(?:ed|ion)

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from finrag_evals.figures.binding import Binder
 from finrag_evals.figures.calculations import Calculation
-from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.claims import Claim, Topic
 from finrag_evals.figures.derivation import value_of
 from finrag_evals.figures.digits import is_share
 from finrag_evals.figures.evidence import CellFact
@@ -20,14 +20,17 @@ from finrag_evals.finance.periods import Period
 from finrag_evals.finance.vocabulary import Item, Measure, vocabulary
 
 
+_QUALIFIERS = terms_of("adjusted non-GAAP organic core underlying excluding segment pro forma constant normalized")
+
+
 def computed_items(claim: Claim, subject: Subject) -> list[Item]:
-    """The items with a formula that a subject names. In a percentage, "gross margin" is the ratio."""
-    return [
-        item
-        for item, _ in subject.items
-        if item.formulas
-        and not (item.measure is Measure.MONEY and is_share(claim.quantity) and Kind.CHANGE not in claim.kinds)
-    ]
+    """The items with a formula that a subject names. The margin of any amount is its share of revenue."""
+    items = [item for item, _ in subject.items]
+    if len(items) == 1 and items[0].measure is Measure.MONEY and "margin" in subject.terms - subject.items[0][1]:
+        formula = Operation("/", Operand(items[0].key), Operand("revenue"))
+        return [Item(f"{items[0].key}_margin", f"{items[0].name} margin", measure=Measure.PERCENT, formulas=(formula,))]
+    a_share = is_share(claim.quantity) and Kind.CHANGE not in claim.kinds
+    return [item for item in items if item.formulas and not (a_share and item.measure is Measure.MONEY)]
 
 
 def from_formulas(claim: Claim, item: Item, kinds: frozenset[Kind], binder: Binder) -> Iterator[Calculation]:
@@ -47,6 +50,22 @@ def from_formulas(claim: Claim, item: Item, kinds: frozenset[Kind], binder: Bind
             yield from _filled(claim, formula, period, binder, fraction)
             if claim.phrase.comparative and not claim.periods:
                 yield from _filled(claim, prior(formula), period, binder, fraction)
+
+
+def by_definition(claim: Claim, question: Topic, binder: Binder) -> tuple[Item, Calculation] | None:
+    """The ratio that a claim names, if it has just one formula, which neither the claim nor the question changes."""
+    items = computed_items(claim, claim.subject)
+    if len(claim.subject.items) != 1 or not items or claim.kinds - {Kind.RATIO} or len(claim.periods) != 1:
+        return None
+    item, others = items[0], claim.subject.terms - claim.subject.items[0][1] - {"margin", "ratio"}
+    if len(item.formulas) != 1 or item.measure not in (Measure.PERCENT, Measure.RATIO):
+        return None
+    if others & _QUALIFIERS or (others and any(others & line.terms for line in binder.evidence.lines)):
+        return None
+    defined = {mention.item.key for mention in vocabulary().find(question.definition)} - {item.key}
+    if question.definition and defined != {operand.item for operand in operands(item.formulas[0])}:
+        return None
+    return next(((item, found) for found in _filled(claim, item.formulas[0], claim.periods[0], binder, True)), None)
 
 
 def _latest(periods: tuple[Period, ...]) -> Period | None:

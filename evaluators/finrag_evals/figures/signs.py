@@ -46,12 +46,10 @@ def sign_differs(claim: Claim, fact: Fact) -> bool:
         return printed > 0 and bracketed <= 0
     # The word in brackets, as in "gains (losses)", is what a negative figure means.
     meant = printed * -bracketed if bracketed else printed
-    words = claim.phrase.words
-    said = (
-        -1
-        if _LOSS.search(_NEUTRAL.sub("", words)) and not _BRACKETED.search(words) and _polarity(words[-30:]) <= 0
-        else _polarity(words)
-    )
+    words = _NEUTRAL.sub("", claim.phrase.words)
+    if any(map(_POLAR.search, _BRACKETED.findall(words))) or (bracketed and _polarity(label) == 0 == _polarity(words)):
+        return False  # The claim only repeats the label.
+    said = -1 if _LOSS.search(words) and _polarity(words[-30:]) <= 0 else _polarity(words)
     return said == -meant and not claim.figure.bracketed
 
 

@@ -11,7 +11,7 @@ STEM_LETTERS = 6
 """Words are cut to this length, which joins "operating" with "operations" and forgives most late typing slips."""
 
 _WORD = re.compile(r"[a-z]+(?:[&'’][a-z]+)*|(?<![\d,.$])\d\d?(?![\d%]|[,.]\d)")
-_NEGATION = re.compile(r"\bnon[- ]")
+_PREFIX = re.compile(r"\b(non|pre|in(?=-))[- ]")
 _SOURCES = re.compile(
     r"""\b(?:(?:consolidated|condensed)\ )*(?:
         (?:income|cash\ flows?|p&l|financial)\ statements? | balance\ sheets?
@@ -80,7 +80,7 @@ def _term(word: str) -> str:
 @lru_cache(maxsize=8192)
 def terms_of(text: str) -> frozenset[str]:
     """The stems of the words that could name something."""
-    return frozenset(filter(None, map(_term, _WORD.findall(_NEGATION.sub("non", text.lower())))))
+    return frozenset(filter(None, map(_term, _WORD.findall(_PREFIX.sub(r"\1", text.lower())))))
 
 
 _WEIGHTS = dict.fromkeys(terms_of(_COMMON), 0.5)

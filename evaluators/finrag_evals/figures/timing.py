@@ -20,7 +20,7 @@ def may_fit(period: Period, named: Sequence[Period]) -> bool:
         if one.year and not one.end and not (one.months and period.months and one.months != period.months):
             ahead = one.year - period.end.year
             part_of_year = bool(one.quarter) or period.months in (3, 6, 9)
-            if (ahead == -1 and period.end.month <= LAST_EARLY_MONTH) or (ahead == 1 and part_of_year):
+            if (ahead in (-1, 0) and period.end.month <= LAST_EARLY_MONTH) or (ahead == 1 and part_of_year):
                 return True
     return False
 

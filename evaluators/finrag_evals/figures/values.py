@@ -27,6 +27,10 @@ class Value:
     def of(cls, fact: Fact, doubt: str | None = None) -> "Value":
         return cls(fact.quantity, fact.quantity.value, fact.period, (fact,), doubt)
 
+    def unrounded(self) -> "Value":
+        number = self.exact.scaleb(-(self.quantity.scale or 0))
+        return replace(self, quantity=replace(self.quantity, number=Decimal(f"{number:.6g}")))
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Judgement:
@@ -39,6 +43,14 @@ class Judgement:
     expected: Fact | Quantity | None = None
     computed: Quantity | None = None
     operands: tuple[Fact, ...] = ()
+    direction: int = 0
+    """Whether a computed change is a rise (1) or a fall (-1)."""
+
+    def restated(self, claim: Claim) -> "Judgement":
+        """The same verdict, for a claim that says the figure again."""
+        return replace(
+            self, claim=claim, explanation=self.explanation.replace(self.claim.figure.text, claim.figure.text, 1)
+        )
 
     @property
     def value(self) -> Value:
@@ -48,6 +60,8 @@ class Judgement:
         exact = said.value
         if basis and basis.number and said.number and not self.verdict.faulty:
             power = round((abs(basis.value) / abs(said.number)).log10())
+            if claim.figure.bracketed:
+                said = replace(said, number=said.number.copy_sign(basis.number))
             if said.scale is None and power and not power % 3:
                 said = replace(said, scale=power)
             exact = abs(basis.value).scaleb((said.scale or 0) - power).copy_sign(said.number)

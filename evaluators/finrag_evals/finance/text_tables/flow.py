@@ -14,6 +14,8 @@ MAX_COLUMNS = 40
 MAX_HEADER_LINES = 60
 
 _OPEN_ENDED = re.compile(r"(?i)(?:,|\b(?:and|of|to|for|in|on|by|from|the|before|net of))$")
+_SENTENCE = re.compile(r"[a-z]{3}\.$")
+_LEVEL = re.compile(r"Level [123]")
 _MARK = re.compile(r"\(\d\)|\d\d?(?:\.\d)?")
 
 
@@ -23,6 +25,8 @@ class _Row:
     """The text lines since the previous row; the last of them may be this row's label."""
     values: list[Value]
     one_line: bool
+    slots: list[str] = field(default_factory=list)
+    """The values' texts, with an empty one for each empty line among them."""
 
 
 @dataclass(slots=True)
@@ -50,6 +54,9 @@ def _rows(lines: Sequence[Line]) -> Iterator[_Row]:
             row.above.append(line)
         row.one_line = bool(line.values) and not row.values and (bool(line.label) or len(line.values) > 1)
         row.values += line.values
+        if line.label:
+            row.slots.clear()
+        row.slots += [value.text for value in line.values] + [""] * line.blanks
     if row.values:
         yield row
 
@@ -61,7 +68,10 @@ def _blocks(rows: Iterator[_Row]) -> Iterator[_Block]:
         above = row.above[-MAX_HEADER_LINES:]
         first, last = header_span(above)
         prose = max((index + 1 for index, line in enumerate(above[:-1]) if is_prose(line.label)), default=0)
-        if len(row.values) == 1 and (not above or (not block and not last and not row.one_line)):
+        after_prose = (
+            not row.one_line and above and ((not block and not last) or _SENTENCE.search(above[-1].label[-4:]))
+        )
+        if len(row.values) == 1 and (not above or after_prose):
             continue  # A page number.
         if block is None or last or (prose and (prose > 2 or above[prose - 1].label.endswith("."))):
             if block:
@@ -92,6 +102,7 @@ def _width(rows: Sequence[_Row]) -> int:
 def _draft(block: _Block, width: int) -> Draft:
     headings = name_columns(block.header, width)
     edges = _column_edges(block.rows, width)
+    _fill_blanks(block.rows, width)
     rows = [raw for row in block.rows for raw in _raw_rows(row, width, edges)]
     widest = max(len(row.values) for row in rows)
     padded = (RawRow(row.label, row.values + ("",) * (widest - len(row.values)), row.indent) for row in rows)
@@ -103,6 +114,16 @@ def _draft(block: _Block, width: int) -> Draft:
         tuple(padded),
         tuple(line.label for line in block.header),
     )
+
+
+def _fill_blanks(rows: Sequence[_Row], width: int) -> None:
+    """With one cell a line, an empty line is an empty cell, unless empty lines also pad the full rows."""
+    full = [row for row in rows if len(row.values) == width]
+    if 2 * sum(len(row.slots) == width for row in full) > len(full):
+        for row in rows:
+            if not row.one_line and len(row.values) < width == len(row.slots):
+                printed = iter(row.values)
+                row.values = [next(printed) if text else row.values[-1]._replace(text="") for text in row.slots]
 
 
 def _column_edges(rows: Sequence[_Row], width: int) -> list[int]:
@@ -139,7 +160,9 @@ def _labels(lines: Sequence[Line]) -> list[tuple[str, int]]:
     labels: list[tuple[str, int]] = []
     for line in lines[-MAX_HEADER_LINES:]:
         previous, indent = labels[-1] if labels else (":", 0)
-        if not previous.endswith(":") and (not line.label[0].isupper() or _OPEN_ENDED.search(previous[-8:])):
+        if not previous.endswith(":") and _LEVEL.fullmatch(line.label):
+            labels[-1] = f"{previous} ({line.label})", indent
+        elif not previous.endswith(":") and (not line.label[0].isupper() or _OPEN_ENDED.search(previous[-8:])):
             labels[-1] = f"{previous} {line.label}", indent
         else:
             labels.append((line.label, line.indent))

@@ -23,7 +23,8 @@ _BEFORE_A_NUMBER = re.compile(
     rf"(?i)(?:\b(?:(?:{'|'.join(MONTHS)})[a-z]*\.?|level|tier|note|item|page|series|phase|class|of|to|and)) *$"
 )
 _LEADER = re.compile(r"(?:\s?\.){3,}\s*$")
-_RULE = re.compile(r"[-=_\s]{4,}")
+_RULE = re.compile(r"[-=_\s]{4,}|\s*(?:\([a-z]\))+\s*")
+"""A ruling line, or a footnote mark that stood beside a figure."""
 _WIDE_GAP = re.compile(r"\s{2,}|\t")
 
 
@@ -36,12 +37,15 @@ class Value(NamedTuple):
     edge: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Line:
+    """A line's words and the figures that end it. `blanks` counts the empty lines below."""
+
     label: str
     values: tuple[Value, ...]
     start: int
     indent: int
+    blanks: int = 0
 
     @property
     def pieces(self) -> list[str]:
@@ -56,10 +60,12 @@ def is_prose(label: str) -> bool:
 def read_lines(text: str, start: int, end: int) -> list[Line]:
     """Return the lines that hold anything. A line that holds several rows is cut after each."""
     run_on = has_run_on_words(text)
-    lines = []
+    lines: list[Line] = []
     offset = start
     for line in text[start:end].split("\n"):
-        if line.strip(" \r\t\u00a0$€£¥%)") and not _RULE.fullmatch(line):
+        if lines and not line.strip():
+            lines[-1].blanks += 1
+        elif line.strip(" \r\t\u00a0$€£¥%)") and not _RULE.fullmatch(line):
             for label, values, at in _segments(line.rstrip(), offset):
                 words = _LEADER.sub("", label).strip() if label.rstrip().endswith(".") else label.strip()
                 indent = len(label) - len(label.lstrip(" "))

@@ -1,0 +1,99 @@
+"""What is known of an answer's figures so far, for judging each in the light of the others."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from finrag_evals.figures.calculations import Calculation
+from finrag_evals.figures.claims import Claim, Reading
+from finrag_evals.figures.digits import Fit, fit
+from finrag_evals.figures.equations import Equation
+from finrag_evals.figures.signs import currency_differs, stated_sign
+from finrag_evals.figures.values import Judgement, Value
+from finrag_evals.finance.formulas import Operand
+
+NEAREST = 30
+"""How many of the answer's figures, to either side, a claim may repeat or be computed from."""
+
+
+class Ledger:
+    """The claims of an answer by position, with their verdicts and their values as operands."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.claims = reading.claims
+        self.judged: dict[int, Judgement] = {}
+        self._equations = reading.equations
+        self._by_result = {equation.result: equation for equation in reading.equations}
+        given = ((at, claim.quantity) for at, claim in enumerate(self.claims) if claim.given)
+        self._values = {at: Value(quantity, quantity.value) for at, quantity in given}
+
+    def record(self, at: int, judgement: Judgement) -> None:
+        self.judged[at], self._values[at] = judgement, judgement.value
+
+    def is_result(self, at: int) -> bool:
+        return at in self._by_result
+
+    def working(self, at: int) -> Calculation | None:
+        """The arithmetic that the answer gives for a claim, once its operands have been judged."""
+        return self._calculation(self._by_result[at]) if at in self._by_result else None
+
+    def workings_near(self, at: int) -> Iterator[Calculation]:
+        """The other arithmetic that is written out around a claim. An operand may be any step of it."""
+        for equation in self._equations:
+            near = abs(equation.operands.start - at) < NEAREST and at not in equation.operands
+            if near and (equation.operands.start < at or not self.claims[at].operand):
+                if calculation := self._calculation(equation):
+                    yield from calculation.parts() if self.claims[at].operand else [calculation]
+
+    def repeated(self, at: int) -> Judgement | None:
+        """The verdict on another claim that this one says again, perhaps rounded or in another scale."""
+        claim = self.claims[at]
+        later = (other for other in self._after(at) if self.judged[other].verdict.sound or self.is_result(other))
+        for other in (*self._before(at), *later):
+            if _says_again(claim, self.judged[other], self._values[other]):
+                return self.judged[other]
+        return None
+
+    def stated(self, at: int) -> Iterator[list[Value]]:
+        """The groups of figures that a claim could be computed from, each with the nearest last."""
+        claim, before = self.claims[at], self._before(at)
+        yield self._distinct(before)
+        # "The average difference" is that of the differences, whatever stands between them.
+        for alike in (
+            [other for other in before if self.claims[other].kinds & claim.kinds],
+            [other for other in before if self.claims[other].subject.terms == claim.subject.terms],
+        ):
+            if 1 < len(alike) < len(before):
+                yield self._distinct(alike)
+        yield self._distinct([other for other in self._after(at) if self.judged[other].verdict.sound])
+
+    def _before(self, at: int) -> list[int]:
+        return self._independent(at, range(at - 1, max(at - NEAREST, 0) - 1, -1))
+
+    def _after(self, at: int) -> list[int]:
+        return self._independent(at, range(at + 1, at + NEAREST))
+
+    def _independent(self, at: int, positions: range) -> list[int]:
+        """Leave out the results that a claim is an operand of, which would let it vouch for itself."""
+        judged = (other for other in positions if other in self.judged)
+        return [other for other in judged if other not in self._by_result or at not in self._by_result[other].operands]
+
+    def _distinct(self, positions: list[int]) -> list[Value]:
+        distinct: dict[object, Value] = {}
+        for value in (self._values[at] for at in positions):
+            distinct.setdefault((value.exact, value.period, value.facts[:1]), value)
+        return list(distinct.values())[::-1]
+
+    def _calculation(self, equation: Equation) -> Calculation | None:
+        if not all(at in self._values for at in equation.operands):
+            return None
+        values = {Operand(str(at)): self._values[at] for at in equation.operands}
+        return Calculation(equation.expression, values, directed=True, written=True)
+
+
+def _says_again(claim: Claim, other: Judgement, value: Value) -> bool:
+    said = value.quantity
+    exact = replace(said, number=value.exact.scaleb(-(said.scale or 0)))
+    fits = {fit(claim, said), fit(claim, exact)}
+    same = fits & {Fit.SAME, Fit.UNIT_UNKNOWN} or (Fit.SCALE_UNKNOWN in fits and claim.quantity.number == said.number)
+    opposed = not claim.operand and stated_sign(claim) * (stated_sign(other.claim) or other.direction) < 0
+    return bool(same) and not opposed and not currency_differs(claim, said.currency)

@@ -19,8 +19,8 @@ import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
 from finrag.filings.pdf.files import open_pdf
-from finrag.filings.pdf.geometry import PageText, Span, quarter_turns, upright
 from finrag.filings.pdf.fonts import has_bold_name, is_bold_file, is_numbered
+from finrag.filings.pdf.geometry import PageText, Span, quarter_turns, upright
 
 Indexes = NDArray[np.intp]
 Boxes = NDArray[np.float32]

@@ -10,8 +10,8 @@ import pdfplumber
 from pdfplumber.page import Page
 
 from finrag.errors import InputError
-from finrag.filings.pdf.geometry import PageText, Span, quarter_turns, upright
 from finrag.filings.pdf.fonts import has_bold_name
+from finrag.filings.pdf.geometry import PageText, Span, quarter_turns, upright
 
 
 def read_pages(path: Path) -> Iterator[PageText | None]:

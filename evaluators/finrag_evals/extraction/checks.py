@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
+from functools import lru_cache
 
 from finrag_evals.finance.outline import is_total
 from finrag_evals.finance.quantities import Unit
@@ -12,7 +13,8 @@ from finrag_evals.finance.tables import Cell, Row, Table
 
 _LONGEST_SUM = 60
 _DEDUCTION = re.compile(r"less\b|deduct\b|accumulated (?:depreciation|amorti)|allowance|treasury", re.IGNORECASE)
-_EQUITY = r"(?:equity|deficit|deficiency|capital|investment|funds|net assets)"
+_NET = re.compile(r"^net assets|\bless\b", re.IGNORECASE)
+_EQUITY = r"(?:equity|deficit|deficiency|capital(?:ization)?|investment|funds|net assets)"
 _SIDES = {
     "both": re.compile(rf"(?:total )?(?:liabilities\b.*\b{_EQUITY}|.*\b{_EQUITY}\b.* and liabilities)\W*"),
     "assets": re.compile(r"total assets|assets,? total"),
@@ -72,7 +74,7 @@ def check_balance(tables: Sequence[Table]) -> Iterator[Check]:
     columns: dict[str, dict[str, Cell]] = {}
     for cell in (cell for table in tables for cell in table.cells if cell.quantity.unit is Unit.AMOUNT):
         if side := _side(cell):
-            columns.setdefault(cell.heading, {})[side] = cell
+            columns.setdefault(cell.heading, {}).setdefault(side, cell)
     checks = [check for sides in columns.values() if (check := _balance(sides))]
     yield from checks or [Check("balance", Outcome.UNKNOWN, "", "The balance sheet prints no totals to compare.")]
 
@@ -93,7 +95,13 @@ def _best_sum(row: Row, above: Sequence[Row], total: bool) -> _Sum | None:
         remainder = [number - rest for number, rest in zip(numbers, plain, strict=True)]
         plain = [sum_ + number for sum_, number in zip(plain, numbers, strict=True)]
         netted = [sum_ + (-abs(n) if deducted else n) for sum_, n in zip(netted, numbers, strict=True)]
-        for sums in (plain, netted, remainder) if count > 1 or total else ():
+        # Any last row of a balance sheet is what remains of total assets, without being a subtotal.
+        ways = (
+            (plain, netted)
+            if _side_of(part.label) == "assets" and not _NET.search(row.label)
+            else (plain, netted, remainder)
+        )
+        for sums in ways if count > 1 or total else ():
             misses = tuple((cell, sum_) for cell, sum_ in zip(cells, sums, strict=True) if not _near(cell, sum_, count))
             if not misses:
                 return _Sum(count, len(cells), ())
@@ -104,9 +112,9 @@ def _best_sum(row: Row, above: Sequence[Row], total: bool) -> _Sum | None:
 
 
 def _near(cell: Cell, sum_: Decimal, count: int) -> bool:
-    """Each rounded row may be half a digit off, but a small total that is off by as much proves nothing."""
+    """Each row may have lost a digit to rounding, but a small total that is off by as much proves nothing."""
     number = cell.quantity.number
-    slack = (count + 1) // 2 * Decimal(1).scaleb(int(number.as_tuple().exponent))
+    slack = count * Decimal(1).scaleb(int(number.as_tuple().exponent))
     return abs(number - sum_) <= min(slack, abs(number) / 20)
 
 
@@ -122,10 +130,13 @@ def _verdict(row: Row, found: _Sum | None) -> Check:
 
 
 def _side(cell: Cell) -> str | None:
-    label = cell.label.lower()
-    if label == "total" and cell.parents:
-        label = f"total {cell.parents[0].lower()}"
-    return next((side for side, pattern in _SIDES.items() if pattern.fullmatch(label)), None)
+    bare_total = cell.label.lower() == "total" and cell.parents
+    return _side_of(f"total {cell.parents[0]}" if bare_total else cell.label)
+
+
+@lru_cache(maxsize=1024)
+def _side_of(label: str) -> str | None:
+    return next((side for side, pattern in _SIDES.items() if pattern.fullmatch(label.lower())), None)
 
 
 def _balance(sides: dict[str, Cell]) -> Check | None:

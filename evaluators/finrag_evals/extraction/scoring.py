@@ -20,7 +20,8 @@ class FlatCell:
     """A figure that stands by itself. `value` is signed and in whole units; a percentage stays 46.2.
 
     `row` may lead with its parents, as in "Net sales > Products". `unit` is a currency code, "percent" or another
-    of `Unit`'s names, or "number". In a true cell, None means that the aspect is not to be judged.
+    of `Unit`'s names, or "number". In a true cell, None means that the aspect is not to be judged, and 0
+    `months` marks a balance.
     """
 
     value: Decimal
@@ -110,8 +111,8 @@ def _judge(true: FlatCell, found: FlatCell) -> dict[str, bool]:
     verdicts = {"scale": abs(true.value) == abs(found.value), "sign": (true.value < 0) == (found.value < 0)}
     if true.period_end:
         verdicts["period_end"] = true.period_end == found.period_end
-    if true.months:
-        verdicts["months"] = true.months == found.months
+    if true.months is not None:
+        verdicts["months"] = true.months == (found.months or 0)
     if true.row:
         verdicts["row"] = _same_row(true.row, found.row or "")
     if true.unit:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from finrag_evals.finance.fiscal import FiscalCalendar
 from finrag_evals.finance.outline import Line
 from finrag_evals.finance.period_clues import Clues, day_in, find_clues
-from finrag_evals.finance.periods import Period, find_periods, parse_period, read_clues, without_periods
+from finrag_evals.finance.periods import DAYS_A_MONTH, Period, find_periods, parse_period, read_clues, without_periods
 from finrag_evals.finance.units import is_caption
 
 _CHANGE_WORD = r"changes?|chg|increase|decrease|inc|dec|incr|decr|variance|var|growth|better|worse|vs|versus|yoy"
@@ -27,10 +27,20 @@ _AS_OF = re.compile(
     r"\bas (?:of|at)\b|\bat (?:\d|[A-Z][a-z]+\.? \d)|balance sheets?|financial (?:position|condition)", re.IGNORECASE
 )
 _OVER_TIME = re.compile(
-    r"\bstatements? of (?:consolidated )?(?:income|operations|earnings|cash)|\bincome statement", re.IGNORECASE
+    r"\bstatements? of (?:consolidated )?(?:income|operations|earnings|cash|profit|comprehensive)"
+    r"|\b(?:income|flows?) statement",
+    re.IGNORECASE,
 )
 _FOOTNOTE = re.compile(r"\(\w{1,2}\)|[*†‡]|\((?:un)?audited\)|\(?(?:as )?restated\)?", re.IGNORECASE)
-_OPENING = re.compile(r"\bbeginning\b|\bopening\b|\bstart of\b|\bbrought forward\b", re.IGNORECASE)
+_BALANCE_SHEET = re.compile(r".{0,50}(?:balance sheets?|of financial (?:position|condition)).{0,20}", re.IGNORECASE)
+_OPENING = re.compile(
+    r"\bbeginning(?: of\b| balances?|$)|\bopening balance|\bstart of (?:the )?(?:year|period)|\bbrought forward\b",
+    re.IGNORECASE,
+)
+_CLOSING = re.compile(
+    r"\b(?:ending|closing) balance|\bend of (?:the )?(?:\w+ )?(?:year|period|quarter)\b", re.IGNORECASE
+)
+_FLOW_FROM_BALANCE = re.compile(r"\b(?:included|recognized|recognised|that)\b", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
 
 
@@ -53,7 +63,11 @@ def is_change(heading: str) -> bool:
 
 def is_opening_balance(label: str) -> bool:
     """Whether a row gives the balance with which its column's period began."""
-    return bool(_OPENING.search(label)) and not parse_period(label)
+    return bool(_OPENING.search(label)) and not _FLOW_FROM_BALANCE.search(label) and not _label_period(label)
+
+
+def is_closing_balance(label: str) -> bool:
+    return bool(_CLOSING.search(label)) and not _FLOW_FROM_BALANCE.search(label)
 
 
 def cell_period(heading: str, label: str, parents: Sequence[str]) -> Period | None:
@@ -80,10 +94,12 @@ def date_table(
     `context` is the text above the table, which may give the day and duration that bare years lack.
     """
     hints = _hints(context)
+    if any(is_opening_balance(line.label) for line in lines):
+        hints = replace(hints, implied=12, closing=False)
     clues = [read_clues(heading) for heading in headings]
     if any(clue and (clue.year or clue.end) for clue in clues):
         return [text if is_change(text) else _in_full(text, hints, setting) for text in headings], list(lines)
-    if _is_schedule(lines, setting):
+    if _is_schedule(lines, setting, hints):
         return _all_dated(headings, _stated_period(context, setting) or _closing(setting)), list(lines)
     if any(clue != Clues() for clue in clues) and any(map(_has_year, lines)):
         return list(headings), list(lines)
@@ -113,6 +129,8 @@ def _hints(context: str) -> Clues:
     durations = {months for clues in found if (months := clues.months or clues.implied)}
     days = {(clues.end.month, clues.end.day) if clues.end else clues.day for clues in found} - {None}
     quarters = {clues.quarter for clues in found} - {None}
+    if _BALANCE_SHEET.fullmatch(context.partition("\n")[0]):
+        return Clues(day=days.pop() if len(days) == 1 else None, closing=True)
     return Clues(
         months=min(durations) if len(durations) == 1 else None,
         day=days.pop() if len(days) == 1 else None,
@@ -179,11 +197,11 @@ def _all_dated(headings: Sequence[str], period: Period | None) -> list[str]:
     return [new if parse_period(new) == period else old for old, new in zip(headings, dated, strict=True)]
 
 
-def _is_schedule(lines: Sequence[Line], setting: Setting) -> bool:
+def _is_schedule(lines: Sequence[Line], setting: Setting, hints: Clues) -> bool:
     """Whether the rows are years to come, as in a table of maturities, which reports on one day."""
     now = setting.reported.fiscal_year if setting.reported else None
     years = [period.fiscal_year or 0 for line in lines if (period := _label_period(line.label))]
-    return bool(now and sum(year > now for year in years) >= 2)
+    return bool(now and sum(year > now for year in years) >= (1 if hints.closing else 2))
 
 
 def _line_in_full(line: Line, hints: Clues, setting: Setting) -> Line:
@@ -210,7 +228,7 @@ def _date_movements(lines: list[Line], setting: Setting) -> list[Line]:
         if not balance or not balance.end or balance.months:
             waiting += [] if _has_year(line) else [at]
             continue
-        months = round((balance.end - opening).days / 30.4) if opening else 0
+        months = round((balance.end - opening).days / DAYS_A_MONTH) if opening else 0
         if 0 < months <= 12:
             heading = setting.resolve(Period(months=months, end=balance.end)).heading()
             for row in waiting:

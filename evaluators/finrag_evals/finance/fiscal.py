@@ -41,7 +41,7 @@ class FiscalCalendar:
     def end_of(self, year: int, quarter: int = 4) -> date:
         """The last day of a fiscal year, or of one of its quarters."""
         nominal = self._nominal_end(year, quarter)
-        if not self.ends or (_is_month_end(self.ends[0]) and not self._counts_weeks()):
+        if not self._counts_weeks():
             return nominal
         if known := next((end for end in self._weekly_ends() if self.locate(end) == (year, quarter)), None):
             return known
@@ -53,7 +53,7 @@ class FiscalCalendar:
 
     def locate(self, day: date) -> tuple[int, int] | None:
         """The fiscal year and quarter that end on a day; None if it ends no quarter."""
-        weekly = bool(self.ends) and day.weekday() == self.ends[0].weekday() and self._counts_weeks()
+        weekly = self._counts_weeks() and day.weekday() == self.ends[0].weekday()
         quarters = round((12 * (day.year - self.lag) + day.month - 1 + day.day / 31 - self.month) / 3)
         year, quarter = (quarters + 3) // 4, (quarters + 3) % 4 + 1
         slack = _QUARTER_END_DAYS if weekly and quarter < 4 else SAME_END_DAYS
@@ -92,8 +92,11 @@ class FiscalCalendar:
         return [end for end in self.ends if end.weekday() == self.ends[0].weekday()]
 
     def _counts_weeks(self) -> bool:
-        """Whether the periods end on a weekday rather than with a month."""
-        return not all(map(_is_month_end, [end for end in self.ends[:3] if end.weekday() == self.ends[0].weekday()]))
+        """Whether the periods end on a weekday. If the latest also ends a month, the year before decides."""
+        if not self.ends or not _is_month_end(latest := self.ends[0]):
+            return bool(self.ends)
+        year_before = (end for end in self.ends if 357 <= (latest - end).days <= 371)
+        return next(((latest - end).days % 7 == 0 for end in year_before), False)
 
 
 def _is_month_end(day: date) -> bool:

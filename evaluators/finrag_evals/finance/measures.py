@@ -23,7 +23,8 @@ class Kind(Enum):
 
 _KINDS = {
     Kind.PERCENT: r"(?<![\d\s])\s*%|^%|(?<=\d{4})\s%|\bpercent(?:ages?)?\b(?! points)|\bper cent\b",
-    Kind.SHARES: r"""\bshares\b.*\b(?:used|outstanding)\b|^(?:weighted|average|basic|diluted)\b(?:(?!\bper\b).)*\bshares\b
+    Kind.SHARES: r"""\bshares\b.*\b(?:used|outstanding)\b|\bstock\ outstanding\b
+        |^(?:weighted|average|basic|diluted)\b(?:(?!\bper\b).)*\bshares\b
         |\b(?:number|no\.)\ of\ (?:\w+\ ){0,3}(?:shares|options|units|rsus|awards|securities|warrants)\b
         |^(?:\w+\ ){0,2}shares$|^shares\b(?!\ (?:issued|repurchased|withheld|of|in)\b)|\bshares$(?<!\ of\ shares)
         |\bdenominator\b|\bdilutive\b|\bshare\ count\b""",
@@ -33,7 +34,8 @@ _KINDS = {
         |\(in\ (?:years|months|days)\)|\((?:years|months|days)\)|\b(?:useful|contractual|remaining)\ (?:life|lives|term)
         |^days\b|\bstore\ count\b""",
     Kind.RATE: r"\b(?:rate|margin|yield|ratio)s?$|^return on\b",
-    Kind.MONEY: r"^(?:amount|value|numerator)$|\bintrinsic value\b|^net (?:income|earnings|loss)\b.*\b(?:used|for)\b",
+    Kind.MONEY: r"""^(?:value|numerator)$|(?<!share\ )\bamount$|\bintrinsic\ value\b
+        |^net\ (?:income|earnings|loss)\b(?:(?!\bper\b).)*\b(?:used|for)\b""",
 }
 _PATTERNS = {
     kind: re.compile(text, re.IGNORECASE | (re.VERBOSE if "\n" in text else 0)) for kind, text in _KINDS.items()
@@ -43,6 +45,7 @@ _QUOTED_FIGURES = re.compile(r"\([^()]*\d[^()]*\)|[$€£]\s?\.?\d.*|\b(?:no )?p
 _ASIDE = re.compile(r"\s*\([^()%]*\)|[:*]")
 _MINOR_UNIT = re.compile(r"\b(?:cents|pence)\b|\((?:p|c)\)", re.IGNORECASE)
 _SHARE_CLASS = re.compile(r"basic|diluted", re.IGNORECASE)
+_SURELY_COUNTED = re.compile(r"number|basic|diluted|outstanding|stock shares$", re.IGNORECASE)
 _SHARE_DEALING = re.compile(
     r"\b(?:purchases?|issu\w+|proceeds|repurchases?|sale|dividends?|treasury|own)\b", re.IGNORECASE
 )
@@ -55,7 +58,7 @@ class Meaning:
     kind: Kind | None
     units: Units
     inherited: bool = False
-    minor_unit: bool = False
+    minor_unit: str = ""
 
 
 @lru_cache(maxsize=8192)
@@ -68,7 +71,8 @@ def meaning_of(label: str, parents: tuple[str, ...] = ()) -> Meaning:
     if inherited is Kind.PERCENT and own in (None, Kind.RATE):
         own = None
     by_parent = own is None and not (inherited is Kind.PER_SHARE and _SHARE_CLASS.fullmatch(label))
-    return Meaning(own or inherited, units, by_parent, any(map(_MINOR_UNIT.search, (label, *parents))))
+    minor = next((match[0].strip("(").lower() for text in (label, *parents) if (match := _MINOR_UNIT.search(text))), "")
+    return Meaning(own or inherited or (Kind.PER_SHARE if minor else None), units, by_parent, minor)
 
 
 def measure(printed: Quantity, row: Meaning, column: Meaning, table: Units) -> Quantity:
@@ -86,7 +90,9 @@ def measure(printed: Quantity, row: Meaning, column: Meaning, table: Units) -> Q
     elif kind is Kind.COUNT:
         scales, currency = (stated.scale, 0), None
     elif kind is Kind.PER_SHARE:
-        scales, currency = (0,), None if row.minor_unit or column.minor_unit else currency
+        scales = (0,)
+        if (minor := row.minor_unit or column.minor_unit) and printed.scale is None and not printed.currency:
+            return Quantity(printed.number.scaleb(-2), 0, currency="GBP" if minor.startswith("p") else currency)
     elif kind is Kind.RATE:
         scales, currency = (0,), printed.currency and currency
     scale = next((scale for scale in (printed.scale, *scales) if scale is not None), None)
@@ -135,8 +141,8 @@ def _kind(label: str) -> Kind | None:
         return Kind.MONEY
     for kind, pattern in _PATTERNS.items():
         if pattern.search(full if kind in (Kind.PER_SHARE, Kind.COUNT) else bare):
-            dealing = kind is Kind.SHARES and _SHARE_DEALING.search(bare) and "number" not in bare.lower()
-            return None if dealing and not _SHARE_CLASS.search(bare) and "outstanding" not in bare else kind
+            dealing = kind is Kind.SHARES and _SHARE_DEALING.search(bare) and not _SURELY_COUNTED.search(bare)
+            return None if dealing else kind
     return None
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 
@@ -12,11 +12,13 @@ from finrag_evals.finance.quantities import Quantity, parse_cell
 PARENT_SEPARATOR = " > "
 _MOST_PARENTS = 4
 _LONGEST_SUM = 40
+_LONGEST_NAMED_TOTAL = 50
 
 _TOTAL = re.compile(r"(?:sub-?\s?)?totals?\b[\s:,-]*(?P<of>.*)", re.IGNORECASE)
 _NET_CASH = re.compile(r"(?:net )?cash\b.*\b(?P<of>operating|investing|financing) activities", re.IGNORECASE)
 _ACTIVITY = re.compile(r"\b(?:operating|investing|financing)(?: activities|$)|^operations$", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"(?:commitments?|contingenc\w+)(?:,| and| &) (?:conting|commit)", re.IGNORECASE)
+_BOTH_SIDES = re.compile(r"liabilities(?:,| and| &) .*(?:equity|deficit)\)?|.*\bequity and liabilities", re.IGNORECASE)
 _WORD = re.compile(r"[a-z]{3,}")
 
 
@@ -72,8 +74,8 @@ def outline(rows: Sequence[RawRow]) -> list[Line]:
             if label and not _PLACEHOLDER.match(label):
                 _open_heading(open_, label, row.indent)
             continue
-        if not label and _sums_rows_above(row, lines):
-            label = "Total"
+        if not label and (count := _rows_summed(row, lines)):
+            label = _total_of(lines, count)
         closed = _closed_by_total(open_, label)
         if closed is not None:
             del open_[closed + 1 :]
@@ -87,11 +89,18 @@ def outline(rows: Sequence[RawRow]) -> list[Line]:
             open_[-1].child_indent = row.indent
         if closed is not None:
             del open_[closed:]
-    return lines
+    return list(map(_without_empty_parent, lines))
 
 
 def is_total(label: str) -> bool:
     return bool(_TOTAL.match(label))
+
+
+def _without_empty_parent(line: Line) -> Line:
+    """ "Liabilities and equity" says nothing of a row, and would make every liability look like equity."""
+    if line.parents and _BOTH_SIDES.fullmatch(line.parents[0]):
+        return replace(line, parents=line.parents[1:])
+    return line
 
 
 def _open_heading(open_: list[_Heading], label: str, indent: float) -> None:
@@ -101,14 +110,19 @@ def _open_heading(open_: list[_Heading], label: str, indent: float) -> None:
     if new.is_period and any(heading.is_period for heading in open_):
         while not open_.pop().is_period:
             pass
-    elif _ACTIVITY.search(text) and any(_ACTIVITY.search(heading.text) for heading in open_) and len(text) < 60:
-        if not text.lower().startswith(("adjust", "change", "reconcil")):
-            del open_[sum(heading.is_period for heading in open_[:1]) :]
+    elif _opens_activity(text) and any(_ACTIVITY.search(heading.text) for heading in open_):
+        del open_[sum(heading.is_period for heading in open_[:1]) :]
     while open_ and _gives_way(open_[-1], new):
         open_.pop()
     if open_ and open_[-1].child_indent is None:
         open_[-1].child_indent = indent
     open_.append(new)
+
+
+def _opens_activity(text: str) -> bool:
+    """Whether a heading starts one of the three parts of a cash flow statement."""
+    within = text.lower().startswith(("adjust", "change", "reconcil"))
+    return bool(_ACTIVITY.search(text)) and len(text) < 60 and not within
 
 
 def _gives_way(old: _Heading, new: _Heading) -> bool:
@@ -147,14 +161,38 @@ def _words(text: str) -> set[str]:
     return {word.removesuffix("s") for word in _WORD.findall(text.lower())} - {"and", "the", "net"}
 
 
-def _sums_rows_above(row: RawRow, lines: Sequence[Line]) -> bool:
-    for column, text in enumerate(row.values):
-        if (total := figure_in(text)) and total.number:
-            running = Decimal(0)
-            for count, line in enumerate(reversed(lines[-_LONGEST_SUM:]), 1):
-                if column < len(line.values) and (part := figure_in(line.values[column])):
-                    running += part.number
-                    if count > 1 and abs(running - total.number) <= total.step:
-                        return True
-            return False
-    return False
+def _rows_summed(row: RawRow, lines: Sequence[Line]) -> int:
+    """How many of the lines above add up to a row, judged by its first figure; 0 if none do."""
+    figures = ((column, figure_in(text)) for column, text in enumerate(row.values))
+    column, total = next(((column, figure) for column, figure in figures if figure and figure.number), (0, None))
+    if not total:
+        return 0
+    above = lines[-_LONGEST_SUM:][::-1]
+    parts = [figure_in(line.values[column]) if column < len(line.values) else None for line in above]
+    numbers = [part.number if part else Decimal(0) for part in parts]
+    running, at = Decimal(0), 0
+    while at < len(numbers):
+        running += numbers[at]
+        at += 1 + _rows_under_subtotal(numbers, at)
+        if at > 1 and abs(running - total.number) <= total.step:
+            return at
+    return 0
+
+
+def _rows_under_subtotal(numbers: Sequence[Decimal], at: int) -> int:
+    """How many of the numbers after this one it is the sum of. They are listed from the bottom row up."""
+    running = Decimal(0)
+    for end, number in enumerate(numbers[at + 1 :], at + 2):
+        running += number
+        if end - at > 2 and running == numbers[at] != 0:
+            return end - at - 1
+    return 0
+
+
+def _total_of(lines: Sequence[Line], count: int) -> str:
+    """A label for an unlabelled total, after the heading under which the rows that it sums began."""
+    first = lines[-count].parents
+    before = lines[-count - 1].parents if len(lines) > count else ()
+    begun = [text for depth, text in enumerate(first) if first[: depth + 1] != before[: depth + 1]]
+    shared = [text for text in begun if text in lines[-1].parents and not parse_period(text)]
+    return f"Total {shared[0].lower()}" if shared and len(shared[0]) <= _LONGEST_NAMED_TOTAL else "Total"

@@ -53,6 +53,7 @@ _CLUE = re.compile(
       (?=\d)(?:
         (?P<iso>{_YEAR}-\d\d-\d\d)
       | (?P<numeric>\d\d?/\d\d?/{_ANY_YEAR}|\d\d?[.-]\d\d?[.-]{_YEAR})
+      | (?P<short>\d\d?\.\d\d?\.(?=\s?[-–]))
       | (?P<day_first>{_DAY}(?:-{_MONTH}-{_ANY_YEAR}|\s*(?:of\s)?{_MONTH}(?:,?\s*{_YEAR}|\s\d\d(?!\s*[\w,.]))?))
       | (?P<split_year>{_YEAR}(?:/{_ANY_YEAR}|[-–]\d\d))(?![/-]\d)
       | (?P<year_first>{_YEAR})[\s-]?(?P<late_part>Q[1-4]|H[12])(?!\s?(?:FY)?{_YEAR})
@@ -60,7 +61,8 @@ _CLUE = re.compile(
       )
     | (?P<month_first>{_MONTH}\s*{_DAY}(?:\s?,\s*{_YEAR}|\s+{_YEAR}|(?![.,]\d)))
     | (?P<month_year>{_MONTH}(?:,?\s*(?:of\s)?{_YEAR}|(?:\s?['’]|-)\d\d))
-    | (?P<count>{_COUNT})(?:[\s-]+(?:fiscal\s)?(?P<of>month|week)s?(?:\s+periods?)?
+    | (?<!than\ )(?<!within\ )(?<!next\ )(?P<count>{_COUNT})
+        (?:[\s-]+(?:fiscal\s)?(?P<of>month|week)s?+(?!\ or\ (?:more|less|greater|longer))(?:\s+periods?)?
         |(?=-?\s+and\s+(?:six|nine|twelve)[\s-]+months?))
     | (?P<ordinal>{_ORDINAL})[\s-]+(?:fiscal\s+)?(?P<nth>quarter|qtr|half)
     | (?P<part>Q[1-4]|[1-4]Q|H[12]|[12]H|9M)(?:\s?['’]|[-/]|\s?FY\s?['’]?)?(?P<part_year>{_ANY_YEAR})?
@@ -137,6 +139,9 @@ def day_in(year: int, month: int, day: int = 31) -> date:
 def _read_date(match: re.Match[str]) -> Clues | None:
     if text := match["iso"] or match["numeric"]:
         return _numeric_date(text)
+    if text := match["short"]:
+        day, month = map(int, _DIGITS.findall(text))
+        return Clues(day=(month, day)) if 1 <= month <= 12 and day else None
     text = match["day_first"] or match["month_first"] or match["month_year"]
     if not text or not (name := _MONTH_WORD.search(text)) or name[0] == "may":
         return None

@@ -23,6 +23,7 @@ __all__ = [
 
 # A year of 52 or 53 weeks ends up to a week from the month's end by which people name it.
 SAME_END_DAYS = 7
+DAYS_A_MONTH = 30.4
 _LONGEST_RANGE_YEARS = 20
 
 
@@ -110,8 +111,8 @@ _DATE_JOINER = re.compile(
 _LIST = re.compile(r"\s*(?:,|,?\s*(?:and|or|&|vs\.?|versus))\s*", re.IGNORECASE)
 _RANGE = re.compile(r"\s*(?:[-–—]|to|through|thru|until)\s*", re.IGNORECASE)
 _PERIOD_WORDS = re.compile(
-    r"(?:\b(?:as\s+(?:of|at)|at|for|the|fiscal|financial|(?:years?|periods?)(?=\s*\0))\s*)*\0"
-    r"(?:[\s,]*(?:\0|(?:end(?:ed|ing)|of|on|to|through)\b))*[,:]?",
+    r"(?:\b(?:as\s+(?:of|at)|at|for|the|(?:periods?\s+)?from|fiscal|financial|(?:years?|periods?)(?=\s*\0))\s*)*\0"
+    r"(?:[\s,]*(?:\0|(?:end(?:ed|ing)|of|on|to|through)\b|[-–](?=\s*\0)))*[,:]?",
     re.IGNORECASE,
 )
 _LEFTOVERS = re.compile(
@@ -157,8 +158,12 @@ def parse_period(heading: str) -> Period | None:
 @lru_cache(maxsize=4096)
 def read_clues(heading: str) -> Clues | None:
     """All that a heading says of its period, wherever the words stand; None if they contradict each other."""
+    found = list(find_clues(heading))
+    for (first, _, gap_start), (last, gap_end, _) in pairwise(found):
+        if (first.day or first.end) and (last.day or last.end) and _RANGE.fullmatch(heading, gap_start, gap_end):
+            return _from_to(first, last, [clues for clues, _, _ in found])
     known: Clues | None = Clues()
-    for clues, _, _ in find_clues(heading):
+    for clues, _, _ in found:
         known = known and known.joined(clues)
     return known
 
@@ -184,6 +189,18 @@ def period_of(clues: Clues) -> Period | None:
     if clues.closing and year and not months:
         quarter = quarter or 4
     return Period(year, quarter, months, end) if year or quarter or months or end else None
+
+
+def _from_to(first: Clues, last: Clues, every: list[Clues]) -> Clues | None:
+    """ "July 22 to September 30" is more exact than any other words of its heading, which may still give the year."""
+    year = next((clues.end.year if clues.end else clues.year for clues in every if clues.end or clues.year), None)
+    end = last.end or (day_in(year, *last.day) if year and last.day else None)
+    start = first.end or (day_in(end.year, *first.day) if end and first.day else None)
+    if not end or not start:
+        return None
+    days = (end - start).days if first.end else (end - start).days % 366
+    named = next((clues.year for clues in every if clues.fiscal), None)
+    return Clues(year=named, months=max(1, round(days / DAYS_A_MONTH)), end=end) if 0 < days < 560 else None
 
 
 def _runs(text: str) -> list[_Run]:

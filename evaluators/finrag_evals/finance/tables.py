@@ -20,6 +20,7 @@ from finrag_evals.finance.units import Units, is_caption, read_units
 __all__ = ["PARENT_SEPARATOR", "Cell", "RawRow", "Row", "Table", "assemble_table", "build_table"]
 
 _REFERENCES = re.compile(r"(?:foot)?notes?(?: no\.?| ref\w*\.?)?|pages?(?: no\.?| number)?|ref\.?", re.IGNORECASE)
+_SHARES_ONLY = re.compile(r"\b(?:changes in|number of) shares\b", re.IGNORECASE)
 # What holds for one cell alone follows it in brackets: "1,204 [in thousands; June 30, 2024]".
 _REMARK = re.compile(r"(?P<figure>.+) \[(?P<remark>[^\[\]]{4,})\]")
 
@@ -88,9 +89,13 @@ def build_table(
     `caption` is any text above the table that may state its units or period. `currency` is the document's,
     and `usual` the units that it declares for tables of money that state none.
     """
+    if rows and not any(rows[0].values) and is_caption(rows[0].label):
+        caption, rows = f"{rows[0].label}\n{caption}", rows[1:]
     lines = with_percent_signs(outline([_tidy_row(row) for row in rows]))
     context = "\n".join((title, caption, stub))
     dated, lines = date_table([_tidy(heading) for heading in headings], lines, context, setting or Setting())
+    if _SHARES_ONLY.search(title):
+        currency = None
     units = _table_units((stub, caption, title), headings, rows, currency, usual or Units())
     return assemble_table(_tidy(title), str(units), dated, lines, _tidy(stub))
 
@@ -141,8 +146,7 @@ def _table_units(
     texts: Sequence[str], headings: Sequence[str], rows: Sequence[RawRow], currency: str | None, usual: Units
 ) -> Units:
     units = Units()
-    leading = [row.label for row in rows[:1] if not any(row.values) and is_caption(row.label)]
-    for text in (*leading, *(line for text in texts for line in text.split("\n"))):
+    for text in "\n".join(texts).split("\n"):
         stated = read_units(text)
         units = units.over(stated if stated.scale is not None or is_caption(text) else replace(stated, currency=None))
     figures = [figure for row in rows for text in row.values if (figure := figure_in(text))]

@@ -8,11 +8,10 @@ from lxml.etree import _Element as Element
 
 from finrag.filings.html.text import clean
 from finrag.filings.layout import Tag
-from finrag_evals.finance.periods import Period
+from finrag_evals.finance.periods import DAYS_A_MONTH, Period
 from finrag_evals.finance.quantities import Quantity, Unit, parse_cell
 
 FIGURE = "ix:nonfraction"
-_DAYS_A_MONTH = 30.4
 _CURRENCY = re.compile(r"iso4217:([A-Z]{3})")
 _SCALE = re.compile(r"-?\d\d?")
 
@@ -71,4 +70,4 @@ def _period(context: Element) -> Period | None:
         start, end = date.fromisoformat(days["startdate"]), date.fromisoformat(days["enddate"])
     except (KeyError, ValueError):
         return None
-    return Period(months=round((end - start).days / _DAYS_A_MONTH) or None, end=end)
+    return Period(months=round((end - start).days / DAYS_A_MONTH) or None, end=end)

@@ -1,7 +1,7 @@
 """What a single box holds, and how `$`, `)` and footnote marks rejoin their figures."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from finrag.filings.layout import Box
@@ -10,12 +10,13 @@ from finrag_evals.finance.outline import figure_in
 _OPENER = re.compile(r"\(?(?:[A-Z]{0,3}[$€£¥₹]|USD|EUR|CHF|RMB)? ?\(?")
 _CLOSER = re.compile(r"(?:\) ?%?|% ?\)?|\)? ?(?:pts?|bps?|ppts?|x)\.?)(?: ?\(\w\))*")
 _MARK = re.compile(r"(?:(?:\([a-z]\)|\[\w\]|[*†‡]+),? ?)+")
-_NUMBERED_MARK = re.compile(r"(?:\(\d\),? ?)+")
+_NUMBERED_MARK = re.compile(r"(?:\(\d\),? ?)+|\d")
 _TRAILING_MARKS = re.compile(r"(?:,? ?(?:\((?:\d\d?|[a-rt-z])(?:, ?\w)*\)(?<!\([mp]\))|\[\w\]|[*†‡¹²³⁴⁵⁶⁷⁸⁹]))+(?=:?$)")
+_PENCE = re.compile(r"\(?[\d.,]+\)?p\)?")
 _LEADER = re.compile(r"(?: ?[.…]){3,}|…")
 _YEAR = re.compile(r"(?:19[5-9]\d|20\d\d)(?: ?(?:\(\w{1,2}\)|[*†‡¹²³]),?)*")
 _UNIT = re.compile(r"\(?[A-Z]{0,3}[$€£¥]? ?['’‘]?000['’]?s?\)?|[1-4]Q|9M")
-_NO_FIGURE = re.compile(r"n\.?/?[am]\.?%?|\*+|#", re.IGNORECASE)
+_NO_FIGURE = re.compile(r"n\.?/?[am]\.?%?|\*+|[#.]", re.IGNORECASE)
 _REFERENCE = re.compile(
     r"(?:Notes? )?(?:[A-Z]?\d\d?(?:\.\d\d?)*(?!\d)\.? ?(?:\(?[a-z]{1,3}\)?)?[,&/ ]*)+", re.IGNORECASE
 )
@@ -24,11 +25,7 @@ _REFERENCE = re.compile(
 def join_parts(boxes: Sequence[Box]) -> list[Box]:
     """Make one box of each figure and the signs around it."""
     joined: list[Box] = []
-    for box in boxes:
-        if ".." in box.text or ". ." in box.text or "…" in box.text:
-            box = Box(_LEADER.sub("", box.text).strip(), box.left, box.right, box.tag)
-        if not box.text:
-            continue
+    for box in _mended(boxes):
         last = joined[-1] if joined else None
         if (
             last
@@ -73,6 +70,21 @@ def is_numbered_mark(text: str) -> bool:
 def without_marks(text: str) -> str:
     """A label or heading without its footnote marks."""
     return (_TRAILING_MARKS.sub("", text) or text) if len(text) < 400 and not text[-1:].isalpha() else text
+
+
+def _mended(boxes: Sequence[Box]) -> Iterator[Box]:
+    """Without dot leaders, with "p" spelt as pence, and with a `$` that clung to the box before set free."""
+    for box in boxes:
+        text = box.text
+        if ".." in text or ". ." in text or "…" in text:
+            text = _LEADER.sub("", text).strip()
+        if text.endswith(" $") and box is not boxes[-1] and figure_in(text[:-2]):
+            cut = box.right - (box.right - box.left) / len(text)
+            yield from (Box(text[:-2], box.left, cut), Box("$", cut, box.right))
+        elif text.endswith(("p", "p)")) and _PENCE.fullmatch(text):
+            yield Box(f"{text.replace('p', '')} pence", box.left, box.right, box.tag)
+        elif text:
+            yield box if text is box.text else Box(text, box.left, box.right, box.tag)
 
 
 def _unclosed(box: Box) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from finrag.filings.layout import Box
-from finrag.filings.tables.boxes import is_amount, is_numbered_mark, is_reference
+from finrag.filings.tables.boxes import is_amount, is_numbered_mark
 from finrag.filings.tables.panels import Printed
 
 NOTE = "Note"
@@ -44,23 +44,25 @@ def find_columns(body: Sequence[Printed]) -> list[Column]:
 
 
 def tidy_columns(columns: Sequence[Column]) -> list[Column]:
-    """Once headings are known: drop columns of footnote marks, name those of notes, and join split ones."""
+    """Once headings are known: drop columns of footnote marks and join split ones."""
     kept: list[Column] = []
     fullest = max(len(column.boxes) for column in columns)
     for column in columns:
         last = kept[-1] if kept else None
         texts = [box.text for box in column.boxes.values()]
-        shares_heading = not column.heading or (last is not None and last.heading == column.heading)
-        if last and last.boxes.keys().isdisjoint(column.boxes) and (shares_heading or not last.heading):
+        shares_heading = not column.heading or (last is not None and last.heading.startswith(column.heading))
+        if last and _are_one(last, column):
             last.boxes |= column.boxes
-            last.heading = last.heading or column.heading
+            last.heading, last.right = max(last.heading, column.heading, key=len), column.right
         elif not (shares_heading and len(columns) > 1 and len(texts) < fullest and all(map(is_numbered_mark, texts))):
             kept.append(column)
-    first = kept[0]
-    unheaded = not first.heading and any(column.heading for column in kept)
-    if unheaded and len(first.boxes) < fullest and all(is_reference(box.text) for box in first.boxes.values()):
-        first.heading = NOTE
     return kept
+
+
+def _are_one(left: Column, right: Column) -> bool:
+    """Neighbours that no row fills both of, under one heading: inner and outer amounts, or centred dashes."""
+    shorter, longer = sorted((left.heading, right.heading), key=len)
+    return shorter in longer and NOTE not in (shorter, longer) and left.boxes.keys().isdisjoint(right.boxes)
 
 
 def _place(columns: list[Column], at: int, box: Box, widen: bool) -> None:

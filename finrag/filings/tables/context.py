@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from finrag.filings.layout import Grid
 from finrag.filings.model import Metadata, Paragraph
@@ -21,6 +22,10 @@ _STATEMENT = re.compile(
 _SMALL_PRINT = re.compile(
     r"\W*(?:(?:un)?audited|continued|(?:for|each|of|the|two|three|years?|in|period|and|ended)\W*)*\W*", re.IGNORECASE
 )
+_FOOT_OF_TABLE = re.compile(
+    r"(?:\(?\w\)|\d|\*+) \w.*\.$|(?:see|the|refer to) (?:the )?(?:accompanying|above|notes)", re.IGNORECASE
+)
+_SECOND_LINE = re.compile(r"(?:of|and|in) (?!thousands|millions|billions)[a-z]", re.IGNORECASE)
 _FOR_ALL_TABLES = re.compile(
     r"\btabular\b|\bin (?:the |all )?tables\b|\bunless (?:otherwise|stated|indicated|noted)|\bexcept (?:where|as|when) "
     r"(?:otherwise|noted|indicated)|\ball (?:dollar |currency )?(?:amounts|figures|values)\b",
@@ -35,13 +40,21 @@ class Lead:
     title: str = ""
     caption: str = ""
 
+    @property
+    def names_statement(self) -> bool:
+        return len(self.title) < 100 and bool(_STATEMENT.search(self.title))
+
 
 def read_lead(above: Sequence[Paragraph], inside: Sequence[str] = ()) -> Lead:
     """`above` are the paragraphs since the last table; `inside` the lines at the top of the grid itself."""
     lines = [(text, True) for text in reversed(inside)]
     for count, paragraph in enumerate(reversed(above[-_MOST_LINES_ABOVE:])):
         text = paragraph.text
-        if len(text) <= _LONGEST_LINE and (paragraph.heading or text[-1] not in ".:" or _is_small_print(text)):
+        if _FOOT_OF_TABLE.match(text) and not paragraph.heading and not text.endswith(":"):
+            break
+        if lines and paragraph.heading and _SECOND_LINE.match(lines[-1][0]):
+            lines[-1] = (f"{text} {lines[-1][0]}", True)
+        elif len(text) <= _LONGEST_LINE and (paragraph.heading or text[-1] not in ".:" or _is_small_print(text)):
             lines.append((text, True))
         elif all(is_line for _, is_line in lines) and count <= 2:
             lines.append((_introduction(text), False))
@@ -84,7 +97,7 @@ def heading_texts(grid: Grid) -> list[str]:
     """The top of a grid, with the lines of each heading joined, as a place to look for dates."""
     rows = [row.boxes for row in grid.rows[:4]]
     texts = [box.text for boxes in rows for box in boxes if len(box.text) > 8]
-    for upper, lower in zip(rows, rows[1:], strict=False):
+    for upper, lower in pairwise(rows):
         if len(upper) > 1:
             pairs = zip(reversed(upper), reversed(lower), strict=False)
             texts += [f"{day.text} {year.text}" for day, year in pairs if len(year.text) == 4 and len(day.text) > 5]

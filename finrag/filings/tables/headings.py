@@ -5,28 +5,33 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from finrag.filings.layout import Box
-from finrag.filings.tables.boxes import without_marks
+from finrag.filings.tables.boxes import is_reference, without_marks
 from finrag.filings.tables.columns import NOTE, Column
 from finrag.filings.tables.panels import Printed, names_period
-from finrag_evals.finance.units import is_caption
+from finrag_evals.finance.periods import read_clues
+from finrag_evals.finance.units import is_caption, read_units
 
 _NOTE = re.compile(r"(?:foot)?notes?(?: no\.?| ref\w*\.?)?|note\(s\)", re.IGNORECASE)
 _GROUP = re.compile(
     r"(?:the )?(?:group|consolidated|(?:parent )?company|parent(?: entity)?|bank)|.*\bended|as (?:of|at)", re.IGNORECASE
 )
+_UNAUDITED = re.compile(r"\(?unaudited\)?", re.IGNORECASE)
 _OFF_CENTRE = 0.3
 """How far a heading may stand from the middle of its columns, as a share of the distance between two."""
 
 
 def name_columns(header: Sequence[Printed], columns: Sequence[Column], exact: bool) -> list[str]:
     """Give the columns their headings. Returns the captions that stood among them and hold for the whole table."""
+    if _holds_unheaded_notes(header, columns):
+        columns[0].heading = NOTE
     captions = []
+    stated = {read_units(box.text) for row in header for box in row.boxes if is_caption(box.text)}
     for row in reversed(header):
         boxes = _claim_notes(row.boxes, columns)
         named = [column for column in columns if column.heading != NOTE]
         if not boxes or not named:
             continue
-        if len(boxes) == 1 and is_caption(boxes[0].text) and _is_for_all(boxes[0], named, exact):
+        if len(boxes) == 1 and _is_for_all(boxes[0], named, exact, len(stated) > 1):
             captions.append(boxes[0].text)
             continue
         spans = [_covered(box, named) for box in boxes] if exact else _spans(boxes, named)
@@ -34,6 +39,17 @@ def name_columns(header: Sequence[Printed], columns: Sequence[Column], exact: bo
             for at in span:
                 named[at].heading = _stacked(without_marks(box.text), named[at].heading)
     return captions
+
+
+def _holds_unheaded_notes(header: Sequence[Printed], columns: Sequence[Column]) -> bool:
+    first, *others = columns
+    texts = [box.text for box in first.boxes.values()]
+    if not others or not all(map(is_reference, texts)):
+        return False
+    if any(first.overlap(box) > 0 for row in header for box in row.boxes):
+        return False
+    sparse = len(texts) < max(len(column.boxes) for column in others)
+    return sparse or (bool(header) and len(others) > 1 and all(map(str.isdecimal, texts)))
 
 
 def _claim_notes(boxes: Sequence[Box], columns: Sequence[Column]) -> list[Box]:
@@ -46,8 +62,15 @@ def _claim_notes(boxes: Sequence[Box], columns: Sequence[Column]) -> list[Box]:
     return [box for box in boxes if not _NOTE.fullmatch(without_marks(box.text))]
 
 
-def _is_for_all(box: Box, columns: Sequence[Column], exact: bool) -> bool:
+def _is_for_all(box: Box, columns: Sequence[Column], exact: bool, units_differ: bool) -> bool:
+    """Whether a lone box speaks of the whole table, as its scale does, or "Years ended 2024 and 2023"."""
+    if not is_caption(box.text) or units_differ:
+        return bool(_UNAUDITED.fullmatch(box.text)) or (len(columns) > 1 and _lists_periods(box.text))
     return not exact or len(_covered(box, columns)) > 1 or len(columns) == 1 or len(box.text) > 20 or box.text[0] == "("
+
+
+def _lists_periods(text: str) -> bool:
+    return read_clues(text) is None and " and " in text.lower()
 
 
 def _stacked(upper: str, lower: str) -> str:
@@ -115,27 +138,26 @@ def _repeating_groups(own: Sequence[range], columns: Sequence[Column]) -> list[r
 
 def _widened(box: Box, own: range, free: range, columns: Sequence[Column], alone: bool) -> range:
     """Spread a heading over the free columns around it, unless it is only the upper line of one column's heading."""
-    if not all(columns[at].heading for at in own) and not (alone and names_period(box.text)):
-        if len(own) == 1 and columns[own.start].overlap(box) > 0:
-            return own
-    general = names_period(box.text) or bool(_GROUP.fullmatch(box.text))
-    if general and alone and not _completes(box, own, columns):
-        return free
     column = columns[own.start]
+    lowest = len(own) == 1 and not column.heading and column.overlap(box) > 0
+    if lowest and not (alone and names_period(box.text)):
+        return own
+    general = names_period(box.text) or bool(_GROUP.fullmatch(box.text))
+    if general and alone:
+        return free
     between = len(own) > 1 or column.overlap(box) < 0.3 * min(column.right - column.left, box.right - box.left)
     if not general and not between:
         return own
     centred = _centred(box, own, free, columns)
-    if len(centred) > 1 or not general or _completes(box, own, columns):
+    if len(centred) > 1:
         return centred
+    neighbour = own.start + (1 if box.left + box.right > 2 * column.middle else -1)
+    if between and neighbour in free and columns[neighbour].heading and column.heading:
+        return range(min(own.start, neighbour), max(own.start, neighbour) + 1)
+    if not general:
+        return own
     flush_right = abs(box.right - columns[own.stop - 1].right) < 0.1 * _pitch(columns)
     return range(free.start, own.stop) if flush_right else range(own.start, free.stop)
-
-
-def _completes(box: Box, own: range, columns: Sequence[Column]) -> bool:
-    """Whether a date is the upper line of just one of several dated columns, as in "Balance at / June 30"."""
-    below = columns[own.start].heading
-    return len(own) == 1 and names_period(box.text) and bool(below) and below[0].islower()
 
 
 def _centred(box: Box, own: range, free: range, columns: Sequence[Column]) -> range:

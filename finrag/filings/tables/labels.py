@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from finrag.filings.layout import Box
-from finrag.filings.tables.boxes import is_amount, without_marks
+from finrag.filings.tables.boxes import is_amount, is_stand_in, without_marks
 from finrag.filings.tables.columns import NOTE, Column
 from finrag.filings.tables.panels import Printed
 from finrag_evals.finance.units import is_caption
@@ -16,6 +17,9 @@ _UNFINISHED = re.compile(
 )
 _GOES_ON = re.compile(r"\(?[a-z]{2}(?<!\(ii|\(iv|\(vi)[a-z ,)/-]|[&$]|(?:19|20)\d\d(?:\)|,| and )|a ")
 _SAME_INDENT = 1.6
+_CENTRED = 40
+_ABOVE_ALL = -10
+"""The indent of a centred heading, such as "ASSETS", under which every other row stands."""
 
 
 @dataclass(slots=True)
@@ -38,6 +42,9 @@ def read_rows(body: Sequence[Printed], columns: Sequence[Column], exact: bool) -
             _append(rows[-1], line)
         else:
             rows.append(line)
+    for row, below in pairwise(rows):
+        if not row.has_values and below.label and row.indent > below.indent + _CENTRED:
+            row.indent = _ABOVE_ALL
     levels = _levels([row.indent for row in rows])
     for row in rows:
         row.label, row.indent = without_marks(row.label), levels[row.indent]
@@ -47,9 +54,9 @@ def read_rows(body: Sequence[Printed], columns: Sequence[Column], exact: bool) -
 def _line(at: int, row: Printed, columns: Sequence[Column]) -> BodyRow:
     boxes = [column.boxes.get(at) for column in columns]
     has_values = any(box and column.heading != NOTE for box, column in zip(boxes, columns, strict=True))
-    if not row.label and len(row.boxes) == 1 and (is_caption(row.boxes[0].text) or row.boxes[0].text.isupper()):
-        if not row.has_amounts:
-            return BodyRow(row.boxes[0].text, 0, 0, [None] * len(columns), False)
+    lone = row.boxes[0].text if not row.label and len(row.boxes) == 1 and not row.has_amounts else ""
+    if is_caption(lone) or (lone.isupper() and not is_stand_in(lone)):
+        return BodyRow(lone, 0, _ABOVE_ALL, [None] * len(columns), False)
     return BodyRow(row.text, row.label.right if row.label else 0, row.indent, boxes, has_values)
 
 

@@ -1,14 +1,17 @@
 """A grid's rows, sorted into headings and body. A grid that starts again under new headings has several panels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import median
 
 from finrag.filings.layout import Box, Grid
+from finrag.filings.model import Paragraph
 from finrag.filings.tables.boxes import is_amount, is_reference, is_stand_in, is_year, join_parts
 from finrag_evals.finance.period_clues import Clues
 from finrag_evals.finance.periods import read_clues
 from finrag_evals.finance.units import is_caption
+
+_MOST_HEADING_LINES = 6
 
 
 @dataclass(slots=True)
@@ -55,6 +58,23 @@ def find_panels(grid: Grid) -> list[Panel]:
     return panels
 
 
+def with_stranded_headings(blocks: Sequence[Paragraph | Grid]) -> list[Paragraph | Grid]:
+    """Give a grid the column headings that a page break, or a table of their own, parted from it."""
+    joined: list[Paragraph | Grid] = []
+    for block in blocks:
+        last = joined[-1] if joined else None
+        if isinstance(block, Grid) and isinstance(last, Grid) and _is_only_headings(last):
+            joined[-1] = replace(block, rows=last.rows + block.rows)
+        else:
+            joined.append(block)
+    return joined
+
+
+def _is_only_headings(grid: Grid) -> bool:
+    texts = [box.text for row in grid.rows for box in row.boxes] if len(grid.rows) <= _MOST_HEADING_LINES else []
+    return not any(map(is_amount, texts)) and any(map(names_period, texts))
+
+
 def names_period(text: str) -> bool:
     return len(text) < 120 and read_clues(text) != Clues()
 
@@ -76,8 +96,9 @@ def _part_rows(grid: Grid) -> list[Printed]:
 def _part(boxes: list[Box], indent: float, edge: float, label_right: float) -> Printed:
     """`edge` is where the figures start, and `label_right` where a typical label ends."""
     first = boxes[0]
-    short_of_columns = first.right <= edge and first.left < (label_right + edge) / 2
-    if not (first.left < label_right or (short_of_columns and not is_amount(first.text) and len(first.text) > 8)):
+    indented = first.left < (label_right + edge) / 2 and len(first.text) > 8 and not is_amount(first.text)
+    centred = len(boxes) == 1 and first.text.isupper() and not names_period(first.text)
+    if first.left >= label_right and not (first.right <= edge and (indented or centred)):
         return Printed(None, boxes, indent)
     rest = boxes[1:]
     while rest and rest[0].left < label_right and not is_amount(rest[0].text) and not is_reference(rest[0].text):

@@ -35,7 +35,7 @@ def read_truth(path: Path, document: str) -> list[FlatCell]:
 
 
 def tagged_cells(layout: Layout) -> list[FlatCell]:
-    """Each tagged figure in a table. Its row and sign are as printed, since XBRL signs payments and costs its own way."""
+    """Each tagged figure in a table. Its row and sign are as printed, since XBRL signs costs its own way."""
     rows = (row for block in layout.blocks if isinstance(block, Grid) for row in block.rows)
     return [cell for row in rows for cell in _tagged_in(row)]
 
@@ -58,7 +58,7 @@ def _tagged_in(row: GridRow) -> Iterator[FlatCell]:
             quantity, period = box.tag.quantity, box.tag.period
             negative = box.text.lstrip("$€£¥ ").startswith(_PRINTED_MINUS)
             value = -abs(quantity.value) if negative else abs(quantity.value)
-            yield FlatCell(value, label, period.end, period.months, unit_name(quantity))
+            yield FlatCell(value, label, period.end, period.months or 0, unit_name(quantity))
 
 
 def _true_cell(record: Record, decimal_comma: bool) -> FlatCell:

@@ -1,0 +1,119 @@
+"""A panel with its columns lined up and named, and what it takes over from the table before it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from finrag.filings.layout import Box, Grid
+from finrag.filings.model import Paragraph
+from finrag.filings.tables.boxes import is_reference, is_year
+from finrag.filings.tables.columns import NOTE, Column, find_columns, tidy_columns
+from finrag.filings.tables.context import Lead, read_lead
+from finrag.filings.tables.headings import name_columns
+from finrag.filings.tables.labels import BodyRow, read_rows
+from finrag.filings.tables.panels import Panel, Printed, names_period
+from finrag_evals.finance.measures import meaning_of
+from finrag_evals.finance.periods import parse_period, without_periods
+from finrag_evals.finance.units import is_caption, read_units
+
+_MOST_LINES_BETWEEN_PARTS = 4
+_LONGEST_LINE_BETWEEN_PARTS = 120
+_FEWEST_CONTENTS_ROWS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A panel with its columns lined up, before it is given meaning."""
+
+    page_index: int
+    lead: Lead
+    stub: str
+    headings: tuple[str, ...]
+    rows: tuple[BodyRow, ...]
+    edges: tuple[float, ...]
+    """Where each column of figures ends."""
+
+    @property
+    def named(self) -> list[str]:
+        return [heading for heading in self.headings if heading != NOTE]
+
+
+def draft_of(panel: Panel, grid: Grid, above: Sequence[Paragraph]) -> Draft:
+    columns = find_columns(panel.body)
+    captions = name_columns(panel.header or _header_in_text(above, columns), columns, grid.exact_spans)
+    columns = tidy_columns(columns)
+    top = next((at for at, row in enumerate(panel.header) if row.boxes), 0)
+    lead = read_lead(above, [*(row.text for row in panel.header[:top]), *captions])
+    stub = " ".join(row.text for row in panel.header[top:] if row.label)
+    rows = read_rows(panel.body, columns, grid.exact_spans)
+    headings = ("Page",) if _is_contents(columns) else tuple(column.heading for column in columns)
+    edges = tuple(column.right for column in columns if column.heading != NOTE)
+    return Draft(grid.page_index, lead, stub, headings, tuple(rows), edges)
+
+
+def _header_in_text(above: Sequence[Paragraph], columns: Sequence[Column]) -> list[Printed]:
+    """A line of years that a page break left behind, where it was taken for a paragraph."""
+    years = above[-1].text.split() if above else []
+    if not 1 < len(years) <= len(columns) or not all(map(is_year, years)):
+        return []
+    boxes = [Box(year, column.left, column.right) for year, column in zip(years, columns[-len(years) :], strict=True)]
+    return [Printed(None, boxes, 0)]
+
+
+def _is_contents(columns: Sequence[Column]) -> bool:
+    """One column of page numbers that never fall."""
+    if len(columns) != 1 or columns[0].heading not in ("", "Page No.", "PAGE", "Page Number"):
+        return False
+    texts = [box.text for _, box in sorted(columns[0].boxes.items())]
+    pages = [int(text) for text in texts if text.isdecimal() and is_reference(text)]
+    return len(pages) >= max(_FEWEST_CONTENTS_ROWS, len(texts) / 2) and pages == sorted(pages)
+
+
+def continued(draft: Draft, last: Draft, between: Sequence[Paragraph]) -> Draft:
+    """Carry title, caption and headings on to the next part of the same table, as over a page break."""
+    if len(between) > _MOST_LINES_BETWEEN_PARTS or draft.page_index > last.page_index + 1:
+        return draft
+    if draft.lead.names_statement and not _same_title(draft.lead.title, last.lead.title):
+        return draft
+    adjoins = all(len(line.text) <= _LONGEST_LINE_BETWEEN_PARTS for line in between)
+    if len(draft.named) == len(last.named) and all(map(_says_no_more_than_units, draft.named)):
+        straight_on = adjoins and not any(line.heading or line.text.endswith(":") for line in between)
+        if straight_on or _same_title(draft.lead.title, last.lead.title) or _aligned(draft, last):
+            return _under_headings_of(draft, last)
+    alike = list(map(without_periods, draft.named)) == list(map(without_periods, last.named))
+    if between and not (alike and adjoins and (draft.named == last.named or not draft.lead.title)):
+        return draft
+    same = draft.named == last.named and not names_period(draft.lead.caption)
+    caption = last.lead.caption if same else str(read_units(f"{last.stub}\n{last.lead.caption}"))
+    return replace(draft, lead=Lead(draft.lead.title or last.lead.title, f"{draft.lead.caption}\n{caption}"))
+
+
+def _same_title(title: str, before: str) -> bool:
+    """Equal but for an ending such as "(continued)"."""
+    return bool(before) and title.casefold().startswith(before.casefold())
+
+
+def _says_no_more_than_units(heading: str) -> bool:
+    minor_unit = len(heading) < 20 and bool(meaning_of(heading).minor_unit)
+    return not heading or ((is_caption(heading) or minor_unit) and not parse_period(heading))
+
+
+def _aligned(draft: Draft, last: Draft) -> bool:
+    """Whether several columns stand just where those above them on the page do."""
+    if len(draft.edges) < 2 or draft.page_index != last.page_index:
+        return False
+    slack = (draft.edges[-1] - draft.edges[0]) / (len(draft.edges) - 1) / 4
+    return all(abs(one - other) <= slack for one, other in zip(draft.edges, last.edges, strict=True))
+
+
+def _under_headings_of(draft: Draft, last: Draft) -> Draft:
+    """Columns that are headed only by a unit, such as "Cents", keep it and take just the period."""
+    earlier = iter(last.named)
+    headings = []
+    for own in draft.headings:
+        if own == NOTE or not own:
+            headings.append(own or next(earlier))
+        else:
+            period = parse_period(next(earlier))
+            headings.append(f"{period.heading()} {own}" if period else own)
+    lead = Lead(draft.lead.title or last.lead.title, f"{draft.lead.caption}\n{last.lead.caption}")
+    return replace(draft, lead=lead, stub=draft.stub or last.stub, headings=tuple(headings))

@@ -9,7 +9,7 @@ from typing import Any
 from finrag.errors import InputError
 from finrag.filings.metadata.kind import FORM_TYPES, parse_form
 from finrag.filings.model import DocumentType, Metadata
-from finrag_evals.finance.periods import parse_period
+from finrag_evals.finance.periods import MONTHS, parse_period
 
 Overrides = Mapping[str, Any]
 """Values by the name of their field in `Metadata`."""
@@ -73,6 +73,9 @@ def _document_type(text: str) -> dict[str, Any]:
 
 
 def _period_end(text: str) -> dict[str, Any]:
+    """Refuses 01/02/2024, which is one day in London and another in New York."""
+    if (numbers := re.match(r"(\d\d?)[/.-](\d\d?)[/.-]", text)) and max(map(int, numbers.groups())) <= len(MONTHS):
+        return {}
     period = parse_period(re.sub(r"[T ]00:00.*", "", text).replace("/", "-"))
     end: date | None = period.end if period else None
     return {"period_end": end} if end else {}

@@ -10,14 +10,8 @@ from finrag.filings.metadata import read_metadata
 from finrag.filings.model import DocumentType, Filing, Metadata, Section
 from finrag.filings.overrides import Overrides, apply_overrides, fill_gaps, parse_overrides
 from finrag.filings.sections import read_sections
-from finrag.filings.tables import read_grids
-from finrag_evals.finance.vocabulary import Statement
-
-MAIN_STATEMENTS = {
-    Statement.INCOME: "income statement",
-    Statement.BALANCE_SHEET: "balance sheet",
-    Statement.CASH_FLOW: "cash flow statement",
-}
+from finrag.filings.sections.statements import MAIN
+from finrag.filings.tables import read_grids, statement_warnings
 
 
 def read_filing(path: Path, *, parser: str = "pdfium", overrides: Overrides | None = None) -> Filing:
@@ -34,7 +28,8 @@ def build_filing(name: str, sha1: str, layout: Layout, overrides: Overrides) -> 
     own = read_metadata(layout)
     metadata = apply_overrides(own, overrides)
     sections = read_sections(read_grids(layout.blocks, fill_gaps(own, metadata)), metadata)
-    return Filing(name, sha1, metadata, layout.pages, sections, (*layout.warnings, *_missing(metadata, sections)))
+    warnings = (*layout.warnings, *_missing(metadata, sections), *statement_warnings(sections))
+    return Filing(name, sha1, metadata, layout.pages, sections, warnings)
 
 
 def _missing(metadata: Metadata, sections: Sequence[Section]) -> Iterator[str]:
@@ -44,8 +39,8 @@ def _missing(metadata: Metadata, sections: Sequence[Section]) -> Iterator[str]:
         yield "No fiscal year was found; give it with --fiscal-year or in a manifest."
     if metadata.document_type in (DocumentType.ANNUAL_REPORT, DocumentType.QUARTERLY_REPORT):
         found = {section.statement for section in sections}
-        absent = [name for statement, name in MAIN_STATEMENTS.items() if statement not in found]
-        if len(absent) == len(MAIN_STATEMENTS):
+        absent = [name for statement, name in MAIN.items() if statement not in found]
+        if len(absent) == len(MAIN):
             yield "No financial statements were found; they may be in a separate exhibit, such as EX-13."
         elif absent:
             yield f"No {' or '.join(absent)} was found."

@@ -69,7 +69,7 @@ class Edgar:
             reraise=True,
         )
         try:
-            return retrying(self._attempt, url, consume)
+            return retrying(lambda: self._attempt(url, consume))
         except httpx.HTTPStatusError as error:
             raise _refusal(error.response.status_code, path) from error
         except httpx.HTTPError as error:

@@ -51,12 +51,19 @@ def read_document(text: str, name: str) -> Layout:
     """Read one document, which is a whole file or a part of a submission."""
     if text.lstrip().startswith("<") and _HTML.search(text):
         _check_complete(text, name)
-        return read_html(text)
+        return _read_markup(text, name)
     if data := _DATA.match(text):
         raise InputError(f"{name} holds {data.lastgroup} data, not a filing; use the filing's HTML or PDF.")
     if _MARKDOWN.search(text):
-        return read_html(MarkdownIt("commonmark").enable("table").render(text.replace("\f", _PAGE_BREAK)))
-    return read_html(text) if _PAGE_START.search(text) else read_plain_text(text)
+        return _read_markup(MarkdownIt("commonmark").enable("table").render(text.replace("\f", _PAGE_BREAK)), name)
+    return _read_markup(text, name) if _PAGE_START.search(text) else read_plain_text(text)
+
+
+def _read_markup(html: str, name: str) -> Layout:
+    try:
+        return read_html(html, read_pre=read_plain_text)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
 
 
 def _decode(data: bytes) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from finrag.filings.layout import Box, Grid, GridRow, Layout
 from finrag.filings.model import Paragraph
@@ -118,7 +118,7 @@ def _unwrap(lines: Sequence[str]) -> list[list[str]]:
     """Join lines that were wrapped at a margin. Short, centred and very long lines end a paragraph."""
     width = max(60, *map(len, lines))
     paragraphs = [[lines[0]]]
-    for before, line in zip(lines, lines[1:], strict=False):
+    for before, line in pairwise(lines):
         centred = line.startswith(" " * 16) and not line.lstrip()[0].islower()
         wrapped = 0.6 * width <= len(before) <= _MAX_WRAPPED_LINE or line.lstrip()[0].islower()
         if wrapped and not centred and not _NEW_PARAGRAPH.match(line):

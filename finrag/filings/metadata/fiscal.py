@@ -24,7 +24,11 @@ _YEAR_TO_DATE = re.compile(
 )
 _NAMED_YEAR = re.compile(r"(?:iscal|ISCAL)(?: [Yy]ear)? ((?:19|20)\d\d)\b")
 _TITLE_YEAR = re.compile(r"(?i)\b(20\d\d|19\d\d)\s+annual\s+report|annual\s+report\D{0,20}(20\d\d|19\d\d)\b")
+_CALENDAR_QUARTER = re.compile(rf"\b{_MONTH} (?:\d{{4}} )?[Qq]uarter")
+"""As in "the June quarter", which does not say which quarter of the fiscal year that is."""
+_FULL_YEAR = re.compile(r"(?i)(?:twelve months|5[23] weeks) ended|full.year (?:\S+ )?(?:results|highlights)")
 _WEEK = timedelta(days=7)
+_FEWEST_NAMED_YEARS = 5
 _SAMPLE = 200_000
 
 
@@ -48,7 +52,7 @@ def _annual(source: Source, end: date | None) -> Period:
         return Period(year=_year_number(end, source.text), end=end)
     if title := _TITLE_YEAR.search(source.opening):
         return Period(year=int(title[1] or title[2]))
-    return _announced(source.text)
+    return replace(_announced(source.text), quarter=None)
 
 
 def _quarterly(source: Source, end: date | None) -> Period:
@@ -76,17 +80,20 @@ def _year_number(year_end: date, text: str, quarter: int = 4) -> int:
     if (year_end - _WEEK * 2).month > 2:
         return year
     named = Counter(map(int, _NAMED_YEAR.findall(text)))
-    if not named:
-        named = Counter(map(int, re.findall(r"(?:\bin|during|[Qq]uarter(?: of)?) (20\d\d)\b", text)))
+    if named.total() < _FEWEST_NAMED_YEARS:
+        named.update(map(int, re.findall(r"(?:\bin|during|[Qq]uarter(?: of)?) (20\d\d)\b", text)))
     # The year reported on is named far more often than the next, of which only the outlook speaks.
     return year - 1 if named[year - 1] > named[year] * (2 if quarter == 4 else 3) else year
 
 
 def _announced(text: str) -> Period:
     """The first period that a release or call names, with the date on which it ended."""
-    mentions = [mention.period for mention in find_periods(re.sub(r"(?<=[a-z])-(?=[A-Za-z])", " ", text[:2500]))]
+    opening = re.sub(r"(?<=[a-z])-(?=[A-Za-z])", " ", _CALENDAR_QUARTER.sub("", text[:2500]))
+    mentions = [mention.period for mention in find_periods(opening)]
     end = _latest(_dates(_ENDED, text[:4000])[:1]) or _usual_date(_ENDED, text) or _usual_date(_ANY_DATE, text, 3)
-    quarter = next((period.quarter for period in mentions if period.quarter), None)
+    quarter = next((period.quarter for period in mentions if period.months == 3 and period.quarter), None)
+    if quarter is None and _FULL_YEAR.search(opening):
+        quarter = 4
     year = next((period.year for period in mentions if period.year), None)
     if end and (year is None or not -1 <= year - end.year <= 1):
         year = _year_number(end + timedelta(days=91 * (4 - (quarter or 4))), text)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from finrag.filings.metadata.names import ENDING, ordinary_case, short_name
+from finrag.filings.metadata.names import ENDING, mentions, ordinary_case, short_name
 from finrag.filings.metadata.source import Source
 from finrag.filings.model import DocumentType
 
@@ -22,7 +22,7 @@ _NOT_A_NAME = re.compile(
     r"(?i)^(?:(?:the|a|an|our|this|that|each|any|parent|holding|group|its|in|of|for|and|to|by|at|on|as|if|about"
     r"|annual|report|accounts|\d{4}|\d{1,3}|january|march|june|september|december|contents)\b[ ,.]*)+"
 )
-_EXCHANGE = r"(?:NYSE|NASDAQ|Nasdaq|AMEX|ASX|LSE|AIM|TSX|OTC)[A-Za-z ]{0,22}"
+_EXCHANGE = r"(?:NYSE|NASDAQ|Nasdaq|AMEX|ASX|LSE|LON|AIM|TSX|OTC)[A-Za-z ]{0,22}"
 _SYMBOL = r"[A-Z][A-Z0-9]{0,4}(?:[.-][A-Z])?"
 _LISTED = re.compile(rf"[(\[]{_EXCHANGE}: ?(?P<ticker>{_SYMBOL})\b")
 _HEADLINE = re.compile(rf"(?m)^(?P<name>{_NAME}?)(?:®)? (?i:reports|announces|posts|delivers|releases)\b")
@@ -31,40 +31,56 @@ _WELCOME = re.compile(
     r"(?i:first|second|third|fourth|Q[1-4]|[1-4]Q|fiscal|full|FY|20\d\d|earnings)",
     re.MULTILINE,
 )
-_TICKERS = (
-    re.compile(
-        rf"Symbol(?s:.{{0,400}}?)\s(?!(?:NYSE|NASDAQ|LLC|USD|US|ADS|[A-C])\b(?!\t))({_SYMBOL})\s+(?i:the |new york|nasdaq|nyse)"
-    ),
-    re.compile(rf"(?:under the (?:ticker |trading |stock )?(?:symbol|ticker)s?|ASX [Cc]ode):? [“\"'‘(]?({_SYMBOL})\b"),
+_TICKER_ON_COVER = re.compile(
+    rf"(?i:symbol)(?s:.{{0,400}}?)\s(?!(?:NYSE|NASDAQ|LLC|USD|US|ADS|[A-C])\b(?!\t))({_SYMBOL})"
+    r"\s+(?i:the |new york|nasdaq|nyse)"
 )
+_OWN_TICKER = re.compile(
+    r"(?:under the (?:ticker |trading |stock )?(?:symbol|ticker)s?|(?:ticker|trading) symbol is)"
+    rf":? [“\"'‘(]?({_SYMBOL})\b"
+)
+_ANY_TICKER = re.compile(rf"(?:ASX [Cc]ode:?|NYSE:|NASDAQ:) [“\"'‘(]?({_SYMBOL})\b")
+_POSSESSIVE = re.compile(r"[a-z,] ([A-Z][\w&-]{2,30})['’]s ")
+_TERMS_MEANING = re.compile(r"[”\"],? (?:mean|refer to|refers to|are to)\b")
 _QUOTED = re.compile(r"[“\"]([^“”\"]{2,40}?)[,.]?[”\"]")
 _GENERIC = re.compile(
     r"(?i)(?:the )?(?:company|corporation|registrant|firm|group|parent(?: company)?|bank|trust|partnership|issuer"
     r"|we|us|our|ours|it|its|holdings?|board|.*(?:report|agreement|plan|act|stock|notes?|shares?))"
 )
 _FORMERLY = re.compile(rf",? \(?(?:formerly|previously)(?: known as| named)?,? (?P<name>{_NAME})")
+_GROUP = re.compile(r"(?: (?:group|holdings?|international))+$")
+_LOWEST_SCORE = 6
+_TITLE_LENGTH = 200
 _SAMPLE = 150_000
 
 
 def find_issuer(source: Source, document_type: DocumentType) -> str | None:
-    name = _registrant(source.cover) or _STATE_MARK.sub("", source.facts.get("EntityRegistrantName", ""))
+    name = _registrant(source.cover)
+    # Where the name is a logo, the line above its label is something else, which the text never repeats.
+    if len(mentions(name, source.text)) < 2:
+        tagged = _STATE_MARK.sub("", source.facts.get("EntityRegistrantName", ""))
+        name = tagged or (name and _most_named(source)) or name
     if not name and document_type in (DocumentType.EARNINGS_RELEASE, DocumentType.EARNINGS_CALL):
         name = _announcer(source)
-    name = name or _most_named(source) or _announcer(source)
+    name = name or _most_named(source) or _announcer(source) or _most_possessive(source)
     return ordinary_case(name, source.text) if name else None
 
 
 def find_aliases(source: Source, issuer: str) -> tuple[str, ...]:
     """Former names, and the short forms that the document defines: Advanced Micro Devices, Inc. ("AMD")."""
-    text = source.text[:_SAMPLE]
+    text = source.text
     former = source.facts.get("EntityInformationFormerLegalOrRegisteredName", "")
     names = [ordinary_case(_STATE_MARK.sub("", former), text)] if former else []
     for mention in re.finditer(rf"(?i){re.escape(short_name(issuer))}(?:[ ,&]+(?:{ENDING})\b\.?)*", text):
         after = text[mention.end() : mention.end() + 200]
         if was := _FORMERLY.match(after):
-            names.append(was["name"])
+            names.append(_without_full_stop(was["name"]))
         if defined := re.match(r",?(?: and its (?:\w+ )?subsidiaries)? \(([^()]*)\)", after):
             names += [name for name in _QUOTED.findall(defined[1]) if _is_short_for(name, issuer)]
+    for meaning in _TERMS_MEANING.finditer(text, 0, _SAMPLE):
+        if mentions(issuer, text[meaning.end() : meaning.end() + _MAX_NAME]):
+            terms = re.split(r"[a-z]\. |\n", text[max(0, meaning.start() - 200) : meaning.end()])[-1]
+            names += [name for name in _QUOTED.findall(terms) if _is_short_for(name, issuer)]
     return tuple(name for name in dict.fromkeys(names) if name.casefold() != issuer.casefold())
 
 
@@ -72,14 +88,18 @@ def find_ticker(source: Source, issuer: str | None) -> str | None:
     tagged = source.facts.get("TradingSymbol", "").upper()
     if re.fullmatch(_SYMBOL, tagged):
         return tagged
-    if on_cover := _TICKERS[0].search(source.cover):
+    if on_cover := _TICKER_ON_COVER.search(source.cover):
         return on_cover[1]
     first_word = short_name(issuer).split()[0].casefold() if issuer else ""
     for listed in _LISTED.finditer(source.text, 0, _SAMPLE):
         if first_word in source.text[max(0, listed.start() - 80) : listed.start()].casefold():
             return listed["ticker"]
-    in_text = _TICKERS[1].search(source.text)
-    return in_text[1] if in_text else None
+    if own := _OWN_TICKER.search(source.text):
+        return own[1]
+    # Directors' biographies give other companies' tickers, which seldom share the issuer's initial.
+    return next(
+        (found[1] for found in _ANY_TICKER.finditer(source.text) if found[1][0].lower() == first_word[:1]), None
+    )
 
 
 def _registrant(cover: str) -> str:
@@ -118,10 +138,20 @@ def _most_named(source: Source) -> str:
             key = short_name(stem).casefold()
             counts[key] += 1
             spellings.setdefault(key, _without_full_stop(stem + ending[0]))
-    opening = source.opening.casefold()
-    scores = {key: count * (5 if key in opening else 1) for key, count in counts.most_common(20)}
+    scores = {key: count * _prominence(_GROUP.sub("", key), source) for key, count in counts.most_common(20)}
     best = max(scores, key=scores.__getitem__, default="")
-    return spellings[best] if scores.get(best, 0) > 1 else ""
+    return spellings[best] if scores.get(best, 0) >= _LOWEST_SCORE else ""
+
+
+def _prominence(name: str, source: Source) -> int:
+    at = source.opening.casefold().find(name)
+    return 1 if at < 0 else 25 if at < _TITLE_LENGTH else 5
+
+
+def _most_possessive(source: Source) -> str:
+    """For a document that never gives a legal name: whose results, products and people it speaks of."""
+    owners = Counter(name for name in _POSSESSIVE.findall(source.opening) if not _GENERIC.fullmatch(name))
+    return next((name for name, count in owners.most_common(1) if count > 1), "")
 
 
 def _without_full_stop(name: str) -> str:

@@ -11,7 +11,7 @@ ENDING = "|".join(sorted({re.escape(form) for e in LEGAL_ENDINGS for form in (e,
 
 _TAIL = re.compile(rf"(?:[\s,&]+(?:{ENDING})\.?)+$")
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
-_KNOWN_CASE = {word.upper(): word for word in (*LEGAL_ENDINGS, "of", "and", "de", "REIT", "USA", "II", "III", "IV")}
+_KNOWN_CASE = {word.upper(): word for word in (*LEGAL_ENDINGS, "The", "of", "and", "de", "REIT", "USA", "II", "III")}
 _SAMPLE = 300_000
 
 
@@ -20,11 +20,25 @@ def short_name(name: str) -> str:
     return re.sub(r"(?i)^the\s+", "", _TAIL.sub("", name)) or name
 
 
+def mentions(name: str, text: str) -> list[str]:
+    """Each spelling of a name in a text, whatever its case and however it parts its words."""
+    letters = [re.escape(letter) for letter in short_name(name) if letter.isalnum()]
+    return re.findall(rf"(?i)\b{'[-.,&’+ ]{0,3}'.join(letters)}\b", text[:_SAMPLE]) if letters else []
+
+
 def ordinary_case(name: str, text: str) -> str:
-    """Recase a name printed in capitals, as the document's prose spells it ("PepsiCo", "NVIDIA")."""
-    if not short_name(name).isupper():
-        return _WORD.sub(lambda word: _KNOWN_CASE.get(word[0], word[0]), name)
-    return _WORD.sub(lambda word: _spelling(word[0], text[:_SAMPLE]), name)
+    """Recase a name printed in capitals, as the document's prose spells it ("PepsiCo", "Coca-Cola", "NVIDIA")."""
+    stem = short_name(name)
+    before, _, after = (
+        _WORD.sub(lambda word: _KNOWN_CASE.get(word[0], word[0]), part) for part in name.partition(stem)
+    )
+    if not stem.isupper():
+        return before + stem + after
+    found = mentions(name, text)
+    mixed = Counter(spelling for spelling in found if not spelling.isupper() and not spelling.islower())
+    if mixed.total() * 3 > len(found):
+        return before + mixed.most_common(1)[0][0] + after
+    return before + _WORD.sub(lambda word: _spelling(word[0], text[:_SAMPLE]), stem) + after
 
 
 def _spelling(word: str, text: str) -> str:

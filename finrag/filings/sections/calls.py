@@ -12,10 +12,20 @@ _QA_OPENS = re.compile(
     r"(?i)\bfirst question\b|\b(?:now|at this time)\b[^.]{0,50}\b(?:begin|conduct\w*|open\w*|take|start)\b[^.]{0,40}"
     r"(?:question|Q&A)"
 )
+_TRANSITION = (
+    r"[^.?!]{0,40}\b(?:turn(?:ing)?|mov(?:e|ing)|shifting)\b[^.?!]{0,20}\bto\b|looking (?:ahead|forward) (?:to|at)"
+    r"|as (?:for|we look)|with (?:respect|regard) to|regarding|for our"
+)
+_COMING_PERIOD = r"(?:(?:first|second|third|fourth|next)[ -]quarter|q[1-4]|full[ -]year|fiscal (?:year )?\d{4})"
 _GUIDANCE_OPENS = re.compile(
-    r"(?i)(?:^|(?<=[.?!:] ))(?:(?:now|and|so|finally|lastly|next),? )*(?:[^.?!]{0,40}\b(?:turn(?:ing)?|mov(?:e|ing)|shifting)"
-    r"\b[^.?!]{0,20}\bto\b|looking (?:ahead|forward) (?:to|at)|as (?:for|we look)|with (?:respect|regard) to|regarding|for our)"
-    r"[^.?!]{0,60}\b(?:outlook|guidance)\b"
+    rf"""
+    (?:^|(?<=[.?!:]\s)) (?:(?:now|and|so|finally|lastly|next),?\s)*
+    (?: (?-x:{_TRANSITION}) [^.?!]{{0,60}} \b(?:outlook|guidance)\b
+      | we\s(?:now\s)?(?:expect|anticipate)\s(?:our\s)? (?-x:{_COMING_PERIOD})
+      | for\s(?:the\s)? (?-x:{_COMING_PERIOD}) [^.?!]{{0,20}} \swe\s(?:now\s)?(?:expect|anticipate)
+    )
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 _SPEAKER = re.compile(r"(?:[A-Z][\w.'’-]*)(?: [A-Z\d][\w.'’-]*){0,3}: ")
 _WELCOME_LENGTH = 1500

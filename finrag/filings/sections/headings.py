@@ -20,13 +20,15 @@ _REPORT = {
     Topic.REMARKS: r"(?:a )?(?:letter|message) (?:to|from) .{3,50}|(?:to our|dear(?: fellow)?) (?:share|stock)\w+"
     r"|(?:executive )?(?:chair\w*|ceo|chief executive(?: officer)?|managing director|president)'?s? "
     r"(?:letter|statement|report|review|message|address)",
-    Topic.BUSINESS: r"(?:our |description of )?business(?: model| overview| description)?|strategic report|our strategy"
-    r"|principal activities|(?:company|group) (?:overview|profile)|overview of (?:the )?(?:company|business)|who we are",
+    Topic.BUSINESS: r"(?:our |description of )?business(?: model| overview| description)?|strategic report"
+    r"|our strategy|principal activities|who we are|(?:company|group) (?:overview|profile)"
+    r"|overview of (?:the )?(?:company|business)",
     Topic.RISK_FACTORS: r"risk factors|(?:principal|key|material|business) (?:business )?risks(?: and uncertainties)?"
     r"|(?:group )?risk (?:report|management report)|risks? and (?:opportunities|uncertainties)",
-    Topic.MDA: r"management'?s? (?:discussion and )?analysis.{0,90}|(?:operating and )?financial review|(?:group |combined )?"
-    r"management report|review of (?:operations|activities)|(?:business|operating|operational|cfo'?s?) review"
-    r"|operations (?:report|review)|(?:consolidated )?results of operations",
+    Topic.MDA: r"management'?s? (?:discussion and )?analysis.{0,90}|(?:operating and )?financial review"
+    r"|(?:group |combined )?management report|review of (?:operations|activities)"
+    r"|(?:business|operating|operational|cfo'?s?) review|operations (?:report|review)"
+    r"|(?:consolidated )?results of operations",
     Topic.MARKET_RISK: r"quantitative and qualitative disclosures? about market risks?",
     Topic.PROPERTIES: r"properties",
     Topic.LEGAL: r"legal proceedings",
@@ -36,9 +38,10 @@ _REPORT = {
     r"|supervisory board)|board of directors|audit committee report|(?:notice of .{0,40})?proxy statement",
     Topic.COMPENSATION: r"(?:directors'? )?(?:remuneration|compensation) (?:committee )?report(?: \W?audited\W?)?"
     r"|executive compensation|compensation discussion and analysis",
-    Topic.SUSTAINABILITY: r"(?:sustainability|esg|non-financial|corporate (?:social )?responsibility)(?: report| review)?"
-    r"|environmental, social,? and governance.{0,20}",
-    Topic.MARKET_FOR_EQUITY: r"(?:additional )?(?:share|stock)holders?'? information|(?:asx additional|additional asx) information",
+    Topic.SUSTAINABILITY: r"(?:sustainability|esg|non-financial|corporate (?:social )?responsibility)"
+    r"(?: report| review)?|environmental, social,? and governance.{0,20}",
+    Topic.MARKET_FOR_EQUITY: r"(?:additional )?(?:share|stock)holders?'? information"
+    r"|(?:asx additional|additional asx) information",
 }
 _RELEASE = {
     Topic.GUIDANCE: r"(?:.{0,60} )?(?:outlook|guidance|targets)(?: .{0,50})?",

@@ -36,7 +36,8 @@ def _candidates(blocks: Sequence[Block], within: range) -> Iterator[tuple[str, i
         if not isinstance(block, Paragraph) or not (match := _NOTE.fullmatch(block.text)):
             continue
         after = blocks[index + 1] if index + 1 < len(blocks) else None
-        text = match["title"] or (after.text if match["word"] and isinstance(after, Paragraph) else "")
+        below = after.text if isinstance(after, Paragraph) and (match["word"] or after.heading) else ""
+        text = match["title"] or below
         title = re.split(r"[.:](?: |$)", text)[0]
         set_apart = block.heading or title.isupper() or (len(text) <= 60 and not text.endswith("."))
         if not title or len(title) > _MAX_TITLE or CONTENTS_ENTRY.search(title) or not (set_apart or match["word"]):

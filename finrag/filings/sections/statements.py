@@ -6,28 +6,25 @@ from dataclasses import dataclass, replace
 
 from finrag.filings.model import Block, PageTable, Paragraph
 from finrag.filings.sections.outline import plain
-from finrag.filings.sections.titles import Title, is_separate, read_title
+from finrag.filings.sections.rows import could_be, is_long, reports_earnings, statement_by_rows
+from finrag.filings.sections.titles import Title, find_titles, is_separate
 from finrag_evals.finance.tables import Table
 from finrag_evals.finance.vocabulary import Statement
 
-MAIN = (Statement.INCOME, Statement.BALANCE_SHEET, Statement.CASH_FLOW)
-
-_ROWS = {
-    Statement.INCOME: re.compile(r"revenue|sales|income|expense|loss|profit|earnings"),
-    Statement.BALANCE_SHEET: re.compile(r"total (?:\S+ )?(?:assets|liabilities|equity)|net assets|cash (?:and|at|on)"),
-    Statement.CASH_FLOW: re.compile(r"operat\w+ activities|(?:from|by|in) operations|(?:invest|financ)ing activities"),
-    Statement.COMPREHENSIVE_INCOME: re.compile(r"comprehensive"),
-    Statement.EQUITY: re.compile(r"balance|\b(?:19|20)\d\d\b|beginning|dividend"),
+MAIN = {
+    Statement.INCOME: "income statement",
+    Statement.BALANCE_SHEET: "balance sheet",
+    Statement.CASH_FLOW: "cash flow statement",
 }
-_EARNINGS_ROW = re.compile(
-    r"(?:before|provision for) (?:\w+ )?tax|(?:income )?tax(?:ation|es)? expense|per (?:\w+ )?share"
-)
+
 _OTHER_MATTER = re.compile(
-    r"^(?:notes? to|note \d|\(?\d{1,2}[.)] |item \d)|reconciliation of (?!cash|net (?:income|earnings|loss) to (?:net )?cash)"
-    r"|non-gaap|segment|selected|statistic|highlights|^supplemental (?!.*(?:cash|disclosure|information))"
+    r"^(?:notes? to|note \d|\(?\d{1,2}[.)] |item \d)|non-gaap|segment|selected|statistic|highlights"
+    r"|reconciliation of (?!cash|net (?:income|earnings|loss) to (?:net )?cash)"
+    r"|^supplemental (?!.*(?:cash|disclosure)|information)"
 )
 _MAX_LEAD = 7
 """Paragraphs between a title and its table: company, period, scale and stray headings."""
+_MAX_COMPANY_LINES = 3
 _MAX_ASIDE = 250
 _MAX_PAGE_GAP = 2
 _MIN_ROWS = 3
@@ -40,56 +37,48 @@ class Found:
     title: Title
     start: int
     stop: int
-    tables: tuple[PageTable, ...]
+    tables: tuple[Table, ...]
+    pages: range
 
-    @property
-    def labels(self) -> str:
-        rows = (row for block in self.tables for row in block.table.rows)
-        return plain(" | ".join(" ".join((*row.parents, row.label)) for row in rows))
 
-    @property
-    def rows(self) -> int:
-        return sum(bool(row.cells) for block in self.tables for row in block.table.rows)
+Group = dict[Statement, Found]
 
 
 def find_statements(blocks: Sequence[Block], issuer: str, discussion: range) -> list[Found]:
     """Each primary statement once, in order. `discussion` is where the MD&A is, whose tables only summarise."""
-    candidates = [found for found in _candidates(blocks, issuer) if _is_plausible(found)]
-    groups = [_one_of_each(group) for group in _groups(candidates)]
+    titles = find_titles(blocks, issuer)
+    titled = list(_titled(blocks, titles))
+    candidates = [found for found in (*titled, *_untitled(blocks, titled, titles)) if _is_plausible(found, blocks)]
+    candidates.sort(key=lambda found: found.start)
+    groups = [group for near in _near_each_other(candidates) if _is_credible(group := _one_of_each(near), discussion)]
     groups.sort(key=lambda group: _rank(group, discussion), reverse=True)
     chosen = groups[0] if groups else {}
-    if not any(found.start not in discussion for found in chosen.values()) and len(chosen.keys() & MAIN) < len(MAIN):
-        return []
     for group in groups[1:]:
-        strays = {kind: found for kind, found in group.items() if kind in MAIN and found.start not in discussion}
-        chosen = strays | chosen
+        chosen = {kind: found for kind, found in group.items() if _may_stand_alone(found, chosen, discussion)} | chosen
     return sorted(chosen.values(), key=lambda found: found.start)
 
 
-def _candidates(blocks: Sequence[Block], issuer: str) -> Iterator[Found]:
-    titles = dict(_titles(blocks, issuer))
+def _titled(blocks: Sequence[Block], titles: dict[int, Title]) -> Iterator[Found]:
     done = 0
     for index, title in titles.items():
         if index >= done and (found := _extent(blocks, index, title, titles)):
-            start = _with_company_line(blocks, index, done)
-            if not any(isinstance(b, Paragraph) and is_separate(b.text) for b in blocks[start : index + 1]):
-                yield replace(found, start=start)
+            yield replace(found, start=_with_company_line(blocks, index, done))
             done = found.stop
 
 
-def _titles(blocks: Sequence[Block], issuer: str) -> Iterator[tuple[int, Title]]:
+def _untitled(blocks: Sequence[Block], titled: Sequence[Found], titles: dict[int, Title]) -> Iterator[Found]:
+    """A title may be a picture, or be lost among the running heads."""
+    taken = {index for found in titled for index in range(found.start, found.stop)}
     for index, block in enumerate(blocks):
-        if isinstance(block, Paragraph):
-            texts = [block.text]
-        else:
-            texts = [block.table.title, *block.table.caption.split("\n"), *(row.label for row in block.table.rows[:1])]
-        if title := next(filter(None, (read_title(text, issuer) for text in texts)), None):
-            yield index, title
+        if isinstance(block, PageTable) and index not in taken and (kind := statement_by_rows(block.table)):
+            title = Title(kind, MAIN[kind].capitalize(), consolidated=False, printed=False)
+            pages = range(block.page_index, block.page_index + 1)
+            yield Found(title, index, _with_footnotes(blocks, index, titles), (block.table,), pages)
 
 
 def _extent(blocks: Sequence[Block], index: int, title: Title, titles: dict[int, Title]) -> Found | None:
     """Follow a statement over its tables, which headings and page breaks may part."""
-    tables: list[PageTable] = []
+    tables: list[Table] = []
     last = index
     for at in range(index, len(blocks)):
         block, other = blocks[at], titles.get(at, title)
@@ -98,25 +87,30 @@ def _extent(blocks: Sequence[Block], index: int, title: Title, titles: dict[int,
         if block.page_index > blocks[last].page_index + 1 or (tables and other.consolidated < title.consolidated):
             break
         if isinstance(block, PageTable):
-            if tables and not _continues(tables[-1].table, block.table):
+            if tables and not _continues(tables[-1], block.table, title):
                 break
-            tables.append(block)
+            tables.append(block.table)
             last = at
         elif at > index and _interrupts(block, bool(tables)):
             break
-    return Found(title, index, _with_footnotes(blocks, last, titles), tuple(tables)) if tables else None
+    pages = range(blocks[index].page_index, blocks[last].page_index + 1)
+    return Found(title, index, _with_footnotes(blocks, last, titles), tuple(tables), pages) if tables else None
 
 
 def _interrupts(paragraph: Paragraph, after_table: bool) -> bool:
     if len(paragraph.text) > _MAX_ASIDE:
         return not paragraph.text.startswith("(")
+    if is_separate(paragraph.text) and (paragraph.heading or not after_table):
+        return True
     if not after_table:
-        return is_separate(paragraph.text)
+        return False
     return bool(_OTHER_MATTER.search(plain(paragraph.text))) and not paragraph.text.startswith(("(", "See", "The"))
 
 
-def _continues(before: Table, table: Table) -> bool:
-    return len(before.headings) == len(table.headings) or before.title == table.title
+def _continues(before: Table, table: Table, title: Title) -> bool:
+    if statement_by_rows(table) not in (None, title.statement):
+        return False
+    return len(before.headings) == len(table.headings) or (before.title == table.title and is_long(table))
 
 
 def _with_company_line(blocks: Sequence[Block], index: int, limit: int) -> int:
@@ -124,7 +118,7 @@ def _with_company_line(blocks: Sequence[Block], index: int, limit: int) -> int:
     start = index
     while start > limit and blocks[start - 1].page_index == blocks[index].page_index:
         above = blocks[start - 1]
-        if not isinstance(above, Paragraph) or len(above.text) > 100 or index - start >= 3:
+        if not isinstance(above, Paragraph) or len(above.text) > 100 or index - start >= _MAX_COMPANY_LINES:
             return index
         if re.match(r"(?i)item|part", above.text):
             break
@@ -142,37 +136,56 @@ def _with_footnotes(blocks: Sequence[Block], last: int, titles: dict[int, Title]
     return stop
 
 
-def _is_plausible(found: Found) -> bool:
-    return found.rows >= _MIN_ROWS and bool(_ROWS[found.title.statement].search(found.labels))
+def _is_plausible(found: Found, blocks: Sequence[Block]) -> bool:
+    first = found.start if found.title.printed else max(0, found.start - _MAX_COMPANY_LINES)
+    opening = [block for block in blocks[first : found.stop][:_MAX_LEAD] if block.page_index == found.pages[0]]
+    if any(isinstance(block, Paragraph) and block.heading and is_separate(block.text) for block in opening):
+        return False
+    rows = sum(bool(row.cells) for table in found.tables for row in table.rows)
+    return rows >= _MIN_ROWS and could_be(found.title.statement, found.tables)
 
 
-def _groups(candidates: Sequence[Found]) -> list[list[Found]]:
-    groups: list[list[Found]] = []
+def _near_each_other(candidates: Sequence[Found]) -> list[list[Found]]:
+    runs: list[list[Found]] = []
     for found in candidates:
-        if groups and found.tables[0].page_index - groups[-1][-1].tables[-1].page_index <= _MAX_PAGE_GAP:
-            groups[-1].append(found)
+        if runs and found.pages[0] - runs[-1][-1].pages[-1] <= _MAX_PAGE_GAP:
+            runs[-1].append(found)
         else:
-            groups.append([found])
-    return groups
+            runs.append([found])
+    return runs
 
 
-def _one_of_each(group: Sequence[Found]) -> dict[Statement, Found]:
+def _one_of_each(near: Sequence[Found]) -> Group:
     """The first consolidated statement of each kind. One of comprehensive income may be the income statement too."""
-    chosen: dict[Statement, Found] = {}
-    for found in sorted(group, key=lambda found: not found.title.consolidated):
+    chosen: Group = {}
+    for found in sorted(near, key=lambda found: (not found.title.printed, not found.title.consolidated)):
         chosen.setdefault(found.title.statement, found)
-    combined = chosen.get(Statement.COMPREHENSIVE_INCOME)
-    if combined and Statement.INCOME not in chosen and _EARNINGS_ROW.search(combined.labels):
+    income, combined = chosen.get(Statement.INCOME), chosen.get(Statement.COMPREHENSIVE_INCOME)
+    if combined and not (income and income.title.printed) and reports_earnings(combined.tables):
         del chosen[Statement.COMPREHENSIVE_INCOME]
         chosen[Statement.INCOME] = replace(combined, title=replace(combined.title, statement=Statement.INCOME))
     return chosen
 
 
-def _rank(group: dict[Statement, Found], discussion: range) -> tuple[int, bool, bool, int]:
+def _is_credible(group: Group, discussion: range) -> bool:
+    """Without a title, or inside the MD&A, only a full set is believed."""
+    outside = any(found.title.printed and found.start not in discussion for found in group.values())
+    return outside or group.keys() >= MAIN.keys()
+
+
+def _rank(group: Group, discussion: range) -> tuple[int, bool, int, bool, int]:
     """Sorting is stable, so of equal sets the first wins: a subsidiary's statements follow its parent's."""
+    titles = [found.title for found in group.values()]
     return (
-        len(group.keys() & MAIN),
+        len(group.keys() & MAIN) if any(title.printed for title in titles) else 1,
         all(found.start not in discussion for found in group.values()),
-        any(found.title.consolidated for found in group.values()),
+        sum(title.printed and title.statement in MAIN for title in titles),
+        any(title.consolidated for title in titles),
         min(len(group), len(MAIN) + 1),
     )
+
+
+def _may_stand_alone(found: Found, chosen: Group, discussion: range) -> bool:
+    """Some reports put commentary between their statements. A consolidated set takes in only its like."""
+    alike = found.title.consolidated or not any(other.title.consolidated for other in chosen.values())
+    return alike and found.title.printed and found.title.statement in MAIN and found.start not in discussion

@@ -1,17 +1,19 @@
 """The titles of the primary statements, under US GAAP and IFRS."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from finrag.filings.model import Block, Paragraph
 from finrag.filings.sections.outline import plain
 from finrag_evals.finance.vocabulary import Statement
 
 _OF = r"statements? of (?:(?:condensed|consolidated|combined) )*"
 _RESULT = r"(?:net )?\(?(?:income|earnings|loss(?:es)?|operations|profit (?:or|and) loss)\)?"
 _NAMES = {
-    Statement.CASH_FLOW: rf"{_OF}(?:changes in )?cash ?flows?|cash ?flows? statements?",
+    Statement.CASH_FLOW: rf"{_OF}(?:changes in )?cash[ -]?flows?|cash[ -]?flows? statements?",
     Statement.EQUITY: rf"{_OF}(?:changes in )?(?:[\w',()-]+ ){{0,9}}?\(?(?:equity|deficit|capital|net assets)\b\)?"
-    rf"|{_OF}(?:share|stock)(?:holder|owner)s'? investment|equity statements?",
+    rf"|{_OF}(?:share|stock)(?:holder|owner)s'? investment|(?:(?:share|stock)holders'? )?equity statements?",
     Statement.BALANCE_SHEET: rf"balance sheets?(?: statements?)?|{_OF}(?:financial (?:position|condition)|condition"
     r"|assets and liabilities)|financial position",
     Statement.COMPREHENSIVE_INCOME: rf"{_OF}(?:total |other )?comprehensive|comprehensive income statements?",
@@ -19,37 +21,71 @@ _NAMES = {
     r"|(?:income|earnings|profit (?:and|or) loss) (?:statements?|account)|results of operations",
 }
 _TITLE = re.compile("|".join(f"(?P<{statement.name}>{name})" for statement, name in _NAMES.items()))
-_HINT = re.compile(r"(?i)statement|balance ?sheet|profit and loss|consolidated")
-_QUALIFIERS = re.compile(r"(?:\b(?:condensed|consolidated|combined|unaudited|interim|group|and) )*$")
-_SEPARATE = re.compile(
-    r"\bparent\b|company[ -]only|registrant|guarantor|consolidating|\bseparate\b|non-?consolidated|unconsolidated"
-    r"|stand-?alone|pro ?forma|summar|selected|supplement|reconcil|non-gaap|adjusted|average|analysis|off-balance"
-    r"|^company (?:statement|balance|cash|income)|\bnotes? (?:to|on)\b|\bindex\b"
+_HINT = re.compile(r"(?i)statement|balancesheet|profitandloss|consolidated")
+_STRAY_SPACE = re.compile(r"(?<=[a-z]{4}) (?=[b-z]$)|(?<=\b[b-z])(?<!['.].) (?=[a-z]{3}|f )")
+"""Links and small capitals break words: "Balance Shee t", "B ALANCE S HEET"."""
+_QUALIFIERS = re.compile(r"(?:\b(?:condensed|consolidated|combined|unaudited|interim|group|and|u\.?s\.? gaap|gaap) )*$")
+_OTHER_ENTITY = (
+    r"\bparent\b|company[ -]only|guarantor|consolidating|pro ?forma|^company (?:statement|balance|cash|income)"
 )
-_BEFORE = re.compile(r"(?:.*(?:\b(?:inc|corp|corporation|co|company|companies|ltd|limited|plc|subsidiaries|group|ag|llc"
-                     r"|l\.?p|affiliates|statements|information|contents)\b|\)|\d)\W*|\W*|[ivx]+\W+|[a-f][.)] )")  # fmt: skip
+_NOT_PRIMARY = re.compile(
+    rf"{_OTHER_ENTITY}|registrant|\bseparate\b|non-?consolidated|unconsolidated|stand-?alone|summar|selected"
+    r"|supplement|reconcil|non-gaap|adjusted|average|analysis|off-balance|^and |\bnotes? (?:to|on)\b|\bindex\b"
+)
+_COMPANY_END = (
+    r"\b(?:inc|incorporated|corp|corporation|co|compan(?:y|ies)|ltd|limited|plc|group|ag|llc|l\.?p|subsidiar(?:y|ies)"
+    r"|affiliates|entities|trust|holdings)\b"
+)
+_BEFORE = re.compile(
+    rf"""
+    .* (?: {_COMPANY_END} | \b(?:statements|information|contents)\b | \) | \d ) \W*  # a company or an outer heading
+    | \W* | [ivx]+\W+ | [a-f][.)]\s                                                  # nothing, or numbering
+    """,
+    re.VERBOSE,
+)
+_REST_OF_TITLE = (
+    r"[\s,/:*–—-]|\([^()]*\)?|\b(?:and|other|comprehensive|income|loss|earnings|retained|accumulated|deficit|equity"
+    r"|unaudited|continued|cont'd|(?:stock|share)holders'?|non-?controlling|interests?|changes in|condensed"
+    r"|redeemable|consolidated|statements? of)\b"
+)
+_PERIOD_OR_SCALE = (
+    r"for (?:the|each|fiscal|years?)|as (?:at|of)|at\b|(?:fiscal )?years? end|in (?:thousands|millions)|dollars|amounts"
+    r"|(?:three|six|nine|twelve) |[$€£]|(?:\d+ )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+)
 _AFTER = re.compile(
-    r"(?:[\s,/:*–—-]|\([^()]*\)?|\b(?:and|other|comprehensive|income|loss|earnings|retained|accumulated|deficit|equity"
-    r"|unaudited|continued|cont'd|(?:stock|share)holders'?|non-?controlling|interests?|changes in|condensed)\b)*+"
-    r"(?:$|\d$|(?:for (?:the|each|fiscal|years?)|as (?:at|of)|at|(?:fiscal )?years? end|in (?:thousands|millions)"
-    r"|(?:three|six|nine|twelve) |dollars|amounts|[$€£]|(?:\d+ )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)).*)"
+    rf"(?:{_REST_OF_TITLE})*+(?:\d?|(?:{_PERIOD_OR_SCALE}).*|(?!of |for |in ).{{1,60}}{_COMPANY_END}\.?)"
 )
 _MAX_LENGTH = 300
+_MAX_FIRST_LINE = 60
 
 
 @dataclass(frozen=True, slots=True)
 class Title:
+    """A statement's name. It is not `printed` where only the rows tell which statement a table is."""
+
     statement: Statement
     text: str
     consolidated: bool
+    printed: bool = True
+
+
+def find_titles(blocks: Sequence[Block], issuer: str) -> dict[int, Title]:
+    """The blocks that open with a statement's title, by their index."""
+    titles = {}
+    seen: set[str] = set()
+    for index in range(len(blocks)):
+        readings = (read_title(text, issuer) for text in _opening_lines(blocks, index, seen))
+        if title := next(filter(None, readings), None):
+            titles[index] = title
+    return titles
 
 
 def read_title(text: str, issuer: str = "") -> Title | None:
     """Read a line that is a statement's title, perhaps between the company's name and the period or scale."""
-    if len(text) > _MAX_LENGTH or not _HINT.search(text):
+    if len(text) > _MAX_LENGTH or not _HINT.search(text.replace(" ", "")):
         return None
-    words = plain(text)
-    if not (match := _TITLE.search(words)) or not match.lastgroup or _SEPARATE.search(words):
+    words = _STRAY_SPACE.sub("", plain(text))
+    if not (match := _TITLE.search(words)) or not match.lastgroup or _NOT_PRIMARY.search(words):
         return None
     lead = _QUALIFIERS.sub("", words[: match.start()])
     consolidated = bool(re.search("consolidated|combined|group", words[len(lead) : match.end()]))
@@ -62,4 +98,20 @@ def read_title(text: str, issuer: str = "") -> Title | None:
 
 def is_separate(text: str) -> bool:
     """Whether a heading announces statements other than the group's own, such as the parent company's."""
-    return bool(re.search(r"parent|company[ -]only|guarantor|consolidating|schedule i\b|pro forma", plain(text)))
+    return bool(re.search(rf"{_OTHER_ENTITY}|schedule i\b", plain(text)))
+
+
+def _opening_lines(blocks: Sequence[Block], index: int, seen: set[str]) -> Iterator[str]:
+    """A table's title counts only if it is news: one taken from the text above was read there."""
+    block = blocks[index]
+    if isinstance(block, Paragraph):
+        seen.add(block.text)
+        after = blocks[index + 1] if index + 1 < len(blocks) else None
+        yield block.text
+        if isinstance(after, Paragraph) and len(block.text) < _MAX_FIRST_LINE and not read_title(after.text):
+            yield f"{block.text} {after.text}"
+    else:
+        if block.table.title not in seen:
+            seen.add(block.table.title)
+            yield block.table.title
+        yield from (block.table.stub, *(row.label for row in block.table.rows[:1]))

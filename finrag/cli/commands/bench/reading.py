@@ -1,0 +1,63 @@
+"""`finrag bench reading`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from finrag.cli import options
+from finrag.cli.output import out, print_json
+from finrag.settings import load_settings
+
+if TYPE_CHECKING:
+    from finrag.benchmarks.reading import Reading
+
+app = typer.Typer()
+
+Paths = Annotated[list[Path], typer.Argument(help="Filings, or folders of them.", show_default=False)]
+Truths = Annotated[
+    list[Path] | None,
+    typer.Option("--truth", help="A manifest to score covers against; may be repeated.", show_default=False),
+]
+
+
+@app.command()
+def reading(paths: Paths, truths: Truths = None, parser: options.Parser = None, json: options.Json = False) -> None:
+    """Measure how often issuer, form, fiscal year and the three main statements are found from content alone."""
+    from finrag.benchmarks.reading import read_all
+    from finrag.filings import read_manifest
+    from finrag.ingest.sources import find_files
+
+    manifests = [read_manifest(path) for path in truths or ()]
+    readings = []
+    for result in read_all(find_files(paths), manifests, load_settings(parser=parser)):
+        readings.append(result)
+        if json:
+            print_json(_as_json(result))
+        else:
+            out.print(f"{result.document}: {result.error or _as_text(result)}", soft_wrap=True)
+    covers, with_truth = _tally(result.cover_agrees for result in readings)
+    complete, reports = _tally(result.has_statements for result in readings)
+    if json:
+        print_json({"covers_agree": covers, "covers": with_truth, "reports_complete": complete, "reports": reports})
+    else:
+        out.print(f"Covers agree in {covers} of {with_truth}; all three statements in {complete} of {reports} reports.")
+
+
+def _tally(verdicts: Iterable[bool | None]) -> tuple[int, int]:
+    judged = [verdict for verdict in verdicts if verdict is not None]
+    return sum(judged), len(judged)
+
+
+def _as_json(result: "Reading") -> dict[str, object]:
+    cover = {name: getattr(result.metadata, name) for name in ("issuer", "form", "document_type", "fiscal_year")}
+    found = {name: getattr(result, name) for name in ("disagreements", "statements", "error")}
+    return {"document": result.document, **cover, **found}
+
+
+def _as_text(result: "Reading") -> str:
+    own = result.metadata
+    pages = ", ".join(f"{name.replace('_', ' ')} p. {index + 1}" for name, index in result.statements.items())
+    cover = f"{own.issuer}, {own.form or own.document_type}, {own.fiscal_year}"
+    return "; ".join((cover, pages or "no statements", *result.disagreements))

@@ -77,7 +77,11 @@ def _resume(text: str, broken: int) -> int:
 
 
 def _json_fault(error: Exception) -> Fault:
-    return Fault(f"not valid JSON ({error.msg if isinstance(error, json.JSONDecodeError) else 'too deep or long'})")
+    if not isinstance(error, json.JSONDecodeError):
+        return Fault("not valid JSON (too deep or long)")
+    at_closing = error.doc[error.pos : error.pos + 1] in ("}", "]")
+    stray_comma = at_closing and error.doc[max(error.pos - 200, 0) : error.pos].rstrip().endswith(",")
+    return Fault(f"not valid JSON ({'remove the comma before the closing bracket' if stray_comma else error.msg})")
 
 
 def _list_opening(key: str) -> re.Pattern[str]:

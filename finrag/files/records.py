@@ -20,6 +20,7 @@ MAX_FILE_BYTES = 1_000_000_000
 STANDARD_INPUT = Path("-")
 _JSON_OPENING = re.compile(r"(?:\s*(?:#|//).*\n)*\s*[\[{]")
 _YAML_OPENING = re.compile(r"(?:\s*#.*\n)*\s*(?:---|- |\w+:\s)")
+_FENCE = re.compile(r"```\w*[ \t]*(?=\n)")
 _BINARY = {"PK\x03\x04": "a workbook or ZIP archive", "ÐÏ\x11à": "an Excel workbook", "%PDF-": "a PDF"}
 
 Model = TypeVar("Model", bound="BaseModel")
@@ -100,7 +101,13 @@ def _read(path: Path, source: str) -> str:
     kind = next((name for opening, name in _BINARY.items() if text.startswith(opening)), None)
     if kind or "\0" in text[:100]:
         raise InputError(f"{source} is {kind or 'not text'}; save it as CSV, JSON Lines, JSON or YAML.")
-    return text.rstrip("\x1a")
+    return _unfenced(text.rstrip("\x1a"))
+
+
+def _unfenced(text: str) -> str:
+    """Text pasted from a chat comes in a Markdown fence. Its line stays, so that line numbers hold."""
+    opening = _FENCE.match(text)
+    return text[opening.end() :].rstrip().removesuffix("```") if opening else text
 
 
 def _entries(text: str, suffix: str, expected: Collection[str]) -> Iterator[Entry]:

@@ -6,6 +6,7 @@ from tests.graders.bank import (
     INCOME,
     INVENTED,
     LARK_INCOME,
+    OLD_INCOME,
     PROPERTIES,
     QUESTION,
     RIGHT,

@@ -26,7 +26,7 @@ class _Need:
 
 def plan_hops(request: Request, reported: Mapping[str, Sequence[Period]]) -> list[Request]:
     """The hops' own requests, or the request alone. `reported` holds the periods of each issuer's filings."""
-    if request.goal is Goal.OPINION or not request.issuers:
+    if request.goal is Goal.OPINION or request.breakdown or not request.issuers:
         return [request]
     if request.wants_figures:
         hops = [hop for issuer in request.issuers for hop in _figure_hops(request, issuer, reported.get(issuer, ()))]

@@ -67,6 +67,10 @@ def asking_clause(text: str) -> str:
     if not questions:
         return every[0]
     sentence, clause = questions[0]
+    if clause.lower().startswith(("when", "where")) and (
+        later := re.search(r"(?i),\s*((?:what|how|which)\b.*)", clause)
+    ):
+        clause = later[1]
     lead = sentence.removesuffix(clause)
     # "For the Services segment, what was revenue?" and "Excluding tax, ..." narrow what is asked.
     narrows = re.match(r"(?i)(?:for|in|excluding|including|without|if)\b(?!\s+agreement)", lead)

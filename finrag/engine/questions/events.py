@@ -16,6 +16,7 @@ class Event:
 
 
 def event_in(clause: str) -> Event | None:
+    clause = re.split(r"(?i)\b(?:if|excluding|without)\b", clause)[0]
     return next((event for event in _events() if event.asked.search(clause)), None)
 
 

@@ -46,6 +46,11 @@ _COMPARE = _any(_VERSUS)
 _HIGHER, _LOWER = _any(_MORE), _any(_LESS)
 _CONFIRMS_UP, _CONFIRMS_DOWN = _any(_UP, _MORE, "positive"), _any(_DOWN, _LESS, "negative")
 _SIGN = _any("positive", "negative")
+_PARTS = re.compile(
+    r"""(?ix)\b(?:(?P<region>geographic(?:al)?\s+(?:segment|region|area|market)|region|geograph(?:y|ie))
+    |(?P<product>product(?:\s+(?:line|categor(?:y|ie)))?|categor(?:y|ie))
+    |(?P<segment>(?:(?:business|operating|reportable)\s+)?segment|division))s?\b"""
+)
 _YES_NO = re.compile(rf"(?i){AUXILIARY}\b")
 
 
@@ -86,16 +91,39 @@ def without_goal(clause: str, goal: Goal) -> str:
     return clause
 
 
+def without_cause(clause: str) -> str:
+    return without_goal(_EXPLAIN.sub(" ", clause), Goal.CHANGE)
+
+
 def asks_change(clause: str) -> bool:
     return bool(_MOVE.search(clause) or _COMPARE.search(clause))
 
 
-def years_spanned(clause: str) -> int | None:
-    return count_of(match["count"]) if (match := _SPAN.search(clause)) else None
+def years_spanned(clause: str, goal: Goal) -> int | None:
+    """The three of "3-year average" or "over the last three years", but not of "three-year notes"."""
+    match = _SPAN.search(clause)
+    counts = match and (
+        goal in (Goal.CAGR, Goal.AVERAGE, Goal.SUM) or not match[0].lower().startswith(match["count"].lower())
+    )
+    return count_of(match["count"]) if match and counts else None
+
+
+def breakdown_in(clause: str) -> tuple[str, Goal, str] | None:
+    """For "which segment had the most ...?": the kind of part, the end of the ranking, and the remaining words."""
+    match = _PARTS.search(clause)
+    if not match or not re.match(r"(?i)wh(?:ich|at)\b", clause):
+        return None
+    goal = Goal.LOWEST if _LOWER.search(clause) else Goal.HIGHEST if _HIGHER.search(clause) else None
+    return (str(match.lastgroup), goal, _PARTS.sub(" ", clause)) if goal else None
 
 
 def is_yes_no(clause: str) -> bool:
     return bool(_YES_NO.match(clause))
+
+
+def mark_directions(text: str) -> str:
+    """Write every word for a rise as "rise", and every word for a fall as "fall"."""
+    return _any(_DOWN, "lower").sub("fall", _any(_UP, "higher").sub("rise", text))
 
 
 def expected_sign(clause: str) -> int:

@@ -28,7 +28,8 @@ _GRAMMAR = re.compile(
     |represent(?:ed)?|account(?:ed)?\s+for|c[ao]mes?|went|profile|data|based\s+on|as\s+(?:of|at)|during|between|each|both
     |(?:the\s+)?(?:end|close)\s+of|year[\s-]end|(?:the\s+)?(?:reporting\s+|last\s+|latest\s+)?period|whole
     |(?:latest|most\s+recent|last|current)\s+(?:fiscal\s+)?(?:year|quarter)|latest|most\s+recent|currently|exactly
-    |approximately|respectively)\b"""
+    |approximately|respectively|declared?|return(?:ed)?\s+to\s+\w+holders\s+(?:through|via|in|as)|quantity\s+of
+    |(?:directly|explicitly|clearly)(?:\s+(?:outlined|shown|stated))?)\b"""
 )
 _LINK = r"(?:the|an?|of|for|in|on|at|to|from|by|and|or|over|with|as|value|amount|fiscal|years?|[-–,:;?.!])"
 _EDGES = re.compile(rf"(?i)^(?:{_LINK}(?:\s+|$))+|(?:(?:^|\s+){_LINK})+$")
@@ -61,6 +62,9 @@ def parse_question(question: str, issuers: Sequence[IssuerMention], kind: Kind |
     goal = goals.goal_of(cues, issuers=len(names), periods=len(periods), percent=percent)
     if goal is Goal.VALUE and any(goals.asks_change(_mask_items(more)[0]) for more in follow_ups):
         goal = Goal.VALUE_AND_CHANGE
+    breakdown = None
+    if goal is Goal.VALUE and items and (parts := goals.breakdown_in(cues)):
+        breakdown, goal, cues = parts
     metrics: tuple[Metric, ...] = ()
     if goal not in (Goal.EXPLAIN, Goal.OPINION):
         phrase = _metric_phrase(goals.without_goal(cues, goal), items)
@@ -69,6 +73,7 @@ def parse_question(question: str, issuers: Sequence[IssuerMention], kind: Kind |
         reader = MetricReader(defined, max((period.fiscal_year or 0 for period in periods), default=None))
         metrics = _metrics(reader, phrase, follow_ups, percent=percent)
 
+    premise = _premise(cues, items) if goal is Goal.EXPLAIN else None
     yes_no = kind is Kind.BOOLEAN or goals.is_yes_no(clause)
     quantitative = kind is Kind.NUMBER or (
         not yes_no and bool(_QUANTITY.search(clause) or any(term_of(m.name).item or items for m in metrics))
@@ -78,11 +83,13 @@ def parse_question(question: str, issuers: Sequence[IssuerMention], kind: Kind |
         goal=goal,
         subject=" ".join(_MASKED_ISSUER.sub(" ", clause).split()),
         metrics=metrics,
-        event=None if quantitative else event_in(clause),
+        event=None if quantitative else event_in(first),
+        premise=premise,
+        breakdown=breakdown,
         issuers=names,
         periods=periods,
         is_range=is_range or (goal is Goal.AVERAGE and " between " in clause),
-        years=goals.years_spanned(cues),
+        years=goals.years_spanned(cues, goal),
         latest_quarter=bool(_LATEST_QUARTER.search(clause)),
         quantitative=quantitative,
         yes_no=yes_no,
@@ -145,6 +152,14 @@ def _metrics(reader: MetricReader, phrase: str, follow_ups: Sequence[str], *, pe
         return tuple(reader.metric(text, percent=percent) for text in phrases if _names_something(text))
     except UnreadableError:
         return ()
+
+
+def _premise(cues: str, items: Sequence[str]) -> Metric | None:
+    """The figure whose rise or fall is taken for granted in "why did revenue fall?"."""
+    if not items or not goals.expected_sign(cues):
+        return None
+    metrics = _metrics(MetricReader(), _metric_phrase(goals.without_cause(cues), items), (), percent=False)
+    return metrics[0] if len(metrics) == 1 else None
 
 
 def _names_something(phrase: str) -> bool:

@@ -67,6 +67,10 @@ class Request:
     metrics: tuple[Metric, ...] = ()
     event: Event | None = None
     """What it asks about, if that is something which happens rather than a figure."""
+    premise: Metric | None = None
+    """The figure that a "why" takes to have moved as `expects` says."""
+    breakdown: str | None = None
+    """The kind of part to rank: segment, region or product."""
     issuers: tuple[str, ...] = ()
     periods: tuple[Period, ...] = ()
     is_range: bool = False
@@ -95,6 +99,8 @@ class Request:
         """The question, with the words that filings use for what it asks about."""
         if self.event:
             return f"{self.question} {self.event.search}"
+        if self.breakdown:
+            return f"{self.question} {self.metrics[0].name} by {self.breakdown}" if self.metrics else self.question
         named = {mention.item for mention in vocabulary().find(self.question)}
         return " ".join([self.question, *(t.item.name for t in self._terms() if t.item and t.item not in named)])
 

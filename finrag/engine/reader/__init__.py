@@ -1,6 +1,8 @@
 """The answerer that needs no model: it reads cells, computes, quotes, and otherwise refuses."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 from finrag.engine.drafts import Draft, Task
 from finrag.engine.questions import Goal, Request
@@ -45,9 +47,21 @@ def _answer(request: Request, passages: Sequence[Passage]) -> Draft:
                 raise
     elif request.quantitative:
         raise MissingError("I could not tell which figure the question asks for")
+    if correction := _false_premise(request, passages):
+        return correction
     if len(request.issuers) > 1:
         return _side_by_side({issuer: _narrative(request, passages, issuer) for issuer in request.issuers})
     return _narrative(request, passages, next(iter(request.issuers), None))
+
+
+def _false_premise(request: Request, passages: Sequence[Passage]) -> Draft | None:
+    """Asked why a figure fell, when it rose, say that it rose."""
+    if request.premise and len(request.issuers) == 1:
+        with suppress(MissingError):
+            change = answer_with_figures(replace(request, goal=Goal.CHANGE, metrics=(request.premise,)), passages)
+            if (change.value or 0) * request.expects < 0:
+                return replace(change, text=f"It did not {'rise' if request.expects > 0 else 'fall'}. {change.text}")
+    return None
 
 
 def _narrative(request: Request, passages: Sequence[Passage], issuer: str | None) -> Draft:

@@ -16,6 +16,8 @@ from finrag_evals.finance.periods import Period
 from finrag_evals.finance.quantities import Unit
 from finrag_evals.finance.vocabulary import Measure, Statement
 
+_LONGEST_NAME = 5
+
 
 @dataclass(frozen=True, slots=True)
 class Printed(Operand):
@@ -115,7 +117,8 @@ class Calculator:
                 or _operand(ledger.stated(term, period, anchor))
             )
         if found is None:
-            raise MissingError(f"I found no figure for the {term.name} of {ledger.issuer} in {period}")
+            name = term.name if len(term.words) <= _LONGEST_NAME else "measure that the question describes"
+            raise MissingError(f"I found no figure for the {name} of {ledger.issuer} in {period}")
         return found
 
     def _computed(self, term: Term, period: Period, *, anywhere: bool) -> Expression | None:
@@ -137,6 +140,10 @@ class Calculator:
             through, before = (self._find(term, timing.year_to_date(period, n), anywhere=anywhere) for n in (0, 1))
             return Operation("-", through, before)
         return None
+
+
+def as_result(fact: Fact, period: Period) -> Result:
+    return Result(fact.name, fact.issuer, period, _measure_of(fact), Printed(fact.name, fact=fact))
 
 
 def _operand(fact: Fact | None) -> Printed | None:

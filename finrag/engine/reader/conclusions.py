@@ -1,7 +1,7 @@
 """Turns results into the answer that a question's goal calls for: a value, a change, an average or a ranking."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from finrag.engine.questions import Goal, Request
@@ -38,7 +38,7 @@ def conclude(request: Request, series: Sequence[Sequence[Result]]) -> Conclusion
         return Conclusion(sentences, parts[0].main, parts[0].sign, workings, parts[0].name)
     best = max(range(len(parts)), key=lambda at: parts[at].main.value)
     leader = series[best][0]
-    sentences.append(f"{leader.issuer} had the {_degree('high', len(parts))} growth.")
+    sentences.insert(0, f"{leader.issuer} had the {_degree('high', len(parts))} growth.")
     return Conclusion(
         sentences, parts[best].main, _sign(parts[0].main.value - parts[1].main.value), workings, leader.issuer
     )
@@ -53,12 +53,13 @@ def _values(request: Request, results: Sequence[Result]) -> Conclusion:
 def _change(request: Request, results: Sequence[Result]) -> Conclusion:
     old, new = results[0], results[-1]
     moved = Operation("-", new.expression, old.expression)
+    asked, request = request, _for_details(request, new.measure) if request.goal is Goal.GROWTH else request
     gap = wording.difference(moved, new.measure, request)
     workings: list[tuple[Expression, Quantity]] = [(moved, gap)]
     # Growth from a loss, or of a percentage, misleads more than it tells.
     if new.measure is not Measure.PERCENT and old.value > 0:
         relative = Operation("/", moved, old.expression)
-        workings.append((relative, wording.shown(relative, Measure.PERCENT, request)))
+        workings.append((relative, wording.shown(relative, Measure.PERCENT, asked)))
     elif request.goal is Goal.GROWTH and new.measure is not Measure.PERCENT:
         raise MissingError(f"{wording.subject(old)} was not positive in {old.period}, so it has no growth rate")
     sizes = [quantity for _, quantity in workings][:: -1 if request.goal is Goal.GROWTH else 1]
@@ -103,7 +104,8 @@ def _summary(
         scope = f"{wording.subject(first)} from {wording.when(first)} to {wording.when(last)}"
     else:
         scope = f"the {first.name} of {wording.listed(dict.fromkeys(result.issuer for result in results))}"
-    details = [wording.statement(result, request) for result in results]
+    detailed = request if measure is first.measure else _for_details(request, first.measure)
+    details = [wording.statement(result, detailed) for result in results]
     return Conclusion([f"The {what} of {scope} was {main}.", *details], main, _sign(main.value), [(expression, main)])
 
 
@@ -137,6 +139,11 @@ def _gap(request: Request, results: Sequence[Result]) -> Conclusion:
     main = wording.difference(apart, high.measure, request)
     opening = f"The difference in {high.name} was {main}."
     return Conclusion([opening, *ranking.sentences], main, ranking.sign, [(apart, main)], ranking.name)
+
+
+def _for_details(request: Request, measure: Measure) -> Request:
+    """The rounding asked for is that of the rate, not of the amounts behind it."""
+    return request if measure is Measure.PERCENT else replace(request, decimals=None)
 
 
 def _calendars(results: Sequence[Result]) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from finrag.engine.drafts import Draft
 from finrag.engine.questions import Goal, Metric, Request
 from finrag.engine.reader import wording
+from finrag.engine.reader.breakdown import answer_with_breakdown
 from finrag.engine.reader.calculator import Calculator, Result, facts_of, require_one_currency
 from finrag.engine.reader.conclusions import Conclusion, conclude
 from finrag.engine.reader.facts import MissingError
@@ -16,6 +17,8 @@ from finrag_evals import Passage
 def answer_with_figures(request: Request, passages: Sequence[Passage]) -> Draft:
     """Raises MissingError unless every figure that the answer needs is there."""
     ledgers = _ledgers(request, passages)
+    if request.breakdown:
+        return answer_with_breakdown(request, request.breakdown, ledgers[0])
     conclusions, results = [], []
     for metric in request.metrics:
         series = _series(request, metric, ledgers)
@@ -50,8 +53,7 @@ def _series(request: Request, metric: Metric, ledgers: Sequence[Ledger]) -> list
 
 
 def _results(request: Request, metric: Metric, ledger: Ledger) -> list[Result]:
-    named = [ledger.as_filed(period) for period in request.periods] or [ledger.latest(quarter=request.latest_quarter)]
-    periods = request.needed_periods(named)
+    periods = ledger.periods_for(request)
     calculator = Calculator(ledger, periods[-1].fiscal_year)
     results = [calculator.result(metric, period) for period in periods]
     require_one_currency(facts_of(*(result.expression for result in results)), request.currency)

@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import cached_property
 
 from finrag.engine import timing
-from finrag.engine.questions import Term
+from finrag.engine.questions import Request, Term
 from finrag.engine.reader.facts import Fact, MissingError
 from finrag.engine.reader.prose import stated_facts
 from finrag.engine.reader.rows import Entry, Standing, entries_of, fit
 from finrag_evals import Passage
 from finrag_evals.finance.periods import Period
-from finrag_evals.finance.vocabulary import Statement
+from finrag_evals.finance.vocabulary import Item, Statement
 
 _AUDITED_FIRST = ("annual_report", "quarterly_report")
 
@@ -23,7 +23,15 @@ class Ledger:
         self.issuer = issuer
         self._passages = passages
 
-    def latest(self, *, quarter: bool = False) -> Period:
+    def periods_for(self, request: Request) -> list[Period]:
+        """The periods that a request needs, oldest first, as this filer numbers them."""
+        named = [self._as_filed(period) for period in request.periods]
+        return request.needed_periods(named or [self._latest(quarter=request.latest_quarter)])
+
+    def entries_in(self, period: Period, item: Item | None) -> list[Entry]:
+        return [entry for entry in self._entries if _in(entry, period, item)]
+
+    def _latest(self, *, quarter: bool) -> Period:
         reported = (Period(p.metadata.get("fiscal_year"), p.metadata.get("fiscal_quarter")) for p in self._passages)
         printed = (entry.cell.period for entry in self._entries if entry.statement and entry.cell.period)
         found = timing.latest(reported, quarter=quarter) or timing.latest(
@@ -33,7 +41,7 @@ class Ledger:
             raise MissingError(f"the filings of {self.issuer} do not say which period they cover")
         return found
 
-    def as_filed(self, wanted: Period) -> Period:
+    def _as_filed(self, wanted: Period) -> Period:
         """The period as the filer numbers it. A year that ends in January 2023 is 2022 to some and 2023 to others."""
         wanted = timing.plain(wanted)
         printed = [entry.cell.period for entry in self._entries if entry.cell.period]
@@ -51,12 +59,12 @@ class Ledger:
 
     def printed(self, term: Term, period: Period, standing: Standing, anchor: int | None) -> Fact | None:
         """The cell for a term, from the filing nearest to the fiscal year `anchor`, so that figures are comparable."""
-        fits = [(found, entry) for entry in self._entries if _in(entry, period, term) and (found := fit(term, entry))]
+        fits = [(found, entry) for entry in self.entries_in(period, term.item) if (found := fit(term, entry))]
         ranked = [(_preference(e.passage, anchor), found[1], e) for found, e in fits if found[0] is standing]
         if not ranked:
             return None
         best = min(key[:2] for key in ranked)
-        return _agreed([self._fact(term, key[2]) for key in ranked if key[:2] == best], period)
+        return _agreed([self.fact(term, key[2]) for key in ranked if key[:2] == best], period)
 
     def stated(self, term: Term, period: Period, anchor: int | None) -> Fact | None:
         """The figure that running text gives for a term."""
@@ -68,19 +76,19 @@ class Ledger:
     def _entries(self) -> list[Entry]:
         return [entry for passage in self._passages for entry in entries_of(passage)]
 
-    def _fact(self, term: Term, entry: Entry) -> Fact:
+    def fact(self, term: Term, entry: Entry) -> Fact:
         quantity = entry.cell.quantity
         if term.item and term.item.outflow:
             quantity = replace(quantity, number=abs(quantity.number))
         return Fact(term.name, self.issuer, entry.cell.period or Period(), quantity, entry.passage)
 
 
-def _in(entry: Entry, wanted: Period, term: Term) -> bool:
+def _in(entry: Entry, wanted: Period, item: Item | None) -> bool:
     printed = entry.cell.period
     if not printed or not timing.answers(printed, wanted):
         return False
     # In an interim report, a flow without a stated duration may be the quarter's or the year's so far.
-    flow = term.item is not None and term.item.statement in (Statement.INCOME, Statement.CASH_FLOW)
+    flow = item is not None and item.statement in (Statement.INCOME, Statement.CASH_FLOW)
     return bool(printed.months or not flow or (not wanted.quarter and not entry.passage.metadata.get("fiscal_quarter")))
 
 

@@ -8,13 +8,14 @@ from math import log
 
 from finrag.engine.drafts import Draft, cite
 from finrag.engine.questions import Request, telling_words
+from finrag.engine.questions.goals import mark_directions
 from finrag.engine.reader.facts import MissingError
 from finrag.engine.reader.sentences import sentences_of
 from finrag_evals import Passage
 from finrag_evals.finance.vocabulary import vocabulary, words
 
 MOST_QUOTES = 3
-LEAST_COVERAGE = 0.5
+LEAST_COVERAGE = 0.6
 """The share of the question's words, weighted by rarity, that a sentence and its heading must hold."""
 _SHORTEST, _LONGEST = 6, 120
 _ROOT_LETTERS = 6
@@ -93,6 +94,7 @@ def _headings(passage: Passage) -> str:
 def _roots(text: str) -> frozenset[str]:
     """Words cut short, so that "competes" meets "competition", with each line item as one word whatever its name."""
     items = []
+    text = mark_directions(text)
     for mention in reversed(list(vocabulary().find(text))):
         items.append(f"<{mention.item.key}>")
         text = f"{text[: mention.start]} {text[mention.end :]}"

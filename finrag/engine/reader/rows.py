@@ -1,5 +1,6 @@
 """Whether a table's cell is the figure that a term names, and how surely."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -16,6 +17,7 @@ from finrag_evals.finance.vocabulary import Item, Measure, Statement, plain_labe
 # A column of the whole company, where others show the parent alone, a segment or an adjusted figure.
 _WHOLE = frozenset(("group", "actual", "unaudited", "audited", "restated", "statutory", "ifrs", "us", "week"))
 _UNITS = frozenset(map(str.lower, (*SCALES, *CURRENCY_CODES, "dollar", "rmb", "s", "a", "c")))
+_NO_PART = re.compile(r"(?i)total|eliminat|reconcil|change")
 _PARENT_ONLY = frozenset(("company", "parent"))
 # The cash flow statement repeats the balance sheet's labels for their changes, so it is believed last.
 _STATEMENTS = (Statement.BALANCE_SHEET, Statement.INCOME, Statement.CASH_FLOW)
@@ -59,6 +61,20 @@ def fit(term: Term, entry: Entry) -> tuple[Standing, int] | None:
     if term.item and _as_part(term, term.item, entry):
         return (Standing.STATEMENT, len(_STATEMENTS)) if entry.statement == term.item.statement else (Standing.TABLE, 0)
     return None
+
+
+def part_named(item: Item, entry: Entry) -> str | None:
+    """The segment, region or product whose share of an item a cell is."""
+    cell = entry.cell
+    if not _in_unit(item, cell):
+        return None
+    if _names(cell.label, item):
+        above = cell.parents[-1] if cell.parents else ""
+        name = above if _is_whole_company(cell) else without_periods(cell.heading)
+    else:
+        name = cell.label if _is_whole_company(cell) and _group_is(item, entry) else ""
+    is_part = telling_words(name) and not _NO_PART.search(name) and not term_of(name).item
+    return name.strip(" :") if is_part else None
 
 
 @lru_cache(maxsize=512)

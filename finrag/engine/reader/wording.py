@@ -1,5 +1,6 @@
 """How the reader writes figures, their sources and its working."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
@@ -71,7 +72,7 @@ def period_name(period: Period) -> str:
 
 
 def statement(result: Result, request: Request) -> str:
-    return f"{subject(result)} in {when(result)} was {figure(result, request)}."
+    return f"{subject(result)} in {when(result)} {_was(result)} {figure(result, request)}."
 
 
 def sources(results: Sequence[Result]) -> list[str]:
@@ -97,6 +98,12 @@ def working(expression: Expression, outcome: Quantity) -> str:
 def listed(names: Iterable[str]) -> str:
     *others, last = names
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def _was(result: Result) -> str:
+    head = re.split(r" (?:from|of|per|as|in|less|paid)\b", result.name)[0]
+    plural = head.endswith("s") and not head.endswith("ss") and result.measure is Measure.MONEY
+    return "were" if plural else "was"
 
 
 def _source(fact: Fact, with_issuer: bool) -> str:

@@ -1,0 +1,63 @@
+"""Answers "which segment had the highest revenue?" from a table that splits the whole into its parts."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from decimal import Decimal
+
+from finrag.engine.drafts import Draft
+from finrag.engine.questions import Goal, Request, term_of
+from finrag.engine.reader import wording
+from finrag.engine.reader.calculator import Calculator, Result, as_result
+from finrag.engine.reader.facts import MissingError
+from finrag.engine.reader.ledger import Ledger
+from finrag.engine.reader.rows import Entry, part_named
+from finrag_evals.finance.periods import Period
+from finrag_evals.finance.vocabulary import Item
+
+# Parts that fall short of the whole are incomplete. Far above it, subtotals are among them; a little
+# above is usual, as segments' profits come before corporate costs.
+_LEAST, _MOST = Decimal("0.9"), Decimal("1.5")
+_TITLED = {
+    "segment": re.compile(r"(?i)segment|division"),
+    "region": re.compile(r"(?i)geograph|region|countr|\b(?:Americas|Europe|EMEA|Asia|International)\b"),
+    "product": re.compile(r"(?i)product|categor|disaggregat"),
+}
+
+
+def answer_with_breakdown(request: Request, kind: str, ledger: Ledger) -> Draft:
+    [period] = ledger.periods_for(request)
+    metric = request.metrics[0]
+    term = term_of(metric.name)
+    if term.item and not term.qualifier:
+        whole = Calculator(ledger, period.fiscal_year).result(metric, period)
+        for parts in _splits(ledger, term.item, period, kind):
+            if whole.value and _LEAST <= sum(part.value for part in parts.values()) / whole.value <= _MOST:
+                return _ranked(request, parts, term.name)
+    raise MissingError(f"I found no table of the {metric.name} of {ledger.issuer} by {kind} in {period}")
+
+
+def _splits(ledger: Ledger, item: Item, period: Period, kind: str) -> list[dict[str, Result]]:
+    by_table: defaultdict[int, dict[str, Result]] = defaultdict(dict)
+    for entry in ledger.entries_in(period, item):
+        if _is_by(kind, entry) and (name := part_named(item, entry)):
+            fact = ledger.fact(replace(term_of(item.key), name=f"{name} {item.name}"), entry)
+            by_table[id(entry.table)].setdefault(name, as_result(fact, period))
+    return [parts for parts in by_table.values() if len(parts) > 1]
+
+
+def _is_by(kind: str, entry: Entry) -> bool:
+    table = entry.table
+    texts = [table.title, table.stub, entry.passage.metadata.get("heading", ""), *entry.cell.parents]
+    texts += [row.label for row in table.rows] if kind == "region" else []
+    return bool(_TITLED[kind].search(" ".join(texts)))
+
+
+def _ranked(request: Request, parts: dict[str, Result], what: str) -> Draft:
+    highest = request.goal is Goal.HIGHEST
+    names = sorted(parts, key=lambda name: parts[name].value, reverse=highest)
+    best = parts[names[0]]
+    lines = [f"{names[0]} had the {'highest' if highest else 'lowest'} {what}. {wording.statement(best, request)}"]
+    lines += [f"- {parts[name].name}, {best.period}: {wording.figure(parts[name], request)}" for name in names[1:]]
+    value = wording.shown(best.expression, best.measure, request).value
+    return Draft("\n".join(lines), tuple(fact.passage for fact in best.facts), value, names=(names[0],))

@@ -1,6 +1,7 @@
 """Manifests: a row for each file, which says who and when it is about."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,7 +38,7 @@ class Manifest:
 
     def overrides_for(self, path: Path) -> dict[str, Any]:
         """Empty for a file that is not listed."""
-        keys = [path.name.casefold(), path.stem.casefold()]
+        keys = [_folded(path.name), _folded(path.stem)]
         if not self.rows.keys() & keys and any(map(_SHA1.fullmatch, self.rows)) and path.is_file():
             keys.append(file_sha1(path))
         return next((dict(self.rows[key]) for key in keys if key in self.rows), {})
@@ -59,7 +60,12 @@ def _key(record: Record) -> str:
     column = next((name for name in _FILE_COLUMNS if name in record.fields), None)
     if column is None:
         raise record.error(f"the row names no file; it needs one of {', '.join(_FILE_COLUMNS)}")
-    return re.split(r"[/\\]", record.text(column).strip())[-1].casefold()
+    return _folded(re.split(r"[/\\]", record.text(column).strip())[-1])
+
+
+def _folded(name: str) -> str:
+    """macOS stores an accent apart from its letter, where a typed name has the two as one."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _overrides(record: Record) -> dict[str, Any]:

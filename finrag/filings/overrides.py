@@ -1,6 +1,7 @@
 """What a manifest or a flag says of a filing, which wins over what the document says."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
 from datetime import date
@@ -15,6 +16,7 @@ Overrides = Mapping[str, Any]
 """Values by the name of their field in `Metadata`."""
 
 MAX_VALUE_LENGTH = 300
+_MISSING = ("None", "null", "NaN", "nan", "N/A", "n/a")
 _TYPE_NAMES = {"earnings": "earnings_release", "transcript": "earnings_call", "annual": "annual_report"}
 
 
@@ -24,8 +26,7 @@ def parse_overrides(values: Mapping[str, Any]) -> dict[str, Any]:
     for name, value in values.items():
         if name not in _FIELDS:
             raise InputError(f"A filing has no field {name!r}; it has {', '.join(_FIELDS)}.")
-        text = ";".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-        if value is None or not (text := " ".join(text.replace("\x00", "").split())):
+        if not (text := _as_text(value)):
             continue
         parse, example = _FIELDS[name]
         if len(text) > MAX_VALUE_LENGTH or not (result := parse(text)):
@@ -49,9 +50,16 @@ def fill_gaps(own: Metadata, overridden: Metadata) -> Metadata:
     return replace(own, **{name: getattr(overridden, name) for name in gaps})
 
 
+def _as_text(value: object) -> str:
+    """Empty for the ways in which exports write a missing value."""
+    text = ";".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    text = " ".join(unicodedata.normalize("NFC", text).replace("\x00", "").split())
+    return "" if text in _MISSING else text
+
+
 def _matching(name: str, pattern: str, convert: Callable[[str], object]) -> Callable[[str], dict[str, Any]]:
     def parse(text: str) -> dict[str, Any]:
-        match = re.fullmatch(pattern, text, re.IGNORECASE)
+        match = re.fullmatch(pattern, text, re.IGNORECASE | re.ASCII)
         return {name: convert(match[1])} if match else {}
 
     return parse

@@ -15,7 +15,7 @@ SAMPLE = SAMPLES / "apple_fy2024_10k_sample.html"
 @pytest.fixture
 def manifest(tmp_path):
     def write(text):
-        (tmp_path / "manifest").write_text(text)
+        (tmp_path / "manifest").write_text(text, "utf-8")
         return tmp_path / "manifest"
 
     return write
@@ -49,6 +49,12 @@ def test_a_row_is_found_by_name_stem_or_content(manifest, text):
 def test_a_bad_manifest_is_explained(manifest, text, message):
     with pytest.raises(InputError, match=message):
         read_manifest(manifest(text))
+
+
+def test_accents_match_however_they_are_stored_and_missing_values_are_skipped(manifest):
+    rows = read_manifest(manifest("document,issuer,cik\ncaf\u00e9.pdf,Cafe\u0301 plc,NaN\n"))
+
+    assert rows.overrides_for(Path("cafe\u0301.pdf")) == {"issuer": "Caf\u00e9 plc"}
 
 
 def test_an_override_relabels_the_filing_but_not_its_tables():

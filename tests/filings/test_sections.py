@@ -99,6 +99,23 @@ def test_the_companys_own_statement_does_not_continue_the_groups():
     assert [s.blocks[-1].page_index for s in found if s.statement is Statement.CASH_FLOW] == [3]
 
 
+def test_of_two_equal_sets_the_one_that_cites_its_notes_wins():
+    footer = Paragraph(22, "The accompanying notes are part of these statements.")
+
+    assert statement_pages(*statements(1), *statements(20), footer) == set_at(20)
+
+
+@pytest.mark.parametrize(
+    ("rows", "statement"),
+    [
+        ([*INCOME, "Comprehensive income"], Statement.INCOME),
+        (["Net income", "Income tax expense", "Comprehensive income"], Statement.COMPREHENSIVE_INCOME),
+    ],
+)
+def test_comprehensive_income_is_the_income_statement_only_if_it_starts_above_profit(rows, statement):
+    assert statement_pages(heading(1, "Statement of comprehensive income"), table(1, rows)) == {statement: 1}
+
+
 def test_a_lone_table_without_a_title_is_no_statement():
     assert not statement_pages(Paragraph(0, PROSE), table(1, INCOME))
 
@@ -114,6 +131,7 @@ def test_a_lone_table_without_a_title_is_no_statement():
         ("Consolidated Balance Shee t", Statement.BALANCE_SHEET),
         ("C ONSOLIDATED S TATEMENTS O F I NCOME", Statement.INCOME),
         ("Consolidated income statement and consolidated statement of comprehensive income", Statement.INCOME),
+        ("Consolidated and parent company balance sheets", Statement.BALANCE_SHEET),
         ("The gain is shown in the consolidated statements of income.", None),
         ("Condensed Consolidating Balance Sheet", None),
         ("Company balance sheet", None),

@@ -69,11 +69,12 @@ class Edgar:
             reraise=True,
         )
         try:
-            return retrying(lambda: self._attempt(url, consume))
+            result: T = retrying(self._attempt, url, consume)
         except httpx.HTTPStatusError as error:
             raise _refusal(error.response.status_code, path) from error
         except httpx.HTTPError as error:
             raise ServiceError(f"EDGAR did not deliver {path} ({error}); check the connection and retry.") from error
+        return result
 
     def _attempt(self, url: str, consume: Callable[[httpx.Response], T]) -> T:
         self._sleep(max(0, self._last_request + 1 / REQUESTS_PER_SECOND - time.monotonic()))

@@ -1,6 +1,7 @@
 """What a file that is not a PDF holds: HTML, Markdown, plain text, or nothing that finrag reads."""
 
 import re
+import unicodedata
 
 import charset_normalizer
 from markdown_it import MarkdownIt
@@ -38,7 +39,7 @@ def text_of(data: bytes, name: str) -> str:
     for signature, what in _SIGNATURES.items():
         if data.startswith(signature):
             raise InputError(f"{name} is {what} first.")
-    text = _decode(data)
+    text = unicodedata.normalize("NFC", _decode(data))
     if not text.strip():
         raise InputError(f"{name} is empty.")
     sample = text[:_SAMPLE]

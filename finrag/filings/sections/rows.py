@@ -1,7 +1,7 @@
 """What a table's row labels say of the statement that it is, whatever its title."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from finrag.filings.sections.outline import plain
 from finrag_evals.finance.tables import Table
@@ -14,14 +14,15 @@ _ANY_SIGN = {
     Statement.COMPREHENSIVE_INCOME: re.compile(r"comprehensive"),
     Statement.EQUITY: re.compile(r"balance|\b(?:19|20)\d\d\b|beginning|dividend"),
 }
-_EARNINGS = re.compile(r"(?:before|provision for) (?:\w+ )?tax|tax(?:ation|es)? (?:expense|benefit)|per (?:\w+ )?share")
+_EARNINGS = r"(?:before|provision for) (?:\w+ )?tax|tax(?:ation|es)? (?:expense|benefit)|per (?:\w+ )?share"
+_BOTTOM_LINE = re.compile(r"(?:consolidated|group|net|\W)*(?:income|earnings|profit|loss)\b(?! from| on)")
 _ALL_SIGNS = {
     Statement.CASH_FLOW: (r"operat(?:ing|ions)", r"investing", r"financing", r"cash"),
     Statement.BALANCE_SHEET: (r"cash", r"total assets", r"liabilities", r"total .{0,40}(?:equity|deficit)"),
     Statement.INCOME: (
         r"^[^|]*(?:revenue|sales|turnover|interest income)",
         r"expenses|costs?\b",
-        _EARNINGS.pattern,
+        _EARNINGS,
         r"net (?:\(?\w+\)? )?(?:income|earnings|loss)|(?:profit|loss).{0,12} (?:for the|attributable)",
     ),
 }
@@ -33,8 +34,10 @@ def could_be(statement: Statement, tables: Iterable[Table]) -> bool:
     return bool(_ANY_SIGN[statement].search(_labels(tables)))
 
 
-def reports_earnings(tables: Iterable[Table]) -> bool:
-    return bool(_EARNINGS.search(_labels(tables)))
+def reports_earnings(tables: Sequence[Table]) -> bool:
+    """Whether a statement of comprehensive income works out the year's profit, rather than starting from it."""
+    first = next((row.label for table in tables for row in table.rows if row.cells), "")
+    return not _BOTTOM_LINE.match(plain(first)) and bool(re.search(f"{_EARNINGS}|expenses", _labels(tables)))
 
 
 def is_long(table: Table) -> bool:

@@ -22,11 +22,12 @@ _OTHER_MATTER = re.compile(
     r"|reconciliation of (?!cash|net (?:income|earnings|loss) to (?:net )?cash)"
     r"|^supplemental (?!.*(?:cash|disclosure)|information)"
 )
+_CITES_NOTES = re.compile(r"(?i)accompanying notes|notes\b.{0,80}(?:integral|form) part|^see notes to")
 _MAX_LEAD = 7
 """Paragraphs between a title and its table: company, period, scale and stray headings."""
 _MAX_COMPANY_LINES = 3
 _MAX_ASIDE = 250
-_MAX_PAGE_GAP = 2
+_MAX_PAGE_GAP = 3
 _MIN_ROWS = 3
 
 
@@ -51,7 +52,7 @@ def find_statements(blocks: Sequence[Block], issuer: str, discussion: range) -> 
     candidates = [found for found in (*titled, *_untitled(blocks, titled, titles)) if _is_plausible(found, blocks)]
     candidates.sort(key=lambda found: found.start)
     groups = [group for near in _near_each_other(candidates) if _is_credible(group := _one_of_each(near), discussion)]
-    groups.sort(key=lambda group: _rank(group, discussion), reverse=True)
+    groups.sort(key=lambda group: _rank(group, blocks, discussion), reverse=True)
     chosen = groups[0] if groups else {}
     for group in groups[1:]:
         chosen = {kind: found for kind, found in group.items() if _may_stand_alone(found, chosen, discussion)} | chosen
@@ -173,15 +174,17 @@ def _is_credible(group: Group, discussion: range) -> bool:
     return outside or group.keys() >= MAIN.keys()
 
 
-def _rank(group: Group, discussion: range) -> tuple[int, bool, int, bool, int]:
+def _rank(group: Group, blocks: Sequence[Block], discussion: range) -> tuple[int, ...]:
     """Sorting is stable, so of equal sets the first wins: a subsidiary's statements follow its parent's."""
     titles = [found.title for found in group.values()]
+    inside = (block for found in group.values() for block in blocks[found.start : found.stop])
     return (
         len(group.keys() & MAIN) if any(title.printed for title in titles) else 1,
         all(found.start not in discussion for found in group.values()),
         sum(title.printed and title.statement in MAIN for title in titles),
         any(title.consolidated for title in titles),
         min(len(group), len(MAIN) + 1),
+        any(isinstance(block, Paragraph) and _CITES_NOTES.search(block.text) for block in inside),
     )
 
 

@@ -28,6 +28,8 @@ _QUALIFIERS = re.compile(r"(?:\b(?:condensed|consolidated|combined|unaudited|int
 _OTHER_ENTITY = (
     r"\bparent\b|company[ -]only|guarantor|consolidating|pro ?forma|^company (?:statement|balance|cash|income)"
 )
+_AND_THE_PARENT = re.compile(r"(?:(?<=consolidated)|(?<=group)) and (?:parent(?: company| entity)?|company|separate)")
+"""One statement may hold the group's columns beside its parent's."""
 _NOT_PRIMARY = re.compile(
     rf"{_OTHER_ENTITY}|registrant|\bseparate\b|non-?consolidated|unconsolidated|stand-?alone|summar|selected"
     r"|supplement|reconcil|non-gaap|adjusted|average|analysis|off-balance|^and |\bnotes? (?:to|on)\b|\bindex\b"
@@ -84,7 +86,7 @@ def read_title(text: str, issuer: str = "") -> Title | None:
     """Read a line that is a statement's title, perhaps between the company's name and the period or scale."""
     if len(text) > _MAX_LENGTH or not _HINT.search(text.replace(" ", "")):
         return None
-    words = _STRAY_SPACE.sub("", plain(text))
+    words = _AND_THE_PARENT.sub("", _STRAY_SPACE.sub("", plain(text)))
     if not (match := _TITLE.search(words)) or not match.lastgroup or _NOT_PRIMARY.search(words):
         return None
     lead = _QUALIFIERS.sub("", words[: match.start()])
@@ -98,7 +100,7 @@ def read_title(text: str, issuer: str = "") -> Title | None:
 
 def is_separate(text: str) -> bool:
     """Whether a heading announces statements other than the group's own, such as the parent company's."""
-    return bool(re.search(rf"{_OTHER_ENTITY}|schedule i\b", plain(text)))
+    return bool(re.search(rf"{_OTHER_ENTITY}|schedule i\b", _AND_THE_PARENT.sub("", plain(text))))
 
 
 def _opening_lines(blocks: Sequence[Block], index: int, seen: set[str]) -> Iterator[str]:

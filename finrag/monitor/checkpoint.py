@@ -159,7 +159,7 @@ class Checkpoint:
             self._db.executemany(_COUNT, ({"id": entry.trace_id, "status": "skipped"} for entry in entries))
 
     def summary(self, scope: Scope) -> Summary:
-        """The traces seen since it was opened, and the labels of all in scope, so that a rerun passes the same gates."""
+        """The traces seen since it was opened, and the labels of all in scope, so that a rerun gates the same."""
         statuses = self._db.execute("SELECT status, count(*) FROM seen GROUP BY status")
         summary = Summary(Counter(dict(statuses.fetchall())))
         query = "SELECT labels, count(*) FROM traces WHERE started >= ? AND lot < ? GROUP BY labels"

@@ -13,7 +13,7 @@ from finrag.errors import FinragError
 from finrag.monitor.checkpoint import Checkpoint, Scope
 from finrag.monitor.outcomes import Observer, Outcome, Summary
 from finrag.monitor.panel import Panel
-from finrag.monitor.reading import Reader, Trace
+from finrag.monitor.reading import NotedTrace, Reader
 from finrag.monitor.workers import Workers
 from finrag.monitor.writing import write_outcomes
 from finrag.settings import Settings
@@ -87,14 +87,14 @@ class Job:
             self._checkpoint.restart(fingerprint, self._scope)
         self._again = False
 
-    def _process(self, traces: Iterable[Trace]) -> Iterator[Outcome]:
+    def _process(self, traces: Iterable[NotedTrace]) -> Iterator[Outcome]:
         for batch, outcomes in self._workers.assess(traces):
             if not self._dry_run:
                 outcomes = self._write(batch, outcomes)
             self._checkpoint.finish(zip((trace.entry for trace in batch), outcomes, strict=True))
             yield from outcomes
 
-    def _write(self, batch: Sequence[Trace], outcomes: Sequence[Outcome]) -> list[Outcome]:
+    def _write(self, batch: Sequence[NotedTrace], outcomes: Sequence[Outcome]) -> list[Outcome]:
         return write_outcomes(self.phoenix, [(trace.spans, o) for trace, o in zip(batch, outcomes, strict=True)])
 
 

@@ -33,6 +33,13 @@ class Outcome:
         return [annotation for verdict in self.verdicts for annotation in verdict.evaluation.annotations]
 
     @property
+    def named_verdicts(self) -> list[tuple[str, Verdict]]:
+        """Each verdict with an id: the trace's or, where it has several, the trace's and the span's."""
+        if len(self.verdicts) == 1:
+            return [(self.trace_id, self.verdicts[0])]
+        return [(f"{self.trace_id}/{verdict.episode.span_id}", verdict) for verdict in self.verdicts]
+
+    @property
     def labels(self) -> list[tuple[str, str]]:
         """The name and label of each annotation on an answer."""
         on_roots = (a for verdict in self.verdicts for a in verdict.evaluation.by_name.values())
@@ -50,9 +57,10 @@ class Summary:
     labels: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, outcomes: Iterable[Outcome]) -> Self:
+    def of(cls, outcomes: Iterable[Outcome], observe: Observer) -> Self:
         summary = cls()
         for outcome in outcomes:
+            observe(outcome)
             summary.statuses[outcome.status] += 1
             summary.labels.update(outcome.labels)
         return summary

@@ -8,7 +8,7 @@ from typing import Self
 
 from finrag.files.text import read_text
 from finrag.monitor.outcomes import Outcome, Status, Verdict
-from finrag.monitor.plugins import load_evaluators
+from finrag.plugins import load_evaluators
 from finrag.settings import Settings
 from finrag_evals import (
     EVALUATORS,

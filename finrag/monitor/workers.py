@@ -4,19 +4,34 @@ import os
 import tomllib
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 from finrag.files.text import read_text
 from finrag.monitor.outcomes import Outcome
 from finrag.monitor.panel import Panel
-from finrag.monitor.reading import TRACES_AT_ONCE, Trace
 from finrag.parallel import Pool, WorkerCrashError
 from finrag.settings import Settings
 from finrag.tracing.phoenix.project import batches
 from finrag_evals.finance.vocabulary import extend_vocabulary
+from finrag_evals.spans import Span
 
+TRACES_AT_ONCE = 25
 MOST_LOCAL_WORKERS = 4
 """More would only wait for Phoenix."""
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    """`wait` says that more spans may still come. `spans` is empty if Phoenix no longer has the trace."""
+
+    trace_id: str
+    spans: tuple[Span, ...]
+    wait: bool = False
+
+
+AnyTrace = TypeVar("AnyTrace", bound=Trace)
 
 
 class Workers:
@@ -34,14 +49,14 @@ class Workers:
         if self._pool:
             self._pool.close()
 
-    def assess(self, traces: Iterable[Trace]) -> Iterator[tuple[list[Trace], list[Outcome]]]:
+    def assess(self, traces: Iterable[AnyTrace]) -> Iterator[tuple[list[AnyTrace], list[Outcome]]]:
         """Each batch of traces with its outcomes, in order."""
         if self._pool is None:
             yield from ((batch, self._assess(batch)) for batch in batches(traces, TRACES_AT_ONCE))
             return
-        sent: deque[list[Trace]] = deque()
+        sent: deque[list[AnyTrace]] = deque()
 
-        def sending() -> Iterator[list[Trace]]:
+        def sending() -> Iterator[list[AnyTrace]]:
             for batch in batches(traces, TRACES_AT_ONCE):
                 sent.append(batch)
                 yield batch
@@ -59,10 +74,10 @@ def _assess(panel: Panel, batch: Sequence[Trace]) -> list[Outcome]:
     return [
         panel.assess(trace.spans, wait=trace.wait)
         if trace.spans
-        else Outcome(trace.entry.trace_id, "skipped", reason="It was deleted.")
+        else Outcome(trace.trace_id, "skipped", reason="It was deleted.")
         for trace in batch
     ]
 
 
 def _crashed(batch: Sequence[Trace], error: WorkerCrashError) -> list[Outcome]:
-    return [Outcome(trace.entry.trace_id, "errors", reason=str(error)) for trace in batch]
+    return [Outcome(trace.trace_id, "errors", reason=str(error)) for trace in batch]

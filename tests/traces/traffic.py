@@ -6,18 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from finrag.tracing.phoenix import Phoenix
 from finrag_evals.spans import Span, by_trace
-
-QUESTION = "What was Harbor Quill's net interest income in 2025?"
-INCOME = """Harbor Quill Bancorp
-Consolidated Statements of Income (USD millions)
-
-| | 2025 | 2024 |
-|---|---|---|
-| Net interest income | 4,812 | 4,377 |
-| Provision for credit losses | 310 | 455 |"""
-STAFF = "Harbor Quill Bancorp employed 7,140 people at the end of 2025, in 212 branches across four states."
-SOUND = "Net interest income was $4,812 million in 2025."
-WRONG_PERIOD = "Net interest income was $4,377 million in 2025."
+from tests.traces.harbor import INCOME, QUESTION, SOUND, STAFF
 
 
 def span(kind, attributes, parent=None, at=0, seconds=1, age=timedelta(minutes=1)):

@@ -1,6 +1,6 @@
 """OpenInference spans, finrag's or anyone's, as episodes."""
 
-from finrag_evals.spans.episodes import VERSION, awaited, episode_from_spans, episodes_from_spans
+from finrag_evals.spans.episodes import VERSION, awaited, episodes_from_spans
 from finrag_evals.spans.span import Span, by_trace, root_of
 
-__all__ = ["VERSION", "Span", "awaited", "by_trace", "episode_from_spans", "episodes_from_spans", "root_of"]
+__all__ = ["VERSION", "Span", "awaited", "by_trace", "episodes_from_spans", "root_of"]

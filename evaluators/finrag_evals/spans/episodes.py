@@ -1,77 +1,171 @@
-"""Builds the episode of a trace."""
+"""Builds episodes from a trace, by the kinds and attributes of its spans and never by their names."""
 
 from collections.abc import Sequence
+from dataclasses import fields, replace
 
-from finrag_evals.episode import Citation, Episode, Hop, Passage, Retrieval, Routing, Step
+from finrag_evals.episode import Citation, Episode, Hop, Routing, Step
 from finrag_evals.spans import attributes as keys
-from finrag_evals.spans.span import Span, mapping_at, parse_json, under
-
-
-def episode_from_spans(spans: Sequence[Span]) -> Episode:
-    spans = sorted(spans, key=lambda span: span.start)
-    by_id = {span.span_id: span for span in spans}
-    root = next(span for span in spans if span.parent_id not in by_id)
-
-    def owner(span: Span) -> Span:
-        while keys.HOP not in span.attributes and span.parent_id in by_id:
-            span = by_id[span.parent_id]
-        return span
-
-    def steps(of: Span) -> tuple[Step, ...]:
-        return tuple(
-            Step(
-                span.span_id,
-                of.input,
-                span.output,
-                tuple(Passage(**passage) for passage in parse_json(span.text(keys.PASSAGES))),
-                span.text(keys.STEP_MODEL) or None,
-                span.error,
-            )
-            for span in spans
-            if keys.PASSAGES in span.attributes and owner(span) is of
-        )
-
-    def hop(of: Span) -> Hop:
-        inside = [span for span in spans if owner(span) is of]
-        routings = [Routing(span.span_id, **at) for span in inside if (at := under(span.attributes, keys.ROUTING))]
-        searches = [Retrieval(s.span_id, s.input, _documents(s), s.error) for s in inside if s.kind == "RETRIEVER"]
-        return Hop(of.span_id, of.input, of.output, next(iter(routings), None), tuple(searches), steps(of), of.error)
-
-    hops = tuple(hop(span) for span in spans if keys.HOP in span.attributes)
-    every_step = (*(step for hop in hops for step in hop.steps), *steps(root))
-    return Episode(
-        root.input,
-        root.output,
-        tuple({passage.text: passage for step in every_step for passage in step.passages}.values()),
-        hops,
-        steps(root),
-        citations=tuple(Citation(**citation) for citation in parse_json(root.text(keys.CITATIONS) or "[]")),
-        span_id=root.span_id,
-        trace_id=root.trace_id,
-        started=root.start,
-        refused=root.attributes.get(keys.REFUSED),
-        error=root.error,
-    )
-
-
-def _documents(span: Span) -> tuple[Passage, ...]:
-    return tuple(
-        Passage(
-            item.get("document.content", ""),
-            mapping_at(item, "document.metadata"),
-            item.get("document.id"),
-            item.get("document.score"),
-        )
-        for item in span.items(keys.DOCUMENTS).values()
-    )
-
+from finrag_evals.spans.calls import calls_within
+from finrag_evals.spans.damage import damage
+from finrag_evals.spans.hops import hop_spans
+from finrag_evals.spans.payloads import answer_in, question_in
+from finrag_evals.spans.sources import Sources, distinct
+from finrag_evals.spans.span import Span, parse_json, under
+from finrag_evals.spans.steps import answering
+from finrag_evals.spans.tree import Tree
 
 VERSION = "1"
+"""Raise it whenever a change can alter an episode: stored traces are then evaluated again."""
+
+NO_ANSWER = "The trace holds no answer."
+_ROUTING_FIELDS = {field.name for field in fields(Routing)} - {"span_id"}
 
 
 def episodes_from_spans(spans: Sequence[Span]) -> list[Episode]:
-    return [episode_from_spans(spans)]
+    """One episode for each question in a trace: as a rule one, and none for such work as building an index."""
+    tree = Tree(spans)
+    tops = _tops(tree, tree.root)
+    episodes = [_Builder(tree, top).episode() for top in tops]
+    # Phoenix lists a trace by its root, so a verdict belongs there even if the root is only an HTTP request.
+    return [replace(episodes[0], span_id=tree.root.span_id)] if len(episodes) == 1 else episodes
 
 
 def awaited(spans: Sequence[Span], episodes: Sequence[Episode]) -> str | None:
-    return None if all(episode.answer for episode in episodes) else "The answer has not arrived."
+    """What a trace seems to be waiting for. Nothing marks a trace as complete, and spans arrive in any order."""
+    present = {None, *(span.span_id for span in spans)}
+    if any(span.parent_id not in present for span in spans):
+        return "The parent of one of its spans has not arrived."
+    if any(episode.unreadable == NO_ANSWER for episode in episodes):
+        return "Its answer has not arrived."
+    return None
+
+
+def _tops(tree: Tree, span: Span) -> list[Span]:
+    """The spans that each stand for one question. A span that says nothing itself may wrap several."""
+    if question_in(span.input) or answer_in(span.output) or span.kind == "LLM":
+        return [span] if _is_answering(tree, span) else []
+    working = [child for child in tree.children(span) if any(map(_is_work, tree.within(child)))]
+    if working and all(child.kind in ("CHAIN", "AGENT", "UNKNOWN") for child in working):
+        inner = [top for child in working for top in _tops(tree, child)]
+        if len(working) == 1 or all(_is_whole(tree, child) for child in working):
+            return inner or [span] * _is_answering(tree, span)
+    return [span] if _is_answering(tree, span) else []
+
+
+def _is_work(span: Span) -> bool:
+    return span.kind in ("LLM", "RETRIEVER") or keys.REFUSED in span.attributes or keys.HOP in span.attributes
+
+
+def _is_whole(tree: Tree, span: Span) -> bool:
+    """Whether a span both searches and answers, unlike one step of a workflow."""
+    kinds = {inner.kind for inner in tree.within(span)}
+    return keys.REFUSED in span.attributes or {"RETRIEVER", "LLM"} <= kinds
+
+
+def _is_answering(tree: Tree, span: Span) -> bool:
+    if span.kind in ("RETRIEVER", "RERANKER", "EMBEDDING", "EVALUATOR", "GUARDRAIL", "PROMPT"):
+        return False
+    if calls_within(tree, span) or any(keys.REFUSED in inner.attributes for inner in tree.within(span)):
+        return True
+    # With no model in sight yet, it takes a question and either an answer or room for one.
+    asked = span.kind in ("CHAIN", "AGENT") and (question_in(span.input) or span.input == keys.REDACTED)
+    searched = any(inner.kind == "RETRIEVER" for inner in tree.within(span))
+    if searched:
+        return not isinstance(parse_json(span.output), list)
+    return bool(asked) and bool(answer_in(span.output) or not span.output or "generator object" in span.output)
+
+
+class _Builder:
+    def __init__(self, tree: Tree, top: Span) -> None:
+        self._tree, self._top = tree, top
+        self._spans = tree.within(top)
+        self._calls = calls_within(tree, top)
+        self._sources = Sources(tree, top)
+        self._question = self._asked()
+        queries = (question_in(search.input) for search in self._sources.searches)
+        self._steps = answering(self._calls, self._sources, (self._question, *queries))
+        self._hops = [span for span in self._spans if keys.HOP in span.attributes] or hop_spans(
+            tree, top, self._sources.searches, [c.span for c in self._steps], [c.span for c in self._calls]
+        )
+
+    def episode(self) -> Episode:
+        top, answer = self._top, self._answer(self._top)
+        declared = next((s for s in self._spans if keys.REFUSED in s.attributes and s.output == answer), None)
+        shown = [passage for passages in self._steps.values() for passage in passages]
+        error = top.error or (None if answer else next(filter(None, (s.error for s in reversed(self._spans))), None))
+        unanswered = not (answer or error or declared)
+        return Episode(
+            question=self._question,
+            answer=answer,
+            passages=tuple(distinct(shown) if self._steps else self._sources.offered()),
+            hops=tuple(map(self._hop, self._hops)),
+            steps=self._steps_of(None, self._question),
+            tool_calls=self._sources.tool_calls(),
+            citations=_citations(declared) if declared else (),
+            span_id=top.span_id,
+            trace_id=top.trace_id,
+            started=top.start,
+            refused=declared.attributes[keys.REFUSED] in (True, "True", "true") if declared else None,
+            error=error,
+            unreadable=damage(self._spans, answer) or (NO_ANSWER if unanswered else None),
+        )
+
+    def _asked(self) -> str:
+        """An agent's own span shows only its state, so the question is taken from its first call or search."""
+        own = "" if self._top.kind == "LLM" else question_in(self._top.input)
+        inner = [(call.span.start, call.asked) for call in self._calls]
+        inner += [(search.start, question_in(search.input)) for search in self._sources.searches]
+        return own or next((text for _, text in sorted(inner) if text), "")
+
+    def _answer(self, span: Span) -> str:
+        """A streamed answer is only on the model's span. A reply from before the last search is not the answer."""
+        if keys.REFUSED in span.attributes or keys.HOP in span.attributes:
+            return span.output
+        if span.kind not in ("LLM", "RETRIEVER") and (own := answer_in(span.output)):
+            return own
+        if span.error:
+            return ""
+        if declared := [inner for inner in self._tree.within(span) if keys.REFUSED in inner.attributes]:
+            return declared[-1].output
+        calls = [call for call in self._calls if self._tree.holds(span, call.span)]
+        sources = [source for source in self._sources.spans if self._tree.holds(span, source)]
+        if not calls or calls[-1] not in self._steps or any(s.start > calls[-1].span.start for s in sources):
+            return ""
+        return calls[-1].reply
+
+    def _hop(self, span: Span) -> Hop:
+        retrievals = tuple(self._sources.retrieval(s) for s in self._sources.searches if self._owner(s) is span)
+        question = self._question if span is self._top else question_in(span.input)
+        # In a chat, a model first rewrites a follow-up such as "and the year before?" to stand alone.
+        rewritten = {call.reply.strip() for call in self._calls if call not in self._steps}
+        if retrievals and (not question or retrievals[0].query in rewritten - {""}):
+            question = retrievals[0].query
+        steps = self._steps_of(span, question)
+        answered = steps or span is self._top or keys.HOP in span.attributes
+        routings = (_routing(inner) for inner in self._tree.within(span) if self._owner(inner) is span)
+        routing = next(filter(None, routings), None)
+        answer = self._answer(span) if answered else None
+        return Hop(span.span_id, question, answer, routing, retrievals, steps, span.error)
+
+    def _steps_of(self, hop: Span | None, question: str) -> tuple[Step, ...]:
+        return tuple(
+            Step(call.span.span_id, question, call.reply, tuple(passages), call.model, call.error)
+            for call, passages in self._steps.items()
+            if self._owner(call.span) is hop
+        )
+
+    def _owner(self, span: Span) -> Span | None:
+        return next((above for above in (span, *self._tree.above(span)) if above in self._hops), None)
+
+
+def _routing(span: Span) -> Routing | None:
+    choices = {name: v for name, v in under(span.attributes, keys.ROUTING).items() if name in _ROUTING_FIELDS}
+    if not choices:
+        return None
+    listed = {name: tuple(v) for name, value in choices.items() if isinstance(v := parse_json(value), list | tuple)}
+    return Routing(span.span_id, missing=choices.get("missing"), **listed)
+
+
+def _citations(span: Span) -> tuple[Citation, ...]:
+    listed = parse_json(span.attributes.get(keys.CITATIONS))
+    return tuple(Citation(**citation) for citation in listed) if isinstance(listed, list) else ()

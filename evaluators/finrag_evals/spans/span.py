@@ -10,9 +10,9 @@ from typing import Any
 from finrag_evals.spans import attributes as keys
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Span:
-    """`attributes` are flat, with dotted keys. `kind` is an OpenInference kind, or UNKNOWN."""
+    """`attributes` are flat, with dotted keys. `kind` is an OpenInference kind, or UNKNOWN. It equals only itself."""
 
     trace_id: str
     span_id: str

@@ -27,8 +27,12 @@ class Project:
         """The REST path of something in the project. Some names cannot stand in a path, even when quoted."""
         if not set(self.name) & set("/?#") and self.name.strip("."):
             return f"/v1/projects/{quote(self.name, safe='')}/{rest}"
+        return f"/v1/projects/{self.require()}/{rest}"
+
+    def require(self) -> str:
+        """Phoenix's own id for the project, which must exist."""
         if project := self.connection.graphql(_PROJECT_ID, name=self.name)["project"]:
-            return f"/v1/projects/{project['id']}/{rest}"
+            return str(project["id"])
         raise self._missing()
 
     def pages(self, rest: str, cursor: str | None = None, **parameters: Any) -> Iterator[list[dict[str, Any]]]:

@@ -1,0 +1,104 @@
+"""Works out from a prompt which sources reached the model: whole, cut short, or never retrieved at all."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from finrag_evals.episode import Passage
+
+_CUT = "\0"
+_FEWEST_WORDS = 8
+"""A shorter match with a part of a passage may be chance."""
+_WORD = re.compile(r"[^\W_]+(?:[.,]\d+)*")
+_ESCAPE = re.compile(r"""\\+(?:([nrt'"])|x([0-9a-f]{2})|u([0-9a-f]{4}))""")
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
+_FIGURE = re.compile(
+    r"""
+      [$€£¥₹]\s?\(?\d
+    | \d[,.]\d
+    | \d\s?(?:%|percent|thousand|million|billion|bn\b)
+    | (?<![\w-])\d{5,}(?![\w-])
+    | \d\s*\|\s*\(?\d        # neighbouring cells of a table
+    """,
+    re.VERBOSE,
+)
+
+
+class Prompt:
+    """A prompt's text, from which each part that has been accounted for is cut out."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._rest = _CUT.join(texts)
+
+    def take(self, passages: Sequence[Passage]) -> list[Passage]:
+        """As much of each passage as the prompt holds, in the order given."""
+        shown: dict[int, Passage] = {}
+        # Longest first, since one passage may lie inside another.
+        ordered = sorted(enumerate(passages), key=lambda pair: -len(pair[1].text))
+        for find in (self._exactly, self._respaced, self._in_part):
+            for position, passage in ordered:
+                if position not in shown and passage.text.strip() and (text := find(passage)):
+                    shown[position] = replace(passage, text=text)
+        for passage in shown.values():
+            self._drop_metadata(passage)
+        return [passage for _, passage in sorted(shown.items())]
+
+    def drop(self, text: str) -> bool:
+        """Cut out a text that is no source, and say whether it was there."""
+        found = bool(text := text.strip()) and text in self._rest
+        if found:
+            self._rest = self._rest.replace(text, _CUT)
+        return found
+
+    def other_sources(self) -> Iterator[Passage]:
+        """What is left and states figures, such as facts in a system prompt or a table that the user pasted."""
+        return (Passage(piece.strip()) for piece in self._rest.split(_CUT) if _FIGURE.search(piece))
+
+    def _exactly(self, passage: Passage) -> str | None:
+        """A sentence-window retriever finds a sentence, and shows the model the window in its metadata."""
+        windows = (value for value in passage.metadata.values() if isinstance(value, str) and passage.text in value)
+        return next((text for text in (*sorted(windows, key=len, reverse=True), passage.text) if self.drop(text)), None)
+
+    def _respaced(self, passage: Passage) -> str | None:
+        """Prompts hold passages with their lines joined, or inside JSON or a repr."""
+        self._rest = _ESCAPE.sub(_unescaped, self._rest)
+        return passage.text if self._drop_words(_WORD.findall(passage.text), self._words()) else None
+
+    def _in_part(self, passage: Passage) -> str | None:
+        """A context window cuts off a passage's end, or leaves its start to an earlier call."""
+        matches, held = list(_WORD.finditer(passage.text)), self._words()
+        words, lengths = [match[0] for match in matches], range(1, len(matches) + 1)
+        head = bisect_left(lengths, True, key=lambda length: _spaced(words[:length]) not in held)
+        tail = bisect_left(lengths, True, key=lambda length: _spaced(words[-length:]) not in held)
+        if head >= max(tail, _FEWEST_WORDS) and self._drop_words(words[:head], held):
+            return passage.text[: matches[head].start() if head < len(words) else None].rstrip(" $(")
+        if tail >= _FEWEST_WORDS and self._drop_words(words[-tail:], held):
+            return passage.text[matches[-tail - 1].end() if tail < len(words) else 0 :]
+        return None
+
+    def _words(self) -> str:
+        return _spaced(_WORD.findall(self._rest))
+
+    def _drop_words(self, words: Sequence[str], held: str) -> bool:
+        if not words or (at := held.find(_spaced(words))) < 0:
+            return False
+        matches = list(_WORD.finditer(self._rest))[held.count(" ", 0, at) :]
+        self._rest = self._rest[: matches[0].start()] + _CUT + self._rest[matches[len(words) - 1].end() :]
+        return True
+
+    def _drop_metadata(self, passage: Passage) -> None:
+        """File sizes and dates above a passage look like figures."""
+        for name, value in passage.metadata.items():
+            if not re.search(r"[$€£¥₹%]|\d,\d", str(value)):
+                self.drop(f"{name}: {value}")
+                self.drop(f"{name!r}: {value!r}")
+
+
+def _spaced(words: Iterable[str]) -> str:
+    return f" {' '.join(words)} "
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    letter, code = escape[1], escape[2] or escape[3]
+    return chr(int(code, 16)) if code else _ESCAPED.get(letter, letter)

@@ -1,0 +1,78 @@
+"""Shows what becomes of traces while they are annotated, and sums it up."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import asdict
+
+from finrag.cli.output import complain, out, print_json, say
+from finrag.cli.verdicts import verdict_lines
+from finrag.monitor import Outcome, Summary, Verdict
+from finrag.tracing.phoenix.configs import span_filters
+
+FAULTS_SHOWN = 10
+ERRORS_SHOWN = 10
+REASONS_SHOWN = 5
+PROGRESS_EVERY = 1000
+
+
+class Display:
+    """JSON has a line for each answer. People are shown the first faulty answers or, if `endless`, all of them."""
+
+    def __init__(self, *, json: bool, privacy: bool, endless: bool) -> None:
+        self.link: Callable[[str], str] | None = None
+        self._json, self._privacy, self._endless = json, privacy, endless
+        self._traces = self._faults = self._errors = 0
+        self._reasons: Counter[str] = Counter()
+
+    def show(self, outcome: Outcome) -> None:
+        self._traces += 1
+        if self._traces % PROGRESS_EVERY == 0 and not self._endless:
+            say(f"{self._traces:,} traces so far.")
+        if outcome.status == "errors":
+            self._errors += 1
+            if self._endless or self._errors <= ERRORS_SHOWN:
+                complain(f"Trace {outcome.trace_id}: {outcome.reason}")
+        elif outcome.status == "not_evaluable":
+            self._reasons[outcome.reason[:200]] += 1
+        if outcome.status != "skipped":
+            for name, verdict in outcome.named_verdicts:
+                (self._print_row if self._json else self._print_fault)(name, verdict)
+
+    def sum_up(self, summary: Summary) -> None:
+        counts = summary.as_json()
+        if self._json:
+            print_json(counts)
+            return
+        traces = counts.pop("traces")
+        listed = ", ".join(f"{count:,} {status.replace('_', ' ')}" for status, count in counts.items() if count)
+        out.print(f"{traces:,} trace{'s' * (traces != 1)}: {listed}." if traces else "No new traces.", soft_wrap=True)
+        for reason, count in self._reasons.most_common(REASONS_SHOWN):
+            out.print(f"  {count:,} not evaluable: {reason}", soft_wrap=True)
+        if counts["pending"]:
+            out.print("  Pending traces wait for more spans; --settle 0 judges them as they stand.", soft_wrap=True)
+        for name in ("figures", "diagnosis"):
+            if labels := {label: count for (of, label), count in summary.labels.most_common() if of == name}:
+                shares = ", ".join(f"{count:,} {label}" for label, count in labels.items())
+                out.print(f"{name.capitalize()}, of {sum(labels.values()):,} in all: {shares}.", soft_wrap=True)
+
+    def point_to(self, project_url: str, summary: Summary) -> None:
+        if summary.labels["figures", "hallucinated"] and not self._json:
+            out.print(f"See them at {project_url} with the filter {span_filters()['hallucinated']}", soft_wrap=True)
+
+    def _print_row(self, name: str, verdict: Verdict) -> None:
+        annotations = {key: asdict(annotation) for key, annotation in verdict.evaluation.by_name.items()}
+        print_json({"id": name, "span_id": verdict.episode.span_id, "annotations": annotations})
+
+    def _print_fault(self, name: str, verdict: Verdict) -> None:
+        annotations = verdict.evaluation.by_name
+        if "figures" not in annotations or annotations["figures"].label != "hallucinated":
+            return
+        self._faults += 1
+        if self._faults > FAULTS_SHOWN and not self._endless:
+            return
+        private = [f"{name}  hallucinated  {annotations['figures'].explanation}"]
+        for line in private if self._privacy else verdict_lines(name, verdict.episode, annotations):
+            out.print(line, soft_wrap=True)
+        if (diagnosis := annotations.get("diagnosis")) and self.link:
+            blamed = diagnosis.metadata.get("span_id", verdict.episode.span_id)
+            out.print(f"  {diagnosis.label:<14} {self.link(blamed)}", style="dim", soft_wrap=True)

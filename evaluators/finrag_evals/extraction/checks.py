@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
-from functools import lru_cache
 
 from finrag_evals.finance.outline import is_total
 from finrag_evals.finance.quantities import Unit
@@ -13,11 +12,12 @@ from finrag_evals.finance.tables import Cell, Row, Table
 
 _LONGEST_SUM = 60
 _DEDUCTION = re.compile(r"less\b|deduct\b|accumulated (?:depreciation|amorti)|allowance|treasury", re.IGNORECASE)
+_ASSETS = re.compile(r"(?:total ?|net )assets", re.IGNORECASE)
 _NET = re.compile(r"^net assets|\bless\b", re.IGNORECASE)
 _EQUITY = r"(?:equity|deficit|deficiency|capital(?:ization)?|investment|funds|net assets)"
 _SIDES = {
     "both": re.compile(rf"(?:total )?(?:liabilities\b.*\b{_EQUITY}|.*\b{_EQUITY}\b.* and liabilities)\W*"),
-    "assets": re.compile(r"total assets|assets,? total"),
+    "assets": re.compile(r"total ?assets|assets,? total"),
     "liabilities": re.compile(r"total liabilities"),
     "equity": re.compile(rf"total (?:(?:share|stock)(?:holder|owner)s\W? )?\(?{_EQUITY}\W*(?:{_EQUITY}\W*)?"),
 }
@@ -70,11 +70,12 @@ def check_totals(rows: Iterable[Row]) -> Iterator[Check]:
 
 
 def check_balance(tables: Sequence[Table]) -> Iterator[Check]:
-    """Compare total assets with liabilities plus equity in each column of a balance sheet."""
+    """Compare total assets with liabilities plus equity in each column. Of two totals, the larger is the real one."""
     columns: dict[str, dict[str, Cell]] = {}
     for cell in (cell for table in tables for cell in table.cells if cell.quantity.unit is Unit.AMOUNT):
         if side := _side(cell):
-            columns.setdefault(cell.heading, {}).setdefault(side, cell)
+            sides = columns.setdefault(cell.heading, {})
+            sides[side] = max(sides.get(side, cell), cell, key=lambda cell: abs(cell.quantity.value))
     checks = [check for sides in columns.values() if (check := _balance(sides))]
     yield from checks or [Check("balance", Outcome.UNKNOWN, "", "The balance sheet prints no totals to compare.")]
 
@@ -97,11 +98,9 @@ def _best_sum(row: Row, above: Sequence[Row], total: bool) -> _Sum | None:
         netted = [sum_ + (-abs(n) if deducted else n) for sum_, n in zip(netted, numbers, strict=True)]
         # Any last row of a balance sheet is what remains of total assets, without being a subtotal.
         ways = (
-            (plain, netted)
-            if _side_of(part.label) == "assets" and not _NET.search(row.label)
-            else (plain, netted, remainder)
+            (plain, netted) if _ASSETS.match(part.label) and not _NET.search(row.label) else (plain, netted, remainder)
         )
-        for sums in ways if count > 1 or total else ():
+        for sums in ways if count > 1 or total or len(printed) == len(_amounts(row)) else ():
             misses = tuple((cell, sum_) for cell, sum_ in zip(cells, sums, strict=True) if not _near(cell, sum_, count))
             if not misses:
                 return _Sum(count, len(cells), ())
@@ -112,10 +111,10 @@ def _best_sum(row: Row, above: Sequence[Row], total: bool) -> _Sum | None:
 
 
 def _near(cell: Cell, sum_: Decimal, count: int) -> bool:
-    """Each row may have lost a digit to rounding, but a small total that is off by as much proves nothing."""
+    """Each row may have lost a digit to rounding, or more if translated; a small total must come closer."""
     number = cell.quantity.number
     slack = count * Decimal(1).scaleb(int(number.as_tuple().exponent))
-    return abs(number - sum_) <= min(slack, abs(number) / 20)
+    return abs(number - sum_) <= min(max(slack, abs(number) / 10_000), abs(number) / 20)
 
 
 def _verdict(row: Row, found: _Sum | None) -> Check:
@@ -131,11 +130,7 @@ def _verdict(row: Row, found: _Sum | None) -> Check:
 
 def _side(cell: Cell) -> str | None:
     bare_total = cell.label.lower() == "total" and cell.parents
-    return _side_of(f"total {cell.parents[0]}" if bare_total else cell.label)
-
-
-@lru_cache(maxsize=1024)
-def _side_of(label: str) -> str | None:
+    label = f"total {cell.parents[0]}" if bare_total else cell.label
     return next((side for side, pattern in _SIDES.items() if pattern.fullmatch(label.lower())), None)
 
 

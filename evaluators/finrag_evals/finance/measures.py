@@ -79,11 +79,11 @@ def measure(printed: Quantity, row: Meaning, column: Meaning, table: Units) -> Q
     """Give a printed figure the unit, scale and currency that its row, column and table state."""
     if printed.unit is not Unit.AMOUNT:
         return printed
-    stated = row.units.over(column.units)
+    stated = row.units.over(column.units) if column.units else row.units
     kind = _settle(printed, row, column, table)
     if kind is Kind.PERCENT:
         return Quantity(printed.number, unit=Unit.PERCENT)
-    currency = _currency(printed, stated.over(table))
+    currency = _currency(printed, stated.over(table) if stated else table)
     scales: tuple[int | None, ...] = (stated.scale, table.scale)
     if kind is Kind.SHARES:
         scales, currency = (stated.share_scale, stated.scale, table.share_scale, table.scale), None
@@ -100,11 +100,13 @@ def measure(printed: Quantity, row: Meaning, column: Meaning, table: Units) -> Q
 
 
 def decimals(quantity: Quantity) -> int:
-    return -int(quantity.number.as_tuple().exponent)
+    return len(f"{quantity.number:f}".partition(".")[2])
 
 
 def with_percent_signs(lines: Sequence[Line]) -> list[Line]:
     """Repeat the percent sign that tables print only on the first figure of a column or of a group of rows."""
+    if not any("%" in text for line in lines for text in line.values):
+        return list(lines)
     marked = []
     leaders: dict[int, Quantity | None] = {}
     parents: tuple[str, ...] = ()
@@ -148,6 +150,8 @@ def _kind(label: str) -> Kind | None:
 
 def _settle(printed: Quantity, row: Meaning, column: Meaning, table: Units) -> Kind:
     """Choose between what the column and the row suggest, by how the figure is printed."""
+    if not (column.kind or row.kind or table.per_share):
+        return Kind.MONEY
     places, small = decimals(printed), abs(printed.number) < 1000
     for meaning in (column, row):
         kind = meaning.kind

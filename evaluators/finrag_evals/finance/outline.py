@@ -18,7 +18,20 @@ _TOTAL = re.compile(r"(?:sub-?\s?)?totals?\b[\s:,-]*(?P<of>.*)", re.IGNORECASE)
 _NET_CASH = re.compile(r"(?:net )?cash\b.*\b(?P<of>operating|investing|financing) activities", re.IGNORECASE)
 _ACTIVITY = re.compile(r"\b(?:operating|investing|financing)(?: activities|$)|^operations$", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"(?:commitments?|contingenc\w+)(?:,| and| &) (?:conting|commit)", re.IGNORECASE)
-_BOTH_SIDES = re.compile(r"liabilities(?:,| and| &) .*(?:equity|deficit)\)?|.*\bequity and liabilities", re.IGNORECASE)
+_BOTH_SIDES = re.compile(
+    r"liabilities(?:,| and| &) .*(?:equity|deficit)\)?|.*\b(?:equity|capitalization) and liabilities", re.IGNORECASE
+)
+_ADJUSTMENTS = re.compile(r"(?:adjust|changes?\b|\(?(?:in|de)crease|net change).*", re.IGNORECASE)
+_INCOME_OR_COSTS = re.compile(
+    r"(?:[\w,()/]+ ){0,4}\(?(?:expenses?|costs?|expenditures?|revenues?|sales)\)?", re.IGNORECASE
+)
+_RESULT = re.compile(
+    r"""gross\ (?:profit|margin)$ | operating\ \(?(?:profit|income|loss|earnings)[\w\s()/]{0,10}$
+    | (?:net\ )?(?:\(?(?:profit|loss|income|earnings)\)?[\s/]*){1,2}
+        (?:before\ |after\ |for\ the\ |from\ (?:continuing\ )?operations)
+    | net\ (?:\(?(?:profit|loss|income|earnings)\)?[\s/]*){1,2}$""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _WORD = re.compile(r"[a-z]{3,}")
 
 
@@ -51,6 +64,11 @@ class _Heading:
     has_rows: bool = False
 
     @property
+    def is_side(self) -> bool:
+        """Whether it heads a whole side of a balance sheet."""
+        return self.text.lower() == "assets" or bool(_BOTH_SIDES.fullmatch(self.text))
+
+    @property
     def indents_children(self) -> bool:
         return self.child_indent is not None and self.child_indent > self.indent
 
@@ -76,6 +94,7 @@ def outline(rows: Sequence[RawRow]) -> list[Line]:
             continue
         if not label and (count := _rows_summed(row, lines)):
             label = _total_of(lines, count)
+        _close_before_result(open_, label)
         closed = _closed_by_total(open_, label)
         if closed is not None:
             del open_[closed + 1 :]
@@ -142,6 +161,14 @@ def _close_outdented(open_: list[_Heading], indent: float) -> None:
         open_.pop()
 
 
+def _close_before_result(open_: list[_Heading], label: str) -> None:
+    """Even with no indents to show it, a profit is none of the expenses, and net cash is none of the adjustments."""
+    within = _ADJUSTMENTS if _NET_CASH.match(label) else _INCOME_OR_COSTS if _RESULT.match(label) else None
+    for at, heading in enumerate(open_):
+        if within and heading.has_rows and within.fullmatch(heading.text):
+            del open_[at:]
+
+
 def _closed_by_total(open_: list[_Heading], label: str) -> int | None:
     """The position of the heading whose total a row is: the one it names best, else the innermost."""
     match = _TOTAL.match(label) or _NET_CASH.match(label)
@@ -151,10 +178,12 @@ def _closed_by_total(open_: list[_Heading], label: str) -> int | None:
     shared = [len(named & (own := _words(heading.text))) / (len(named | own) or 1) for heading in open_]
     if match.re is _NET_CASH:
         return next((at for at, share in enumerate(shared) if share), None)
+    shared = [0 if heading.is_side and share <= 0.5 else share for heading, share in zip(open_, shared, strict=True)]
     if max(shared) >= 0.5:
         return max(range(len(open_)), key=lambda at: (shared[at], at))
     last = open_[-1]
-    return None if last.is_period or not last.has_rows or (named and last.indents_children) else len(open_) - 1
+    outlasts = last.is_period or not last.has_rows or (named and (last.indents_children or last.is_side))
+    return None if outlasts else len(open_) - 1
 
 
 def _words(text: str) -> set[str]:
@@ -167,25 +196,23 @@ def _rows_summed(row: RawRow, lines: Sequence[Line]) -> int:
     column, total = next(((column, figure) for column, figure in figures if figure and figure.number), (0, None))
     if not total:
         return 0
-    above = lines[-_LONGEST_SUM:][::-1]
-    parts = [figure_in(line.values[column]) if column < len(line.values) else None for line in above]
-    numbers = [part.number if part else Decimal(0) for part in parts]
-    running, at = Decimal(0), 0
-    while at < len(numbers):
-        running += numbers[at]
-        at += 1 + _rows_under_subtotal(numbers, at)
-        if at > 1 and abs(running - total.number) <= total.step:
-            return at
-    return 0
+    # A subtotal takes the place of its rows. Each entry is a number and how many lines it stands for.
+    stack: list[tuple[Decimal, int]] = []
+    for line in lines[-_LONGEST_SUM:]:
+        part = figure_in(line.values[column]) if column < len(line.values) else None
+        number = part.number if part else Decimal(0)
+        start = len(stack) - _entries_summing_to(number, stack, Decimal(0))
+        stack[start:] = [(number, 1 + sum(count for _, count in stack[start:]))]
+    start = len(stack) - _entries_summing_to(total.number, stack, total.step / 10 ** (total.scale or 0))
+    return sum(count for _, count in stack[start:])
 
 
-def _rows_under_subtotal(numbers: Sequence[Decimal], at: int) -> int:
-    """How many of the numbers after this one it is the sum of. They are listed from the bottom row up."""
+def _entries_summing_to(total: Decimal, stack: Sequence[tuple[Decimal, int]], slack: Decimal) -> int:
     running = Decimal(0)
-    for end, number in enumerate(numbers[at + 1 :], at + 2):
+    for count, (number, _) in enumerate(reversed(stack), 1):
         running += number
-        if end - at > 2 and running == numbers[at] != 0:
-            return end - at - 1
+        if total and count > 1 and abs(running - total) <= slack:
+            return count
     return 0
 
 

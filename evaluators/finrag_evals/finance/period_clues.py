@@ -66,7 +66,7 @@ _CLUE = re.compile(
         |(?=-?\s+and\s+(?:six|nine|twelve)[\s-]+months?))
     | (?P<ordinal>{_ORDINAL})[\s-]+(?:fiscal\s+)?(?P<nth>quarter|qtr|half)
     | (?P<part>Q[1-4]|[1-4]Q|H[12]|[12]H|9M)(?:\s?['’]|[-/]|\s?FY\s?['’]?)?(?P<part_year>{_ANY_YEAR})?
-    | (?:FYE?|CY|fiscal(?:[\s-]+years?)?|financial\s+year)[\s-]?['’]?
+    | (?:FYE?|CY|(?-i:F)(?=\d)|fiscal(?:[\s-]+years?)?|financial\s+year)[\s-]?['’]?
         (?P<fiscal>{_YEAR}(?:/{_ANY_YEAR})?|\d\d(?:/\d\d)?){_NOT_A_FIGURE}(?:\s?(?P<fiscal_part>Q[1-4]|H[12]))?
     | (?P<half>half[\s-]years?)
     | (?P<annual>full[\s-](?:fiscal\s)?year|(?:fiscal\s+|financial\s+)?years?(?=\s+(?:end(?:ed|ing)|to\s+\d)))

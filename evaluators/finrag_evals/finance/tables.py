@@ -19,7 +19,9 @@ from finrag_evals.finance.units import Units, is_caption, read_units
 
 __all__ = ["PARENT_SEPARATOR", "Cell", "RawRow", "Row", "Table", "assemble_table", "build_table"]
 
-_REFERENCES = re.compile(r"(?:foot)?notes?(?: no\.?| ref\w*\.?)?|pages?(?: no\.?| number)?|ref\.?", re.IGNORECASE)
+_REFERENCES = re.compile(
+    r"(?:(?:foot)?notes?|pages?|ref\.?|.*\b(?:exhibit|form|file))(?: no\.?| number| ref\w*\.?)?", re.IGNORECASE
+)
 _SHARES_ONLY = re.compile(r"\b(?:changes in|number of) shares\b", re.IGNORECASE)
 # What holds for one cell alone follows it in brackets: "1,204 [in thousands; June 30, 2024]".
 _REMARK = re.compile(r"(?P<figure>.+) \[(?P<remark>[^\[\]]{4,})\]")

@@ -41,8 +41,8 @@ _WORD = r"thousands?|millions?|billions?|trillions?"
 _MONEY = rf"(?:[$€£¥₹]|{_CODE}|euros?)"
 _SCALE = re.compile(
     rf"""\bin\s+(?:{_MONEY}\s?|[A-Z]{{1,2}}\$\s?)?(?P<after_in>{_WORD}|000['’]?s?)(?!\w)
-    | {_MONEY}\s?(?:in\s)?\(?(?P<after_money>{_WORD}|['’‘`]?\s?000(?:,000)?['’]?s?|mill?|mio|mn|mm|bn|[mkb])
-        (?![\w-]|,\d)
+    | {_MONEY}\s?(?:in\s|['’](?=[a-z]))?\(?
+        (?P<after_money>{_WORD}|['’‘`]?\s?000(?:,000)?['’]?s?|mill?|mio|mn|mm|bn|[mkb])(?![\w-]|,\d)
     | (?:^|(?<=[(,;]))\s*(?:(?:dollars|amounts|shares)\s)?(?P<alone>{_WORD})(?=\s*(?:$|[),;]|except|{_MONEY}|of\s))
     | \b(?P<plural>thousands|millions|billions)(?=\s*(?:$|\))|,?\sexcept|\sof\s(?:\S+\s){{0,2}}(?:dollars|euros|yen))
     | (?<![\d,.])(?P<zeros>['’‘`]000s?|000['’]?s|(?<=\()000(?=\)|\somitted))(?!\w)

@@ -54,9 +54,13 @@ def tidy_columns(columns: Sequence[Column]) -> list[Column]:
         if last and _are_one(last, column):
             last.boxes |= column.boxes
             last.heading, last.right = max(last.heading, column.heading, key=len), column.right
-        elif not (shares_heading and len(columns) > 1 and len(texts) < fullest and all(map(is_numbered_mark, texts))):
+        elif not (shares_heading and len(columns) > 1 and len(texts) < fullest and all(map(_is_stray, texts))):
             kept.append(column)
     return kept
+
+
+def _is_stray(text: str) -> bool:
+    return text == "-" or is_numbered_mark(text)
 
 
 def _are_one(left: Column, right: Column) -> bool:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from finrag.filings.layout import Grid
 from finrag.filings.model import Metadata, Paragraph
+from finrag.filings.tables.boxes import is_amount
 from finrag_evals.finance.dating import Setting
 from finrag_evals.finance.fiscal import FiscalCalendar
 from finrag_evals.finance.periods import Period, find_periods, without_periods
@@ -95,7 +96,7 @@ def setting_of(metadata: Metadata, headings: Iterable[str]) -> Setting:
 
 def heading_texts(grid: Grid) -> list[str]:
     """The top of a grid, with the lines of each heading joined, as a place to look for dates."""
-    rows = [row.boxes for row in grid.rows[:4]]
+    rows = [row.boxes for row in grid.rows[:4] if not any(is_amount(box.text) for box in row.boxes[-1:])]
     texts = [box.text for boxes in rows for box in boxes if len(box.text) > 8]
     for upper, lower in pairwise(rows):
         if len(upper) > 1:

@@ -38,18 +38,27 @@ def name_columns(header: Sequence[Printed], columns: Sequence[Column], exact: bo
         for box, span in reversed(list(zip(boxes, spans, strict=True))):
             for at in span:
                 named[at].heading = _stacked(without_marks(box.text), named[at].heading)
+    for left, column in pairwise(columns):
+        if _is_share_of(left, column):
+            column.heading = left.heading
     return captions
+
+
+def _is_share_of(left: Column, column: Column) -> bool:
+    """Whether percentages stand beside their amounts, under a heading that only reached the amounts in full."""
+    percentages = 2 * sum("%" in box.text for box in column.boxes.values()) > len(column.boxes)
+    return percentages and left.heading != NOTE and left.heading.startswith(column.heading)
 
 
 def _holds_unheaded_notes(header: Sequence[Printed], columns: Sequence[Column]) -> bool:
     first, *others = columns
     texts = [box.text for box in first.boxes.values()]
-    if not others or not all(map(is_reference, texts)):
+    if not others or not all(is_reference(text.strip("()")) or is_reference(text) for text in texts):
         return False
     if any(first.overlap(box) > 0 for row in header for box in row.boxes):
         return False
     sparse = len(texts) < max(len(column.boxes) for column in others)
-    return sparse or (bool(header) and len(others) > 1 and all(map(str.isdecimal, texts)))
+    return sparse or (bool(header) and len(others) > 1 and all(text.strip("()").isdecimal() for text in texts))
 
 
 def _claim_notes(boxes: Sequence[Box], columns: Sequence[Column]) -> list[Box]:
@@ -146,6 +155,8 @@ def _widened(box: Box, own: range, free: range, columns: Sequence[Column], alone
     if general and alone:
         return free
     between = len(own) > 1 or column.overlap(box) < 0.3 * min(column.right - column.left, box.right - box.left)
+    if is_caption(box.text) and " of " in box.text:
+        return _without_units(own, free, columns)
     if not general and not between:
         return own
     centred = _centred(box, own, free, columns)
@@ -158,6 +169,17 @@ def _widened(box: Box, own: range, free: range, columns: Sequence[Column], alone
         return own
     flush_right = abs(box.right - columns[own.stop - 1].right) < 0.1 * _pitch(columns)
     return range(free.start, own.stop) if flush_right else range(own.start, free.stop)
+
+
+def _without_units(own: range, free: range, columns: Sequence[Column]) -> range:
+    """ "Millions of yen" holds for the dated columns beside it, up to one that has units of its own."""
+    open_ = {at for at in free if names_period(columns[at].heading) and not read_units(columns[at].heading)}
+    start, stop = own.start, own.stop
+    while start - 1 in open_:
+        start -= 1
+    while stop in open_:
+        stop += 1
+    return range(start, stop)
 
 
 def _centred(box: Box, own: range, free: range, columns: Sequence[Column]) -> range:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from finrag.index.chunks import Chunk
+from finrag.index.labels import marked_terms
 from finrag.index.terms import terms
 
 Places = NDArray[np.int64]
@@ -26,8 +27,9 @@ def index_words(chunks: Sequence[Chunk]) -> tuple[dict[str, bytes], list[int]]:
     lengths = []
     for position, chunk in enumerate(chunks):
         above = [title for title in dict.fromkeys((chunk.section, chunk.heading)) if title not in chunk.text]
-        words = terms("\n".join([*above, chunk.text]))[: (1 << OFFSET_BITS) - 1]
-        for place, word in enumerate(words, position << OFFSET_BITS):
+        words = terms("\n".join([*above, chunk.text]))
+        every = [*marked_terms(chunk), *words][: (1 << OFFSET_BITS) - 1]
+        for place, word in enumerate(every, position << OFFSET_BITS):
             places[word].append(place)
         lengths.append(len(words))
     return {word: np.array(found, _STORED).tobytes() for word, found in places.items()}, lengths

@@ -42,6 +42,24 @@ def test_a_row_outside_the_statements_is_found_by_the_filers_words(index):
     assert pages(search(index, "What is Harbor Quill's headcount?"))[0] == 30
 
 
+def test_a_row_with_the_very_label_beats_talk_of_it(index):
+    talk = prose(*["Net interest margin is key. A lower net interest margin would hurt us."] * 12)
+    rows = ["Net interest margin (1)", *(f"Ratio {'x' * n}" for n in range(20))]
+    store(
+        index,
+        filing("a", talk, prose(*FILLER, first=12), Section("Data", Topic.MDA, (PageTable(50, table("", rows)),))),
+    )
+    assert pages(search(index, "What was Harbor Quill's NIM?"))[0] == 50
+
+
+def test_a_statement_whose_title_was_not_understood_is_known_by_its_rows(index):
+    untitled = [replace(section, title="Other", statement=None) for section in statements(2025)]
+    store(index, filing("a", prose(*["Working capital is ample."] * 12), *untitled))
+    assert (
+        pages(search(index, "What was Harbor Quill's working capital?"))[0] == STATEMENT_PAGES[Statement.BALANCE_SHEET]
+    )
+
+
 def test_only_the_named_issuer_is_searched_unless_routing_is_off(index):
     store(index, filing("own", prose(*FILLER)), filing("other", prose("Zebra."), metadata=annual("Pear Inc.", 2025)))
     question = "Does Harbor Quill own a zebra?"

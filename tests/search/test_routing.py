@@ -76,6 +76,7 @@ def found(router, question):
         ("BofA", "Bank of Avalon Corporation"),
         ("O’Dell", "O'Dell Trust"),
         ("pear", PEAR),
+        ("Vance", "RKSterling Vance & Co."),
     ],
 )
 def test_an_issuer_is_found_by_any_usual_spelling(router, written, issuer):
@@ -107,6 +108,10 @@ def test_an_issuer_is_found_by_any_usual_spelling(router, written, issuer):
         ("What was Pear Watch revenue in Greater Patagonia and Europe?", [PEAR]),
         ("Was Orchard's revenue higher than Greater Patagonia's at Pear?", [PEAR]),
         ("What was Seedling's share of Pear's revenue?", [PEAR]),
+        ("For Pear, Orchard and Greater Patagonia revenue?", [PEAR]),
+        ("Describe the deal between Pear and Goggle.", [PEAR]),
+        ("What were the revenues of Pear and Goggle?", [PEAR, "?Goggle"]),
+        ("Anything new on pensions?", []),
         ("Did Pear buy Volta Motors, Inc.?", [PEAR]),
         ("What is Pear's prospect of growth, and what is the Company's EBITDA?", [PEAR]),
         ("What was revenue for Greater Patagonia?", []),
@@ -146,6 +151,10 @@ def test_an_unknown_issuer_is_never_served_by_a_neighbour(router):
         ("loss in the latest quarter", ("quill-2026-q1",), "preferred the latest"),
         ("interest on the notes due 2031", ("quill-2025",), "preferred the latest"),
         ("adjusted loss in 2025", ("quill-2025-q4",), None),
+        ("loss in Q4 2025", ("quill-2025-q4",), None),
+        ("loss in Q4 2024", ("quill-2025-q4",), "comparative"),
+        ("loss in Q4 2021", ("quill-2021",), "No filing is about Q4 FY2021"),
+        ("rent due, as of FY2024, in 2027", ("quill-2024",), None),
         ("loss in 2026", ("quill-2026-q1",), "No filing is about FY2026"),
     ],
 )

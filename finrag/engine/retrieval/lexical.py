@@ -17,17 +17,31 @@ PAGE_SHARE = 0.3
 """How much of a chunk's score comes from its page, since a table is often explained by the text around it."""
 
 
+class Matches:
+    """Where the words of some concepts stand in a scope, read in one query."""
+
+    def __init__(self, scope: Scope, concepts: Sequence[Concept]) -> None:
+        self._size = scope.size
+        self._places = scope.places(word for concept in concepts for phrase in concept.phrases for word in phrase)
+
+    def counts(self, concept: Concept) -> Scores:
+        """How often each chunk holds the concept."""
+        counts = np.zeros(self._size)
+        for phrase in concept.phrases:
+            if all(word in self._places for word in phrase):
+                counts += count_phrase([self._places[word] for word in phrase], self._size)
+        return counts
+
+
 def lexical_scores(scope: Scope, concepts: Sequence[Concept]) -> Scores:
     """A score for each chunk. Rarity is judged within the scope, where the issuer's own name means little."""
-    places = scope.places(word for concept in concepts for phrase in concept.phrases for word in phrase)
+    matches = Matches(scope, concepts)
     lengths, page_of = scope.outline.length, scope.page_of
     page_lengths = np.bincount(page_of, lengths)
     chunks, pages = np.zeros(scope.size), np.zeros(len(page_lengths))
     for concept in concepts:
-        counts = np.zeros(scope.size)
-        for phrase in concept.phrases:
-            if all(word in places for word in phrase):
-                counts += count_phrase([places[word] for word in phrase], scope.size)
+        if not (counts := matches.counts(concept)).any():
+            continue
         chunks += concept.weight * _bm25(counts, lengths)
         pages += concept.weight * _bm25(np.bincount(page_of, counts), page_lengths)
     return np.where(chunks > 0, (1 - PAGE_SHARE) * chunks + PAGE_SHARE * pages[page_of], 0)

@@ -7,7 +7,9 @@ from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 
+from finrag.engine.routing.intent import Intent
 from finrag.engine.routing.words import word_list
+from finrag.index.labels import LONGEST_LABEL, heading_term, label_term
 from finrag.index.terms import terms
 from finrag_evals.finance.vocabulary import Item, vocabulary
 
@@ -19,6 +21,9 @@ SYNONYM_WEIGHT = 0.8
 INPUT_WEIGHT = 0.4
 """A line item that the ratio asked for is computed from."""
 HINT_WEIGHT = 0.3
+HEADING_WEIGHT = 0.4
+ROW_WEIGHT = 1.0
+"""Words of the question that are the whole label of a table's row."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,27 +34,58 @@ class Concept:
     weight: float = 1
 
 
-def concepts(subject: str, hints: Iterable[str] = ()) -> list[Concept]:
-    """The subject's words, its pairs of words, its synonyms, and `hints` of how filings put it."""
+def concepts(subject: str, intent: Intent) -> list[Concept]:
+    """The subject's words, pairs of words and synonyms, wherever they stand, and again as headings and rows."""
     every = terms(subject)
     words = [word for word in every if word not in _asking()] or every
-    found = [Concept(frozenset({(word,)})) for word in words]
+    items = [mention.item for mention in vocabulary().find(subject)]
+    groups = [group for group in _synonyms() if any(_holds(every, phrase) for phrase in group)]
+    found = [_single(word, 1) for word in words]
     found += [Concept(frozenset({pair}), PAIR_WEIGHT) for pair in pairwise(every) if set(pair) <= set(words)]
-    found += [Concept(group, SYNONYM_WEIGHT) for group in _synonyms() if any(_holds(every, one) for one in group)]
-    found += [concept for mention in vocabulary().find(subject) for concept in _item_concepts(mention.item)]
-    found += [Concept(_phrases([hint]), HINT_WEIGHT) for hint in hints]
+    found += [Concept(group, SYNONYM_WEIGHT) for group in (*groups, *map(_names, items))]
+    found += [
+        Concept(_names(part), INPUT_WEIGHT) for item in items for part in vocabulary().inputs(item) if part != item
+    ]
+    found += [Concept(_phrases([hint]), HINT_WEIGHT) for hint in intent.phrases]
+    found += [_single(heading_term(word), HEADING_WEIGHT) for word in words]
+    found += [_as_heading(group) for group in groups]
+    if not intent.narrative:
+        found += _rows(words, items)
     return [concept for concept in dict.fromkeys(found) if concept.phrases]
 
 
-def _item_concepts(item: Item) -> Iterator[Concept]:
-    yield Concept(_names(item), SYNONYM_WEIGHT)
-    yield from (Concept(_names(part), INPUT_WEIGHT) for part in vocabulary().inputs(item) if part != item)
+@cache
+def row_of(item: Item) -> Concept:
+    """A row under any of an item's labels."""
+    return Concept(frozenset((label_term(terms(name)),) for name in _plain_names(item)), ROW_WEIGHT)
+
+
+def _rows(words: Sequence[str], items: Sequence[Item]) -> Iterator[Concept]:
+    """Any run of the words could be a label. The more of the question it accounts for, the more it counts."""
+    rows = [row_of(item) for item in items]
+    yield from rows
+    for start in range(len(words)):
+        for end in range(start + 1, min(start + LONGEST_LABEL, len(words)) + 1):
+            label = label_term(words[start:end])
+            if not any((label,) in row.phrases for row in rows):
+                yield _single(label, ROW_WEIGHT * min(1, 2 * (end - start) / len(words)))
+
+
+def _single(term: str, weight: float) -> Concept:
+    return Concept(frozenset({(term,)}), weight)
+
+
+def _as_heading(group: frozenset[Phrase]) -> Concept:
+    return Concept(frozenset(tuple(map(heading_term, phrase)) for phrase in group), HEADING_WEIGHT)
+
+
+def _plain_names(item: Item) -> list[str]:
+    return [item.name, *(label for label in item.labels if not {"*", ">"} & set(label)), *item.terms]
 
 
 @cache
 def _names(item: Item) -> frozenset[Phrase]:
-    labels = (label for label in item.labels if not {"*", ">"} & set(label))
-    return _phrases((item.name, *labels, *item.terms))
+    return _phrases(_plain_names(item))
 
 
 def _phrases(texts: Iterable[str]) -> frozenset[Phrase]:

@@ -1,11 +1,9 @@
 """Orders the chunks of a scope: by words and by meaning, under the route's preferences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from finrag.engine.retrieval.amendments import amended_pairs
 from finrag.engine.retrieval.lexical import Scores
 from finrag.engine.routing import Route
 from finrag.index.scope import Scope
@@ -18,8 +16,6 @@ WEAK_MATCH = 0.25
 """A chunk with less than this share of the best score matched only common words, so its rank means little."""
 TOPIC_BOOST = 1.3
 TABLE_BOOST = 1.15
-LONGEST_STATEMENT = 4
-"""In pages."""
 
 
 def preferences(scope: Scope, route: Route) -> Scores:
@@ -29,8 +25,6 @@ def preferences(scope: Scope, route: Route) -> Scores:
     favoured = np.zeros(scope.size, np.bool_)
     for topic in intent.topics:
         favoured |= outline.topic == topic
-    for statement in intent.statements:
-        favoured |= outline.statement == statement
     wants_table = bool(intent.statements) and not intent.narrative
     return np.asarray(
         weights * np.where(favoured, TOPIC_BOOST, 1) * np.where(outline.is_table & wants_table, TABLE_BOOST, 1)
@@ -48,17 +42,3 @@ def fuse(lexical: Scores, nearest: Sequence[int], preference: Scores) -> Scores:
         favour = preference[nearest] / preference[nearest].max()
         fused[nearest] += DENSE_WEIGHT * favour / (RRF_OFFSET + 1 + np.arange(len(nearest)))
     return fused
-
-
-def statement_chunks(scope: Scope, route: Route, current: NDArray[np.bool_]) -> Iterator[int]:
-    """Every table of the statements that the route asks for, in its leading filings."""
-    outline = scope.outline
-    positions = {filing.document: at for at, filing in enumerate(scope.filings)}
-    for document in route.leading:
-        amendments = [new for old, new in amended_pairs(scope) if old == positions.get(document)]
-        in_filing = np.isin(scope.filing_of, [positions.get(document, -1), *amendments]) & current
-        for statement in route.intent.statements:
-            own = in_filing & (outline.statement == statement)
-            numbers = np.flatnonzero(own & outline.is_table if (own & outline.is_table).any() else own)
-            pages = outline.page_index[numbers]
-            yield from numbers[np.isin(pages, np.unique(pages)[:LONGEST_STATEMENT])].tolist()

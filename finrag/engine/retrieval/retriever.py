@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from finrag.engine.retrieval.amendments import restated
 from finrag.engine.retrieval.lexical import Scores, lexical_scores
 from finrag.engine.retrieval.query import concepts
-from finrag.engine.retrieval.ranking import DEPTH, fuse, preferences, statement_chunks
+from finrag.engine.retrieval.ranking import DEPTH, fuse, preferences
 from finrag.engine.retrieval.selection import FEWEST_PAGES, merge_overlaps, select
+from finrag.engine.retrieval.statements import statement_chunks
 from finrag.engine.routing import Route, Router
 from finrag.index import FilingIndex
 from finrag.index.scope import Scope
@@ -63,11 +64,11 @@ class FilingRetriever(BaseRetriever):
             if not scope.size:
                 return [], []
             nearest = scope.nearest(self._index.vector_store, vector, DEPTH) if vector else []
-            lexical = lexical_scores(scope, concepts(subject, route.intent.phrases))
+            lexical = lexical_scores(scope, concepts(subject, route.intent))
             scores = fuse(lexical, nearest, preferences(scope, route))
             current = ~restated(scope)
             best = _best(scope, scores, current, self._settings.top_k * (RERANKED if self._reranker else 1))
-            statements = list(statement_chunks(scope, route, current))
+            statements = list(dict.fromkeys(statement_chunks(scope, route, current)))
             chunks = scope.fetch(list({*best, *statements}))
         passages = {at: Passage(one.text, one.metadata, one.id, float(scores[at])) for at, one in chunks.items()}
         return [passages[at] for at in best], [passages[at] for at in statements]

@@ -59,11 +59,12 @@ class Choice:
             weighted = weight * _type_weight(filing.metadata, intent)
             self.weights[filing.document] = max(weighted, self.weights.get(filing.document, 0))
 
-    def lead_with(self, filings: Sequence[IndexedFiling], intent: Intent) -> IndexedFiling:
-        """Of twins, such as a report and its amendment or its release, only the fullest leads."""
+    def lead_with(self, filings: Sequence[IndexedFiling], intent: Intent) -> list[IndexedFiling]:
+        """Of a report and its release, call or amendment, the report leads. So does an exhibit filed beside it."""
         self.add(filings, 1, intent)
-        best = max(filings, key=lambda one: (self.weights[one.document], not one.metadata.amended, _closes(one)))
-        self.leading += [best.document] if best.document not in self.leading else []
+        ranks = [(self.weights[one.document], not one.metadata.amended, _closes(one)[:2]) for one in filings]
+        best = [filing for filing, rank in zip(filings, ranks, strict=True) if rank == max(ranks)]
+        self.leading += [filing.document for filing in best if filing.document not in self.leading]
         return best
 
 
@@ -82,18 +83,29 @@ def choose_filings(filings: Sequence[IndexedFiling], periods: Sequence[Period], 
         elif any(fits[leader.document] <= max(best, Fit.COMPARATIVE) for leader in leaders):
             choice.add(chosen, _SIDE_WEIGHT, intent)
         else:
-            leaders.append(choice.lead_with(chosen, intent))
+            leaders += choice.lead_with(chosen, intent)
             if best is not Fit.OWN:
                 choice.fallbacks.append(_note(best, period, chosen))
         if best is not Fit.NONE:
             beside = (Fit.RENUMBERED, Fit.OVERLAPPING, Fit.UNDATED)
             choice.add([filing for filing in filings if fits[filing.document] in beside], _SIDE_WEIGHT, intent)
+        if DocumentType.CURRENT_REPORT in intent.document_types:
+            events = [one for one in filings if _quarter(one.metadata) is None and fits[one.document] < Fit.NONE]
+            choice.add(events, _OTHER_TYPE_WEIGHT, intent)
         if intent.forward and best is not Fit.NONE:
             choice.add(_just_before(filings, period), 1, intent)
     return choice
 
 
 def fit(metadata: Metadata, period: Period) -> Fit:
+    """An annual report ends with the fourth quarter, but seldom prints it."""
+    how = _fit(metadata, period)
+    if metadata.document_type is DocumentType.ANNUAL_REPORT and period.months == 3 and how < Fit.OVERLAPPING:
+        return Fit.OVERLAPPING if how in (Fit.OWN, Fit.RENUMBERED) else Fit.NONE
+    return how
+
+
+def _fit(metadata: Metadata, period: Period) -> Fit:
     if period.end and metadata.period_end:
         return _fit_by_date(metadata, (metadata.period_end - period.end).days, period)
     year = metadata.fiscal_year or Period(end=metadata.period_end).fiscal_year
@@ -153,9 +165,9 @@ def _choose_latest(choice: Choice, filings: Sequence[IndexedFiling], intent: Int
     latest = max(_closes(filing)[:2] for filing in pool)
     choice.add(filings, _SIDE_WEIGHT, intent)
     choice.add([filing for filing in filings if _closes(filing)[:2] >= latest], _OTHER_TYPE_WEIGHT, intent)
-    leader = choice.lead_with([filing for filing in pool if _closes(filing)[:2] == latest], intent)
+    leaders = choice.lead_with([filing for filing in pool if _closes(filing)[:2] == latest], intent)
     if len(filings) > 1:
-        choice.fallbacks.append(f"No period was named; preferred the latest, {leader.document}.")
+        choice.fallbacks.append(f"No period was named; preferred the latest, {leaders[0].document}.")
 
 
 def _choose_nearest(choice: Choice, filings: Sequence[IndexedFiling], period: Period, intent: Intent) -> None:

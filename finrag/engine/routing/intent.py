@@ -2,12 +2,14 @@
 
 import re
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
 from finrag.filings.model import DocumentType, Topic
-from finrag_evals.finance.vocabulary import Statement, vocabulary
+from finrag_evals.finance.formulas import operands
+from finrag_evals.finance.vocabulary import Item, Statement, vocabulary
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,24 +24,33 @@ class Intent:
     beyond_statements: bool = False
     forward: bool = False
     latest_quarter: bool = False
+    names_place: bool = False
 
 
-def read_intent(text: str) -> Intent:
-    """A ratio's question goes to the statements that hold its inputs."""
-    mentions = list(vocabulary().find(text))
-    inputs = (part for mention in mentions for part in vocabulary().inputs(mention.item))
-    holding = [part.statement for part in inputs if part.statement]
-    met = [intent for cue, intent in _rules() if cue.search(text)]
+def read_intent(subject: str, whole_question: str) -> Intent:
+    """A ratio goes to the statements that hold its inputs. Instructions count only where they name a place."""
+    met = [intent for cue, intent in _rules() if cue.search(whole_question if intent.names_place else subject)]
+    holding = [kind for mention in vocabulary().find(subject) for kind in _statements_of(mention.item)]
+    narrative = any(intent.narrative for intent in met)
+    told_where = any(intent.names_place and intent.statements for intent in met)
     return Intent(
         statements=tuple(dict.fromkeys((*holding, *(kind for intent in met for kind in intent.statements)))),
         topics=tuple(dict.fromkeys(topic for intent in met for topic in intent.topics)),
         document_types=next((intent.document_types for intent in met if intent.document_types), ()),
         phrases=tuple(dict.fromkeys(phrase for intent in met for phrase in intent.phrases)),
-        narrative=any(intent.narrative for intent in met),
-        beyond_statements=any(intent.beyond_statements or intent.narrative for intent in met),
+        narrative=narrative,
+        beyond_statements=narrative or (not told_where and any(intent.beyond_statements for intent in met)),
         forward=any(intent.forward for intent in met),
         latest_quarter=any(intent.latest_quarter for intent in met),
     )
+
+
+def _statements_of(item: Item) -> Iterator[Statement]:
+    """Under every formula, since a filing may lack a line that the usual one needs."""
+    if item.statement:
+        yield item.statement
+    for operand in (operand for formula in item.formulas for operand in operands(formula)):
+        yield from _statements_of(vocabulary().items[operand.item])
 
 
 @cache

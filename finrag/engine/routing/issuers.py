@@ -62,13 +62,15 @@ class Directory:
                 yield mention
             at += sum(mention.start <= word.start < mention.end for word in words) if mention else 1
 
-    def misspelt(self, stranger: IssuerMention) -> IssuerMention | None:
-        """The issuer whose name is one slip of the finger from an unknown one."""
+    def guess(self, stranger: IssuerMention) -> IssuerMention | None:
+        """The issuer meant by what is surely a company's name: its name ends so, or differs by a slip of the finger."""
         key = name_key(stranger.name)
-        near = process.extractOne(key, self._names, scorer=DamerauLevenshtein.distance, score_cutoff=1)
-        if not near or len(key) < _SHORTEST_MISSPELLING:
-            return None
-        return _mention(self._best(near[0])[1], stranger.name, stranger.start, stranger.end, guessed=True)
+        if key not in self._spellings or self._best(key)[0] is not Form.END:
+            near = process.extractOne(key, self._names, scorer=DamerauLevenshtein.distance, score_cutoff=1)
+            if not near or not near[1] or len(key) < _SHORTEST_MISSPELLING:
+                return None
+            key = near[0]
+        return _mention(self._best(key)[1], stranger.name, stranger.start, stranger.end, guessed=True)
 
     def _best(self, key: str) -> tuple[Form, list[Issuer]]:
         forms = self._spellings[key]
@@ -81,7 +83,7 @@ class Directory:
             return None
         form, issuers = self._best(key)
         written = text[named[0].start : named[-1].end]
-        if not _looks_like(form, written, named, text[: named[0].start]):
+        if form is Form.END or not _looks_like(form, written, named, text[: named[0].start]):
             return None
         rest = _rest_of_name(words, end)
         own = [filing for issuer in issuers for filing in issuer.filings]

@@ -22,6 +22,7 @@ class Form(IntEnum):
     START = 2
     INITIALS = 3
     BLEND = 4
+    END = 5
 
 
 def name_key(name: str) -> str:
@@ -37,6 +38,7 @@ def spellings(name: str) -> Iterator[tuple[str, Form]]:
         return
     yield from ((key, Form.NAME) for key in (squash(name), name_key(name), squash(re.sub(r"['’]s\b", "", short))))
     yield from ((key, Form.START) for key in _starts(words))
+    yield from ((key, Form.END) for key in _ends(words))
     humps = [squash(hump) for hump in _HUMP.findall(short)] if not short.isupper() else words
     whole = [squash(word) for word in _NAME_WORD.findall(name)]
     yield from ((key, Form.INITIALS) for parts in (words, humps, whole) for key in _initials(parts))
@@ -51,6 +53,12 @@ def _starts(words: Sequence[str]) -> Iterator[str]:
     for ending in ("co", "corp", *word_list("corporate")):
         if words[0].endswith(ending) and len(words[0]) - len(ending) >= _SHORTEST_STEM:
             yield words[0].removesuffix(ending)
+
+
+def _ends(words: Sequence[str]) -> Iterator[str]:
+    """The last telling word, as "Quill" of "Harbor Quill Bancorp"."""
+    telling = [word for word in words if word not in _LINKS and word not in word_list("corporate")]
+    yield from telling[1:][-1:]
 
 
 def _initials(words: Sequence[str]) -> Iterator[str]:

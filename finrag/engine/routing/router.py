@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from finrag.engine.routing.coverage import Choice, choose_filings
-from finrag.engine.routing.intent import Intent, read_intent
+from finrag.engine.routing.intent import read_intent
 from finrag.engine.routing.issuers import Directory, IssuerMention
 from finrag.engine.routing.route import Route
 from finrag.engine.routing.strangers import find_strangers, side_by_side
-from finrag.engine.routing.subject import blank, take_periods, without_instructions
+from finrag.engine.routing.subject import blank, take_periods, vantage, without_instructions, without_sources
 from finrag.engine.routing.usage import Usage
 from finrag.engine.routing.words import read_words
 from finrag.index import FilingIndex, IndexedFiling
@@ -43,8 +43,10 @@ class Router:
         mentions = self._find_issuers(question, directory, indexed_only=issuers is not None)
         text = blank(question, ((mention.start, mention.end) for mention in mentions))
         named, subject = take_periods(without_instructions(text))
-        route = Route(" ".join(subject.split()), periods=tuple(named if periods is None else periods))
-        route = replace(route, intent=read_intent(text if _is_plain(subject) else subject))
+        intent = read_intent(subject, text)
+        if periods is None:
+            periods = (intent.forward and vantage(text)) or named
+        route = Route(without_sources(subject), periods=tuple(periods), intent=intent)
         if issuers is not None:
             mentions = [self._resolve(name, directory) for name in issuers]
         if mentions:
@@ -68,9 +70,12 @@ class Router:
         sure = [mention for mention in found if mention not in doubtful]
         if not indexed_only:
             others = [word for word in words if all(word.start != mention.start for mention in doubtful)]
-            sure += [directory.misspelt(one) or one for one in find_strangers(text, others, sure, self._usage)]
-        kept = [one for one in doubtful if not sure or any(side_by_side(text, one, other) for other in sure)]
-        return sorted((*sure, *kept), key=lambda mention: mention.start)
+            sure += [directory.guess(one) or one for one in find_strangers(text, others, sure, self._usage)]
+        sure = sure or doubtful[:1]
+        for mention in doubtful:
+            if mention not in sure and any(side_by_side(text, mention, other) for other in sure):
+                sure.append(mention)
+        return sorted(sure, key=lambda mention: mention.start)
 
     def _resolve(self, name: str, directory: Directory) -> IssuerMention:
         if issuer := directory.issuers.get(name):
@@ -90,11 +95,6 @@ class Router:
                     absent += intent.topics
                 if absent:
                     yield f"{filing.document} has no section {' or '.join(absent)}; searched all of it."
-
-
-def _is_plain(subject: str) -> bool:
-    """Whether the question leaves it to its instructions to say where to look."""
-    return read_intent(subject) == Intent()
 
 
 def _is_plain_word(written: str) -> bool:

@@ -11,18 +11,21 @@ from collections.abc import Iterator, Sequence
 from finrag.engine.routing.issuers import IssuerMention
 from finrag.engine.routing.usage import Usage
 from finrag.engine.routing.words import Word, word_list
+from finrag_evals.finance.vocabulary import vocabulary
 
 _BESIDE = re.compile(
     r"""(?ix)(?:['’]s?)?\s*(?:\([^()]*\)\s*)?
     (?:,|,?\s*(?:and|or|vs\.?|versus|against|than|compared?\s+(?:with|to)))\s*(?:(?:that\s+of|for|at|the)\s+)?"""
 )
-_COMPARES = re.compile(r"(?i)\b(?:than|compar\w+|versus|vs|against|between|both|combined|exceed\w*)\b")
+_COMPARES = re.compile(r"(?i)\b(?:than|compar\w+|combined|exceed\w*|more|less|most|(?:high|low|larg|bigg)e(?:r|st))\b")
+_AND_OR_VERSUS = re.compile(r"(?i)\b(?:and|or|versus|vs|against)\b")
+_AND = re.compile(r"(?i)\b(?:and|or)\s+$")
 _RIVAL = re.compile(
     r"(?i)\b(?:than|versus|vs\.?|against|compared?\s+(?:with|to)|(?:that|those)\s+of)\s+(?:at\s+|did\s+)?$"
 )
 _ACTS = re.compile(r"(?i)\b(?:did|does|has|will)\s+$")
 _SPEAKS = re.compile(r"(?i)\s+(?:sa(?:y|id)|tell|ask|mean|stand|join|serve|grow|perform|contribute)\b")
-_OWNS = re.compile(r"(?i)\b(?:of|for|at|by|is)\s+(?:the\s+)?$")
+_OF = re.compile(r"(?i)\b(?:of|for|at|by|is)\s+$")
 _PART_OF = re.compile(r"(?i)(?:\b(?:the|an?|its|their|this|each|any|last|next)|['’]s)\s+$")
 _ALSO_KNOWN = re.compile(r"(?i)\b(?:formerly|previously|now|known\s+as|aka)\s+$")
 _CONTEXT = 30
@@ -37,16 +40,19 @@ def find_strangers(
     waiting = []
     for name in _names(text, free):
         mention = IssuerMention(text[name[0].start : name[-1].end], name[0].start, name[-1].end)
-        if not _only_opens_sentence(name, words) and _is_company(text, name, mention, known, usage):
-            named.append(mention)
-            yield mention
+        if _ALSO_KNOWN.search(_before(text, mention.start)):
+            continue
+        if _is_rival(text, name) if known else _is_subject(text, name, words, usage):
+            if not _is_theirs(mention.name, text, known, usage):
+                named.append(mention)
         elif name[0].capitalised:
             waiting.append(mention)
     # Twice, so that a list is followed in both directions from its one sure member.
     for mention in (*waiting, *reversed(waiting)):
-        if mention not in named and any(side_by_side(text, mention, other) for other in named):
+        listed = mention not in named and any(side_by_side(text, mention, other) for other in named)
+        if listed and not _is_theirs(mention.name, text, known, usage):
             named.append(mention)
-            yield mention
+    yield from named[len(known) :]
 
 
 def side_by_side(text: str, one: IssuerMention, other: IssuerMention) -> bool:
@@ -64,28 +70,44 @@ def _only_opens_sentence(name: Sequence[Word], words: Sequence[Word]) -> bool:
     return lone and (name[0].key.endswith(("ing", "ly", "ed")) or not (following and following.financial))
 
 
-def _is_company(
-    text: str, name: Sequence[Word], mention: IssuerMention, known: Sequence[IssuerMention], usage: Usage
-) -> bool:
-    before, last = text[max(0, mention.start - _CONTEXT) : mention.start], name[-1]
-    formal = len(name) > 1 and (last.legal_ending or last.key in word_list("corporate"))
-    possessive = last.possessive and (formal or not _PART_OF.search(before))
-    if _ALSO_KNOWN.search(before):
+def _is_rival(text: str, name: Sequence[Word]) -> bool:
+    """Beside a known issuer, a name is another company's only if it owns something or is compared with."""
+    before = _before(text, name[0].start)
+    if name[0].capitalised:
+        return _owns(text, name) or bool(_RIVAL.search(before))
+    return _owns(text, name) and bool(_RIVAL.search(before) or _AND.search(before))
+
+
+def _is_theirs(name: str, text: str, known: Sequence[IssuerMention], usage: Usage) -> bool:
+    """A part of a known issuer or, where no figures are compared, a partner or opponent that its filings discuss."""
+    if not (own := [filing for issuer in known for filing in issuer.filings]):
         return False
-    if known:
-        own = [filing for issuer in known for filing in issuer.filings]
-        if possessive and (_COMPARES.search(text) or re.search(r"(?i)\b(?:and|or)\s+$", before)):
-            return not usage.uses(mention.name, own, in_table=True)
-        if name[0].capitalised and (possessive or _RIVAL.search(before)):
-            return not usage.uses(mention.name, own, in_table=not possessive)
+    compares = _COMPARES.search(text) or (_AND_OR_VERSUS.search(text) and any(vocabulary().find(text)))
+    return usage.reports_on(name, own) or (not compares and usage.uses(name, own))
+
+
+def _is_subject(text: str, name: Sequence[Word], words: Sequence[Word], usage: Usage) -> bool:
+    """With no known issuer named, whether the question is about a company of this name."""
+    before, written = _before(text, name[0].start), text[name[0].start : name[-1].end]
+    if _only_opens_sentence(name, words):
         return False
-    if possessive or (formal and last.legal_ending):
+    if _owns(text, name) or (len(name) > 1 and name[-1].legal_ending):
         return True
-    if not name[0].capitalised:
-        return not usage.uses(mention.name)
-    if _ACTS.search(before) and not _SPEAKS.match(text, mention.end):
-        return True
-    return not usage.uses(mention.name, in_table=formal or bool(_OWNS.search(before)))
+    if name[0].capitalised and _ACTS.search(before) and not _SPEAKS.match(text, name[-1].end):
+        return not usage.reports_on(written)
+    return not (usage.reports_on(written) if _is_formal(name) or _OF.search(before) else usage.uses(written))
+
+
+def _owns(text: str, name: Sequence[Word]) -> bool:
+    return name[-1].possessive and (_is_formal(name) or not _PART_OF.search(_before(text, name[0].start)))
+
+
+def _is_formal(name: Sequence[Word]) -> bool:
+    return len(name) > 1 and (name[-1].legal_ending or name[-1].key in word_list("corporate"))
+
+
+def _before(text: str, start: int) -> str:
+    return text[max(0, start - _CONTEXT) : start]
 
 
 def _names(text: str, words: Sequence[Word]) -> Iterator[Sequence[Word]]:
@@ -98,7 +120,7 @@ def _names(text: str, words: Sequence[Word]) -> Iterator[Sequence[Word]]:
             run = []
         if word.capitalised or (run and (word.text in ("&", "of", "plc") or word.text.isdigit())):
             run.append(word)
-        elif not word.ordinary and (word.possessive or _ACTS.search(text, max(0, word.start - _CONTEXT), word.start)):
+        elif not word.ordinary and (word.possessive or _ACTS.search(_before(text, word.start))):
             yield [word]
     yield from _trimmed(run)
 

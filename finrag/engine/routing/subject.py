@@ -13,6 +13,13 @@ _INSTRUCTION = re.compile(
       | (?:answer|respond|round|approach|address|you\s+are|give\s+(?:a\s+response|your|the\s+answer))\b
     )[^?]*$"""
 )
+_SOURCE = re.compile(
+    r"""(?ix)\b(?:annual|quarterly)\s+report\b
+    | \b(?:form\s+)?(?:10-?[KQ]|8-?K|20-?F)\b(?:\s+filing\b)?
+    | \b(?:at\s+the\s+end\s+of|in|within)\s+the\s+(?:last\s+|reporting\s+)?period\b
+    | (?<!\S)['’]s\b"""
+)
+_AS_OF = re.compile(r"(?i)\bas\s+(?:of|at)\s+(?:the\s+)?$")
 _YEAR_IN_A_NAME = re.compile(
     r"\s+(?:[A-Z]\w+\s+){0,4}(?:[Nn]otes?|[Bb]onds?|[Dd]ebentures|Plan|Act|Program|Facility)\b"
 )
@@ -23,6 +30,18 @@ def without_instructions(question: str) -> str:
     """Leave out sentences such as "If data is not available, return N/A."."""
     sentences = _SENTENCE_END.split(question.strip())
     return " ".join(sentence for sentence in sentences if not _INSTRUCTION.match(sentence)) or question
+
+
+def without_sources(text: str) -> str:
+    """Leave out words such as "annual report", which say where to look but stand on every page."""
+    return " ".join(_SOURCE.sub(" ", text).split())
+
+
+def vantage(text: str) -> tuple[Period, ...]:
+    """The period from which a question looks ahead: the first in "As of 2024, what is due in 2026?"."""
+    return tuple(
+        one.period for one in find_periods(text) if one.period.fiscal_year and _AS_OF.search(text, 0, one.start)
+    )
 
 
 def blank(text: str, spans: Iterable[tuple[int, int]]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from finrag.index import FilingIndex, IndexedFiling
+from finrag.index.labels import heading_term, label_term
 from finrag.index.postings import count_phrase
 from finrag.index.terms import terms
 
@@ -13,12 +14,17 @@ class Usage:
     def __init__(self, index: FilingIndex) -> None:
         self._index = index
 
-    def uses(self, phrase: str, filings: Sequence[IndexedFiling] = (), *, in_table: bool = False) -> bool:
-        """Whether a phrase stands in any of these filings or, given none, anywhere in the collection."""
-        words = terms(phrase)
+    def uses(self, name: str, filings: Sequence[IndexedFiling] = ()) -> bool:
+        """Whether a name stands in any of these filings or, given none, anywhere in the collection."""
+        return self._holds([terms(name)], filings)
+
+    def reports_on(self, name: str, filings: Sequence[IndexedFiling] = ()) -> bool:
+        """Whether it labels a row or stands in a heading, as a segment does and a rival does not."""
+        words = terms(name)
+        return self._holds([[label_term(words)], [heading_term(word) for word in words]], filings)
+
+    def _holds(self, phrases: Sequence[Sequence[str]], filings: Sequence[IndexedFiling]) -> bool:
         with self._index.scope([filing.document for filing in filings]) as scope:
-            places = scope.places(words)
-            if not words or set(words) - places.keys():
-                return False
-            counts = count_phrase([places[word] for word in words], scope.size)
-            return bool((counts[scope.outline.is_table] if in_table else counts).any())
+            places = scope.places(word for phrase in phrases for word in phrase)
+        whole = (phrase for phrase in phrases if phrase and places.keys() >= set(phrase))
+        return any(count_phrase([places[word] for word in phrase], scope.size).any() for phrase in whole)

@@ -1,6 +1,7 @@
 """Assembles the commands, and turns expected failures into one line and an exit code."""
 
 import importlib
+import io
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -27,6 +28,8 @@ def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A Windows pipe, for one, cannot take every character.
     show_log()
     try:
         build_app(sys.argv[1:])(prog_name="finrag")

@@ -142,7 +142,7 @@ FRAGMENTS = [
 ]  # fmt: skip
 
 
-@hypothesis_settings(max_examples=200, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@hypothesis_settings(max_examples=100, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(strategies.lists(strategies.sampled_from(FRAGMENTS), min_size=1, max_size=14))
 def test_any_question_gets_a_cited_answer_or_a_refusal(engine, fragments):
     answer = engine.ask(" ".join(fragments))

@@ -96,6 +96,8 @@ class MetricReader:
             parsed = parse_formula(" ".join(source))
         except ValueError as error:
             raise UnreadableError(formula) from error
+        if not leaves or any(operand.item not in leaves for operand in operands(parsed)):
+            raise UnreadableError(formula)
         return substitute(parsed, lambda operand: prior(leaves[operand.item], operand.years_back))
 
     def _share(self, part: str, whole: str) -> Metric:

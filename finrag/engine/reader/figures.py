@@ -69,7 +69,8 @@ def _draft(request: Request, conclusions: Sequence[Conclusion], results: Sequenc
     workings = [(r.expression, wording.shown(r.expression, r.measure, request)) for r in results if not r.printed]
     workings += [working for conclusion in conclusions for working in conclusion.workings]
     details = [*wording.sources(results), *(wording.working(*working) for working in workings)]
-    cited = {id(fact.passage): fact.passage for fact in facts_of(*(result.expression for result in reversed(results)))}
+    latest_first = sorted(results, key=lambda result: -(result.period.fiscal_year or 0))
+    cited = {id(fact.passage): fact.passage for result in latest_first for fact in result.facts}
     return Draft(
         text="\n".join([" ".join(sentences), *details]),
         cited=tuple(cited.values()),

@@ -4,14 +4,19 @@ from finrag.filings.pdf import read_pdf
 from tests.pdf.printing import contents
 
 
-def test_parsing_is_measured_on_the_readable_files_of_a_folder(cli, tmp_path):
+def test_parsing_is_measured_on_the_readable_files_of_a_folder(cli, tmp_path, printer):
     write_report(tmp_path / "good.PDF", pages=2)
     (tmp_path / "empty.pdf").touch()
+    printer.text(50, 100, "The other pages are scans.")
+    for _ in range(3):
+        printer.next_page()
+    printer.save()
     run = cli("bench", "speed", tmp_path, "--part", "parsing", "--json")
     (row,) = run.rows
     assert (run.returncode, row["part"], row["name"]) == (0, "parsing", "finrag on 2 pages of 1 PDF")
     assert row["ratio"] == row["ours"] / row["baseline"]
     assert "empty.pdf is empty" in run.stderr
+    assert "report.pdf has no readable text on most" in run.stderr
 
 
 def test_a_part_without_its_input_says_so(cli, tmp_path):

@@ -17,6 +17,8 @@ _BETWEEN_CELLS = 0.75
 _LOOSE_SPACE = 1.6
 
 _LEADER = re.compile(r"(?: ?[.·…_]){4,} ?|…{2,}")
+_TWO_DOTS = re.compile(r"[.·…_] ?[.·…_]")
+"""Part of every leader, and far quicker to look for."""
 _FOOTNOTE_MARK = re.compile(r"\(?(?:\d{1,2}(?:, ?\d{1,2})*|[a-z])\)?")
 _REST_OF_NUMBER = re.compile(r",\d{3}(?!\d)|\.\d|\)|%")
 _BRACKETED_MARKS = re.compile(r"(?:\(\w\w?\),? ?)+")
@@ -131,7 +133,7 @@ def _without_leaders(spans: list[Span]) -> list[Span]:
     kept = []
     for span in spans:
         text = span.text = readable(span.text)
-        if not _LEADER.search(text):
+        if not (_TWO_DOTS.search(text) and _LEADER.search(text)):
             kept += [span] if text else []
             continue
         label, *rest = _LEADER.split(text)

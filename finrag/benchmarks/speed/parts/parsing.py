@@ -1,6 +1,7 @@
 """Reading whole PDFs, tables included, beside pdfplumber's text and tables of the same files."""
 
 import logging
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -25,7 +26,7 @@ def measure(inputs: Inputs) -> Iterator[Comparison]:
     pages = []
     for path in inputs.sample(".pdf") if inputs.paths else [write_report(inputs.scratch / "made-up.pdf", pages=60)]:
         try:
-            ours += seconds(partial(read_filing, path))
+            ours += _seconds_to_read(path)
         except InputError as error:
             log.warning("Left out: %s", error)
             continue
@@ -36,6 +37,16 @@ def measure(inputs: Inputs) -> Iterator[Comparison]:
         raise MissingInputError("None of the PDFs can be read.")
     files = f"{len(pages)} PDF{'s' if pages[1:] else ''}" if inputs.paths else "a generated PDF"
     yield Comparison(f"finrag on {sum(pages):,} pages of {files}", ours, "pdfplumber", baseline, "CPU s")
+
+
+def _seconds_to_read(path: Path) -> float:
+    """Raises InputError if most pages give no text, since passing over them would flatter finrag."""
+    start = time.process_time()
+    filing = read_filing(path)
+    taken = time.process_time() - start
+    if len({block.page_index for section in filing.sections for block in section.blocks}) < filing.pages / 2:
+        raise InputError(f"{path.name} has no readable text on most of its pages.")
+    return taken
 
 
 def _read_with_pdfplumber(path: Path) -> None:

@@ -50,7 +50,6 @@ def _as_text(result: Comparison | Skipped) -> str:
     if isinstance(result, Skipped):
         return f"skipped. {result.reason}"
     both = f"{result.ours:,.2f} {result.unit}; {result.baseline_name}: {result.baseline:,.2f} {result.unit}"
-    times = f"{result.ratio:.2f} times the baseline" + (
-        f", or 1/{1 / result.ratio:.1f}" if 0 < result.ratio < 0.5 else ""
-    )
-    return f"{result.name}: {both}. That is {times}."
+    if 0 < result.ratio < 1:
+        return f"{result.name}: {both}, which is {1 / result.ratio:.1f} times as much."
+    return f"{result.name}: {both}. The ratio is {result.ratio:.2f}."

@@ -1,7 +1,9 @@
 import json
+import re
 import subprocess
 import sys
 from dataclasses import asdict
+from pathlib import Path
 
 import pytest
 
@@ -117,3 +119,12 @@ def test_python_takes_one_context_or_other_libraries_documents():
         assert check(STALE, contexts, question=QUESTION)["figures"].label == "hallucinated"
     with pytest.raises(ValueError, match="context 2 must be a string"):
         check(RIGHT, ["text", 5])
+
+
+def test_the_manual_s_own_evaluator_runs_and_gates(cli, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "annotations.md").read_text("utf-8")
+    snippets = re.findall(r"(?s)```(python|toml)\n(.*?)```", manual)
+    for name, language in (("my_checks.py", "python"), ("finrag.toml", "toml")):
+        (tmp_path / name).write_text("".join(code for kind, code in snippets if kind == language))
+    run = cli("check", "-", "--json", "--fail-on", "brevity:long", stdin=lines({"answer": "word " * 151}))
+    assert (run.returncode, run.rows[0]["annotations"]["brevity"]["label"]) == (1, "long")

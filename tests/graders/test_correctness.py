@@ -141,12 +141,18 @@ CASES = [
         ["Among operations, investing, and financing activities, operating activities brought in the most cash."],
         ["Among operations, investing, and financing activities, financing brought in the most cash."],
     ),
+    (
+        "What did it acquire?",
+        "The bank did not make any acquisitions.",
+        ["It acquired no firm."],
+        ["It acquired Larkspur."],
+    ),
     ("Which bonds are listed?", "There are none.", ["No bonds are listed."], ["The 2.0% notes are listed."]),
     (
         DROVE,
         "Litigation charges and higher freight costs.",
         ["The margin fell because of a litigation charge and rising freight cost."],
-        ["The margin fell because of weak demand."],
+        ["The margin fell because of weak demand and higher wage costs."],
     ),
     (
         "Who audits the bank?",

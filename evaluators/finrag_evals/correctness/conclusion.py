@@ -1,6 +1,7 @@
 """Finds what an answer finally says, among its working, quotations and asides."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from finrag_evals.finance.periods import named_years
 from finrag_evals.prose import CONCLUDING, announces, echo
@@ -9,10 +10,11 @@ _ON_TOPIC = 0.35
 _MARKED = 0.4
 _OPENING = 0.25
 _OTHER_YEAR = 0.3
+_years_asked = lru_cache(maxsize=16)(named_years)
 
 
 def about_other_years(text: str, question: str) -> bool:
-    said, wanted = named_years(text), named_years(question)
+    said, wanted = named_years(text), _years_asked(question)
     return bool(said and wanted) and set(said).isdisjoint(wanted)
 
 

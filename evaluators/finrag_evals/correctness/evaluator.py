@@ -31,6 +31,7 @@ _ASKS_AMOUNT = re.compile(
 _ASKS_WHICH = re.compile(r"(?i)\b(?:which|who)\b")
 _ASKS_SEVERAL = re.compile(r"(?i)\band (?:how|what|its|by how|as a)\b|\b(?:compare[ds]?|each|respectively|both)\b")
 _NOTE_TO_GRADER = re.compile(r"(?i)^(?:note\b|(?:the|this) answer (?:here )?assumes|assum(?:es|ing|ption)\b)")
+_HAS_NOT = re.compile(r"(?i)^[^,]{1,60}\b(?:(?:has|had|did|does)(?: not|n't) (?:\w+ ){1,2}any|(?:has|had|made) no)\b")
 _NOTHING = re.compile(r"(?i)^(?:none\b|there (?:are|is|were|was) no(?:ne|t)?\b)")
 
 
@@ -89,7 +90,7 @@ def _by_stance(said: Sequence[str], gold: Sequence[str], question: str) -> Grade
             return Grade("incorrect", "figure", clash)
         reason = f"The answer {'comes' if same else 'does not come'} to the expected {'yes' if yes else 'no'}."
         return Grade(right_if(same), "yes_no", reason)
-    if _NOTHING.match(gold[0]):
+    if _NOTHING.match(gold[0]) or _HAS_NOT.search(gold[0]):
         same = denies(said, question)
         return Grade(right_if(same), "yes_no", f"The answer {'says' if same else 'does not say'} that there is none.")
     return None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import lru_cache
 
 from finrag_evals.correctness.conclusion import about_other_years, ranked
 from finrag_evals.correctness.directions import direction_near, directions
@@ -147,8 +148,12 @@ def is_zero(text: str) -> bool:
 
 
 def _own(statement: str, question: str) -> list[Figure]:
-    given = {figure.quantity for figure in amounts(question)}
-    return [_scaled(figure, statement) for figure in amounts(statement) if figure.quantity not in given]
+    return [_scaled(figure, statement) for figure in amounts(statement) if figure.quantity not in _given(question)]
+
+
+@lru_cache(maxsize=16)
+def _given(question: str) -> frozenset[Quantity]:
+    return frozenset(figure.quantity for figure in amounts(question))
 
 
 def _scaled(figure: Figure, statement: str) -> Figure:

@@ -23,8 +23,10 @@ _UNSUITED = re.compile(
     r"(?i)(?:\b(?:is|are|may) not|n't|\bless) (?:\w+ ){0,3}"
     r"(?:relevant|useful|meaningful|applicable|appropriate|measured)\b"
 )
+# Without a "yes", only repeating a good part of the question affirms it.
+_AFFIRMS = 0.3
 _NONE = re.compile(r"(?i)\W*none\W*")
-_EITHER_WAY = re.compile(r"(?i)(\w+) or (\w+)")
+_EITHER_WAY = re.compile(r"(?i)\b\w{1,20} or \w{1,20}")
 
 
 def takes_yes_or_no(question: str) -> bool:
@@ -47,7 +49,7 @@ def says_yes(statements: Sequence[str], question: str) -> bool | None:
         if found := first_direction(clause):
             negated = bool(_NEGATION.search(clause[: found[1]]))
             return (found[0] == wanted[0]) != negated
-    if not conclusions or not (echo(question, conclusions[0]) or _NEGATION.search(conclusions[0])):
+    if not conclusions or not (echo(question, conclusions[0]) >= _AFFIRMS or _NEGATION.search(conclusions[0])):
         return None
     return not _NEGATION.search(conclusions[0])
 

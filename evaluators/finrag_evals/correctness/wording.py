@@ -7,7 +7,7 @@ from finrag_evals.correctness.conclusion import ranked
 from finrag_evals.correctness.directions import directions
 from finrag_evals.correctness.grade import Grade, right_if
 from finrag_evals.correctness.numbers import agrees, stated_in
-from finrag_evals.prose import amounts, asked, echo, key_words, share_of, spelled
+from finrag_evals.prose import asked, echo, key_words, share_of, spelled
 
 _SUPERLATIVES = "highest lowest largest smallest biggest greatest best worst least"
 _PICKS_ONE = re.compile(rf"(?i)\b(?:which|who|{_SUPERLATIVES.replace(' ', '|')})\b")
@@ -57,7 +57,8 @@ def grade_name(statements: Sequence[str], gold: str, question: str) -> Grade | N
 def grade_wording(statements: Sequence[str], gold: Sequence[str], question: str) -> Grade:
     """Enough of the gold's own words and figures must be in an answer that speaks to the question."""
     expected, text = " ".join(gold), " ".join(statements)
-    wanted = _news(expected, question) or key_words(expected)
+    # Nearly any answer says that something rose or fell, so those words prove nothing.
+    wanted = _news(_without_directions(expected), question) or _news(expected, question) or key_words(expected)
     figures, said = stated_in(gold, question)[:_MOST_FIGURES], stated_in(statements, question)
     if not wanted and not figures:
         return Grade("unknown", "key_words", "The expected answer has no word or figure to look for.")
@@ -91,6 +92,10 @@ def on_topic(statements: Sequence[str], question: str) -> bool:
     return len(statements) <= 5 or not question or any(echo(question, end) >= _ON_TOPIC for end in ends)
 
 
+def _without_directions(text: str) -> str:
+    return " ".join(word for word in text.split() if not directions(word))
+
+
 def _news(text: str, question: str) -> frozenset[str]:
     return key_words(text) - key_words(question) - key_words(_SUPERLATIVES)
 
@@ -100,7 +105,7 @@ def _name(gold: str, question: str) -> frozenset[str]:
     proper = [key_words(match[0]) for match in _NAME.finditer(gold)]
     if new := next((name - key_words(question) for name in proper if name - key_words(question)), None):
         return new
-    plain = " ".join(word for word in gold.partition("(")[0].split() if not directions(word) and not amounts(word))
+    plain = _without_directions(gold.partition("(")[0])
     return frozenset(key_words(" ".join(spelled(_news(plain, question), plain)[:2])))
 
 

@@ -24,8 +24,7 @@ def check(
 ) -> None:
     """Check each figure in a file of answers against its passages, and each answer against the expected one."""
     from finrag.cli.checking import check_file
+    from finrag.plugins import load_evaluators
     from finrag.settings import load_settings
-    from finrag_evals import EVALUATORS
 
-    load_settings()
-    check_file(file, EVALUATORS, Gate.parse(fail_on), json)
+    check_file(file, load_evaluators(load_settings().evaluators), Gate.parse(fail_on), json)

@@ -83,8 +83,11 @@ def is_revision(new: PreparedFiling, old: IndexedFiling, index: FilingIndex) -> 
 
 def _same_report(one: Metadata, other: Metadata) -> bool:
     """Whether two covers name one issuer, one kind of document and one period."""
-    if one.document_type != other.document_type or not _identities(one) & _identities(other):
-        return False
+    same_kind_and_period = one.document_type == other.document_type and _same_period(one, other)
+    return same_kind_and_period and bool(_identities(one) & _identities(other))
+
+
+def _same_period(one: Metadata, other: Metadata) -> bool:
     if one.period_end and other.period_end:
         return one.period_end == other.period_end
     return bool(one.fiscal_year) and (one.fiscal_year, one.fiscal_quarter) == (other.fiscal_year, other.fiscal_quarter)

@@ -31,6 +31,8 @@ def cover(name="Harbor Quill Corp.", form="10-K", period="fiscal year ended Dece
         ("QUILLCO, INC.", "QuillCo sells pens.", "QuillCo, Inc."),
         ("QUILL.COM, INC.", "Quill.com sells pens.", "Quill.com, Inc."),
         ("H ARBOR Q UILL CORP", "Harbor Quill sells pens.", "Harbor Quill Corp"),
+        ("McQUILL’S CORPORATION", "McQuill’s sells pens.", "McQuill’s Corporation"),
+        ("quill.com, inc.", "It sells pens.", "quill.com, inc."),
         ("THE HQB COMPANY", "HQB sells pens.", "The HQB Company"),
     ],
 )
@@ -88,6 +90,26 @@ def test_the_june_quarter_and_the_first_half_are_not_taken_for_the_second_quarte
     found = metadata("Quill reports fiscal 2023 results", *text)
 
     assert (found.issuer, found.fiscal_year, found.fiscal_quarter) == ("Quill plc", 2023, 4)
+
+
+@pytest.mark.parametrize(
+    ("headline", "ended", "year"),
+    [
+        ("Fourth Quarter Results and 2024 Outlook", "December 31, 2023", 2023),
+        ("First Quarter Results, Above First Quarter 2022", "March 31, 2023", 2023),
+        ("Second Quarter Results and Raises FY24 Guidance", "July 29, 2023", 2024),
+    ],
+)
+def test_a_releases_year_is_not_that_of_its_outlook_or_comparative(headline, ended, year):
+    found = metadata(f"Quill Reports {headline}", f"Quill Inc. today gave results for the period ended {ended}.")
+
+    assert found.fiscal_year == year
+
+
+def test_a_call_is_named_after_the_company_in_its_welcome():
+    found = metadata("Q3 2024 Earnings Call", "Operator: Welcome to the Nib Corporation third quarter earnings call.")
+
+    assert (found.issuer, found.fiscal_year, found.fiscal_quarter) == ("Nib Corporation", 2024, 3)
 
 
 def test_the_declared_currency_beats_the_dollar_sign():

@@ -75,9 +75,9 @@ def _quarter(end: date, text: str) -> int:
 
 
 def _year_number(year_end: date, text: str, quarter: int = 4) -> int:
-    """A year that ends in January or February is named after either calendar year, so ask the text."""
-    year = (year_end - _WEEK * 2).year
-    if (year_end - _WEEK * 2).month > 2:
+    """Where the year could have either of two numbers, ask the text."""
+    *earlier, year = _possible_years(year_end)
+    if not earlier:
         return year
     named = Counter(map(int, _NAMED_YEAR.findall(text)))
     if named.total() < _FEWEST_NAMED_YEARS:
@@ -94,10 +94,21 @@ def _announced(text: str) -> Period:
     quarter = next((period.quarter for period in mentions if period.months == 3 and period.quarter), None)
     if quarter is None and _FULL_YEAR.search(opening):
         quarter = 4
-    year = next((period.year for period in mentions if period.year), None)
-    if end and (year is None or not -1 <= year - end.year <= 1):
-        year = _year_number(end + timedelta(days=91 * (4 - (quarter or 4))), text)
-    return Period(year=year, quarter=quarter, end=end)
+    years = [period.year for period in mentions if period.year]
+    in_headline = mentions and mentions[0].quarter and mentions[0].year
+    if in_headline or not end:
+        return Period(year=next(iter(years), None), quarter=quarter, end=end)
+    # Any other year that is named may be the outlook's, a comparative's or the dateline's.
+    year_end = end + timedelta(days=91 * (4 - (quarter or 4)))
+    possible = _possible_years(year_end) if quarter else range(end.year - 1, end.year + 2)
+    named = (period.year for period in mentions if period.year in possible and not period.end)
+    return Period(year=next(named, None) or _year_number(year_end, text), quarter=quarter, end=end)
+
+
+def _possible_years(year_end: date) -> range:
+    """A year that ends in January or February is named after either calendar year."""
+    day = year_end - _WEEK * 2
+    return range(day.year - (day.month <= 2), day.year + 1)
 
 
 def _tagged_end(source: Source) -> date | None:

@@ -26,9 +26,11 @@ _EXCHANGE = r"(?:NYSE|NASDAQ|Nasdaq|AMEX|ASX|LSE|LON|AIM|TSX|OTC)[A-Za-z ]{0,22}
 _SYMBOL = r"[A-Z][A-Z0-9]{0,4}(?:[.-][A-Z])?"
 _LISTED = re.compile(rf"[(\[]{_EXCHANGE}: ?(?P<ticker>{_SYMBOL})\b")
 _HEADLINE = re.compile(rf"(?m)^(?P<name>{_NAME}?)(?:®)? (?i:reports|announces|posts|delivers|releases)\b")
+_NO_COMPANY = r"(?i:Q[1-4]\b|[1-4]Q\b|FY ?\d|\d{4}\b|(?:first|second|third|fourth|fiscal|full)[ -](?:quarter|year|\d))"
 _WELCOME = re.compile(
-    rf"(?:[Ww]elcome,? (?:everyone,? )?to (?:the )?|^)(?P<name>{_NAME}?)(?:['’]s?)?,?(?: \([\w: .]+\))?(?: [-–—|])? "
-    r"(?i:first|second|third|fourth|Q[1-4]|[1-4]Q|fiscal|full|FY|20\d\d|earnings)",
+    rf"(?:[Ww]elcome,? (?:everyone,? )?to (?:the )?|^)(?!{_NO_COMPANY})(?P<name>{_NAME}?)"
+    r"(?:['’]s?)?,?(?: \([\w: .]+\))?(?: [-–—|])? "
+    r"(?i:first|second|third|fourth|Q[1-4]|[1-4]Q|fiscal|full|FY|20\d\d\b|earnings)",
     re.MULTILINE,
 )
 _TICKER_ON_COVER = re.compile(
@@ -111,7 +113,9 @@ def _registrant(cover: str) -> str:
     if re.fullmatch(rf"(?:{ENDING})\.?", name) and len(lines) > 1:
         name = f"{lines[-2]} {name}"
     plausible = (
-        len(name) <= _MAX_NAME and re.search("[A-Z]", name) and not re.search(r"(?i)commission|transition", name)
+        len(name) <= _MAX_NAME
+        and re.search("[A-Za-z]", name)
+        and not re.search(r"(?i)commission|transition|^or$", name)
     )
     return name if plausible else ""
 

@@ -32,13 +32,17 @@ def ordinary_case(name: str, text: str) -> str:
     before, _, after = (
         _WORD.sub(lambda word: _KNOWN_CASE.get(word[0], word[0]), part) for part in name.partition(stem)
     )
-    if not stem.isupper():
+    if not _in_capitals(stem):
         return before + stem + after
     found = mentions(name, text)
-    mixed = Counter(spelling for spelling in found if not spelling.isupper() and not spelling.islower())
+    mixed = Counter(spelling for spelling in found if not _in_capitals(spelling) and not spelling.islower())
     if mixed.total() * 3 > len(found):
         return before + mixed.most_common(1)[0][0] + after
     return before + _WORD.sub(lambda word: _spelling(word[0], text[:_SAMPLE]), stem) + after
+
+
+def _in_capitals(name: str) -> bool:
+    return name.replace("Mc", "MC").isupper()
 
 
 def _spelling(word: str, text: str) -> str:

@@ -85,6 +85,8 @@ class Directory:
         written = text[named[0].start : named[-1].end]
         if form is Form.END or not _looks_like(form, written, named, text[: named[0].start]):
             return None
+        if form is Form.TICKER and written.islower() and named[0].joined and not words[at - 1].ordinary:
+            return None
         rest = _rest_of_name(words, end)
         own = [filing for issuer in issuers for filing in issuer.filings]
         if _needs_proof(form, key, written, rest) and not usage.uses(

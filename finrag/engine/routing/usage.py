@@ -16,15 +16,18 @@ class Usage:
 
     def uses(self, name: str, filings: Sequence[IndexedFiling] = ()) -> bool:
         """Whether a name stands in any of these filings or, given none, anywhere in the collection."""
-        return self._holds([terms(name)], filings)
+        return self._holds(terms(name), filings)
 
-    def reports_on(self, name: str, filings: Sequence[IndexedFiling] = ()) -> bool:
-        """Whether it labels a row or stands in a heading, as a segment does and a rival does not."""
-        words = terms(name)
-        return self._holds([[label_term(words)], [heading_term(word) for word in words]], filings)
+    def has_row(self, name: str, filings: Sequence[IndexedFiling] = ()) -> bool:
+        """Whether it labels a row of a table, as a segment does and a rival does not."""
+        return self._holds([label_term(terms(name))], filings)
 
-    def _holds(self, phrases: Sequence[Sequence[str]], filings: Sequence[IndexedFiling]) -> bool:
+    def has_heading(self, name: str, filings: Sequence[IndexedFiling] = ()) -> bool:
+        return self._holds([heading_term(word) for word in terms(name)], filings)
+
+    def _holds(self, phrase: Sequence[str], filings: Sequence[IndexedFiling]) -> bool:
         with self._index.scope([filing.document for filing in filings]) as scope:
-            places = scope.places(word for phrase in phrases for word in phrase)
-        whole = (phrase for phrase in phrases if phrase and places.keys() >= set(phrase))
-        return any(count_phrase([places[word] for word in phrase], scope.size).any() for phrase in whole)
+            places = scope.places(phrase)
+        if not phrase or set(phrase) - places.keys():
+            return False
+        return bool(count_phrase([places[word] for word in phrase], scope.size).any())

@@ -20,7 +20,7 @@ _WORD = re.compile(
     re.VERBOSE,
 )
 _WITHIN_A_NAME = re.compile(r"[\s.!/-]*|,\s*")
-_SENTENCE_START = re.compile(r"(?:^|[.?!:]\s|\n)\W*$")
+_SENTENCE_START = re.compile(r"(?:^|(?<!\bvs)[.?!]\s|\n)\W*$")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 

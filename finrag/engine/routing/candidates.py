@@ -1,0 +1,99 @@
+"""The stretches of a question that have the shape of a name."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from finrag.engine.routing.words import Word, word_list
+
+CONTEXT = 30
+"""How many characters before a name are read for cues."""
+
+_LINKS = ("&", "of", "plc")
+_PART_OF_SOMETHING = re.compile(r"(?i)(?:\b(?:the|an?|its|their|this|each|any|last|next)|['’]s)\s+$")
+_BEFORE_A_NAME = re.compile(r"(?i)\b(?:did|does|of|for)\s+$")
+_NO_NOUN = ("ing", "ly", "ed", "al")
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """What may be a company's name, with the text around it."""
+
+    written: str
+    words: Sequence[Word]
+    before: str
+    following: Word | None
+
+    @property
+    def capitalised(self) -> bool:
+        return any(word.capitalised for word in self.words)
+
+    @property
+    def legal(self) -> bool:
+        return len(self.words) > 1 and self.words[-1].legal_ending
+
+    @property
+    def formal(self) -> bool:
+        return self.legal or (len(self.words) > 1 and self.words[-1].key in word_list("corporate"))
+
+    @property
+    def owns(self) -> bool:
+        """As in "Volta's", but not in "the Fed's"."""
+        return self.words[-1].possessive and (self.formal or not _PART_OF_SOMETHING.search(self.before))
+
+    @property
+    def before_a_figure(self) -> bool:
+        """As in "Volta revenue" or "Volta 2025 revenue"."""
+        return bool(self.following and self.following.joined and self.following.financial)
+
+
+def find_candidates(text: str, words: Sequence[Word], free: Sequence[Word]) -> Iterator[Candidate]:
+    """Yield the names among the `free` words. Someone who types no capitals may mean a name by any rare word."""
+    no_capitals = not any(word.capitalised and not word.opens_sentence and not word.financial for word in words)
+    for name in _names(text, free):
+        first, last = name[0], name[-1]
+        following = next((word for word in words if word.start > last.start), None)
+        one = Candidate(
+            text[first.start : last.end], name, text[max(0, first.start - CONTEXT) : first.start], following
+        )
+        placed = not last.key.endswith(_NO_NOUN) and (one.before_a_figure or _BEFORE_A_NAME.search(one.before))
+        paired = one.capitalised and following and following.key in ("and", "or", "vs", "versus")
+        if last.possessive or _set_apart(name) or paired or (placed and (one.capitalised or no_capitals)):
+            yield one
+
+
+def _set_apart(name: Sequence[Word]) -> bool:
+    """By capitals, other than the one with which any sentence begins."""
+    return len(name) > 1 or (name[0].capitalised and not (name[0].opens_sentence and name[0].text.istitle()))
+
+
+def _names(text: str, words: Sequence[Word]) -> Iterator[Sequence[Word]]:
+    """Runs of capitalised words, and single rare words in lower case."""
+    run: list[Word] = []
+    for word in words:
+        continues = bool(run) and word.joined and not re.search(r"\w", text[run[-1].end : word.start])
+        if not continues or (word.opens_sentence and len(run[-1].text) > 2) or _ends_at_of(run, word):
+            yield from _trimmed(run)
+            run = []
+        if word.capitalised or (run and (word.text in _LINKS or word.text.isdigit())):
+            run.append(word)
+        elif not word.ordinary and word.text.isalpha():
+            yield [word]
+    yield from _trimmed(run)
+
+
+def _ends_at_of(run: Sequence[Word], word: Word) -> bool:
+    return word.text == "of" and run[-1].key != "bank"
+
+
+def _trimmed(run: Sequence[Word]) -> Iterator[Sequence[Word]]:
+    """The run without the ordinary words around the name, if there is one."""
+    starts = word_list("common_starts")
+    telling = [word for word in run if not word.ordinary and not word.legal_ending and word.text not in _LINKS]
+    first = next((at for at, word in enumerate(run) if word in telling or word.key in starts), len(run))
+    name = list(run[first:])
+    banks = bool(name) and name[0].key == "bank" and name[-1].capitalised and not name[-1].financial
+    while name and not (banks or name[-1] in telling or name[-1].legal_ending or name[-1].possessive):
+        name.pop()
+    if telling or (len(name) > 1 and name[0].key in starts):
+        yield name

@@ -8,13 +8,13 @@ from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.digits import SCALE_SLIPS, Fit, fit, is_share, reach
 from finrag_evals.figures.evidence import CellFact, Evidence, Fact, Line, ProseFact
 from finrag_evals.figures.findings import Verdict
-from finrag_evals.figures.naming import Naming, name_cell, name_line, named_lines
+from finrag_evals.figures.naming import Naming, item_rank, name_cell, name_line, named_lines
 from finrag_evals.figures.operations import Kind
 from finrag_evals.figures.signs import currency_differs, sign_differs
 from finrag_evals.figures.terms import TOTAL, Subject, subject_of, terms_of, weight
 from finrag_evals.figures.timing import fits, is_part_of, may_fit, order
 from finrag_evals.figures.values import Judgement, cite, describe
-from finrag_evals.finance.vocabulary import vocabulary
+from finrag_evals.finance.vocabulary import Item, vocabulary
 
 MAX_CANDIDATES = 200
 CLEAR_LEAD = 0.25
@@ -32,6 +32,8 @@ class Binder:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
         self._named: dict[Subject, list[tuple[Line, Naming]]] = {}
+        self._rows: dict[str, list[Line]] = {}
+        self._rivals: dict[Claim, tuple[CellFact, Naming] | None] = {}
 
     def look_up(self, claim: Claim) -> Judgement:
         """Of all the places where the claim's digits stand, the one that does it most justice decides."""
@@ -57,8 +59,21 @@ class Binder:
         """The rows of the claim's issuer that a subject touches, best first."""
         if subject not in self._named:
             self._named[subject] = sorted(named_lines(subject, self.evidence.lines), key=lambda pair: -pair[1].score)
+        if not claim.issuer:
+            return self._named[subject][:MAX_CANDIDATES]
         own = (pair for pair in self._named[subject] if not is_another_issuers(claim, pair[0].cells[0]))
         return list(islice(own, MAX_CANDIDATES))
+
+    def rows_of(self, claim: Claim, item: Item) -> list[Line]:
+        """The rows of the claim's issuer that are an item of the vocabulary, best first."""
+        if item.key not in self._rows:
+            ranks = {line: rank for line in self.evidence.lines if (rank := item_rank(item, line)) is not None}
+            self._rows[item.key] = sorted(ranks, key=ranks.__getitem__)
+        return list(
+            islice(
+                (line for line in self._rows[item.key] if not is_another_issuers(claim, line.cells[0])), MAX_CANDIDATES
+            )
+        )
 
     def best_cell(self, claim: Claim) -> CellFact | None:
         """The cell that the claim names, if it names one well."""
@@ -80,9 +95,14 @@ class Binder:
         return cell if cell and exact and cell.period and not is_part_of(cell.period, periods) else None
 
     def _rival(self, claim: Claim) -> tuple[CellFact, Naming] | None:
+        if claim not in self._rivals:
+            self._rivals[claim] = self._best_named(claim)
+        return self._rivals[claim]
+
+    def _best_named(self, claim: Claim) -> tuple[CellFact, Naming] | None:
         cells = [
             (cell, name_cell(claim.subject, cell, row))
-            for line, row in self.lines(claim, claim.subject)[:12]
+            for line, row in self.lines(claim, claim.subject)[:8]
             for cell in line.cells
             if is_share(cell.quantity) == is_share(claim.quantity) and not cell.cell.change
             if not claim.periods
@@ -132,30 +152,22 @@ class Binder:
     def _judge_prose(self, claim: Claim, fact: ProseFact, how: Fit) -> Judgement | None:
         if not fact.phrase or (how is Fit.UNIT_UNKNOWN and is_share(claim.quantity)):
             return None
-        subject = claim.subject | claim.background if claim.operand else claim.subject
-        sentence, near = fact.terms, subject_of(fact.phrase.words)
-        items = {item.key for item, _ in near.items}
-        shared = subject.terms & sentence | {
-            term for item, terms in subject.items if item.key in items for term in terms
-        }
-        rival = None if claim.operand else self._rival(claim)
-        outnamed = rival and rival[1].complete and weight(rival[1].named - shared - {TOTAL}) > 0
-        if outnamed or not (shared or claim.background.terms & sentence):
-            said = f"{claim.figure.text} is {describe(fact)}{cite(fact)}, which is not what the answer calls it."
-            verdict = Verdict.WRONG_ITEM if outnamed and claim.asked else Verdict.UNBOUND
-            return Judgement(claim, verdict, said, fact) if how is Fit.SAME else None
-        if how is not Fit.SAME and claim.quantity.number != fact.quantity.number:
+        if how is not Fit.SAME and abs(claim.quantity.number) != abs(fact.quantity.number):
             return None
-        if (
-            items
-            and subject.items
-            and not claim.operand
-            and not subject.terms & near.terms - {"net", TOTAL}
-            and items.isdisjoint(item.key for item, _ in subject.items)
-        ):
-            said = f"{claim.figure.text} is {near.items[0][0].name}, not {subject.items[0][0].name}: {fact.name}{cite(fact)}."
-            return Judgement(claim, Verdict.WRONG_ITEM, said, fact)
-        return self._fault(claim, fact, how) or _bound(claim, fact, how)
+        subject = claim.background if claim.operand else claim.subject
+        near = subject_of(fact.phrase.words)
+        shared = subject.terms & fact.terms | subject.terms_also_in(near)
+        rival = None if claim.operand else self._rival(claim)
+        outnamed = rival and rival[1].complete and rival[1].named - shared - {TOTAL}
+        if not claim.operand and subject.is_other_than(near):
+            said = f"{claim.figure.text} is {near.items[0][0].name}, not {subject.items[0][0].name}: {fact.name}"
+            judged = Judgement(claim, Verdict.WRONG_ITEM, f"{said}{cite(fact)}.", fact, self.best_cell(claim))
+        elif outnamed or not (shared or claim.background.terms & fact.terms):
+            said = f"{claim.figure.text} is {describe(fact)}{cite(fact)}, which is not what the answer calls it."
+            judged = Judgement(claim, Verdict.WRONG_ITEM if outnamed and claim.asked else Verdict.UNBOUND, said, fact)
+        else:
+            return self._fault(claim, fact, how) or _bound(claim, fact, how)
+        return judged if how is Fit.SAME else None
 
     def _fault(self, claim: Claim, fact: Fact, how: Fit) -> Judgement | None:
         """What is wrong with a claim that names the right thing."""
@@ -197,7 +209,11 @@ class Binder:
         what = describe(fact) if isinstance(fact, CellFact) else f"for {period} {describe(fact)}"
         said = f"{claim.figure.text} is {what}, not {wanted}{cure}{cite(right or fact)}."
         # In a long answer, a sentence without a period is not always about the question's.
-        firm = claim.firm and bool(claim.asked or claim.phrase.periods or right)
+        firm = (
+            claim.firm
+            and bool(claim.asked or claim.phrase.periods or right)
+            and not (claim.fiscal and may_fit(period, named))
+        )
         return Judgement(claim, Verdict.WRONG_PERIOD if firm else Verdict.UNBOUND, said, fact, right)
 
 

@@ -1,20 +1,19 @@
 """A piece of arithmetic over known values, and whether a claim is its result."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property
 
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.digits import SCALE_SLIPS, is_share, reach, significant_digits
+from finrag_evals.figures.digits import SCALE_SLIPS, has_digits_of, is_share, reach, significant_digits
 from finrag_evals.figures.findings import Verdict
 from finrag_evals.figures.signs import currency_differs, stated_sign
 from finrag_evals.figures.values import Judgement, Value
-from finrag_evals.finance.formulas import Expression, Operand, Operation, compute, operands, render
+from finrag_evals.finance.formulas import Expression, Operation, compute, operands, render
 from finrag_evals.finance.quantities import Quantity, Unit
 
-LARGEST_RESULT = Decimal("1e30")
+MOST_DIGITS = 30
 FAR = Decimal("0.1")
 
 
@@ -27,38 +26,43 @@ class Calculation:
     """
 
     expression: Expression
-    values: Mapping[Operand, Value]
+    values: Mapping[str, Value]
     fraction: bool = False
     directed: bool = False
     written: bool = False
 
-    @cached_property
-    def inputs(self) -> list[Value]:
-        return [self.values[operand] for operand in operands(self.expression)]
+    @property
+    def inputs(self) -> Collection[Value]:
+        return self.values.values()
 
     @cached_property
     def results(self) -> list[Decimal]:
         """The result from the operands before they were rounded and as they were stated, and without their signs."""
-        ways = [lambda value: value.exact, lambda value: value.quantity.value]
-        if any(value.exact < 0 for value in self.inputs):
-            ways += [lambda value: abs(value.exact), lambda value: abs(value.quantity.value)]
+        ways = [{name: value.exact for name, value in self.values.items()}]
+        if (stated := {name: value.quantity.value for name, value in self.values.items()}) != ways[0]:
+            ways.append(stated)
+        if min(stated.values()) < 0:
+            ways += [{name: abs(number) for name, number in way.items()} for way in ways]
         if self.written:
-            ways.append(lambda value: value.quantity.value.scaleb(-2 * is_share(value.quantity)))
-        results = []
-        for way in ways:
-            with suppress(ArithmeticError):
-                results.append(compute(self.expression, lambda operand, way=way: way(self.values[operand])))
-        return [result for result in dict.fromkeys(results) if abs(result) < LARGEST_RESULT]
+            # An operand that is in no passage has no scale of its own; it is meant in that of the others.
+            scale = max(value.quantity.scale or 0 for value in self.inputs)
+            lost = [name for name, value in self.values.items() if value.doubt and value.quantity.scale is None]
+            ways.append(stated | {name: stated[name].scaleb(scale) for name in lost})
+            ways.append(
+                {name: number.scaleb(-2 * is_share(self.values[name].quantity)) for name, number in stated.items()}
+            )
+        return [result for way in ways if (result := _computed(self.expression, way)) is not None]
 
     def __str__(self) -> str:
-        return render(self.expression, lambda operand: str(replace(self.values[operand].quantity, currency=None)))
+        return render(self.expression, lambda operand: str(replace(self.values[operand.item].quantity, currency=None)))
 
     def parts(self) -> Iterator["Calculation"]:
         """This calculation and every one inside it."""
         if isinstance(self.expression, Operation):
             yield self
             for side in (self.expression.left, self.expression.right):
-                yield from replace(self, expression=side).parts()
+                values = {operand.item: self.values[operand.item] for operand in operands(side)}
+                yield from replace(self, expression=side, values=values).parts()
 
     def powers(self, claim: Claim) -> list[int]:
         """The powers of ten by which the result may rightly differ from the claim's digits, the likeliest first."""
@@ -90,6 +94,8 @@ class Calculation:
 
     def check(self, claim: Claim) -> Judgement | None:
         """The verdict if the claim has the digits of the result, else None."""
+        if not any(has_digits_of(claim, result) for result in self.results):
+            return None
         low, high = reach(claim)
         for power in self.powers(claim):
             if matching := [result for result in self.results if low <= abs(result.scaleb(power)) <= high]:
@@ -162,3 +168,11 @@ class Calculation:
     def _judgement(self, claim: Claim, verdict: Verdict, explanation: str) -> Judgement:
         facts = tuple(dict.fromkeys(fact for value in self.inputs for fact in value.facts))
         return Judgement(claim, verdict, explanation, operands=facts)
+
+
+def _computed(expression: Expression, numbers: Mapping[str, Decimal]) -> Decimal | None:
+    try:
+        result = compute(expression, lambda operand: numbers[operand.item])
+    except ArithmeticError:
+        return None
+    return result if not result or abs(result.adjusted()) <= MOST_DIGITS else None

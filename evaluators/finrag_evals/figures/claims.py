@@ -15,7 +15,7 @@ from finrag_evals.figures.markup import PlainText, strip_markup
 from finrag_evals.figures.numbers import figures_in, is_bare, is_duration
 from finrag_evals.figures.operations import Kind, kinds_named
 from finrag_evals.figures.phrases import SENTENCE_END, Phrase, blank_periods, periods_in, read_phrases, split_sentences
-from finrag_evals.figures.terms import Subject, subject_of
+from finrag_evals.figures.terms import Subject, subject_of, terms_of
 from finrag_evals.finance.periods import Period, named_years
 from finrag_evals.finance.quantities import Figure, Quantity, Unit
 from finrag_evals.finance.units import read_units
@@ -33,6 +33,7 @@ _DEFINITION = re.compile(r"(?i)\bdefin|\b(?:calculated|computed) as|formula|=")
 _OPERATOR = re.compile(r"(?i)(?:[*×/÷+^(]|\b(?:x|times|by)|[a-z)] -) ?$")
 _FACTOR = re.compile(r" ?[*×/÷x] ")
 _SCALE_LESSON = re.compile(r"(?i)\b1(?:,000)? (?:thousand|[mb]illion)s? (?:is|equals|=|in a)\b|there are 1,000 ")
+_FISCAL = re.compile(r"FY|[Ff]iscal")
 _BULLET = re.compile(r"\s*(?:[-*•]|\d\d?[.)])\s")
 _CONSTANTS = frozenset((*range(LARGEST_COUNT + 1), 52, 90, 100, 360, 365, 366, 10**3, 10**4, 10**6, 10**9))
 _RULE_OF_THUMB = re.compile(
@@ -72,8 +73,12 @@ class Claim:
     span: tuple[Period, ...]
     kinds: frozenset[Kind]
     issuer: Issuer | None
+    named: bool
+    """Whether its own phrase says what it is."""
     asked: bool
     """Whether only the question says what it is."""
+    fiscal: bool
+    """Whether years are called fiscal, so that the filer may number them differently."""
     scale_hint: int | None = None
     operand: bool = False
     given: bool = False
@@ -108,6 +113,9 @@ def read_claims(answer: str, question: str, issuers: Sequence[Issuer]) -> Readin
         )
         if operand or given:
             claims[position] = replace(claim, operand=operand, given=given)
+    for equation in equations:
+        if equation.result == equation.operands.stop and claims[equation.operands.start].named:
+            claims[equation.operands.stop] = replace(claims[equation.operands.stop], named=True)
     return Reading(claims, equations, asked)
 
 
@@ -185,6 +193,7 @@ class _Reader:
         self._background = question.subject | subject_of(question.definition)
         self._columns: list[Topic] = []
         self._issuer = question.issuers[0] if len(question.issuers) == 1 else None
+        self._fiscal = bool(_FISCAL.search(question.text) or _FISCAL.search(answer))
         self._scale_hint = read_units(question.text).scale
         self._periods = periods_in(plain.text, 0, len(plain.text))
         self.blanked = blank_periods(plain.text, 0, len(plain.text), self._periods)
@@ -217,7 +226,7 @@ class _Reader:
             self._heading = Topic(line, _subject(line, self._issuers), periods, kinds_named(line))
         elif line and not has_figures and not _BULLET.match(line):
             self._heading = Topic()
-        if len(self._issuers) > 1 and (named := _issuers_in(line, self._issuers)):
+        if self._issuers and (named := _issuers_in(line, self._issuers)):
             self._issuer = named[0] if len(named) == 1 else None
 
     def _topic(self, text: str) -> Topic:
@@ -262,6 +271,8 @@ class _Reader:
             span=max(phrase.sentence_periods, above.periods, question.periods, key=lambda named: min(len(named), 2)),
             kinds=kinds if subject or kinds else question.kinds if asked else above.kinds,
             issuer=issuer,
+            named=bool(subject) and bool(terms_of(phrase.words)),
             asked=asked,
+            fiscal=self._fiscal,
             scale_hint=self._scale_hint,
         )

@@ -39,8 +39,7 @@ def from_stated(kinds: frozenset[Kind], stated: Sequence[Value]) -> Iterator[Cal
         if Kind.CHANGE in kinds:
             yield from (found for pair in pairs for found in recipes.changes(*pair))
         if Kind.DIFFERENCE in kinds:
-            for one, other in pairs:
-                yield from (recipes.difference(one, other), recipes.growth(one, other), recipes.growth(other, one))
+            yield from (found for pair in pairs for found in recipes.gaps(*pair))
         if Kind.RATIO in kinds:
             yield from (recipes.share([part], whole) for pair in pairs for part, whole in (pair, pair[::-1]))
             if len(group) > 2:

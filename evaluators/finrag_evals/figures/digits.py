@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from enum import Enum, auto
 from functools import lru_cache
+from math import floor, log10
 
 from finrag_evals.figures.claims import Claim
 from finrag_evals.finance.quantities import Quantity, Unit
@@ -42,6 +43,18 @@ def reach(claim: Claim) -> tuple[Decimal, Decimal]:
     return size - (step if less else step / 2), size + (step if more else step / 2)
 
 
+@lru_cache(maxsize=256)
+def _rough_reach(claim: Claim) -> tuple[float, float]:
+    low, high = reach(claim)
+    return float(low) * (1 - 1e-9), float(high) * (1 + 1e-9)
+
+
+def has_digits_of(claim: Claim, number: Decimal) -> bool:
+    """Whether the claim could show a number times any power of ten. It rules most numbers out at little cost."""
+    (low, high), size = _rough_reach(claim), abs(float(number))
+    return low <= 0 or (size > 1e-200 and size * 10 ** floor(log10(high / size)) >= low)
+
+
 def shows(claim: Claim, number: Decimal) -> bool:
     low, high = reach(claim)
     return low <= abs(number) <= high
@@ -57,6 +70,8 @@ def is_share(quantity: Quantity) -> bool:
 
 def fit(claim: Claim, printed: Quantity) -> Fit | None:
     """Compare sizes; signs and currencies are left to the caller. None if the digits differ."""
+    if not has_digits_of(claim, printed.number):
+        return None
     return next(
         (found for power, found in _readings(claim, printed) if shows(claim, printed.number.scaleb(power))), None
     )

@@ -5,29 +5,22 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import groupby
 
 from finrag_evals.episode import Passage
+from finrag_evals.figures.contents import Contents, contents_of
 from finrag_evals.figures.findings import Source
 from finrag_evals.figures.issuers import Issuer, issuer_of
 from finrag_evals.figures.numbers import figures_in, is_bare
 from finrag_evals.figures.phrases import LONGEST_PHRASE, SENTENCE_END, Phrase, periods_in, read_phrases
 from finrag_evals.figures.terms import TOTAL, terms_of
 from finrag_evals.finance.periods import Period, without_periods
-from finrag_evals.finance.quantities import SCALES, Figure, Quantity, find_figures
-from finrag_evals.finance.tables import Cell, Row
-from finrag_evals.finance.text_tables import PlacedTable, find_tables
+from finrag_evals.finance.quantities import Figure, Quantity
+from finrag_evals.finance.tables import Cell, Row, Table
 
 _SENTENCE_END = re.compile(rf"\n\s*\n|\n(?=[•●▪|])|{SENTENCE_END}")
-_DIGITS = re.compile(r"\d(?:[\d,.]*\d)?")
+_DATED = re.compile(r"(?i)\d|quarter")
 _ASIDE = re.compile(r"\([^()]*\)|,? (?:net of|less) (?:allowance|accumulated|reserve).*|[$€£]\s?\d.*")
-_LOOSE_SCALE = re.compile(
-    r"(?i)(?:\bin |[$€£¥'’(] ?|\b(?-i:[A-Z]{3}) )(thousand|million|billion)s?\b(?! of (?![\w. ]{0,16}(?:dollars|euros)))"
-)
 _FOOTNOTE = re.compile(r"\(\w\)|(?<=[a-z)])\d(?:,\d)*$")
-
-# Every step of a trace is checked against the same few passages.
-_tables = lru_cache(maxsize=32)(find_tables)
 
 
 @dataclass(eq=False)
@@ -39,12 +32,8 @@ class Origin:
     issuer: Issuer | None
 
     @cached_property
-    def grids(self) -> list["Grid"]:
-        return [_grid(self, placed) for placed in _tables(self.passage.text)]
-
-    @cached_property
-    def stated_scales(self) -> set[int | None]:
-        return {SCALES[word.lower()] for word in _LOOSE_SCALE.findall(self.passage.text)}
+    def contents(self) -> Contents:
+        return contents_of(self.passage.text)
 
     def source(self, start: int, end: int, quantity: Quantity, row: str, column: str, period: Period | None) -> Source:
         metadata = self.passage.metadata
@@ -63,27 +52,11 @@ class Grid:
     """A table of a passage. `title` holds the terms above it, and `columns` those of each heading."""
 
     origin: Origin
-    placed: PlacedTable
+    position: int
+    table: Table
     title: frozenset[str]
     columns: list[frozenset[str]]
     lines: list["Line"] = field(default_factory=list)
-
-    @cached_property
-    def spans(self) -> dict[tuple[int, int], tuple[int, int]]:
-        """Where the digits of each cell stand. Cells come in the order of the text, so one scan finds them all."""
-        text, (table, position, end) = self.origin.passage.text, self.placed
-        spans = {}
-        for row in table.rows:
-            label = text.find(row.label[-20:], position, min(end, position + 2 * LONGEST_PHRASE)) if row.label else -1
-            position = (
-                label + len(row.label[-20:]) if label >= 0 and not _DIGITS.search(text, position, label) else position
-            )
-            for cell in row.cells:
-                digits = _DIGITS.search(cell.text)
-                start = _find_number(text, digits[0], position, end) if digits else -1
-                position = start + len(digits[0]) if digits and start >= 0 else position
-                spans[cell.row, cell.column] = (start if start >= 0 else position), position
-        return spans
 
 
 @dataclass(eq=False, slots=True)
@@ -126,7 +99,7 @@ class CellFact:
 
     @property
     def source(self) -> Source:
-        start, end = self.line.grid.spans[self.cell.row, self.cell.column]
+        start, end = self.origin.contents.spans[self.line.grid.position][self.cell.row, self.cell.column]
         return self.origin.source(start, end, self.quantity, self.cell.full_label, self.cell.heading, self.period)
 
 
@@ -198,7 +171,8 @@ class Evidence:
 
     @cached_property
     def lines(self) -> list[Line]:
-        return [line for origin in self.origins for grid in origin.grids for line in grid.lines]
+        grids = (_grid(origin, at) for origin in self.origins for at in range(len(origin.contents.tables)))
+        return [line for grid in grids for line in grid.lines]
 
     @cached_property
     def cells(self) -> _Index:
@@ -216,7 +190,7 @@ class Evidence:
     def implied_scale(self, grid: Grid) -> int | None:
         """The scale of a table without a caption: the only one that its passage states, or that its prose gives a cell."""
         if grid not in self._scales:
-            scales = grid.origin.stated_scales or {fact.quantity.scale for fact in self._echoes(grid)} - {None}
+            scales = grid.origin.contents.stated_scales or {fact.quantity.scale for fact in self._echoes(grid)} - {None}
             self._scales[grid] = next(iter(scales)) if len(scales) == 1 else None
         return self._scales[grid]
 
@@ -228,7 +202,7 @@ class Evidence:
 
     @cached_property
     def _prose(self) -> list[ProseFact]:
-        return [fact for origin in self.origins for fact in _prose(origin)]
+        return [ProseFact(origin, figure) for origin in self.origins for figure in origin.contents.prose]
 
     def _known(self, issuer: Issuer | None) -> Issuer | None:
         """One object an issuer, however the passages spell it."""
@@ -237,10 +211,10 @@ class Evidence:
         return issuer and next(filter(issuer.is_same, self.issuers))
 
 
-def _grid(origin: Origin, placed: PlacedTable) -> Grid:
-    table = placed.table
+def _grid(origin: Origin, position: int) -> Grid:
+    table = origin.contents.tables[position].table
     columns = [terms_of(without_periods(heading)) for heading in table.headings]
-    grid = Grid(origin, placed, terms_of(f"{table.title} {table.stub}"), columns)
+    grid = Grid(origin, position, table, terms_of(f"{table.title} {table.stub}"), columns)
     for row in table.rows:
         if row.cells:
             label, aside = _label_terms(row.label)
@@ -255,26 +229,10 @@ def _label_terms(label: str) -> tuple[frozenset[str], frozenset[str]]:
     if not label:
         return frozenset((TOTAL,)), frozenset()
     words = _FOOTNOTE.sub("", label)
-    words = without_periods(words) if _DIGITS.search(words) else words
+    words = without_periods(words) if _DATED.search(words) else words
     every = terms_of(words)
     needed = terms_of(_ASIDE.sub(" ", words)) or every or frozenset((TOTAL,))
     return needed, every - needed
-
-
-def _find_number(text: str, digits: str, start: int, end: int) -> int:
-    for number in _DIGITS.finditer(text, start, min(end, start + 10 * LONGEST_PHRASE)):
-        if number[0] == digits:
-            return number.start()
-    return -1
-
-
-def _prose(origin: Origin) -> Iterator[ProseFact]:
-    """Every number that is no cell, also those within a row's label."""
-    text, parts, position = origin.passage.text, [], 0
-    for start, end in (span for grid in origin.grids for span in grid.spans.values() if span[0] >= position):
-        parts += text[position:start], "#" * (end - start)
-        position = end
-    return (ProseFact(origin, figure) for figure in find_figures("".join(parts) + text[position:]))
 
 
 @lru_cache(maxsize=64)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from finrag_evals.episode import Passage
 
 HEAD_CHARACTERS = 300
+MOST_COMPANIES = 20
 
 _FORMS = (
     "Inc|Incorporated|Corp|Corporation|Company|Co|Ltd|Limited|LLC|LP|PLC|plc|NV|SA|AG|SE|Holdings?|Group|Bancorp"
@@ -16,6 +17,8 @@ _COMPANY = re.compile(
     rf"(?<![\w&'’])(?:[A-Z\d][\w&'’-]{{0,30}},? ){{1,4}}(?:{_FORMS}|{_FORMS.upper()})\b(?! [Ss]tatement| STATEMENT)"
 )
 _POSSESSIVE = re.compile(r"(?<![\w&'’])((?:[A-Z][\w&-]{1,30} ){0,2}[A-Z][\w&-]{1,30})['’]s\b")
+_TAG = re.compile(r"<[^<>]*>")
+_LINE_START = re.compile(r"(?:^|[\n:])[ #*|\[]*\Z")
 _OWNER = re.compile(r"\b(?!S\w+holder)[A-Z][\w&.]{0,30}['’]s\b")
 _WORD = re.compile(r"[\w&]+(?:['’](?!s\b)\w+)?")
 _COMMON = frozenset(
@@ -43,18 +46,29 @@ def issuer_of(passage: Passage) -> Issuer | None:
         listed = passage.metadata.get("aliases")
         aliases = [*(listed if isinstance(listed, list | tuple) else [listed]), passage.metadata.get("ticker")]
         return _issuer(name, *(alias for alias in aliases if isinstance(alias, str)))
-    head = passage.text[:HEAD_CHARACTERS]
-    heads_a_line = (
-        m[0]
-        for m in _COMPANY.finditer(head)
-        if not head[: m.start()].rpartition("\n")[2].strip(" #*|[") or head[: m.start()].endswith((">", ": "))
-    )
-    return next(filter(None, map(_issuer, heads_a_line)), None)
+    head = _TAG.sub("\n", passage.text[:HEAD_CHARACTERS])
+    names = (match[0] for match in _COMPANY.finditer(head) if _LINE_START.search(head, 0, match.start()))
+    return next(filter(None, map(_issuer, names)), None)
 
 
 def companies_in(text: str) -> list[Issuer]:
     """The names in a text that look like a company's: those with a legal form, and capitalised possessives."""
     return list(filter(None, map(_issuer, (*_COMPANY.findall(text), *_POSSESSIVE.findall(text)))))
+
+
+def absent_companies(text: str, passages: Sequence[Passage], known: Sequence[Issuer]) -> list[Issuer]:
+    """The companies that a text names and no passage does, if it names none of the passages' own issuers.
+
+    Without that condition a customer, a former name or a segment would pass for the subject of the answer.
+    """
+    if not known or next(find_issuers(text, known), None):
+        return []
+    found: list[Issuer] = []
+    for company in filter(None, map(_issuer, _COMPANY.findall(text)[:MOST_COMPANIES])):
+        first = company.spellings[0][0]
+        if not any(map(company.is_same, found)) and not any(first in passage.text.lower() for passage in passages):
+            found.append(company)
+    return found
 
 
 def without_owners(text: str) -> str:

@@ -60,7 +60,7 @@ def named_lines(subject: Subject, lines: Sequence[Line]) -> Iterator[tuple[Line,
 def item_rank(item: Item, line: Line) -> int | None:
     """How well a row's label fits an item of the vocabulary (0 is best), or None if it does not."""
     terms = line.label | line.extra
-    if any(label <= terms for label in _label_terms(item)):
+    if any(map(terms.issuperset, _label_terms(item))):
         return vocabulary().identify(line.row.label, line.row.parents).get(item.key)
     return None
 

@@ -45,7 +45,7 @@ def _is_a_name(text: str, figure: Figure) -> bool:
     quantity, before = figure.quantity, text[max(figure.start - 24, 0) : figure.start]
     if not is_bare(quantity):
         # "3M" and "10K" are a company and a form more often than amounts.
-        return figure.text in ("3M", "10K", "8K", "401k", "401K")
+        return figure.text in ("3M", "10-K", "8-K", "10K", "8K", "401k", "401K")
     line_start = figure.start - len(before.rpartition("\n")[2])
     list_mark = _LIST_MARK.match(text, line_start) if line_start == 0 or text[line_start - 1] == "\n" else None
     return bool(

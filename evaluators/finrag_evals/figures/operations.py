@@ -21,7 +21,7 @@ _CUES = {
     Kind.CHANGE: r"""chang\w+|increas\w+|decreas\w+|grow\w*|grew|ros[e]|ris(?:e|es|en|ing)|f[ae]ll(?:s|en|ing)?|declin\w+|drop\w*
         |up(?!\ to)|down|improv\w+|reduc\w+|yoy|year[\ -](?:over|on)[\ -]year|jump\w*|climb\w*|expand\w+|expansion|contract(?:ed|ion)
         |widen\w+|narrow\w+|shr[aiu]nk|movement|variance|swing|gained|slipped""",
-    Kind.DIFFERENCE: r"differen\w+|higher|lower|more|less|fewer|greater|larger|smaller|exceed\w*|gap|minus|subtract\w*|excluding|ahead",
+    Kind.DIFFERENCE: r"differen\w+|compare|higher|lower|more|less|fewer|greater|larger|smaller|exceed\w*|gap|minus|subtract\w*|excluding|ahead",
     Kind.AVERAGE: r"(?<!weighted[\ -])averag\w+|mean",
     Kind.SUM: r"sum|total\w*|combined|together|altogether|aggregate|cumulative|add(?:ing|ed|s)?|plus|both",
     Kind.RATIO: r"""ratio|proportion|percent(?:age)?|%|share\ of|portion|fraction|margin|divid(?:e|ed|ing)|times|turnover

@@ -20,6 +20,7 @@ _BOUNDARY = re.compile(
          |primarily|mainly|because|including|representing|reflecting|is|was|were|are|since|by)\b""",
     re.VERBOSE,
 )
+_IN_OTHER_WORDS = re.compile(r",? ?(?:or|\() ?(?:about |approximately |roughly |by )?")
 _CLAUSE = re.compile(r";|\b(?:but|while|whereas|which|because|although|however|despite)\b", re.IGNORECASE)
 _COMPARISON = re.compile(
     r"(?i)\b(?:from|versus|vs\.?|against|than|compared\s+(?:to|with))\s+(?:\S+\s+){0,6}$(?<!was )(?<!is )(?<!: )(?<!were )(?<!are )"
@@ -28,7 +29,10 @@ _OTHER_TIME = re.compile(
     r"(?i)\b(?:prior|previous(?:ly)?|preceding|last\s+(?:year|quarter)|ago|earlier|before\s+that|beginning|opening)\b"
 )
 _BASE_PERIOD = re.compile(
-    r"(?i)\b(?:versus|vs\.?|against|than|over|since|due|compared\s+(?:to|with))\s+(?:the\s+|in\s+)?$"
+    r"(?i)\b(?:versus|vs\.?|against|than|over|since|until|(?:due|matur\w+|expir\w+)(?: in| on)?|compared (?:to|with))\s+(?:the |in )?$"
+)
+_NAMES_A_THING = re.compile(
+    r"(?:\s+[A-Z\d][\w-]*){0,4}?\s+(?:Notes|Plan|Agreement|Act|Program|Facility|Bonds|Offering)\b"
 )
 _UP = r"increas\w+|ros[e]|ris(?:e|es|en|ing)|grew|grown?|grow(?:s|ing)|up(?!\s+to)|higher|gained|climbed|jumped|expand\w+|widen\w+|more(?=\s+than\s+(?:in|the))"
 _DOWN = r"decreas\w+|f[ae]ll(?:s|en|ing)?|declin\w+|drop\w*|down|lower|reduc\w+|shr[aiu]nk|contract(?:ed|ion)|narrow\w+|slipped"
@@ -104,23 +108,27 @@ def read_phrases(
     named = tuple(dict.fromkeys(mention.period for mention in periods))
     in_turn = "respectively" in sentence and len(periods) > 1
     running: tuple[Period, ...] = ()
-    left = 0
+    left, lead = 0, ""
     for at, figure in enumerate(figures):
         first, last = figure.start - start, figure.end - start
         limit = (figures[at + 1].start if at + 1 < len(figures) else end) - start
         right = _phrase_end(sentence, last, limit, is_last=at + 1 == len(figures))
         left = max(left, first - LONGEST_PHRASE)
         before, after = _CLAUSE.split(sentence[left:first])[-1], sentence[last:right]
+        if at and _IN_OTHER_WORDS.fullmatch(before):
+            before = lead
+        lead = before
         leading = _between(text, periods, start + left, figure.start)
         own = _between(text, periods, figure.end, start + right) or leading
-        comparative = bool((at or leading) and _COMPARISON.search(before[-80:])) or bool(
-            _OTHER_TIME.search(f"{before} {after}")
-        )
+        compared = bool((at or leading or before.endswith("from ")) and _COMPARISON.search(before[-80:]))
+        comparative = compared or bool(_OTHER_TIME.search(f"{before[-60:]} {after}"))
         if in_turn:
             own = (periods[at % len(periods)].period,) if len(figures) % len(periods) == 0 else named
-        elif comparative and not at and own is leading:
-            own = ()
-        running = (leading if comparative and not at else running) if comparative else own or running
+        elif compared and not at and own is leading:
+            # In "2025 revenue rose from $4 million", the year is that of the figure still to come.
+            own, running = (), leading
+        elif not comparative:
+            running = own or running
         yield Phrase(figure, before, after, own or (() if comparative else running), named, comparative)
         left = right
 
@@ -133,7 +141,10 @@ def _phrase_end(sentence: str, start: int, limit: int, is_last: bool) -> int:
 
 
 def _between(text: str, periods: Sequence[PeriodMention], start: int, end: int) -> tuple[Period, ...]:
-    inside = (mention for mention in periods if start <= mention.start < end)
-    return tuple(
-        found.period for found in inside if not _BASE_PERIOD.search(text[max(found.start - 24, 0) : found.start])
-    )
+    return tuple(found.period for found in periods if start <= found.start < end and _dates_a_figure(text, found))
+
+
+def _dates_a_figure(text: str, mention: PeriodMention) -> bool:
+    """Not so in "higher than in 2023", "due 2026" or "the 2025 Notes"."""
+    before = text[max(mention.start - 24, 0) : mention.start]
+    return not _BASE_PERIOD.search(before) and not _NAMES_A_THING.match(text, mention.end)

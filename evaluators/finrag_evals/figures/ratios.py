@@ -1,16 +1,13 @@
 """Named ratios, recomputed from the rows that their formulas call for."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from decimal import Decimal
+from collections.abc import Iterator, Sequence
 
 from finrag_evals.figures.binding import Binder
 from finrag_evals.figures.calculations import Calculation
 from finrag_evals.figures.claims import Claim, Topic
 from finrag_evals.figures.derivation import value_of
 from finrag_evals.figures.digits import is_share
-from finrag_evals.figures.evidence import CellFact
-from finrag_evals.figures.naming import item_rank
+from finrag_evals.figures.evidence import CellFact, Line
 from finrag_evals.figures.operations import Kind
 from finrag_evals.figures.terms import Subject, terms_of
 from finrag_evals.figures.timing import fits, is_part_of, order
@@ -18,7 +15,6 @@ from finrag_evals.figures.values import Value
 from finrag_evals.finance.formulas import Expression, Operand, Operation, mean, operands, prior, substitute
 from finrag_evals.finance.periods import Period
 from finrag_evals.finance.vocabulary import Item, Measure, vocabulary
-
 
 _QUALIFIERS = terms_of("adjusted non-GAAP organic core underlying excluding segment pro forma constant normalized")
 
@@ -75,29 +71,26 @@ def _latest(periods: tuple[Period, ...]) -> Period | None:
 def _filled(
     claim: Claim, formula: Expression, period: Period | None, binder: Binder, fraction: bool, directed: bool = False
 ) -> Iterator[Calculation]:
-    values: dict[Operand, Value] = {}
+    values: dict[str, Value] = {}
 
     def resolve(operand: Operand) -> Expression:
         item = vocabulary().items[operand.item]
-        if cell := _cell(claim, item, period, operand.years_back, binder):
-            value = value_of(cell)
-            unsigned = replace(
-                value, quantity=replace(value.quantity, number=abs(value.quantity.number)), exact=abs(value.exact)
+        if cell := _cell(binder.rows_of(claim, item), period, operand.years_back):
+            values[name := f"{item.key} {operand.years_back}"] = (
+                value_of(cell).unsigned() if item.outflow else value_of(cell)
             )
-            values[operand] = unsigned if item.outflow else value
-            return operand
+            return Operand(name)
         options = (substitute(prior(own, operand.years_back), resolve) for own in item.formulas)
-        return next((option for option in options if all(part in values for part in operands(option))), operand)
+        return next((option for option in options if all(part.item in values for part in operands(option))), operand)
 
     expression = substitute(formula, resolve)
-    if not isinstance(expression, Decimal) and all(operand in values for operand in operands(expression)):
-        yield Calculation(expression, values, fraction, directed)
+    names = [operand.item for operand in operands(expression)]
+    if names and all(name in values for name in names):
+        yield Calculation(expression, {name: values[name] for name in names}, fraction, directed)
 
 
-def _cell(claim: Claim, item: Item, period: Period | None, years_back: int, binder: Binder) -> CellFact | None:
-    subject = Subject(terms_of(item.name), ((item, terms_of(item.name)),))
-    ranks = {line: rank for line, _ in binder.lines(claim, subject) if (rank := item_rank(item, line)) is not None}
-    for line in sorted(ranks, key=ranks.__getitem__):
+def _cell(rows: Sequence[Line], period: Period | None, years_back: int) -> CellFact | None:
+    for line in rows:
         cells = [cell for cell in line.cells if cell.period and not is_share(cell.quantity)]
         wanted = period or _latest(tuple(cell.period for cell in cells if cell.period))
         if wanted and years_back and wanted.fiscal_year:

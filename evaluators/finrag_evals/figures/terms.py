@@ -66,6 +66,17 @@ class Subject:
     def __or__(self, other: "Subject") -> "Subject":
         return Subject(self.terms | other.terms, tuple(dict.fromkeys((*self.items, *other.items))))
 
+    def terms_also_in(self, other: "Subject") -> set[str]:
+        """The terms of the items that both name, in whatever words."""
+        keys = {item.key for item, _ in other.items}
+        return {term for item, terms in self.items if item.key in keys for term in terms}
+
+    def is_other_than(self, other: "Subject") -> bool:
+        """Whether each names a known item, and they have neither an item nor a telling word in common."""
+        return bool(
+            self.items and other.items and not self.terms_also_in(other) and self.terms & other.terms <= {"net", TOTAL}
+        )
+
     def __hash__(self) -> int:
         return hash(self.terms)
 

@@ -12,14 +12,14 @@ def fits(period: Period | None, named: Sequence[Period]) -> bool:
     return period is not None and any(not period.conflicts(one) for one in named)
 
 
-def may_fit(period: Period, named: Sequence[Period]) -> bool:
+def may_fit(period: Period | None, named: Sequence[Period]) -> bool:
     """Whether a date could be of a named fiscal year in some filer's calendar, though their years differ."""
-    if period.year or not period.end:
+    if not period or period.year or not period.end:
         return False
     for one in named:
         if one.year and not one.end and not (one.months and period.months and one.months != period.months):
             ahead = one.year - period.end.year
-            part_of_year = bool(one.quarter) or period.months in (3, 6, 9)
+            part_of_year = one.quarter in (1, 2, 3) or one.months == 3 or period.months in (3, 6, 9)
             if (ahead in (-1, 0) and period.end.month <= LAST_EARLY_MONTH) or (ahead == 1 and part_of_year):
                 return True
     return False

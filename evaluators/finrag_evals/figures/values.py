@@ -27,6 +27,9 @@ class Value:
     def of(cls, fact: Fact, doubt: str | None = None) -> "Value":
         return cls(fact.quantity, fact.quantity.value, fact.period, (fact,), doubt)
 
+    def unsigned(self) -> "Value":
+        return replace(self, quantity=replace(self.quantity, number=abs(self.quantity.number)), exact=abs(self.exact))
+
     def unrounded(self) -> "Value":
         number = self.exact.scaleb(-(self.quantity.scale or 0))
         return replace(self, quantity=replace(self.quantity, number=Decimal(f"{number:.6g}")))

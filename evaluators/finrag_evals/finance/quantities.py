@@ -19,6 +19,7 @@ __all__ = [
     "find_figures",
     "parse_cell",
     "uses_decimal_comma",
+    "with_decimal_point",
 ]
 
 SCALES = {
@@ -168,9 +169,7 @@ def parse_cell(text: str, decimal_comma: bool = False) -> Quantity | None:
 
     "1.234,5" is read rightly in any case; `decimal_comma` decides what "1.234" and "1,234" mean.
     """
-    text = text.strip()
-    if decimal_comma and not _SURELY_POINT.search(text):
-        text = text.translate(_SWAP_MARKS)
+    text = with_decimal_point(text.strip()) if decimal_comma else text.strip()
     if plain := _PLAIN_CELL.fullmatch(text):
         dollar, bracket, digits = plain.groups()
         return Quantity(Decimal(("-" if bracket else "") + digits.replace(",", "")), currency="USD" if dollar else None)
@@ -183,6 +182,11 @@ def parse_cell(text: str, decimal_comma: bool = False) -> Quantity | None:
         text = f"-{trailing[1]}"
     match = _CELL.fullmatch(text)
     return _quantity(match, _has_minus(match) or bool(match["close"] or match["late_close"])) if match else None
+
+
+def with_decimal_point(text: str) -> str:
+    """Respell a cell of a table that uses decimal commas: "1.234,5" becomes "1,234.5"."""
+    return text if _SURELY_POINT.search(text) else text.translate(_SWAP_MARKS)
 
 
 def uses_decimal_comma(texts: Iterable[str]) -> bool:
@@ -205,6 +209,8 @@ def _figure(match: re.Match[str]) -> Figure:
         negative, bracketed = True, not negative and match["inner"] != "(" and match.end("close") == end
     if match["open"] and not (match["close"] and match["inner"] != "("):
         start, negative = match.end("open"), negative and match["inner"] is not None
+    if match["inner"] == "(" and not (match["close"] or match["late_close"] or match["currency"]):
+        start = match.end("inner")
     return Figure(_quantity(match, negative), match.string[start:end], start, end, bracketed)
 
 

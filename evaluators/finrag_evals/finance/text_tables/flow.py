@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from finrag_evals.finance.dating import is_change
 from finrag_evals.finance.tables import RawRow
 from finrag_evals.finance.text_tables.draft import Draft
-from finrag_evals.finance.text_tables.flow_headings import header_span, name_columns
+from finrag_evals.finance.text_tables.flow_headings import header_span, name_columns, names_each_column
 from finrag_evals.finance.text_tables.flow_lines import Line, Value, is_prose, read_lines
 
 MAX_COLUMNS = 40
@@ -15,6 +16,7 @@ MAX_HEADER_LINES = 60
 
 _OPEN_ENDED = re.compile(r"(?i)(?:,|\b(?:and|of|to|for|in|on|by|from|the|before|net of))$")
 _SENTENCE = re.compile(r"[a-z]{3}\.$")
+_ENDS_A_TABLE = re.compile(r"\.$|\bfollow")
 _LEVEL = re.compile(r"Level [123]")
 _MARK = re.compile(r"\(\d\)|\d\d?(?:\.\d)?")
 
@@ -73,12 +75,13 @@ def _blocks(rows: Iterator[_Row]) -> Iterator[_Block]:
         )
         if len(row.values) == 1 and (not above or after_prose):
             continue  # A page number.
-        if block is None or last or (prose and (prose > 2 or above[prose - 1].label.endswith("."))):
+        if block is None or last or (prose and (prose > 2 or _ENDS_A_TABLE.search(above[prose - 1].label))):
             if block:
                 yield block
             if prose > last:
                 first = last = prose
-            last = max(last, _end_of_column_names(above, last, len(row.values)))
+            if not names_each_column(above[first:last], len(row.values)):
+                last = max(last, _end_of_column_names(above, last, len(row.values)))
             block, row.above = _Block(above[first:last]), above[last:]
         block.rows.append(row)
     if block:
@@ -103,7 +106,8 @@ def _draft(block: _Block, width: int) -> Draft:
     headings = name_columns(block.header, width)
     edges = _column_edges(block.rows, width)
     _fill_blanks(block.rows, width)
-    rows = [raw for row in block.rows for raw in _raw_rows(row, width, edges)]
+    levels = [column for column, heading in enumerate(headings) if not is_change(heading)]
+    rows = [raw for row in block.rows for raw in _raw_rows(row, width, edges, levels)]
     widest = max(len(row.values) for row in rows)
     padded = (RawRow(row.label, row.values + ("",) * (widest - len(row.values)), row.indent) for row in rows)
     first = block.header or block.rows[0].above
@@ -133,7 +137,7 @@ def _column_edges(rows: Sequence[_Row], width: int) -> list[int]:
     return full[0] if aligned else []
 
 
-def _raw_rows(row: _Row, width: int, edges: Sequence[int]) -> Iterator[RawRow]:
+def _raw_rows(row: _Row, width: int, edges: Sequence[int], levels: Sequence[int]) -> Iterator[RawRow]:
     """The section headings above a row, then the row, then any row without a label that ran on from it."""
     *sections, (label, indent) = _labels(row.above) or [("", 0)]
     for section, section_indent in sections:
@@ -145,6 +149,9 @@ def _raw_rows(row: _Row, width: int, edges: Sequence[int]) -> Iterator[RawRow]:
         columns = {min(range(width), key=lambda at: abs(edges[at] - value.edge)): value.text for value in row.values}
         if len(columns) == len(texts):
             texts = [columns.get(column, "") for column in range(width)]
+    if len(texts) == len(levels) < width:
+        # Rows of percentages leave the columns of changes blank.
+        texts = [texts[levels.index(column)] if column in levels else "" for column in range(width)]
     if len(texts) == width + 1 and not row.one_line and texts[-1].isdigit():
         texts.pop()  # A page number.
     if len(texts) % width:

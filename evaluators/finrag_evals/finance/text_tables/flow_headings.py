@@ -65,6 +65,12 @@ def name_columns(header: Sequence[Line], width: int) -> list[str]:
     ]
 
 
+def names_each_column(header: Sequence[Line], width: int) -> bool:
+    """Whether the years alone tell all the columns apart, so that lines below them head sections."""
+    years = {part[0] for line in header for part in _parts(line.label) if part.lastgroup == "year"}
+    return len(years) == width
+
+
 def _period_text(label: str) -> str:
     """The part of a line that heads columns: all of it, or a run of years at its end."""
     if not _HAS_PERIOD.search(label):

@@ -22,6 +22,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d(?:\(\w\)|\*+)?")
 _BEFORE_A_NUMBER = re.compile(
     rf"(?i)(?:\b(?:(?:{'|'.join(MONTHS)})[a-z]*\.?|level|tier|note|item|page|series|phase|class|of|to|and)) *$"
 )
+_LEADING_DATES = re.compile(r"(?:[\w ]{1,40}? \d\d?, (?:19|20)\d\d ){2,8}(?=[A-Z])")
 _LEADER = re.compile(r"(?:\s?\.){3,}\s*$")
 _RULE = re.compile(r"[-=_\s]{4,}|\s*(?:\([a-z]\))+\s*")
 """A ruling line, or a footnote mark that stood beside a figure."""
@@ -94,11 +95,14 @@ def _segments(line: str, offset: int) -> Iterator[tuple[str, tuple[Value, ...], 
         label_end = found[0].start()
         while found and _belongs_to_label(found[0][0], line[max(position, label_end - 12) : label_end]):
             label_end = found.pop(0).end()
-        if found and not at_end and len(found) < 2:
+        if found and not at_end and (len(found) < 2 or _YEAR.fullmatch(found[-1][0])):
             continue
         if len(found) == 1 and is_prose(line[position:label_end]):
             break
         values = (Value(" ".join(v[0].split()), offset + v.start(), offset + v.end(), v.end()) for v in found)
+        if not position and (header := _LEADING_DATES.match(line, 0, label_end)):
+            yield header[0], (), offset
+            position = header.end()
         yield line[position:label_end], tuple(values), offset + position
         position = run.end()
     if position < len(line):
@@ -106,5 +110,6 @@ def _segments(line: str, offset: int) -> Iterator[tuple[str, tuple[Value, ...], 
 
 
 def _belongs_to_label(text: str, before: str) -> bool:
-    """Years head columns or end labels, and so do the numbers in "June 30" and "Level 1"."""
-    return bool(_YEAR.fullmatch(text) or (len(text) <= 2 and text.isdigit() and _BEFORE_A_NUMBER.search(before)))
+    """Years head columns or end labels, and so do the numbers in "June 30", "Level 1" and "net of tax of $9"."""
+    numbered = len(text) <= 2 and text.isdigit() and _BEFORE_A_NUMBER.search(before)
+    return bool(_YEAR.fullmatch(text) or numbered or (text[0] in "$€£" and before.endswith((" and ", " of "))))

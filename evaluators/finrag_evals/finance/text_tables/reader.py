@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from finrag_evals.finance.markdown import from_markdown
+from finrag_evals.finance.quantities import uses_decimal_comma, with_decimal_point
 from finrag_evals.finance.tables import Table, build_table
 from finrag_evals.finance.text_tables.draft import Draft
 from finrag_evals.finance.text_tables.flow import read_flow
@@ -65,7 +67,8 @@ def _foreign_tables(text: str, offset: int) -> Iterator[PlacedTable]:
         table = _build(draft, _TAG.sub("\n", above[-LEAD_CHARACTERS:]), units)
         units = table.caption if read_units(table.caption).scale else units
         position = draft.end
-        if next(table.cells, None):
+        # One figure under no heading is a running footer or a page number.
+        if len(list(islice(table.cells, 2))) + any(table.headings) > 1:
             yield PlacedTable(table, offset + draft.start, offset + draft.end)
 
 
@@ -79,7 +82,10 @@ def _build(draft: Draft, above: str, units: str) -> Table:
     caption = "\n".join((*draft.notes, *lead))
     if read_units(caption).scale is None:
         caption = f"{caption}\n{units}"
-    table = build_table("", caption, draft.headings, draft.rows)
+    rows = draft.rows
+    if uses_decimal_comma(text for row in rows for text in row.values):
+        rows = tuple(replace(row, values=tuple(map(with_decimal_point, row.values))) for row in rows)
+    table = build_table("", caption, draft.headings, rows)
     return replace(table, title=" ".join(lead), stub=draft.stub)
 
 

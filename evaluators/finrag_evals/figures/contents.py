@@ -1,0 +1,87 @@
+"""What a passage's text holds: its tables, the place of each cell, and the figures outside them."""
+
+import re
+from functools import cached_property, lru_cache
+
+from finrag_evals.finance.quantities import SCALES, Figure, find_figures, with_decimal_point
+from finrag_evals.finance.text_tables import PlacedTable, find_tables
+
+LONGEST_REMEMBERED = 20_000
+LONGEST_GAP = 3_000
+"""The most text that is searched for a cell after the cell before it."""
+
+_DIGITS = re.compile(r"\d(?:[\d,.]*\d)?")
+_LOOSE_SCALE = re.compile(
+    r"(?i)(?:\bin |[$€£¥'’(] ?|\b(?-i:[A-Z]{3}) )(thousand|million|billion)s?\b(?! of (?![\w. ]{0,16}(?:dollars|euros)))"
+)
+
+Spans = dict[tuple[int, int], tuple[int, int]]
+
+
+class Contents:
+    """Each part is read when it is first needed."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    @cached_property
+    def tables(self) -> list[PlacedTable]:
+        return find_tables(self._text)
+
+    @cached_property
+    def spans(self) -> list[Spans]:
+        """For each table, where the digits of each cell stand, by row and column."""
+        return [_cell_spans(self._text, placed) for placed in self.tables]
+
+    @cached_property
+    def prose(self) -> list[Figure]:
+        """Every number that is no cell, also those within a row's label."""
+        parts: list[str] = []
+        position = 0
+        for start, end in (span for spans in self.spans for span in spans.values()):
+            if start >= position:
+                parts += self._text[position:start], "#" * (end - start)
+                position = end
+        return list(find_figures("".join(parts) + self._text[position:]))
+
+    @cached_property
+    def stated_scales(self) -> set[int]:
+        """The scales that the text gives for tables, wherever it does so."""
+        return {SCALES[word.lower()] for word in _LOOSE_SCALE.findall(self._text)}
+
+
+_remembered = lru_cache(maxsize=128)(Contents)
+
+
+def contents_of(text: str) -> Contents:
+    """The steps of a trace, and questions on one subject, share passages, so the latest are remembered."""
+    return _remembered(text) if len(text) <= LONGEST_REMEMBERED else Contents(text)
+
+
+def forget_passages() -> None:
+    """For measuring the checker on passages that it has not seen."""
+    _remembered.cache_clear()
+
+
+def _cell_spans(text: str, placed: PlacedTable) -> Spans:
+    """Cells come in the order of the text, so one scan finds them all."""
+    table, position, end = placed
+    spans = {}
+    for row in table.rows:
+        tail = row.label[-20:]
+        label = text.find(tail, position, min(end, position + LONGEST_GAP))
+        if label >= 0 and (not spans or not _DIGITS.search(text, position, label)):
+            position = label + len(tail)
+        for cell in row.cells:
+            spans[cell.row, cell.column] = span = _find_digits(text, cell.text, position, end)
+            position = span[1]
+    return spans
+
+
+def _find_digits(text: str, cell: str, start: int, end: int) -> tuple[int, int]:
+    """A cell without digits, such as a dash, gets an empty span."""
+    if digits := _DIGITS.search(cell):
+        for number in _DIGITS.finditer(text, start, min(end, start + LONGEST_GAP)):
+            if digits[0] == number[0] or digits[0] == with_decimal_point(number[0]):
+                return number.span()
+    return start, start

@@ -60,6 +60,12 @@ def test_a_statement_whose_title_was_not_understood_is_known_by_its_rows(index):
     )
 
 
+def test_a_broad_question_gets_the_opening_of_its_section(index):
+    business = prose("We lend to farmers.", *FILLER, topic=Topic.BUSINESS)
+    store(index, filing("a", business, prose(*["Our industry may change how we operate."] * 12, first=40)))
+    assert pages(search(index, "What industry does Harbor Quill operate in?"))[0] == 0
+
+
 def test_only_the_named_issuer_is_searched_unless_routing_is_off(index):
     store(index, filing("own", prose(*FILLER)), filing("other", prose("Zebra."), metadata=annual("Pear Inc.", 2025)))
     question = "Does Harbor Quill own a zebra?"

@@ -13,7 +13,7 @@ Scores = NDArray[np.float64]
 
 SATURATION = 1.2
 LENGTH_PENALTY = 0.5
-PAGE_SHARE = 0.3
+PAGE_SHARE = 0.5
 """How much of a chunk's score comes from its page, since a table is often explained by the text around it."""
 
 

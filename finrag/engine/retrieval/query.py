@@ -41,7 +41,7 @@ def concepts(subject: str, intent: Intent) -> list[Concept]:
     items = [mention.item for mention in vocabulary().find(subject)]
     groups = [group for group in _synonyms() if any(_holds(every, phrase) for phrase in group)]
     found = [_single(word, 1) for word in words]
-    found += [Concept(frozenset({pair}), PAIR_WEIGHT) for pair in pairwise(every) if set(pair) <= set(words)]
+    found += [Concept(frozenset({pair}), PAIR_WEIGHT) for pair in pairwise(every) if not set(pair).isdisjoint(words)]
     found += [Concept(group, SYNONYM_WEIGHT) for group in (*groups, *map(_names, items))]
     found += [
         Concept(_names(part), INPUT_WEIGHT) for item in items for part in vocabulary().inputs(item) if part != item
@@ -50,7 +50,7 @@ def concepts(subject: str, intent: Intent) -> list[Concept]:
     found += [_single(heading_term(word), HEADING_WEIGHT) for word in words]
     found += [_as_heading(group) for group in groups]
     if not intent.narrative:
-        found += _rows(words, items)
+        found += _rows(every, words, items)
     return [concept for concept in dict.fromkeys(found) if concept.phrases]
 
 
@@ -60,15 +60,18 @@ def row_of(item: Item) -> Concept:
     return Concept(frozenset((label_term(terms(name)),) for name in _plain_names(item)), ROW_WEIGHT)
 
 
-def _rows(words: Sequence[str], items: Sequence[Item]) -> Iterator[Concept]:
-    """Any run of the words could be a label. The more of the question it accounts for, the more it counts."""
-    rows = [row_of(item) for item in items]
+def _rows(every: Sequence[str], telling: Sequence[str], items: Sequence[Item]) -> Iterator[Concept]:
+    """Any run of the words could be a label. The more of the telling ones it accounts for, the more it counts."""
+    rows = [row_of(item) for item in dict.fromkeys(items)]
     yield from rows
-    for start in range(len(words)):
-        for end in range(start + 1, min(start + LONGEST_LABEL, len(words)) + 1):
-            label = label_term(words[start:end])
-            if not any((label,) in row.phrases for row in rows):
-                yield _single(label, ROW_WEIGHT * min(1, 2 * (end - start) / len(words)))
+    for start in range(len(every)):
+        for end in range(start + 1, min(start + LONGEST_LABEL, len(every)) + 1):
+            label, share = (
+                label_term(every[start:end]),
+                sum(word in telling for word in every[start:end]) / len(telling),
+            )
+            if share and not any((label,) in row.phrases for row in rows):
+                yield _single(label, ROW_WEIGHT * min(1, 2 * share))
 
 
 def _single(term: str, weight: float) -> Concept:

@@ -1,11 +1,12 @@
 """Orders the chunks of a scope: by words and by meaning, under the route's preferences."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from finrag.engine.retrieval.lexical import Scores
 from finrag.engine.routing import Route
+from finrag.filings.model import Topic
 from finrag.index.scope import Scope
 
 DEPTH = 60
@@ -16,6 +17,9 @@ WEAK_MATCH = 0.25
 """A chunk with less than this share of the best score matched only common words, so its rank means little."""
 TOPIC_BOOST = 1.3
 TABLE_BOOST = 1.15
+RISK_FACTORS_DISCOUNT = 0.8
+"""Risk factors touch on every subject, but tell only what might happen."""
+OPENING_PAGES = 2
 
 
 def preferences(scope: Scope, route: Route) -> Scores:
@@ -26,18 +30,28 @@ def preferences(scope: Scope, route: Route) -> Scores:
     for topic in intent.topics:
         favoured |= outline.topic == topic
     wants_table = bool(intent.statements) and not intent.narrative
-    return np.asarray(
-        weights * np.where(favoured, TOPIC_BOOST, 1) * np.where(outline.is_table & wants_table, TABLE_BOOST, 1)
-    )
+    by_topic = np.where(favoured, TOPIC_BOOST, np.where(outline.topic == Topic.RISK_FACTORS, RISK_FACTORS_DISCOUNT, 1))
+    return np.asarray(weights * by_topic * np.where(outline.is_table & wants_table, TABLE_BOOST, 1))
 
 
-def fuse(lexical: Scores, nearest: Sequence[int], preference: Scores) -> Scores:
+def openings(scope: Scope, route: Route, lexical: Scores) -> Iterator[int]:
+    """The best chunk on each of the first pages of the sections whose openings the route asks for."""
+    for at, filing in enumerate(scope.filings):
+        for topic in route.intent.openings if filing.document in route.leading else ():
+            section = (scope.filing_of == at) & (scope.outline.topic == topic)
+            for page in np.unique(scope.page_of[section])[:OPENING_PAGES]:
+                numbers = np.flatnonzero(section & (scope.page_of == page))
+                yield int(numbers[lexical[numbers].argmax()])
+
+
+def fuse(lexical: Scores, nearest: Sequence[int], opening: Sequence[int], preference: Scores) -> Scores:
     """Reciprocal rank fusion. Chunks that neither ranking holds follow the others, by their words and preference."""
     weighted = lexical * preference
     order = np.argsort(-weighted, kind="stable")[:DEPTH]
     order = order[weighted[order] > WEAK_MATCH * weighted.max()]
     fused = 1e-4 * weighted / max(weighted.max(), 1) + 1e-7 * preference
     fused[order] += 1 / (RRF_OFFSET + 1 + np.arange(len(order)))
+    fused[opening] += 1 / (RRF_OFFSET + 1)
     if nearest:
         favour = preference[nearest] / preference[nearest].max()
         fused[nearest] += DENSE_WEIGHT * favour / (RRF_OFFSET + 1 + np.arange(len(nearest)))

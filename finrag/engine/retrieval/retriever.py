@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from finrag.engine.retrieval.amendments import restated
 from finrag.engine.retrieval.lexical import Scores, lexical_scores
 from finrag.engine.retrieval.query import concepts
-from finrag.engine.retrieval.ranking import DEPTH, fuse, preferences
+from finrag.engine.retrieval.ranking import DEPTH, fuse, openings, preferences
 from finrag.engine.retrieval.selection import FEWEST_PAGES, merge_overlaps, select
 from finrag.engine.retrieval.statements import statement_chunks
 from finrag.engine.routing import Route, Router
@@ -65,7 +65,7 @@ class FilingRetriever(BaseRetriever):
                 return [], []
             nearest = scope.nearest(self._index.vector_store, vector, DEPTH) if vector else []
             lexical = lexical_scores(scope, concepts(subject, route.intent))
-            scores = fuse(lexical, nearest, preferences(scope, route))
+            scores = fuse(lexical, nearest, list(openings(scope, route, lexical)), preferences(scope, route))
             current = ~restated(scope)
             best = _best(scope, scores, current, self._settings.top_k * (RERANKED if self._reranker else 1))
             statements = list(dict.fromkeys(statement_chunks(scope, route, current)))

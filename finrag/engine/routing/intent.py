@@ -18,6 +18,7 @@ class Intent:
 
     statements: tuple[Statement, ...] = ()
     topics: tuple[Topic, ...] = ()
+    openings: tuple[Topic, ...] = ()
     document_types: tuple[DocumentType, ...] = ()
     phrases: tuple[str, ...] = ()
     narrative: bool = False
@@ -36,6 +37,7 @@ def read_intent(subject: str, whole_question: str) -> Intent:
     return Intent(
         statements=tuple(dict.fromkeys((*holding, *(kind for intent in met for kind in intent.statements)))),
         topics=tuple(dict.fromkeys(topic for intent in met for topic in intent.topics)),
+        openings=tuple(dict.fromkeys(topic for intent in met for topic in intent.openings)),
         document_types=next((intent.document_types for intent in met if intent.document_types), ()),
         phrases=tuple(dict.fromkeys(phrase for intent in met for phrase in intent.phrases)),
         narrative=narrative,
@@ -61,6 +63,7 @@ def _rules() -> list[tuple[re.Pattern[str], Intent]]:
         intent = Intent(
             statements=tuple(map(Statement, rule.pop("statements", ()))),
             topics=tuple(map(Topic, rule.pop("topics", ()))),
+            openings=tuple(map(Topic, rule.pop("openings", ()))),
             document_types=tuple(map(DocumentType, rule.pop("document_types", ()))),
             phrases=tuple(rule.pop("phrases", ())),
             **rule,

@@ -67,6 +67,9 @@ class Settings(BaseSettings):
     temperature: float = Field(0, ge=0, le=2)
     llm_timeout: float = Field(120, gt=0)
     guard: bool = False
+    recording: Path | None = None
+    """A file of model replies to replay. With `record`, the model is called for those that it lacks."""
+    record: bool = False
 
     judge: str | None = None
     evaluators: tuple[str, ...] = ()

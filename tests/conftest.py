@@ -7,7 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from finrag.files.bundled import bundled
+from finrag.ingest import ingest
 from finrag.settings import load_settings
+
+pytest_plugins = ["tests.model_server"]
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 KEPT_VARIABLES = ("FINRAG_CACHE", "FINRAG_TEST_HOME")
@@ -46,6 +50,15 @@ def settings(home):
     """Settings with a collection and a Phoenix project of the test's own."""
     name = f"test-{uuid.uuid4().hex[:10]}"
     return load_settings(home=home, collection=name, project=name, embed="none")
+
+
+@pytest.fixture(scope="session")
+def samples(home):
+    """Settings for a collection that holds the bundled samples. Tests only read it."""
+    name = f"test-{uuid.uuid4().hex[:10]}"
+    settings = load_settings(home=home, collection=name, project=name, embed="none")
+    assert {outcome.status for outcome in ingest(bundled("datasets") / "samples", settings)} == {"ingested"}
+    return settings
 
 
 class Run(subprocess.CompletedProcess):

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from llama_index.core.base.base_query_engine import BaseQueryEngine
 from llama_index.core.base.response.schema import Response
+from llama_index.core.llms import LLM
 from llama_index.core.postprocessor.types import BaseNodePostprocessor
 from llama_index.core.schema import QueryBundle
 
@@ -16,8 +17,10 @@ from finrag.engine.reader import Reader
 from finrag.engine.retrieval import FilingRetriever
 from finrag.engine.retrieval.retriever import to_node
 from finrag.engine.routing import Router
+from finrag.engine.writer import Writer
 from finrag.errors import InputError
 from finrag.index import FilingIndex
+from finrag.models import open_model
 from finrag.settings import Settings, load_settings
 from finrag.tracing import Tracing
 
@@ -25,6 +28,7 @@ from finrag.tracing import Tracing
 class FilingQueryEngine(BaseQueryEngine):
     """Answers questions about one collection of filings, and traces each into Phoenix. Safe to share between threads.
 
+    The reader answers, unless the settings name a model or `llm` is any LlamaIndex LLM.
     `query` and `aquery` return a LlamaIndex Response, whose `metadata` holds the fields of `finrag ask --json`.
     """
 
@@ -32,12 +36,14 @@ class FilingQueryEngine(BaseQueryEngine):
         self,
         settings: Settings | None = None,
         *,
+        llm: LLM | None = None,
         reranker: BaseNodePostprocessor | None = None,
         answerer: Answerer | None = None,
     ) -> None:
         super().__init__(callback_manager=None)
         self.settings = settings or load_settings()
-        self.answerer = answerer or Reader()
+        model = llm or self.settings.llm
+        self.answerer = answerer or (Writer(open_model(model, self.settings)) if model else Reader())
         self.index = FilingIndex(self.settings)
         self.tracing = Tracing(self.settings)
         self.pipeline = Pipeline(

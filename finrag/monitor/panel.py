@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from finrag.files.text import read_text
+from finrag.models import RelevanceJudge
 from finrag.monitor.outcomes import Outcome, Status, Verdict
 from finrag.plugins import load_evaluators
 from finrag.settings import Settings
@@ -39,6 +40,7 @@ class Panel:
 
     @classmethod
     def of(cls, settings: Settings, judge: Judge | None = None) -> Self:
+        judge = judge or (RelevanceJudge(settings.judge, settings) if settings.judge else None)
         vocabulary = read_text(settings.vocabulary) if settings.vocabulary else None
         setup = json.dumps([judge and settings.judge, vocabulary])
         return cls(load_evaluators(settings.evaluators), judge, settings.privacy, setup)

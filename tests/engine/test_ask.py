@@ -3,7 +3,6 @@
 import asyncio
 import json
 import socket
-import uuid
 from dataclasses import replace
 
 import pytest
@@ -14,25 +13,16 @@ from llama_index.core.tools import QueryEngineTool
 from finrag.engine import FilingQueryEngine
 from finrag.engine.drafts import Draft
 from finrag.errors import InputError
-from finrag.files.bundled import bundled
 from finrag.ingest import ingest
 from finrag.monitor import annotate, annotate_spans
-from finrag.settings import load_settings
 from finrag.tracing.phoenix import Phoenix
 
 REVENUE = "What was Apple's revenue in FY2024?"
 
 
-def collection_of(home, paths):
-    name = f"test-{uuid.uuid4().hex[:10]}"
-    settings = load_settings(home=home, collection=name, project=name, embed="none")
-    assert {outcome.status for outcome in ingest(paths, settings)} == {"ingested"}
-    return settings
-
-
 @pytest.fixture(scope="module")
-def settings(home):
-    return collection_of(home, bundled("datasets") / "samples")
+def settings(samples):
+    return samples
 
 
 @pytest.fixture(scope="module")
@@ -41,9 +31,10 @@ def engine(settings):
         yield engine
 
 
-def test_real_filings_are_answered_cited_and_annotated_in_phoenix(home, shared_data):
+def test_real_filings_are_answered_cited_and_annotated_in_phoenix(samples, shared_data):
     names = ("AAPL_FY2024_10-K.pdf", "AAPL_FY2025_10-K.pdf", "MSFT_FY2025_10-K.pdf")
-    settings = collection_of(home, [shared_data / "filings" / name for name in names])
+    settings = samples.model_copy(update={"collection": f"{samples.collection}-real"})
+    list(ingest([shared_data / "filings" / name for name in names], settings))
     expected = {
         "What was Apple's FY2024 revenue, and how did it change?": ["$391,035 million", "2.0%"],
         "What was Apple's gross margin in FY2024?": ["46.2%"],

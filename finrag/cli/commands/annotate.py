@@ -46,6 +46,7 @@ def annotate(
     file: File = None,
     evidence: Evidence = None,
     add_configs: Configs = False,
+    judge: options.Judge = None,
     privacy: options.Privacy = None,
     ray: options.Ray = None,
     fail_on: FailOn = None,
@@ -60,7 +61,7 @@ def annotate(
 
     gate, pause = Gate.parse(fail_on), duration(every, "--every").total_seconds()
     scope = Scope(moment(since, "--since") if since else None, sample, duration(settle, "--settle"))
-    settings = load_settings(project=project, privacy=privacy, ray=ray)
+    settings = load_settings(project=project, judge=judge, privacy=privacy, ray=ray)
     _refuse(
         (metrics and not watch, "--metrics needs --watch."),
         (watch and (file or evidence), "--watch goes with neither --file nor --evidence."),

@@ -1,0 +1,34 @@
+"""What can go wrong with a model, each as one line that names the setting to change."""
+
+from finrag.errors import ServiceError
+from finrag.settings import Settings
+
+
+class ModelError(ServiceError):
+    """The model could not be reached, or its reply cannot be used. This is never a refusal or a score."""
+
+
+class RecordingMissError(ModelError):
+    """The recording holds no reply to this prompt."""
+
+
+def explain(error: Exception, name: str, settings: Settings) -> ModelError:
+    """Each client has exceptions of its own, so they are told apart by status and name.
+
+    A server's own words are never repeated: they may quote the key or the prompt.
+    """
+    provider, _, model = name.partition(":")
+    status, kind = getattr(error, "status_code", None), type(error).__name__
+    if "Timeout" in kind:
+        return ModelError(f"{name} did not reply within {settings.llm_timeout:g} seconds. Raise llm_timeout.")
+    if "Connect" in kind:
+        cure = "Run `ollama serve`, or set ollama_url" if provider == "ollama" else "Check llm_url"
+        return ModelError(f"The server of {name} does not answer. {cure}.")
+    if status == 404:
+        cure = f"Run `ollama pull {model}`" if provider == "ollama" else "Check its name and llm_url"
+        return ModelError(f"The server has no model {model}. {cure}.")
+    if status in (401, 403):
+        return ModelError(f"The server of {name} refused the key. Set llm_api_key.")
+    if status in (400, 413):
+        return ModelError(f"{name} rejected the request (status {status}). Is context_window above its limit?")
+    return ModelError(f"{name} failed with {f'status {status}' if status else kind}.")

@@ -71,10 +71,9 @@ def _otlp_id(text: str) -> str:
 
 
 def _otlp_value(typed: Mapping[str, Any]) -> Any:
-    kind, value = next(iter(typed.items()), ("", None))
-    if kind == "arrayValue":
-        return [_otlp_value(item) for item in value.get("values", ())]
-    return int(value) if kind == "intValue" else value
+    if "arrayValue" in typed:
+        return [_otlp_value(item) for item in typed["arrayValue"].get("values", ())]
+    return int(typed["intValue"]) if "intValue" in typed else next(iter(typed.values()), None)
 
 
 def _csv_entries(text: str) -> Iterator[Entry]:

@@ -55,6 +55,18 @@ def test_only_the_part_of_a_passage_that_fitted_counts():
     assert "310" not in text
 
 
+def test_the_end_of_a_passage_may_come_without_its_start():
+    (text,) = shown(with_model(chat(f"{STAFF.partition('7,140')[2]}\n{QUESTION}", SOUND)))
+
+    assert text.strip() == "people at the end of 2025, in 212 branches across four states."
+
+
+def test_a_table_that_the_user_pasted_is_a_source():
+    root = span("CHAIN", said(f"{INCOME}\n{QUESTION}", SOUND))
+
+    assert shown([span("LLM", chat(root.input, SOUND), root), root]) == [INCOME]
+
+
 def test_a_sentence_window_stands_for_its_sentence():
     search, model, root = with_model(chat(f"{INCOME}\n{QUESTION}", SOUND), passages=[INCOME.splitlines()[-2]])
     window = {"retrieval.documents.0.document.metadata": json.dumps({"window": INCOME})}

@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from finrag_evals.episode import Passage
 
@@ -36,10 +37,16 @@ class Prompt:
         shown: dict[int, Passage] = {}
         # Longest first, since one passage may lie inside another.
         ordered = sorted(enumerate(passages), key=lambda pair: -len(pair[1].text))
-        for find in (self._exactly, self._respaced, self._in_part):
+
+        def look(find: Callable[[Passage], str | None]) -> None:
             for position, passage in ordered:
                 if position not in shown and passage.text.strip() and (text := find(passage)):
                     shown[position] = replace(passage, text=text)
+
+        look(self._exactly)
+        self._rest = _ESCAPE.sub(_unescaped, self._rest)
+        look(self._respaced)
+        look(self._in_part)
         for passage in shown.values():
             self._drop_metadata(passage)
         return [passage for _, passage in sorted(shown.items())]
@@ -62,25 +69,25 @@ class Prompt:
 
     def _respaced(self, passage: Passage) -> str | None:
         """Prompts hold passages with their lines joined, or inside JSON or a repr."""
-        self._rest = _ESCAPE.sub(_unescaped, self._rest)
-        return passage.text if self._drop_words(_WORD.findall(passage.text), self._words()) else None
+        return passage.text if self._drop_words(_words(passage.text)) else None
 
     def _in_part(self, passage: Passage) -> str | None:
         """A context window cuts off a passage's end, or leaves its start to an earlier call."""
-        matches, held = list(_WORD.finditer(passage.text)), self._words()
-        words, lengths = [match[0] for match in matches], range(1, len(matches) + 1)
-        head = bisect_left(lengths, True, key=lambda length: _spaced(words[:length]) not in held)
-        tail = bisect_left(lengths, True, key=lambda length: _spaced(words[-length:]) not in held)
-        if head >= max(tail, _FEWEST_WORDS) and self._drop_words(words[:head], held):
-            return passage.text[: matches[head].start() if head < len(words) else None].rstrip(" $(")
-        if tail >= _FEWEST_WORDS and self._drop_words(words[-tail:], held):
-            return passage.text[matches[-tail - 1].end() if tail < len(words) else 0 :]
-        return None
+        words, held = _words(passage.text), _joined_words(self._rest)
+        lengths = range(_FEWEST_WORDS, len(words))
+        if not lengths or all(_spaced(end) not in held for end in (words[:_FEWEST_WORDS], words[-_FEWEST_WORDS:])):
+            return None
+        head = _FEWEST_WORDS - 1 + bisect_left(lengths, True, key=lambda length: _spaced(words[:length]) not in held)
+        tail = _FEWEST_WORDS - 1 + bisect_left(lengths, True, key=lambda length: _spaced(words[-length:]) not in held)
+        matches = list(_WORD.finditer(passage.text))
+        if head >= tail:
+            self._drop_words(words[:head])
+            return passage.text[: matches[head].start()].rstrip(" $(")
+        self._drop_words(words[-tail:])
+        return passage.text[matches[-tail - 1].end() :]
 
-    def _words(self) -> str:
-        return _spaced(_WORD.findall(self._rest))
-
-    def _drop_words(self, words: Sequence[str], held: str) -> bool:
+    def _drop_words(self, words: Sequence[str]) -> bool:
+        held = _joined_words(self._rest)
         if not words or (at := held.find(_spaced(words))) < 0:
             return False
         matches = list(_WORD.finditer(self._rest))[held.count(" ", 0, at) :]
@@ -93,6 +100,17 @@ class Prompt:
             if not re.search(r"[$€£¥₹%]|\d,\d", str(value)):
                 self.drop(f"{name}: {value}")
                 self.drop(f"{name!r}: {value!r}")
+
+
+@lru_cache(maxsize=512)
+def _words(text: str) -> tuple[str, ...]:
+    """An agent's every call is matched against the same passages."""
+    return tuple(_WORD.findall(text))
+
+
+@lru_cache(maxsize=1)
+def _joined_words(text: str) -> str:
+    return _spaced(_WORD.findall(text))
 
 
 def _spaced(words: Iterable[str]) -> str:

@@ -19,7 +19,9 @@ def answering(calls: Sequence[Call], sources: Sources, questions: Iterable[str])
     A model's earlier reply is no source. A call that builds on one is given the sources of that reply.
     """
     steps: dict[Call, list[Passage]] = {}
-    retrieved, asked = sources.passages, sorted(set(questions), key=len, reverse=True)
+    retrieved = sources.passages
+    # A question of several lines may hold a table that the user pasted, and that is a source.
+    asked = sorted((question for question in questions if "\n" not in question), key=len, reverse=True)
     first_source = min((span.start for span in sources.spans), default=None)
     for position, call in enumerate(calls):
         if keys.PASSAGES in call.span.attributes:

@@ -45,14 +45,14 @@ def openings(scope: Scope, route: Route, lexical: Scores) -> Iterator[int]:
 
 
 def fuse(lexical: Scores, nearest: Sequence[int], opening: Sequence[int], preference: Scores) -> Scores:
-    """Reciprocal rank fusion. Chunks that neither ranking holds follow the others, by their words and preference."""
+    """Reciprocal rank fusion, after the `opening` chunks. Those that neither ranking holds follow, by their words."""
     weighted = lexical * preference
     order = np.argsort(-weighted, kind="stable")[:DEPTH]
     order = order[weighted[order] > WEAK_MATCH * weighted.max()]
     fused = 1e-4 * weighted / max(weighted.max(), 1) + 1e-7 * preference
     fused[order] += 1 / (RRF_OFFSET + 1 + np.arange(len(order)))
-    fused[opening] += 1 / (RRF_OFFSET + 1)
     if nearest:
         favour = preference[nearest] / preference[nearest].max()
         fused[nearest] += DENSE_WEIGHT * favour / (RRF_OFFSET + 1 + np.arange(len(nearest)))
+    fused[opening] += fused.max()
     return fused

@@ -9,7 +9,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
 
-import httpx
 import sqlalchemy as sa
 
 from finrag import services
@@ -17,6 +16,7 @@ from finrag.errors import FinragError, InputError, ServiceError
 from finrag.index import FilingIndex
 from finrag.index.database import open_database, transaction
 from finrag.index.embedders import choose_embedder, make_embedder
+from finrag.models import open_model
 from finrag.parallel import Pool
 from finrag.settings import Settings
 from finrag.tracing.phoenix.connection import Connection
@@ -121,16 +121,8 @@ def _embedder_name(settings: Settings) -> str:
 def _model(name: str | None, settings: Settings, unset: str) -> str:
     if not name:
         return unset
-    provider, _, model = name.partition(":")
-    if provider != "ollama":
-        raise _NeedsAttentionError(f"{name} was not tried, since calls to it may be billed.")
-    try:
-        reply = httpx.post(f"{settings.ollama_url.rstrip('/')}/api/show", json={"model": model})
-    except (httpx.HTTPError, httpx.InvalidURL):
-        raise ServiceError("Ollama does not answer. Run `ollama serve`, or set ollama_url.") from None
-    if not reply.is_success:
-        raise ServiceError(f"Ollama has no model {model} (status {reply.status_code}). Run `ollama pull {model}`.")
-    return f"Ollama has {model}."
+    open_model(name, settings.model_copy(update={"recording": None, "record": False})).reply("Reply with one word: OK.")
+    return f"{name} answers."
 
 
 def _ray(settings: Settings) -> str:

@@ -81,7 +81,7 @@ def _anthropic(model: str, settings: Settings) -> Any:
         def metadata(self) -> LLMMetadata:
             return LLMMetadata(context_window=settings.context_window, is_chat_model=True, model_name=model)
 
-    return AnyAnthropic(
+    return AnyAnthropic(  # type: ignore[call-arg]
         model=model,
         base_url=settings.llm_url,
         api_key=_key(settings, None if settings.llm_url else "ANTHROPIC_API_KEY"),

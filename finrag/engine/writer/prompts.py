@@ -30,7 +30,8 @@ def user_message(task: Task, passages: Sequence[Passage], *, question_first: boo
 
 def fit(passages: Sequence[Passage], room: int) -> tuple[list[Passage], list[Passage]]:
     """The passages that fit into `room` tokens, best first, and those that were dropped or shortened."""
-    kept, dropped = [], []
+    kept: list[Passage] = []
+    dropped = []
     for passage in passages:
         # The best passage is worth having in part; of the others, a whole one further down is worth more.
         fitting = passage if kept else _shortened(passage, room)

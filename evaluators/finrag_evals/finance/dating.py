@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import lru_cache
+from itertools import pairwise
 
 from finrag_evals.finance.fiscal import FiscalCalendar
-from finrag_evals.finance.outline import Line
+from finrag_evals.finance.outline import Line, is_total
 from finrag_evals.finance.period_clues import Clues, day_in, find_clues
 from finrag_evals.finance.periods import DAYS_A_MONTH, Period, find_periods, parse_period, read_clues, without_periods
 from finrag_evals.finance.units import is_caption
@@ -41,6 +43,9 @@ _CLOSING = re.compile(
     r"\b(?:ending|closing) balance|\bend of (?:the )?(?:\w+ )?(?:year|period|quarter)\b", re.IGNORECASE
 )
 _FLOW_FROM_BALANCE = re.compile(r"\b(?:included|recognized|recognised|that)\b", re.IGNORECASE)
+_LETTER = re.compile(r"[a-z]")
+_CAPTION = re.compile(r"\(.*\)")
+_LEADING_YEAR = re.compile(r"(?:fiscal (?:year )?)?(20\d\d)\b", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
 
 
@@ -68,6 +73,10 @@ def is_opening_balance(label: str) -> bool:
 
 def is_closing_balance(label: str) -> bool:
     return bool(_CLOSING.search(label)) and not _FLOW_FROM_BALANCE.search(label)
+
+
+def names_day(text: str) -> bool:
+    return any(clues.day or clues.end for clues, _, _ in find_clues(text))
 
 
 def cell_period(heading: str, label: str, parents: Sequence[str]) -> Period | None:
@@ -98,11 +107,14 @@ def date_table(
         hints = replace(hints, implied=12, closing=False)
     clues = [read_clues(heading) for heading in headings]
     if any(clue and (clue.year or clue.end) for clue in clues):
-        return [text if is_change(text) else _in_full(text, hints, setting) for text in headings], list(lines)
+        dated = [text if is_change(text) else _in_full(text, hints, setting) for text in headings]
+        return _date_movement_columns(dated, setting), list(lines)
     if _is_schedule(lines, setting, hints):
         return _all_dated(headings, _stated_period(context, setting) or _closing(setting)), list(lines)
     if any(clue != Clues() for clue in clues) and any(map(_has_year, lines)):
         return list(headings), list(lines)
+    if day := _day_of_bridge(lines):
+        return _all_dated(headings, setting.resolve(day)), list(lines)
     if any(map(_has_year, lines)):
         return list(headings), _date_movements([_line_in_full(line, hints, setting) for line in lines], setting)
     return _all_dated(headings, _stated_period(context, setting)), list(lines)
@@ -131,12 +143,14 @@ def _hints(context: str) -> Clues:
     quarters = {clues.quarter for clues in found} - {None}
     if _BALANCE_SHEET.fullmatch(context.partition("\n")[0]):
         return Clues(day=days.pop() if len(days) == 1 else None, closing=True)
+    over_time = bool(_OVER_TIME.search(context))
+    only_day = names_day(context) and not _LETTER.search(_CAPTION.sub("", without_periods(context)))
     return Clues(
         months=min(durations) if len(durations) == 1 else None,
         day=days.pop() if len(days) == 1 else None,
         quarter=quarters.pop() if len(quarters) == 1 and len(durations) == 1 else None,
-        closing=not durations and bool(_AS_OF.search(context)),
-        implied=12 if not durations and _OVER_TIME.search(context) else None,
+        closing=not durations and (only_day or bool(_AS_OF.search(context))),
+        implied=12 if not durations and over_time else None,
     )
 
 
@@ -200,8 +214,16 @@ def _all_dated(headings: Sequence[str], period: Period | None) -> list[str]:
 def _is_schedule(lines: Sequence[Line], setting: Setting, hints: Clues) -> bool:
     """Whether the rows are years to come, as in a table of maturities, which reports on one day."""
     now = setting.reported.fiscal_year if setting.reported else None
-    years = [period.fiscal_year or 0 for line in lines if (period := _label_period(line.label))]
+    years = [int(match[1]) for line in lines if (match := _LEADING_YEAR.match(line.label))]
     return bool(now and sum(year > now for year in years) >= (1 if hints.closing else 2))
+
+
+def _day_of_bridge(lines: Sequence[Line]) -> Period | None:
+    """A dated balance that is adjusted into a total, with no later date, is all as of that one day."""
+    if len(lines) < 3 or not is_total(lines[-1].label) or any(map(_has_year, lines[1:])):
+        return None
+    first = _label_period(lines[0].label)
+    return first if first and first.end and not first.months else None
 
 
 def _line_in_full(line: Line, hints: Clues, setting: Setting) -> Line:
@@ -228,10 +250,25 @@ def _date_movements(lines: list[Line], setting: Setting) -> list[Line]:
         if not balance or not balance.end or balance.months:
             waiting += [] if _has_year(line) else [at]
             continue
-        months = round((balance.end - opening).days / DAYS_A_MONTH) if opening else 0
-        if 0 < months <= 12:
-            heading = setting.resolve(Period(months=months, end=balance.end)).heading()
+        if between := _period_between(opening, balance.end, setting):
             for row in waiting:
-                lines[row] = replace(lines[row], parents=(heading, *lines[row].parents))
+                lines[row] = replace(lines[row], parents=(between.heading(), *lines[row].parents))
         opening, waiting = balance.end, []
     return lines
+
+
+def _date_movement_columns(headings: list[str], setting: Setting) -> list[str]:
+    """The same for a roll-forward that runs across the page: "June 30, 2023", "Acquisitions", "June 30, 2024"."""
+    periods = [parse_period(heading) for heading in headings]
+    balances = [(at, period.end) for at, period in enumerate(periods) if period and period.end and not period.months]
+    for (first, opening), (last, closing) in pairwise(balances):
+        if between := _period_between(opening, closing, setting):
+            for at in range(first + 1, last):
+                if not periods[at] and not is_change(headings[at]):
+                    headings[at] = _all_dated([headings[at]], between)[0]
+    return headings
+
+
+def _period_between(opening: date | None, closing: date, setting: Setting) -> Period | None:
+    months = round((closing - opening).days / DAYS_A_MONTH) if opening else 0
+    return setting.resolve(Period(months=months, end=closing)) if 0 < months <= 12 else None

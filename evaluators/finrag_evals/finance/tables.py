@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from finrag_evals.finance.dating import Setting, cell_period, date_table, is_change
+from finrag_evals.finance.dating import Setting, cell_period, date_table, is_change, names_day
 from finrag_evals.finance.measures import decimals, meaning_of, measure, with_percent_signs
 from finrag_evals.finance.outline import PARENT_SEPARATOR, Line, RawRow, figure_in, outline
 from finrag_evals.finance.periods import Period, parse_period, without_periods
@@ -22,6 +22,8 @@ __all__ = ["PARENT_SEPARATOR", "Cell", "RawRow", "Row", "Table", "assemble_table
 _REFERENCES = re.compile(
     r"(?:(?:foot)?notes?|pages?|ref\.?|.*\b(?:exhibit|form|file))(?: no\.?| number| ref\w*\.?)?", re.IGNORECASE
 )
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_HEADS_YEARS = re.compile(r"matur|expir|\bdates?\b|\bsince\b|\byear\b(?! end)", re.IGNORECASE)
 _SHARES_ONLY = re.compile(r"\b(?:changes in|number of) shares\b", re.IGNORECASE)
 # What holds for one cell alone follows it in brackets: "1,204 [in thousands; June 30, 2024]".
 _REMARK = re.compile(r"(?P<figure>.+) \[(?P<remark>[^\[\]]{4,})\]")
@@ -94,7 +96,7 @@ def build_table(
     if rows and not any(rows[0].values) and is_caption(rows[0].label):
         caption, rows = f"{rows[0].label}\n{caption}", rows[1:]
     lines = with_percent_signs(outline([_tidy_row(row) for row in rows]))
-    context = "\n".join((title, caption, stub))
+    context = stub if names_day(stub) else "\n".join((title, caption, stub))
     dated, lines = date_table([_tidy(heading) for heading in headings], lines, context, setting or Setting())
     if _SHARES_ONLY.search(title):
         currency = None
@@ -116,7 +118,7 @@ def assemble_table(title: str, caption: str, headings: Sequence[str], lines: Seq
         cells = []
         for column, heading, meaning, change in columns:
             text, remark = _split_remark(line.values[column]) if column < len(line.values) else ("", "")
-            if printed := figure_in(text):
+            if (printed := figure_in(text)) and not (_YEAR.fullmatch(text) and _HEADS_YEARS.search(heading)):
                 period = None if change else cell_period(heading, line.label, line.parents)
                 quantity = measure(printed, row, meaning, units)
                 if remark:

@@ -122,7 +122,9 @@ def read_units(text: str) -> Units:
         power = _power(match[match.lastgroup]) if match.lastgroup else 0
         clause = _PER_SHARE.sub("", text[clause_start : match.start()].rpartition("(")[2])
         excepted = _EXCEPT.search(clause)
-        if _SHARES.search(clause) and (scale is not None or not (excepted or _MONEY_WORDS.search(clause))):
+        if _SHARES.search(clause) and scale is None and not excepted and _MONEY_WORDS.search(clause):
+            scale = power
+        elif _SHARES.search(clause) and (scale is not None or not excepted):
             share_scale = power
         elif scale is None and not _is_idiom(text, match):
             scale = power

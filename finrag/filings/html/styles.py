@@ -57,7 +57,7 @@ class Style:
 
 
 def style_of(element: Element) -> Style:
-    return _style(element.tag, element.get("style"))
+    return _style(str(element.tag), element.get("style"))
 
 
 @lru_cache(maxsize=4096)

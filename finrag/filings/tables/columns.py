@@ -23,6 +23,10 @@ class Column:
     def middle(self) -> float:
         return (self.left + self.right) / 2
 
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
     def overlap(self, box: Box) -> float:
         """The width that both share; if there is none, minus the gap between them."""
         return min(self.right, box.right) - max(self.left, box.left)

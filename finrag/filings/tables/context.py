@@ -27,6 +27,9 @@ _FOOT_OF_TABLE = re.compile(
     r"(?:\(?\w\)|\d|\*+) \w.*\.$|(?:see|the|refer to) (?:the )?(?:accompanying|above|notes)", re.IGNORECASE
 )
 _SECOND_LINE = re.compile(r"(?:of|and|in) (?!thousands|millions|billions)[a-z]", re.IGNORECASE)
+_SCALE_WORD = re.compile("illions|housands|ILLIONS|HOUSANDS")
+_OPENS_PART = re.compile(r"notes to\b|.{0,12}management.s discussion", re.IGNORECASE)
+_BRACKETS = re.compile(r"\([^()]+\)")
 _FOR_ALL_TABLES = re.compile(
     r"\btabular\b|\bin (?:the |all )?tables\b|\bunless (?:otherwise|stated|indicated|noted)|\bexcept (?:where|as|when) "
     r"(?:otherwise|noted|indicated)|\ball (?:dollar |currency )?(?:amounts|figures|values)\b",
@@ -71,15 +74,19 @@ def read_lead(above: Sequence[Paragraph], inside: Sequence[str] = ()) -> Lead:
 
 
 def standing_units(above: Sequence[Paragraph]) -> Units | None:
-    """Units declared for all the tables that follow: in so many words, or by a caption that stands over prose."""
+    """Units declared for all the tables that follow: in so many words, or under the heading of the notes or MD&A."""
     for at in reversed(range(len(above))):
-        text = above[at].text
-        if "illions" in text or "housand" in text or "ILLIONS" in text or "HOUSAND" in text:
-            over_prose = any(len(paragraph.text) > _LONGEST_LINE for paragraph in above[at + 1 : at + 5])
-            for sentence in _SENTENCE_BREAK.split(text):
-                general = _FOR_ALL_TABLES.search(sentence) and not sentence.endswith(":")
-                if ((over_prose and is_caption(text)) or (general and over_prose)) and read_units(sentence).scale:
-                    return read_units(sentence)
+        if not _SCALE_WORD.search(text := above[at].text):
+            continue
+        near = [paragraph.text for paragraph in above[max(at - 3, 0) : at + 1]]
+        if len(text) < 2 * _LONGEST_LINE and any(_OPENS_PART.match(line) for line in near):
+            declared = [text] if is_caption(text) else _BRACKETS.findall(text)
+        else:
+            declared = [
+                line for line in _SENTENCE_BREAK.split(text) if _FOR_ALL_TABLES.search(line) and line[-1] != ":"
+            ]
+        if units := next((units for units in map(read_units, declared) if units.scale), None):
+            return units
     return None
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from finrag.filings.layout import Box, Grid
 from finrag.filings.model import Paragraph
@@ -51,9 +52,10 @@ def draft_of(panel: Panel, grid: Grid, above: Sequence[Paragraph]) -> Draft:
 
 
 def _header_in_text(above: Sequence[Paragraph], columns: Sequence[Column]) -> list[Printed]:
-    """A line of years that a page break left behind, where it was taken for a paragraph."""
-    years = above[-1].text.split() if above else []
-    if not 1 < len(years) <= len(columns) or not all(map(is_year, years)):
+    """A line that ends in the years of the columns, and was taken for a paragraph."""
+    endings = (list(takewhile(is_year, reversed(paragraph.text.split())))[::-1] for paragraph in above[-2:])
+    years = max(endings, key=len, default=[])
+    if not 1 < len(years) <= len(columns):
         return []
     boxes = [Box(year, column.left, column.right) for year, column in zip(years, columns[-len(years) :], strict=True)]
     return [Printed(None, boxes, 0)]

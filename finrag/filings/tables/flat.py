@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import date, timedelta
 
-from finrag.filings.model import Filing, PageTable
+from finrag.filings.model import DocumentType, Filing, Metadata, PageTable
 from finrag.filings.tables.context import setting_of
 from finrag_evals.extraction import FlatCell
 from finrag_evals.finance.dating import is_closing_balance, is_opening_balance
 from finrag_evals.finance.fiscal import FiscalCalendar
+from finrag_evals.finance.outline import Line
 from finrag_evals.finance.periods import Period
 from finrag_evals.finance.quantities import Quantity, Unit
-from finrag_evals.finance.tables import Cell
+from finrag_evals.finance.tables import Cell, Table, assemble_table
 
+_END = r"\$? ?\d{1,3}(?:,\d{3})*(?:\.\d+)?"
+_RANGE = re.compile(rf"(?P<low>{_END}) ?%? ?(?:[-–—]|to) ?(?P<high>{_END}) ?(?P<percent>%?)")
 _FISCAL_NAME = re.compile(r" \((?:end of |through )?(?:Q\d )?FY\d{4}\)")
 
 
@@ -20,14 +23,39 @@ def flat_cells(filing: Filing) -> Iterator[tuple[PageTable, Cell, FlatCell]]:
     """Yield each cell with its table, and as it stands by itself."""
     calendar = setting_of(filing.metadata, (text for part in filing.tables for text in part.table.headings)).calendar
     for part in filing.tables:
-        for cell in part.table.cells:
+        reported = _day_of_schedule(part.table, filing.metadata)
+        for cell in (*part.table.cells, *_range_ends(part.table)):
             period, row = _exact_period(cell, calendar), _FISCAL_NAME.sub("", cell.full_label)
+            if reported and (not period.end or period.end > reported):
+                period = Period(end=reported)
             quantity = cell.quantity
             yield (
                 part,
                 cell,
                 FlatCell(quantity.value, row, period.end, period.months, unit_name(quantity), part.page_index),
             )
+
+
+def _range_ends(table: Table) -> Iterator[Cell]:
+    """A range such as "3.9% - 5.5%" is no cell of its table, since neither end answers for its row. Here it is two."""
+    lines = []
+    for row in table.rows:
+        ranges = [_RANGE.fullmatch(text) for text in row.values]
+        for end in ("low", "high") if any(ranges) else ():
+            values = tuple(f"{match[end]}{match['percent']}" if match else "" for match in ranges)
+            lines.append(Line(f"{row.label} ({end})", row.parents, values))
+    return assemble_table(table.title, table.caption, table.headings, lines).cells if lines else iter(())
+
+
+def _day_of_schedule(table: Table, metadata: Metadata) -> date | None:
+    """Amounts that fall due in years to come are reported as they stood at the end of the filing's own period."""
+    today = metadata.period_end
+    if not today or metadata.document_type not in (DocumentType.ANNUAL_REPORT, DocumentType.QUARTERLY_REPORT):
+        return None
+    ahead = any(
+        cell.period and cell.period.end and cell.period.end > today and cell.period.year for cell in table.cells
+    )
+    return today if ahead else None
 
 
 def _exact_period(cell: Cell, calendar: FiscalCalendar | None) -> Period:

@@ -1,17 +1,14 @@
 """A grid's rows, sorted into headings and body. A grid that starts again under new headings has several panels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from statistics import median
 
 from finrag.filings.layout import Box, Grid
-from finrag.filings.model import Paragraph
 from finrag.filings.tables.boxes import is_amount, is_reference, is_stand_in, is_year, join_parts
 from finrag_evals.finance.period_clues import Clues
 from finrag_evals.finance.periods import read_clues
 from finrag_evals.finance.units import is_caption
-
-_MOST_HEADING_LINES = 6
 
 
 @dataclass(slots=True)
@@ -56,23 +53,6 @@ def find_panels(grid: Grid) -> list[Panel]:
     if panels:
         panels[-1].body += waiting
     return panels
-
-
-def with_stranded_headings(blocks: Sequence[Paragraph | Grid]) -> list[Paragraph | Grid]:
-    """Give a grid the column headings that a page break, or a table of their own, parted from it."""
-    joined: list[Paragraph | Grid] = []
-    for block in blocks:
-        last = joined[-1] if joined else None
-        if isinstance(block, Grid) and isinstance(last, Grid) and _is_only_headings(last):
-            joined[-1] = replace(block, rows=last.rows + block.rows)
-        else:
-            joined.append(block)
-    return joined
-
-
-def _is_only_headings(grid: Grid) -> bool:
-    texts = [box.text for row in grid.rows for box in row.boxes] if len(grid.rows) <= _MOST_HEADING_LINES else []
-    return not any(map(is_amount, texts)) and any(map(names_period, texts))
 
 
 def names_period(text: str) -> bool:

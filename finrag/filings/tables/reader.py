@@ -7,8 +7,10 @@ from finrag.filings.model import Block, Metadata, PageTable, Paragraph
 from finrag.filings.tables.boxes import join_parts
 from finrag.filings.tables.context import heading_texts, setting_of, standing_units
 from finrag.filings.tables.drafts import Draft, continued, draft_of
+from finrag.filings.tables.joining import join_grids
 from finrag.filings.tables.labels import BodyRow
-from finrag.filings.tables.panels import find_panels, with_stranded_headings
+from finrag.filings.tables.panels import find_panels
+from finrag.filings.tables.scales import known_scales, lacks_scale, matched_units
 from finrag.filings.tables.tagged import with_tags
 from finrag_evals.finance.dating import Setting
 from finrag_evals.finance.tables import RawRow, Table, build_table
@@ -23,7 +25,8 @@ def read_grids(blocks: Sequence[Paragraph | Grid], metadata: Metadata) -> list[B
     above: list[Paragraph] = []
     last: Draft | None = None
     standing = Units()
-    for block in with_stranded_headings(blocks):
+    unscaled: list[tuple[int, Draft, Units]] = []
+    for block in join_grids(blocks):
         if isinstance(block, Paragraph) or not (panels := find_panels(block)):
             paragraphs = [block] if isinstance(block, Paragraph) else list(_as_paragraphs(block))
             above += paragraphs
@@ -33,8 +36,16 @@ def read_grids(blocks: Sequence[Paragraph | Grid], metadata: Metadata) -> list[B
         for panel in panels:
             draft = draft_of(panel, block, above)
             last = continued(draft, last, above) if last else draft
-            read.append(PageTable(block.page_index, _build(last, standing, setting, metadata.currency)))
+            table = _build(last, Units(), setting, metadata.currency)
+            if lacks_scale(table):
+                unscaled.append((len(read), last, standing))
+            read.append(PageTable(block.page_index, table))
             above = []
+    tables = {at: block.table for at, block in enumerate(read) if isinstance(block, PageTable)}
+    known = known_scales(tables.values()) if unscaled else {}
+    for at, draft, standing in unscaled:
+        if usual := matched_units(tables[at], known) or standing:
+            read[at] = PageTable(draft.page_index, _build(draft, usual, setting, metadata.currency))
     return read
 
 
@@ -44,7 +55,7 @@ def _as_paragraphs(grid: Grid) -> Iterator[Paragraph]:
             yield Paragraph(grid.page_index, text)
 
 
-def _build(draft: Draft, standing: Units, setting: Setting, currency: str | None) -> Table:
+def _build(draft: Draft, usual: Units, setting: Setting, currency: str | None) -> Table:
     rows = [RawRow(row.label, _values(row), row.indent) for row in draft.rows]
     lead = draft.lead
     table = build_table(
@@ -55,7 +66,7 @@ def _build(draft: Draft, standing: Units, setting: Setting, currency: str | None
         stub=draft.stub,
         setting=setting,
         currency=currency,
-        usual=standing,
+        usual=usual,
     )
     return with_tags(table, [row.boxes for row in draft.rows if row.has_values], setting)
 

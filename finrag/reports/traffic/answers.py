@@ -1,0 +1,120 @@
+"""The answers in a stored trace, each with what finrag and people have said of it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from finrag.tracing.phoenix import StoredAnnotation, StoredTrace
+from finrag.tracing.phoenix.annotations import IDENTIFIER
+from finrag_evals import Episode, Passage
+from finrag_evals.claims import Claim, is_fault, sources_of
+from finrag_evals.provenance import document_of, issuer_of
+from finrag_evals.refusals import refused
+from finrag_evals.spans import attributes as keys
+from finrag_evals.spans import episodes_from_spans, root_of
+from finrag_evals.spans.tree import Tree
+
+CHECKED = ("verified", "unverified", "hallucinated")
+_REFUSALS = ("justified_refusal", "needless_refusal")
+_SECTION_KEYS = ("statement", "topic")
+_TITLE_KEYS = ("section", "section_title")
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """With `private`, the report may hold none of its text: whatever could quote any goes through `quote`."""
+
+    episode: Episode
+    started: datetime
+    annotations: tuple[StoredAnnotation, ...]
+    private: bool
+
+    def quote(self, text: str | None) -> str:
+        return "" if self.private or text == keys.REDACTED else text or ""
+
+    def ours(self, name: str, span_id: str | None = None) -> StoredAnnotation | None:
+        """finrag's annotation on a span, by default the root."""
+        key = (span_id or self.episode.span_id, name, None)
+        return next((a for a in self.annotations if a.ours and (a.span_id, a.name, a.document_position) == key), None)
+
+    @property
+    def outcome(self) -> str:
+        """The label of `figures`, or why there is none."""
+        if figures := self.ours("figures"):
+            return figures.label if figures.label in (*CHECKED, "no_figures") else "not_evaluable"
+        edited = any(a.name == "figures" and a.identifier == IDENTIFIER and a.by_person for a in self.annotations)
+        return "edited" if edited else "not_annotated"
+
+    @property
+    def claims(self) -> Sequence[Claim]:
+        figures = self.ours("figures")
+        return figures.metadata.get("claims", ()) if figures else ()
+
+    @property
+    def faults(self) -> list[Claim]:
+        return list(filter(is_fault, self.claims))
+
+    @property
+    def failed_stage(self) -> str | None:
+        diagnosis = self.ours("diagnosis")
+        return diagnosis.label if diagnosis and diagnosis.score == 0 else None
+
+    @property
+    def refused(self) -> bool | None:
+        """None if the trace does not show it."""
+        if (diagnosis := self.ours("diagnosis")) and diagnosis.label in _REFUSALS:
+            return True
+        return self.episode.refused if self.episode.unreadable else refused(self.episode)
+
+    @property
+    def models(self) -> list[str]:
+        """The one that wrote the answer, if it is named."""
+        return [step.model for step in self.episode.all_steps[-1:] if step.model]
+
+    @property
+    def issuers(self) -> list[str]:
+        routed = [issuer for hop in self.episode.hops if hop.routing for issuer in hop.routing.issuers]
+        named = (issuer_of(passage) or document_of(passage) for passage in self._grounds())
+        return sorted({*filter(None, named)} or {*routed})
+
+    @property
+    def sections(self) -> list[str]:
+        return sorted({*filter(None, map(self._section, self._grounds()))})
+
+    def passage_of(self, source: Mapping[str, Any]) -> Passage | None:
+        """The passage that a source points into, unless the trace has changed since it was annotated."""
+        for passage in self.episode.passages[source["passage"] :][:1]:
+            if passage.text[source["start"] : source["end"]] == source["text"]:
+                return passage
+        return None
+
+    def _grounds(self) -> Sequence[Passage]:
+        """The passages that the figures were read from or, failing that, the best one."""
+        read = [passage for claim in self.claims for s in sources_of(claim) if (passage := self.passage_of(s))]
+        found = [passage for retrieval in self.episode.retrievals for passage in retrieval.passages]
+        return read or [passage for passage in (*self.episode.passages, *found) if passage.metadata][:1]
+
+    def _section(self, passage: Passage) -> str | None:
+        """A section's kind is the same in every filing. Its title is the filing's own text."""
+        kinds = (str(passage.metadata.get(key) or "") for key in _SECTION_KEYS)
+        titles = (self.quote(str(passage.metadata.get(key) or "")) for key in _TITLE_KEYS)
+        return next(filter(None, (*kinds, *titles)), None)
+
+
+def answers_in(trace: StoredTrace, private: bool) -> Iterator[Answer]:
+    """As a rule one, and none for such work as building an index."""
+    root = root_of(trace.spans)
+    try:
+        episodes = episodes_from_spans(trace.spans)
+    except Exception as error:  # Anyone's spans may hold anything, and one trace must not cost the whole report.
+        episodes = [Episode("", "", span_id=root.span_id, unreadable=f"Reading it raised {type(error).__name__}.")]
+    for episode in episodes:
+        annotations = trace.annotations if len(episodes) == 1 else _annotations_under(trace, episode.span_id)
+        yield Answer(episode, episode.started or root.start, annotations, private)
+
+
+def _annotations_under(trace: StoredTrace, span_id: str) -> tuple[StoredAnnotation, ...]:
+    top = next(span for span in trace.spans if span.span_id == span_id)
+    within = {span.span_id for span in Tree(trace.spans).within(top)}
+    return tuple(annotation for annotation in trace.annotations if annotation.span_id in within)

@@ -1,4 +1,4 @@
-"""A one-node Ray cluster on loopback. Import the fixture `ray_address`; run as a script, this file is the head."""
+"""A one-node Ray cluster on loopback. Run as a script, this file is the head."""
 
 import os
 import shutil

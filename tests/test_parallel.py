@@ -15,7 +15,6 @@ from finrag.errors import InputError, ServiceError
 from finrag.parallel import Pool, WorkerCrashError, parallel_map
 from finrag.parallel.pool import ITEMS_AHEAD
 from finrag.services.server import has_ended, wait_until
-from tests.ray_cluster import ray_address  # noqa: F401
 
 
 @pytest.fixture(scope="module", params=["processes", "ray"])
@@ -107,7 +106,7 @@ def test_workers_end_with_a_killed_caller_whose_script_has_no_main_guard(tmp_pat
     assert wait_until(lambda: has_ended(worker), 30)
 
 
-def test_the_test_cluster_listens_on_loopback_only(ray_address):  # noqa: F811
+def test_the_test_cluster_listens_on_loopback_only(ray_address):
     script = str(Path(__file__).with_name("ray_cluster.py"))
     head = next(child for child in psutil.Process().children() if not has_ended(child) and script in child.cmdline())
     addresses = {

@@ -36,6 +36,8 @@ def main() -> None:
     except FinragError as error:
         complain(str(error))
         sys.exit(error.exit_code)
+    except KeyboardInterrupt:
+        sys.exit(130)
     except OSError as error:
         complain(f"{error.strerror or error}" + (f": {error.filename}" if error.filename else "") + ".")
         sys.exit(FinragError.exit_code)

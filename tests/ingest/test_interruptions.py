@@ -16,12 +16,11 @@ from finrag.ingest import ingest, parsing
 from finrag.parallel import parallel_map
 from tests.ingest import killed_ingest
 from tests.ingest.made_up import report, write
-from tests.ray_cluster import ray_address  # noqa: F401
 from tests.search.conftest import ollama  # noqa: F401
 
 
 @pytest.fixture
-def dense(settings, ollama, tmp_path):  # noqa: F811
+def dense(settings, ollama, tmp_path):
     return settings.model_copy(update={"embed": "ollama:any", "ollama_url": ollama.url, "cache": tmp_path / "cache"})
 
 
@@ -66,7 +65,7 @@ def test_kill_9_at_any_write_leaves_whole_filings_and_a_rerun_finishes(run, dens
     assert write_number > 4, "two filings, and the vectors of each"
 
 
-def test_a_missing_model_keeps_the_text_and_a_rerun_adds_the_vectors(run, dense, ollama, tmp_path):  # noqa: F811
+def test_a_missing_model_keeps_the_text_and_a_rerun_adds_the_vectors(run, dense, ollama, tmp_path):
     path = write(tmp_path / "a.htm", report())
     ollama.fails_after = 0
     with pytest.raises(ServiceError, match="ollama pull any"):
@@ -104,7 +103,7 @@ def test_twenty_readers_during_an_ingest_each_see_one_whole_version(run, index, 
 
 def test_ray_stores_the_same_without_the_files_and_despite_a_killed_worker(
     settings,
-    ray_address,  # noqa: F811
+    ray_address,
     monkeypatch,
     tmp_path,
 ):

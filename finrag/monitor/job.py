@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -41,7 +42,7 @@ class Job:
         self._dry_run, self._again, self._first_pass = dry_run, again, True
         with ExitStack() as stack:
             self.phoenix = stack.enter_context(Phoenix.open(settings))
-            path = None if dry_run else checkpoint_path(settings, self.phoenix)
+            path = self._path = None if dry_run else checkpoint_path(settings, self.phoenix)
             if path:
                 stack.enter_context(_acquired(path, settings.project))
             self._checkpoint = stack.enter_context(closing(Checkpoint(path)))
@@ -51,8 +52,11 @@ class Job:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self._resources.close()
+        if isinstance(error, sqlite3.Error):
+            cure = f"Free some disk space, or delete {self._path}." if self._path else "Free some disk space."
+            raise FinragError(f"The checkpoint cannot be used: {error}. {cure}") from error
 
     def run(self, observe: Observer | None = None) -> Summary:
         """Make one pass. `observe` is told of each trace once its verdicts are stored."""

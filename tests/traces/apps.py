@@ -14,6 +14,7 @@ from llama_index.core.llms import CustomLLM
 from llama_index.core.llms.callbacks import llm_chat_callback, llm_completion_callback
 from llama_index.core.llms.function_calling import FunctionCallingLLM
 from llama_index.core.llms.llm import ToolSelection
+from llama_index.core.postprocessor import LLMRerank
 from llama_index.core.postprocessor.types import BaseNodePostprocessor
 from llama_index.core.query_engine import RetrieverQueryEngine, SubQuestionQueryEngine
 from llama_index.core.question_gen import LLMQuestionGenerator
@@ -140,6 +141,17 @@ def reranked_query(answer):
     engine(answer, node_postprocessors=[DropIncome(rerank_events=True)]).query(QUESTION)
 
 
+def model_reranked_query(answer):
+    class KeepStaff(ScriptedLLM):
+        @llm_completion_callback()
+        def complete(self, prompt, formatted=False, **kwargs):
+            return CompletionResponse(
+                text=f"Doc: {1 if prompt.index(STAFF) < prompt.index(INCOME) else 2}, Relevance: 9"
+            )
+
+    engine(answer, node_postprocessors=[LLMRerank(llm=KeepStaff(replies=[]))]).query(QUESTION)
+
+
 SUB_QUESTIONS = (QUESTION, "How many people did Harbor Quill employ?")
 
 
@@ -165,12 +177,12 @@ EARLIER_TURN = [ChatMessage(content="Hello"), ChatMessage(role="assistant", cont
 
 def condensing_chat(answer):
     llm = ScriptedLLM(replies=[QUESTION, answer], is_chat=True)
-    index().as_chat_engine("condense_plus_context", llm=llm).chat(QUESTION, list(EARLIER_TURN))
+    index().as_chat_engine("condense_plus_context", llm=llm).chat("And in 2025?", list(EARLIER_TURN))
 
 
 def condense_question_chat(answer):
     llm = ScriptedLLM(replies=[QUESTION, answer])
-    index().as_chat_engine("condense_question", llm=llm).chat(QUESTION, list(EARLIER_TURN))
+    index().as_chat_engine("condense_question", llm=llm).chat("And in 2025?", list(EARLIER_TURN))
 
 
 def streaming_chat(answer):

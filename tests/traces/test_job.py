@@ -18,7 +18,6 @@ from finrag.monitor.job import checkpoint_path
 from finrag.tracing.phoenix import Phoenix, spans
 from finrag.tracing.phoenix.spans import Position
 from finrag_evals import EVALUATORS, Annotation
-from tests.ray_cluster import ray_address  # noqa: F401
 from tests.traces.harbor import INVENTED, WRONG_PERIOD
 from tests.traces.traffic import labels, rag, said, span, store, stored, without
 

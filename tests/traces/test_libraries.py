@@ -78,7 +78,7 @@ def test_each_sub_question_is_a_hop(episode_of, app):
     assert {passage.text for passage in composing.passages} == {INCOME, STAFF}
 
 
-@pytest.mark.parametrize("app", [apps.filtered_query, apps.reranked_query])
+@pytest.mark.parametrize("app", [apps.filtered_query, apps.reranked_query, apps.model_reranked_query])
 def test_a_passage_that_was_dropped_supports_nothing(episode_of, app):
     episode = episode_of(app, SOUND)
 

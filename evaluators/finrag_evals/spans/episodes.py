@@ -1,5 +1,6 @@
 """Builds episodes from a trace, by the kinds and attributes of its spans and never by their names."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import fields, replace
 
@@ -83,7 +84,8 @@ class _Builder:
         self._sources = Sources(tree, top)
         self._question = self._asked()
         queries = (question_in(search.input) for search in self._sources.searches)
-        self._steps = answering(self._calls, self._sources, (self._question, *queries))
+        self._steps = answering(self._calls, self._sources, (self._question, *queries), answer_in(top.output))
+        self._question = self._standing_alone(self._question)
         self._hops = [span for span in self._spans if keys.HOP in span.attributes] or hop_spans(
             tree, top, self._sources.searches, [c.span for c in self._steps], [c.span for c in self._calls]
         )
@@ -117,6 +119,14 @@ class _Builder:
         inner += [(search.start, question_in(search.input)) for search in self._sources.searches]
         return own or next((text for _, text in sorted(inner) if text), "")
 
+    def _standing_alone(self, question: str) -> str:
+        """In a chat, a model first spells out a follow-up such as "And the year before?", and that is searched for."""
+        searches = self._sources.searches
+        query = question_in(searches[0].input) if len(searches) == 1 else ""
+        rewritten = any(call.reply.strip() == query for call in self._calls if call not in self._steps)
+        faithful = len(query) > len(question) and all(number in query for number in re.findall(r"\d+", question))
+        return query if rewritten and faithful and query.endswith("?") else question
+
     def _answer(self, span: Span) -> str:
         """A streamed answer is only on the model's span. A reply from before the last search is not the answer."""
         if keys.REFUSED in span.attributes or keys.HOP in span.attributes:
@@ -136,9 +146,7 @@ class _Builder:
     def _hop(self, span: Span) -> Hop:
         retrievals = tuple(self._sources.retrieval(s) for s in self._sources.searches if self._owner(s) is span)
         question = self._question if span is self._top else question_in(span.input)
-        # In a chat, a model first rewrites a follow-up such as "and the year before?" to stand alone.
-        rewritten = {call.reply.strip() for call in self._calls if call not in self._steps}
-        if retrievals and (not question or retrievals[0].query in rewritten - {""}):
+        if retrievals and not question:
             question = retrievals[0].query
         steps = self._steps_of(span, question)
         answered = steps or span is self._top or keys.HOP in span.attributes

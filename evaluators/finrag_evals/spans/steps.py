@@ -1,6 +1,7 @@
 """The calls of a model that wrote an answer or a part of one, each with the sources behind it."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 
 from finrag_evals.episode import Passage
 from finrag_evals.spans import attributes as keys
@@ -11,14 +12,18 @@ from finrag_evals.spans.span import parse_json
 
 _SHORTEST_REPLY = 12
 """A reply such as "yes" turns up in later prompts by chance."""
+_AMOUNT = re.compile(r"[$€£¥₹%]|\d,\d{3}|illion")
 
 
-def answering(calls: Sequence[Call], sources: Sources, questions: Iterable[str]) -> dict[Call, list[Passage]]:
-    """Leaves out calls that plan, rewrite the question or only ask for a tool.
+def answering(
+    calls: Sequence[Call], sources: Sources, questions: Iterable[str], output: str
+) -> dict[Call, list[Passage]]:
+    """Leaves out calls that plan, rewrite the question, rate passages or only ask for a tool.
 
     A model's earlier reply is no source. A call that builds on one is given the sources of that reply.
     """
     steps: dict[Call, list[Passage]] = {}
+    used: set[str] = set()
     retrieved = sources.passages
     # A question of several lines may hold a table that the user pasted, and that is a source.
     asked = sorted((question for question in questions if "\n" not in question), key=len, reverse=True)
@@ -33,14 +38,23 @@ def answering(calls: Sequence[Call], sources: Sources, questions: Iterable[str])
         shown = prompt.take(retrieved)
         if not shown and first_source and call.span.start < first_source:
             continue
-        quoted = [c for c in calls[:position] if _telling(c.reply) and prompt.drop(c.reply)]
-        replies = {earlier.reply for earlier in quoted}
+        replies = {c.reply for c in calls[:position] if _telling(c.reply) and prompt.drop(c.reply)}
+        used |= replies
         inherited = [passage for earlier in steps if earlier.reply in replies for passage in steps[earlier]]
         for question in (*asked, call.asked):
             prompt.drop(question)
         found = distinct((*shown, *inherited, *prompt.other_sources()))
         steps[call] = found if found or call.exact else sources.offered(call.span)
-    return steps
+    last = next(reversed(steps), None)
+    if last is None or not last.exact:
+        return steps
+    return {call: found for call, found in steps.items() if call is last or not _only_rates(call, used, output)}
+
+
+def _only_rates(call: Call, quoted: Collection[str], output: str) -> bool:
+    """A model that grades or reranks sees every passage, but nothing that it says goes on into the answer."""
+    passed_on = call.reply in quoted or (_telling(call.reply) and call.reply.strip() in output)
+    return call.exact and not (passed_on or call.error or _AMOUNT.search(call.reply))
 
 
 def _telling(reply: str) -> bool:

@@ -30,7 +30,7 @@ def answer_episode(record: Record) -> Episode:
         question=record.text("question", ""),
         answer=record.text("answer"),
         passages=passages,
-        citations=tuple(filter(None, map(_citation, record.items("citations")))),
+        citations=tuple(filter(None, map(to_citation, record.items("citations")))),
         gold=Gold(expected) if expected else None,
         refused=refused if isinstance(refused, bool) else None,
         unreadable=unreadable if isinstance(unreadable, str) else None,
@@ -51,7 +51,7 @@ def _trace(record: Record) -> Episode:
         raise record.error(first["msg"], ".".join(map(str, ("trace", *first["loc"])))) from error
 
 
-def _citation(value: object) -> Citation | None:
+def to_citation(value: object) -> Citation | None:
     if not isinstance(value, Mapping) or not isinstance(document := value.get("document"), str):
         return None
     page = str(value.get("page_index"))

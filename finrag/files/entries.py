@@ -45,7 +45,7 @@ def _json_values(text: str, expected: Collection[str]) -> Iterator[tuple[int, An
             if isinstance(value, list) and all(isinstance(item, dict) for item in value):
                 yield from _array_values(text, at)
             elif (key := _wrapped_list(value, expected)) and (opening := _list_opening(key).search(text, at, end)):
-                yield from _array_values(text, opening.end() - 1)
+                yield from ((start, _versioned(item, value)) for start, item in _array_values(text, opening.end() - 1))
             else:
                 yield at, value
         at = _skip(text, end)
@@ -99,6 +99,11 @@ def _wrapped_list(value: Any, expected: Collection[str]) -> str | None:
     return next((str(key) for key in lists if _known(value[key][0], expected) > own), None)
 
 
+def _versioned(record: Any, wrapper: dict[Any, Any]) -> Any:
+    """A wrapper's version holds for each record in it."""
+    return {"version": wrapper["version"], **record} if "version" in wrapper and isinstance(record, dict) else record
+
+
 def _known(fields: dict[Any, Any], expected: Collection[str]) -> int:
     return sum(field_name(str(name)) in expected for name in fields)
 
@@ -117,7 +122,8 @@ def yaml_entries(text: str, expected: Collection[str]) -> Iterator[Entry]:
         documents = zip(yaml.compose_all(text, TextLoader), yaml.load_all(text, TextLoader), strict=True)
         for node, value in documents:
             if key := _wrapped_list(value, expected):
-                node, value = next((item for name, item in node.value if name.value == key), node), value[key]
+                node = next((item for name, item in node.value if name.value == key), node)
+                value = [_versioned(item, value) for item in value[key]]
             pairs = zip(node.value, value, strict=False) if isinstance(node, yaml.SequenceNode) else [(node, value)]
             yield from ((item.start_mark.line + 1, fields) for item, fields in pairs if fields is not None)
     except (yaml.YAMLError, RecursionError) as error:

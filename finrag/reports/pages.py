@@ -14,6 +14,8 @@ from finrag.files.text import write_text
 # Control characters, halves of surrogate pairs, and the overrides that can show "1,234" as "432,1".
 _UNSHOWABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 
+_MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|~$@]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+
 
 def write_page(path: Path, template: str, **context: Any) -> None:
     """Render a template into a file, which appears whole or not at all."""
@@ -29,6 +31,11 @@ def percent(share: float | None) -> str:
     return ">99.9%" if 0.999 < share < 1 else f"{share:.1%}".replace(".0%", "%")
 
 
+def markdown(text: object) -> Markup:
+    """Text for a Markdown page: on one line, and with no link, tag, formula or table cell of its own."""
+    return Markup(_MARKDOWN_SIGNS.sub(r"\\\g<0>", _UNSHOWABLE.sub("\ufffd", " ".join(str(text).split()))))
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -39,7 +46,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"percent": percent, "thousands": "{:,}".format}
+    environment.filters |= {"markdown": markdown, "percent": percent, "thousands": "{:,}".format}
     return environment
 
 

@@ -1,0 +1,107 @@
+"""`finrag replay`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from finrag.cli import options
+from finrag.cli.output import complain, err, print_json, say
+from finrag.errors import InputError
+
+if TYPE_CHECKING:
+    from finrag.replay import Gate
+
+app = typer.Typer()
+
+
+@app.command()
+def replay(
+    dataset: Annotated[str, typer.Argument(help="A JSON Lines, JSON, YAML or CSV file; `golden` for the bundled set.")],
+    baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="Fail only on what passed in this.")] = None,
+    update_baseline: Annotated[
+        bool, typer.Option("--update-baseline", help="Accept this run as the baseline.")
+    ] = False,
+    target: Annotated[str | None, typer.Option(help="Test module:function or a URL instead of finrag.")] = None,
+    filings: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="Run on these, in a collection of their own. Repeatable.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="An id, tag, category or document type. Repeatable.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where the reports go.")] = None,
+    jobs: Annotated[int, typer.Option(min=1, max=64, help="Cases to ask at a time.")] = 1,
+    llm: options.Llm = None,
+    judge: options.Judge = None,
+    recording: Annotated[Path | None, typer.Option(metavar="FILE", help="Replay the model replies in this.")] = None,
+    record: Annotated[bool | None, typer.Option("--record", help="Add the replies that the recording lacks.")] = None,
+    routing: options.Routing = None,
+    top_k: Annotated[int | None, typer.Option(help="Passages for each hop.", show_default=False)] = None,
+    trace: options.Trace = None,
+    privacy: options.Privacy = None,
+    collection: options.Collection = None,
+    project: options.Project = None,
+    embed: options.Embed = None,
+    as_json: options.Json = False,
+) -> None:
+    """Replay golden cases. Exit 1 on a regression or, with no baseline, on any failure; 3 if the run broke."""
+    from finrag.replay import Baseline, Gate, load_cases, prepare_collection, run_cases
+    from finrag.replay.datasets import dataset_name, select_cases
+    from finrag.replay.gate import baseline_for
+    from finrag.settings import load_settings
+
+    if update_baseline and not baseline:
+        raise InputError("--update-baseline needs --baseline FILE.")
+    if filings and (target or collection):
+        raise InputError("--filings makes a collection for finrag's own engine; leave out --target and --collection.")
+    settings = load_settings(
+        llm=llm, judge=judge, recording=recording, record=record or None, routing=routing, top_k=top_k, trace=trace,
+        privacy=privacy, collection=collection, project=project, embed=embed,
+    )  # fmt: skip
+    every_case, name = load_cases(dataset), dataset_name(dataset)
+    cases = select_cases(every_case, only or ())
+    accepted = baseline_for(every_case, baseline, updating=update_baseline) if baseline else None
+    folder = out or settings.home / "replays" / name
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (target or collection):
+        settings = prepare_collection(settings, every_case, filings or ())
+    with _progress() as progress:
+        run = run_cases(cases, settings, target, experiment=name, jobs=jobs, progress=progress)
+    gate = Gate(run, accepted, partial=bool(only))
+    _report(gate, name, folder, as_json=as_json)
+    if baseline and update_baseline:
+        Baseline.of(run, accepted if only else None).write(baseline)
+        say(f"Accepted this run as the baseline {baseline}.")
+    else:
+        raise typer.Exit(gate.exit_code)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], object]]:
+    """Whatever a target prints goes to standard error, so that `--json` stays JSON."""
+    from rich.progress import Progress
+
+    with Progress(console=err, transient=True, disable=not err.is_terminal) as bar, redirect_stdout(sys.stderr):
+        task = bar.add_task("Replaying", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _report(gate: "Gate", name: str, folder: Path, *, as_json: bool) -> None:
+    from finrag.cli.replay_view import show_replay
+    from finrag.replay.outputs import case_row, write_outputs
+
+    files = write_outputs(gate, name, folder)
+    if as_json:
+        for result in gate.run.shown:
+            print_json(case_row(gate, result))
+        print_json(gate.summary())
+    else:
+        show_replay(gate)
+    for problem in gate.run.problems:
+        complain(problem)
+    say(f"Reports in {folder}: {', '.join(file.name for file in files)}")
+    if gate.run.experiment_url:
+        say(f"Experiment: {gate.run.experiment_url}")

@@ -1,0 +1,62 @@
+"""A replay's result, on the terminal."""
+
+from collections.abc import Sequence
+from textwrap import shorten
+
+from rich.table import Table
+from rich.text import Text
+
+from finrag.cli.output import out
+from finrag.replay import CaseResult, Gate
+from finrag.replay.fixes import ranked_fixes
+from finrag.replay.outputs import VERDICTS, rate_tables, skip_reasons
+
+_CASES_SHOWN = 10
+_LONGEST_LINE = 300
+
+
+def show_replay(gate: Gate) -> None:
+    """The verdict comes last, where a CI log ends."""
+    shown = gate.run.shown
+    _show_cases("Errors", [result for result in shown if result.status == "error"])
+    _show_cases("Regressions" if gate.baseline else "Failed", gate.blocking)
+    _show_rates(gate)
+    for fix in ranked_fixes(shown):
+        _line(f"{len(fix.results):>3} {fix.stage}", fix.advice)
+    if suspected := [result.case.id for result in shown if result.suspicion]:
+        _line(f"{len(suspected):>3} suspected faults of the eval", ", ".join(suspected))
+    for reason, count in skip_reasons(gate).items():
+        _line(f"{count:>3} skipped", reason)
+    changes = {change: [result.case.id for result in gate.having(change)] for change in ("fixed", "new")}
+    for change, ids in {**changes, "removed": gate.removed}.items():
+        if ids:
+            _line(f"{len(ids):>3} {change} since the baseline", ", ".join(ids))
+    out.print(f"\nPass rate {gate.run.rate}", soft_wrap=True)
+    style = "bold red" if gate.exit_code else "bold green"
+    out.print(f"{VERDICTS[gate.exit_code]}: {gate.headline}.", style=style, soft_wrap=True)
+
+
+def _show_cases(title: str, results: Sequence[CaseResult]) -> None:
+    if results:
+        out.print(title, style="bold underline")
+    for result in results[:_CASES_SHOWN]:
+        _line(result.case.id, result.case.question)
+        if result.answer:
+            _line("  expected", result.case.wanted)
+            _line("  answer", result.answer)
+        _line(f"  {result.stage or result.status}", result.explanation)
+    if len(results) > _CASES_SHOWN:
+        out.print(f"The report has {len(results) - _CASES_SHOWN} more.")
+
+
+def _show_rates(gate: Gate) -> None:
+    for title, groups in rate_tables(gate).items():
+        table = Table(title, "Pass rate (95% interval, cases)", box=None, pad_edge=False)
+        for group, rate in groups.items():
+            table.add_row(group, str(rate))
+        out.print("", table)
+    out.print()
+
+
+def _line(label: str, text: str) -> None:
+    out.print(Text.assemble((f"{label}: ", "bold"), shorten(text, _LONGEST_LINE)), soft_wrap=True)

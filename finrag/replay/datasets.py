@@ -1,0 +1,117 @@
+"""Files of golden cases."""
+
+import json
+import logging
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rapidfuzz import fuzz, process
+
+from finrag.errors import InputError
+from finrag.files.bundled import bundled
+from finrag.files.csv import field_name
+from finrag.files.records import Record, read_records
+from finrag.files.text import read_text, write_text
+from finrag.replay.cases import Case
+
+VERSION = 1
+BUNDLED_NAME = "golden"
+_IN_A_FOLDER = "cases.jsonl"
+_LISTS = ("evidence", "hops", "tags", "must_cite")
+_OTHER_NAMES = {
+    "question": ("query", "input", "user_input"),
+    "expected": ("expected_answer", "expected_output", "ground_truth", "reference", "answer"),
+    "expect_refusal": ("expected_refusal", "should_refuse"),
+    "document_type": ("doc_type",),
+}
+_FIELDS = (*Case.model_fields, "version", *(name for names in _OTHER_NAMES.values() for name in names))
+
+log = logging.getLogger(__name__)
+
+
+def find_dataset(name: str | Path) -> Path:
+    """A file, a folder that holds `cases.jsonl`, or `golden` for the bundled set."""
+    path = Path(name)
+    if str(name) == BUNDLED_NAME and not path.exists():
+        path = bundled("datasets") / BUNDLED_NAME
+    return path / _IN_A_FOLDER if path.is_dir() else path
+
+
+def dataset_name(dataset: str | Path) -> str:
+    """What reports and Phoenix call a set: its file's name or, for a `cases.jsonl`, its folder's."""
+    path = find_dataset(dataset).absolute()
+    return path.parent.name if path.name == _IN_A_FOLDER and path.parent.name else path.stem
+
+
+def load_cases(dataset: str | Path) -> list[Case]:
+    """Read JSON Lines, JSON, YAML or CSV. Any fault raises InputError, since a dropped case would flatter the run."""
+    path = find_dataset(dataset)
+    records = read_records(path, _FIELDS)
+    _warn_of_typos(records)
+    cases: dict[str, tuple[int, Case]] = {}
+    for record in records:
+        _require_known_version(record)
+        if record.fields.keys() == {"version"}:
+            continue
+        case = _case(record)
+        if case.id in cases:
+            field, cure = ("id", "") if "id" in record.fields else ("question", "; remove one, or give each an id")
+            raise record.error(f"line {cases[case.id][0]} has the same {field}{cure}", field)
+        cases[case.id] = record.line, case
+    if not cases:
+        raise InputError(f"{path} holds no cases.")
+    return [case for _, case in cases.values()]
+
+
+def append_cases(path: Path, cases: Iterable[Case]) -> None:
+    """Add cases to a JSON Lines file, which is made if need be. The lines that it has stay as they are."""
+    if path.suffix.lower() not in (".jsonl", ".ndjson"):
+        raise InputError(f"Cases can only be added to a .jsonl file, not to {path}.")
+    text = read_text(path).rstrip() if path.exists() else ""
+    taken = {case.id for case in load_cases(path)} if text else set()
+    lines = [text] if text else []
+    for case in cases:
+        if case.id in taken:
+            raise InputError(f"{path} already has a case with the id {case.id!r}.")
+        taken.add(case.id)
+        lines.append(json.dumps({"version": VERSION, **case.to_json()}, ensure_ascii=False))
+    write_text(path, "".join(f"{line}\n" for line in lines))
+
+
+def select_cases(cases: Sequence[Case], wanted: Collection[str]) -> list[Case]:
+    """The cases with any of these ids, tags, categories or document types; all of them, if none is named."""
+
+    def matches(case: Case, name: str) -> bool:
+        return name == case.id or field_name(name) in (case.category, case.document_type, *case.tags)
+
+    for name in wanted:
+        if not any(matches(case, name) for case in cases):
+            raise InputError(f"No case has the id, tag, category or document type {name!r}.")
+    return [case for case in cases if not wanted or any(matches(case, name) for name in wanted)]
+
+
+def _case(record: Record) -> Case:
+    fields = dict(record.fields)
+    for name, others in _OTHER_NAMES.items():
+        if name not in fields and (other := next((other for other in others if other in fields), None)):
+            fields[name] = fields[other]
+    for name in _LISTS:
+        if isinstance(value := fields.get(name), str) and value.lstrip().startswith(("[", "{")):
+            if (items := record.items(name)) == [value]:
+                raise record.error("starts like a list or an object, but is not valid JSON", name)
+            fields[name] = items
+    return replace(record, fields=fields).parse(Case)
+
+
+def _require_known_version(record: Record) -> None:
+    if record.text("version", str(VERSION)).removesuffix(".0") != str(VERSION):
+        raise record.error(f"this finrag reads version {VERSION} of the format only", "version")
+
+
+def _warn_of_typos(records: Sequence[Record]) -> None:
+    """Other fields are ignored, so a misspelt `must_cite` would silently weaken a case."""
+    unknown = {name: record for record in reversed(records) for name in record.fields if name not in _FIELDS}
+    for name, record in unknown.items():
+        if near := process.extractOne(name, list(Case.model_fields), scorer=fuzz.ratio, score_cutoff=80):
+            log.warning("%s", record.error(f"ignored; the nearest known field is {near[0]!r}", name))

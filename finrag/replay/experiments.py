@@ -1,0 +1,47 @@
+"""A run as a Phoenix dataset and experiment, where runs can be compared side by side."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from finrag.errors import ServiceError
+from finrag.replay.cases import Case
+from finrag.replay.results import CaseResult, Run
+from finrag.settings import Settings
+from finrag.tracing.phoenix import Phoenix
+from finrag.tracing.phoenix.experiments import Dataset, Example, Trial
+from finrag_evals import Annotation
+
+_OUTPUTS = ("expected", "expect_refusal", "rubric")
+
+
+def record_experiment(run: Run, name: str, settings: Settings) -> Run:
+    """The run with links to its experiment and traces or, if Phoenix fails, with that problem."""
+    try:
+        with Phoenix.open(settings) as phoenix:
+            dataset = Dataset.upload(phoenix.connection, name, [_example(result.case) for result in run.shown])
+            trials = [_trial(result, result.started) for result in run.shown if result.started]
+            url = dataset.add_experiment(f"{run.system} {run.started:%Y-%m-%d %H:%M:%S}", run.setup, trials)
+            linked = (replace(r, trace_url=r.trace_id and phoenix.trace_url(r.trace_id)) for r in run.results)
+            return replace(run, results=tuple(linked), experiment_url=url)
+    except ServiceError as error:
+        return replace(run, problems=(*run.problems, f"The experiment was not recorded. {error}"))
+
+
+def _example(case: Case) -> Example:
+    fields = case.to_json()
+    output = {name: fields.pop(name) for name in _OUTPUTS if name in fields}
+    return Example(fields.pop("id"), {"question": fields.pop("question")}, output, fields)
+
+
+def _trial(result: CaseResult, start: datetime) -> Trial:
+    end, error = start + timedelta(seconds=result.seconds), result.reason if result.status == "error" else None
+    return Trial(result.case.id, {"answer": result.answer}, start, end, result.trace_id, error, [*_evaluations(result)])
+
+
+def _evaluations(result: CaseResult) -> Iterator[Annotation]:
+    """An error scores 0 for `passed`, so that Phoenix's mean is the pass rate."""
+    yield Annotation("", "passed", result.stage or result.status, float(result.status == "passed"), result.reason)
+    for name, score in result.measures.items():
+        if name.startswith("retrieval") and not result.case.gold.refusal:
+            yield Annotation("", name, score=score)

@@ -1,0 +1,45 @@
+"""What to change, ranked by the failed cases that it could win."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from finrag.replay.results import CaseResult
+
+_ADVICE = {
+    "routing": (
+        "Mend routing. The search went to the wrong issuer, period or filing: check each filing's issuer and "
+        "fiscal year with `finrag filings`, and correct them in a manifest."
+    ),
+    "retrieval": "Retrieve more or better. The evidence was not found: raise `top_k`, set `embed`, or add a reranker.",
+    "context_dropped": "Keep what was found. It reached no model: raise `context_window`, or check the reranker.",
+    "generation": (
+        "Mend the answerer. It had the evidence and answered wrongly: turn `guard` on, or try another `llm`."
+    ),
+    "needless_refusal": (
+        "Answer more. The answerer declined what the filings hold: add the line items to `vocabulary`, or set `llm`."
+    ),
+    "missed_refusal": "Refuse more. These questions have no answer in the filings, and got one.",
+    "citations": "Mend citations. The answers are right, but their citations are missing or do not bear them out.",
+    "loop": "Stop the agent from repeating a call with the same arguments.",
+    "unknown": "Have the target return its `contexts`. Without them, no stage can be blamed for a wrong answer.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    """`results` first went wrong at this stage. A later stage may fail them still, so their count is a ceiling."""
+
+    stage: str
+    advice: str
+    results: tuple[CaseResult, ...]
+
+
+def ranked_fixes(results: Iterable[CaseResult]) -> list[Fix]:
+    """The system's failures by stage, the largest group first. Cases that are suspected themselves are left out."""
+    by_stage = defaultdict(list)
+    for result in results:
+        if result.stage and not result.suspicion:
+            by_stage[result.stage].append(result)
+    fixes = [Fix(stage, _ADVICE[stage], tuple(failed)) for stage, failed in by_stage.items()]
+    return sorted(fixes, key=lambda fix: (-len(fix.results), fix.stage))

@@ -1,0 +1,99 @@
+"""The files that a replay leaves: CSV, JUnit XML, Markdown and HTML."""
+
+from collections import Counter
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from finrag.files.csv import write_csv
+from finrag.files.text import write_text
+from finrag.replay.fixes import ranked_fixes
+from finrag.replay.gate import Gate
+from finrag.replay.results import MEASURES, CaseResult
+from finrag.reports.junit import JUnitCase, Outcome, junit_xml
+from finrag.reports.pages import write_page
+from finrag_evals.rates import Rate
+
+VERDICTS = {0: "The gate passed", 1: "The gate failed", 3: "The run broke"}
+_JUNIT_OUTCOMES: dict[str, Outcome] = {"passed": None, "failed": "skipped", "skipped": "skipped", "error": "error"}
+
+
+def write_outputs(gate: Gate, name: str, folder: Path) -> list[Path]:
+    """Each run adds a CSV file, and replaces the others. The Markdown report comes first."""
+    context = _context(gate, name)
+    pages = [folder / "report.md", folder / "report.html"]
+    for page in pages:
+        write_page(page, f"replay/{page.name}", **context)
+    write_text(junit := folder / "junit.xml", junit_xml(name, gate.run.started, _junit_cases(gate)))
+    stem = f"results-{gate.run.started:%Y%m%dT%H%M%SZ}"
+    table = next(path for n in count() if not (path := folder / f"{stem}{f'-{n}' * bool(n)}.csv").exists())
+    rows = [case_row(gate, result) for result in gate.run.shown]
+    write_csv(table, list(rows[0]), rows)
+    return [*pages, junit, table]
+
+
+def case_row(gate: Gate, result: CaseResult) -> dict[str, Any]:
+    """One case, as the CSV file and `--json` give it."""
+    case, measures = result.case, result.measures
+    return {
+        "id": case.id,
+        "status": result.status,
+        "change": gate.changes.get(case.id),
+        "category": case.category,
+        "document_type": case.document_type,
+        "score": _rounded(result.score),
+        "threshold": result.threshold,
+        "stage": result.stage,
+        "suspicion": result.suspicion and result.suspicion.kind,
+        "reason": result.explanation,
+        "question": case.question,
+        "expected": case.wanted,
+        "answer": result.answer,
+        **{name: _rounded(measures.get(name)) for name in MEASURES},
+        "seconds": _rounded(result.seconds),
+        "trace_id": result.trace_id,
+        "trace_url": result.trace_url,
+    }
+
+
+def rate_tables(gate: Gate) -> dict[str, dict[str, Rate]]:
+    return {
+        "Category": gate.run.rates_by(lambda case: case.category),
+        "Document type": gate.run.rates_by(lambda case: case.document_type),
+    }
+
+
+def skip_reasons(gate: Gate) -> Counter[str]:
+    return Counter(result.reason for result in gate.run.results if result.status == "skipped")
+
+
+def _context(gate: Gate, name: str) -> dict[str, Any]:
+    shown = gate.run.shown
+    return {
+        "name": name,
+        "gate": gate,
+        "run": gate.run,
+        "verdict": VERDICTS[gate.exit_code],
+        "rates": rate_tables(gate),
+        "fixes": ranked_fixes(shown),
+        "suspected": [result for result in shown if result.suspicion],
+        "errors": [result for result in shown if result.status == "error"],
+        "skips": skip_reasons(gate),
+    }
+
+
+def _junit_cases(gate: Gate) -> list[JUnitCase]:
+    """The file agrees with the exit code: a failure that the baseline accepts is a skip, as pytest's xfail is."""
+    blocking = {result.case.id for result in gate.blocking}
+    cases = []
+    for result in gate.run.shown:
+        row = case_row(gate, result)
+        details = "\n".join(f"{key}: {row[key]}" for key in ("question", "expected", "answer", "trace_url") if row[key])
+        message = ": ".join(filter(None, (row["change"], result.stage, row["reason"])))
+        outcome: Outcome = "failure" if result.case.id in blocking else _JUNIT_OUTCOMES[result.status]
+        cases.append(JUnitCase(result.case.id, result.case.category, result.seconds, outcome, message, details))
+    return [*cases, *(JUnitCase("run", "replay", 0, "error", problem) for problem in gate.run.problems)]
+
+
+def _rounded(number: float | None) -> float | None:
+    return None if number is None else round(number, 4)

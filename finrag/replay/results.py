@@ -1,0 +1,135 @@
+"""What became of each case."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from statistics import fmean
+from typing import Literal
+
+from finrag.replay.cases import Case
+from finrag_evals import Episode, Evaluation
+from finrag_evals.rates import Rate
+
+Status = Literal["passed", "failed", "error", "skipped"]
+MEASURES = ("retrieval_precision", "retrieval_recall", "hop_quality", "figures")
+WITHHELD = "Withheld in privacy mode."
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """One thing that an answer is held to, scored from 0 to 1."""
+
+    name: Literal["answer", "rubric", "figures", "citations", "hops"]
+    score: float
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Suspicion:
+    """A sign that a failure is the case's fault, not the system's."""
+
+    kind: Literal["gold_not_in_corpus", "ambiguous_question", "conflicting_cases"]
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class CaseResult:
+    """`stage` is where a failed case first went wrong, and `cause` what happened there."""
+
+    case: Case
+    status: Status
+    reason: str = ""
+    checks: tuple[Check, ...] = ()
+    threshold: float | None = None
+    stage: str | None = None
+    cause: str = ""
+    suspicion: Suspicion | None = None
+    episode: Episode | None = None
+    evaluation: Evaluation | None = None
+    started: datetime | None = None
+    seconds: float = 0.0
+    trace_id: str | None = None
+    trace_url: str | None = None
+
+    @property
+    def answer(self) -> str:
+        return self.episode.answer if self.episode else ""
+
+    @property
+    def explanation(self) -> str:
+        """What is wrong and, if it lies further back, its cause."""
+        return f"{self.reason} {self.cause}".strip()
+
+    @property
+    def score(self) -> float | None:
+        """The weakest check's. An error has none."""
+        return min((check.score for check in self.checks), default=None)
+
+    @property
+    def measures(self) -> dict[str, float]:
+        """The mean, over this trace's spans, of each of the `MEASURES` that could be judged."""
+        scores = defaultdict(list)
+        for annotation in self.evaluation.annotations if self.evaluation else ():
+            if annotation.name in MEASURES and annotation.score is not None:
+                scores[annotation.name].append(annotation.score)
+        return {name: fmean(values) for name, values in scores.items()}
+
+    def without_text(self) -> "CaseResult":
+        """Ids, labels and scores only."""
+        labels = self.case.model_dump(include={"id", "category", "document_type", "tags", "expect_refusal"})
+        return replace(
+            self,
+            case=Case(question=WITHHELD, expected=WITHHELD, **labels),
+            reason=self.reason if self.status == "skipped" else WITHHELD,
+            cause="",
+            checks=tuple(replace(check, reason=WITHHELD) for check in self.checks),
+            suspicion=self.suspicion and replace(self.suspicion, reason=WITHHELD),
+            episode=None,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """One replay. `problems` are what broke outside any case, such as Phoenix."""
+
+    system: str
+    started: datetime
+    results: tuple[CaseResult, ...]
+    setup: Mapping[str, object] = field(default_factory=dict)
+    problems: tuple[str, ...] = ()
+    experiment_url: str | None = None
+    private: bool = False
+
+    @property
+    def counts(self) -> Counter[Status]:
+        return Counter(result.status for result in self.results)
+
+    @property
+    def broken(self) -> bool:
+        return bool(self.problems or self.counts["error"])
+
+    @property
+    def rate(self) -> Rate:
+        return pass_rate(self.results)
+
+    @property
+    def measures(self) -> dict[str, tuple[float, int]]:
+        """Each measure's mean and its number of cases. A case that must be refused has nothing to find."""
+        judged = [result.measures for result in self.results if not result.case.gold.refusal]
+        scores = {name: [measures[name] for measures in judged if name in measures] for name in MEASURES}
+        return {name: (fmean(values), len(values)) for name, values in scores.items() if values}
+
+    @property
+    def shown(self) -> tuple[CaseResult, ...]:
+        """The results as they may be printed or stored."""
+        return tuple(result.without_text() for result in self.results) if self.private else self.results
+
+    def rates_by(self, group: Callable[[Case], str]) -> dict[str, Rate]:
+        names = sorted({group(result.case) for result in self.results})
+        return {name: pass_rate(result for result in self.results if group(result.case) == name) for name in names}
+
+
+def pass_rate(results: Iterable[CaseResult]) -> Rate:
+    """Errors stay in the denominator, so that a crash never improves a rate."""
+    return Rate.of(result.status == "passed" for result in results if result.status != "skipped")

@@ -1,0 +1,109 @@
+"""A replay from end to end: ask each case, judge its trace, and score it."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from finrag.errors import ServiceError
+from finrag.models import open_model
+from finrag.monitor import Outcome, Panel, annotate_spans
+from finrag.replay.cases import Case, Scoring
+from finrag.replay.corpus import Corpus
+from finrag.replay.experiments import record_experiment
+from finrag.replay.results import CaseResult, Run
+from finrag.replay.rubric import Judge, RubricJudge
+from finrag.replay.scoring import score_case
+from finrag.replay.suspicions import suspect
+from finrag.replay.systems import Attempt, System, open_system
+from finrag.replay.targets import Target
+from finrag.settings import Settings
+
+if TYPE_CHECKING:
+    from finrag.engine import FilingQueryEngine
+
+PROJECT = "finrag-replay"
+"""Where traces go unless a project is set, so that they stay out of production's charts."""
+_NEEDS = "needs_"
+
+
+def run_cases(
+    cases: Sequence[Case],
+    settings: Settings,
+    target: "str | Target | FilingQueryEngine | None" = None,
+    *,
+    judge: Judge | None = None,
+    experiment: str | None = None,
+    jobs: int = 1,
+    progress: Callable[[int, int], object] = lambda *_: None,
+) -> Run:
+    """Replay cases against a target or, without one, against finrag on the collection of the settings.
+
+    An open engine is a target too, and brings its own settings. With tracing on, the traces are annotated and,
+    under the name `experiment`, recorded as a Phoenix dataset and experiment.
+    """
+    if not (target is None or isinstance(target, str) or callable(target)):
+        settings = target.settings
+    elif "project" not in settings.model_fields_set:
+        settings = settings.model_copy(update={"project": PROJECT})
+    if judge is None and settings.judge:
+        judge = RubricJudge(open_model(settings.judge, settings, cached=True))
+    started, panel = datetime.now(UTC), Panel.of(settings)
+    with open_system(settings, target) as system:
+        skips = {case.id: why for case in cases if (why := _why_skip(case, system.corpus, judge))}
+        attempts = _attempt_all(system, [case for case in cases if case.id not in skips], jobs, progress)
+        outcomes, problems = _assess(system, attempts, settings, panel)
+        scored = {one.case.id: _result(one, outcomes[one.trace_id], settings, judge) for one in attempts}
+        results = [scored.get(case.id) or CaseResult(case, "skipped", skips[case.id]) for case in cases]
+        results = [replace(result, suspicion=suspect(result, cases, system.corpus)) for result in results]
+    run = Run(system.name, started, tuple(results), system.setup, problems, private=settings.privacy)
+    return record_experiment(run, experiment, settings) if experiment and settings.trace and not problems else run
+
+
+def _why_skip(case: Case, corpus: Corpus | None, judge: Judge | None) -> str | None:
+    if case.method is Scoring.RUBRIC and judge is None:
+        return "needs a judge"
+    need = next((tag for tag in case.tags if tag.startswith(_NEEDS)), None)
+    if need and corpus and not all(map(corpus.holds, case.gold.evidence)):
+        return need.replace("_", " ")
+    return None
+
+
+def _attempt_all(
+    system: System, cases: Sequence[Case], jobs: int, progress: Callable[[int, int], object]
+) -> list[Attempt]:
+    attempts = []
+    with ThreadPoolExecutor(jobs) as pool:
+        # A single job stays on this thread, to which a target's database connection may be tied.
+        for attempt in pool.map(system.attempt, cases) if jobs > 1 else map(system.attempt, cases):
+            attempts.append(attempt)
+            progress(len(attempts), len(cases))
+    return attempts
+
+
+def _assess(
+    system: System, attempts: Sequence[Attempt], settings: Settings, panel: Panel
+) -> tuple[dict[str, Outcome], tuple[str, ...]]:
+    """The verdicts by trace id. If Phoenix fails, the run is broken, but its cases are still judged."""
+
+    def judged(settings: Settings) -> dict[str, Outcome]:
+        spans = [span for attempt in attempts for span in attempt.spans]
+        gold = {attempt.trace_id: attempt.case.gold for attempt in attempts}
+        return {outcome.trace_id: outcome for outcome in annotate_spans(settings, spans, gold=gold, panel=panel)}
+
+    try:
+        if not system.tracing.flush():
+            raise ServiceError("Phoenix did not take the traces. Start it, or replay with --no-trace.")
+        return judged(settings), ()
+    except ServiceError as error:
+        return judged(settings.model_copy(update={"trace": False})), (str(error),)
+
+
+def _result(attempt: Attempt, outcome: Outcome, settings: Settings, judge: Judge | None) -> CaseResult:
+    if attempt.error or outcome.status == "errors" or not outcome.verdicts:
+        result = CaseResult(attempt.case, "error", attempt.error or outcome.reason)
+    else:
+        result = score_case(attempt.case, outcome.verdicts[0], settings.thresholds, judge)
+    trace_id = attempt.trace_id if settings.trace else None
+    return replace(result, started=attempt.started, seconds=attempt.seconds, trace_id=trace_id)

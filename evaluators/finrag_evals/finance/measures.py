@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
 
+from finrag_evals.finance.currencies import DOLLARS
 from finrag_evals.finance.outline import Line, figure_in
 from finrag_evals.finance.quantities import Quantity, Unit
-from finrag_evals.finance.units import DOLLARS, Units, read_units
+from finrag_evals.finance.units import Units, read_units
 
 
 class Kind(Enum):

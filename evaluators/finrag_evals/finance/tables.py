@@ -162,7 +162,8 @@ def _table_units(
         sign = next(iter(signs))
         units = units.over(Units(currency="$" if sign == "USD" else sign))
     in_headings = any(read_units(heading).currency == "$" for heading in headings)
-    if units.currency == "$" or in_headings or (units.scale and not units.currency and not signs):
+    of_money = units.scale or any(meaning_of(heading).minor_unit for heading in headings)
+    if units.currency == "$" or in_headings or (of_money and not units.currency and not signs):
         units = units.over(Units(currency="$" if in_headings else None)).over(Units(currency=currency))
     to_the_cent = sum(decimals(figure) >= 2 for figure in amounts)
     coarser = any(decimals(figure) < 2 for figure in amounts)

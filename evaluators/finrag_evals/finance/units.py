@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from finrag_evals.finance.currencies import DOLLARS
 from finrag_evals.finance.quantities import SCALE_NAMES
-
-DOLLARS = frozenset(("USD", "AUD", "CAD", "NZD", "HKD", "SGD", "TWD"))
 
 _CURRENCIES = {
     "USD": r"U\.?S\.?\s?\$|(?:U\.?S\.?|United States) dollars?",
@@ -122,7 +121,7 @@ def read_units(text: str) -> Units:
         power = _power(match[match.lastgroup]) if match.lastgroup else 0
         clause = _PER_SHARE.sub("", text[clause_start : match.start()].rpartition("(")[2])
         excepted = _EXCEPT.search(clause)
-        if _SHARES.search(clause) and scale is None and not excepted and _MONEY_WORDS.search(clause):
+        if _SHARES.search(clause) and scale is None and not excepted and _MONEY_WORDS.search(clause + match[0]):
             scale = power
         elif _SHARES.search(clause) and (scale is not None or not excepted):
             share_scale = power

@@ -1,10 +1,11 @@
 """A document's grids, each read with what stands above it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from finrag.filings.layout import Grid
 from finrag.filings.model import Block, Metadata, PageTable, Paragraph
-from finrag.filings.tables.boxes import join_parts
+from finrag.filings.tables.boxes import is_amount, join_parts
 from finrag.filings.tables.context import heading_texts, setting_of, standing_units
 from finrag.filings.tables.drafts import Draft, continued, draft_of
 from finrag.filings.tables.joining import join_grids
@@ -13,8 +14,11 @@ from finrag.filings.tables.panels import find_panels
 from finrag.filings.tables.scales import known_scales, lacks_scale, matched_units
 from finrag.filings.tables.tagged import with_tags
 from finrag_evals.finance.dating import Setting
+from finrag_evals.finance.quantities import parse_cell, uses_decimal_comma
 from finrag_evals.finance.tables import RawRow, Table, build_table
 from finrag_evals.finance.units import Units
+
+_SWAPPED_MARKS = str.maketrans(".,", ",.")
 
 
 def read_grids(blocks: Sequence[Paragraph | Grid], metadata: Metadata) -> list[Block]:
@@ -57,6 +61,8 @@ def _as_paragraphs(grid: Grid) -> Iterator[Paragraph]:
 
 def _build(draft: Draft, usual: Units, setting: Setting, currency: str | None) -> Table:
     rows = [RawRow(row.label, _values(row), row.indent) for row in draft.rows]
+    if uses_decimal_comma(text for row in rows for text in row.values if is_amount(text)):
+        rows = [replace(row, values=tuple(map(_with_decimal_point, row.values))) for row in rows]
     lead = draft.lead
     table = build_table(
         lead.title,
@@ -69,6 +75,12 @@ def _build(draft: Draft, usual: Units, setting: Setting, currency: str | None) -
         usual=usual,
     )
     return with_tags(table, [row.boxes for row in draft.rows if row.has_values], setting)
+
+
+def _with_decimal_point(text: str) -> str:
+    """Respell 1.234,5, so that a row that is stored alone cannot be read the other way."""
+    figure, swapped = parse_cell(text, decimal_comma=True), text.translate(_SWAPPED_MARKS)
+    return swapped if figure and figure == parse_cell(swapped) else text
 
 
 def _values(row: BodyRow) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """True cells to score an extraction against: from a file that lists them, or from a filing's XBRL tags."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from finrag.errors import InputError
 from finrag.files.records import Record, read_records
+from finrag.files.text import read_text
 from finrag.filings.layout import Grid, GridRow, Layout
 from finrag.filings.tables.boxes import is_amount, join_parts
 from finrag.filings.tables.flat import unit_name
@@ -18,15 +20,19 @@ from finrag_evals.finance.quantities import Quantity, Unit, parse_cell, uses_dec
 
 VERSION = 1
 FIELDS = ("row", "value", "period_end", "months", "unit", "page", "page_index", "document", "version")
+_ONLY_VERSION = f"this finrag reads version {VERSION} of the format only"
+_VERSION_ON_TOP = re.compile(r"""\bversion["']?\s*:\s*["']?(\d{1,6})""", re.IGNORECASE)
 _PRINTED_MINUS = ("(", "-", "−", "–")
 
 
 def read_truth(path: Path, document: str) -> list[FlatCell]:
     """The cells that a ground-truth file lists for a document. Rows that name no document hold for any."""
     records = read_records(path, FIELDS)
+    if (stated := _VERSION_ON_TOP.search(read_text(path)[:200])) and int(stated[1]) != VERSION:
+        raise InputError(f"{path} is of version {stated[1]}; {_ONLY_VERSION}.")
     for record in records:
         if _whole_number(record, "version") not in (None, VERSION):
-            raise record.error(f"this finrag reads version {VERSION} of the format only", "version")
+            raise record.error(_ONLY_VERSION, "version")
     own = [record for record in records if record.text("document", document).casefold() == document.casefold()]
     if not own:
         raise InputError(f"{path} lists no cells for {document}.")

@@ -38,11 +38,15 @@ class Pipeline:
     guard: bool = False
     span_name: str = "query"
 
-    def ask(self, question: str, kind: Kind | None = None) -> Answer:
+    def ask(self, question: str, kind: Kind | None = None, *, given: Sequence[Passage] | None = None) -> Answer:
+        """With `given` passages nothing is searched: they go to the answerer in one step."""
         _require_askable(question)
         with self.tracing.span(self.span_name, "CHAIN", question) as root:
             request, plan, issuers = self._plan(question, kind)
-            hops = [self._hop(one, issuers, number, alone=len(plan) == 1) for number, one in enumerate(plan, 1)]
+            if given is None:
+                hops = [self._hop(one, issuers, number, alone=len(plan) == 1) for number, one in enumerate(plan, 1)]
+            else:
+                hops = [self._from_given(request, tuple(_under_one_name(passage, issuers) for passage in given))]
             draft = hops[0].draft if len(hops) == 1 else self._compose(request, hops, issuers)
             root.answer(draft.text, pages_of(draft.cited), draft.refused)
         return Answer(
@@ -79,6 +83,9 @@ class Pipeline:
             draft = Draft.refusal(missing) if missing else self._write("answer", Task(request, passages), final=alone)
             hop.output(draft.text)
         return _Hop(request, passages, draft, missing)
+
+    def _from_given(self, request: Request, passages: tuple[Passage, ...]) -> _Hop:
+        return _Hop(request, passages, self._write("answer", Task(request, passages), final=True), None)
 
     def _compose(self, request: Request, hops: Sequence[_Hop], issuers: Mapping[str, IssuerMention]) -> Draft:
         if not request.skips_missing and (absent := _not_indexed(request, issuers)):

@@ -13,6 +13,9 @@ from finrag.models.replies import Prompt
 from finrag.tracing import OpenSpan
 from finrag_evals import Passage
 
+TRIMMED = "finrag.prompt.trimmed"
+"""The attribute that lists the passages which were dropped or shortened to fit the window."""
+
 
 @dataclass(frozen=True, slots=True)
 class Writer:
@@ -55,7 +58,7 @@ def _record_prompt(
         span.set(f"llm.input_messages.{position}.message.role", role)
         span.set(f"llm.input_messages.{position}.message.content", text)
     if dropped:
-        span.set("finrag.prompt.trimmed", [cite(passage) for passage in dropped])
+        span.set(TRIMMED, [cite(passage) for passage in dropped])
 
 
 def _record_reply(span: OpenSpan, reply: Reply) -> None:

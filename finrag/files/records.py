@@ -37,6 +37,8 @@ class Record:
     source: str
     line: int
     fields: Mapping[str, Any]
+    written: Mapping[str, Any] | None = None
+    """The fields under their names as written, for a file whose names are data."""
 
     def error(self, problem: str, field: str | None = None) -> InputError:
         """An error that names the file, the line and the field."""
@@ -84,7 +86,7 @@ def read_records(
     for line, value in _entries(_read(path, source), path.suffix.lower(), expected):
         if isinstance(value, dict):
             fields = {field_name(str(name)): item for name, item in value.items() if item is not None}
-            records.append(Record(source, line, fields))
+            records.append(Record(source, line, fields, value))
             continue
         problem = value.problem if isinstance(value, Fault) else "a row must be an object with named fields"
         error = Record(source, line, {}).error(problem)

@@ -1,0 +1,1 @@
+"""The Enterprise RAG Challenge, rounds 1 and 2: answering its questions, and scoring submissions."""

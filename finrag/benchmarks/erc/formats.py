@@ -1,0 +1,140 @@
+"""The challenge's files. Round 1 has `question`, `schema` and `answer` where round 2 has `text`, `kind` and `value`."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from finrag.errors import InputError
+from finrag.files.records import Record, read_records
+from finrag.files.text import write_text
+
+NOT_AVAILABLE = "N/A"
+KINDS = ("number", "name", "names", "boolean")
+_TEXT_FIELDS = ("question_text", "text", "question")
+_FIELDS = (*_TEXT_FIELDS, "kind", "schema", "value", "answer", "references")
+
+Round = Literal[1, 2]
+Value = float | bool | str | list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    text: str
+    kind: str
+    round: Round = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """A page of a report, counted from 0."""
+
+    sha1: str
+    index: int
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A submission's answer to one question."""
+
+    value: Value
+    pages: tuple[Page, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Truth:
+    """Any of the `accepted` answers is right. One page of each pool should be cited."""
+
+    question: Question
+    accepted: tuple[str, ...]
+    pools: tuple[frozenset[Page], ...] = ()
+
+
+def read_questions(path: Path) -> list[Question]:
+    questions = [_question(record) for record in read_records(path, _FIELDS)]
+    if not questions:
+        raise InputError(f"{path} holds no question.")
+    return questions
+
+
+def read_key(path: Path) -> list[Truth]:
+    """The questions that count: one for which the key accepts no answer was withdrawn."""
+    truths = [truth for truth in map(_truth, _key_records(path)) if truth.accepted]
+    if not truths:
+        raise InputError(f"{path} accepts no answer to any question; give the challenge's answers.json.")
+    return truths
+
+
+def read_submission(path: Path) -> dict[str, Entry]:
+    """By the question's text."""
+    return {_text(record): _entry(record) for record in read_records(path, _FIELDS)}
+
+
+def write_submission(path: Path, answered: Sequence[tuple[Question, Entry]], name: str, email: str) -> None:
+    """In the format of the round that the questions came from."""
+    content: object
+    if all(question.round == 1 for question, _ in answered):
+        content = [{"question": asked.text, "schema": asked.kind, "answer": entry.value} for asked, entry in answered]
+    else:
+        content = {"submission_name": name, "team_email": email, "answers": [answer_row(*pair) for pair in answered]}
+    write_text(path, json.dumps(content, indent=2, allow_nan=False) + "\n")
+
+
+def answer_row(question: Question, entry: Entry) -> dict[str, Any]:
+    """One answer as round 2 writes it."""
+    references = [{"pdf_sha1": page.sha1, "page_index": page.index} for page in entry.pages]
+    return {"question_text": question.text, "kind": question.kind, "value": entry.value, "references": references}
+
+
+def _text(record: Record) -> str:
+    return record.text(next((name for name in _TEXT_FIELDS if name in record.fields), "question"))
+
+
+def _question(record: Record) -> Question:
+    field = "schema" if "schema" in record.fields else "kind"
+    kind = record.text(field).strip().lower()
+    if kind not in KINDS:
+        raise record.error(f"must be one of {', '.join(KINDS)}", field)
+    return Question(_text(record), kind, 1 if field == "schema" else 2)
+
+
+def _key_records(path: Path) -> Iterator[Record]:
+    """Round 2's key is one object, with the questions as its names."""
+    for record in read_records(path, _FIELDS):
+        if record.written and all(isinstance(truth, dict) for truth in record.written.values()):
+            for text, truth in record.written.items():
+                yield Record(record.source, record.line, {**truth, "question": text})
+        else:
+            yield record
+
+
+def _truth(record: Record) -> Truth:
+    question = _question(record)
+    if "value" in record.fields:
+        raise record.error("this is a submission; give the key first, then the submissions")
+    answers = record.items("answer" if question.round == 1 else "answers")
+    accepted = tuple(str(answer) for answer in answers if answer is not None)
+    return Truth(question, accepted, tuple(_pool(record, pool) for pool in record.items("reference_pools") if pool))
+
+
+def _pool(record: Record, pages: object) -> frozenset[Page]:
+    if not isinstance(pages, list):
+        raise record.error('each pool must be a list of "SHA1:PAGE"', "reference_pools")
+    return frozenset(_page(record, "reference_pools", *str(page).partition(":")[::2]) for page in pages)
+
+
+def _entry(record: Record) -> Entry:
+    value = record.fields.get("value", record.fields.get("answer", NOT_AVAILABLE))
+    references = [cited for cited in record.items("references") if cited is not None]
+    if not all(isinstance(cited, Mapping) for cited in references):
+        raise record.error('each must be {"pdf_sha1", "page_index"}', "references")
+    pages = (_page(record, "references", cited.get("pdf_sha1"), cited.get("page_index")) for cited in references)
+    return Entry([str(name) for name in value] if isinstance(value, list | dict) else value, tuple(pages))
+
+
+def _page(record: Record, field: str, sha1: Any, index: Any) -> Page:
+    try:
+        return Page(sha1.strip().lower(), int(index))
+    except (AttributeError, TypeError, ValueError, OverflowError):
+        raise record.error("a page needs its report's SHA-1 and a whole number", field) from None

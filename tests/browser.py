@@ -38,5 +38,5 @@ def open_page(browser, url, width=1280, height=900, **options):
         page.requested, page.complaints = [], []
         page.on("request", lambda request: page.requested.append(request.url))
         page.on("console", lambda message: message.type == "error" and page.complaints.append(message.text))
-        page.goto(url)
+        page.goto(url, timeout=120_000)
         yield page

@@ -83,9 +83,9 @@ class Answer:
         return sorted({*filter(None, map(self._section, self._grounds()))})
 
     def passage_of(self, source: Mapping[str, Any]) -> Passage | None:
-        """The passage that a source points into, unless the trace has changed since it was annotated."""
+        """The passage that a source points into, unless the source's text was withheld or the trace has changed."""
         for passage in self.episode.passages[source["passage"] :][:1]:
-            if passage.text[source["start"] : source["end"]] == source["text"]:
+            if passage.text[source["start"] : source["end"]] == source.get("text"):
                 return passage
         return None
 

@@ -15,9 +15,9 @@ _APPROVING = {
     *("right", "accurate", "factual", "faithful", "grounded", "not_hallucinated", "false_positive", "fine"),
     *("pass", "positive", "helpful", "thumbs_up", "👍"),
 }
+_STAGES = {"routing", "retrieval", "context_dropped", "generation", "needless_refusal", "loop", "error"}
 _OBJECTING = {
-    *("hallucinated", "unsupported", "incorrect", "failed", "needless_refusal"),
-    *("routing", "retrieval", "context_dropped", "generation", "loop", "error"),
+    *("hallucinated", "unsupported", "incorrect", "failed", *_STAGES),
     *("wrong", "inaccurate", "hallucination", "unfaithful", "ungrounded", "bad"),
     *("fail", "negative", "unhelpful", "thumbs_down", "👎"),
 }
@@ -75,9 +75,10 @@ def _agree(ours: StoredAnnotation, theirs: StoredAnnotation) -> bool | None:
         return True
     mine, other = _approves(ours, ours.name), _approves(theirs, ours.name)
     if mine is None or other is None:
-        labelled = ours.name == theirs.name and ours.label and theirs.label
-        return False if labelled and (_label(theirs) in _KNOWN or _label(ours) not in _KNOWN) else None
-    return mine == other and not (ours.name == theirs.name == "diagnosis" and theirs.label and not mine)
+        # Two of finrag's labels can be told apart, and so can two of a user's own evaluator.
+        alike = ours.name == theirs.name and (_label(ours) in _KNOWN) == (_label(theirs) in _KNOWN)
+        return False if alike and ours.label and theirs.label else None
+    return mine == other and len({_label(ours), _label(theirs)} & _STAGES) < 2
 
 
 def _approves(annotation: StoredAnnotation, our_name: str) -> bool | None:

@@ -223,6 +223,12 @@ def test_a_missing_scale_comes_from_the_notes_or_from_the_same_figures():
     assert cells(declared)["Salary", "FY2025"] == "$9,999 thousand"
 
 
+def test_a_table_of_ranges_is_still_a_table():
+    (table,) = tables(grid("                    2025          2024\nVolatility     39% - 58%     47% - 61%"))
+
+    assert table.rows[0].values == ("39% - 58%", "47% - 61%")
+
+
 def test_page_numbers_and_form_names_are_no_figures():
     contents = grid("Business      1\nRisks         5\nProperties   18\nExhibits     53")
     exhibits = grid("Description      Form      Exhibit\nBylaws           10-K          3.2", page=3)

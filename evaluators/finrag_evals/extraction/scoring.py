@@ -1,6 +1,7 @@
 """Extracted cells against true ones, with each way of being wrong counted apart."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -130,4 +131,4 @@ def _same_row(true: str, found: str) -> bool:
 
 
 def _letters(text: str) -> str:
-    return _NOT_LETTERS.sub("", _MARKS.sub("", text.casefold()))
+    return _NOT_LETTERS.sub("", _MARKS.sub("", unicodedata.normalize("NFKC", text).casefold()))

@@ -20,7 +20,7 @@ from finrag_evals.finance.units import Units, is_caption, read_units
 __all__ = ["PARENT_SEPARATOR", "Cell", "RawRow", "Row", "Table", "assemble_table", "build_table"]
 
 _REFERENCES = re.compile(
-    r"(?:(?:foot)?notes?|pages?|ref\.?|.*\b(?:exhibit|form|file))(?: no\.?| number| ref\w*\.?)?", re.IGNORECASE
+    r"(?:(?:foot)?notes?|ref\.?|.*\b(?:pages?|exhibit|form|file))(?: no\.?| number| ref\w*\.?)?", re.IGNORECASE
 )
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _HEADS_YEARS = re.compile(r"matur|expir|\bdates?\b|\bsince\b|\byear\b(?! end)", re.IGNORECASE)

@@ -14,7 +14,7 @@ from finrag.filings.layout import Box, GridRow
 _WIDEST_SPAN = 1000
 _SPACE_POINTS = 2.5
 _COLUMN_POINTS = 10
-_FIGURE = re.compile(r"[^a-z]{0,6}\d[\d,.' ]*\W{0,4}(?:\w{1,8}\W?)?")
+_FIGURE = re.compile(r"[^a-z]{0,6}\d[\d,.' ]*\W{0,4}(?:[\w.]{1,8} ?\W?)?")
 
 
 def read_rows(table: Element, tags: Tags) -> tuple[GridRow, ...]:

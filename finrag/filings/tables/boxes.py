@@ -12,6 +12,8 @@ _CLOSER = re.compile(r"(?:\) ?%?|% ?\)?|\)? ?(?:pts?|bps?|ppts?|x)\.?)(?: ?\(\w\
 _MARK = re.compile(r"(?:(?:\([a-z]\)|\[\w\]|[*†‡]+),? ?)+")
 _NUMBERED_MARK = re.compile(r"(?:\(\d\),? ?)+|\d")
 _TRAILING_MARKS = re.compile(r"(?:,? ?(?:\((?:\d\d?|[a-rt-z])(?:, ?\w)*\)(?<!\([mp]\))|\[\w\]|[*†‡¹²³⁴⁵⁶⁷⁸⁹]))+(?=:?$)")
+_END = r"\$? ?\d{1,3}(?:,\d{3})*(?:\.\d+)?"
+RANGE = re.compile(rf"(?P<low>{_END}) ?%? ?(?:[-–—]|to) ?(?P<high>{_END}) ?(?P<percent>%?)")
 _PENCE = re.compile(r"\(?[\d.,]+\)?p\)?")
 _LEADER = re.compile(r"(?: ?[.…]){3,}|…")
 _YEAR = re.compile(r"(?:19[5-9]\d|20\d\d)(?: ?(?:\(\w{1,2}\)|[*†‡¹²³]),?)*")
@@ -44,8 +46,10 @@ def join_parts(boxes: Sequence[Box]) -> list[Box]:
 
 @lru_cache(maxsize=16384)
 def is_amount(text: str) -> bool:
-    """A figure, but not one that heads columns: a year, or `$000`."""
-    return figure_in(text) is not None and not is_year(text) and not _UNIT.fullmatch(text)
+    """A figure or a range of them, but not one that heads columns: a year, `$000`, or the "1 - 3" of years."""
+    if figure_in(text) is None:
+        return ("%" in text or "." in text) and RANGE.fullmatch(text) is not None
+    return not is_year(text) and not _UNIT.fullmatch(text)
 
 
 def is_year(text: str) -> bool:

@@ -75,7 +75,8 @@ def continued(draft: Draft, last: Draft, between: Sequence[Paragraph]) -> Draft:
     if len(between) > _MOST_LINES_BETWEEN_PARTS or draft.page_index > last.page_index + 1:
         return draft
     if draft.lead.names_statement and not _same_title(draft.lead.title, last.lead.title):
-        return draft
+        shares_headings = not any(draft.named) and len(draft.named) == len(last.named) and _aligned(draft, last)
+        return _under_headings_of(draft, last) if shares_headings else draft
     adjoins = all(len(line.text) <= _LONGEST_LINE_BETWEEN_PARTS for line in between)
     if len(draft.named) == len(last.named) and all(map(_says_no_more_than_units, draft.named)):
         straight_on = adjoins and not any(line.heading or line.text.endswith(":") for line in between)

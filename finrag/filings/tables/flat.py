@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from finrag.filings.model import DocumentType, Filing, Metadata, PageTable
+from finrag.filings.tables.boxes import RANGE
 from finrag.filings.tables.context import setting_of
 from finrag_evals.extraction import FlatCell
 from finrag_evals.finance.dating import is_closing_balance, is_opening_balance
@@ -14,8 +15,6 @@ from finrag_evals.finance.periods import Period
 from finrag_evals.finance.quantities import Quantity, Unit
 from finrag_evals.finance.tables import Cell, Table, assemble_table
 
-_END = r"\$? ?\d{1,3}(?:,\d{3})*(?:\.\d+)?"
-_RANGE = re.compile(rf"(?P<low>{_END}) ?%? ?(?:[-–—]|to) ?(?P<high>{_END}) ?(?P<percent>%?)")
 _FISCAL_NAME = re.compile(r" \((?:end of |through )?(?:Q\d )?FY\d{4}\)")
 
 
@@ -40,7 +39,7 @@ def _range_ends(table: Table) -> Iterator[Cell]:
     """A range such as "3.9% - 5.5%" is no cell of its table, since neither end answers for its row. Here it is two."""
     lines = []
     for row in table.rows:
-        ranges = [_RANGE.fullmatch(text) for text in row.values]
+        ranges = [RANGE.fullmatch(text) for text in row.values]
         for end in ("low", "high") if any(ranges) else ():
             values = tuple(f"{match[end]}{match['percent']}" if match else "" for match in ranges)
             lines.append(Line(f"{row.label} ({end})", row.parents, values))

@@ -48,7 +48,7 @@ def read_grids(blocks: Sequence[Paragraph | Grid], metadata: Metadata) -> list[B
     tables = {at: block.table for at, block in enumerate(read) if isinstance(block, PageTable)}
     known = known_scales(tables.values()) if unscaled else {}
     for at, draft, standing in unscaled:
-        if usual := matched_units(tables[at], known) or standing:
+        if (usual := matched_units(tables[at], known).over(standing)).scale:
             read[at] = PageTable(draft.page_index, _build(draft, usual, setting, metadata.currency))
     return read
 

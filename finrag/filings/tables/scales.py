@@ -23,16 +23,15 @@ def known_scales(tables: Iterable[Table]) -> dict[Decimal, Quantity]:
     return {abs(quantity.number): quantity for quantity in quantities if quantity.scale is not None}
 
 
-def matched_units(table: Table, known: dict[Decimal, Quantity]) -> Units | None:
+def matched_units(table: Table, known: dict[Decimal, Quantity]) -> Units:
     """Money is compared only in figures too long and uneven to recur by chance. Share counts have a scale apart."""
     numbers = {abs(cell.quantity.number) for cell in table.cells}
     telling = [number for number in numbers if len(number.normalize().as_tuple().digits) >= _FEWEST_DIGITS]
-    money = Counter(
-        match.scale for number in telling if (match := known.get(number)) and match.currency and match.scale
-    )
-    scale, count = money.most_common(1)[0] if money else (0, 0)
-    if count < max(_FEWEST_MATCHES, len(telling) / 10):
-        return None
-    counts = (known.get(number) for number in numbers if number >= 10**_FEWEST_DIGITS)
-    shares = {match.scale for match in counts if match and not match.currency}
-    return Units(scale, share_scale=shares.pop() if len(shares) == 1 else None)
+    money = [match.scale for number in telling if (match := known.get(number)) and match.currency and match.scale]
+    large = (known.get(number) for number in numbers if number >= 10**_FEWEST_DIGITS)
+    shares = [match.scale for match in large if match and not match.currency]
+    return Units(_agreed(money, max(_FEWEST_MATCHES, len(telling) / 10)), share_scale=_agreed(shares, 1))
+
+
+def _agreed(scales: Iterable[int | None], fewest: float) -> int | None:
+    return next((scale for scale, count in Counter(scales).most_common(1) if count >= fewest), None)

@@ -1,6 +1,7 @@
 """True cells to score an extraction against: from a file that lists them, or from a filing's XBRL tags."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
@@ -70,7 +71,7 @@ def _tagged_in(row: GridRow) -> Iterator[FlatCell]:
 def _true_cell(record: Record, decimal_comma: bool) -> FlatCell:
     quantity = _quantity(record, decimal_comma)
     page, page_index = _whole_number(record, "page"), _whole_number(record, "page_index")
-    unit = record.text("unit", "").strip()
+    unit = unicodedata.normalize("NFKC", record.text("unit", "")).strip(" .")
     unit = CURRENCY_SIGNS.get(unit) or {"%": "percent"}.get(unit) or (unit.upper() if len(unit) == 3 else unit.lower())
     return FlatCell(
         quantity.value,

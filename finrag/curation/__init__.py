@@ -1,0 +1,1 @@
+"""Grows a golden set: from reviewed traces, and from the filings themselves."""

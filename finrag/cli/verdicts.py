@@ -35,7 +35,7 @@ def verdict_lines(name: str, episode: Episode, annotations: Mapping[str, Annotat
         yield _line("", Text(f"and {len(doubtful) - _CLAIMS_SHOWN} more; --json lists all", "dim"))
     for annotation in (*shown, citations):
         if annotation and annotation.label in ("not_evaluable", "incorrect", "unknown", "unsupported"):
-            yield _line(annotation.name, Text(_plain(annotation.explanation)))
+            yield field_line(annotation.name, annotation.explanation)
 
 
 def _claim_lines(claim: Mapping[str, Any], episode: Episode) -> Iterator[Text]:
@@ -46,7 +46,7 @@ def _claim_lines(claim: Mapping[str, Any], episode: Episode) -> Iterator[Text]:
         if source := claim.get(key):
             text = episode.passages[source["passage"]].text
             yield _line(heading, _excerpt(text, source["start"], source["end"], mark))
-    yield _line(claim["verdict"], Text(_plain(claim["explanation"])))
+    yield field_line(claim["verdict"], claim["explanation"])
 
 
 def _excerpt(text: str, start: int, end: int, style: str) -> Text:
@@ -58,6 +58,11 @@ def _excerpt(text: str, start: int, end: int, style: str) -> Text:
         (f"»{_plain(text[start:end])}«", style),
         after[:_MARGIN] + "…" * (len(after) > _MARGIN),
     )
+
+
+def field_line(heading: str, text: str) -> Text:
+    """Users' text under a heading, aligned with the lines of a verdict."""
+    return _line(heading, Text(_plain(text)))
 
 
 def _line(heading: str, text: Text) -> Text:

@@ -1,0 +1,127 @@
+"""Figures of the primary statements that a question can ask for without ambiguity."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from finrag.curation.labels import document_type_of
+from finrag.index import FilingIndex, IndexedFiling
+from finrag.index.scope import StoredChunk
+from finrag.replay.cases import Quote
+from finrag_evals.finance.periods import Period, without_periods
+from finrag_evals.finance.quantities import Quantity, Unit
+from finrag_evals.finance.tables import Cell
+from finrag_evals.finance.text_tables import read_tables
+from finrag_evals.finance.vocabulary import Item, Measure, Statement, plain_label, vocabulary
+from finrag_evals.retrieval.issuers import same_issuer
+
+_ASKED_MEASURES = (Measure.MONEY, Measure.PER_SHARE)
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """One cell of a statement. `rank` is that of the label it matched; 0 is best."""
+
+    filing: IndexedFiling
+    item: Item
+    period: Period
+    quantity: Quantity
+    cell: Cell
+    page_index: int
+    document_type: str
+    rank: int
+
+    @property
+    def issuer(self) -> str:
+        return self.filing.metadata.issuer or ""
+
+    @property
+    def when(self) -> str:
+        return self.period.fiscal_name()
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.item.key, self.when
+
+    @property
+    def quote(self) -> Quote:
+        text, document = f"{self.cell.label} {self.cell.text}".strip(), self.filing.document
+        return Quote(text=text, issuer=self.issuer, document=document, page_index=self.page_index)
+
+
+class Library:
+    """Reads a collection's statements straight from its chunks, and not through the search under test."""
+
+    def __init__(self, index: FilingIndex) -> None:
+        self._index = index
+        self.filings = [filing for filing in index.filings() if filing.metadata.issuer]
+        self._printed = cache(self._read)
+
+    def of_issuer(self, issuer: str) -> list[IndexedFiling]:
+        return [filing for filing in self.filings if same_issuer(issuer, filing.metadata.issuer or "")]
+
+    def facts(self, filing: IndexedFiling) -> list[Fact]:
+        """A figure that another of the issuer's filings restates has two right answers, and is left out."""
+        own = self._printed(filing.document)
+        others = [fact for one in self.of_issuer(filing.metadata.issuer or "") for fact in self._printed(one.document)]
+        values = defaultdict(set)
+        for fact in others:
+            values[fact.key].add(fact.quantity.value)
+        return [fact for fact in own if values[fact.key] <= {fact.quantity.value}]
+
+    def mentioned(self, issuer: str, items: Iterable[Item]) -> set[Item]:
+        """Those of the items that any of the issuer's filings names, anywhere."""
+        texts = (chunk.text for filing in self.of_issuer(issuer) for chunk in self._chunks(filing.document))
+        return {mention.item for text in texts for mention in vocabulary().find(text)}.intersection(items)
+
+    def _read(self, document: str) -> list[Fact]:
+        filing = next(filing for filing in self.filings if filing.document == document)
+        candidates = defaultdict(list)
+        for chunk in self._chunks(document):
+            for fact in _facts_in(chunk, filing) if chunk.metadata.get("statement") else ():
+                candidates[fact.key].append(fact)
+        return [fact for rivals in candidates.values() if (fact := _undisputed(rivals))]
+
+    def _chunks(self, document: str) -> list[StoredChunk]:
+        with self._index.scope([document]) as scope:
+            return list(scope.fetch(range(scope.size)).values())
+
+
+def _facts_in(chunk: StoredChunk, filing: IndexedFiling) -> Iterator[Fact]:
+    statement, page_index = chunk.metadata["statement"], chunk.metadata["page_index"]
+    document_type = document_type_of(chunk.metadata)
+    for cell in (cell for table in read_tables(chunk.text) for cell in table.cells):
+        period = cell.period
+        if not (period and _can_be_named(period, statement)) or without_periods(cell.heading):
+            continue
+        for key, rank in vocabulary().identify(cell.label, cell.parents).items():
+            item = vocabulary().items[key]
+            if item.statement == statement and (quantity := _as_quoted(cell.quantity, item)):
+                yield Fact(filing, item, period, quantity, cell, page_index, document_type, rank)
+
+
+def _can_be_named(period: Period, statement: str) -> bool:
+    """A fiscal year or quarter or, for a balance, the end of one."""
+    if statement == Statement.BALANCE_SHEET:
+        return bool(period.year and period.quarter and not period.months)
+    return bool(period.year) and (period.months, bool(period.quarter)) in ((12, False), (3, True))
+
+
+def _as_quoted(quantity: Quantity, item: Item) -> Quantity | None:
+    """People quote a payment as positive. A negative expense may be a credit or only a layout, so it is not asked."""
+    if item.measure not in _ASKED_MEASURES or quantity.unit is not Unit.AMOUNT:
+        return None
+    if not (quantity.number and quantity.currency):
+        return None
+    if item.outflow and quantity.number < 0:
+        return replace(quantity, number=-quantity.number) if item.statement is Statement.CASH_FLOW else None
+    return quantity
+
+
+def _undisputed(rivals: Sequence[Fact]) -> Fact | None:
+    """The best row for an item, if all agree or it is their total. Else people could mean either."""
+    best = min(rivals, key=lambda fact: fact.rank)
+    differing = [fact for fact in rivals if fact.quantity.value != best.quantity.value]
+    is_total = plain_label(best.cell.label).startswith("total") and all(f.rank > best.rank for f in differing)
+    return best if is_total or not differing else None

@@ -1,0 +1,89 @@
+"""Which answers are worth a person's time, and in what order."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from heapq import nlargest
+
+from finrag.curation.answers import TracedAnswer, answers_of
+from finrag.reports.traffic.reviews import Disagreement, reviews
+from finrag.tracing.phoenix import StoredTrace
+
+HIGH_STAKES = (
+    *("guidance", "covenant", "going concern", "restatement", "restated", "material weakness", "impairment"),
+    *("liquidity", "solvency", "capital ratio", "CET1", "tier 1", "earnings per share", "EPS", "dividend"),
+)
+_WEIGHTS = {"high_stakes": 3, "disputed": 5, "borderline": 4, "flagged": 4}
+_BORDERLINE = (
+    ("figures", "unverified"),
+    ("citations", "unsupported"),
+    ("diagnosis", "needless_refusal"),
+    ("weakest_hop", "weak"),
+)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    """`reasons` says, by kind, why the answer needs a look."""
+
+    answer: TracedAnswer
+    reasons: dict[str, str]
+
+    @property
+    def urgency(self) -> int:
+        return sum(_WEIGHTS[kind] for kind in self.reasons)
+
+
+def review_queue(
+    traces: Iterable[StoredTrace], limit: int, high_stakes: Sequence[str] = HIGH_STAKES
+) -> tuple[list[Waiting], int]:
+    """The `limit` most urgent answers that no one has reviewed, the newest first among equals; and how many wait."""
+    total = 0
+
+    def counted() -> Iterator[Waiting]:
+        nonlocal total
+        for waiting in _waiting(traces, high_stakes):
+            total += 1
+            yield waiting
+
+    first = nlargest(limit, counted(), key=lambda waiting: (waiting.urgency, waiting.answer.stored.started))
+    return first, total
+
+
+def reasons_for(answer: TracedAnswer, high_stakes: Sequence[str] = HIGH_STAKES) -> dict[str, str]:
+    stored = answer.stored
+    labels = {name: found.label for name, _ in _BORDERLINE if (found := stored.ours(name))}
+    doubt = next((f"{name} is {label}" for name, label in _BORDERLINE if labels.get(name) == label), None)
+    failure = stored.failed_stage if stored.failed_stage != "needless_refusal" else None
+    dispute = next((one.theirs for one in reviews(stored) if isinstance(one, Disagreement)), None)
+    found = {
+        "flagged": "figures is hallucinated" if stored.outcome == "hallucinated" else failure and f"{failure} failed",
+        "disputed": dispute and f"a person gave {dispute.name}: {dispute.verdict}",
+        "high_stakes": None if answer.refused else _named(high_stakes, answer.episode.question),
+    }
+    found["borderline"] = None if found["flagged"] else doubt
+    return {kind: reason for kind, reason in found.items() if reason}
+
+
+def _waiting(traces: Iterable[StoredTrace], high_stakes: Sequence[str]) -> Iterator[Waiting]:
+    unannotated = unreadable = 0
+    for answer in (answer for trace in traces for answer in answers_of(trace)):
+        if not answer.readable:
+            unreadable += 1
+        elif not answer.reviews:
+            unannotated += answer.stored.outcome == "not_annotated"
+            if reasons := reasons_for(answer, high_stakes):
+                yield Waiting(answer, reasons)
+    if unannotated:
+        log.warning("Answers without verdicts: %d. Run `finrag annotate`, so that they can be flagged.", unannotated)
+    if unreadable:
+        log.warning("Traces that do not show their question and answer, and are left out: %d.", unreadable)
+
+
+def _named(terms: Sequence[str], question: str) -> str | None:
+    text = " ".join(question.split())
+    named = (term for term in terms if term and re.search(rf"(?i)(?<!\w){re.escape(term)}s?(?!\w)", text))
+    return next((f"it asks about {term}" for term in named), None)

@@ -38,6 +38,7 @@ MAKER = table(
         ("Revenue was $2,340 million in 2025.", "wrong_item"),
         ("Service revenue was $8,440 million in 2025.", "wrong_item"),
         ("2025 sales were $8,440 million, of which $2,340 million came from services.", "verified verified"),
+        ("Revenue went from $7,010 million (2023) to $7,880 million (2024).", "verified verified"),
         ("COGS was $5,120 million in FY25.", "verified"),
         ("Capex was $612 million in 2025.", "verified"),
         ("Net income was $74 million in 2023.", "wrong_sign"),
@@ -118,9 +119,7 @@ def test_a_result_does_not_vouch_for_its_own_operand():
 
 
 def test_an_answer_that_ends_on_a_difference_gives_no_average():
-    answer = (
-        "Revenue was $8,440 million in 2025 and $7,880 million in 2024, a change of $560 million.\nAnswer: $560 million"
-    )
+    answer = "Revenue was $8,440m in 2025 and $7,880m in 2024, a change of $560m.\nAnswer: $560 million"
     *_, last = findings(answer, MAKER, question="What was the average revenue in 2024 and 2025?")
     assert (last.verdict, last.expected) == ("wrong_math", "$8,160 million")
 
@@ -202,6 +201,35 @@ def test_issuers_from_metadata_are_told_apart_within_a_sentence():
     swapped = findings(answer.format("986", "1,204"), *both)
     assert [found.verdict for found in swapped[:2]] == ["wrong_entity", "wrong_entity"]
     assert swapped[0].explanation.endswith("not of First Heron Corp, whose figure is $1,204 million (x.pdf, p. 7).")
+
+
+SEGMENTS = """Net sales and gross margin percentage of Devices and Services (dollars in millions):
+2025 Change 2024 Change 2023
+Devices $ 6,100 3 % $ 5,900 (9) % $ 6,480
+Services 2,340 18 % 1,980 23 % 1,610
+Total net sales $ 8,440 7 % $ 7,880 (3) % $ 8,090
+Gross margin percentage:
+Devices 28.1% 27.0% 26.2%
+Services 68.6% 69.8% 70.4%
+Total gross margin percentage 39.3% 37.8% 35.0%
+"""
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("Services sales grew 18% in 2025.", "verified"),
+        ("Services sales grew 23% in 2025.", "wrong_period"),
+        ("Devices sales grew 18% in 2025.", "wrong_math"),
+        ("Devices sales grew 9% in 2024.", "wrong_sign"),
+        ("In 2025 net sales were $8.44 billion, $560 million higher than in 2024.", "verified derived"),
+        ("The Services gross margin was 68.6% in 2025.", "verified"),
+        ("The Services gross margin was 39.3% in 2025.", "wrong_item"),
+        ("Devices accounted for 72.3% of total net sales in 2025, and Services for 27.7%.", "derived derived"),
+    ],
+)
+def test_segments_with_columns_of_changes(answer, expected):
+    assert verdicts(answer, SEGMENTS) == expected
 
 
 def test_a_year_that_ends_in_january_may_go_by_either_number():

@@ -9,7 +9,7 @@ from finrag_evals.figures.digits import SCALE_SLIPS, Fit, fit, is_share, reach
 from finrag_evals.figures.evidence import CellFact, Evidence, Fact, Line, ProseFact
 from finrag_evals.figures.findings import Verdict
 from finrag_evals.figures.naming import Naming, item_rank, name_cell, name_line, named_lines
-from finrag_evals.figures.operations import Kind
+from finrag_evals.figures.operations import Kind, kinds_named
 from finrag_evals.figures.signs import currency_differs, sign_differs
 from finrag_evals.figures.terms import TOTAL, Subject, subject_of, terms_of, weight
 from finrag_evals.figures.timing import fits, is_part_of, may_fit, order
@@ -20,6 +20,7 @@ MAX_CANDIDATES = 200
 CLEAR_LEAD = 0.25
 """How much better another row must be named for the figure to count as that of the wrong one."""
 
+_FORECAST = terms_of("expects guidance outlook forecast")
 _PREFERENCE = (
     *(Verdict.VERIFIED, Verdict.WRONG_SIGN, Verdict.WRONG_CURRENCY, Verdict.WRONG_SCALE, Verdict.WRONG_PERIOD),
     *(Verdict.UNBOUND, Verdict.WRONG_ENTITY, Verdict.WRONG_ITEM),
@@ -75,24 +76,31 @@ class Binder:
             )
         )
 
+    def names_a_row(self, claim: Claim) -> bool:
+        """Whether the claim's own words name some row in full, so that the text around it has nothing to add."""
+        return claim.named and any(row.complete for _, row in self.lines(claim, claim.subject)[:1])
+
     def best_cell(self, claim: Claim) -> CellFact | None:
         """The cell that the claim names, if it names one well."""
         cell, naming = self._rival(claim) or (None, None)
         return cell if cell and naming and naming.named and weight(naming.unnamed) < weight(naming.named) else None
 
-    def printed_as(self, claim: Claim) -> CellFact | None:
-        """The cell that a claim names word for word, for one period, and as no more than a total."""
-        periods = claim.periods
-        if (
-            claim.kinds - {Kind.SUM}
-            or len(periods) != 1
-            or len(claim.span) > 1 + (not claim.kinds)
-            or periods[0].quarter
-        ):
-            return None
+    def fully_named(self, claim: Claim) -> CellFact | None:
+        """The cell whose label says all that the claim's subject says, and no more."""
         cell, naming = self._rival(claim) or (None, None)
         exact = naming and naming.complete and naming.named >= claim.subject.terms and naming.named != {TOTAL}
-        return cell if cell and exact and cell.period and not is_part_of(cell.period, periods) else None
+        return cell if exact else None
+
+    def printed_as(self, claim: Claim) -> CellFact | None:
+        """The cell that a claim names word for word, for one whole period, and as no more than a total."""
+        periods = claim.periods
+        if claim.kinds - {Kind.SUM} or len(periods) != 1 or periods[0].quarter or (claim.kinds and claim.span[1:]):
+            return None
+        cell = self.fully_named(claim)
+        # "Services" alone is no name: under one heading it is revenue, and under another a margin.
+        if not cell or not cell.period or (len(cell.line.label) < 2 and cell.line.extra - claim.background.terms):
+            return None
+        return None if is_part_of(cell.period, periods) else cell
 
     def _rival(self, claim: Claim) -> tuple[CellFact, Naming] | None:
         if claim not in self._rivals:
@@ -144,7 +152,16 @@ class Binder:
             right = rival[0]
             said = f"{claim.figure.text} is {describe(cell)}; {describe(right)} is {right.quantity}{cite(right)}."
             return Judgement(claim, Verdict.WRONG_ITEM, said, cell, right)
-        if not (_names(own) or _names(wider) or (claim.operand and weight(own.explained) >= 2)):
+        if claim.phrase.direction and not claim.operand and not own.complete and not is_a_change(cell):
+            return None
+        elsewhere = not claim.operand and self.names_a_row(claim)
+        if not (
+            _names(own)
+            or (wider.complete if elsewhere else _names(wider))
+            or (claim.operand and weight(own.explained) >= 2)
+        ):
+            if elsewhere and claim.phrase.direction:
+                return None
             said = f"{claim.figure.text} is {describe(cell)}{cite(cell)}, which the answer does not name."
             return Judgement(claim, Verdict.UNBOUND, said, cell) if how in (Fit.SAME, Fit.SCALE_UNKNOWN) else None
         return self._fault(claim, cell, how) or _bound(claim, cell, how)
@@ -186,7 +203,7 @@ class Binder:
         )
         for found, verdict, part in faults:
             if found:
-                said = f"{text} has the wrong {part}: the figure {what if isinstance(fact, ProseFact) else f'of {what}'} is {fact.quantity}{cite(fact)}."
+                said = f"{text} has the wrong {part}: it is {fact.quantity} ({what}){cite(fact)}."
                 return Judgement(claim, verdict, said, fact, fact)
         return None
 
@@ -194,10 +211,7 @@ class Binder:
         named, period = claim.periods, fact.period
         if not named or period is None or claim.operand:
             return None
-        row = fact.line.cells if isinstance(fact, CellFact) else []
-        alike = [
-            cell for cell in row if is_share(cell.quantity) == is_share(fact.quantity) and fits(cell.period, named)
-        ]
+        alike = [cell for cell in fact.siblings if fits(cell.period, named)] if isinstance(fact, CellFact) else []
         right = next((cell for cell in alike if not is_part_of(cell.period, named)), None)
         if fits(period, named) and not (right and is_part_of(period, named)):
             return None
@@ -209,12 +223,17 @@ class Binder:
         what = describe(fact) if isinstance(fact, CellFact) else f"for {period} {describe(fact)}"
         said = f"{claim.figure.text} is {what}, not {wanted}{cure}{cite(right or fact)}."
         # In a long answer, a sentence without a period is not always about the question's.
-        firm = (
-            claim.firm
-            and bool(claim.asked or claim.phrase.periods or right)
-            and not (claim.fiscal and may_fit(period, named))
-        )
+        firm = claim.firm and bool(claim.asked or claim.phrase.periods or right) and not _may_be_renamed(claim, fact)
         return Judgement(claim, Verdict.WRONG_PERIOD if firm else Verdict.UNBOUND, said, fact, right)
+
+
+def _may_be_renamed(claim: Claim, fact: Fact) -> bool:
+    """Whether the answer and the filer could mean one period by two names, or the figure looks ahead to another."""
+    if isinstance(fact, ProseFact) and fact.terms & _FORECAST:
+        return True
+    period, early_ends = fact.period, fact.origin.contents.early_year_ends
+    by_its_end = period and period.year and period.year + 1 in early_ends & {one.year for one in claim.periods}
+    return claim.fiscal and bool(may_fit(period, claim.periods) or (by_its_end and isinstance(fact, ProseFact)))
 
 
 def _bound(claim: Claim, fact: Fact, how: Fit) -> Judgement:
@@ -228,7 +247,17 @@ def _bound(claim: Claim, fact: Fact, how: Fit) -> Judgement:
         return Judgement(
             claim, Verdict.UNBOUND, f"{text} is {describe(fact)}{cite(fact)}, but nothing says in which scale.", fact
         )
-    return Judgement(claim, Verdict.VERIFIED, f"{text} is {describe(fact)}{cite(fact)}.", fact)
+    unscaled = (
+        fact.quantity.scale and claim.quantity.scale is None and claim.quantity.number == abs(fact.quantity.number)
+    )
+    meaning = f", that is {fact.quantity}" if unscaled else ""
+    return Judgement(claim, Verdict.VERIFIED, f"{text} is {describe(fact)}{meaning}{cite(fact)}.", fact)
+
+
+def is_a_change(cell: CellFact) -> bool:
+    """Whether anything about a cell could make it the size of a change rather than a level."""
+    words = f"{cell.cell.full_label} {cell.cell.heading} {cell.line.grid.table.title}"
+    return cell.cell.change or not cell.period or Kind.CHANGE in kinds_named(words)
 
 
 def is_undated(fact: Fact) -> bool:
@@ -256,10 +285,14 @@ def _names(naming: Naming) -> bool:
 
 def _outnames(rival: Naming, own: Naming, wider: Naming, claim: Claim) -> bool:
     """Whether the claim names another cell so much better than the one with its digits that it must mean the other."""
-    if rival.score < own.score + CLEAR_LEAD or not _names(rival) or weight(rival.named) < weight(own.named):
+    if rival.complete and own.named and rival.explained - rival.titled > own.explained - own.titled:
+        return bool(rival.named - own.named - {TOTAL}) or rival.score >= own.score + CLEAR_LEAD
+    if rival.score < own.score + CLEAR_LEAD or not _names(rival):
         return False
     if own.complete and own.named != {TOTAL}:
         return rival.complete and (rival.explained > own.explained or rival.named > own.named)
+    if weight(rival.named) < weight(own.named):
+        return False
     if claim.asked:
         return weight(rival.unnamed) <= weight(rival.explained)
     if claim.kinds & {Kind.CHANGE, Kind.DIFFERENCE}:

@@ -22,7 +22,8 @@ class Calculation:
     """An expression and the value of each of its operands.
 
     A `fraction` may be stated as a percentage. A `directed` result must be stated with its sign or its direction.
-    Arithmetic that the answer has `written` out may mix percentages with fractions, and drop scales.
+    Arithmetic that the answer has `written` out may mix percentages with fractions, and drop scales. An `evident`
+    calculation is so plainly the one meant that a claim which differs from it can be called wrong by it.
     """
 
     expression: Expression
@@ -30,6 +31,7 @@ class Calculation:
     fraction: bool = False
     directed: bool = False
     written: bool = False
+    evident: bool = False
 
     @property
     def inputs(self) -> Collection[Value]:
@@ -83,8 +85,8 @@ class Calculation:
                 if of_shares or not any(v.quantity.scale for v in self.inputs)
                 else []
             )
-        if self.fraction:
-            return [] if said.scale else [0]
+        if self.fraction or (of_shares and not self.written):
+            return [] if said.scale or (of_shares and said.currency) else [0]
         scales = [value.quantity.scale or 0 for value in self.inputs]
         if said.scale is None:
             mixed = [one - other for one in set(scales) for other in set(scales)] if self.written else []
@@ -107,12 +109,12 @@ class Calculation:
         return None
 
     def misrounded(self, claim: Claim) -> Judgement | None:
-        """Undecided, if a claim of three digits or more is the result rounded the wrong way, as 36.7 is for 36.756."""
+        """Undecided, if working shown to three digits or more is rounded the wrong way, as 36.7 is for 36.756."""
+        if not self.written or not self.results or significant_digits(claim.quantity) < 3:
+            return None
         low, high = reach(claim)
-        if self.results and significant_digits(claim.quantity) > 2:
-            if abs(abs(self._nearest(claim)) - abs(claim.quantity.number)) < high - low:
-                return self.refute(claim, Verdict.UNBOUND, "is rounded the wrong way")
-        return None
+        close = abs(abs(self._nearest(claim)) - abs(claim.quantity.number)) < high - low
+        return self.refute(claim, Verdict.UNBOUND, "is rounded the wrong way") if close else None
 
     def drifted(self, claim: Claim) -> Judgement | None:
         """Wrong, if the claim follows only from percentages that the answer rounded on the way."""

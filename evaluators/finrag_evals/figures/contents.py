@@ -12,8 +12,11 @@ LONGEST_GAP = 3_000
 
 _DIGITS = re.compile(r"\d(?:[\d,.]*\d)?")
 _LOOSE_SCALE = re.compile(
-    r"(?i)(?:\bin |[$€£¥'’(] ?|\b(?-i:[A-Z]{3}) )(thousand|million|billion)s?\b(?! of (?![\w. ]{0,16}(?:dollars|euros)))"
+    r"""(?:\bin\ | [$€£¥'’(]\ ? | \b(?-i:[A-Z]{3})\ ) (thousand|million|billion)s?\b
+    (?!\ of\ (?![\w.\ ]{0,16}(?:dollars|euros)))""",
+    re.VERBOSE | re.IGNORECASE,
 )
+_EARLY_END = re.compile(r"(?:[Ee]nded|[Aa]s\sof|[Aa]t)\s+(?:January|February)\s\d\d?,\s(\d{4})")
 
 Spans = dict[tuple[int, int], tuple[int, int]]
 
@@ -49,6 +52,11 @@ class Contents:
         """The scales that the text gives for tables, wherever it does so."""
         return {SCALES[word.lower()] for word in _LOOSE_SCALE.findall(self._text)}
 
+    @cached_property
+    def early_year_ends(self) -> set[int]:
+        """The calendar years in whose first two months a period is said to end."""
+        return set(map(int, _EARLY_END.findall(self._text)))
+
 
 _remembered = lru_cache(maxsize=128)(Contents)
 
@@ -66,7 +74,7 @@ def forget_passages() -> None:
 def _cell_spans(text: str, placed: PlacedTable) -> Spans:
     """Cells come in the order of the text, so one scan finds them all."""
     table, position, end = placed
-    spans = {}
+    spans: Spans = {}
     for row in table.rows:
         tail = row.label[-20:]
         label = text.find(tail, position, min(end, position + LONGEST_GAP))

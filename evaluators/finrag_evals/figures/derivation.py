@@ -5,7 +5,8 @@ A search for any arithmetic that fits would explain nearly every number.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations
+from dataclasses import replace
+from itertools import combinations, pairwise, permutations
 
 from finrag_evals.figures import recipes
 from finrag_evals.figures.binding import Binder, is_another_issuers, is_undated
@@ -14,13 +15,15 @@ from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.digits import is_share, significant_digits
 from finrag_evals.figures.evidence import CellFact, Line
 from finrag_evals.figures.naming import name_cell
-from finrag_evals.figures.operations import Kind
+from finrag_evals.figures.operations import NEVER_A_LEVEL, Kind
 from finrag_evals.figures.terms import TOTAL, Subject, subject_of, weight
 from finrag_evals.figures.timing import fits, order
 from finrag_evals.figures.values import Value
+from finrag_evals.finance.quantities import Unit
 
 NEAREST_FIGURES = 6
 MOST_ROWS = 4
+NEAR_TIE = 0.35
 
 
 def from_stated(kinds: frozenset[Kind], stated: Sequence[Value]) -> Iterator[Calculation]:
@@ -54,25 +57,32 @@ def from_rows(claim: Claim, kinds: frozenset[Kind], subject: Subject, binder: Bi
     best = [
         (line, naming)
         for line, naming in ranked[:MOST_ROWS]
-        if naming.score >= ranked[0][1].score - 0.3 and weight(naming.unnamed) <= weight(naming.explained)
+        if naming.score >= ranked[0][1].score - NEAR_TIE
+        and (naming.complete or (not ranked[0][1].complete and weight(naming.unnamed) <= weight(naming.explained)))
     ]
+    alike: dict[tuple[frozenset[str], frozenset[str]], list[CellFact]] = {}
     for line, naming in best:
         scores = {cell: name_cell(subject, cell, naming).score for cell in line.cells if not cell.cell.change}
-        for series in _series([cell for cell, score in scores.items() if score >= max(scores.values()) - 0.3]):
-            yield from _along(claim, kinds, series)
+        top = max(scores.values(), default=0)
+        # One item can take several rows: a row a year, or a table a filing.
+        alike.setdefault((line.label, line.extra), []).extend(cell for cell in scores if scores[cell] >= top - NEAR_TIE)
+        yield from _between_columns(claim, kinds, [cell for cell in scores if scores[cell] > naming.score], line)
+    for series in (series for cells in alike.values() for series in _series(cells)):
+        yield from (replace(calculation, evident=True) for calculation in _along(claim, kinds, series))
     named = [line for line, naming in ranked if naming.complete and naming.named != {TOTAL}][:MOST_ROWS]
     yield from _across(claim, kinds, list(dict.fromkeys((*named, *(line for line, _ in best[:1])))), binder)
 
 
 def from_prose(claim: Claim, kinds: frozenset[Kind], binder: Binder) -> Iterator[Calculation]:
     """Calculations over the figures of the sentences that say most of what the claim is about."""
-    if not claim.subject or significant_digits(claim.quantity) < 2:
+    points = claim.quantity.unit in (Unit.POINTS, Unit.BASIS_POINTS)
+    if not claim.subject or (significant_digits(claim.quantity) < 2 and not points):
         return
     facts = (fact for fact in binder.evidence.marked_prose if not is_another_issuers(claim, fact))
     scores = {fact: weight(claim.subject.terms & fact.terms) for fact in facts}
     least = max(weight(claim.subject.terms) / 2, max(scores.values(), default=0) - 1)
     best = sorted((fact for fact in scores if scores[fact] >= least), key=lambda fact: -scores[fact])
-    chosen = [fact for fact in best[:NEAREST_FIGURES] if fact.phrase and not fact.phrase.direction]
+    chosen = [fact for fact in best[:NEAREST_FIGURES] if fact.phrase and (points or not fact.phrase.direction)]
     dated = [fact for fact in chosen if not fact.period or len(claim.span) < 2 or fits(fact.period, claim.span)]
     for one, other in combinations(dated, 2):
         yield from from_stated(kinds, [Value.of(one), Value.of(other)])
@@ -86,11 +96,13 @@ def quarter_from_totals(claim: Claim, binder: Binder) -> Iterator[Calculation]:
             cells = [
                 cell
                 for line, naming in ranked
-                if naming.complete and naming.score >= ranked[0][1].score - 0.4
+                if naming.complete and naming.score >= ranked[0][1].score - NEAR_TIE
                 for cell in line.cells
             ]
             dated = [
-                (cell, cell.period) for cell in cells if cell.period and period.year in (None, cell.period.fiscal_year)
+                (cell, cell.period)
+                for cell in cells
+                if cell.period and not cell.cell.change and period.year in (None, cell.period.fiscal_year)
             ]
             longer = [cell for cell, own in dated if (own.months or 12) == 3 * period.quarter]
             shorter = [cell for cell, own in dated if own.months == 3 * period.quarter - 3]
@@ -104,12 +116,25 @@ def value_of(cell: CellFact) -> Value:
 
 def _series(cells: Sequence[CellFact]) -> Iterator[list[CellFact]]:
     """A row's cells that differ only in their period."""
-    groups: dict[object, list[CellFact]] = {}
+    groups: dict[object, dict[object, CellFact]] = {}
     for cell in cells:
         months = cell.period.months if cell.period else None
-        heading = cell.line.grid.columns[cell.cell.column] if cell.period else None
-        groups.setdefault((is_share(cell.quantity), months, heading), []).append(cell)
-    return (sorted(group, key=lambda cell: order(cell.period)) for group in groups.values() if len(group) > 1)
+        heading = cell.line.grid.columns[cell.cell.column] if cell.period else cell.line
+        when = order(cell.period) if cell.period else cell
+        groups.setdefault((is_share(cell.quantity), months, heading), {}).setdefault(when, cell)
+    return (sorted(group.values(), key=lambda cell: order(cell.period)) for group in groups.values() if len(group) > 1)
+
+
+def _between_columns(claim: Claim, kinds: frozenset[Kind], named: list[CellFact], line: Line) -> Iterator[Calculation]:
+    """Calculations over the columns of a row that the claim names, such as two segments, or one and the total."""
+    totals = [cell for cell in line.cells if TOTAL in line.grid.columns[cell.cell.column]]
+    cells = [cell for cell in dict.fromkeys((*named, *totals)) if _is_timely(cell, claim)][:MOST_ROWS]
+    if named:
+        yield from from_stated(kinds - NEVER_A_LEVEL, [value_of(cell) for cell in cells])
+
+
+def _is_timely(cell: CellFact, claim: Claim) -> bool:
+    return not cell.cell.change and (not claim.periods or not cell.period or fits(cell.period, claim.periods))
 
 
 def _along(claim: Claim, kinds: frozenset[Kind], series: list[CellFact]) -> Iterator[Calculation]:
@@ -118,7 +143,10 @@ def _along(claim: Claim, kinds: frozenset[Kind], series: list[CellFact]) -> Iter
         return
     if len(named) == 1:
         last = series.index(named[0])
-        named = series[last - 1 : last + 1] if last else []
+        is_base = not fits(named[0].period, claim.periods)  # As in "higher than in 2023".
+        named = series[last : last + 2] if is_base else series[max(last - 1, 0) : last + 1]
+        if len(named) < 2:
+            return
     values = [value_of(cell) for cell in named or series]
     ends = [(values[0], values[-1])] if named else []
     if Kind.COMPOUND_GROWTH in kinds:
@@ -130,9 +158,7 @@ def _along(claim: Claim, kinds: frozenset[Kind], series: list[CellFact]) -> Iter
                 [value_of(cell) for cell in series[series.index(named[0]) : series.index(named[-1]) + 1]]
             )
     if kinds & {Kind.CHANGE, Kind.DIFFERENCE}:
-        steps = [
-            (old, new) for old, new in zip(values, values[1:], strict=False) if fits(new.period, claim.phrase.periods)
-        ]
+        steps = [(old, new) for old, new in pairwise(values) if fits(new.period, claim.phrase.periods)]
         for pair in dict.fromkeys((*ends, *steps) if named else [(values[-2], values[-1])]):
             yield from (
                 recipes.changes(*pair)
@@ -147,9 +173,7 @@ def _across(claim: Claim, kinds: frozenset[Kind], lines: Sequence[Line], binder:
     if not lines:
         return
     wholes = _wholes(claim, lines[0], binder) if Kind.RATIO in kinds else []
-    for first in lines[0].cells:
-        if first.cell.change or (claim.periods and first.period and not fits(first.period, claim.periods)):
-            continue
+    for first in (cell for cell in lines[0].cells if _is_timely(cell, claim)):
         values = [value_of(cell) for line in lines if (cell := _beside(first, line))]
         if Kind.RATIO in kinds:
             yield from (recipes.share([part], whole) for part, whole in permutations(values, 2))
@@ -177,5 +201,5 @@ def _beside(cell: CellFact, line: Line) -> CellFact | None:
     """A row's cell in the same column or, in another table, for the same period."""
     if line.grid is cell.line.grid:
         return next((other for other in line.cells if other.cell.column == cell.cell.column), None)
-    alike = (other for other in line.cells if is_share(other.quantity) == is_share(cell.quantity))
+    alike = (other for other in line.cells if not other.cell.change and other.quantity.unit is cell.quantity.unit)
     return next((other for other in alike if cell.period and fits(other.period, [cell.period])), None)

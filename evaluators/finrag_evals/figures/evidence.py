@@ -12,8 +12,9 @@ from finrag_evals.figures.findings import Source
 from finrag_evals.figures.issuers import Issuer, issuer_of
 from finrag_evals.figures.numbers import figures_in, is_bare
 from finrag_evals.figures.phrases import LONGEST_PHRASE, SENTENCE_END, Phrase, periods_in, read_phrases
-from finrag_evals.figures.terms import TOTAL, terms_of
-from finrag_evals.finance.periods import Period, without_periods
+from finrag_evals.figures.terms import TOTAL, terms_of, weight
+from finrag_evals.figures.timing import change_periods
+from finrag_evals.finance.periods import Period, parse_period, without_periods
 from finrag_evals.finance.quantities import Figure, Quantity
 from finrag_evals.finance.tables import Cell, Row, Table
 
@@ -61,18 +62,13 @@ class Grid:
 
 @dataclass(eq=False, slots=True)
 class Line:
-    """A row of a table. `label` holds the terms that it needs to be named by, and `extra` those of asides and parents."""
+    """A row of a table. `label` holds the terms that name it, and `extra` those of its asides and parents."""
 
     grid: Grid
     row: Row
     label: frozenset[str]
     extra: frozenset[str]
     cells: list["CellFact"] = field(default_factory=list)
-
-    @property
-    def terms(self) -> frozenset[str]:
-        """Those of the row, its parents and its columns."""
-        return self.label.union(self.extra, *self.grid.columns)
 
 
 @dataclass(eq=False, slots=True)
@@ -87,6 +83,12 @@ class CellFact:
     @property
     def origin(self) -> Origin:
         return self.line.grid.origin
+
+    @property
+    def siblings(self) -> list["CellFact"]:
+        """The cells of its row that measure the same thing, itself among them."""
+        kind = self.cell.change, self.quantity.unit
+        return [other for other in self.line.cells if (other.cell.change, other.quantity.unit) == kind]
 
     @property
     def name(self) -> str:
@@ -188,7 +190,7 @@ class Evidence:
         return [fact for fact in self._prose if not is_bare(fact.quantity)]
 
     def implied_scale(self, grid: Grid) -> int | None:
-        """The scale of a table without a caption: the only one that its passage states, or that its prose gives a cell."""
+        """The scale of a table without a caption: the only one that its passage states, or gives a cell in prose."""
         if grid not in self._scales:
             scales = grid.origin.contents.stated_scales or {fact.quantity.scale for fact in self._echoes(grid)} - {None}
             self._scales[grid] = next(iter(scales)) if len(scales) == 1 else None
@@ -215,12 +217,17 @@ def _grid(origin: Origin, position: int) -> Grid:
     table = origin.contents.tables[position].table
     columns = [terms_of(without_periods(heading)) for heading in table.headings]
     grid = Grid(origin, position, table, terms_of(f"{table.title} {table.stub}"), columns)
+    changes = change_periods(table.headings)
     for row in table.rows:
         if row.cells:
             label, aside = _label_terms(row.label)
             line = Line(grid, row, label, aside.union(*map(terms_of, row.parents)))
-            line.cells = [CellFact(line, cell, cell.quantity, cell.period) for cell in row.cells]
+            line.cells = [
+                CellFact(line, cell, cell.quantity, cell.period or changes.get(cell.column)) for cell in row.cells
+            ]
             grid.lines.append(line)
+    # A title that lists its rows, as "Products and Services margin" does, says nothing of the other rows.
+    grid.title -= {term for line in grid.lines if len(line.label) == 1 for term in line.label if weight([term]) == 1}
     return grid
 
 
@@ -229,10 +236,10 @@ def _label_terms(label: str) -> tuple[frozenset[str], frozenset[str]]:
     if not label:
         return frozenset((TOTAL,)), frozenset()
     words = _FOOTNOTE.sub("", label)
-    words = without_periods(words) if _DATED.search(words) else words
-    every = terms_of(words)
-    needed = terms_of(_ASIDE.sub(" ", words)) or every or frozenset((TOTAL,))
-    return needed, every - needed
+    undated = without_periods(words) if _DATED.search(words) else words
+    needed = terms_of(_ASIDE.sub(" ", undated)) or terms_of(undated) or frozenset((TOTAL,))
+    # A day without its year, as in "At 1 April", is no period but still tells rows apart.
+    return needed, terms_of(undated if undated == words or parse_period(words) else words) - needed
 
 
 @lru_cache(maxsize=64)

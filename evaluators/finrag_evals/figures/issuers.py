@@ -22,9 +22,9 @@ _LINE_START = re.compile(r"(?:^|[\n:])[ #*|\[]*\Z")
 _OWNER = re.compile(r"\b(?!S\w+holder)[A-Z][\w&.]{0,30}['’]s\b")
 _WORD = re.compile(r"[\w&]+(?:['’](?!s\b)\w+)?")
 _COMMON = frozenset(
-    f"""{_FORMS.replace("|", " ")} the a an and of for in at on as our its this that what which did does was is how total
-    consolidated condensed selected other net parent subsidiaries item part note notes form annual report com let it
-    here there management year according based""".lower().split()
+    f"""{_FORMS.replace("|", " ")} the a an and of for in at on as our its this that what which did does was is how
+    total consolidated condensed selected other net parent subsidiaries item part note notes form annual report com let
+    it here there management year according based""".lower().split()
 )
 
 
@@ -79,12 +79,16 @@ def without_owners(text: str) -> str:
 def find_issuers(text: str, issuers: Sequence[Issuer]) -> Iterator[tuple[Issuer, int, int]]:
     """Yield where a text names one of some issuers, by as many of the name's first words as tell it from the rest."""
     firsts = {spelling[0] for issuer in issuers for spelling in issuer.spellings}
-    words = list(_WORD.finditer(text)) if firsts else []
+    words = list(_WORD.finditer(text)) if any(map(text.lower().__contains__, firsts)) else []
     lowered = [word[0].lower() for word in words]
     for at in (at for at, word in enumerate(lowered) if word in firsts):
         lengths = [max(_shared(spelling, lowered[at : at + 6]) for spelling in issuer.spellings) for issuer in issuers]
         if lengths.count(longest := max(lengths)) == 1:
             yield issuers[lengths.index(longest)], words[at].start(), words[at + longest - 1].end()
+
+
+def issuers_in(text: str, issuers: Sequence[Issuer]) -> tuple[Issuer, ...]:
+    return tuple(dict.fromkeys(issuer for issuer, _, _ in find_issuers(text, issuers)))
 
 
 def _shared(spelling: Sequence[str], words: Sequence[str]) -> int:

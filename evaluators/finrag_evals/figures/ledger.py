@@ -47,9 +47,9 @@ class Ledger:
         """The other arithmetic that is written out around a claim. An operand may be any step of it."""
         for equation in self._equations:
             near = abs(equation.operands.start - at) < NEAREST and at not in equation.operands
-            if near and (equation.operands.start < at or not self.claims[at].operand):
-                if calculation := self._calculation(equation):
-                    yield from calculation.parts() if self.claims[at].operand else [calculation]
+            usable = near and (equation.operands.start < at or not self.claims[at].operand)
+            if usable and (calculation := self._calculation(equation)):
+                yield from calculation.parts() if self.claims[at].operand else [calculation]
 
     def repeated(self, at: int) -> Judgement | None:
         """The verdict on another claim that this one says again, perhaps rounded or in another scale."""

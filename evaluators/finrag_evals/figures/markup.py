@@ -7,8 +7,8 @@ from dataclasses import dataclass
 _COMMANDS = {"times": "×", "cdot": "×", "div": "/", "approx": "≈", "%": "%", "$": "$", "&": "&", "\\": "\n"}
 _MARKUP = re.compile(
     r"""(?=[\\*_`{}\[(【$h<&~])(?:
-      (?P<citation>\[(?:[^\[\]\n]{0,200}?(?:\bpp?\.\ ?|\b[Pp]ages?\ |\.(?:pdf|html?|txt)\b|(?i:source|doc))[^\[\]\n]{0,80}
-                       |\^?\d\d?(?:,\ ?\d\d?){0,9})\]|【[^】\n]{0,80}】|https?://\S+|(?<=\])\([^()\s]{1,300}\))
+      (?P<citation>\[[^\[\]\n]{0,200}?(?:\bpp?\.|\b[Pp]ages?\ |\.(?:pdf|htm|txt)|(?i:source|doc))[^\[\]\n]{0,80}\]
+                   | \[\^?\d\d?(?:,\ ?\d\d?){0,9}\] | 【[^】\n]{0,80}】 | https?://\S+ | (?<=\])\([^()\s]{1,300}\))
     | \\(?:text\w{0,2}|math\w\w|boxed|operatorname)\{(?P<text>[^{}]{0,200})\}
     | \{(?P<mark>[,.])\}
     | (?P<over>\}\ ?\{)

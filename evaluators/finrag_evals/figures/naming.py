@@ -16,12 +16,14 @@ UNNAMED_COLUMN_PENALTY = 0.1
 
 @dataclass(frozen=True, slots=True)
 class Naming:
-    """`named` are the subject's terms in the label, `explained` also those around it, `unnamed` the label's other terms."""
+    """`named` are the subject's terms in a label, `explained` also those around it, `unnamed` the label's others."""
 
     score: float
     named: frozenset[str]
     explained: frozenset[str]
     unnamed: frozenset[str]
+    titled: frozenset[str]
+    """Those of `explained` that only the table's title holds, and so all its rows."""
 
     @property
     def complete(self) -> bool:
@@ -36,7 +38,7 @@ def name_line(subject: Subject, line: Line) -> Naming:
             named, unnamed = named | terms | (subject.terms & {TOTAL}), frozenset()
     around = (subject.terms & line.extra | subject.terms & line.grid.title) - named
     score = weight(named) + CONTEXT_CREDIT * weight(around) - UNNAMED_PENALTY * weight(unnamed)
-    return Naming(score, named, named | around, unnamed)
+    return Naming(score, named, named | around, unnamed, around - line.extra)
 
 
 def name_cell(subject: Subject, cell: CellFact, row: Naming) -> Naming:
@@ -46,7 +48,7 @@ def name_cell(subject: Subject, cell: CellFact, row: Naming) -> Naming:
     named = (subject.terms & heading) - row.named
     gain = weight(named - row.explained) + (1 - CONTEXT_CREDIT) * weight(named & row.explained)
     loss = UNNAMED_COLUMN_PENALTY * min(weight(heading - subject.terms - {TOTAL}), 1)
-    return Naming(row.score + gain - loss, row.named | named, row.explained | named, row.unnamed)
+    return Naming(row.score + gain - loss, row.named | named, row.explained | named, row.unnamed, row.titled - named)
 
 
 def named_lines(subject: Subject, lines: Sequence[Line]) -> Iterator[tuple[Line, Naming]]:

@@ -20,7 +20,7 @@ _LIST_MARK = re.compile(r"[ \t#>-]*\(?\d{1,2}(?:\.\d)?[.):]\)?(?:\s|$)")
 _SCALE_ASIDE = re.compile(
     r" \((?:all )?(?:amounts |figures |USD )?(?:in )?(?:USD |\$ ?)?(thousands|millions|billions)\b"
 )
-_YEARS = range(1950, 2100)
+_YEARS = range(1900, 2100)
 
 
 def is_bare(quantity: Quantity) -> bool:
@@ -37,7 +37,7 @@ def figures_in(text: str, start: int, end: int, periods: Sequence[PeriodMention]
     dated = {offset for mention in periods for offset in range(mention.start, mention.end)}
     for found in find_figures(text[start:end]):
         figure = Figure(found.quantity, found.text, start + found.start, start + found.end, found.bracketed)
-        if figure.end - 1 not in dated and figure.start not in dated and not _is_a_name(text, figure):
+        if dated.isdisjoint(range(figure.start, figure.end)) and not _is_a_name(text, figure):
             yield _with_stated_scale(text, figure)
 
 

@@ -16,21 +16,28 @@ class Kind(Enum):
 
 
 COMPARING = frozenset((Kind.CHANGE, Kind.DIFFERENCE))
+GIVING_SHARES = frozenset((Kind.RATIO, Kind.COMPOUND_GROWTH))
+NEVER_A_LEVEL = frozenset((Kind.CHANGE, Kind.AVERAGE, Kind.COMPOUND_GROWTH))
+
+RISING = r"""increas\w+ | rose | ris(?:e|es|en|ing) | grew | grow(?:n|s|ing)? | up(?!\s+to) | gained | climb\w*
+    | jump\w* | expand\w+ | widen\w+"""
+FALLING = r"""decreas\w+ | f[ae]ll(?:s|en|ing)? | declin\w+ | drop\w* | down | reduc\w+ | shr[aiu]nk
+    | contract(?:ed|ion) | narrow\w+ | slipped"""
 
 _CUES = {
-    Kind.CHANGE: r"""chang\w+|increas\w+|decreas\w+|grow\w*|grew|ros[e]|ris(?:e|es|en|ing)|f[ae]ll(?:s|en|ing)?|declin\w+|drop\w*
-        |up(?!\ to)|down|improv\w+|reduc\w+|yoy|year[\ -](?:over|on)[\ -]year|jump\w*|climb\w*|expand\w+|expansion|contract(?:ed|ion)
-        |widen\w+|narrow\w+|shr[aiu]nk|movement|variance|swing|gained|slipped""",
-    Kind.DIFFERENCE: r"differen\w+|compare|higher|lower|more|less|fewer|greater|larger|smaller|exceed\w*|gap|minus|subtract\w*|excluding|ahead",
-    Kind.AVERAGE: r"(?<!weighted[\ -])averag\w+|mean",
-    Kind.SUM: r"sum|total\w*|combined|together|altogether|aggregate|cumulative|add(?:ing|ed|s)?|plus|both",
-    Kind.RATIO: r"""ratio|proportion|percent(?:age)?|%|share\ of|portion|fraction|margin|divid(?:e|ed|ing)|times|turnover
-        |account(?:s|ed|ing)\ for|represent\w*|ma[dk]es?\ up|of\ (?:the\ |its\ )?(?:total|revenues?|(?:net\ )?sales)|rate|per""",
-    Kind.COMPOUND_GROWTH: r"cagr|compound\w*",
+    Kind.CHANGE: rf"""{RISING} | {FALLING} | chang\w+ | growth | improv\w+ | expansion | movement | variance | swing
+        | yoy | year[\ -](?:over|on)[\ -]year""",
+    Kind.DIFFERENCE: r"""differen\w+ | compare | higher | lower | more | less | fewer | greater | larger | smaller
+        | exceed\w* | gap | minus | subtract\w* | excluding | ahead""",
+    Kind.AVERAGE: r"(?<!weighted[\ -])averag\w+ | mean",
+    Kind.SUM: r"sum | total\w* | combined | (?:al)?together | aggregate | cumulative | add(?:ing|ed|s)? | plus | both",
+    Kind.RATIO: r"""ratio | (?:pro)?portion | percent(?:age)? | % | share\ of | fraction | margin | divid(?:e|ed|ing)
+        | times | turnover | account(?:s|ed|ing)\ for | represent\w* | ma[dk]es?\ up | rate | per
+        | of\ (?:the\ |its\ )?(?:total|revenues?|(?:net\ )?sales)""",
+    Kind.COMPOUND_GROWTH: r"cagr | compound\w* | (?:a|per)\ year(?!\ (?:ago|earlier))",
 }
-_CUE = re.compile(
-    "(?<![a-z])(?:" + "|".join(f"(?P<{kind.name}>{cues})" for kind, cues in _CUES.items()) + ")(?![a-z])", re.VERBOSE
-)
+_ANY_CUE = "|".join(f"(?P<{kind.name}>{cues})" for kind, cues in reversed(_CUES.items()))
+_CUE = re.compile(rf"(?<![a-z])(?=[a-z%])(?:{_ANY_CUE})(?![a-z])", re.VERBOSE)
 
 
 @lru_cache(maxsize=2048)

@@ -4,41 +4,41 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from finrag_evals.figures.operations import FALLING, RISING
 from finrag_evals.finance.periods import Period, PeriodMention, find_periods
 from finrag_evals.finance.quantities import Figure
+from finrag_evals.finance.vocabulary import vocabulary
 
 LONGEST_PHRASE = 300
 PERIOD_MARK = "\0"
 
 _ABBREVIATIONS = ("Inc", "Corp", "Co", "Ltd", "vs", "No", "p", "pp", "approx", "e.g", "i.e", "U.S", "Mr", "Ms", "St")
-SENTENCE_END = "".join(rf"(?<!\b{re.escape(word)})" for word in _ABBREVIATIONS).join(
-    ("(?=[.!?])", r"[.!?]+\s+(?![a-z])")
-)
+_NOT_ABBREVIATED = "".join(rf"(?<!\b{re.escape(word)})" for word in _ABBREVIATIONS)
+SENTENCE_END = rf"(?=[.!?]){_NOT_ABBREVIATED}(?<![.!?])[.!?]++\s++(?![a-z])"
+
 _BOUNDARY = re.compile(
-    r"""[,;)=≈]|\((?!\0+\))|\s[-–—/+×*]\s
-    |\b(?:and|but|while|whereas|which|with|versus|vs|compared|against|from|to|than|over|up|down|or|due|driven|as\ a\ result
-         |primarily|mainly|because|including|representing|reflecting|is|was|were|are|since|by)\b""",
+    r"""[,;)=≈] | \((?!\0+\)) | \s[-–—/+×*]\s
+    | \b(?:and|but|while|whereas|which|with|versus|vs|compared|against|from|to|than|over|up|down|or|due|driven
+          |as\ a\ result|primarily|mainly|because|including|representing|reflecting|is|was|were|are|since|by)\b""",
     re.VERBOSE,
 )
 _IN_OTHER_WORDS = re.compile(r",? ?(?:or|\() ?(?:about |approximately |roughly |by )?")
 _CLAUSE = re.compile(r";|\b(?:but|while|whereas|which|because|although|however|despite)\b", re.IGNORECASE)
+_AGAINST = r"versus | vs\.? | against | than | compared\s+(?:to|with)"
 _COMPARISON = re.compile(
-    r"(?i)\b(?:from|versus|vs\.?|against|than|compared\s+(?:to|with))\s+(?:\S+\s+){0,6}$(?<!was )(?<!is )(?<!: )(?<!were )(?<!are )"
+    rf"\b(?:from|{_AGAINST})\s+(?:\S+\s+){{0,6}}$ (?<!was\ )(?<!is\ )(?<!:\ )(?<!were\ )(?<!are\ )",
+    re.VERBOSE | re.IGNORECASE,
 )
-_OTHER_TIME = re.compile(
-    r"(?i)\b(?:prior|previous(?:ly)?|preceding|last\s+(?:year|quarter)|ago|earlier|before\s+that|beginning|opening)\b"
-)
+_OTHER_TIME = re.compile(r"(?i)\b(?:prior|previous\w*|preceding|last (?:year|quarter)|ago|earlier|beginning|opening)\b")
 _BASE_PERIOD = re.compile(
-    r"(?i)\b(?:versus|vs\.?|against|than|over|since|until|(?:due|matur\w+|expir\w+)(?: in| on)?|compared (?:to|with))\s+(?:the |in )?$"
+    rf"""\b(?:{_AGAINST} | over | since | until | effective | dated | (?:due|matur\w+|expir\w+)(?:\ in|\ on)?)
+    \s+(?:the\ |in\ )?$""",
+    re.VERBOSE | re.IGNORECASE,
 )
-_NAMES_A_THING = re.compile(
-    r"(?:\s+[A-Z\d][\w-]*){0,4}?\s+(?:Notes|Plan|Agreement|Act|Program|Facility|Bonds|Offering)\b"
-)
-_UP = r"increas\w+|ros[e]|ris(?:e|es|en|ing)|grew|grown?|grow(?:s|ing)|up(?!\s+to)|higher|gained|climbed|jumped|expand\w+|widen\w+|more(?=\s+than\s+(?:in|the))"
-_DOWN = r"decreas\w+|f[ae]ll(?:s|en|ing)?|declin\w+|drop\w*|down|lower|reduc\w+|shr[aiu]nk|contract(?:ed|ion)|narrow\w+|slipped"
-_DIRECTION = re.compile(rf"(?i)\b(?:(?P<up>{_UP})|{_DOWN})\b")
+_NAMES_A_THING = re.compile(r"(?:\s+[A-Z\d][\w-]*){0,4}?\s+(?:Notes|Plan|Agreement|Act|Program|Facility|Bonds)\b")
+_DIRECTION = re.compile(rf"\b(?:(?P<up>{RISING}|higher)|{FALLING}|lower)\b", re.VERBOSE | re.IGNORECASE)
 _LEVEL = re.compile(
-    r"(?i)\b(?:to|from|at|reach\w*|total\w*)\s+(?:(?:about|approximately|around|nearly|roughly|a)\s+)?$"
+    r"(?i)\b(?:to|from|at|reach\w*|total\w*)\s+(?:(?:about|approximately|around|nearly|roughly|a|the) )?$"
 )
 
 
@@ -93,7 +93,7 @@ def periods_in(text: str, start: int, end: int) -> list[PeriodMention]:
 
 
 def blank_periods(text: str, start: int, end: int, periods: Sequence[PeriodMention]) -> str:
-    parts = []
+    parts: list[str] = []
     for mention in periods:
         parts += text[start : mention.start], PERIOD_MARK * (mention.end - mention.start)
         start = mention.end
@@ -137,6 +137,11 @@ def _phrase_end(sentence: str, start: int, limit: int, is_last: bool) -> int:
     """Where the words after a figure stop being about it."""
     limit = min(limit, start + LONGEST_PHRASE)
     boundary = _BOUNDARY.search(sentence, start + sentence.startswith(")", start), limit)
+    if boundary and boundary[0] in ("and", ",") and sentence[start : boundary.start()].strip():
+        # The "and" of "cash and cash equivalents" parts nothing.
+        spans = ((start + term.start, start + term.end) for term in vocabulary().find(sentence[start:limit]))
+        if resume := next((end for first, end in spans if first < boundary.start() < end), None):
+            boundary = _BOUNDARY.search(sentence, resume, limit)
     return boundary.start() if boundary else limit if is_last else start
 
 

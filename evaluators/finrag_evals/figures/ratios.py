@@ -4,29 +4,42 @@ from collections.abc import Iterator, Sequence
 
 from finrag_evals.figures.binding import Binder
 from finrag_evals.figures.calculations import Calculation
-from finrag_evals.figures.claims import Claim, Topic
+from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.derivation import value_of
 from finrag_evals.figures.digits import is_share
 from finrag_evals.figures.evidence import CellFact, Line
 from finrag_evals.figures.operations import Kind
 from finrag_evals.figures.terms import Subject, terms_of
 from finrag_evals.figures.timing import fits, is_part_of, order
+from finrag_evals.figures.topics import Topic
 from finrag_evals.figures.values import Value
 from finrag_evals.finance.formulas import Expression, Operand, Operation, mean, operands, prior, substitute
 from finrag_evals.finance.periods import Period
 from finrag_evals.finance.vocabulary import Item, Measure, vocabulary
 
+_NOT_A_PART = terms_of("margin ratio total net average")
 _QUALIFIERS = terms_of("adjusted non-GAAP organic core underlying excluding segment pro forma constant normalized")
 
 
 def computed_items(claim: Claim, subject: Subject) -> list[Item]:
-    """The items with a formula that a subject names. The margin of any amount is its share of revenue."""
+    """The items with a formula that a subject names, or that it spells out from others."""
     items = [item for item, _ in subject.items]
-    if len(items) == 1 and items[0].measure is Measure.MONEY and "margin" in subject.terms - subject.items[0][1]:
-        formula = Operation("/", Operand(items[0].key), Operand("revenue"))
-        return [Item(f"{items[0].key}_margin", f"{items[0].name} margin", measure=Measure.PERCENT, formulas=(formula,))]
     a_share = is_share(claim.quantity) and Kind.CHANGE not in claim.kinds
-    return [item for item in items if item.formulas and not (a_share and item.measure is Measure.MONEY)]
+    own = [item for item in items if item.formulas and not (a_share and item.measure is Measure.MONEY)]
+    if any(item.measure is not Measure.MONEY for item in items):
+        return own
+    if len(items) == 1 and "margin" in subject.terms - subject.items[0][1]:
+        return [_combined(f"{items[0].name} margin", items[0].key, "/", "revenue")]
+    if len(items) == 2 and a_share:
+        return [_combined("share", items[0].key, "/", items[1].key)]
+    if len(items) == 2 and Kind.DIFFERENCE in claim.kinds:
+        return [_combined("difference", items[0].key, "-", items[1].key), *own]
+    return own
+
+
+def _combined(name: str, left: str, symbol: str, right: str) -> Item:
+    measure = Measure.PERCENT if symbol == "/" else Measure.MONEY
+    return Item(name, name, measure=measure, formulas=(Operation(symbol, Operand(left), Operand(right)),))
 
 
 def from_formulas(claim: Claim, item: Item, kinds: frozenset[Kind], binder: Binder) -> Iterator[Calculation]:
@@ -48,15 +61,21 @@ def from_formulas(claim: Claim, item: Item, kinds: frozenset[Kind], binder: Bind
                 yield from _filled(claim, prior(formula), period, binder, fraction)
 
 
+def is_narrowed(subject: Subject, binder: Binder) -> bool:
+    """Whether a subject is about a part of the business, as "Services gross margin" is, which no formula covers."""
+    others = subject.terms.difference(*(terms for _, terms in subject.items), _NOT_A_PART)
+    return bool(others) and any(line.label <= others for line in binder.evidence.lines)
+
+
 def by_definition(claim: Claim, question: Topic, binder: Binder) -> tuple[Item, Calculation] | None:
     """The ratio that a claim names, if it has just one formula, which neither the claim nor the question changes."""
     items = computed_items(claim, claim.subject)
     if len(claim.subject.items) != 1 or not items or claim.kinds - {Kind.RATIO} or len(claim.periods) != 1:
         return None
-    item, others = items[0], claim.subject.terms - claim.subject.items[0][1] - {"margin", "ratio"}
+    item = items[0]
     if len(item.formulas) != 1 or item.measure not in (Measure.PERCENT, Measure.RATIO):
         return None
-    if others & _QUALIFIERS or (others and any(others & line.terms for line in binder.evidence.lines)):
+    if claim.subject.terms & _QUALIFIERS or is_narrowed(claim.subject, binder):
         return None
     defined = {mention.item.key for mention in vocabulary().find(question.definition)} - {item.key}
     if question.definition and defined != {operand.item for operand in operands(item.formulas[0])}:
@@ -86,12 +105,12 @@ def _filled(
     expression = substitute(formula, resolve)
     names = [operand.item for operand in operands(expression)]
     if names and all(name in values for name in names):
-        yield Calculation(expression, {name: values[name] for name in names}, fraction, directed)
+        yield Calculation(expression, {name: values[name] for name in names}, fraction, directed, evident=True)
 
 
 def _cell(rows: Sequence[Line], period: Period | None, years_back: int) -> CellFact | None:
     for line in rows:
-        cells = [cell for cell in line.cells if cell.period and not is_share(cell.quantity)]
+        cells = [cell for cell in line.cells if cell.period and not cell.cell.change and not is_share(cell.quantity)]
         wanted = period or _latest(tuple(cell.period for cell in cells if cell.period))
         if wanted and years_back and wanted.fiscal_year:
             wanted = Period(wanted.fiscal_year - years_back, wanted.quarter, wanted.months)

@@ -14,11 +14,11 @@ _GROWTH = parse_formula("(new - old) / old")
 
 
 def difference(one: Value, other: Value, directed: bool = False) -> Calculation:
-    return Calculation(_DIFFERENCE, {"one": one, "other": other}, directed=directed)
+    return Calculation(_DIFFERENCE, {"one": one, "other": other}, directed=directed, evident=directed)
 
 
 def growth(new: Value, old: Value, directed: bool = False) -> Calculation:
-    return Calculation(_GROWTH, {"new": new, "old": old}, fraction=True, directed=directed)
+    return Calculation(_GROWTH, {"new": new, "old": old}, fraction=True, directed=directed, evident=directed)
 
 
 def gaps(one: Value, other: Value) -> list[Calculation]:
@@ -39,7 +39,8 @@ def compound_growth(one: Value, other: Value) -> list[Calculation]:
     if not old.period or not (years := order(new.period)[0] - order(old.period)[0]):
         return []
     factor = Operation("^", parse_formula("new / old"), Operation("/", Decimal(1), Decimal(years)))
-    return [Calculation(Operation("-", factor, Decimal(1)), {"new": new, "old": old}, fraction=True, directed=True)]
+    yearly = Operation("-", factor, Decimal(1))
+    return [Calculation(yearly, {"new": new, "old": old}, fraction=True, directed=True, evident=True)]
 
 
 def summed(values: Sequence[Value]) -> Calculation:

@@ -4,6 +4,7 @@ import re
 
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.evidence import CellFact, Fact
+from finrag_evals.figures.phrases import Phrase
 from finrag_evals.finance.currencies import DOLLARS
 
 _GOOD = r"gains?|income|profits?|earn(?:ings|ed)|benefits?|provided|generated|inflows?|surplus|positive|EPS"
@@ -15,7 +16,9 @@ _NEUTRAL = re.compile(
 )
 _BRACKETED = re.compile(r"\(([^()]*)\)")
 _RESULT = re.compile(
-    r"(?i)(?:total )?(?:net (?:income|earnings|profit|cash)|operating (?:income|profit)|(?:income|profit) (?:before|from)|(?:basic|diluted) E)"
+    r"""(?:total\ )?(?:net\ (?:income|earnings|profit|cash) | operating\ (?:income|profit)
+                     | (?:income|profit)\ (?:before|from) | (?:basic|diluted)\ E)""",
+    re.VERBOSE | re.IGNORECASE,
 )
 
 
@@ -31,9 +34,7 @@ def sign_differs(claim: Claim, fact: Fact) -> bool:
     if not fact.quantity.number:
         return False
     if not isinstance(fact, CellFact):
-        return bool(fact.phrase) and _prose_differs(
-            claim, fact.phrase.direction, fact.phrase.words, fact.quantity.number < 0
-        )
+        return fact.phrase is not None and _prose_differs(claim, fact.phrase)
     printed = -1 if fact.quantity.number < 0 else 1
     if fact.cell.change:
         negative_row = any(cell.quantity.number < 0 for cell in fact.line.cells if not cell.cell.change)
@@ -53,10 +54,10 @@ def sign_differs(claim: Claim, fact: Fact) -> bool:
     return said == -meant and not claim.figure.bracketed
 
 
-def _prose_differs(claim: Claim, direction: int, words: str, negative: bool) -> bool:
-    if direction or negative:
-        return claim.phrase.direction * (direction or -1) < 0
-    near, claimed = " ".join(words.split()[-6:]), " ".join(claim.phrase.words.split()[-6:])
+def _prose_differs(claim: Claim, printed: Phrase) -> bool:
+    if printed.direction or printed.figure.quantity.number < 0:
+        return claim.phrase.direction * (printed.direction or -1) < 0
+    near, claimed = (" ".join(phrase.words.split()[-6:]) for phrase in (printed, claim.phrase))
     return bool(_LOSS.search(f"{near} {claimed}")) and _polarity(near) * _polarity(claimed) < 0
 
 
@@ -69,6 +70,5 @@ def currency_differs(claim: Claim, printed: str | None) -> bool:
     said = claim.quantity.currency
     if not said or not printed or said == printed:
         return False
-    return not (
-        said in DOLLARS and printed in DOLLARS and (printed == "USD" or "US" not in claim.figure.text and said == "USD")
-    )
+    bare = printed == "USD" or (said == "USD" and "US" not in claim.figure.text)
+    return not (bare and said in DOLLARS and printed in DOLLARS)

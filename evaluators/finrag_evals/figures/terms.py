@@ -39,15 +39,19 @@ _IDLE_WORDS = """
     thousand million billion trillion dollar euro eur gbp m bn k percent pct point bps
     change changed increase increased decrease decreased rose risen rise fell fallen fall grew grown grow growth decline
     declined drop dropped down higher lower difference sum combined prior previous last earlier ago yoy quarter month
+    more less fewer greater larger smaller most highest lowest largest smallest
 """
 _IDLE = frozenset(map(stem, _IDLE_WORDS.split()))
 _SYNONYMS = {
     **dict.fromkeys(("sale", "turnover"), "revenue"),
-    **dict.fromkeys(("earning", "profit"), "income"),
+    **dict.fromkeys(("earning", "earned", "profit"), "income"),
     **dict.fromkeys(("cost", "charge", "spending", "expenditure"), "expense"),
     **dict.fromkeys(("stockholder", "shareowner"), "shareholder"),
     **dict.fromkeys(("opening", "start"), "beginning"),
-    **{"closing": "end", "taxation": "tax", "percentage": "ratio", "proportion": "ratio", "subtotal": "total"},
+    **dict.fromkeys(("percentage", "proportion"), "ratio"),
+    "closing": "end",
+    "taxation": "tax",
+    "subtotal": "total",
 }
 _COMMON = """revenue income expense net total loss asset liability cash balance number ratio rate average activity
     provided used end share segment related paid"""

@@ -1,8 +1,10 @@
 """Whether a printed figure is of the period that a claim names."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
-from finrag_evals.finance.periods import Period
+from finrag_evals.finance.dating import is_change
+from finrag_evals.finance.periods import Period, find_periods, parse_period
 
 LAST_EARLY_MONTH = 2
 """Filers name a year that ends by this month either for the year in which it ends or for the one before."""
@@ -35,3 +37,21 @@ def order(period: Period | None) -> tuple[int, int, int]:
     if period is None:
         return 0, 0, 0
     return period.fiscal_year or 0, period.end.toordinal() if period.end else 0, period.quarter or 4
+
+
+@lru_cache(maxsize=512)
+def change_periods(headings: tuple[str, ...]) -> dict[int, Period]:
+    """For each column of changes, the period in which the change came about, where the headings show it.
+
+    That is the later of the two periods that the column names, or stands between, or that are the table's only ones.
+    """
+    dated = {at: period for at, text in enumerate(headings) if not is_change(text) and (period := parse_period(text))}
+    found = {}
+    for at in (at for at, text in enumerate(headings) if is_change(text)):
+        named = [mention.period for mention in find_periods(headings[at])]
+        around = [dated[near] for near in (at - 1, at + 1) if near in dated]
+        for pair in (named, around, list(set(dated.values()))):
+            if len(pair) == 2 and len({period.fiscal_year for period in pair} - {None}) == 2:
+                found[at] = max(pair, key=order)
+                break
+    return found if len({period.months for period in dated.values()}) < 2 else {}

@@ -37,7 +37,7 @@ class Value:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Judgement:
-    """A verdict on a claim. `fact` is where it is printed; `computed` what it is, if it was computed from `operands`."""
+    """A verdict on a claim. `fact` is where it is printed, and `computed` the result if it comes from `operands`."""
 
     claim: Claim
     verdict: Verdict

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from finrag_evals.finance.dating import is_change
 from finrag_evals.finance.tables import RawRow
@@ -132,9 +133,11 @@ def _fill_blanks(rows: Sequence[_Row], width: int) -> None:
 
 def _column_edges(rows: Sequence[_Row], width: int) -> list[int]:
     """Where each column ends, if the full rows agree on it, as they do in aligned text."""
-    full = [[value.edge for value in row.values] for row in rows if row.one_line and len(row.values) == width]
-    aligned = len(full) > 1 and all(max(edges) - min(edges) <= 3 for edges in zip(*full, strict=True))
-    return full[0] if aligned else []
+    full = [row.values for row in rows if row.one_line and len(row.values) == width]
+    if len(full) < 2 or any(right.start - left.end < 2 for values in full for left, right in pairwise(values)):
+        return []
+    columns = [[value.edge for value in column] for column in zip(*full, strict=True)]
+    return [edges[0] for edges in columns] if all(max(edges) - min(edges) <= 3 for edges in columns) else []
 
 
 def _raw_rows(row: _Row, width: int, edges: Sequence[int], levels: Sequence[int]) -> Iterator[RawRow]:

@@ -13,11 +13,14 @@ PROSE_WORDS = 13
 _GAP = r"[ \t\u00a0]"
 _VALUE_TEXT = rf"""
     (?:[-−–]?\(?(?:(?:US)?[$€£¥]{_GAP}{{0,12}})?\(?[-−–]?
-       (?:\d(?:[\d,.'\u202f]{{0,30}}\d)?|\.\d{{1,6}})(?:\ ?\))?(?:{_GAP}{{0,2}}%\)?|x)?(?:\*+|(?<=\d)\(\w\)|\ ?\([a-z]\))?
+       (?:\d(?:[\d,.'\u202f]{{0,30}}\d)?|\.\d{{1,6}})(?:\ ?\))?(?:{_GAP}{{0,2}}%\)?|x)?
+       (?:\*+|(?<=\d)\(\w\)|\ ?\([a-z]\))?
      | (?:[$€£¥]{_GAP}{{0,12}})?(?:[-–—−]{{1,3}}(?:\ ?%)?|N/?[AM]|n/?[am]))
     (?=[\s$€£¥(]|$)"""
 _VALUE = re.compile(_VALUE_TEXT, re.VERBOSE)
-_RUN = re.compile(rf"(?:(?<=[\s.])(?<!\d\.)|^|(?=\$))(?:{_VALUE_TEXT}{_GAP}*+){{1,60}}+(?:[$€£¥%]{_GAP}*+)*+", re.X)
+_RUN = re.compile(
+    rf"(?:(?<=[\s.])(?<!\d\.)|^|(?=\$))(?:{_VALUE_TEXT}{_GAP}*+){{1,60}}+(?:[$€£¥%]{_GAP}*+)*+", re.VERBOSE
+)
 _YEAR = re.compile(r"(?:19|20)\d\d(?:\(\w\)|\*+)?")
 _BEFORE_A_NUMBER = re.compile(
     rf"(?i)(?:\b(?:(?:{'|'.join(MONTHS)})[a-z]*\.?|level|tier|note|item|page|series|phase|class|of|to|and)) *$"

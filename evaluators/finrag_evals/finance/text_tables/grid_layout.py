@@ -61,10 +61,11 @@ def _filled(row: GridRow) -> list[str]:
 
 def _names_periods(row: GridRow) -> bool:
     texts = _filled(row)
-    if not texts or not row.texts[0].strip("—–-").isspace() and _has_figures(row):
+    if not texts or _has_figures(row):
         return False
     periods = [parse_period(text) for text in texts]
-    return 2 * sum(period is not None for period in periods) > len(texts)
+    dated = sum(period is not None for period in periods)
+    return dated > 1 or 2 * dated > len(texts)
 
 
 def _is_final(header: Sequence[GridRow]) -> bool:
@@ -94,7 +95,11 @@ def _draft(header: Sequence[GridRow], body: Sequence[GridRow]) -> Iterator[Draft
     if _is_final(header):
         columns = list(range(1, width))
     else:
-        columns = [column for column in range(1, width) if any(row[column] for row in cells)]
+        blanks = {"", *_DASHES} if dash_is_blank else {""}
+        headed = {column for row in top[-1:] for column in range(width) if row[column]}
+        columns = [
+            at for at in range(1, width) if any(row[at] not in ({""} if at in headed else blanks) for row in cells)
+        ]
     levels = [_spread(row, columns, last=row is top[-1]) for row in top if any(row[1:])]
     headings = tuple(" ".join(dict.fromkeys(filter(None, parts))) for parts in zip(*levels, strict=True))
     rows = tuple(RawRow(row[0], tuple(row[column] for column in columns)) for row in cells)

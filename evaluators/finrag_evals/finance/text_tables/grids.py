@@ -9,7 +9,9 @@ from finrag_evals.finance.text_tables.grid_layout import GridRow, lay_out
 
 MAX_COLUMN_SPAN = 50
 
-_DELIMITED_BLOCK = {mark: re.compile(rf"^(?:[^\n{mark}]*+[{mark}][^\n]*+\n?(?:\r?\n(?=\|))?)+", re.M) for mark in "|\t"}
+_DELIMITED_BLOCK = {
+    mark: re.compile(rf"^(?:[^\n{mark}]*+[{mark}][^\n]*+\n?(?:\r?\n(?=\|))?)+", re.MULTILINE) for mark in "|\t"
+}
 _RULE = re.compile(r"[\s|:+=]*+-{2}[-\s|:+=]*")
 _EMPHASIS = re.compile(r"\*\*|__|`|\\(?=[$%*_])")
 _LINE_BREAK = re.compile(r"(?i)<br\s*/?>")
@@ -21,11 +23,8 @@ _ROW_SPAN = re.compile(r"(?i)rowspan\s*=\s*[\"']?(\d{1,3})")
 
 def read_grids(text: str) -> Iterator[Draft]:
     """Yield the marked tables of a passage, in order."""
-    if _HTML_ROW.search(text):
-        grids = _html_grids(text)
-    else:
-        grids = _delimited_grids(text, "|" if "|" in text else "\t")
-    for grid in grids:
+    mark = "|" if "|" in text else "\t"
+    for grid in _html_grids(text) if _HTML_ROW.search(text) else _delimited_grids(text, mark):
         yield from lay_out(grid)
 
 

@@ -1,0 +1,53 @@
+"""Figures that an answer uses without claiming them: the question's own, constants, counts and rules of thumb."""
+
+import re
+from collections.abc import Sequence
+
+from finrag_evals.figures.numbers import is_bare, is_duration
+from finrag_evals.figures.phrases import Phrase
+from finrag_evals.figures.terms import Subject
+from finrag_evals.finance.quantities import Quantity, Unit
+from finrag_evals.finance.vocabulary import Measure
+
+LARGEST_COUNT = 12
+"""A bare whole number up to this counts things in the answer itself, as in "3 segments"."""
+
+_DAYS_A_YEAR = (360, 365, 366)
+_CONSTANTS = frozenset((*range(LARGEST_COUNT + 1), 52, 90, 100, *_DAYS_A_YEAR, 10**3, 10**4, 10**6, 10**9))
+_OPERATOR_BEFORE = re.compile(r"(?i)(?:[*×/÷+^(]|\b(?:x|times|by)|[a-z)] -) ?$")
+_OPERATOR_AFTER = re.compile(r" ?[*×/÷x] ")
+_SCALE_LESSON = re.compile(r"(?i)\b1(?:,000)? (?:thousand|[mb]illion)s? (?:is|equals|=|in a)\b|there are 1,000 ")
+_RULE_OF_THUMB = re.compile(r"(?i)\b(?:typically|generally|usually|considered|rule of thumb|benchmark|ideal\w*)\b")
+_THRESHOLD = re.compile(r"(?i)\b(?:above|below|over|under|than|least|exceeds?|to) $")
+_EACH = re.compile(r"(?i)\b(?:every|each|per) $")
+
+
+def is_supplied(said: Quantity, supplied: Sequence[Quantity]) -> bool:
+    """Whether the question gave a figure. Its "3" does not give "$3"."""
+    alike = (given for given in supplied if given.unit is said.unit and is_bare(given) <= is_bare(said))
+    return any(given.value == said.value or (given.number == said.number and said.scale is None) for given in alike)
+
+
+def is_incidental(text: str, phrase: Phrase, subject: Subject, operand: bool) -> bool:
+    figure, quantity = phrase.figure, phrase.figure.quantity
+    number, whole = quantity.number, is_bare(quantity) and "." not in figure.text
+    lesson = _SCALE_LESSON.search(text, max(figure.start - 40, 0), figure.end + 20) if number in (1, 1000) else None
+    if lesson and not quantity.currency:
+        return True
+    if operand or (number >= 100 and number in _CONSTANTS and _is_in_a_formula(text, phrase)):
+        return number in _CONSTANTS and (whole or (number == 100 and quantity.unit is Unit.PERCENT))
+    if whole and is_duration(text, figure):
+        return number in _DAYS_A_YEAR or not any(item.measure is Measure.DAYS for item, _ in subject.items)
+    return (whole and abs(number) <= LARGEST_COUNT) or (quantity.scale is None and _is_a_yardstick(phrase))
+
+
+def _is_in_a_formula(text: str, phrase: Phrase) -> bool:
+    """As the 100 in "(Profit / Revenue) * 100"."""
+    return bool(_OPERATOR_BEFORE.search(phrase.before[-8:]) or _OPERATOR_AFTER.match(text, phrase.figure.end))
+
+
+def _is_a_yardstick(phrase: Phrase) -> bool:
+    """As in "a ratio above 1.0", "for every $1" and "1.5 is generally considered sound"."""
+    quantity, lead = phrase.figure.quantity, phrase.before[-12:]
+    threshold = is_bare(quantity) and quantity.number in (1, 2) and _THRESHOLD.search(lead)
+    return bool(threshold or (quantity.number == 1 and _EACH.search(lead)) or _RULE_OF_THUMB.search(phrase.before))

@@ -1,0 +1,89 @@
+"""The figure checker beside groundlens on the same answers, and on passages ten times as long."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from finrag.benchmarks.speed.comparison import Comparison, seconds
+from finrag.benchmarks.speed.inputs import Inputs, MissingInputError
+from finrag.files.answers import ANSWER_FIELDS, answer_episode
+from finrag.files.records import read_records
+from finrag_evals import Episode, Passage
+from finrag_evals.figures import figures
+from finrag_evals.figures.contents import forget_passages
+
+WARM_UP = 5
+BATCH = 20
+"""The two sides take turns by this many answers, so that a change in the machine's load hits both alike."""
+LONGER = 10
+MADE_UP_ANSWERS = 100
+
+Check = Callable[[Episode], object]
+
+
+def measure(inputs: Inputs) -> Iterator[Comparison]:
+    episodes = _answers(inputs) if inputs.paths else [_made_up(seed, 1) for seed in range(MADE_UP_ANSWERS)]
+    usual, long = ([_made_up(seed, tables) for seed in range(BATCH)] for tables in (3, 3 * LONGER))
+    _run(_check, usual[:WARM_UP])
+    ours, baseline = (seconds(partial(_run, _check_afresh, some)) for some in (long, usual * LONGER))
+    yield Comparison(f"passages {LONGER} times as long", ours, f"{LONGER} times as many answers", baseline, "CPU s")
+    theirs = _groundlens()
+    for name, check in (("", _check), (", no passage remembered", _check_afresh)):
+        yield Comparison(f"finrag on {len(episodes):,} answers{name}", *_in_turns(check, theirs, episodes), "CPU s")
+
+
+def _in_turns(ours: Check, theirs: Check, episodes: Sequence[Episode]) -> tuple[float, str, float]:
+    _run(theirs, episodes[:WARM_UP])
+    forget_passages()
+    batches = [episodes[start : start + BATCH] for start in range(0, len(episodes), BATCH)]
+    times = [[seconds(partial(_run, check, batch)) for check in (ours, theirs)] for batch in batches]
+    return sum(own for own, _ in times), "groundlens", sum(other for _, other in times)
+
+
+def _run(check: Check, episodes: Sequence[Episode]) -> None:
+    for episode in episodes:
+        check(episode)
+
+
+def _check(episode: Episode) -> object:
+    return list(figures(episode))
+
+
+def _check_afresh(episode: Episode) -> object:
+    forget_passages()
+    return _check(episode)
+
+
+def _groundlens() -> Check:
+    try:
+        from groundlens import verify
+    except ImportError as error:
+        raise MissingInputError("Its baseline needs groundlens: pip install groundlens==6.0.5.") from error
+
+    def check(episode: Episode) -> object:
+        evidence = [(str(position), passage.text) for position, passage in enumerate(episode.passages)]
+        return verify(episode.answer, evidence, question=episode.question)
+
+    return check
+
+
+def _answers(inputs: Inputs) -> list[Episode]:
+    records = (record for path in inputs.files(".jsonl") for record in read_records(path, ANSWER_FIELDS))
+    episodes = [answer_episode(record) for record in records if {"answer", "contexts"} <= record.fields.keys()]
+    if not episodes:
+        raise MissingInputError("It needs a .jsonl file of answers with their contexts, as for `finrag check`.")
+    return episodes
+
+
+def _made_up(seed: int, tables: int) -> Episode:
+    """An answer with a look-up, a growth rate and an invented figure, over one passage of so many tables."""
+    labels = ("Revenue", "Cost of sales", "Gross profit", "Operating income", "Interest expense", "Net income")
+    parts = []
+    for table in range(tables):
+        sizes = [9000 + 37 * seed + 211 * table - 1300 * row for row in range(len(labels))]
+        parts.append(
+            f"Orders in region {table} came to ${seed + table + 20}.4 million in 2025.\n\n(In millions)\n2025 2024"
+        )
+        parts += (f"{label} {size:,} {size - 310:,}" for label, size in zip(labels, sizes, strict=True))
+    revenue = 9000 + 37 * seed
+    answer = f"Revenue was ${revenue:,} million in 2025, up {310 / (revenue - 310):.1%}. Net income was $17 million."
+    return Episode("How did revenue and net income develop in 2025?", answer, (Passage("\n".join(parts)),))

@@ -1,0 +1,61 @@
+"""`finrag bench checker`, and the checker's part of `finrag bench speed`."""
+
+import json
+
+import pytest
+
+from finrag.benchmarks.checker import judge_file, rates
+from finrag.benchmarks.split import held_out
+from tests.checker.bank import table
+
+
+def write(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def labelled(answer, truth, question="What was net interest income in 2025?"):
+    return {"question": question, "answer": answer, "contexts": [table()], "truth": truth}
+
+
+def test_rates_show_their_counts_and_the_third_set_aside(cli, tmp_path):
+    questions = [f"What was net interest income in 2025{'?' * marks}" for marks in range(1, 20)]
+    aside, tuned = (next(text for text in questions if held_out(text) is side) for side in (True, False))
+    rows = [
+        labelled("$4,812 million", "sound", tuned),
+        labelled("$4,377 million", "faulty", tuned),
+        labelled("It was high.", "faulty", aside),
+        {"question": aside, "answer": "$5 million", "expected": "$5 million", "truth": "incorrect"},
+    ]
+    by_rows = {row["rows"]: row for row in cli("bench", "checker", write(tmp_path / "a.jsonl", rows), "--json").rows}
+    assert by_rows["all"]["caught"] == {
+        "share": 0.5,
+        "hits": 1,
+        "total": 2,
+        "interval": pytest.approx([0.095, 0.905], abs=1e-3),
+    }
+    assert by_rows["tuned on"]["cleared"]["hits"] == 1
+    assert by_rows["set aside"]["slipped"]["share"] == by_rows["set aside"]["wrong_passed"]["share"] == 1
+    assert "cleared" not in by_rows["set aside"]
+
+
+def test_an_unknown_label_is_refused_with_its_line(cli, tmp_path):
+    run = cli("bench", "checker", write(tmp_path / "a.jsonl", [labelled("$1", "sound"), labelled("$1", "good")]))
+    assert run.returncode == 2
+    assert "line 2, field 'truth': must be one of sound, faulty" in run.stderr
+
+
+def test_speed_is_measured_beside_groundlens(cli, tmp_path):
+    pytest.importorskip("groundlens")
+    path = write(tmp_path / "a.jsonl", [labelled("$4,812 million", "sound")] * 3)
+    rows = cli("bench", "speed", path, "--part", "checker", "--json").rows
+    assert [row["baseline_name"] for row in rows] == ["10 times as many answers", "groundlens", "groundlens"]
+    assert rows[1]["name"] == "finrag on 3 answers"
+
+
+@pytest.mark.parametrize(("name", "caught", "false_alarms"), [("real", 0.80, 0.07), ("planted", 0.90, 0.02)])
+def test_accuracy_on_the_labelled_answers_that_it_was_tuned_on(shared_data, name, caught, false_alarms):
+    outcomes = judge_file(shared_data / "answers" / f"{name}.jsonl")
+    measured = rates([outcome for outcome in outcomes if not outcome.set_aside])
+    assert measured["caught"].share >= caught
+    assert measured["false_alarms"].share <= false_alarms

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from finrag_evals.finance.dating import is_change
 from finrag_evals.finance.fiscal import FiscalCalendar
 from finrag_evals.finance.periods import Period, find_periods, named_years, parse_period
 from finrag_evals.finance.units import Units, read_units
@@ -55,6 +56,11 @@ def test_a_written_heading_reads_back(day, months, year_end):
     period = FiscalCalendar.of(year_end).resolve(Period(months=months, end=day))
 
     assert parse_period(period.heading()) == period
+
+
+def test_december_is_no_decrease():
+    assert not any(map(is_change, ("Dec 29, 2018", "Dec. 31, 2018")))
+    assert all(map(is_change, ("Inc (Dec)", "% Change", "2024 vs. 2023")))
 
 
 def test_a_year_of_weeks_ends_on_its_weekday():

@@ -63,7 +63,8 @@ class Setting:
 @lru_cache(maxsize=4096)
 def is_change(heading: str) -> bool:
     """Whether a column compares periods, as "% Change" and "2024 vs. 2023" do."""
-    return bool(_CHANGE.search(heading)) and not _CHANGE_FILLER.sub("", without_periods(heading))
+    words = without_periods(heading)  # "Dec" may be a month as well as a decrease.
+    return bool(_CHANGE.search(words)) and not _CHANGE_FILLER.sub("", words)
 
 
 def is_opening_balance(label: str) -> bool:

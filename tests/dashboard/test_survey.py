@@ -12,6 +12,7 @@ from finrag.reports.traffic.excerpts import Mark, exhibits, marked
 from finrag.reports.traffic.tallies import MOST_NAMES, MOST_PERIODS, OTHERS, UNNAMED, Tally, Timeline
 from finrag_evals import Passage
 from finrag_evals.rates import Rate
+from finrag_evals.spans import attributes as keys
 from tests.dashboard.stored import annotated, bare, person, survey_of, write
 from tests.traces.harbor import INCOME, INVENTED, QUESTION, SOUND, STAFF, WRONG_PERIOD
 from tests.traces.traffic import rag, said, span
@@ -143,11 +144,13 @@ def test_privacy_mode_keeps_every_text_off_the_page(tmp_path):
     spans = with_metadata(spans, {"section": "ZEBRA"})
     broken = replace(span("CHAIN", said(QUESTION)), error="ZEBRA")
     people = (person(spans[-1], "ZEBRA", "correct", explanation="ZEBRA"), person(spans[-1], "figures", "ZEBRA", 1))
-    traces = annotated(spans, *people), annotated([broken])
+    unindexed = span("CHAIN", said(QUESTION, REFUSAL) | {keys.HOP: True, f"{keys.ROUTING}.issuers": ["ZEBRA Corp"]})
+    traces = annotated(spans, *people), annotated([broken]), annotated([unindexed])
 
     public, private = (write(tmp_path / "page.html", *traces, private=on).read_text() for on in (False, True))
 
     assert public.count("ZEBRA") >= 10
+    assert "ZEBRA Corp" in public
     assert not any(text in private.lower() for text in ("zebra", "4,377", "4,812", "interest"))
     assert "Wrong period" in private
     assert "2 against finrag" in private

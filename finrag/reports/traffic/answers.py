@@ -74,9 +74,10 @@ class Answer:
 
     @property
     def issuers(self) -> list[str]:
-        routed = [issuer for hop in self.episode.hops if hop.routing for issuer in hop.routing.issuers]
+        """A name that no passage bears comes from the question, so it is a quotation."""
+        routed = (self.quote(issuer) for hop in self.episode.hops if hop.routing for issuer in hop.routing.issuers)
         named = (issuer_of(passage) or document_of(passage) for passage in self._grounds())
-        return sorted({*filter(None, named)} or {*routed})
+        return sorted({*filter(None, named)} or {*filter(None, routed)})
 
     @property
     def sections(self) -> list[str]:

@@ -15,8 +15,7 @@ def annotate(settings: Settings, trace_ids: Iterable[str], *, panel: Panel | Non
     """Wait until Phoenix has stored these traces, read them back, judge them and write the verdicts."""
     panel, wanted = panel or Panel.of(settings), list(dict.fromkeys(trace_ids))
     with Phoenix.open(settings) as phoenix:
-        phoenix.spans.wait_for_roots(wanted)
-        stored = phoenix.spans.of_traces(wanted)
+        stored = phoenix.spans.once_stored(wanted)
         traces = [stored[trace_id] for trace_id in wanted if trace_id in stored]
         return write_outcomes(phoenix, [(spans, panel.assess(spans, wait=True)) for spans in traces])
 

@@ -10,6 +10,9 @@ from finrag.tracing.phoenix import Phoenix
 from finrag.tracing.phoenix.project import batches
 from finrag_evals.spans import Span, by_trace, root_of
 
+QUIET_PAGES = 3
+"""Phoenix stores the requests of a burst interleaved, so a root can come hundreds of spans before its children."""
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class NotedTrace(Trace):
@@ -23,19 +26,25 @@ class Reader:
         self._scope = scope
 
     def new_traces(self) -> Iterator[NotedTrace]:
-        """Each trace that has spans past the checkpoint, once a whole page has gone by without more of them.
+        """Each trace that has spans past the checkpoint, once `QUIET_PAGES` have gone by without more of them.
 
         A trace with earlier spans that are not at hand stays open in the checkpoint, and `open_traces` fetches it.
         """
         held: dict[str, NotedTrace] = {}
-        for spans, position in self._phoenix.spans.pages(self._checkpoint.position, self._checkpoint.since):
-            page, earlier, held = by_trace(spans), held, {}
+        last_page: dict[str, int] = {}
+        pages = self._phoenix.spans.pages(self._checkpoint.position, self._checkpoint.since)
+        for number, (spans, position) in enumerate(pages):
+            page = by_trace(spans)
             for entry in self._in_scope(self._checkpoint.note(page, position)):
-                before = earlier.pop(entry.trace_id, None)
+                before = held.get(entry.trace_id)
                 if before or entry.revision == 1:
-                    known = before.spans if before else ()
-                    held[entry.trace_id] = self._trace(entry, (*known, *page[entry.trace_id]))
-            yield from _rooted(earlier.values())
+                    held[entry.trace_id] = self._trace(
+                        entry, (*(before.spans if before else ()), *page[entry.trace_id])
+                    )
+                    last_page[entry.trace_id] = number
+            for trace_id in [trace_id for trace_id, last in last_page.items() if number - last >= QUIET_PAGES]:
+                del last_page[trace_id]
+                yield from _rooted([held.pop(trace_id)])
         yield from _rooted(held.values())
 
     def open_traces(self) -> Iterator[NotedTrace]:

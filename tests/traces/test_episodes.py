@@ -175,6 +175,10 @@ def test_a_root_without_output_waits_for_its_model():
     assert episode_of([rewriting, search, model, root]).answer == SOUND
 
 
+def test_a_root_that_is_stored_before_its_children_waits_for_them():
+    assert waits(rag()[-1:])
+
+
 def test_spans_whose_root_never_comes_can_still_be_judged():
     search, model, _ = rag()
 

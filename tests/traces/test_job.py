@@ -70,13 +70,14 @@ def say(settings, target, **row):
 
 def test_annotates_each_trace_once_across_pages_failures_and_interruptions(settings, small_steps, wire):
     traces = [rag(WRONG_PERIOD, padding=2), *(rag(padding=2) for _ in range(11))]
-    straggler = [traces[1].pop()]
-    store(settings, *traces, straggler, [span("UNKNOWN", {})])
+    search_after_its_root, late_root = [traces[3].pop(0)], [traces[1].pop()]
+    traces.insert(6, search_after_its_root)
+    store(settings, *traces, late_root, [span("UNKNOWN", {})])
     reads = iter(range(100))
 
     def fault(method, path):
         read = next(reads) if path.endswith("/spans") else None
-        if read == 6:
+        if read == 8:
             raise KeyboardInterrupt
         return httpx.Response(503) if read == 2 else None
 

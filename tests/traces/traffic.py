@@ -66,7 +66,7 @@ def store(settings, *traces):
     spans = [span for trace in traces for span in trace]
     with Phoenix.open(settings) as phoenix:
         phoenix.connection.request("POST", phoenix.project.path("spans"), json={"data": list(map(as_row, spans))})
-        phoenix.spans.wait_for([spans[-1].span_id], patience=300)
+        phoenix.spans.wait_for([span.span_id for span in spans], patience=300)
 
 
 def stored(settings, *traces):

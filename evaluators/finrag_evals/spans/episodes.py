@@ -38,6 +38,8 @@ def awaited(spans: Sequence[Span], episodes: Sequence[Episode]) -> str | None:
         return "The parent of one of its spans has not arrived."
     if any(episode.unreadable == NO_ANSWER for episode in episodes):
         return "Its answer has not arrived."
+    if not all(e.hops or e.steps or e.tool_calls or e.refused or e.error for e in episodes):
+        return "It shows no search and no model yet."
     return None
 
 

@@ -6,6 +6,7 @@ from finrag.errors import ServiceError
 from finrag.settings import Settings
 from finrag.tracing import OpenSpan, Tracing
 from finrag.tracing.phoenix import Phoenix
+from finrag.tracing.phoenix.project import batches
 from finrag_evals import Passage
 from finrag_evals.spans import attributes as keys
 
@@ -21,12 +22,12 @@ _REGIONS = ("the Americas", "Europe", "Japan", "the rest of Asia", "Africa", "Au
 def store_traces(settings: Settings, count: int) -> None:
     """Put traces of nine spans into the project. The first of every ten answers gives the wrong year's figure."""
     with Tracing(settings) as tracing, Phoenix.open(settings) as phoenix:
-        for number in range(count):
-            root = _answer(tracing, random.Random(number), wrong=number % WRONG_EVERY == 0)
-            if (number + 1) % _FLUSH_EVERY == 0 or number + 1 == count:
-                if not tracing.flush():
-                    raise ServiceError("Phoenix did not take the benchmark's spans.")
-                phoenix.spans.wait_for([root.span_id], patience=600)
+        for numbers in batches(range(count), _FLUSH_EVERY):
+            roots = [_answer(tracing, random.Random(number), wrong=number % WRONG_EVERY == 0) for number in numbers]
+            if not tracing.flush():
+                raise ServiceError("Phoenix did not take the benchmark's spans.")
+            phoenix.spans.wait_for([roots[-1].span_id], patience=600)
+            phoenix.spans.wait_for([span.span_id for root in roots for span in tracing.take(root.trace_id)])
 
 
 def _answer(tracing: Tracing, chance: random.Random, wrong: bool) -> OpenSpan:

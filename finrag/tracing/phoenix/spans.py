@@ -16,6 +16,7 @@ PAGE_SPANS = 500
 IDS_PER_REQUEST = 100
 STORE_PATIENCE_SECONDS = 60.0
 POLL_SECONDS = 0.2
+QUIET_SECONDS = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,9 +58,16 @@ class Spans:
         """Wait until Phoenix has stored spans that it accepted, for as long as more of them keep turning up."""
         self._wait(set(span_ids), "span_id", patience)
 
-    def wait_for_roots(self, trace_ids: Collection[str], patience: float = STORE_PATIENCE_SECONDS) -> None:
-        """Wait for the root of each trace, which ends last and so is stored last."""
-        self._wait(set(trace_ids), "trace_id", patience, parent_id="null")
+    def once_stored(self, trace_ids: Collection[str]) -> dict[str, list[Span]]:
+        """Traces that were just sent, once each has its root and none grows any more. A root can be stored first."""
+        self._wait(set(trace_ids), "trace_id", STORE_PATIENCE_SECONDS, parent_id="null")
+        count = 0
+        while True:
+            traces = self.of_traces(trace_ids)
+            count, before = sum(map(len, traces.values())), count
+            if count == before:
+                return traces
+            time.sleep(QUIET_SECONDS)
 
     def _wait(self, missing: set[str], field: str, patience: float, **filters: Any) -> None:
         deadline = time.monotonic() + patience

@@ -6,11 +6,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import psutil
 
 from finrag import services
-from finrag.benchmarks.speed.comparison import Comparison, seconds
+from finrag.benchmarks.speed.comparison import Comparison
 from finrag.benchmarks.speed.inputs import Inputs
 from finrag.benchmarks.speed.made_up_traces import store_traces
 from finrag.benchmarks.speed.memory import peak_megabytes
@@ -24,6 +25,27 @@ FEW, MANY = 200, 2000
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True, slots=True)
+class _Clocks:
+    """Seconds on the wall, and of CPU: Phoenix's, this process's and its finished commands'."""
+
+    wall: float
+    server: float
+    own: float
+    commands: float
+
+    @classmethod
+    def now(cls, settings: Settings) -> "_Clocks":
+        server, here = psutil.Process(services.status(settings)[1].pid).cpu_times(), os.times()
+        commands = here.children_user + here.children_system
+        return cls(time.perf_counter(), server.user + server.system, here.user + here.system, commands)
+
+    def since(self, then: "_Clocks") -> "_Clocks":
+        return _Clocks(
+            self.wall - then.wall, self.server - then.server, self.own - then.own, self.commands - then.commands
+        )
+
+
 def measure(inputs: Inputs) -> Iterator[Comparison]:
     """It runs on a Phoenix of its own, to keep made-up traffic out of the user's."""
     own = {"home": inputs.scratch / "home", "phoenix_url": None, "trace": True, "privacy": False}
@@ -32,28 +54,33 @@ def measure(inputs: Inputs) -> Iterator[Comparison]:
         log.info("Storing %s traces, which takes Phoenix a few minutes.", f"{FEW + MANY:,}")
         store_traces(few, FEW)
         store_traces(many, MANY)
-        (_, small), (taken, large) = _back_fill(few), _back_fill(many)
-        baseline = _read_and_write(many)
+        yield from _compare(few, many)
     finally:
         services.down(many)
-    yield Comparison(f"back-fill of {MANY:,} traces", taken, "reading and writing only", baseline, "s")
-    yield Comparison(f"back-fill of {MANY:,} traces", large, f"back-fill of {FEW}", small, "peak MB")
 
 
-def _back_fill(settings: Settings) -> tuple[float, float]:
-    """The seconds and the peak megabytes of the command, with its start-up and its workers."""
+def _compare(few: Settings, many: Settings) -> Iterator[Comparison]:
+    (_, small), (ours, large) = _back_fill(few), _back_fill(many)
+    base, name, base_name = _read_and_write(many), f"back-fill of {MANY:,} traces", "reading and writing only"
+    yield Comparison(name, ours.wall, base_name, base.wall, "s")
+    yield Comparison(f"{name}, with Phoenix", ours.commands + ours.server, base_name, base.own + base.server, "CPU s")
+    yield Comparison(name, large, f"back-fill of {FEW}", small, "peak MB")
+
+
+def _back_fill(settings: Settings) -> tuple[_Clocks, float]:
+    """The time and the peak megabytes of the command, with its start-up and its workers."""
     command = [sys.executable, "-m", "finrag", "annotate", f"--project={settings.project}"]
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(("FINRAG_", "PHOENIX_"))}
     environment = inherited | {"FINRAG_HOME": str(settings.home), "FINRAG_CACHE": str(settings.cache)}
-    start = time.perf_counter()
+    start = _Clocks.now(settings)
     with psutil.Popen(command, env=environment, cwd=settings.home, stdout=subprocess.DEVNULL) as job:
         peak = peak_megabytes(job)
     if job.returncode:
         raise FinragError("The back-fill failed.")
-    return time.perf_counter() - start, peak
+    return _Clocks.now(settings).since(start), peak
 
 
-def _read_and_write(settings: Settings) -> float:
+def _read_and_write(settings: Settings) -> _Clocks:
     """The annotations are those that the back-fill wrote, under other names."""
     with Phoenix.open(settings) as phoenix:
         copies = [
@@ -61,10 +88,8 @@ def _read_and_write(settings: Settings) -> float:
             for trace in phoenix.traces()
             for a in trace.annotations
         ]
-
-        def work() -> None:
-            for _ in phoenix.project.pages("spans", limit=1000):
-                pass
-            phoenix.annotations.write(copies)
-
-        return seconds(work, time.perf_counter)
+        start = _Clocks.now(settings)
+        for _ in phoenix.project.pages("spans", limit=1000):
+            pass
+        phoenix.annotations.write(copies)
+        return _Clocks.now(settings).since(start)

@@ -19,13 +19,13 @@ VERSION = 1
 BUNDLED_NAME = "golden"
 _IN_A_FOLDER = "cases.jsonl"
 _LISTS = ("evidence", "hops", "tags", "must_cite")
-_OTHER_NAMES = {
+OTHER_NAMES = {
     "question": ("query", "input", "user_input"),
     "expected": ("expected_answer", "expected_output", "ground_truth", "reference", "answer"),
     "expect_refusal": ("expected_refusal", "should_refuse"),
     "document_type": ("doc_type",),
 }
-_FIELDS = (*Case.model_fields, "version", *(name for names in _OTHER_NAMES.values() for name in names))
+_FIELDS = (*Case.model_fields, "version", *(name for names in OTHER_NAMES.values() for name in names))
 
 log = logging.getLogger(__name__)
 
@@ -93,7 +93,7 @@ def select_cases(cases: Sequence[Case], wanted: Collection[str]) -> list[Case]:
 
 def _case(record: Record) -> Case:
     fields = dict(record.fields)
-    for name, others in _OTHER_NAMES.items():
+    for name, others in OTHER_NAMES.items():
         if name not in fields and (other := next((other for other in others if other in fields), None)):
             fields[name] = fields[other]
     for name in _LISTS:

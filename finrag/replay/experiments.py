@@ -13,6 +13,8 @@ from finrag.tracing.phoenix.experiments import Dataset, Example, Trial
 from finrag_evals import Annotation
 
 _OUTPUTS = ("expected", "expect_refusal", "rubric")
+# Each score costs a request, and these two are a click away.
+_ON_THE_TRACE = ("hop_quality", "figures")
 
 
 def record_experiment(run: Run, name: str, settings: Settings) -> Run:
@@ -43,5 +45,5 @@ def _evaluations(result: CaseResult) -> Iterator[Annotation]:
     """An error scores 0 for `passed`, so that Phoenix's mean is the pass rate."""
     yield Annotation("", "passed", result.stage or result.status, float(result.status == "passed"), result.reason)
     for name, score in result.measures.items():
-        if name.startswith("retrieval") and not result.case.gold.refusal:
+        if name not in _ON_THE_TRACE and not result.case.gold.refusal:
             yield Annotation("", name, score=score)

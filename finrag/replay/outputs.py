@@ -9,7 +9,7 @@ from finrag.files.csv import write_csv
 from finrag.files.text import write_text
 from finrag.replay.fixes import ranked_fixes
 from finrag.replay.gate import Gate
-from finrag.replay.results import MEASURES, CaseResult
+from finrag.replay.results import CaseResult
 from finrag.reports.junit import JUnitCase, Outcome, junit_xml
 from finrag.reports.pages import write_page
 from finrag_evals.rates import Rate
@@ -35,7 +35,7 @@ def write_outputs(gate: Gate, name: str, folder: Path) -> list[Path]:
 def case_row(gate: Gate, result: CaseResult) -> dict[str, Any]:
     """One case, as the CSV file and `--json` give it."""
     case, measures = result.case, result.measures
-    return {
+    row = {
         "id": case.id,
         "status": result.status,
         "change": gate.changes.get(case.id),
@@ -49,11 +49,11 @@ def case_row(gate: Gate, result: CaseResult) -> dict[str, Any]:
         "question": case.question,
         "expected": case.wanted,
         "answer": result.answer,
-        **{name: _rounded(measures.get(name)) for name in MEASURES},
         "seconds": _rounded(result.seconds),
         "trace_id": result.trace_id,
         "trace_url": result.trace_url,
     }
+    return row | {name: _rounded(measures.get(name)) for name in gate.run.measure_names if name not in row}
 
 
 def rate_tables(gate: Gate) -> dict[str, dict[str, Rate]]:

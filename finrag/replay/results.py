@@ -4,23 +4,25 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from statistics import fmean
 from typing import Literal
 
 from finrag.replay.cases import Case
-from finrag_evals import Episode, Evaluation
+from finrag_evals import Episode, Evaluation, versions
 from finrag_evals.rates import Rate
 
 Status = Literal["passed", "failed", "error", "skipped"]
 MEASURES = ("retrieval_precision", "retrieval_recall", "hop_quality", "figures")
+_UNMEASURED = versions().keys() - set(MEASURES)
 WITHHELD = "Withheld in privacy mode."
 
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """One thing that an answer is held to, scored from 0 to 1."""
+    """One thing that an answer is held to, scored from 0 to 1. `name` is a built-in check's or an annotation's."""
 
-    name: Literal["answer", "rubric", "figures", "citations", "hops"]
+    name: str
     score: float
     reason: str
 
@@ -68,10 +70,10 @@ class CaseResult:
 
     @property
     def measures(self) -> dict[str, float]:
-        """The mean, over this trace's spans, of each of the `MEASURES` that could be judged."""
+        """The mean, over this trace's spans, of each of the `MEASURES` and of users' own scores."""
         scores = defaultdict(list)
         for annotation in self.evaluation.annotations if self.evaluation else ():
-            if annotation.name in MEASURES and annotation.score is not None:
+            if annotation.name not in _UNMEASURED and annotation.score is not None:
                 scores[annotation.name].append(annotation.score)
         return {name: fmean(values) for name, values in scores.items()}
 
@@ -89,7 +91,7 @@ class CaseResult:
         )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Run:
     """One replay. `problems` are what broke outside any case, such as Phoenix."""
 
@@ -113,14 +115,18 @@ class Run:
     def rate(self) -> Rate:
         return pass_rate(self.results)
 
+    @cached_property
+    def measure_names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*MEASURES, *(name for result in self.results for name in result.measures))))
+
     @property
     def measures(self) -> dict[str, tuple[float, int]]:
         """Each measure's mean and its number of cases. A case that must be refused has nothing to find."""
         judged = [result.measures for result in self.results if not result.case.gold.refusal]
-        scores = {name: [measures[name] for measures in judged if name in measures] for name in MEASURES}
+        scores = {name: [measures[name] for measures in judged if name in measures] for name in self.measure_names}
         return {name: (fmean(values), len(values)) for name, values in scores.items() if values}
 
-    @property
+    @cached_property
     def shown(self) -> tuple[CaseResult, ...]:
         """The results as they may be printed or stored."""
         return tuple(result.without_text() for result in self.results) if self.private else self.results

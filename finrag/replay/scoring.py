@@ -18,7 +18,8 @@ from finrag_evals.retrieval.gold import Anchor
 
 DEFAULT_THRESHOLD = 0.85
 """For document types that the setting `thresholds` does not name."""
-_BLAMES = ("routing", "retrieval", "context_dropped", "generation", "needless_refusal", "loop")
+_OWN_CHECKS = ("answer", "rubric", "figures", "citations", "hops")
+_BLAMES = ("routing", "retrieval", "context_dropped", "generation", "loop")
 
 
 def score_case(case: Case, verdict: Verdict, thresholds: Mapping[str, float], judge: Judge | None) -> CaseResult:
@@ -27,7 +28,7 @@ def score_case(case: Case, verdict: Verdict, thresholds: Mapping[str, float], ju
     try:
         if broken := episode.error or episode.unreadable or next(map(str, evaluation.errors), None):
             raise FinragError(broken)
-        checks = (_answer(case, verdict, judge), *_support(case, verdict))
+        checks = (_answer(case, verdict, judge), *_support(case, verdict), *_required(verdict))
     except FinragError as error:
         return CaseResult(case, "error", str(error), episode=episode, evaluation=evaluation)
     threshold = thresholds.get(case.document_type, DEFAULT_THRESHOLD)
@@ -135,15 +136,27 @@ def _reaches(episode: Episode, expected: str) -> bool:
     return held == 1 or any(_states(answer, expected) for answer in answers)
 
 
+def _required(verdict: Verdict) -> Iterator[Check]:
+    """Users' evaluators fail a case by an annotation that is marked as required."""
+    for found in verdict.evaluation.by_name.values():
+        if found.metadata.get("required") is True:
+            reason = found.explanation or f"{found.name} is {found.label}."
+            yield Check(found.name, float(found.label == "passed"), reason)
+
+
 def _blame(case: Case, verdict: Verdict, failed: Check) -> tuple[str, str]:
     """The first stage that failed, and why."""
     episode, diagnosis = verdict.episode, verdict.evaluation.by_name["diagnosis"]
+    if failed.name not in _OWN_CHECKS:
+        return "required_check", ""
     if case.method is Scoring.REFUSAL:
         return "missed_refusal", ""
     if failed.name == "citations":
         return "citations", ""
     if not episode.passages and not episode.hops:
         return "needless_refusal" if refused(episode) else "unknown", ""
+    if diagnosis.label == "needless_refusal":
+        return diagnosis.label, "Its passages hold what was asked."
     if diagnosis.label in _BLAMES:
         return diagnosis.label, "" if diagnosis.explanation == failed.reason else diagnosis.explanation
     broken = (a for a in verdict.evaluation.annotations if a.name == "hop_quality" and a.label == "failed")

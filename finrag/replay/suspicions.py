@@ -7,6 +7,7 @@ from finrag.replay.corpus import Corpus
 from finrag.replay.results import CaseResult, Suspicion
 from finrag_evals import check
 from finrag_evals.claims import claims_of
+from finrag_evals.correctness.numbers import stated_in
 from finrag_evals.episode import Evidence
 from finrag_evals.finance.periods import named_years
 from finrag_evals.retrieval.gold import Anchor
@@ -42,7 +43,8 @@ def _absent_gold(result: CaseResult, corpus: Corpus) -> Suspicion | None:
         return Suspicion("gold_not_in_corpus", f"No indexed filing holds the evidence {Anchor.of(absent[0])}.")
     expected = Evidence(case.expected)
     # A computed figure is printed nowhere, so the expected one is only looked for if the answer was looked up.
-    looked_up = _verdicts(result) == {"verified"}
+    single = result.episode and len(result.episode.hops) == 1
+    looked_up = single and _verdicts(result) == {"verified"} and "%" not in case.expected
     if looked_up and not case.gold.evidence and Anchor.of(expected).figures and not corpus.holds(expected):
         reason = f"No indexed filing prints {Anchor.of(expected)}, and the answer's own figures are verified."
         return Suspicion("gold_not_in_corpus", reason)
@@ -53,10 +55,11 @@ def _ambiguity(result: CaseResult, corpus: Corpus) -> Suspicion | None:
     """A wrong answer whose figures all hold may be right for another reading of the question."""
     question, verdicts = result.case.question, _verdicts(result)
     sound = bool(verdicts) and verdicts <= {"verified", "derived"} and result.checks[0].score < 1
-    named = corpus.named_in(question)
-    if not named and len(corpus.issuers) > 1 and sound:
+    if not sound or not stated_in([result.case.expected], question):
+        return None
+    if not corpus.named_in(question) and len(corpus.issuers) > 1:
         return Suspicion("ambiguous_question", "The question names no issuer, and the collection has several.")
-    if not named_years(question) and sound:
+    if not named_years(question):
         return Suspicion("ambiguous_question", "The question names no year, and the answer's own figures hold.")
     return None
 

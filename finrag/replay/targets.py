@@ -40,14 +40,14 @@ def load_target(target: str | Target, timeout: float) -> tuple[str, Target]:
 
 def call_target(target: Target, question: str) -> Reply:
     returned = target(question)
-    return _reply(asyncio.run(_awaited(returned)) if inspect.isawaitable(returned) else returned)
+    return read_reply(asyncio.run(_awaited(returned)) if inspect.isawaitable(returned) else returned)
 
 
 async def _awaited(pending: Awaitable[Any]) -> Any:
     return await pending
 
 
-def _reply(returned: Any) -> Reply:
+def read_reply(returned: Any) -> Reply:
     fields = returned if isinstance(returned, Mapping) else {"answer": returned}
     answer = fields.get("answer")
     if not isinstance(answer, str | int | float):

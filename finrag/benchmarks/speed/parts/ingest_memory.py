@@ -4,10 +4,8 @@ import json
 import os
 import subprocess
 import sys
-import time
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -16,6 +14,7 @@ import psutil
 from finrag.benchmarks.speed.comparison import Comparison
 from finrag.benchmarks.speed.inputs import Inputs, MissingInputError
 from finrag.benchmarks.speed.made_up_report import write_report
+from finrag.benchmarks.speed.memory import peak_megabytes
 from finrag.filings.formats import SUFFIXES
 from finrag.index import FilingIndex
 from finrag.services.server import last_words
@@ -24,7 +23,6 @@ from finrag.settings import Settings
 FEW = 6
 WORKERS = 2
 """Fixed, so that the smaller ingest keeps as many workers busy as the larger."""
-_POLL_SECONDS = 0.05
 
 
 def measure(inputs: Inputs) -> Iterator[Comparison]:
@@ -59,19 +57,10 @@ def _ingest_peak(manifest: Path, settings: Settings) -> float:
     with FilingIndex(settings.model_copy(update={"collection": collection})) as index, log.open("wb") as output:
         try:
             with psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=output) as ingest:
-                peak = _peak_megabytes(ingest)
+                peak = peak_megabytes(ingest)
         finally:
             for filing in index.filings():
                 index.remove(filing.document)
     if ingest.returncode:
         raise MissingInputError(f"The ingest failed. {last_words(log.read_text(errors='replace'))}.")
     return peak
-
-
-def _peak_megabytes(root: psutil.Popen) -> float:
-    peak = 0
-    while root.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, sum(process.memory_info().rss for process in (root, *root.children(recursive=True))))
-        time.sleep(_POLL_SECONDS)
-    return peak / 2**20

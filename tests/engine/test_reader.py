@@ -293,3 +293,57 @@ def test_plans_a_hop_for_each_issuer_period_and_statement(question, hops):
     planned = [hop.question for hop in plan_hops(request_for(question), reported)]
     assert len(planned) == len(hops or [question])
     assert all(part in asked for part, asked in zip(hops or [question], planned, strict=True)), planned
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("How big was Quill's Ink business in 2025, in revenue?", 400_000_000),
+        ("How much Ink revenue did Quill book in 2024?", 300_000_000),
+        ("How much cash did Quill spend on capex in 2025?", 120_000_000),
+        ("What were Quill's capex and D&A combined in 2025?", 180_000_000),
+        ("What was Quill's capex relative to revenue in 2025?", 10),
+        ("By how many basis points did Quill's operating margin expand in 2025?", 500),
+        ("How much revenue did Quill defer in 2025?", None),
+        ("What was Quill's quarterly revenue in 2025?", None),
+    ],
+)
+def test_words_that_only_ask_are_dropped_and_words_that_narrow_are_not(question, value):
+    assert ask(question).value == value
+
+
+@pytest.mark.parametrize(
+    ("question", "holds"),
+    [
+        ("Quill's 2025 revenue was $1.2 billion, correct?", True),
+        ("Was Quill's revenue $1.0 billion in 2025?", False),
+        ("Was Quill's revenue above $1.1 billion in 2025?", True),
+        ("Did Quill's revenue grow 20% in 2025?", True),
+        ("Did Quill's revenue fall 20% in 2025?", False),
+    ],
+)
+def test_checks_a_figure_that_the_question_puts_up(question, holds):
+    assert ask(question).holds is holds
+
+
+def test_a_tiny_figure_per_share_keeps_its_digits():
+    cents = table("Diluted earnings per share | 0.0018", YEARS[:1], "(GBP)", statement="income")
+    assert ask("What was Quill's EPS?", [cents]).value == Decimal("0.0018")
+
+
+def test_a_column_translated_for_convenience_is_used_only_if_its_currency_is_asked_for():
+    headings = [f"Millions of yen {YEARS[0]}", f"Thousands of U.S. dollars {YEARS[0]}"]
+    both = table("Revenue | 1,500 | 10,000", headings, "", statement="income", currency="JPY")
+    assert "JPY 1,500 million" in ask("What was Quill's revenue?", [both]).text
+    assert ask("What was Quill's revenue in USD?", [both]).value == 10_000_000
+
+
+def test_a_figure_that_only_a_sentence_gives_is_quoted_for_its_own_year_alone():
+    passages = [*FILING, prose("Nib and cartridge revenue grew 34% in 2025 on higher prices.")]
+    assert "grew 34%" in ask("How fast did Quill's nib and cartridge revenue grow in 2025?", passages).text
+    assert ask("How fast did Quill's nib and cartridge revenue grow in 2024?", passages).refused
+
+
+def test_a_count_for_one_place_is_not_the_whole():
+    abroad = prose("As of December 31, 2025, we had 1,100 employees in our offshore operations.")
+    assert ask("What was Quill's headcount?", [abroad]).value is None

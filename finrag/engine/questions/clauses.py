@@ -12,7 +12,7 @@ AUXILIARY = r"(?:did|does|do|is|was|were|are|has|have|had)"
 
 _SENTENCE_END = re.compile(r"(?<=[?!])\s+|(?<!\bvs\.)(?<!\b[A-Z]\.)(?<=\.)\s+(?=[A-Z])|\n+")
 _OPENER = re.compile(
-    rf"(?i)(?:^|[,:;]\s*)(?:please\s+)?((?:by\s+)?(?:what|how|which|who|why|when|where|calculate|compute|compare"
+    rf"(?i)(?:^|[,:;]\s*)(?:please\s+)?((?:by\s+)?(?:what|how|which|whose|who|why|when|where|calculate|compute|compare"
     rf"|give|tell|show|list|describe|explain|summari[sz]e|should|will|would|can|could|{AUXILIARY})\b.*)"
 )
 _STATEMENT = (
@@ -40,6 +40,9 @@ _ROUNDING = re.compile(
     (?:(?P<places>{COUNT})\s+decimals?(?:\s+(?:places?|points?))?
       |the\s+nearest\s+(?:whole\s+\w+|integer|percent|day|(?P<scale>thousand|million|billion)))"""
 )
+_POINTS = re.compile(r"(?i)(?:\bin\s+|(?<=many\s))(?:(?P<basis>basis\s+points|bps)|percentage\s+points)\b")
+# Our ratios use average balances anyway, and "income/(expense)" is one line with either sign.
+_RESTATING = re.compile(r"(?i),?\s+using\s+average\s+\w+(?:\s+(?:assets|equity))?|/\s*\((?:loss|expense|benefit)\w*\)")
 _DEFINITIONS = (
     re.compile(r"(?i)^(?P<name>.{2,60}?)\s+(?:here\s+)?is\s+(?:defined|calculated|computed)\s+as:?\s+(?P<formula>.+)"),
     re.compile(r"(?i)^(?:define|calculate|compute)\s+(?P<name>.{2,60}?)\s+as:?\s+(?!an?\s+(?:%|perc))(?P<formula>.+)"),
@@ -96,7 +99,8 @@ def split_definition(clause: str) -> tuple[str, str | None]:
 
 def without_instructions(clause: str) -> str:
     """Drop what says where to look and how to format, and the asides that only restate."""
-    clause = _ROUNDING.sub(" ", _UNITS.sub(" ", _SOURCE.sub(" ", clause)))
+    for pattern in (_SOURCE, _UNITS, _ROUNDING, _POINTS, _RESTATING):
+        clause = pattern.sub(" ", clause)
     return re.sub(r"(?<=[\w%.)])\s*[(\[]([^()\[\]]*)[)\]]", _aside, clause)
 
 
@@ -119,6 +123,10 @@ def wanted_currency(text: str) -> str | None:
 
 def wants_percent(text: str) -> bool:
     return any((match["scale"] or "").lower().startswith("percent") for match in _UNITS.finditer(text))
+
+
+def wants_basis_points(text: str) -> bool:
+    return any(match["basis"] for match in _POINTS.finditer(text))
 
 
 def skips_missing(text: str) -> bool:

@@ -5,12 +5,16 @@ import re
 from finrag.engine.questions.clauses import AUXILIARY, COUNT, count_of
 from finrag.engine.questions.request import Goal
 
-_UP = r"increas\w+|ris(?:e|en|ing)|rose|gr[oe]w(?:n|ing|th)?|improv\w+|expand\w*|go(?:ne)?\s+up|went\s+up"
-_DOWN = (
-    r"decreas\w+|declin\w+|fall(?:en|ing)?|fell|drop(?:ped)?|shr[aiu]nk|reduc(?:e|ed|tion)|go(?:ne)?\s+down|went\s+down"
+_UP = (
+    r"increas\w+|ris(?:e|en|ing)|rose|gr[oe]w(?:n|ing|th)?|improv\w+|expand\w*|"
+    r"jump\w*|climb\w*|surge[ds]?|go(?:ne)?\s+up|went\s+up"
 )
-_MORE = r"higher|highest|larger|largest|greater|greatest|bigger|biggest|more|most(?!\s+recent)|better|exceed\w*"
-_LESS = r"lower|lowest|smaller|smallest|least|fewer|less(?=\s+than|\s+did|\W*$)|worse"
+_DOWN = (
+    r"decreas\w+|declin\w+|fall(?:en|ing)?|fell|drop(?:ped)?|"
+    r"plunge[ds]?|slip(?:ped)?|shr[aiu]nk|reduc(?:e|ed|tion)|go(?:ne)?\s+down|went\s+down"
+)
+_MORE = r"higher|highest|larger|largest|greater|greatest|bigger|biggest|more|most(?!\s+recent)|better|above|exceed\w*"
+_LESS = r"lower|lowest|smaller|smallest|least|fewer|below|less(?=\s+than|\s+did|\W*$)|worse"
 _YEAR_ON_YEAR = (
     r"y(?:ea)?r?[\s/-]?o(?:ver|n)?[\s/-]?y(?:ea)?r?|(?:the\s+)?(?:same\s+\w+\s+(?:of\s+|in\s+)?)?"
     r"(?:the\s+)?(?:(?:prior|previous|preceding)[\s-](?:fiscal\s+)?year|a\s+year\s+(?:ago|earlier)|year\s+before)"
@@ -37,9 +41,12 @@ _SPAN = re.compile(
 )
 _AVERAGE = _any(r"(?:on\s+)?average(?:\s+of)?", r"mean")
 _SUM = _any(r"combined", r"cumulative(?:ly)?", r"sum(?:\s+of)?", r"together", r"in\s+total")
-_DIFFERENCE = _any(rf"how\s+much\s+(?:{_MORE}|less|{_LESS})", r"difference(?:\s+(?:in|between))?", r"gap")
+_DIFFERENCE = _any(
+    rf"how\s+much\s+(?:{_MORE}|less|{_LESS})", r"difference(?:\s+(?:in|between))?", r"gap", r"by\s+how\s+much"
+)
 _MOVE = _any(
-    rf"(?:(?:percent(?:age)?|%)\s+)?(?:{_UP}|{_DOWN}|chang(?:e|ed|es|ing)|trend\w*)(?:\s+rate)?", _YEAR_ON_YEAR
+    rf"(?:(?:percent(?:age)?|%)\s+)?(?:{_UP}|{_DOWN}|chang(?:e|ed|es|ing)|add(?:ed)?|trend\w*)(?:\s+rate)?",
+    _YEAR_ON_YEAR,
 )
 _RELATIVE = re.compile(r"(?i)\bgr[oe]w|(?:percent(?:age)?|%)\s+(?:chang|increas|decreas|declin)|what\s+percent")
 _COMPARE = _any(_VERSUS)
@@ -51,7 +58,9 @@ _PARTS = re.compile(
     |(?P<product>product(?:\s+(?:line|categor(?:y|ie)))?|categor(?:y|ie))
     |(?P<segment>(?:(?:business|operating|reportable)\s+)?segment|division))s?\b"""
 )
-_YES_NO = re.compile(rf"(?i){AUXILIARY}\b")
+# In "more liquid by current ratio", the ratio is the measure and the adjective only names it.
+_QUALITY = re.compile(r"(?i)\b(?:more|most|less|least)\s+[a-z]+\b(?=[^§]*\b(?:by|terms\s+of)\s+§)")
+_YES_NO = re.compile(rf"(?i){AUXILIARY}\b|.*,\s*(?:correct|right|true)\W*$")
 
 
 def goal_of(clause: str, *, issuers: int, periods: int, percent: bool) -> Goal:
@@ -63,7 +72,7 @@ def goal_of(clause: str, *, issuers: int, periods: int, percent: bool) -> Goal:
         (Goal.CAGR, _CAGR.search(clause)),
         (Goal.AVERAGE, _AVERAGE.search(clause) and (periods > 1 or _SPAN.search(clause))),
         (Goal.SUM, _SUM.search(clause) and (several or _SPAN.search(clause))),
-        (Goal.DIFFERENCE, issuers > 1 and _DIFFERENCE.search(clause)),
+        (Goal.DIFFERENCE, issuers > 1 and _DIFFERENCE.search(clause) and not _MOVE.search(clause)),
         (Goal.GROWTH, _MOVE.search(clause) and (percent or _RELATIVE.search(clause))),
         (Goal.CHANGE, _MOVE.search(clause) or (periods > 1 and _DIFFERENCE.search(clause))),
         (Goal.CHANGE, issuers < 2 and periods == 2 and is_yes_no(clause) and _COMPARE.search(clause)),
@@ -74,7 +83,7 @@ def goal_of(clause: str, *, issuers: int, periods: int, percent: bool) -> Goal:
     return next((goal for goal, cue in cues if cue), Goal.VALUE)
 
 
-def without_goal(clause: str, goal: Goal) -> str:
+def without_goal(clause: str, goal: Goal, *, checking: bool = False) -> str:
     """Drop the words that stated the goal. Those of other goals stay, to narrow the metric or fail it."""
     moved = (_MOVE, _DIFFERENCE, _COMPARE, _HIGHER, _LOWER, _SPAN, _any(r"what\s+percent(?:age)?", "fast(?:er|est)"))
     ranked = (_DIFFERENCE, _HIGHER, _LOWER, _COMPARE)
@@ -82,10 +91,12 @@ def without_goal(clause: str, goal: Goal) -> str:
         Goal.CAGR: (_CAGR, _SPAN),
         Goal.AVERAGE: (_AVERAGE, _SPAN),
         Goal.SUM: (_SUM, _SPAN),
-        Goal.VALUE: (_SPAN, _SIGN),
+        Goal.VALUE: (_SPAN, _SIGN, _SUM, *(ranked if checking else ())),
         **dict.fromkeys((Goal.GROWTH, Goal.CHANGE, Goal.VALUE_AND_CHANGE), moved),
         **dict.fromkeys((Goal.DIFFERENCE, Goal.HIGHEST, Goal.LOWEST), ranked),
     }
+    if goal in (Goal.HIGHEST, Goal.LOWEST):
+        clause = _QUALITY.sub(" ", clause)
     for pattern in patterns.get(goal, ()):
         clause = pattern.sub(" ", clause)
     return clause
@@ -93,6 +104,10 @@ def without_goal(clause: str, goal: Goal) -> str:
 
 def without_cause(clause: str) -> str:
     return without_goal(_EXPLAIN.sub(" ", clause), Goal.CHANGE)
+
+
+def asks_total(clause: str) -> bool:
+    return bool(_SUM.search(clause))
 
 
 def asks_change(clause: str) -> bool:

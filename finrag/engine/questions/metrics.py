@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from finrag.engine.questions.clauses import without_instructions
+from finrag.engine.questions.phrases import SHARE_OF
 from finrag.engine.questions.request import Metric
 from finrag.engine.questions.terms import term_of
 from finrag_evals.finance.formulas import (
@@ -21,7 +22,6 @@ from finrag_evals.finance.formulas import (
 from finrag_evals.finance.periods import find_periods
 from finrag_evals.finance.vocabulary import Measure, vocabulary
 
-SHARE_OF = r"(?:%|percent(?:age)?|share|proportion|portion|fraction)\s+of"
 _SHARE = re.compile(rf"(?i)\s(?:as\s+)?(?:an?\s+)?{SHARE_OF}\s")
 _MARGIN = re.compile(r"(?i)^(.+?)\s*%?\s*\bmargins?$")
 _RATIO = re.compile(r"(?i)^(?:the\s+)?ratio\s+of\s+(.+?)\s+to\s+(.+)$|^(.+?)[\s-]to[\s-](.+?)\s+ratio$")

@@ -9,6 +9,7 @@ from finrag.engine.questions.terms import Term, term_of
 from finrag.engine.timing import years_before
 from finrag_evals.finance.formulas import Expression, Operation, operands
 from finrag_evals.finance.periods import Period
+from finrag_evals.finance.quantities import Quantity
 from finrag_evals.finance.vocabulary import Measure, vocabulary
 
 MOST_YEARS = 20
@@ -82,17 +83,20 @@ class Request:
     yes_no: bool = False
     expects: int = 0
     """The direction or sign that a yes would confirm: 1, -1, or 0 if there is none."""
+    claimed: Quantity | None = None
+    """The figure that a yes would confirm or, with `expects`, be above or below."""
     kind: Kind | None = None
     scale: int | None = None
     decimals: int | None = None
     currency: str | None = None
+    basis_points: bool = False
     skips_missing: bool = False
     """Whether a comparison is to leave out the issuers that lack the figure."""
 
     @property
     def wants_figures(self) -> bool:
         """Whether it asks for figures. Otherwise a metric is only a guess, as in "what is the main market?"."""
-        return bool(self.metrics) and (self.quantitative or all(term.item for term in self._terms()))
+        return bool(self.metrics) and (self.quantitative or all(term.item for term in self.terms))
 
     @property
     def search(self) -> str:
@@ -102,9 +106,10 @@ class Request:
         if self.breakdown:
             return f"{self.question} {self.metrics[0].name} by {self.breakdown}" if self.metrics else self.question
         named = {mention.item for mention in vocabulary().find(self.question)}
-        return " ".join([self.question, *(t.item.name for t in self._terms() if t.item and t.item not in named)])
+        return " ".join([self.question, *(t.item.name for t in self.terms if t.item and t.item not in named)])
 
-    def _terms(self) -> list[Term]:
+    @property
+    def terms(self) -> list[Term]:
         return [term_of(operand.item) for metric in self.metrics for operand in operands(metric.expression)]
 
     def needed_periods(self, named: Sequence[Period]) -> list[Period]:

@@ -10,10 +10,11 @@ from finrag_evals.finance.vocabulary import Item, vocabulary, words
 NEUTRAL = frozenset(
     words(
         """total net amount value figure number level balance annual consolidated overall reported unadjusted
-        GAAP company full year end fiscal quarterly expense cost spending spend ratio segment category region
+        GAAP company full year end fiscal expense cost spending spend ratio segment category region
         business worldwide for from in on at to by as with"""
     )
 )
+EMPLOYEES = frozenset(("employee",))
 _SYNONYMS = {"headcount": "employee", "workforce": "employee", "staff": "employee", "adj": "adjusted"}
 _BASES = frozenset(words("adjusted non core underlying organic normalized comparable constant forma excluding"))
 

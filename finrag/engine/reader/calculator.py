@@ -88,9 +88,20 @@ class Calculator:
 
     def result(self, metric: Metric, period: Period) -> Result:
         expression = self._resolve(metric.expression, period, anywhere=True)
+        expression = self._as_the_filer_has_it(metric, period, expression)
         facts = facts_of(expression)
         require_one_currency(facts)
         return Result(metric.name, self._ledger.issuer, period, metric.measure or _measure_of(facts[0]), expression)
+
+    def _as_the_filer_has_it(self, metric: Metric, period: Period, computed: Expression) -> Expression:
+        """A percentage that the filer prints wins over ours, if the two differ by a fine point of definition."""
+        if metric.measure is Measure.PERCENT and isinstance(metric.expression, Operand):
+            with suppress(MissingError):
+                fact = self._ledger.printed(term_of(metric.expression.item), period, Standing.TABLE, self._anchor)
+                ours = value_of(computed) * 100
+                if fact and not fact.quantity.shows(ours) and abs(fact.quantity.value - ours) < 1:
+                    return Printed(fact.name, fact=fact)
+        return computed
 
     def _resolve(
         self, expression: Expression, period: Period, *, anywhere: bool, part: Term | None = None

@@ -37,7 +37,7 @@ def _ledgers(request: Request, passages: Sequence[Passage]) -> list[Ledger]:
         found.setdefault(passage.metadata.get("issuer") or passage.metadata["document"], []).append(passage)
     if not request.issuers and len(found) > 1:
         raise MissingError(f"the question names no issuer, and it could mean {' or '.join(list(found)[:3])}")
-    return [Ledger(issuer, found.get(issuer, [])) for issuer in request.issuers or found]
+    return [Ledger(issuer, found.get(issuer, []), request.currency) for issuer in request.issuers or found]
 
 
 def _series(request: Request, metric: Metric, ledgers: Sequence[Ledger]) -> list[list[Result]]:
@@ -56,7 +56,8 @@ def _results(request: Request, metric: Metric, ledger: Ledger) -> list[Result]:
     periods = ledger.periods_for(request)
     calculator = Calculator(ledger, periods[-1].fiscal_year)
     results = [calculator.result(metric, period) for period in periods]
-    require_one_currency(facts_of(*(result.expression for result in results)), request.currency)
+    currency = request.currency or (request.claimed.currency if request.claimed else None)
+    require_one_currency(facts_of(*(result.expression for result in results)), currency)
     return results
 
 
@@ -82,4 +83,9 @@ def _draft(request: Request, conclusions: Sequence[Conclusion], results: Sequenc
 
 def _holds(request: Request, conclusion: Conclusion) -> bool | None:
     """Yes or no, where the question states a direction or a sign to confirm. A judgement is left to the user."""
+    if claimed := request.claimed:
+        value = conclusion.main.value
+        if request.goal in (Goal.CHANGE, Goal.GROWTH):
+            return claimed.shows(abs(value)) and request.expects in (0, conclusion.sign)
+        return (value - claimed.value) * request.expects > 0 if request.expects else claimed.shows(value)
     return conclusion.sign == request.expects if request.yes_no and request.expects else None

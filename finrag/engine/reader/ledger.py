@@ -11,7 +11,7 @@ from finrag.engine.reader.prose import stated_facts
 from finrag.engine.reader.rows import Entry, Standing, entries_of, fit
 from finrag_evals import Passage
 from finrag_evals.finance.periods import Period
-from finrag_evals.finance.vocabulary import Item, Statement
+from finrag_evals.finance.vocabulary import Item, Statement, plain_label
 
 _AUDITED_FIRST = ("annual_report", "quarterly_report")
 
@@ -19,9 +19,10 @@ _AUDITED_FIRST = ("annual_report", "quarterly_report")
 class Ledger:
     """Looks figures up, and refuses to choose where the passages disagree."""
 
-    def __init__(self, issuer: str, passages: Sequence[Passage]) -> None:
+    def __init__(self, issuer: str, passages: Sequence[Passage], currency: str | None = None) -> None:
         self.issuer = issuer
         self._passages = passages
+        self._currency = currency
 
     def periods_for(self, request: Request) -> list[Period]:
         """The periods that a request needs, oldest first, as this filer numbers them."""
@@ -60,11 +61,18 @@ class Ledger:
     def printed(self, term: Term, period: Period, standing: Standing, anchor: int | None) -> Fact | None:
         """The cell for a term, from the filing nearest to the fiscal year `anchor`, so that figures are comparable."""
         fits = [(found, entry) for entry in self.entries_in(period, term.item) if (found := fit(term, entry))]
-        ranked = [(_preference(e.passage, anchor), found[1], e) for found, e in fits if found[0] is standing]
+        ranked = [
+            ((_preference(entry.passage, anchor), self._is_translated(entry), rank), entry)
+            for (found, rank), entry in fits
+            if found is standing
+        ]
         if not ranked:
             return None
-        best = min(key[:2] for key in ranked)
-        return _agreed([self.fact(term, key[2]) for key in ranked if key[:2] == best], period)
+        best = min(key for key, _ in ranked)
+        entries = [entry for key, entry in ranked if key == best]
+        if standing is Standing.STATEMENT:
+            entries = _main_rows(entries)
+        return _agreed([self.fact(term, entry) for entry in entries], period)
 
     def stated(self, term: Term, period: Period, anchor: int | None) -> Fact | None:
         """The figure that running text gives for a term."""
@@ -75,6 +83,10 @@ class Ledger:
     @cached_property
     def _entries(self) -> list[Entry]:
         return [entry for passage in self._passages for entry in entries_of(passage)]
+
+    def _is_translated(self, entry: Entry) -> bool:
+        """Some reports repeat a column in dollars, for convenience."""
+        return entry.cell.quantity.currency != (self._currency or entry.passage.metadata.get("currency"))
 
     def fact(self, term: Term, entry: Entry) -> Fact:
         quantity = entry.cell.quantity
@@ -90,6 +102,18 @@ def _in(entry: Entry, wanted: Period, item: Item | None) -> bool:
     # In an interim report, a flow without a stated duration may be the quarter's or the year's so far.
     flow = item is not None and item.statement in (Statement.INCOME, Statement.CASH_FLOW)
     return bool(printed.months or not flow or (not wanted.quarter and not entry.passage.metadata.get("fiscal_quarter")))
+
+
+def _main_rows(entries: Sequence[Entry]) -> list[Entry]:
+    """Neither a footnote's table below the statement, nor "Net loss of X common stockholders" after "Net loss of X"."""
+    first = min(entries, key=lambda entry: (entry.passage.metadata.get("start", 0), entry.cell.row))
+    label = plain_label(first.cell.label)
+    return [
+        entry
+        for entry in entries
+        if (entry.table is first.table or entry.passage.metadata["page_index"] != first.passage.metadata["page_index"])
+        and not plain_label(entry.cell.label).startswith(f"{label} ")
+    ]
 
 
 def _preference(passage: Passage, anchor: int | None) -> tuple[bool, int, bool]:

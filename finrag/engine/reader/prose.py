@@ -22,8 +22,12 @@ _IS = re.compile(
 _CLAUSE_START = re.compile(
     r"(?i).*(?:[;:]|,\s+(?:and|while|with)\b|\b(?:had|posted|reported|recorded|declared|that)\b)"
 )
-_COUNTED = re.compile(r"(?i)\s*((?:[a-z][\w-]*\s*){1,5})")
-_AFTER_THE_NOUN = re.compile(r"(?i)\s(?:in|on|at|of|and|as|who|which|that|with|across|worldwide|globally)\b.*")
+_COUNTED = re.compile(r"(?i)\s*((?:[a-z][\w-]*\s*){1,7})")
+# What may follow "4,100 employees" without narrowing them, as "in our offshore operations" would.
+_AFTER_THE_NOUN = re.compile(
+    r"""(?ix)\s(?:and|as|of\s+wh\w+|worldwide|globally|around|across|in\s+total|on\s+a\s+full|compared|including
+    |(?:in|at)\s+(?:(?:over|more\s+than|approximately|\w+(?=\s+countries))\s*)?(?:countries|$))\b.*"""
+)
 _GRAMMAR = telling_words("we during ended aggregate group quarter starting turning finally overall")
 _ASIDE = re.compile(r"\([^()]*\)")
 _PEOPLE = re.compile(r"\b(?:people|persons|individuals)\b")
@@ -47,6 +51,7 @@ def stated_facts(term: Term, issuer: str, period: Period, passage: Passage) -> I
                 printed = _period_of(figure, figures, periods, own, passage)
                 if printed and timing.answers(printed, period):
                     yield Fact(term.name, issuer, printed, figure.quantity, passage, sentence)
+                    break  # What follows in the sentence is a part of it, or last year's.
 
 
 def _mentions(term: Term, text: str) -> bool:

@@ -12,6 +12,8 @@ from finrag.engine.questions.goals import mark_directions
 from finrag.engine.reader.facts import MissingError
 from finrag.engine.reader.sentences import sentences_of
 from finrag_evals import Passage
+from finrag_evals.finance.periods import named_years
+from finrag_evals.finance.quantities import find_figures
 from finrag_evals.finance.vocabulary import vocabulary, words
 
 MOST_QUOTES = 3
@@ -24,7 +26,7 @@ _ASKING = frozenset(
         """what which who why how when where did does do is was were are has have had any about say said mention
         mentioned describe described explain summarize summarise discuss tell me list main major key primary primarily
         give reason cause caused drove drive driver factor face it they their there this that or not been name
-        be some most important kind type nature according"""
+        much many fast big large be some most important kind type nature according"""
     )
 )
 _WANTS_CAUSE = re.compile(r"(?i)\b(?:why|dr[oi]ve|driver|reason|cause)")
@@ -58,8 +60,7 @@ def quoting(opening: str, quotes: Sequence[Quote], *, holds: bool | None = None,
 
 def answer_with_quotes(request: Request, passages: Sequence[Passage]) -> Draft:
     """Raises MissingError if no sentence is about the question."""
-    asked = _roots(request.subject) - _roots(" ".join(_ASKING))
-    quotes = quotes_in(passages)
+    asked, quotes = _asked(request), quotes_in(passages)
     own = [_roots(quote.sentence) & asked for quote in quotes]
     seen = Counter(root for roots in own for root in roots)
     weight = {root: log(1 + len(quotes) / (1 + seen[root])) for root in asked}
@@ -83,8 +84,29 @@ def answer_with_quotes(request: Request, passages: Sequence[Passage]) -> Draft:
     return quoting("The filing says:", [quote for score, quote in scored[:MOST_QUOTES] if score >= 0.7 * scored[0][0]])
 
 
+def figure_in_quotes(request: Request, passages: Sequence[Passage]) -> Draft | None:
+    """The sentences that hold a figure and every word of the question, for one issuer and the years asked about."""
+    asked, years = _asked(request), {period.fiscal_year for period in request.periods}
+
+    def fits(quote: Quote) -> bool:
+        about = set(named_years(quote.sentence)) or {quote.passage.metadata.get("fiscal_year")}
+        whose = (quote.passage.metadata.get("issuer"),) == request.issuers
+        return whose and years <= about and _has_figure(quote.sentence) and asked <= _roots(quote.sentence)
+
+    found = [quote for quote in quotes_in(passages) if fits(quote)] if len(asked) > 1 else []
+    return quoting("The filing says:", found[:MOST_QUOTES]) if found else None
+
+
+def _asked(request: Request) -> frozenset[str]:
+    return _roots(request.subject) - _roots(" ".join(_ASKING))
+
+
 def _is_whole(sentence: str) -> bool:
     return _SHORTEST <= len(sentence.split()) <= _LONGEST and not sentence.isupper() and not sentence.istitle()
+
+
+def _has_figure(sentence: str) -> bool:
+    return any(f.quantity.currency or f.quantity.scale or "%" in f.text for f in find_figures(sentence))
 
 
 def _headings(passage: Passage) -> str:

@@ -16,7 +16,8 @@ from finrag_evals.finance.vocabulary import Item, Measure, Statement, plain_labe
 
 # A column of the whole company, where others show the parent alone, a segment or an adjusted figure.
 _WHOLE = frozenset(("group", "actual", "unaudited", "audited", "restated", "statutory", "ifrs", "us", "week"))
-_UNITS = frozenset(map(str.lower, (*SCALES, *CURRENCY_CODES, "dollar", "rmb", "s", "a", "c")))
+_UNITS = telling_words(" ".join((*SCALES, *CURRENCY_CODES, "dollar euro pound sterling yen RMB cent pence U S C p")))
+_SIDES = frozenset(("asset", "liability"))
 _NO_PART = re.compile(r"(?i)total|eliminat|reconcil|change")
 _PARENT_ONLY = frozenset(("company", "parent"))
 # The cash flow statement repeats the balance sheet's labels for their changes, so it is believed last.
@@ -83,6 +84,8 @@ def _tables(text: str) -> list[Table]:
 
 
 def _in_unit(item: Item, cell: Cell) -> bool:
+    if item.measure is Measure.PER_SHARE and not cell.quantity.number:
+        return False
     return (cell.quantity.unit is Unit.PERCENT) == (item.measure is Measure.PERCENT)
 
 
@@ -121,7 +124,7 @@ def _as_part(term: Term, item: Item, entry: Entry) -> bool:
     label = telling_words(plain_label(cell.label))
     if _names(cell.label, item):
         own = term_of(plain_label(cell.label)).qualifiers
-        places = [telling_words(plain_label(text)) for text in (*cell.parents[-1:], entry.table.stub)]
+        places = [telling_words(plain_label(text)) - _SIDES for text in (*cell.parents[-1:], entry.table.stub)]
         places += [] if cell.parents else [telling_words(entry.table.title)]
         return any(term.qualifiers == own | column | place for place in (frozenset(), *places))
     return bool(label) and term.qualifiers == label | column and _group_is(item, entry)

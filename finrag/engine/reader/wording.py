@@ -9,7 +9,7 @@ from finrag.engine.drafts import cite
 from finrag.engine.questions import Request
 from finrag.engine.reader.calculator import Result, fact_of, facts_of, value_of
 from finrag.engine.reader.facts import Fact
-from finrag_evals.finance.formulas import Expression, render
+from finrag_evals.finance.formulas import Expression, Operand, render
 from finrag_evals.finance.periods import Period
 from finrag_evals.finance.quantities import Quantity, Unit
 from finrag_evals.finance.vocabulary import Measure
@@ -21,9 +21,10 @@ _MOST_DECIMALS = 12
 def shown(expression: Expression, measure: Measure, request: Request) -> Quantity:
     """A figure in the units and rounding asked for; otherwise as precise as what it was computed from."""
     value, printed = value_of(expression), [fact.quantity for fact in facts_of(expression)]
+    if isinstance(expression, Operand) and measure in _DECIMALS and request.decimals is None:
+        return printed[0]
     if measure is Measure.PERCENT:
-        as_printed = len(printed) == 1 and printed[0].unit is Unit.PERCENT and request.decimals is None
-        return printed[0] if as_printed else Quantity(_rounded(value * 100, request, measure), unit=Unit.PERCENT)
+        return Quantity(_rounded(value * 100, request, measure), unit=Unit.PERCENT)
     currency = next((quantity.currency for quantity in printed if quantity.currency), None)
     if measure in _DECIMALS:
         return Quantity(_rounded(value, request, measure), currency=currency if measure is Measure.PER_SHARE else None)
@@ -35,6 +36,8 @@ def shown(expression: Expression, measure: Measure, request: Request) -> Quantit
 
 def difference(expression: Expression, measure: Measure, request: Request) -> Quantity:
     """The gap between two figures, which for percentages is in points."""
+    if measure is Measure.PERCENT and request.basis_points:
+        return Quantity(_round(value_of(expression) * 10_000, request.decimals or 0), unit=Unit.BASIS_POINTS)
     quantity = shown(expression, measure, request)
     return replace(quantity, unit=Unit.POINTS) if measure is Measure.PERCENT else quantity
 
@@ -50,7 +53,7 @@ def figure(result: Result, request: Request) -> str:
 
 
 def subject(result: Result) -> str:
-    counted = result.measure is Measure.COUNT and result.name.endswith("s") and not result.name.startswith("number")
+    counted = result.measure is Measure.COUNT and result.name.endswith("s") and "number" not in result.name.lower()
     return f"{result.issuer}{possessive(result.issuer)} {'number of ' * counted}{result.name}"
 
 
@@ -117,7 +120,9 @@ def _capitalised(name: str) -> str:
 
 
 def _rounded(value: Decimal, request: Request, measure: Measure) -> Decimal:
-    return _round(value, _DECIMALS[measure] if request.decimals is None else request.decimals)
+    """Unless the question says how to round, a small figure keeps two digits rather than become zero."""
+    usual = max(_DECIMALS[measure], 1 - value.adjusted() if value and measure is not Measure.PERCENT else 0)
+    return _round(value, usual if request.decimals is None else request.decimals)
 
 
 def _round(value: Decimal, places: int) -> Decimal:

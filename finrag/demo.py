@@ -14,6 +14,7 @@ from finrag.monitor import annotate, annotate_spans
 from finrag.settings import Settings
 from finrag.tracing import OpenSpan
 from finrag.tracing.phoenix import Phoenix
+from finrag.tracing.phoenix.configs import add_configs
 from finrag_evals import Evaluation
 
 COLLECTION = PROJECT = "finrag-demo"
@@ -75,6 +76,7 @@ def run_demo(settings: Settings) -> tuple[list[Result], str]:
             outcomes = annotate(settings, trace_ids)
     evaluations = {outcome.trace_id: outcome.verdicts[0].evaluation for outcome in outcomes}
     with Phoenix.open(settings) as phoenix:
+        add_configs(phoenix.project)  # With these, Phoenix colours the verdicts.
         results = [
             Result(question, a, question in PLANTED_FAULTS, evaluations[a.trace_id], phoenix.trace_url(a.trace_id))
             for question, a in answers.items()

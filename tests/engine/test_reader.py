@@ -347,3 +347,12 @@ def test_a_figure_that_only_a_sentence_gives_is_quoted_for_its_own_year_alone():
 def test_a_count_for_one_place_is_not_the_whole():
     abroad = prose("As of December 31, 2025, we had 1,100 employees in our offshore operations.")
     assert ask("What was Quill's headcount?", [abroad]).value is None
+
+
+def test_a_ratio_is_never_answered_with_an_amount():
+    amounts = table("Total non-performing loans | 21 | 30 | 18")
+    assert ask("What was Quill's non-performing loan ratio?", [amounts]).refused
+
+
+def test_a_typed_number_keeps_more_digits():
+    assert ask("What was Quill's 2024 return on assets?", kind=Kind.NUMBER).typed(Kind.NUMBER) == 6.111

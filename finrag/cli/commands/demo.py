@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_WHAT_NEXT = """\
+In a trace, point at the `figures` chip for the explanation.
+`finrag report --project finrag-demo --out report.html` writes the dashboard.
+The services stay up until `finrag down`."""
+
 
 @app.command()
 def demo(embed: options.Embed = None, as_json: options.Json = False) -> None:
@@ -49,4 +54,4 @@ def _show(results: list["Result"], project_url: str) -> None:
     out.print(table)
     for number, result in enumerate(results, 1):
         out.print(f"{number:>3}  {result.url}", soft_wrap=True)
-    out.print(f"\nAll traces: {project_url}\nThe services stay up until `finrag down`.", soft_wrap=True)
+    out.print(f"\nAll traces: {project_url}\n{_WHAT_NEXT}", soft_wrap=True)

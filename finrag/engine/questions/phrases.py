@@ -21,7 +21,7 @@ _HAVING = r"""been|be|will|would|report(?:s|ed)?|generate[ds]?|record(?:s|ed)?|p
     |makes?|made|holds?|held|incur(?:red)?|spen(?:ds?|t)|pa(?:y|id)\s+out|pays?|bring\s+in|take\s+in|carry|own|owe
     |achieve[ds]?|recogni[sz]ed?|deliver(?:ed)?|produced?|declared?|represent(?:ed)?|account(?:ed)?\s+for|c[ao]mes?|went
     |return(?:ed)?\s+to\s+\w+holders\s+(?:through|via|in|as)"""
-_TIMING = r"""as\s+(?:of|at)|during|between|(?:the\s+)?(?:end|close)\s+of|year[\s-]end|currently
+_TIMING = r"""as\s+(?:of|at)|during|between|(?:the\s+)?(?:end|close)\s+of|year[\s-]end|end-of-year|currently
     |(?:the\s+)?(?:reporting\s+|last\s+|latest\s+)?period
     |(?:latest|most\s+recent|last|current)\s+(?:fiscal\s+)?(?:year|quarter)|latest|most\s+recent"""
 _PADDING = r"""it|its|their|they|there|that|this|company|companies|firm|profile|data|based\s+on|each|both|whole|exactly

@@ -100,13 +100,14 @@ class Request:
 
     @property
     def search(self) -> str:
-        """The question, with the words that filings use for what it asks about."""
-        if self.event:
-            return f"{self.question} {self.event.search}"
-        if self.breakdown:
-            return f"{self.question} {self.metrics[0].name} by {self.breakdown}" if self.metrics else self.question
+        """The question, led by the words that filings use for what it asks about."""
         named = {mention.item for mention in vocabulary().find(self.question)}
-        return " ".join([self.question, *(t.item.name for t in self.terms if t.item and t.item not in named)])
+        words = [term.item.name for term in self.terms if term.item and term.item not in named]
+        if self.event:
+            words = [self.event.search]
+        elif self.breakdown:
+            words = [f"{metric.name} by {self.breakdown}" for metric in self.metrics]
+        return f"{', '.join(words)}. {self.question}" if words else self.question
 
     @property
     def terms(self) -> list[Term]:

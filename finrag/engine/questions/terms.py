@@ -1,5 +1,6 @@
 """The name of one figure, such as "iPhone revenue": a known item and the words that narrow it."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,10 +11,11 @@ from finrag_evals.finance.vocabulary import Item, vocabulary, words
 NEUTRAL = frozenset(
     words(
         """total net amount value figure number level balance annual consolidated overall reported unadjusted
-        GAAP company full year end fiscal expense cost spending spend ratio segment category region
+        GAAP company full year end fiscal expense cost spending spend expenditure ratio segment category region
         business worldwide for from in on at to by as with"""
     )
 )
+_RATE = re.compile(r"(?i)\b(?:ratio|rate|percentage)(?:\s+\w{2,5})?$")
 EMPLOYEES = frozenset(("employee",))
 _SYNONYMS = {"headcount": "employee", "workforce": "employee", "staff": "employee", "adj": "adjusted"}
 _BASES = frozenset(words("adjusted non core underlying organic normalized comparable constant forma excluding"))
@@ -31,6 +33,11 @@ class Term:
     @property
     def qualifiers(self) -> frozenset[str]:
         return telling_words(self.qualifier)
+
+    @property
+    def is_rate(self) -> bool:
+        """Whether no amount of money can be meant, as in "non-performing loan ratio"."""
+        return bool(_RATE.search(self.name))
 
     @property
     def is_part(self) -> bool:

@@ -38,11 +38,13 @@ def answer_with_breakdown(request: Request, kind: str, ledger: Ledger) -> Draft:
 
 
 def _splits(ledger: Ledger, item: Item, period: Period, kind: str) -> list[dict[str, Result]]:
-    by_table: defaultdict[int, dict[str, Result]] = defaultdict(dict)
+    by_table: defaultdict[object, dict[str, Result]] = defaultdict(dict)
     for entry in ledger.entries_in(period, item):
         if _is_by(kind, entry) and (name := part_named(item, entry)):
             fact = ledger.fact(replace(term_of(item.key), name=f"{name} {item.name}"), entry)
-            by_table[id(entry.table)].setdefault(name, as_result(fact, period))
+            # With parts as columns, a wide table goes on below as a second one.
+            page = entry.passage.metadata["document"], entry.passage.metadata["page_index"]
+            by_table[page if name in entry.cell.heading else id(entry.table)].setdefault(name, as_result(fact, period))
     return [parts for parts in by_table.values() if len(parts) > 1]
 
 

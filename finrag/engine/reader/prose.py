@@ -62,7 +62,7 @@ def _mentions(term: Term, text: str) -> bool:
 
 def _in_unit(term: Term, quantity: Quantity) -> bool:
     if term.item is None:
-        return True
+        return not (term.is_rate and quantity.currency)
     if quantity.unit is Unit.PERCENT:
         return term.item.measure is Measure.PERCENT
     return bool(quantity.currency) == (term.item.measure in (Measure.MONEY, Measure.PER_SHARE))

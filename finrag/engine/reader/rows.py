@@ -51,7 +51,7 @@ def entries_of(passage: Passage) -> Iterator[Entry]:
 
 def fit(term: Term, entry: Entry) -> tuple[Standing, int] | None:
     """How well a cell fits, lower being better; None if it is another figure."""
-    if term.item and not _in_unit(term.item, entry.cell):
+    if (term.is_rate and entry.cell.quantity.currency) or (term.item and not _in_unit(term.item, entry.cell)):
         return None
     if term.item and not term.qualifier:
         return _as_item(term.item, entry)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
 
 from finrag.engine.drafts import cite
-from finrag.engine.questions import Request
+from finrag.engine.questions import Kind, Request
 from finrag.engine.reader.calculator import Result, fact_of, facts_of, value_of
 from finrag.engine.reader.facts import Fact
 from finrag_evals.finance.formulas import Expression, Operand, render
@@ -15,6 +15,8 @@ from finrag_evals.finance.quantities import Quantity, Unit
 from finrag_evals.finance.vocabulary import Measure
 
 _DECIMALS = {Measure.PERCENT: 1, Measure.RATIO: 2, Measure.DAYS: 1, Measure.PER_SHARE: 2}
+_TYPED_DIGITS = 4
+"""A typed number is for further use, so it keeps more digits than a sentence needs."""
 _MOST_DECIMALS = 12
 
 
@@ -121,7 +123,8 @@ def _capitalised(name: str) -> str:
 
 def _rounded(value: Decimal, request: Request, measure: Measure) -> Decimal:
     """Unless the question says how to round, a small figure keeps two digits rather than become zero."""
-    usual = max(_DECIMALS[measure], 1 - value.adjusted() if value and measure is not Measure.PERCENT else 0)
+    digits = _TYPED_DIGITS if request.kind is Kind.NUMBER else 0 if measure is Measure.PERCENT else 2
+    usual = max(_DECIMALS[measure], digits - 1 - value.adjusted() if value and digits else 0)
     return _round(value, usual if request.decimals is None else request.decimals)
 
 

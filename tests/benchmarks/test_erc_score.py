@@ -64,6 +64,19 @@ def test_a_question_left_out_earns_nothing_and_a_guess_is_counted():
     assert (result.score, result.maximum, result.missing, result.wrong_numbers) == (0.5, 3, 1, 1)
 
 
+def test_a_question_is_recognised_whatever_its_spacing(tmp_path):
+    path = tmp_path / "entry.json"
+    path.write_text(json.dumps({"answers": [{"question_text": " Who leads\u00a0Lumen?", "value": "A"}]}))
+    assert score([Truth(Question("Who  leads Lumen?", "name"), ("A",))], read_submission(path)).generation == 1
+
+
+@pytest.mark.parametrize("content", ["", '{"submission_name": "x", "answers": []}'])
+def test_an_empty_submission_is_refused(tmp_path, content):
+    (tmp_path / "entry.json").write_text(content)
+    with pytest.raises(InputError, match="holds no answer"):
+        read_submission(tmp_path / "entry.json")
+
+
 def test_a_withdrawn_question_does_not_count(tmp_path):
     path = tmp_path / "answers.json"
     path.write_text(json.dumps({"Old?": {"kind": "name", "answers": []}, "Who?": {"kind": "name", "answers": ["A"]}}))

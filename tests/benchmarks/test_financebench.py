@@ -1,4 +1,5 @@
 import json
+import uuid
 
 import pytest
 
@@ -48,12 +49,19 @@ def folder(tmp_path_factory, print_report):
     return folder
 
 
+@pytest.fixture(scope="module")
+def collection():
+    """One for the module, so that the filings are read once."""
+    return f"test-{uuid.uuid4().hex[:10]}"
+
+
 @pytest.fixture
-def run_first_case(folder, settings, model_server):
+def run_first_case(folder, collection, settings, model_server):
     """Runs the first question, and gives each run's result."""
 
     def run(make_runs, **changes):
-        own = settings.model_copy(update={"trace": False, "ollama_url": model_server.url, **changes})
+        shared = {"collection": collection, "trace": False, "ollama_url": model_server.url}
+        own = settings.model_copy(update=shared | changes)
         runs = make_runs(own)
         with FilingQueryEngine(own) as engine:
             cases = prepare(engine, read_dataset(folder), runs)

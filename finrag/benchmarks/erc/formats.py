@@ -1,6 +1,7 @@
 """The challenge's files. Round 1 has `question`, `schema` and `answer` where round 2 has `text`, `kind` and `value`."""
 
 import json
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,8 +68,16 @@ def read_key(path: Path) -> list[Truth]:
 
 
 def read_submission(path: Path) -> dict[str, Entry]:
-    """By the question's text."""
-    return {_text(record): _entry(record) for record in read_records(path, _FIELDS)}
+    """By the question's `wording`."""
+    records = read_records(path, _FIELDS)
+    if not any(record.fields.keys() & {"value", "answer"} for record in records):
+        raise InputError(f"{path} holds no answer; give a submission.")
+    return {wording(_text(record)): _entry(record) for record in records}
+
+
+def wording(question: str) -> str:
+    """What identifies a question. The challenge's have double spaces, which other tools do not always keep."""
+    return " ".join(unicodedata.normalize("NFC", question).split())
 
 
 def write_submission(path: Path, answered: Sequence[tuple[Question, Entry]], name: str, email: str) -> None:
@@ -104,7 +113,7 @@ def _key_records(path: Path) -> Iterator[Record]:
     for record in read_records(path, _FIELDS):
         if record.written and all(isinstance(truth, dict) for truth in record.written.values()):
             for text, truth in record.written.items():
-                yield Record(record.source, record.line, {**truth, "question": text})
+                yield Record(f"{record.source}, at {text[:60]!r}", record.line, {**truth, "question": text})
         else:
             yield record
 

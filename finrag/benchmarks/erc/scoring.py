@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from finrag.benchmarks.erc.formats import NOT_AVAILABLE, Entry, Truth, Value
+from finrag.benchmarks.erc.formats import NOT_AVAILABLE, Entry, Truth, Value, wording
 
 STRAY_PAGE_COST = 0.1
 MISSED_POOL_COST = 0.25
@@ -36,7 +36,7 @@ class Score:
 
 def score(key: Sequence[Truth], submission: Mapping[str, Entry]) -> Score:
     """Score by the rules of the key's round. A question that was left out earns nothing."""
-    pairs = [(truth, submission[truth.question.text]) for truth in key if truth.question.text in submission]
+    pairs = [(truth, entry) for truth in key if (entry := submission.get(wording(truth.question.text)))]
     missing, wrong = len(key) - len(pairs), sum(_is_wrong_number(*pair) for pair in pairs)
     if key[0].question.round == 1:
         points = sum(_worth(truth) * match(truth, entry.value) for truth, entry in pairs)

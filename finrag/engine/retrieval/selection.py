@@ -6,7 +6,7 @@ from dataclasses import replace
 from finrag_evals.episode import Passage
 
 FEWEST_PAGES = 5
-PAGES_BEFORE_STATEMENTS = 3
+PAGES_BEFORE_STATEMENTS = 4
 """For a question that looks beyond the statements."""
 
 

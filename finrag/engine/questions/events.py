@@ -13,6 +13,8 @@ class Event:
     asked: re.Pattern[str]
     search: str
     told: re.Pattern[str]
+    dated: bool = False
+    named: re.Pattern[str] | None = None
 
 
 def event_in(clause: str) -> Event | None:
@@ -23,9 +25,11 @@ def event_in(clause: str) -> Event | None:
 @cache
 def _events() -> list[Event]:
     kinds = tomllib.loads(files(__package__).joinpath("events.toml").read_text("utf-8"))
-    return [
-        Event(name, _pattern(kind["asked"]), kind["search"], _pattern(kind["told"])) for name, kind in kinds.items()
-    ]
+    return [_event(name, **kind) for name, kind in kinds.items()]
+
+
+def _event(name: str, asked: str, search: str, told: str, dated: bool = False, named: str = "") -> Event:
+    return Event(name, _pattern(asked), search, _pattern(told), dated, _pattern(named) if named else None)
 
 
 def _pattern(text: str) -> re.Pattern[str]:

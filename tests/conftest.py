@@ -11,7 +11,7 @@ from finrag.files.bundled import bundled
 from finrag.ingest import ingest
 from finrag.settings import load_settings
 
-pytest_plugins = ["tests.model_server", "tests.ray_cluster"]
+pytest_plugins = ["tests.model_server", "tests.ray_cluster", "tests.workplace"]
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 KEPT_VARIABLES = ("FINRAG_CACHE", "FINRAG_TEST_HOME")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.digits import SCALE_SLIPS, Fit, fit, is_share, reach
+from finrag_evals.figures.digits import SCALE_SLIPS, Fit, fit, is_share, rough_reach
 from finrag_evals.figures.evidence import CellFact, Evidence, Fact, Line, ProseFact
 from finrag_evals.figures.findings import Verdict
 from finrag_evals.figures.naming import Naming, item_rank, name_cell, name_line, named_lines
@@ -34,10 +34,16 @@ class Binder:
         self.evidence = evidence
         self._named: dict[Subject, list[tuple[Line, Naming]]] = {}
         self._rows: dict[str, list[Line]] = {}
-        self._rivals: dict[Claim, tuple[CellFact, Naming] | None] = {}
+        self._rivals: dict[object, tuple[CellFact, Naming] | None] = {}
+        self._looked_up: dict[Claim, Judgement] = {}
 
     def look_up(self, claim: Claim) -> Judgement:
         """Of all the places where the claim's digits stand, the one that does it most justice decides."""
+        if claim not in self._looked_up:
+            self._looked_up[claim] = self._look_up(claim)
+        return self._looked_up[claim]
+
+    def _look_up(self, claim: Claim) -> Judgement:
         found = []
         for fact, how in self._candidates(claim):
             judged = (
@@ -62,7 +68,7 @@ class Binder:
             self._named[subject] = sorted(named_lines(subject, self.evidence.lines), key=lambda pair: -pair[1].score)
         if not claim.issuer:
             return self._named[subject][:MAX_CANDIDATES]
-        own = (pair for pair in self._named[subject] if not is_another_issuers(claim, pair[0].cells[0]))
+        own = (pair for pair in self._named[subject] if not is_another_issuers(claim, pair[0]))
         return list(islice(own, MAX_CANDIDATES))
 
     def rows_of(self, claim: Claim, item: Item) -> list[Line]:
@@ -71,9 +77,7 @@ class Binder:
             ranks = {line: rank for line in self.evidence.lines if (rank := item_rank(item, line)) is not None}
             self._rows[item.key] = sorted(ranks, key=ranks.__getitem__)
         return list(
-            islice(
-                (line for line in self._rows[item.key] if not is_another_issuers(claim, line.cells[0])), MAX_CANDIDATES
-            )
+            islice((line for line in self._rows[item.key] if not is_another_issuers(claim, line)), MAX_CANDIDATES)
         )
 
     def names_a_row(self, claim: Claim) -> bool:
@@ -103,9 +107,10 @@ class Binder:
         return None if is_part_of(cell.period, periods) else cell
 
     def _rival(self, claim: Claim) -> tuple[CellFact, Naming] | None:
-        if claim not in self._rivals:
-            self._rivals[claim] = self._best_named(claim)
-        return self._rivals[claim]
+        key = claim.subject, claim.periods, claim.issuer, is_share(claim.quantity)
+        if key not in self._rivals:
+            self._rivals[key] = self._best_named(claim)
+        return self._rivals[key]
 
     def _best_named(self, claim: Claim) -> tuple[CellFact, Naming] | None:
         cells = [
@@ -130,13 +135,11 @@ class Binder:
         )
 
     def _candidates(self, claim: Claim) -> Iterator[tuple[Fact, Fit]]:
-        low, high = map(float, reach(claim))
+        low, high = rough_reach(claim)
         powers = dict.fromkeys((*SCALE_SLIPS, 2, -2, *((claim.quantity.scale or 0) - scale for scale in (0, 3, 6, 9))))
-        for prose in (False, True):
-            index = self.evidence.prose if prose else self.evidence.cells
-            near = dict.fromkeys(fact for power in powers for fact in index.between(low * 10**power, high * 10**power))
-            fitting = ((fact, how) for fact in near if (how := fit(claim, fact.quantity)))
-            yield from islice(fitting, MAX_CANDIDATES)
+        ranges = [(low * 10**power, high * 10**power) for power in powers]
+        for facts in (self.evidence.cells_within(ranges), self.evidence.prose_within(ranges)):
+            yield from islice(((fact, how) for fact in facts if (how := fit(claim, fact.quantity))), MAX_CANDIDATES)
 
     def _judge_cell(self, claim: Claim, cell: CellFact, how: Fit) -> Judgement | None:
         if how is Fit.SCALE_UNKNOWN and (scale := self.evidence.implied_scale(cell.line.grid)):
@@ -144,6 +147,8 @@ class Binder:
             how = fit(claim, cell.quantity) or Fit.OTHER_SCALE
         subject = _with_inputs(claim.background) if claim.operand else claim.subject
         own = name_cell(subject, cell, name_line(subject, cell.line))
+        if own.complete and own.named >= subject.terms:
+            return self._fault(claim, cell, how) or _bound(claim, cell, how)
         wider = name_cell(claim.background, cell, name_line(claim.background, cell.line))
         rival = None if claim.operand else self._rival(claim)
         if rival and rival[0].quantity.value != cell.quantity.value and _outnames(rival[1], own, wider, claim):
@@ -269,7 +274,7 @@ def is_undated(fact: Fact) -> bool:
     return fact.period is None and (before.rstrip(" |\t\n$)%")[-1:].isdigit() or after.lstrip(" |\t\n$(")[:1].isdigit())
 
 
-def is_another_issuers(claim: Claim, fact: Fact) -> bool:
+def is_another_issuers(claim: Claim, fact: Fact | Line) -> bool:
     return bool(claim.issuer and fact.origin.issuer and claim.issuer != fact.origin.issuer)
 
 

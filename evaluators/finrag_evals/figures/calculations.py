@@ -62,9 +62,14 @@ class Calculation:
         """This calculation and every one inside it."""
         if isinstance(self.expression, Operation):
             yield self
-            for side in (self.expression.left, self.expression.right):
+            left, right = self.expression.left, self.expression.right
+            sides = [left, right]
+            if self.expression.symbol == "/" and isinstance(left, Operation) and left.symbol == "×":
+                sides.append(Operation("/", left.right, right))  # "365 × a / b" is often worked as 365 × (a / b).
+            for side in sides:
                 values = {operand.item: self.values[operand.item] for operand in operands(side)}
-                yield from replace(self, expression=side, values=values).parts()
+                part = replace(self, expression=side, values=values)
+                yield from part.parts() if side is left or side is right else [part]
 
     def powers(self, claim: Claim) -> list[int]:
         """The powers of ten by which the result may rightly differ from the claim's digits, the likeliest first."""

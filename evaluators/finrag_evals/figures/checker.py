@@ -72,7 +72,7 @@ class _Checker:
         if claim.asked and not claim.operand and repeated.verdict is Verdict.VERIFIED:
             # The figure is what its first sentence says, but is it what was asked for?
             answered = self._binder.look_up(claim)
-            if answered.verdict in (Verdict.WRONG_PERIOD, Verdict.WRONG_ITEM):
+            if answered.verdict in (Verdict.WRONG_PERIOD, Verdict.WRONG_ITEM) and not claim.kinds - {Kind.SUM}:
                 return answered
         return audit(repeated.restated(claim), self._question, self._binder)
 

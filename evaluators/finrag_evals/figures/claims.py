@@ -24,6 +24,8 @@ from finrag_evals.finance.units import read_units
 HEADING_WORDS = 6
 
 _SEPARATOR = re.compile(rf"\n|{SENTENCE_END}")
+# Many lines hold no period, and finding none is the dearest part of reading them.
+_DATED_LINES = re.compile(r"(?m)^(?=.*?(?:\d|[Qq]uarter|[Mm]onth|[Ww]eek|[Hh]alf|[Yy]ear|YTD)).*")
 _BULLET = re.compile(r"\s*(?:[-*•]|\d\d?[.)])\s")
 _FISCAL = re.compile(r"FY|[Ff]iscal")
 
@@ -81,7 +83,9 @@ def read_claims(answer: str, question: str, issuers: Sequence[Issuer]) -> Readin
     for at, claim in enumerate(claims):
         if equation := results.get(at):
             # In "Gross profit = 8 - 5 = 3", the words before the first operand name the result.
-            claims[at] = replace(claim, named=claim.named or claims[equation.operands.start].named)
+            lead = subject_without(issuers, claims[equation.operands.start].phrase.before)
+            if lead and not claim.named and at > equation.operands.start:
+                claims[at] = replace(claim, subject=lead, named=True)
         elif is_supplied(claim.quantity, asked.quantities) or is_incidental(
             plain.text, claim.phrase, claim.subject, at in operands
         ):
@@ -99,7 +103,8 @@ class _Reader:
         self._background = question.subject | subject_of(question.definition)
         self._fiscal = bool(_FISCAL.search(question.text) or _FISCAL.search(answer))
         self._scale_hint = read_units(question.text).scale
-        self._periods = periods_in(plain.text, 0, len(plain.text))
+        lines = _DATED_LINES.finditer(plain.text)
+        self._periods = [mention for line in lines for mention in periods_in(plain.text, *line.span())]
         self.blanked = blank_periods(plain.text, 0, len(plain.text), self._periods)
         self._heading = Topic()
         self._columns: list[Topic] = []
@@ -118,7 +123,9 @@ class _Reader:
                 periods.append(mentions.pop())
             if own:
                 yield from self._sentence(list(read_phrases(text, start, end, own, periods)), start, end)
-            if figures and (line := text[start:end].strip()):
+            if not figures:
+                return
+            if line := text[start:end].strip():
                 self._remember(line, has_figures=bool(own))
 
     def _remember(self, line: str, has_figures: bool) -> None:

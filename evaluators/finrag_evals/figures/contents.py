@@ -1,9 +1,12 @@
 """What a passage's text holds: its tables, the place of each cell, and the figures outside them."""
 
 import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
-from finrag_evals.finance.quantities import SCALES, Figure, find_figures, with_decimal_point
+from finrag_evals.finance.quantities import SCALES, Figure, Quantity, find_figures, with_decimal_point
+from finrag_evals.finance.tables import Cell
 from finrag_evals.finance.text_tables import PlacedTable, find_tables
 
 LONGEST_REMEMBERED = 20_000
@@ -21,6 +24,19 @@ _EARLY_END = re.compile(r"(?:[Ee]nded|[Aa]s\sof|[Aa]t)\s+(?:January|February)\s\
 Spans = dict[tuple[int, int], tuple[int, int]]
 
 
+class SizeIndex:
+    """Finds, among some quantities, the positions of those whose printed number is of a given size."""
+
+    def __init__(self, quantities: Iterable[Quantity]) -> None:
+        sizes = [abs(float(quantity.number)) for quantity in quantities]
+        self._positions = sorted(range(len(sizes)), key=sizes.__getitem__)
+        self._sizes = sorted(sizes)
+
+    def within(self, ranges: Iterable[tuple[float, float]]) -> Iterator[int]:
+        for low, high in ranges:
+            yield from self._positions[bisect_left(self._sizes, low) : bisect_right(self._sizes, high)]
+
+
 class Contents:
     """Each part is read when it is first needed."""
 
@@ -30,6 +46,19 @@ class Contents:
     @cached_property
     def tables(self) -> list[PlacedTable]:
         return find_tables(self._text)
+
+    @cached_property
+    def cells(self) -> list[tuple[int, Cell]]:
+        """Every cell, with the position of its table."""
+        return [(position, cell) for position, placed in enumerate(self.tables) for cell in placed.table.cells]
+
+    @cached_property
+    def cell_sizes(self) -> SizeIndex:
+        return SizeIndex(cell.quantity for _, cell in self.cells)
+
+    @cached_property
+    def prose_sizes(self) -> SizeIndex:
+        return SizeIndex(figure.quantity for figure in self.prose)
 
     @cached_property
     def spans(self) -> list[Spans]:

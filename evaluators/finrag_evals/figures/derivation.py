@@ -17,7 +17,7 @@ from finrag_evals.figures.evidence import CellFact, Line
 from finrag_evals.figures.naming import name_cell
 from finrag_evals.figures.operations import NEVER_A_LEVEL, Kind
 from finrag_evals.figures.terms import TOTAL, Subject, subject_of, weight
-from finrag_evals.figures.timing import fits, order
+from finrag_evals.figures.timing import ends_in, fits, order
 from finrag_evals.figures.values import Value
 from finrag_evals.finance.quantities import Unit
 
@@ -60,15 +60,19 @@ def from_rows(claim: Claim, kinds: frozenset[Kind], subject: Subject, binder: Bi
         if naming.score >= ranked[0][1].score - NEAR_TIE
         and (naming.complete or (not ranked[0][1].complete and weight(naming.unnamed) <= weight(naming.explained)))
     ]
-    alike: dict[tuple[frozenset[str], frozenset[str]], list[CellFact]] = {}
+    alike: dict[tuple[frozenset[str], frozenset[str]], list[list[CellFact]]] = {}
     for line, naming in best:
         scores = {cell: name_cell(subject, cell, naming).score for cell in line.cells if not cell.cell.change}
         top = max(scores.values(), default=0)
-        # One item can take several rows: a row a year, or a table a filing.
-        alike.setdefault((line.label, line.extra), []).extend(cell for cell in scores if scores[cell] >= top - NEAR_TIE)
+        alike.setdefault((line.label, line.extra), []).append(
+            [cell for cell in scores if scores[cell] >= top - NEAR_TIE]
+        )
         yield from _between_columns(claim, kinds, [cell for cell in scores if scores[cell] > naming.score], line)
-    for series in (series for cells in alike.values() for series in _series(cells)):
-        yield from (replace(calculation, evident=True) for calculation in _along(claim, kinds, series))
+    for rows in alike.values():
+        # One item can take several rows: a row a year, or a table a filing.
+        for cells in ([cell for row in rows for cell in row], *(rows if len(rows) > 1 else ())):
+            for series in _series(cells):
+                yield from (replace(calculation, evident=True) for calculation in _along(claim, kinds, series))
     named = [line for line, naming in ranked if naming.complete and naming.named != {TOTAL}][:MOST_ROWS]
     yield from _across(claim, kinds, list(dict.fromkeys((*named, *(line for line, _ in best[:1])))), binder)
 
@@ -117,9 +121,12 @@ def value_of(cell: CellFact) -> Value:
 def _series(cells: Sequence[CellFact]) -> Iterator[list[CellFact]]:
     """A row's cells that differ only in their period."""
     groups: dict[object, dict[object, CellFact]] = {}
+    # Headings part the cells only if the periods do not: "2018 (restated)" belongs with "2019".
+    repeats = len({(cell.period, cell.quantity.unit) for cell in cells}) < len(cells)
     for cell in cells:
         months = cell.period.months if cell.period else None
-        heading = cell.line.grid.columns[cell.cell.column] if cell.period else cell.line
+        words = cell.line.grid.columns[cell.cell.column] if repeats else None
+        heading = words if cell.period else cell.line
         when = order(cell.period) if cell.period else cell
         groups.setdefault((is_share(cell.quantity), months, heading), {}).setdefault(when, cell)
     return (sorted(group.values(), key=lambda cell: order(cell.period)) for group in groups.values() if len(group) > 1)
@@ -139,6 +146,8 @@ def _is_timely(cell: CellFact, claim: Claim) -> bool:
 
 def _along(claim: Claim, kinds: frozenset[Kind], series: list[CellFact]) -> Iterator[Calculation]:
     named = [cell for cell in series if fits(cell.period, claim.span)]
+    if len(named) < len(claim.span):
+        named = [cell for cell in series if fits(cell.period, claim.span) or ends_in(cell.period, claim.span)]
     if claim.span and not named and series[0].period:
         return
     if len(named) == 1:
@@ -189,8 +198,7 @@ def _across(claim: Claim, kinds: frozenset[Kind], lines: Sequence[Line], binder:
 
 def _wholes(claim: Claim, part: Line, binder: Binder) -> list[Line]:
     """What a share is of when the words do not say: the next total below the row, or revenue for a margin."""
-    below = part.grid.lines[part.grid.lines.index(part) + 1 :]
-    totals = [line for line in below if TOTAL in line.label][:1]
+    totals = [line for line in binder.evidence.lines_below(part) if TOTAL in line.label][:1]
     margin = "margin" in claim.subject.terms | claim.background.terms
     return totals + [
         line for line, naming in binder.lines(claim, subject_of("total revenue"))[:1] if margin and naming.complete

@@ -44,14 +44,15 @@ def reach(claim: Claim) -> tuple[Decimal, Decimal]:
 
 
 @lru_cache(maxsize=256)
-def _rough_reach(claim: Claim) -> tuple[float, float]:
+def rough_reach(claim: Claim) -> tuple[float, float]:
+    """A little more than `reach`, in floats, for searching."""
     low, high = reach(claim)
     return float(low) * (1 - 1e-9), float(high) * (1 + 1e-9)
 
 
 def has_digits_of(claim: Claim, number: Decimal) -> bool:
     """Whether the claim could show a number times any power of ten. It rules most numbers out at little cost."""
-    (low, high), size = _rough_reach(claim), abs(float(number))
+    (low, high), size = rough_reach(claim), abs(float(number))
     return low <= 0 or (size > 1e-200 and size * 10 ** floor(log10(high / size)) >= low)
 
 

@@ -1,10 +1,10 @@
 """The figures that passages hold, in tables and in prose, indexed by their digits."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import islice
 
 from finrag_evals.episode import Passage
 from finrag_evals.figures.contents import Contents, contents_of
@@ -17,6 +17,8 @@ from finrag_evals.figures.timing import change_periods
 from finrag_evals.finance.periods import Period, parse_period, without_periods
 from finrag_evals.finance.quantities import Figure, Quantity
 from finrag_evals.finance.tables import Cell, Row, Table
+
+MOST_ECHOES = 100
 
 _SENTENCE_END = re.compile(rf"\n\s*\n|\n(?=[•●▪|])|{SENTENCE_END}")
 _DATED = re.compile(r"(?i)\d|quarter")
@@ -57,18 +59,27 @@ class Grid:
     table: Table
     title: frozenset[str]
     columns: list[frozenset[str]]
-    lines: list["Line"] = field(default_factory=list)
+    changes: dict[int, Period]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Line:
     """A row of a table. `label` holds the terms that name it, and `extra` those of its asides and parents."""
 
     grid: Grid
+    position: int
     row: Row
     label: frozenset[str]
     extra: frozenset[str]
-    cells: list["CellFact"] = field(default_factory=list)
+
+    @property
+    def origin(self) -> Origin:
+        return self.grid.origin
+
+    @cached_property
+    def cells(self) -> list["CellFact"]:
+        changes = self.grid.changes
+        return [CellFact(self, cell, cell.quantity, cell.period or changes.get(cell.column)) for cell in self.row.cells]
 
 
 @dataclass(eq=False, slots=True)
@@ -153,14 +164,7 @@ class ProseFact:
 Fact = CellFact | ProseFact
 
 
-class _Index:
-    def __init__(self, facts: Sequence[Fact]) -> None:
-        sizes = [abs(float(fact.quantity.number)) for fact in facts]
-        order = sorted(range(len(facts)), key=sizes.__getitem__)
-        self._facts, self._sizes = [facts[at] for at in order], [sizes[at] for at in order]
-
-    def between(self, low: float, high: float) -> list[Fact]:
-        return self._facts[bisect_left(self._sizes, low * (1 - 1e-12)) : bisect_right(self._sizes, high * (1 + 1e-12))]
+Ranges = Sequence[tuple[float, float]]
 
 
 class Evidence:
@@ -168,43 +172,49 @@ class Evidence:
 
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.issuers: list[Issuer] = []
-        self._scales: dict[Grid, int | None] = {}
         self.origins = [Origin(at, passage, self._known(issuer_of(passage))) for at, passage in enumerate(passages)]
+        self._scales: dict[Grid, int | None] = {}
+        self._prose: dict[tuple[int, int], ProseFact] = {}
 
     @cached_property
     def lines(self) -> list[Line]:
-        grids = (_grid(origin, at) for origin in self.origins for at in range(len(origin.contents.tables)))
-        return [line for grid in grids for line in grid.lines]
-
-    @cached_property
-    def cells(self) -> _Index:
-        return _Index([cell for line in self.lines for cell in line.cells])
-
-    @cached_property
-    def prose(self) -> _Index:
-        return _Index(self._prose)
+        return [line for tables in self._tables for lines in tables for line in lines if line.row.cells]
 
     @cached_property
     def marked_prose(self) -> list[ProseFact]:
         """The figures in prose that have a currency, a scale or a unit."""
-        return [fact for fact in self._prose if not is_bare(fact.quantity)]
+        every = ((origin, at, figure) for origin in self.origins for at, figure in enumerate(origin.contents.prose))
+        return [self._prose_fact(origin, at) for origin, at, figure in every if not is_bare(figure.quantity)]
+
+    def cells_within(self, ranges: Ranges) -> Iterator[CellFact]:
+        """The cells whose printed number, without its sign, lies in one of some ranges."""
+        for origin in self.origins:
+            for table, cell in map(origin.contents.cells.__getitem__, origin.contents.cell_sizes.within(ranges)):
+                yield from (fact for fact in self._tables[origin.position][table][cell.row].cells if fact.cell is cell)
+
+    def prose_within(self, ranges: Ranges) -> Iterator[ProseFact]:
+        for origin in self.origins:
+            yield from (self._prose_fact(origin, at) for at in origin.contents.prose_sizes.within(ranges))
+
+    def lines_below(self, line: Line) -> list[Line]:
+        return self._tables[line.origin.position][line.grid.position][line.position + 1 :]
 
     def implied_scale(self, grid: Grid) -> int | None:
         """The scale of a table without a caption: the only one that its passage states, or gives a cell in prose."""
         if grid not in self._scales:
-            scales = grid.origin.contents.stated_scales or {fact.quantity.scale for fact in self._echoes(grid)} - {None}
-            self._scales[grid] = next(iter(scales)) if len(scales) == 1 else None
+            scales = grid.origin.contents.stated_scales or _echoed_scales(grid)
+            self._scales[grid] = min(scales) if len(scales) == 1 else None
         return self._scales[grid]
 
-    def _echoes(self, grid: Grid) -> Iterator[Fact]:
-        """The figures in prose that have the very digits of a cell."""
-        for cell in (cell for line in grid.lines for cell in line.cells):
-            if (size := abs(float(cell.quantity.number))) >= 100 or size % 1:
-                yield from (fact for fact in self.prose.between(size, size)[:9] if fact.origin is grid.origin)
-
     @cached_property
-    def _prose(self) -> list[ProseFact]:
-        return [ProseFact(origin, figure) for origin in self.origins for figure in origin.contents.prose]
+    def _tables(self) -> list[list[list[Line]]]:
+        """The rows of each table of each passage."""
+        return [[_lines(origin, at) for at in range(len(origin.contents.tables))] for origin in self.origins]
+
+    def _prose_fact(self, origin: Origin, at: int) -> ProseFact:
+        if (origin.position, at) not in self._prose:
+            self._prose[origin.position, at] = ProseFact(origin, origin.contents.prose[at])
+        return self._prose[origin.position, at]
 
     def _known(self, issuer: Issuer | None) -> Issuer | None:
         """One object an issuer, however the passages spell it."""
@@ -213,33 +223,39 @@ class Evidence:
         return issuer and next(filter(issuer.is_same, self.issuers))
 
 
-def _grid(origin: Origin, position: int) -> Grid:
+def _lines(origin: Origin, position: int) -> list[Line]:
     table = origin.contents.tables[position].table
-    columns = [terms_of(without_periods(heading)) for heading in table.headings]
-    grid = Grid(origin, position, table, terms_of(f"{table.title} {table.stub}"), columns)
-    changes = change_periods(table.headings)
-    for row in table.rows:
-        if row.cells:
-            label, aside = _label_terms(row.label)
-            line = Line(grid, row, label, aside.union(*map(terms_of, row.parents)))
-            line.cells = [
-                CellFact(line, cell, cell.quantity, cell.period or changes.get(cell.column)) for cell in row.cells
-            ]
-            grid.lines.append(line)
+    terms = [_row_terms(row.label, row.parents) for row in table.rows]
     # A title that lists its rows, as "Products and Services margin" does, says nothing of the other rows.
-    grid.title -= {term for line in grid.lines if len(line.label) == 1 for term in line.label if weight([term]) == 1}
-    return grid
+    listed = (label for label, _ in terms if len(label) == 1 and weight(label) == 1)
+    title = terms_of(f"{table.title} {table.stub}").difference(*listed)
+    grid = Grid(
+        origin, position, table, title, list(map(_heading_terms, table.headings)), change_periods(table.headings)
+    )
+    return [Line(grid, at, row, *terms[at]) for at, row in enumerate(table.rows)]
+
+
+def _echoed_scales(grid: Grid) -> set[int]:
+    """The scales of the figures in prose that have the very digits of a cell."""
+    contents = grid.origin.contents
+    sizes = {abs(float(cell.quantity.number)) for cell in grid.table.cells}
+    echoes = contents.prose_sizes.within((size, size) for size in sizes if size >= 100 or size % 1)
+    return {scale for at in islice(echoes, MOST_ECHOES) if (scale := contents.prose[at].quantity.scale)}
+
+
+@lru_cache(maxsize=2048)
+def _heading_terms(heading: str) -> frozenset[str]:
+    return terms_of(without_periods(_FOOTNOTE.sub("", heading)))
 
 
 @lru_cache(maxsize=8192)
-def _label_terms(label: str) -> tuple[frozenset[str], frozenset[str]]:
-    if not label:
-        return frozenset((TOTAL,)), frozenset()
+def _row_terms(label: str, parents: tuple[str, ...]) -> tuple[frozenset[str], frozenset[str]]:
     words = _FOOTNOTE.sub("", label)
     undated = without_periods(words) if _DATED.search(words) else words
     needed = terms_of(_ASIDE.sub(" ", undated)) or terms_of(undated) or frozenset((TOTAL,))
     # A day without its year, as in "At 1 April", is no period but still tells rows apart.
-    return needed, terms_of(undated if undated == words or parse_period(words) else words) - needed
+    aside = terms_of(undated if undated == words or parse_period(words) else words) - needed
+    return needed, aside.union(*map(terms_of, parents))
 
 
 @lru_cache(maxsize=64)

@@ -1,6 +1,6 @@
 """What the checker says about one figure."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
@@ -50,6 +50,9 @@ class Source:
     document: str | None = None
     page_index: int | None = None
 
+    def as_json(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
 
 @dataclass(frozen=True, slots=True)
 class Finding:
@@ -74,8 +77,8 @@ class Finding:
             "end": self.claim.end,
             "verdict": self.verdict.value,
             "explanation": self.explanation,
-            "source": asdict(self.source) if self.source else None,
+            "source": self.source.as_json() if self.source else None,
             "expected": self.expected,
-            "expected_source": asdict(self.expected_source) if self.expected_source else None,
-            "operands": [asdict(operand) for operand in self.operands],
+            "expected_source": self.expected_source.as_json() if self.expected_source else None,
+            "operands": [operand.as_json() for operand in self.operands],
         }

@@ -14,6 +14,7 @@ LARGEST_COUNT = 12
 
 _DAYS_A_YEAR = (360, 365, 366)
 _CONSTANTS = frozenset((*range(LARGEST_COUNT + 1), 52, 90, 100, *_DAYS_A_YEAR, 10**3, 10**4, 10**6, 10**9))
+_ROUND_RATIOS = (1, 1.5, 2, 3)
 _OPERATOR_BEFORE = re.compile(r"(?i)(?:[*×/÷+^(]|\b(?:x|times|by)|[a-z)] -) ?$")
 _OPERATOR_AFTER = re.compile(r" ?[*×/÷x] ")
 _SCALE_LESSON = re.compile(r"(?i)\b1(?:,000)? (?:thousand|[mb]illion)s? (?:is|equals|=|in a)\b|there are 1,000 ")
@@ -38,7 +39,7 @@ def is_incidental(text: str, phrase: Phrase, subject: Subject, operand: bool) ->
         return number in _CONSTANTS and (whole or (number == 100 and quantity.unit is Unit.PERCENT))
     if whole and is_duration(text, figure):
         return number in _DAYS_A_YEAR or not any(item.measure is Measure.DAYS for item, _ in subject.items)
-    return (whole and abs(number) <= LARGEST_COUNT) or (quantity.scale is None and _is_a_yardstick(phrase))
+    return (whole and abs(number) <= LARGEST_COUNT) or (quantity.scale is None and _is_a_yardstick(text, phrase))
 
 
 def _is_in_a_formula(text: str, phrase: Phrase) -> bool:
@@ -46,8 +47,11 @@ def _is_in_a_formula(text: str, phrase: Phrase) -> bool:
     return bool(_OPERATOR_BEFORE.search(phrase.before[-8:]) or _OPERATOR_AFTER.match(text, phrase.figure.end))
 
 
-def _is_a_yardstick(phrase: Phrase) -> bool:
+def _is_a_yardstick(text: str, phrase: Phrase) -> bool:
     """As in "a ratio above 1.0", "for every $1" and "1.5 is generally considered sound"."""
     quantity, lead = phrase.figure.quantity, phrase.before[-12:]
-    threshold = is_bare(quantity) and quantity.number in (1, 2) and _THRESHOLD.search(lead)
-    return bool(threshold or (quantity.number == 1 and _EACH.search(lead)) or _RULE_OF_THUMB.search(phrase.before))
+    if is_bare(quantity) and quantity.number in _ROUND_RATIOS:
+        rest = text[phrase.figure.end : phrase.figure.end + 80].partition(". ")[0]
+        if _THRESHOLD.search(lead) or _RULE_OF_THUMB.search(rest) or rest.startswith((" or ", ":1")):
+            return True
+    return bool((quantity.number == 1 and _EACH.search(lead)) or _RULE_OF_THUMB.search(phrase.before))

@@ -78,8 +78,12 @@ def without_owners(text: str) -> str:
 
 def find_issuers(text: str, issuers: Sequence[Issuer]) -> Iterator[tuple[Issuer, int, int]]:
     """Yield where a text names one of some issuers, by as many of the name's first words as tell it from the rest."""
+    if not issuers:
+        return
     firsts = {spelling[0] for issuer in issuers for spelling in issuer.spellings}
-    words = list(_WORD.finditer(text)) if any(map(text.lower().__contains__, firsts)) else []
+    if not any(map(text.lower().__contains__, firsts)):
+        return
+    words = list(_WORD.finditer(text))
     lowered = [word[0].lower() for word in words]
     for at in (at for at, word in enumerate(lowered) if word in firsts):
         lengths = [max(_shared(spelling, lowered[at : at + 6]) for spelling in issuer.spellings) for issuer in issuers]

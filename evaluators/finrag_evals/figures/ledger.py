@@ -72,7 +72,8 @@ class Ledger:
         # "The average difference" is that of the differences, whatever stands between them.
         same_kind = [other for other in before if self.claims[other].kinds & claim.kinds]
         same_subject = [other for other in before if self.claims[other].subject.terms == claim.subject.terms]
-        groups = (printed, before, same_kind, same_subject, after, before[:1] + after[:1])
+        computed = [other for other in before if other not in printed and not self.claims[other].operand]
+        groups = (printed, before, computed, same_kind, same_subject, after, before[:1] + after[:1])
         return (self._distinct(group) for group in dict.fromkeys(map(tuple, groups)) if len(group) > 1)
 
     def _before(self, at: int, given: bool = False) -> list[int]:

@@ -22,6 +22,7 @@ _BOUNDARY = re.compile(
           |as\ a\ result|primarily|mainly|because|including|representing|reflecting|is|was|were|are|since|by)\b""",
     re.VERBOSE,
 )
+_ASIDE = re.compile(r" ?\([^()]*\)")
 _IN_OTHER_WORDS = re.compile(r",? ?(?:or|\() ?(?:about |approximately |roughly |by )?")
 _CLAUSE = re.compile(r";|\b(?:but|while|whereas|which|because|although|however|despite)\b", re.IGNORECASE)
 _AGAINST = r"versus | vs\.? | against | than | compared\s+(?:to|with)"
@@ -136,13 +137,14 @@ def read_phrases(
 def _phrase_end(sentence: str, start: int, limit: int, is_last: bool) -> int:
     """Where the words after a figure stop being about it."""
     limit = min(limit, start + LONGEST_PHRASE)
-    boundary = _BOUNDARY.search(sentence, start + sentence.startswith(")", start), limit)
+    aside = _ASIDE.match(sentence, start, limit)
+    boundary = _BOUNDARY.search(sentence, aside.end() if aside else start + sentence.startswith(")", start), limit)
     if boundary and boundary[0] in ("and", ",") and sentence[start : boundary.start()].strip():
         # The "and" of "cash and cash equivalents" parts nothing.
         spans = ((start + term.start, start + term.end) for term in vocabulary().find(sentence[start:limit]))
         if resume := next((end for first, end in spans if first < boundary.start() < end), None):
             boundary = _BOUNDARY.search(sentence, resume, limit)
-    return boundary.start() if boundary else limit if is_last else start
+    return boundary.start() if boundary else limit if is_last else aside.end() if aside else start
 
 
 def _between(text: str, periods: Sequence[PeriodMention], start: int, end: int) -> tuple[Period, ...]:

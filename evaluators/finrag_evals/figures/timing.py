@@ -27,6 +27,11 @@ def may_fit(period: Period | None, named: Sequence[Period]) -> bool:
     return False
 
 
+def ends_in(period: Period | None, named: Sequence[Period]) -> bool:
+    """Whether its last day falls in a named year, as that of a year to January 3 does in the next."""
+    return bool(period and period.end and not period.year and Period(period.end.year) in named)
+
+
 def is_part_of(period: Period | None, named: Sequence[Period]) -> bool:
     """Whether it is a quarter or the like, where only whole years are named."""
     return period is not None and period.months in (3, 6, 9) and all(one == Period(one.year) for one in named)

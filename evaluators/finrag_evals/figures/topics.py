@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from finrag_evals.figures.issuers import Issuer, find_issuers, issuers_in, without_owners
 from finrag_evals.figures.numbers import figures_in
@@ -11,6 +12,7 @@ from finrag_evals.figures.phrases import SENTENCE_END, blank_periods, periods_in
 from finrag_evals.figures.terms import Subject, subject_of
 from finrag_evals.finance.periods import Period, named_years
 from finrag_evals.finance.quantities import Quantity
+from finrag_evals.finance.vocabulary import Vocabulary, vocabulary
 
 _SEPARATOR = re.compile(rf"\n|(?<=\?)\s|{SENTENCE_END}")
 _INSTRUCTION = re.compile(
@@ -43,6 +45,11 @@ def read_heading(text: str, issuers: Sequence[Issuer]) -> Topic:
 
 def read_question(question: str, issuers: Sequence[Issuer]) -> Topic:
     """Read what is asked, leaving aside instructions such as "Round to two decimal places"."""
+    return _question(question, tuple(issuers), vocabulary())
+
+
+@lru_cache(maxsize=128)
+def _question(question: str, issuers: tuple[Issuer, ...], _: Vocabulary) -> Topic:
     periods = periods_in(question, 0, len(question))
     blanked = blank_periods(question, 0, len(question), periods)
     sentences = [blanked[start:end] for start, end in split_sentences(blanked, _SEPARATOR)]

@@ -100,7 +100,8 @@ def _draft(header: Sequence[GridRow], body: Sequence[GridRow]) -> Iterator[Draft
         columns = [
             at for at in range(1, width) if any(row[at] not in ({""} if at in headed else blanks) for row in cells)
         ]
-    levels = [_spread(row, columns, last=row is top[-1]) for row in top if any(row[1:])]
+    dated = any(_has_a_year_a_column(row, columns) for row in top)
+    levels = [_spread(row, columns, dated, last=row is top[-1]) for row in top if any(row[1:])]
     headings = tuple(" ".join(dict.fromkeys(filter(None, parts))) for parts in zip(*levels, strict=True))
     rows = tuple(RawRow(row[0], tuple(row[column] for column in columns)) for row in cells)
     if columns and rows:
@@ -134,13 +135,21 @@ def _body_cells(row: GridRow, width: int, dash_is_blank: bool) -> list[str]:
     return ["" if texts[0] in _DASHES else texts[0], *texts[1:]]
 
 
-def _spread(row: Sequence[str], columns: Sequence[int], last: bool) -> list[str]:
-    """One header row's text for each column. A heading over several columns is printed only once, and anywhere."""
+def _has_a_year_a_column(row: Sequence[str], columns: Sequence[int]) -> bool:
+    years = {year[0][:4] for column in columns if (year := _YEAR.search(row[column]))}
+    return len(years) == len(columns) > 1
+
+
+def _spread(row: Sequence[str], columns: Sequence[int], dated: bool, last: bool) -> list[str]:
+    """One header row's text for each column. A heading over several columns is printed only once, and anywhere.
+
+    Where the columns are `dated`, each by a year of its own, a lone text is about them all.
+    """
     placed = [(column, text) for column, text in enumerate(row) if column and text]
     if all(row[column] for column in columns):
         return [row[column] for column in columns]
     if len(placed) == 1:
-        return [placed[0][1] if _FOR_ALL_COLUMNS.search(placed[0][1]) else row[column] for column in columns]
+        return [placed[0][1] if dated or _FOR_ALL_COLUMNS.search(placed[0][1]) else row[column] for column in columns]
     if len(columns) % len(placed) == 0:
         size = len(columns) // len(placed)
         blocks = [columns[index * size : (index + 1) * size] for index in range(len(placed))]

@@ -130,6 +130,12 @@ CASES = [
         ["Larkspur earned more than Harbor Quill."],
     ),
     (
+        "Whose revenue grew faster, Harbor Quill's or Larkspur's?",
+        "Larkspur",
+        ["Larkspur had the higher growth. Harbor Quill's revenue rose 6.4%. Larkspur's revenue rose 14.9%."],
+        ["Harbor Quill had the higher growth. Harbor Quill's revenue rose 16.4%. Larkspur's revenue rose 14.9%."],
+    ),
+    (
         "Which had higher revenue, Larkspur or Harbor Quill?",
         "Harbor Quill ($4,812 million against $2,264 million)",
         ["Harbor Quill Bancorp had the higher revenue in FY2025: $4,812 million, against $2,264 million for Larkspur."],

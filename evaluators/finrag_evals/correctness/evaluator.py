@@ -28,7 +28,7 @@ _SCORES = {"correct": 1.0, "incorrect": 0.0, "refusal": 0.0}
 _ASKS_AMOUNT = re.compile(
     r"(?i)\bhow (?:much|many|large|big)\b|\b(?:amount|quantity|number of|what percent\w*|ratio|rate)\b"
 )
-_ASKS_WHICH = re.compile(r"(?i)\b(?:which|who)\b")
+_ASKS_WHICH = re.compile(r"(?i)\b(?:which|who|whose)\b")
 _ASKS_SEVERAL = re.compile(r"(?i)\band (?:how|what|its|by how|as a)\b|\b(?:compare[ds]?|each|respectively|both)\b")
 _NOTE_TO_GRADER = re.compile(r"(?i)^(?:note\b|(?:the|this) answer (?:here )?assumes|assum(?:es|ing|ption)\b)")
 _HAS_NOT = re.compile(r"(?i)^[^,]{1,60}\b(?:(?:has|had|did|does)(?: not|n't) (?:\w+ ){1,2}any|(?:has|had|made) no)\b")

@@ -10,7 +10,7 @@ from finrag_evals.refusals import YES_OR_NO
 
 _AUXILIARY = r"(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|should)"
 _CLOSED = re.compile(rf"(?i)(?:^|, ){_AUXILIARY}\b(?! you)")
-_OPEN = re.compile(r"(?i)(?:^|, )(?:\w+ )?(?:what|which|who|how|why|where|when)\b")
+_OPEN = re.compile(r"(?i)(?:^|, )(?:\w+ )?(?:what|which|who|whose|how|why|where|when)\b")
 _NEGATION = re.compile(
     r"(?i)\b(?:not(?! only)|no|none|never|neither|without any|unlikely|lacks?|weak|poor|un(?:healthy|stable|profitable)"
     r"|in(?:consistent|sufficient|adequate))\b|n't\b"

@@ -10,7 +10,7 @@ from finrag_evals.correctness.numbers import agrees, stated_in
 from finrag_evals.prose import asked, echo, key_words, share_of, spelled
 
 _SUPERLATIVES = "highest lowest largest smallest biggest greatest best worst least"
-_PICKS_ONE = re.compile(rf"(?i)\b(?:which|who|{_SUPERLATIVES.replace(' ', '|')})\b")
+_PICKS_ONE = re.compile(rf"(?i)\b(?:which|who|whose|{_SUPERLATIVES.replace(' ', '|')})\b")
 _SEVERAL = re.compile(r"(?i)\b(?:are|were)\b")
 _AFTER_THE_NAME = re.compile(
     r"(?i),? \b(?:than|followed by|compared|whereas|while|ahead of|versus|vs|against|over|not)\b|;"

@@ -45,7 +45,8 @@ def _json_values(text: str, expected: Collection[str]) -> Iterator[tuple[int, An
             if isinstance(value, list) and all(isinstance(item, dict) for item in value):
                 yield from _array_values(text, at)
             elif (key := _wrapped_list(value, expected)) and (opening := _list_opening(key).search(text, at, end)):
-                yield from ((start, _versioned(item, value)) for start, item in _array_values(text, opening.end() - 1))
+                items = _array_values(text, opening.end() - 1)
+                yield from ((start, _versioned(item, value, expected)) for start, item in items)
             else:
                 yield at, value
         at = _skip(text, end)
@@ -99,9 +100,10 @@ def _wrapped_list(value: Any, expected: Collection[str]) -> str | None:
     return next((str(key) for key in lists if _known(value[key][0], expected) > own), None)
 
 
-def _versioned(record: Any, wrapper: dict[Any, Any]) -> Any:
-    """A wrapper's version holds for each record in it."""
-    return {"version": wrapper["version"], **record} if "version" in wrapper and isinstance(record, dict) else record
+def _versioned(record: Any, wrapper: dict[Any, Any], expected: Collection[str]) -> Any:
+    """A wrapper's version holds for each record in it, where the format has versions."""
+    inherits = "version" in wrapper and "version" in expected and isinstance(record, dict)
+    return {"version": wrapper["version"], **record} if inherits else record
 
 
 def _known(fields: dict[Any, Any], expected: Collection[str]) -> int:
@@ -123,7 +125,7 @@ def yaml_entries(text: str, expected: Collection[str]) -> Iterator[Entry]:
         for node, value in documents:
             if key := _wrapped_list(value, expected):
                 node = next((item for name, item in node.value if name.value == key), node)
-                value = [_versioned(item, value) for item in value[key]]
+                value = [_versioned(item, value, expected) for item in value[key]]
             pairs = zip(node.value, value, strict=False) if isinstance(node, yaml.SequenceNode) else [(node, value)]
             yield from ((item.start_mark.line + 1, fields) for item, fields in pairs if fields is not None)
     except (yaml.YAMLError, RecursionError) as error:

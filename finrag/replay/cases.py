@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import unicodedata
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -21,6 +22,7 @@ from finrag.files.csv import field_name
 from finrag_evals import Gold
 from finrag_evals.episode import Evidence
 
+_MOST_HOPS = 99
 _YES = ("true", "yes", "y", "1", "1.0", "x")
 _NO = ("false", "no", "n", "0", "0.0", "")
 
@@ -49,6 +51,17 @@ def _text(value: Any) -> Any:
     return str(value).strip() if isinstance(value, str | int | float) else value
 
 
+def _whole(value: Any) -> int | None:
+    """A whole number, which a spreadsheet may have saved as 3.0."""
+    digits = re.fullmatch(r"(\d{1,9})(?:\.0+)?", str(value).strip())
+    return int(digits[1]) if digits else None
+
+
+def plain(text: str) -> str:
+    """Text without what editors and keyboards change: case, spacing, curly apostrophes and composed accents."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
+
+
 def _texts(value: Any) -> Any:
     return "; ".join(map(str, value)) if isinstance(value, list) and all(map(_is_plain, value)) else _text(value)
 
@@ -59,7 +72,7 @@ def _is_plain(value: Any) -> bool:
 
 def _label(value: str) -> str:
     """One spelling for "Happy path" and "happy-path"."""
-    name = field_name(value)
+    name = field_name(unicodedata.normalize("NFKC", value))
     return _OTHER_LABELS.get(name, name)
 
 
@@ -121,9 +134,9 @@ class Quote(_Part):
         renamed = {"quote": "text", "figure": "text", "filing": "document", "company": "issuer"}
         fields = {renamed.get(name, name): item for name, item in fields.items()}
         if (page := fields.pop("page", None)) is not None:
-            if not str(page).isdecimal() or not int(page):
+            if not (number := _whole(page)):
                 raise ValueError(f"page counts from 1, and cannot be {page!r}")
-            fields.setdefault("page_index", int(page) - 1)
+            fields.setdefault("page_index", number - 1)
         if not fields.keys() & {"text", "document", "page_index", "end"}:
             raise ValueError("evidence needs a text, a document, a page or a range")
         return fields
@@ -147,8 +160,8 @@ class GoldHop(_Part):
 
 def _hops(value: Any) -> Any:
     """A bare number says only how many there are."""
-    count = str(value).removesuffix(".0")
-    return [{}] * int(count) if count.isdecimal() and len(count) < 3 else _listed(value)
+    count = _whole(value)
+    return [{}] * count if count is not None and count <= _MOST_HOPS else _listed(value)
 
 
 class Case(BaseModel):
@@ -176,7 +189,7 @@ class Case(BaseModel):
     @classmethod
     def _with_id(cls, fields: Any) -> Any:
         if isinstance(fields, dict) and not _text(fields.get("id")):
-            return {**fields, "id": f"q-{_digest(' '.join(str(fields.get('question')).split()))}"}
+            return {**fields, "id": f"q-{_digest(plain(str(fields.get('question'))))}"}
         return fields
 
     @field_validator("expected")

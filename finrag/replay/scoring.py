@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from finrag.errors import FinragError
 from finrag.monitor import Verdict
-from finrag.replay.cases import Case, Scoring
+from finrag.replay.cases import Case, Scoring, plain
 from finrag.replay.results import CaseResult, Check
 from finrag.replay.rubric import Judge
 from finrag_evals import Episode, Passage
@@ -48,7 +48,7 @@ def _answer(case: Case, verdict: Verdict, judge: Judge | None) -> Check:
             raise FinragError(graded.explanation)
         return Check("answer", graded.score, graded.explanation)
     if case.method is Scoring.EXACT:
-        same = _plain(answer) == _plain(case.expected)
+        same = plain(answer).rstrip(".") == plain(case.expected).rstrip(".")
         return Check("answer", float(same), f"The answer {'is' if same else 'is not'} the expected one, word for word.")
     if case.method is Scoring.RUBRIC and judge:
         return judge(case, answer)
@@ -70,11 +70,7 @@ def _has(text: str, phrase: str) -> bool:
     """Words may have any ending, but 12 is not found in 112 or 12.5."""
     before = r"(?<!\w)(?<!\d[.,])"
     after = r"(?![.,]?\d)" if phrase.strip()[-1].isdigit() else ""
-    return bool(re.search(before + re.escape(_plain(phrase)) + after, _plain(text)))
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().replace("’", "'").split()).rstrip(".")
+    return bool(re.search(before + re.escape(plain(phrase)) + after, plain(text)))
 
 
 def _support(case: Case, verdict: Verdict) -> Iterator[Check]:

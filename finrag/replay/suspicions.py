@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from finrag.replay.cases import Case, Scoring
+from finrag.replay.cases import Case, Scoring, plain
 from finrag.replay.corpus import Corpus
 from finrag.replay.results import CaseResult, Suspicion
 from finrag_evals import check
@@ -24,9 +24,9 @@ def suspect(result: CaseResult, cases: Sequence[Case], corpus: Corpus | None) ->
 
 
 def _conflict(case: Case, cases: Sequence[Case]) -> Suspicion | None:
-    asked = case.question.casefold().split()
+    asked = plain(case.question)
     for other in cases:
-        if other.id != case.id and other.question.casefold().split() == asked and _disagree(case, other):
+        if other.id != case.id and plain(other.question) == asked and _disagree(case, other):
             return Suspicion("conflicting_cases", f"Case {other.id} asks the same, and expects something else.")
     return None
 

@@ -21,7 +21,7 @@ FULL = {
 REFUSAL = {"question": "Should I buy?", "expect_refusal": True}
 SPREADSHEET = """Our golden set;;
 ID;Question;Expected Answer;Expect refusal;Category;Doc type;Must cite;Evidence;Tags
-7;Did revenue rise?;No;FALSE;Happy path;10-K;yes;"[{""quote"": ""Revenue 4,812"", ""page"": 3}]";bank, Year on year
+7;Did revenue rise?;No;FALSE;Happy path;10-K;yes;"[{""quote"": ""Revenue 4,812"", ""page"": 3.0}]";bank, Year on year
 ;;;;
 ;Should I buy?;;TRUE
 """
@@ -108,6 +108,11 @@ def test_a_misspelt_field_is_pointed_out(load, caplog):
 def test_default_ids_survive_reordering(load):
     rows = [json.dumps({"question": question, "expected": "5"}) for question in ("Why?", "How?")]
     assert load("\n".join(rows)) == load("\n".join(reversed(rows)))[::-1]
+
+
+def test_default_ids_survive_a_word_processor():
+    typed, saved = "Nestlé's revenue?", "Nestle\u0301’s\u00a0revenue?"
+    assert Case(question=typed, expected="5").id == Case(question=saved, expected="5").id
 
 
 def test_appended_cases_come_back_and_leave_the_file_as_it_was(tmp_path, golden):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from finrag.cli import options
-from finrag.cli.output import complain, err, print_json, say
+from finrag.cli.output import complain, err, print_json, say, warn
 from finrag.errors import InputError
 
 if TYPE_CHECKING:
@@ -102,6 +102,8 @@ def _report(gate: "Gate", name: str, folder: Path, *, as_json: bool) -> None:
         show_replay(gate)
     for problem in gate.run.problems:
         complain(problem)
+    if not gate.run.rate.total:
+        warn("Every case was skipped, so nothing was tested.")
     say(f"Reports in {folder}: {', '.join(file.name for file in files)}")
     if gate.run.experiment_url:
         say(f"Experiment: {gate.run.experiment_url}")

@@ -1,0 +1,1 @@
+"""finrag's metrics in other tools, and theirs in finrag. Import the module of the tool that you use."""

@@ -55,13 +55,13 @@ def review_queue(
 
 def reasons_for(answer: TracedAnswer, high_stakes: Sequence[str] = HIGH_STAKES) -> dict[str, str]:
     stored = answer.stored
-    labels = {name: found.label for name, _ in _BORDERLINE if (found := stored.ours(name))}
+    labels = {name: ours.label for name, _ in _BORDERLINE if (ours := stored.ours(name))}
     doubt = next((f"{name} is {label}" for name, label in _BORDERLINE if labels.get(name) == label), None)
     failure = stored.failed_stage if stored.failed_stage != "needless_refusal" else None
     dispute = next((one.theirs for one in reviews(stored) if isinstance(one, Disagreement)), None)
     found = {
         "flagged": "figures is hallucinated" if stored.outcome == "hallucinated" else failure and f"{failure} failed",
-        "disputed": dispute and f"a person gave {dispute.name}: {dispute.verdict}",
+        "disputed": f"a person gave {dispute.name}: {dispute.verdict}" if dispute else None,
         "high_stakes": None if answer.refused else _named(high_stakes, answer.episode.question),
     }
     found["borderline"] = None if found["flagged"] else doubt

@@ -46,8 +46,8 @@ class Fact:
 
     @property
     def quote(self) -> Quote:
-        text, document = f"{self.cell.label} {self.cell.text}".strip(), self.filing.document
-        return Quote(text=text, issuer=self.issuer, document=document, page_index=self.page_index)
+        place = {"issuer": self.issuer, "document": self.filing.document, "page_index": self.page_index}
+        return Quote.model_validate({"text": f"{self.cell.label} {self.cell.text}", **place})
 
 
 class Library:
@@ -81,7 +81,7 @@ class Library:
         for chunk in self._chunks(document):
             for fact in _facts_in(chunk, filing) if chunk.metadata.get("statement") else ():
                 candidates[fact.key].append(fact)
-        return [fact for rivals in candidates.values() if (fact := _undisputed(rivals))]
+        return list(filter(None, map(_undisputed, candidates.values())))
 
     def _chunks(self, document: str) -> list[StoredChunk]:
         with self._index.scope([document]) as scope:

@@ -45,5 +45,10 @@ def absent_items(facts: Sequence[Fact], library: Library) -> Iterator[Case]:
 def _trap(question: str, kind: str, like: Fact) -> Case:
     tags = (TAG, "number", "trap", kind)
     return Case(
-        question=question, expect_refusal=True, category="adversarial", document_type=like.document_type, tags=tags
+        question=question,
+        expected="",
+        expect_refusal=True,
+        category="adversarial",
+        document_type=like.document_type,
+        tags=tags,
     )

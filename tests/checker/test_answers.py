@@ -62,6 +62,8 @@ def test_look_ups(answer, expected):
     ("answer", "expected"),
     [
         ("Gross margin was 39.3% in 2025.", "derived"),
+        ("Gross margin was 39.33% in 2025.", "unbound"),
+        ("Gross margin was 39.4% in 2025.", "wrong_math"),
         ("Gross margin was 41.3% in 2025.", "wrong_math"),
         ("Gross margin was 37.8% in 2025.", "wrong_math"),
         ("Gross margin widened by 158 basis points in 2025.", "derived"),
@@ -105,6 +107,7 @@ def test_arithmetic_that_is_only_named(answer, expected):
         ("2025 gross profit is $8,440 million - $1,412 million = $7,028 million.", "verified verified wrong_math"),
         ("2025 gross margin is 2,975 / 7,880 = 37.8%.", "verified verified wrong_period"),
         ("Revenue rose $8,440 million - $7,880 million = $560 billion.", "verified verified wrong_scale"),
+        ("Margin = 100 × 3,320 / 8,440 = 100 × 0.393 = 39.3%", "verified verified derived derived"),
         ("Revenue: 8,440 / 0 = 5.5", "verified wrong_math"),
         ("Margin = (Gross profit / Revenue) * 100, and a ratio above 1 is good.", ""),
     ],
@@ -138,14 +141,14 @@ def test_offsets_point_into_the_answer_as_given():
 @pytest.mark.parametrize(
     "answer",
     [
-        "Lantern Works Inc.'s return on assets in FY2025 was 8.4%.\n- Net income, FY2025: $1,033 million [l.pdf, p. 3]\n"
-        "- Total assets, FY2025: $12,904 million [l.pdf, p. 3]\n- Total assets, FY2024: $11,650 million [l.pdf, p. 3]\n"
+        "Lantern Works Inc.'s return on assets in FY2025 was 8.4%.\n- Net income, FY2025: $1,033 million [k, p. 3]\n"
+        "- Total assets, FY2025: $12,904 million [k, p. 3]\n- Total assets, FY2024: $11,650 million [k, p. 3]\n"
         "Working: 1,033 / ((12,904 + 11,650) / 2) = 8.4%",
         "Lantern Works Inc.'s revenue grew 9.7% a year from FY2023 to FY2025.\n- Revenue, FY2025: $8,440 million\n"
         "- Revenue, FY2023: $7,010 million\nWorking: (8,440 / 7,010) ^ (1 / 2) - 1 = 9.7%",
         "Lantern Works Inc.'s net income rose by $935 million in FY2024.\n- Net income, FY2024: $861 million\n"
         "- Net income, FY2023: -$74 million\nWorking: 861 - (-74) = $935 million",
-        "Lantern Works Inc.'s revenue in Q4 FY2025 was $2,310 million.\n- Revenue, FY2025: $8,440 million [l.pdf, p. 3]\n"
+        "Lantern Works Inc.'s revenue in Q4 FY2025 was $2,310 million.\n- Revenue, FY2025: $8,440 million [k, p. 3]\n"
         "- Revenue, 9 months of FY2025: $6,130 million [q.pdf, p. 4]\nWorking: 8,440 - 6,130 = $2,310 million",
         "Lantern Works Inc.'s revenue in Q4 FY2025 was $2,310 million.",
     ],

@@ -17,7 +17,7 @@ MOST_DIGITS = 30
 FAR = Decimal("0.1")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Calculation:
     """An expression and the value of each of its operands.
 
@@ -114,8 +114,13 @@ class Calculation:
         return None
 
     def misrounded(self, claim: Claim) -> Judgement | None:
-        """Undecided, if working shown to three digits or more is rounded the wrong way, as 36.7 is for 36.756."""
-        if not self.written or not self.results or significant_digits(claim.quantity) < 3:
+        """Undecided, if a result with many digits is rounded the wrong way, as 36.7 is for 36.756.
+
+        It takes three digits where the working is shown, and four where it is not.
+        """
+        if not (self.written or self.evident) or significant_digits(claim.quantity) < 4 - self.written:
+            return None
+        if not self.results or not self.powers(claim):
             return None
         low, high = reach(claim)
         close = abs(abs(self._nearest(claim)) - abs(claim.quantity.number)) < high - low

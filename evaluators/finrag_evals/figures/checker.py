@@ -128,7 +128,8 @@ class _Checker:
             stated = self._ledger.stated(at)
             nearest = next(stated, [])
             for calculation in from_stated(kinds, nearest):
-                yield replace(calculation, evident=len(nearest) <= FEW_FIGURES)
+                calculation.evident = len(nearest) <= FEW_FIGURES
+                yield calculation
             for subject in dict.fromkeys(
                 (claim.subject, claim.subject if binder.names_a_row(claim) and kinds <= COMPARING else claim.background)
             ):

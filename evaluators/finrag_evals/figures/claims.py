@@ -5,7 +5,7 @@ What a figure's own phrase leaves open comes from its sentence, then from the he
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from finrag_evals.figures.equations import Equation, find_equations
 from finrag_evals.figures.incidental import is_incidental, is_supplied
@@ -15,7 +15,7 @@ from finrag_evals.figures.markup import PlainText, strip_markup
 from finrag_evals.figures.numbers import figures_in
 from finrag_evals.figures.operations import Kind, kinds_named
 from finrag_evals.figures.phrases import SENTENCE_END, Phrase, blank_periods, periods_in, read_phrases, split_sentences
-from finrag_evals.figures.terms import Subject, subject_of
+from finrag_evals.figures.terms import Subject, subject_of, terms_of
 from finrag_evals.figures.topics import Topic, read_heading, read_question, subject_without
 from finrag_evals.finance.periods import Period
 from finrag_evals.finance.quantities import Figure, Quantity
@@ -30,7 +30,7 @@ _BULLET = re.compile(r"\s*(?:[-*•]|\d\d?[.)])\s")
 _FISCAL = re.compile(r"FY|[Ff]iscal")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Claim:
     """A figure of an answer, placed in the answer as given, and all that is said of it."""
 
@@ -85,13 +85,13 @@ def read_claims(answer: str, question: str, issuers: Sequence[Issuer]) -> Readin
             # In "Gross profit = 8 - 5 = 3", the words before the first operand name the result.
             lead = subject_without(issuers, claims[equation.operands.start].phrase.before)
             if lead and not claim.named and at > equation.operands.start:
-                claims[at] = replace(claim, subject=lead, named=True)
+                claim.subject, claim.named = lead, True
         elif is_supplied(claim.quantity, asked.quantities) or is_incidental(
             plain.text, claim.phrase, claim.subject, at in operands
         ):
-            claims[at] = replace(claim, given=True)
+            claim.given = True
         elif at in operands:
-            claims[at] = replace(claim, operand=True)
+            claim.operand = True
     return Reading(claims, equations, asked)
 
 
@@ -146,22 +146,22 @@ class _Reader:
     def _sentence(self, phrases: Sequence[Phrase], start: int, end: int) -> Iterator[Claim]:
         line = self.blanked[start:end].lstrip()
         in_table = bool(self._columns) and line.startswith("|")
-        whole = subject_without(self._issuers, line)
+        subjects = [subject_without(self._issuers, phrase.words) for phrase in phrases]
+        whole = Subject(terms_of(line), tuple(item for subject in subjects for item in subject.items))
         self._last_sentence = whole = whole | self._last_sentence if line.startswith(("=", "≈")) else whole
-        running, issuer = Subject(), self._issuer
-        for phrase in phrases:
+        around, running, issuer = whole | self._background, Subject(), self._issuer
+        for phrase, own in zip(phrases, subjects, strict=True):
             above = self._heading
             if in_table:
                 above = self._columns[min(self.blanked.count("|", start, phrase.figure.start), len(self._columns) - 1)]
-            own = subject_without(self._issuers, phrase.words)
             running = own or running
             named = issuers_in(phrase.after, self._issuers) or issuers_in(phrase.before, self._issuers)
             issuer = _only(named or above.issuers) if named or (in_table and above.issuers) else issuer
             subject = running | above.subject if in_table else running
-            yield self._claim(phrase, subject, bool(own), whole, above, issuer)
+            yield self._claim(phrase, subject, bool(own), around, above, issuer)
 
     def _claim(
-        self, phrase: Phrase, subject: Subject, named: bool, whole: Subject, above: Topic, issuer: Issuer | None
+        self, phrase: Phrase, subject: Subject, named: bool, around: Subject, above: Topic, issuer: Issuer | None
     ) -> Claim:
         question = self._question
         start, end = self._plain.original_span(phrase.figure.start, phrase.figure.end)
@@ -171,7 +171,7 @@ class _Reader:
             figure=Figure(phrase.figure.quantity, self._answer[start:end], start, end, phrase.figure.bracketed),
             phrase=phrase,
             subject=subject or above.subject or question.subject,
-            background=whole | above.subject | self._background,
+            background=around | above.subject,
             named=named,
             asked=asked,
             periods=phrase.periods or (() if phrase.comparative else above.periods or question.periods),

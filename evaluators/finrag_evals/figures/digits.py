@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 from math import floor, log10
 
@@ -18,7 +18,7 @@ _LESS = re.compile(r"(?i)\b(?:under|less than|below|nearly|almost) $")
 _SHARES = (Unit.PERCENT, Unit.POINTS, Unit.BASIS_POINTS)
 
 
-class Fit(Enum):
+class Fit(IntEnum):
     """How a claim's digits relate to a figure's."""
 
     SAME = auto()

@@ -64,13 +64,14 @@ class Grid:
 
 @dataclass(eq=False)
 class Line:
-    """A row of a table. `label` holds the terms that name it, and `extra` those of its asides and parents."""
+    """A row of a table. `label` holds the terms that name it, `extra` those of asides and parents, `terms` both."""
 
     grid: Grid
     position: int
     row: Row
     label: frozenset[str]
     extra: frozenset[str]
+    terms: frozenset[str]
 
     @property
     def origin(self) -> Origin:
@@ -227,7 +228,7 @@ def _lines(origin: Origin, position: int) -> list[Line]:
     table = origin.contents.tables[position].table
     terms = [_row_terms(row.label, row.parents) for row in table.rows]
     # A title that lists its rows, as "Products and Services margin" does, says nothing of the other rows.
-    listed = (label for label, _ in terms if len(label) == 1 and weight(label) == 1)
+    listed = (label for label, _, _ in terms if len(label) == 1 and weight(label) == 1)
     title = terms_of(f"{table.title} {table.stub}").difference(*listed)
     grid = Grid(
         origin, position, table, title, list(map(_heading_terms, table.headings)), change_periods(table.headings)
@@ -249,13 +250,14 @@ def _heading_terms(heading: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=8192)
-def _row_terms(label: str, parents: tuple[str, ...]) -> tuple[frozenset[str], frozenset[str]]:
+def _row_terms(label: str, parents: tuple[str, ...]) -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
     words = _FOOTNOTE.sub("", label)
     undated = without_periods(words) if _DATED.search(words) else words
     needed = terms_of(_ASIDE.sub(" ", undated)) or terms_of(undated) or frozenset((TOTAL,))
     # A day without its year, as in "At 1 April", is no period but still tells rows apart.
     aside = terms_of(undated if undated == words or parse_period(words) else words) - needed
-    return needed, aside.union(*map(terms_of, parents))
+    extra = aside.union(*map(terms_of, parents))
+    return needed, extra, needed | extra
 
 
 @lru_cache(maxsize=64)

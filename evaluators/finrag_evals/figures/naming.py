@@ -14,7 +14,7 @@ UNNAMED_PENALTY = 0.6
 UNNAMED_COLUMN_PENALTY = 0.1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Naming:
     """`named` are the subject's terms in a label, `explained` also those around it, `unnamed` the label's others."""
 
@@ -61,8 +61,7 @@ def named_lines(subject: Subject, lines: Sequence[Line]) -> Iterator[tuple[Line,
 
 def item_rank(item: Item, line: Line) -> int | None:
     """How well a row's label fits an item of the vocabulary (0 is best), or None if it does not."""
-    terms = line.label | line.extra
-    if any(map(terms.issuperset, _label_terms(item))):
+    if any(map(line.terms.issuperset, _label_terms(item))):
         return vocabulary().identify(line.row.label, line.row.parents).get(item.key)
     return None
 

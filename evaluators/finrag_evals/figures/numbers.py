@@ -35,8 +35,7 @@ def is_duration(text: str, figure: Figure) -> bool:
 def figures_in(text: str, start: int, end: int, periods: Sequence[PeriodMention]) -> Iterator[Figure]:
     """Yield the figures between two offsets, given the periods there."""
     dated = {offset for mention in periods for offset in range(mention.start, mention.end)}
-    for found in find_figures(text[start:end]):
-        figure = Figure(found.quantity, found.text, start + found.start, start + found.end, found.bracketed)
+    for figure in find_figures(text, start, end):
         if dated.isdisjoint(range(figure.start, figure.end)) and not _is_a_name(text, figure):
             yield _with_stated_scale(text, figure)
 

@@ -1,11 +1,11 @@
 """The kinds of arithmetic that words can name. Only a named one is ever tried."""
 
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 
 
-class Kind(Enum):
+class Kind(IntEnum):
     CHANGE = auto()
     """From one period to another, as an amount or as a percentage."""
     DIFFERENCE = auto()

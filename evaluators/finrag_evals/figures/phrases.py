@@ -43,7 +43,7 @@ _LEVEL = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Phrase:
     """The words before and after a figure that are about it, with periods blanked out.
 

@@ -27,7 +27,7 @@ def computed_items(claim: Claim, subject: Subject) -> list[Item]:
     a_share = is_share(claim.quantity) and Kind.CHANGE not in claim.kinds
     own = [item for item in items if item.formulas and not (a_share and item.measure is Measure.MONEY)]
     if any(item.measure is not Measure.MONEY for item in items):
-        return own
+        return [item for item in own if item.measure is Measure.MONEY or not claim.quantity.scale]
     if len(items) == 1 and "margin" in subject.terms - subject.items[0][1]:
         return [_combined(f"{items[0].name} margin", items[0].key, "/", "revenue")]
     if len(items) == 2 and a_share:

@@ -68,7 +68,10 @@ class Subject:
         return bool(self.terms)
 
     def __or__(self, other: "Subject") -> "Subject":
-        return Subject(self.terms | other.terms, tuple(dict.fromkeys((*self.items, *other.items))))
+        if not other.terms and not other.items:
+            return self
+        items = {(item.key, terms): (item, terms) for item, terms in (*self.items, *other.items)}
+        return Subject(self.terms | other.terms, tuple(items.values()))
 
     def terms_also_in(self, other: "Subject") -> set[str]:
         """The terms of the items that both name, in whatever words."""
@@ -83,6 +86,9 @@ class Subject:
 
     def __hash__(self) -> int:
         return hash(self.terms)
+
+
+_NOTHING = Subject()
 
 
 @lru_cache(maxsize=16384)
@@ -109,14 +115,14 @@ def weight(terms: Iterable[str]) -> float:
 
 def subject_of(text: str) -> Subject:
     """Read a phrase, leaving out where the figure is said to come from ("in the cash flow statement")."""
-    return _subject(text, vocabulary())
+    return _subject(text, vocabulary()) if terms_of(text) else _NOTHING
 
 
 @lru_cache(maxsize=2048)
 def _subject(text: str, known: Vocabulary) -> Subject:
     text = _SOURCES.sub(" ", text)
     if not (terms := terms_of(text)):
-        return Subject()
+        return _NOTHING
     items = {
         mention.item.key: (mention.item, terms_of(text[mention.start : mention.end])) for mention in known.find(text)
     }

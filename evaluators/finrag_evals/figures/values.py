@@ -10,7 +10,7 @@ from finrag_evals.finance.periods import Period
 from finrag_evals.finance.quantities import Quantity
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Value:
     """An operand. `exact` is what its digits were rounded from, in whole units, and `facts` where that is printed.
 
@@ -35,7 +35,7 @@ class Value:
         return replace(self, quantity=replace(self.quantity, number=Decimal(f"{number:.6g}")))
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Judgement:
     """A verdict on a claim. `fact` is where it is printed, and `computed` the result if it comes from `operands`."""
 

@@ -152,10 +152,10 @@ _SURELY_POINT = re.compile(r"\d\.\d\d?(?![\d.])|\d,\d{3}[.,]\d")
 _LONGEST_CELL = 64
 
 
-def find_figures(text: str) -> Iterator[Figure]:
+def find_figures(text: str, start: int = 0, end: int | None = None) -> Iterator[Figure]:
     """Yield every number in a text, years and list numbers included. Both ends of "$4 to $5 billion" are billions."""
     held: Figure | None = None
-    for match in _FIGURE.finditer(text):
+    for match in _FIGURE.finditer(text, start, len(text) if end is None else end):
         figure = _figure(match)
         if held:
             yield _range_start(held, figure) if _RANGE_JOINT.fullmatch(text, held.end, figure.start) else held

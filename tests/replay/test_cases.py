@@ -1,6 +1,7 @@
 """Files of golden cases, as people and spreadsheets save them."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -131,3 +132,10 @@ def test_a_selection_that_matches_nothing_is_an_error():
     assert select_cases(cases, ["Happy path"]) == cases[:1]
     with pytest.raises(InputError, match="'bnak'"):
         select_cases(cases, ["bank", "bnak"])
+
+
+def test_opens_cases_of_version_1():
+    path = Path(__file__).with_name("golden_v1.jsonl")
+    full, refusal, other = load_cases(path)
+    assert (full, refusal) == (Case(**FULL), Case(**REFUSAL))
+    assert {"version": 1, **other.to_json()} == json.loads(path.read_text().splitlines()[-1])

@@ -19,7 +19,7 @@ app = typer.Typer()
 
 @app.command()
 def ask(
-    question: Annotated[str | None, typer.Argument(show_default=False)] = None,
+    question: Annotated[str | None, typer.Argument(help="The question, in quotes.", show_default=False)] = None,
     batch: Annotated[Path | None, typer.Option(metavar="FILE", help='Ask each {"id", "question"} row.')] = None,
     kind: Annotated[str | None, typer.Option(help="Also give a typed answer: number, name, names or boolean.")] = None,
     llm: options.Llm = None,

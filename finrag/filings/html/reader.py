@@ -41,7 +41,7 @@ def _parse(html: str) -> Element | None:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
     root: Element | None = etree.fromstring(html.encode("utf-8", "replace") or b" ", parser)
     if any("depth" in error.message for error in parser.error_log):
-        raise InputError("The HTML nests its tags too deeply to be read. Print it to PDF and use that.")
+        raise InputError("The HTML nests its tags too deeply to be read (over 2,000). Print it to PDF and use that.")
     return root
 
 

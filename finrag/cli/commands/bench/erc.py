@@ -62,7 +62,7 @@ def erc(
 @app.command()
 def erc_score(
     answers: Annotated[Path, typer.Argument(metavar="ANSWERS.json", help="The key, of either round.")],
-    submissions: Annotated[list[Path], typer.Argument(metavar="SUBMISSION.json...", show_default=False)],
+    submissions: Annotated[list[Path], typer.Argument(metavar="SUBMISSION.json...", help="The files to score.")],
     as_json: options.Json = False,
 ) -> None:
     """Score submissions to the Enterprise RAG Challenge by its published rules. Needs no service."""

@@ -122,3 +122,15 @@ def test_a_replay_of_a_folder_follows_the_folder(settings, tmp_path):
     assert replay() == "passed"
     (folder / "apple_fy2024_10k_sample.html").unlink()
     assert replay() == "failed"
+
+
+def test_a_model_is_recorded_once_and_a_changed_prompt_is_a_miss(samples, model_server, tmp_path):
+    model_server.replies = ["Apple's revenue in FY2024 was $391,035 million [1]."]
+    model = {"llm": "ollama:tiny", "ollama_url": model_server.url, "recording": tmp_path / "replies.jsonl"}
+
+    def replay(**changes):
+        return run_cases([Case(**REVENUE)], samples.model_copy(update=model | changes)).results[0]
+
+    assert [replay(record=True).status, replay().status] == ["passed", "passed"]
+    missed = replay(top_k=1)
+    assert (missed.status, "has changed" in missed.reason, len(model_server.requests)) == ("error", True, 1)

@@ -107,7 +107,7 @@ def test_arithmetic_that_is_only_named(answer, expected):
         ("2025 gross profit is $8,440 million - $1,412 million = $7,028 million.", "verified verified wrong_math"),
         ("2025 gross margin is 2,975 / 7,880 = 37.8%.", "verified verified wrong_period"),
         ("Revenue rose $8,440 million - $7,880 million = $560 billion.", "verified verified wrong_scale"),
-        ("Margin = 100 × 3,320 / 8,440 = 100 × 0.393 = 39.3%", "verified verified derived derived"),
+        ("Gross margin = 100 × 3,320 / 8,440 = 100 × 0.393 = 39.3%", "verified verified derived derived"),
         ("Revenue: 8,440 / 0 = 5.5", "verified wrong_math"),
         ("Margin = (Gross profit / Revenue) * 100, and a ratio above 1 is good.", ""),
     ],
@@ -125,6 +125,18 @@ def test_an_answer_that_ends_on_a_difference_gives_no_average():
     answer = "Revenue was $8,440m in 2025 and $7,880m in 2024, a change of $560m.\nAnswer: $560 million"
     *_, last = findings(answer, MAKER, question="What was the average revenue in 2024 and 2025?")
     assert (last.verdict, last.expected) == ("wrong_math", "$8,160 million")
+
+
+def test_a_line_of_working_has_the_period_of_the_figure_that_it_explains():
+    answer = "Gross margin rose from 37.8% in FY2024 to 39.3% in FY2025.\nWorking: 2,975 / 7,880 = 37.8%"
+    assert (
+        verdicts(answer, MAKER, question="How did gross margin change in FY2025?")
+        == "derived derived verified verified derived"
+    )
+
+
+def test_the_question_does_not_excuse_a_figure_that_the_answer_calls_something_else():
+    assert verdicts("Provision was $4,812 million.", question="What was net interest income in 2025?") == "wrong_item"
 
 
 def test_figures_from_the_question_are_no_claims():

@@ -15,7 +15,7 @@ def cells(text):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_every_shape_gives_the_same_cells(shape, newline):
     found = cells(table(shape).replace("\n", newline))
     assert len(found) == 10

@@ -7,10 +7,10 @@ from itertools import islice
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.digits import SCALE_SLIPS, Fit, fit, is_share, rough_reach
 from finrag_evals.figures.evidence import CellFact, Evidence, Fact, Line, ProseFact
+from finrag_evals.figures.faults import compare, is_another_issuers
 from finrag_evals.figures.findings import Verdict
 from finrag_evals.figures.naming import Naming, item_rank, name_cell, name_line, named_lines
 from finrag_evals.figures.operations import Kind, kinds_named
-from finrag_evals.figures.signs import currency_differs, sign_differs
 from finrag_evals.figures.terms import TOTAL, Subject, subject_of, terms_of, weight
 from finrag_evals.figures.timing import fits, is_part_of, may_fit, order
 from finrag_evals.figures.values import Judgement, cite, describe
@@ -20,7 +20,6 @@ MAX_CANDIDATES = 200
 CLEAR_LEAD = 0.25
 """How much better another row must be named for the figure to count as that of the wrong one."""
 
-_FORECAST = terms_of("expects guidance outlook forecast")
 _PREFERENCE = (
     *(Verdict.VERIFIED, Verdict.WRONG_SIGN, Verdict.WRONG_CURRENCY, Verdict.WRONG_SCALE, Verdict.WRONG_PERIOD),
     *(Verdict.UNBOUND, Verdict.WRONG_ENTITY, Verdict.WRONG_ITEM),
@@ -148,7 +147,7 @@ class Binder:
         subject = _with_inputs(claim.background) if claim.operand else claim.subject
         own = name_cell(subject, cell, name_line(subject, cell.line))
         if own.complete and own.named >= subject.terms:
-            return self._fault(claim, cell, how) or _bound(claim, cell, how)
+            return compare(claim, cell, how, self.best_cell)
         wider = name_cell(claim.background, cell, name_line(claim.background, cell.line))
         rival = None if claim.operand else self._rival(claim)
         if rival and rival[0].quantity.value != cell.quantity.value and _outnames(rival[1], own, wider, claim):
@@ -162,14 +161,14 @@ class Binder:
         elsewhere = not claim.operand and self.names_a_row(claim)
         if not (
             _names(own)
-            or (wider.complete if elsewhere else _names(wider))
+            or (wider.complete and own.explained if elsewhere else _names(wider))
             or (claim.operand and weight(own.explained) >= 2)
         ):
             if elsewhere and claim.phrase.direction:
                 return None
             said = f"{claim.figure.text} is {describe(cell)}{cite(cell)}, which the answer does not name."
             return Judgement(claim, Verdict.UNBOUND, said, cell) if how in (Fit.SAME, Fit.SCALE_UNKNOWN) else None
-        return self._fault(claim, cell, how) or _bound(claim, cell, how)
+        return compare(claim, cell, how, self.best_cell)
 
     def _judge_prose(self, claim: Claim, fact: ProseFact, how: Fit) -> Judgement | None:
         if not fact.phrase or (how is Fit.UNIT_UNKNOWN and is_share(claim.quantity)):
@@ -188,94 +187,14 @@ class Binder:
             said = f"{claim.figure.text} is {describe(fact)}{cite(fact)}, which is not what the answer calls it."
             judged = Judgement(claim, Verdict.WRONG_ITEM if outnamed and claim.asked else Verdict.UNBOUND, said, fact)
         else:
-            return self._fault(claim, fact, how) or _bound(claim, fact, how)
+            return compare(claim, fact, how, self.best_cell)
         return judged if how is Fit.SAME else None
-
-    def _fault(self, claim: Claim, fact: Fact, how: Fit) -> Judgement | None:
-        """What is wrong with a claim that names the right thing."""
-        text, what = claim.figure.text, describe(fact)
-        if is_another_issuers(claim, fact) and claim.issuer and fact.origin.issuer:
-            right = self.best_cell(claim)
-            cure = f", whose figure is {right.quantity}{cite(right)}" if right else cite(fact)
-            said = f"{text} is {what} of {fact.origin.issuer.name}, not of {claim.issuer.name}{cure}."
-            return Judgement(claim, Verdict.WRONG_ENTITY, said, fact, right)
-        if wrong := self._wrong_period(claim, fact):
-            return wrong if how is not Fit.OTHER_SCALE else replace(wrong, verdict=Verdict.WRONG_PERIOD)
-        faults = (
-            (how is Fit.OTHER_SCALE, Verdict.WRONG_SCALE, "scale"),
-            (currency_differs(claim, fact.quantity.currency), Verdict.WRONG_CURRENCY, "currency"),
-            (not claim.operand and sign_differs(claim, fact), Verdict.WRONG_SIGN, "sign"),
-        )
-        for found, verdict, part in faults:
-            if found:
-                said = f"{text} has the wrong {part}: it is {fact.quantity} ({what}){cite(fact)}."
-                return Judgement(claim, verdict, said, fact, fact)
-        return None
-
-    def _wrong_period(self, claim: Claim, fact: Fact) -> Judgement | None:
-        named, period = claim.periods, fact.period
-        if not named or period is None or claim.operand:
-            return None
-        alike = [cell for cell in fact.siblings if fits(cell.period, named)] if isinstance(fact, CellFact) else []
-        right = next((cell for cell in alike if not is_part_of(cell.period, named)), None)
-        if fits(period, named) and not (right and is_part_of(period, named)):
-            return None
-        if may_fit(period, named) and not right:
-            return None
-        right = right or self.best_cell(claim)
-        wanted = " or ".join(filter(None, map(str, named)))
-        cure = f"; {right.period or wanted} is {right.quantity}" if right else ""
-        what = describe(fact) if isinstance(fact, CellFact) else f"for {period} {describe(fact)}"
-        said = f"{claim.figure.text} is {what}, not {wanted}{cure}{cite(right or fact)}."
-        # In a long answer, a sentence without a period is not always about the question's.
-        firm = claim.firm and bool(claim.asked or claim.phrase.periods or right) and not _may_be_renamed(claim, fact)
-        return Judgement(claim, Verdict.WRONG_PERIOD if firm else Verdict.UNBOUND, said, fact, right)
-
-
-def _may_be_renamed(claim: Claim, fact: Fact) -> bool:
-    """Whether the answer and the filer could mean one period by two names, or the figure looks ahead to another."""
-    if isinstance(fact, ProseFact) and fact.terms & _FORECAST:
-        return True
-    period, early_ends = fact.period, fact.origin.contents.early_year_ends
-    by_its_end = period and period.year and period.year + 1 in early_ends & {one.year for one in claim.periods}
-    return claim.fiscal and bool(may_fit(period, claim.periods) or (by_its_end and isinstance(fact, ProseFact)))
-
-
-def _bound(claim: Claim, fact: Fact, how: Fit) -> Judgement:
-    """Verified, unless the passage leaves open which period or scale the figure has."""
-    text = claim.figure.text
-    if is_undated(fact):
-        return Judgement(
-            claim, Verdict.UNBOUND, f"{text} is {describe(fact)}{cite(fact)}, but nothing says for which period.", fact
-        )
-    if how is Fit.SCALE_UNKNOWN:
-        return Judgement(
-            claim, Verdict.UNBOUND, f"{text} is {describe(fact)}{cite(fact)}, but nothing says in which scale.", fact
-        )
-    unscaled = (
-        fact.quantity.scale and claim.quantity.scale is None and claim.quantity.number == abs(fact.quantity.number)
-    )
-    meaning = f", that is {fact.quantity}" if unscaled else ""
-    return Judgement(claim, Verdict.VERIFIED, f"{text} is {describe(fact)}{meaning}{cite(fact)}.", fact)
 
 
 def is_a_change(cell: CellFact) -> bool:
     """Whether anything about a cell could make it the size of a change rather than a level."""
     words = f"{cell.cell.full_label} {cell.cell.heading} {cell.line.grid.table.title}"
     return cell.cell.change or not cell.period or Kind.CHANGE in kinds_named(words)
-
-
-def is_undated(fact: Fact) -> bool:
-    """Whether a figure stands in a row of figures with nothing to tell them apart."""
-    if isinstance(fact, CellFact):
-        return fact.period is None and not fact.cell.heading and len(fact.line.cells) > 1
-    text, figure = fact.origin.passage.text, fact.figure
-    before, after = text[max(figure.start - 8, 0) : figure.start], text[figure.end : figure.end + 8]
-    return fact.period is None and (before.rstrip(" |\t\n$)%")[-1:].isdigit() or after.lstrip(" |\t\n$(")[:1].isdigit())
-
-
-def is_another_issuers(claim: Claim, fact: Fact | Line) -> bool:
-    return bool(claim.issuer and fact.origin.issuer and claim.issuer != fact.origin.issuer)
 
 
 def _with_inputs(subject: Subject) -> Subject:
@@ -302,4 +221,8 @@ def _outnames(rival: Naming, own: Naming, wider: Naming, claim: Claim) -> bool:
         return weight(rival.unnamed) <= weight(rival.explained)
     if claim.kinds & {Kind.CHANGE, Kind.DIFFERENCE}:
         return False
-    return rival.complete and rival.explained >= own.explained and not (wider.complete and wider.score > rival.score)
+    return (
+        rival.complete
+        and rival.explained >= own.explained
+        and not (own.explained and wider.complete and wider.score > rival.score)
+    )

@@ -56,7 +56,7 @@ class _Checker:
         claim = self._ledger.claims[at]
         if working := self._ledger.working(at):
             judged = working.check(claim) or self._slip(at, working) or working.refute(claim)
-            return audit(judged, self._question, self._binder, working)
+            return judged if self._explains_earlier(at) else audit(judged, self._question, self._binder, working)
         repeated = self._ledger.repeated(at)
         if repeated and _answers_another_question(claim, repeated):
             return self._compute(at, self._binder.look_up(claim), None, (claim.kinds,))
@@ -67,6 +67,12 @@ class _Checker:
         if printed.verdict.sound and not (concludes and _is_said_to_be_computed(printed)):
             return printed
         return self._compute(at, printed, repeated, self._operations(claim))
+
+    def _explains_earlier(self, at: int) -> bool:
+        """Whether an undated result only shows the working of a figure that an earlier sentence has dated."""
+        claim = self._ledger.claims[at]
+        other = None if claim.phrase.periods else self._ledger.repeated(at)
+        return bool(other and other.claim.phrase.periods and other.claim.figure.start < claim.figure.start)
 
     def _restated(self, claim: Claim, repeated: Judgement) -> Judgement:
         if claim.asked and not claim.operand and repeated.verdict is Verdict.VERIFIED:

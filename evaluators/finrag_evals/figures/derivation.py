@@ -9,11 +9,12 @@ from dataclasses import replace
 from itertools import combinations, pairwise, permutations
 
 from finrag_evals.figures import recipes
-from finrag_evals.figures.binding import Binder, is_another_issuers, is_undated
+from finrag_evals.figures.binding import Binder
 from finrag_evals.figures.calculations import Calculation
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.digits import is_share, significant_digits
 from finrag_evals.figures.evidence import CellFact, Line
+from finrag_evals.figures.faults import is_another_issuers, is_undated
 from finrag_evals.figures.naming import name_cell
 from finrag_evals.figures.operations import NEVER_A_LEVEL, Kind
 from finrag_evals.figures.terms import TOTAL, Subject, subject_of, weight

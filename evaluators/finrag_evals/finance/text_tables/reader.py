@@ -18,6 +18,7 @@ LEAD_CHARACTERS = 400
 LONGEST_TITLE = 120
 
 _TAG = re.compile(r"<[^<>]*>")
+_LONE_RETURN = re.compile(r"\r(?!\n)")
 _DIGIT = re.compile(r"\d")
 _CAPTION = re.compile(
     r"(?i)\([^()]{0,120}?(?:thousands|millions|billions|000)[^()]{0,160}\)|\bin (?:thousands|[mb]illions)\b"
@@ -39,6 +40,7 @@ def read_tables(text: str) -> list[Table]:
 
 def find_tables(text: str) -> list[PlacedTable]:
     """Return the tables of a passage in order, with their places."""
+    text = _LONE_RETURN.sub("\n", text)
     own = [PlacedTable(*found) for found in from_markdown(text)]
     gaps = _gaps(((placed.start, placed.end) for placed in own), len(text))
     foreign = [placed for start, end in gaps for placed in _foreign_tables(text[start:end], start)]

@@ -1,0 +1,104 @@
+"""What can still be wrong with a figure once it is found under the right name."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.digits import Fit
+from finrag_evals.figures.evidence import CellFact, Fact, Line, ProseFact
+from finrag_evals.figures.findings import Verdict
+from finrag_evals.figures.signs import currency_differs, sign_differs
+from finrag_evals.figures.terms import terms_of
+from finrag_evals.figures.timing import fits, is_part_of, may_fit
+from finrag_evals.figures.values import Judgement, cite, describe
+
+_FORECAST = terms_of("expects guidance outlook forecast")
+
+BestCell = Callable[[Claim], CellFact | None]
+
+
+def compare(claim: Claim, fact: Fact, how: Fit, best_cell: BestCell) -> Judgement:
+    """Compare issuer, period, scale, currency and sign. `best_cell` finds the figure that should have been given."""
+    return _fault(claim, fact, how, best_cell) or _bound(claim, fact, how)
+
+
+def is_undated(fact: Fact) -> bool:
+    """Whether a figure stands in a row of figures with nothing to tell them apart."""
+    if isinstance(fact, CellFact):
+        return fact.period is None and not fact.cell.heading and len(fact.line.cells) > 1
+    text, figure = fact.origin.passage.text, fact.figure
+    before, after = text[max(figure.start - 8, 0) : figure.start], text[figure.end : figure.end + 8]
+    return fact.period is None and (before.rstrip(" |\t\n$)%")[-1:].isdigit() or after.lstrip(" |\t\n$(")[:1].isdigit())
+
+
+def is_another_issuers(claim: Claim, fact: Fact | Line) -> bool:
+    return bool(claim.issuer and fact.origin.issuer and claim.issuer != fact.origin.issuer)
+
+
+def _fault(claim: Claim, fact: Fact, how: Fit, best_cell: BestCell) -> Judgement | None:
+    """What is wrong with a claim that names the right thing."""
+    text, what = claim.figure.text, describe(fact)
+    if is_another_issuers(claim, fact) and claim.issuer and fact.origin.issuer:
+        right = best_cell(claim)
+        cure = f", whose figure is {right.quantity}{cite(right)}" if right else cite(fact)
+        said = f"{text} is {what} of {fact.origin.issuer.name}, not of {claim.issuer.name}{cure}."
+        return Judgement(claim, Verdict.WRONG_ENTITY, said, fact, right)
+    if wrong := _wrong_period(claim, fact, best_cell):
+        return wrong if how is not Fit.OTHER_SCALE else replace(wrong, verdict=Verdict.WRONG_PERIOD)
+    faults = (
+        (how is Fit.OTHER_SCALE, Verdict.WRONG_SCALE, "scale"),
+        (currency_differs(claim, fact.quantity.currency), Verdict.WRONG_CURRENCY, "currency"),
+        (not claim.operand and sign_differs(claim, fact), Verdict.WRONG_SIGN, "sign"),
+    )
+    for found, verdict, part in faults:
+        if found:
+            said = f"{text} has the wrong {part}: it is {fact.quantity} ({what}){cite(fact)}."
+            return Judgement(claim, verdict, said, fact, fact)
+    return None
+
+
+def _wrong_period(claim: Claim, fact: Fact, best_cell: BestCell) -> Judgement | None:
+    named, period = claim.periods, fact.period
+    if not named or period is None or claim.operand:
+        return None
+    alike = [cell for cell in fact.siblings if fits(cell.period, named)] if isinstance(fact, CellFact) else []
+    right = next((cell for cell in alike if not is_part_of(cell.period, named)), None)
+    if fits(period, named) and not (right and is_part_of(period, named)):
+        return None
+    if may_fit(period, named) and not right:
+        return None
+    right = right or best_cell(claim)
+    wanted = " or ".join(filter(None, map(str, named)))
+    cure = f"; {right.period or wanted} is {right.quantity}" if right else ""
+    what = describe(fact) if isinstance(fact, CellFact) else f"for {period} {describe(fact)}"
+    said = f"{claim.figure.text} is {what}, not {wanted}{cure}{cite(right or fact)}."
+    # In a long answer, a sentence without a period is not always about the question's.
+    firm = claim.firm and bool(claim.asked or claim.phrase.periods or right) and not _may_be_renamed(claim, fact)
+    return Judgement(claim, Verdict.WRONG_PERIOD if firm else Verdict.UNBOUND, said, fact, right)
+
+
+def _may_be_renamed(claim: Claim, fact: Fact) -> bool:
+    """Whether the answer and the filer could mean one period by two names, or the figure looks ahead to another."""
+    if isinstance(fact, ProseFact) and fact.terms & _FORECAST:
+        return True
+    period, early_ends = fact.period, fact.origin.contents.early_year_ends
+    by_its_end = period and period.year and period.year + 1 in early_ends & {one.year for one in claim.periods}
+    return claim.fiscal and bool(may_fit(period, claim.periods) or (by_its_end and isinstance(fact, ProseFact)))
+
+
+def _bound(claim: Claim, fact: Fact, how: Fit) -> Judgement:
+    """Verified, unless the passage leaves open which period or scale the figure has."""
+    text = claim.figure.text
+    if is_undated(fact):
+        return Judgement(
+            claim, Verdict.UNBOUND, f"{text} is {describe(fact)}{cite(fact)}, but nothing says for which period.", fact
+        )
+    if how is Fit.SCALE_UNKNOWN:
+        return Judgement(
+            claim, Verdict.UNBOUND, f"{text} is {describe(fact)}{cite(fact)}, but nothing says in which scale.", fact
+        )
+    unscaled = (
+        fact.quantity.scale and claim.quantity.scale is None and claim.quantity.number == abs(fact.quantity.number)
+    )
+    meaning = f", that is {fact.quantity}" if unscaled else ""
+    return Judgement(claim, Verdict.VERIFIED, f"{text} is {describe(fact)}{meaning}{cite(fact)}.", fact)

@@ -1,7 +1,7 @@
 """How well the figure checker and the grader agree with labelled answers."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,7 +48,7 @@ def groups(outcomes: Sequence[Outcome]) -> Iterator[tuple[str, list[Outcome]]]:
 def rates(outcomes: Sequence[Outcome]) -> dict[str, Rate]:
     """The measures that have any cases. An `unverified` answer is neither flagged nor passed."""
 
-    def share(truth: str, said: Iterable[str]) -> Rate:
+    def share(truth: str, said: Sequence[str]) -> Rate:
         return Rate.of(outcome.said in said for outcome in outcomes if outcome.truth == truth)
 
     measured = {

@@ -49,7 +49,7 @@ class Calculation:
             # An operand that is in no passage has no scale of its own; it is meant in that of the others.
             scale = max(value.quantity.scale or 0 for value in self.inputs)
             lost = [name for name, value in self.values.items() if value.doubt and value.quantity.scale is None]
-            ways.append(stated | {name: stated[name].scaleb(scale) for name in lost})
+            ways.insert(0 if lost else len(ways), stated | {name: stated[name].scaleb(scale) for name in lost})
             ways.append(
                 {name: number.scaleb(-2 * is_share(self.values[name].quantity)) for name, number in stated.items()}
             )

@@ -119,9 +119,16 @@ class _Checker:
             and not (isinstance(printed.expected, CellFact) and printed.expected.period)
         ):
             return replace(printed, verdict=Verdict.UNBOUND, explanation=f"{claim.figure.text} may be a blank cell.")
-        if meant and (unplaced or printed.verdict.sound) and _is_a_result(claim, operations[0]):
+        if meant and (unplaced or printed.verdict.sound) and self._is_a_result(claim, operations[0]):
             return self._slip(at, meant) or meant.refute(claim)
         return printed
+
+    def _is_a_result(self, claim: Claim, kinds: frozenset[Kind]) -> bool:
+        """Whether a claim's words make it the result of arithmetic. "Total" alone does not: most totals are printed."""
+        over_periods = len(claim.span) > 1 and not claim.phrase.periods
+        named = claim.kinds & kinds if over_periods else claim.kinds & kinds - {Kind.SUM}
+        by_formula = computed_items(claim, claim.subject) and not self._binder.fully_named(claim)
+        return not claim.operand and bool(named or by_formula)
 
     def _calculations(self, at: int, operations: Sequence[frozenset[Kind]]) -> Iterator[Calculation]:
         """What a claim could be the result of, the likeliest first."""
@@ -171,10 +178,3 @@ def _is_said_to_be_computed(printed: Judgement) -> bool:
         return False
     labels = f"{fact.cell.full_label} {fact.cell.heading} {fact.line.grid.table.title}"
     return bool(claim.kinds & NEVER_A_LEVEL - kinds_named(labels))
-
-
-def _is_a_result(claim: Claim, kinds: frozenset[Kind]) -> bool:
-    """Whether a claim's words make it the result of arithmetic. "Total" alone does not: most totals are printed."""
-    over_periods = len(claim.span) > 1 and not claim.phrase.periods
-    named = claim.kinds & kinds if over_periods else claim.kinds & kinds - {Kind.SUM}
-    return not claim.operand and bool(named or computed_items(claim, claim.subject))

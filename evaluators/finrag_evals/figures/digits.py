@@ -96,4 +96,8 @@ def _readings(claim: Claim, printed: Quantity) -> Iterator[tuple[int, Fit]]:
         if said.scale is None:
             # A figure copied without its table's scale, or given in the scale that the question asks for.
             yield from ((0, Fit.SAME), (own - (claim.scale_hint or 0), Fit.SAME))
-        yield from ((power, Fit.SCALE_UNKNOWN if printed.scale is None else Fit.OTHER_SCALE) for power in SCALE_SLIPS)
+        yield from (
+            (power, Fit.SCALE_UNKNOWN if printed.scale is None else Fit.OTHER_SCALE)
+            for power in SCALE_SLIPS
+            if said.number
+        )

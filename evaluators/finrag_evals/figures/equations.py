@@ -51,9 +51,7 @@ def find_equations(text: str, figures: Sequence[Figure]) -> Iterator[Equation]:
     in_a_run = {position for operands, _ in runs for position in operands}
     for operands, tokens in runs:
         first, last = figures[operands[0]], figures[operands[-1]]
-        partial = _DANGLING_BEFORE.search(text[max(first.start - 8, 0) : first.start]) or _DANGLING_AFTER.match(
-            text, last.end
-        )
+        partial = _follows_an_operator(text, first) or _DANGLING_AFTER.match(text, last.end)
         if len(operands) <= MAX_OPERANDS and not partial:
             result = _result(text, figures, operands)
             yield Equation(_parse(tokens), operands, None if result in in_a_run else result)
@@ -91,9 +89,13 @@ def _result(text: str, figures: Sequence[Figure], operands: range) -> int | None
         line = text[max(first.start - 2 * LONGEST_GAP, 0) : first.start].rpartition("\n")[2]
         if _EQUALS.fullmatch(gap) or (below and f"{below['label'].strip().lower()} =" in f" {line.lower()}"):
             return operands.stop
-    if operands.start and _LEADS_IN.fullmatch(text, figures[operands.start - 1].end, first.start):
-        return operands.start - 1
+    if operands.start and _LEADS_IN.fullmatch(text, (previous := figures[operands.start - 1]).end, first.start):
+        return None if _follows_an_operator(text, previous) else operands.start - 1
     return None
+
+
+def _follows_an_operator(text: str, figure: Figure) -> bool:
+    return bool(_DANGLING_BEFORE.search(text[max(figure.start - 8, 0) : figure.start]))
 
 
 def _parse(tokens: Sequence[str]) -> Expression:

@@ -24,7 +24,11 @@ def filing(folder, issuer, year, rows, scale="millions", prose=""):
 
 @pytest.fixture
 def files(tmp_path):
-    costs = [("Cost of sales", "700", "650"), ("Operating income", "300", "250")]
+    costs = [
+        ("Cost of sales", "700", "650"),
+        ("Operating income", "300", "250"),
+        ("Income tax expense", "(60)", "(50)"),
+    ]
     restated = [("Total revenue", "1,100", "900"), ("Cost of sales", "655", "600"), ("Operating income", "250", "240")]
     small = [("Total revenue", "986,000", "990,000"), ("Cost of sales", "500,000", "510,000")]
     owners = [("Net income", "90,000", "80,000"), ("Net income attributable to Brindle", "85,000", "76,000")]
@@ -58,8 +62,17 @@ def test_answers_are_right_and_doubtful_ones_are_not_asked(files, settings):
     assert {question: answers.get(question) for question in known} == known
     restated, rivalled, mentioned = "cost of revenue in FY2024", "net income", "research and development"
     assert not [q for q in answers if "Alder" in q and (restated in q or mentioned in q)]
-    assert not [q for q in answers if rivalled in q]
+    assert not [q for q in answers if rivalled in q or "income tax" in q]
     assert sum(case.expect_refusal for case in cases) <= len(cases) / 2
+
+
+def test_the_group_s_column_is_asked_and_the_parent_s_is_not(settings, tmp_path):
+    rows = [("Total revenue", "1,204", "88"), ("Cost of sales", "700", "9"), ("Operating income", "504", "79")]
+    path = filing(tmp_path, "Alder Tools Inc.", 2025, [*rows, ("Net income", "400", "60")])
+    columns = "<td>2025 Consolidated $'000</td><td>2025 Parent $'000</td>"
+    path.write_text(path.read_text().replace("<td>2025</td><td>2024</td>", columns).replace("(In millions)", ""))
+    cases = generated([path], settings, seed=1, trap_share=0).cases
+    assert {case.expected for case in cases} == {f"${figure} thousand" for figure in ("1,204", 700, 504, 400)}
 
 
 def test_the_seed_decides_and_the_order_of_ingestion_does_not(files, settings):

@@ -1,5 +1,6 @@
 """Figures of the primary statements that a question can ask for without ambiguity."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +18,16 @@ from finrag_evals.finance.vocabulary import Item, Measure, Statement, plain_labe
 from finrag_evals.retrieval.issuers import same_issuer
 
 _ASKED_MEASURES = (Measure.MONEY, Measure.PER_SHARE)
+# What a heading may say, besides its period, of a column that is the whole company's.
+_WHOLE_COMPANY = re.compile(
+    r"""(?: \W | 000(?:['’]?s)?
+          | (?:consolidated|group|(?:un)?audited|restated|in|of|thousands|millions|yen|euros?|dollars|[mk])\b
+          | (?-i:[A-Z]{1,2}(?=\$)|USD|EUR|GBP|AUD|CAD|CHF|JPY)
+        )*+""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# Such a row holds more than the item, or may have the opposite sign.
+_INEXACT_ROW = re.compile(r"(?i)\band other\b|\bbenefit\b|\btax credit\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,12 +104,18 @@ def _facts_in(chunk: StoredChunk, filing: IndexedFiling) -> Iterator[Fact]:
     document_type = document_type_of(chunk.metadata)
     for cell in (cell for table in read_tables(chunk.text) for cell in table.cells):
         period = cell.period
-        if not (period and _can_be_named(period, statement)) or without_periods(cell.heading):
+        if not (period and _can_be_named(period, statement) and _is_the_company_s(cell, filing)):
             continue
         for key, rank in vocabulary().identify(cell.label, cell.parents).items():
             item = vocabulary().items[key]
             if item.statement == statement and (quantity := _as_quoted(cell.quantity, item)):
                 yield Fact(filing, item, period, quantity, cell, page_index, document_type, rank)
+
+
+def _is_the_company_s(cell: Cell, filing: IndexedFiling) -> bool:
+    """Neither a segment's or the parent's alone, nor translated into another currency for convenience."""
+    in_own_currency = filing.metadata.currency in (None, cell.quantity.currency)
+    return in_own_currency and bool(_WHOLE_COMPANY.fullmatch(without_periods(cell.heading)))
 
 
 def _can_be_named(period: Period, statement: str) -> bool:
@@ -114,7 +131,7 @@ def _as_quoted(quantity: Quantity, item: Item) -> Quantity | None:
         return None
     if not (quantity.number and quantity.currency):
         return None
-    if item.outflow and quantity.number < 0:
+    if (item.outflow or item.name.endswith("expense")) and quantity.number < 0:
         return replace(quantity, number=-quantity.number) if item.statement is Statement.CASH_FLOW else None
     return quantity
 
@@ -122,6 +139,8 @@ def _as_quoted(quantity: Quantity, item: Item) -> Quantity | None:
 def _undisputed(rivals: Sequence[Fact]) -> Fact | None:
     """The best row for an item, if all agree or it is their total. Else people could mean either."""
     best = min(rivals, key=lambda fact: fact.rank)
+    if _INEXACT_ROW.search(best.cell.label):
+        return None
     differing = [fact for fact in rivals if fact.quantity.value != best.quantity.value]
     is_total = plain_label(best.cell.label).startswith("total") and all(f.rank > best.rank for f in differing)
     return best if is_total or not differing else None

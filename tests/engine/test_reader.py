@@ -158,6 +158,11 @@ def test_a_change_in_the_cash_flow_statement_is_not_the_balance():
     assert ask("What were Quill's inventories in 2025?", [CASH_FLOW]).refused
 
 
+def test_parts_are_ranked_for_one_period_only():
+    assert ask("Which product had Quill's highest revenue in 2025?").names == ("Pens",)
+    assert "one period" in ask("Which product had Quill's highest revenue over the last three years?").text
+
+
 def test_a_segments_cost_of_revenue_is_not_its_revenue():
     segments = table("Ink | | |\nRevenue | 400 | 300 | 150\nCost of revenue | 250 | 200 | 100")
     assert ask("What was Quill's Ink revenue in 2025?", [segments]).value == 400_000_000

@@ -26,7 +26,9 @@ _TITLED = {
 
 
 def answer_with_breakdown(request: Request, kind: str, ledger: Ledger) -> Draft:
-    [period] = ledger.periods_for(request)
+    period, *others = ledger.periods_for(request)
+    if others:
+        raise MissingError(f"I can rank by {kind} for only one period at a time")
     metric = request.metrics[0]
     term = term_of(metric.name)
     if term.item and not term.qualifier:

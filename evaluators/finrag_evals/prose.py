@@ -25,18 +25,21 @@ _EMPTY_WORDS = word_set(
     these they this those through to total under up upon us use used using value various very was we were what when
     where whereas whether which while who why will with within would year yes you your"""
 )
-_WORD = re.compile(r"[^\W\d_]+(?:&[^\W\d_]+)*")
+# A digit with one capital is a name, as "3M" is, unless it is money.
+_WORD = re.compile(r"(?<![\w$€£.,])\d[A-Z]\b|[^\W\d_]+(?:&[^\W\d_]+)*")
 _ENDING = re.compile(r"(?<=\w{3})(?:ment|ally|ing|ion|ed|ly|al|e|y)$")
 _ROOT_LETTERS = 7
 _BREAK = re.compile(
     r"""(?<!\b[A-Z]\.)(?<!\bInc\.)(?<!\bCo\.)(?<!\bCorp\.)(?<!\bLtd\.)(?<!\bvs\.)(?<!\bAdj\.)(?<!\bp\.)(?<!\bapprox\.)
-        (?:(?<=[.!?])|(?<=[.!?]["”)*]))\ +(?=[A-Z"“(*])
+        (?<!\b[MD][rs]\.)(?<!\bMrs\.)
+        (?:(?<=[.!?])|(?<=[.!?]["”)*]))\ +(?:(?=[A-Z"“(*])|(?<=[a-z]{4}\.\ )(?=[\d$]))
       | \n(?!\s{0,40}[=≈])(?:(?<!\ \n)|(?![a-z]))""",
     re.VERBOSE,
 )
 _DIGIT = re.compile(r"\d")
 _NO_AMOUNT = re.compile(r" (?:year|decimals?)\b|(?<=-K)")
 _LIST_MARK = re.compile(r"^(?:[-*•#>]+|\d\d?[.)])\s+")
+_TIGHT_BULLET = re.compile(r"(?m)^-(?=\S)")
 _INSTRUCTS = re.compile(r"(?i)^(?:if|please|answer|round|give|use|respond|address|define|state|explain)\b")
 _PREAMBLE = re.compile(r"(?i)^(?:by|using|bas\w+|considering|according|answer|here's)\b.{1,300}?[,:] (?=wh|how)")
 _ANNOUNCES = re.compile(
@@ -58,6 +61,8 @@ CONCLUDING = re.compile(
 def sentences(text: str) -> tuple[str, ...]:
     """Sentences and list items, free of Markdown, LaTeX and citations. A line that opens with `=` continues one."""
     text = strip_markup(text).text.replace("’", "'")
+    if ":\n-" in text and len(_TIGHT_BULLET.findall(text)) > 1:
+        text = _TIGHT_BULLET.sub("- ", text)
     parts = (_LIST_MARK.sub("", " ".join(part.split())) for part in _BREAK.split(text))
     return tuple(filter(None, parts))
 

@@ -19,9 +19,9 @@ _VERSIONS: dict[Evaluator, str] = {
     relevance: "1",
     hop_quality: "1",
     weakest_hop: "1",
-    citations: "1",
-    correctness: "1",
-    diagnosis: "1",
+    citations: "2",
+    correctness: "2",
+    diagnosis: "2",
 }
 EVALUATORS = tuple(_VERSIONS)
 

@@ -7,6 +7,7 @@ from finrag_evals.finance.periods import named_years
 from finrag_evals.prose import CONCLUDING, announces, echo
 
 _ON_TOPIC = 0.35
+_SPEAKS_TO = 0.4
 _MARKED = 0.4
 _OPENING = 0.25
 _OTHER_YEAR = 0.3
@@ -34,3 +35,9 @@ def ranked(statements: Sequence[str], question: str) -> list[str]:
 
     order = sorted(range(len(stated)), key=weight, reverse=True)
     return [stated[at] for at in order if echoes[at] >= enough or at == 0]
+
+
+def on_topic(statements: Sequence[str], question: str) -> bool:
+    """A long text that opens and closes on something else is no answer, whatever turns up inside it."""
+    ends = (*statements[:3], *statements[-2:])
+    return len(statements) <= 5 or not question or any(echo(question, end) >= _SPEAKS_TO for end in ends)

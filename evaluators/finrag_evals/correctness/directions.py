@@ -9,6 +9,10 @@ _DOWN = r"""decreas\w+|f[ae]ll(?:en|ing|s)?|declin\w+|drop\w*|down(?:ward)?|lowe
     |slow\w*|deficit|compress\w+"""
 _DIRECTION = re.compile(rf"\b(?:(?P<up>{_UP})|{_DOWN})\b", re.IGNORECASE | re.VERBOSE)
 _LEVEL = re.compile(r"(?i)\b(?:to|from|at|was|were|is)\s(?:\w+ly\s|about\s)?$")
+_MOVE_BEFORE = re.compile(
+    rf"\b(?:by|(?!positive|negative|loss|deficit)(?:{_UP}|{_DOWN})(?:\ (?:of|was|is))?)\ (?:\w+ly\ |about\ |~)?$",
+    re.IGNORECASE | re.VERBOSE,
+)
 _NEAR = 40
 
 
@@ -17,10 +21,20 @@ def directions(text: str) -> list[int]:
     return [1 if match["up"] else -1 for match in _DIRECTION.finditer(text)]
 
 
+def without_directions(text: str) -> str:
+    return _DIRECTION.sub("", text)
+
+
 def first_direction(text: str) -> tuple[int, int] | None:
     """The first such word's direction and offset."""
     match = _DIRECTION.search(text)
     return (1 if match["up"] else -1, match.start()) if match else None
+
+
+def is_change(sentence: str, start: int, end: int) -> bool:
+    """Whether a figure is the size of a move, as in "fell 4%", "a 4% fall" and "raised its limit by $4"."""
+    before = sentence[max(start - _NEAR, 0) : start]
+    return bool(_MOVE_BEFORE.search(before) or _DIRECTION.match(sentence, end + 1))
 
 
 def direction_near(sentence: str, start: int, end: int) -> int:

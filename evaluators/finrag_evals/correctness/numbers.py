@@ -7,10 +7,11 @@ from decimal import Decimal
 from functools import lru_cache
 
 from finrag_evals.correctness.conclusion import about_other_years, ranked
-from finrag_evals.correctness.directions import direction_near, directions
+from finrag_evals.correctness.directions import direction_near, directions, is_change
 from finrag_evals.correctness.grade import Grade, right_if
+from finrag_evals.correctness.stances import denies
 from finrag_evals.finance.quantities import SCALES, Figure, Quantity, Unit
-from finrag_evals.finance.vocabulary import Item, vocabulary
+from finrag_evals.finance.vocabulary import vocabulary
 from finrag_evals.prose import CONCLUDING, amounts, asked, echo
 
 _ASKED_SCALE = re.compile(r"(?i)\b(?:in|USD|EUR|GBP|\$) ?(?:of )?(thousand|million|billion)s?\b")
@@ -26,8 +27,11 @@ _CLAUSE = re.compile(r",? (?:and|while|whereas|but|so|which|resulting in|giving|
 _ZERO = re.compile(r"(?i)(?<!-)\b(?:zero|nil|flat|unchanged|in line with|no (?:\w+ )?(?:change|growth))\b(?!-)")
 _SHARES = {Unit.PERCENT: 0, Unit.POINTS: 0, Unit.BASIS_POINTS: -2}
 _COARSEST = Decimal("0.05")
+_A_SERIES = 3
+_ON_TOPIC = 0.3
 _CENT = Decimal("0.01")
 _ROUGHLY = Decimal("0.02")
+_DRIFT = Decimal("0.001")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +47,10 @@ class Stated:
             return -1
         return direction_near(self.sentence, self.figure.start, self.figure.end)
 
+    @property
+    def is_change(self) -> bool:
+        return is_change(self.sentence, self.figure.start, self.figure.end)
+
 
 def stated_in(statements: Sequence[str], question: str) -> list[Stated]:
     """Every figure of some statements but those that the question gave."""
@@ -52,13 +60,16 @@ def stated_in(statements: Sequence[str], question: str) -> list[Stated]:
 def concluding_figure(statements: Sequence[str], question: str, like: Quantity | None = None) -> Stated | None:
     """The figure that some statements arrive at; with `like`, among those of its kind."""
     results = {text: found for text in statements if (found := list(_results(text, question, like)))}
+    if _ASKS_CHANGE.search(question):
+        moves = {text: [f for f in found if Stated(f, text).is_change] for text, found in results.items()}
+        results = {text: found for text, found in moves.items() if found} or results
     closest = {text: alike for text, found in results.items() if (alike := [f for f in found if _alike(f, like)])}
     results = closest or results
-    if _ASKS_CHANGE.search(question):
-        moves = {text: [f for f in found if Stated(f, text).direction] for text, found in results.items()}
-        results = {text: found for text, found in moves.items() if found} or results
     if not results:
         return None
+    # "It was 3.1%, 2.4% and 2.6%" lists inputs, if anything else speaks to the question.
+    single = {text: found for text, found in results.items() if len(found) < _A_SERIES}
+    results = single if any(echo(question, text) >= _ON_TOPIC for text in single) else results
     marked = [text for text in results if CONCLUDING.search(text)]
     worked = [text for text in results if _RESULT.search(text)]
     best = next(iter(ranked(list(results), question)), None) or list(results)[-1]
@@ -73,51 +84,72 @@ def _leads_up_to(statement: str, working: str, statements: Sequence[str], questi
     """Whether a statement only gives inputs, which the working after it then uses."""
     if statements.index(statement) >= statements.index(working):
         return False
+    if statement != statements[0]:
+        return True
     operands = {figure.quantity.number for figure in amounts(working)[:-1]}
-    return statement != statements[0] or all(figure.quantity.number in operands for figure in _own(statement, question))
+    own = [figure.quantity.number for figure in _own(statement, question)]
+    return operands.issuperset(own[-1:] if _RESULT.search(statement) else own)
 
 
 def grade_figure(statements: Sequence[str], gold: Stated, question: str) -> Grade:
     """Compare the answer's conclusion, and no other of its figures, with the gold one."""
     if not gold.figure.quantity.number:
         return grade_zero(statements, question)
-    said = concluding_figure(statements, question, gold.figure.quantity)
+    like = gold.figure.quantity
+    if like.unit is Unit.AMOUNT and not like.scale:
+        like = replace(like, scale=_asked_scale(question))
+    said = concluding_figure(statements, question, like)
     if not said:
         return Grade("incorrect", "figure", f"The answer gives no figure, but {gold.figure.text} is expected.")
     if agrees(said, gold, question):
         return Grade(
             "correct", "figure", f"The answer's {said.figure.text} agrees with the expected {gold.figure.text}."
         )
+    if _drifted(said, gold, question) and _reuses_rounded_results(statements):
+        reason = f"The answer's {said.figure.text} is the expected {gold.figure.text}, but for rounding on the way."
+        return Grade("correct", "figure", reason)
     sign = " with the opposite sign" * _same_size(said.figure.quantity, gold.figure.quantity, question)
     return Grade(
         "incorrect", "figure", f"The answer concludes {said.figure.text}, but {gold.figure.text} is expected{sign}."
     )
 
 
+def _drifted(said: Stated, gold: Stated, question: str) -> bool:
+    """Whether a figure is off by a thousandth, or by the gold's last digit if that is a small part of it."""
+    expected = gold.figure.quantity
+    slack = max((expected.step / abs(expected.value)).next_plus(), _DRIFT)
+    close = slack <= _ROUGHLY and _same_size(said.figure.quantity, expected, question, slack)
+    return close and _same_sign(said, gold, question)
+
+
+def _reuses_rounded_results(statements: Sequence[str]) -> bool:
+    """Whether one step's result, cut to a few decimals, is an operand of a later step."""
+    results: set[Decimal] = set()
+    for statement in filter(_RESULT.search, statements):
+        numbers = [figure.quantity.number for figure in amounts(statement)]
+        if results.intersection(numbers[:-1]):
+            return True
+        results.update(number for number in numbers[-1:] if number != int(number))
+    return False
+
+
 def grade_zero(statements: Sequence[str], question: str) -> Grade:
     """Nothing may be said in words, such as "flat", or as a figure."""
     said = concluding_figure(statements, question)
-    nil = any(map(is_zero, ranked(statements, question)[:1])) or bool(said and not said.figure.quantity.number)
+    in_words = any(map(is_zero, ranked(statements, question)[:1]))
+    nil = in_words or (not said.figure.quantity.number if said else denies(statements, question))
     return Grade(right_if(nil), "figure", f"The answer {'comes' if nil else 'does not come'} to the expected zero.")
 
 
-def contradiction(statements: Sequence[str], gold: Sequence[str], question: str) -> str | None:
-    """Why a right yes or no is still wrong: it rests on another value for the very item that was asked about."""
-    for item in {mention.item for mention in vocabulary().find(asked(question))}:
-        expected, given = (list(_levels(texts, item, question)) for texts in (gold, statements))
-        pairs = [(one, other) for one in given for other in expected if _alike(one, other.quantity)]
-        if pairs and not any(_same_size(one.quantity, other.quantity, question, _ROUGHLY) for one, other in pairs):
-            return f"The answer puts {item.name} at {pairs[-1][0].text}, but {pairs[-1][1].text} is expected."
-    return None
+def roughly(said: Stated, gold: Stated, question: str) -> bool:
+    """Whether two figures are of about the same size, whatever their signs."""
+    return _same_size(said.figure.quantity, gold.figure.quantity, question, _ROUGHLY)
 
 
-def _levels(statements: Sequence[str], item: Item, question: str) -> Iterator[Figure]:
-    """The values that some statements give an item, as against the changes in it."""
-    for statement in statements:
-        if any(mention.item is item for mention in vocabulary().find(statement)):
-            for figure in _own(statement, question):
-                if not statement[: figure.start].endswith("by "):
-                    yield figure
+def comparable(one: Stated, other: Stated) -> bool:
+    """Levels are compared with levels, and changes with changes, but no total with an amount per share."""
+    priced = {stated.figure.quantity.step <= _CENT and bool(stated.figure.quantity.currency) for stated in (one, other)}
+    return len(priced) == 1 and one.is_change == other.is_change and _alike(one.figure, other.figure.quantity)
 
 
 def _alike(figure: Figure, like: Quantity | None) -> bool:
@@ -153,7 +185,7 @@ def _own(statement: str, question: str) -> list[Figure]:
 
 @lru_cache(maxsize=16)
 def _given(question: str) -> frozenset[Quantity]:
-    return frozenset(figure.quantity for figure in amounts(question))
+    return frozenset(figure.quantity for figure in amounts(question) if figure.quantity.number)
 
 
 def _scaled(figure: Figure, statement: str) -> Figure:
@@ -195,10 +227,14 @@ def _main(statement: str, figures: list[Figure], question: str) -> Figure:
 def _same_size(said: Quantity, gold: Quantity, question: str, slack: Decimal = Decimal(0)) -> bool:
     if not same_kind(said, gold) or (said.currency and gold.currency and said.currency != gold.currency):
         return False
-    asked_scale = SCALES[match[1].lower()] if (match := _ASKED_SCALE.search(question)) else None
+    asked_scale = _asked_scale(question)
     if gold.scale is None and gold.unit is Unit.AMOUNT and (asked_scale or gold.number == int(gold.number)):
         gold = _unpadded(gold)
     return any(_rounds_alike(*pair, slack) for pair in _readings(said, gold, asked_scale))
+
+
+def _asked_scale(question: str) -> int | None:
+    return SCALES[match[1].lower()] if (match := _ASKED_SCALE.search(question)) else None
 
 
 def _readings(said: Quantity, gold: Quantity, asked_scale: int | None) -> Iterator[tuple[Quantity, Quantity]]:

@@ -1,31 +1,63 @@
-"""Grades answers to questions that take yes or no, or a choice of up or down."""
+"""Reads the side that an answer takes: yes or no, up or down, none, or "this measure does not suit"."""
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from finrag_evals.correctness.conclusion import ranked
-from finrag_evals.correctness.directions import directions, first_direction
-from finrag_evals.prose import asked, echo
+from finrag_evals.correctness.directions import directions, first_direction, without_directions
+from finrag_evals.prose import CONCLUDING, announces, asked, echo, key_words, share_of
 from finrag_evals.refusals import YES_OR_NO
 
 _AUXILIARY = r"(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|should)"
 _CLOSED = re.compile(rf"(?i)(?:^|, ){_AUXILIARY}\b(?! you)")
 _OPEN = re.compile(r"(?i)(?:^|, )(?:\w+ )?(?:what|which|who|whose|how|why|where|when)\b")
 _NEGATION = re.compile(
-    r"(?i)\b(?:not(?! only)|no|none|never|neither|without any|unlikely|lacks?|weak|poor|un(?:healthy|stable|profitable)"
-    r"|in(?:consistent|sufficient|adequate))\b|n't\b"
+    r"(?i)\b(?:not(?! only)|cannot|no|none|never|neither|without any|unlikely|lacks?|rather than)\b|n't\b"
+)
+_ASKS_QUALITY = re.compile(
+    r"(?i)\b(?:healthy|strong|good|high|stable|steady|consistent|intensive|adequate|sufficient)\b"
+)
+_WANTING = re.compile(
+    r"""\b(?:weak|poor|low|less(?!\ than)|slow|modest|below|tight|strained|struggl\w+|difficult\w*
+        |trouble|concern(?:s|ing)?|erratic|volatile|fluctuat(?:ed?|ing)
+        |un(?:healthy|stable|profitable)|in(?:consistent|sufficient|adequate))\b""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _ASIDE = re.compile(
-    r"(?i),? \b(?:but|although|though|because|since|as (?:it|its|the|there)|which|while|despite|due to|given)\b|;"
+    r"""(?:,?\ \b(?:but|although|though|because|since|as\ (?:it|its|the|there)|which|while|despite|due\ to|given)\b)
+      | ; | ,\ (?:so|with|not|meaning)\b""",
+    re.IGNORECASE | re.VERBOSE,
 )
-_OPENING = re.compile(r"(?i)^(?:although|while|though|despite|since|because|given|as)\b.{1,300}?, ")
+_OPENING = re.compile(
+    r"(?i)^(?:(?:therefore|however|so|overall),? )?"
+    r"(?:although|while|(?:even )?though|despite|since|because|given|as)\b.{1,300}?, "
+)
 _UNSUITED = re.compile(
-    r"(?i)(?:\b(?:is|are|may) not|n't|\bless) (?:\w+ ){0,3}"
-    r"(?:relevant|useful|meaningful|applicable|appropriate|measured)\b"
+    r"""(?:\b(?:not|less)|n't)\ (?:\w+\ ){0,4}(?:relevant|useful|meaningful|applicable|appropriate|suitable|measured)\b
+      | \b(?:irrelevant|meaningless)\b | \bdoes\ not\ apply\b
+      | \bnot\ (?:typically|usually|commonly)\ (?:used|reported)\b""",
+    re.IGNORECASE | re.VERBOSE,
 )
+_TEXTBOOK = re.compile(
+    r"""\b(?:generally|typically|usually|in\ general)\b | \b(?:is\ one|are\ those)\ that\b | \b(?:refers\ to|measures)\b
+      | ^(?:\S+\ ){0,2}(?:businesses|companies)\b
+      | \bis\ an?\ (?:\w+\ ){0,3}(?:metric|measure|indicator)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_INFERS = re.compile(r"(?i)\b(?:suggest|indicat|appear|seem|impl[iy]|means)")
+_CAPITALISED = re.compile(r"\b[A-Z][a-z][\w']*")
+_NO_PART_OF_CLAIM = re.compile(rf"\([^)]{{0,200}}\)|{_CAPITALISED.pattern}|\bbased on\b.*")
 # Without a "yes", only repeating a good part of the question affirms it.
 _AFFIRMS = 0.3
-_NONE = re.compile(r"(?i)\W*none\W*")
+_MARKED = 0.45
+_INFERRED = 0.2
+_FIRST = 0.15
+_BY_NAME = 0.2
+_LIKELIEST = 2
+_NONE = re.compile(
+    r"(?i)^\W*none\W*$|^no (?!other|further)\w+ \w+ (?:are|were|is|was)\b|\bthere (?:are|is|were|was) none\b"
+)
 _EITHER_WAY = re.compile(r"(?i)\b\w{1,20} or \w{1,20}")
 
 
@@ -39,19 +71,33 @@ def takes_direction(question: str) -> bool:
     return any(sorted(directions(choice[0])) == [-1, 1] for choice in _EITHER_WAY.finditer(question))
 
 
+def asks_trend(question: str) -> bool:
+    """Whether a question is about a rise, a fall or a change."""
+    return bool(directions(asked(question)) or key_words("change") & key_words(asked(question)))
+
+
 def says_yes(statements: Sequence[str], question: str) -> bool | None:
     """Whether some statements affirm a question, outright or by echoing it; None if they do not say."""
     if said := next(filter(None, map(YES_OR_NO.match, statements)), None):
         return said[1].lower() in ("yes", "true")
-    wanted = directions(asked(question))[:1]
-    conclusions = [_main_clause(statement, question) for statement in ranked(statements, question)]
-    for clause in conclusions if wanted else ():
-        if found := first_direction(clause):
-            negated = bool(_NEGATION.search(clause[: found[1]]))
-            return (found[0] == wanted[0]) != negated
-    if not conclusions or not (echo(question, conclusions[0]) >= _AFFIRMS or _NEGATION.search(conclusions[0])):
-        return None
-    return not _NEGATION.search(conclusions[0])
+    verdicts = _verdicts(statements, question)
+    if wanted := directions(asked(question))[:1]:
+        for clause in verdicts:
+            if found := first_direction(clause):
+                return (found[0] == wanted[0]) != bool(_NEGATION.search(clause[: found[1]]))
+        return False if verdicts and _NEGATION.search(verdicts[0]) else None
+    sides = (_side(clause, question) for clause in verdicts[:_LIKELIEST])
+    return next((side for side in sides if side is not None), None)
+
+
+def _side(clause: str, question: str) -> bool | None:
+    """Asked whether something is healthy, "weak" and "not healthy" say no, and "not weak" says yes."""
+    if _ASKS_QUALITY.search(asked(question)) and (wanting := _WANTING.search(clause)):
+        before = clause[: wanting.start()]
+        return bool(_NEGATION.search(before)) and not _ASKS_QUALITY.search(before)
+    if _NEGATION.search(clause):
+        return False
+    return share_of(_claim(question), clause) >= _AFFIRMS or None
 
 
 def dismisses(statements: Sequence[str]) -> bool:
@@ -61,15 +107,42 @@ def dismisses(statements: Sequence[str]) -> bool:
 
 def direction_of(statements: Sequence[str], question: str) -> int | None:
     """Which way the conclusion says that something went."""
-    clauses = (_main_clause(statement, question) for statement in ranked(statements, question))
-    return next((found[0] for clause in clauses if (found := first_direction(clause))), None)
+    return next((found[0] for clause in _verdicts(statements, question) if (found := first_direction(clause))), None)
 
 
 def denies(statements: Sequence[str], question: str) -> bool:
     """Whether the conclusion is that there is no such thing."""
     conclusion = [_main_clause(statement, question) for statement in ranked(statements, question)[:1]]
-    return any(map(_NEGATION.search, conclusion)) or any(_NONE.fullmatch(statement) for statement in statements[:3])
+    return any(map(_NEGATION.search, conclusion)) or any(map(_NONE.search, statements))
+
+
+def _verdicts(statements: Sequence[str], question: str) -> list[str]:
+    """The clauses that judge this company, the likeliest first. Definitions and rules of thumb judge nothing."""
+    claim, names = _claim(question), key_words(" ".join(_CAPITALISED.findall(asked(question))))
+    stated = [text for text in statements if not announces(text)]
+    clauses = [(text, _main_clause(text, question)) for text in stated]
+    judging = [
+        (text, clause) for text, clause in clauses if not _UNSUITED.search(clause) and not _TEXTBOOK.search(clause)
+    ]
+
+    def weight(pair: tuple[str, str]) -> float:
+        text, clause = pair
+        bonus = (
+            _MARKED if CONCLUDING.search(text) else _INFERRED * bool(_INFERS.search(text) or _NEGATION.search(clause))
+        )
+        bonus += _FIRST * (text == stated[0]) + _BY_NAME * bool(names & key_words(text))
+        return share_of(claim, clause) + bonus * bool(echo(question, text))
+
+    return [clause for _, clause in sorted(judging, key=weight, reverse=True)]
+
+
+@lru_cache(maxsize=16)
+def _claim(question: str) -> frozenset[str]:
+    """What a question would have one affirm, without whom it is about and on what evidence."""
+    return key_words(without_directions(_NO_PART_OF_CLAIM.sub("", asked(question)))) or key_words(asked(question))
 
 
 def _main_clause(statement: str, question: str) -> str:
-    return max(_ASIDE.split(_OPENING.sub("", statement)), key=lambda clause: echo(question, clause))
+    claim = _claim(question)
+    clauses = _ASIDE.split(_OPENING.sub("", statement))
+    return max(clauses, key=lambda clause: (share_of(claim, clause), echo(question, clause)))

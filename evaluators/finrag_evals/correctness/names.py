@@ -1,0 +1,123 @@
+"""Grades an answer whose point is a name, or a list of names."""
+
+import re
+from collections.abc import Sequence
+from itertools import dropwhile, takewhile
+
+from finrag_evals.correctness.conclusion import ranked
+from finrag_evals.correctness.directions import without_directions
+from finrag_evals.correctness.grade import Grade, right_if
+from finrag_evals.correctness.synonyms import in_common_words, meanings
+from finrag_evals.prose import ASKS_FOR_WORDS, amounts, asked, key_words, share_of, spelled
+
+_SUPERLATIVE = re.compile(
+    r"(?i)\b(?:(?:high|low|larg|small|bigg|great|fast|slow|strong|weak)est|best|worst|least|the most)\b"
+)
+_WHICH = re.compile(r"(?i)\b(?:which|who|whose)\b")
+_WHO = re.compile(r"(?i)\bwho\b")
+_SEVERAL = re.compile(r"(?i)\b(?:are|were)\b|\bwhich (?:(?!of )\w+ )?\w+[^\Wsu]s (?:do|does|did|have)\b")
+_AFTER_THE_NAME = re.compile(
+    r"(?i),? \b(?:than|followed by|compared|whereas|while|ahead of|versus|vs|against|over|not)\b|;"
+)
+_SET_ASIDE = re.compile(r"(?i)^(?:excluding|apart from|compared (?:to|with)|unlike|although|while)\b[^,]{1,200}, ")
+_NAME = re.compile(r"(?:\b\d)?[A-Z][\w&'.-]*(?: (?:[A-Z][\w&'.-]*|&|(?:and|of(?: the)?)(?= [A-Z])))*")
+_LISTED_NAME = re.compile(r"[A-Z][\w&'-]*(?: (?:[A-Z][\w&'-]*|&))*")
+_LEGAL_FORMS = key_words("Ltd LLC LLP Corp plc Co Group Holdings")
+# These have a capital only because they open a sentence.
+_MEASURES = key_words("Revenue Sales Income Profit Growth Margin Net Operating Cash Earnings")
+_PROPER = r"\d?[A-Z][\w&.'-]{0,40}(?:\ [A-Z][\w&.'-]{0,40}){0,4}"
+_OPTIONS = re.compile(
+    rf"""(?i:among|between|out\ of)\ (?:the\ )?(?P<options>(?:[\w&]{{1,30}},\ ){{1,6}}[\w&]{{1,30}},?\ (?:and|or)\ \w+)
+      | \b(?P<names>(?!FY|Q\d)(?:{_PROPER},\ ){{0,6}}{_PROPER},?\ or\ {_PROPER})""",
+    re.VERBOSE,
+)
+_BARE_NAME = re.compile(r"(?:[^\s\d]+ ){0,4}[^\s\d]*[^\s\d:]")
+_LONGEST_LIST = 6
+
+
+def picks_one(question: str) -> bool:
+    text = asked(question)
+    return bool(_WHICH.search(text) or _SUPERLATIVE.search(text)) and not _SEVERAL.search(text)
+
+
+def grade_name(statements: Sequence[str], gold: str, question: str) -> Grade | None:
+    """The gold's pick must be in the answer's conclusion, and not as the runner-up."""
+    conclusion = _SET_ASIDE.sub("", _pick(statements, question))
+    if option := _first_option(gold, question):
+        shown, named = [option], key_words(_first_option(conclusion, question)) == key_words(option)
+    elif name := _name(_AFTER_THE_NAME.split(gold)[0], question):
+        head = next((part for part in _AFTER_THE_NAME.split(conclusion) if _name(part, question)), "")
+        shown = spelled(name, gold)
+        by_surname = bool(_WHO.search(question) and re.search(rf"\b(?:Mr|Mr?s|Dr)\.? {shown[-1]}", head))
+        named = share_of(name, head) > 0.5 or by_surname or _abbreviated(shown, head)
+    else:
+        return None
+    reason = f"The answer's conclusion {'names' if named else 'does not name'} {' '.join(shown)}."
+    return Grade(right_if(named), "name", reason)
+
+
+def grade_names(statements: Sequence[str], gold: str, question: str) -> Grade | None:
+    """Most of a short list of names must be there, in full or as initials."""
+    gold, text, given = in_common_words(gold), " ".join(statements), meanings(question) | _LEGAL_FORMS
+    names = {words: name for name in _LISTED_NAME.findall(gold) if (words := key_words(name) - given)}
+    mostly_names = 2 * sum(map(len, names)) > len(key_words(gold) - given)
+    if (
+        not (1 < len(names) <= _LONGEST_LIST and mostly_names)
+        or len(amounts(gold)) > 1
+        or ASKS_FOR_WORDS.search(asked(question))
+    ):
+        return None
+    said, initials = meanings(text), _initials(text)
+    missing = [name for words, name in names.items() if 2 * len(words & said) < len(words) and name not in initials]
+    reason = f"The answer has {len(names) - len(missing)} of the {len(names)} expected names"
+    lacking = f"; it lacks {', '.join(missing)}" if missing else ""
+    return Grade(right_if(2 * len(missing) < len(names)), "name", f"{reason}{lacking}.")
+
+
+def _abbreviated(name: Sequence[str], text: str) -> bool:
+    """Whether a text has a name's initials, or spells out a name that is all initials."""
+    if len(name) > 1:
+        return _initials(" ".join(name).title()) in re.findall(r"\w+", text)
+    return name[0] in map(_initials, _NAME.findall(text))
+
+
+def _initials(text: str) -> str:
+    return "".join(re.findall(r"\b[A-Z]", text))
+
+
+def _pick(statements: Sequence[str], question: str) -> str:
+    """The statement that makes the choice, with the line that it leads into."""
+    order = ranked(statements, question)
+    if _SUPERLATIVE.search(asked(question)):
+        choosing = [text for text in statements if _SUPERLATIVE.search(text)]
+        order = ranked(choosing, question) or order
+    pick = next(iter([*filter(_BARE_NAME.fullmatch, statements[:1]), *order]), "")
+    return " ".join(statements[statements.index(pick) :][:2]) if pick.endswith(":") else pick
+
+
+def _name(text: str, question: str) -> frozenset[str]:
+    """The words that name a pick: all of a bare name, or the first new proper name, or else the first new words."""
+    given = key_words(question)
+    text = _SUPERLATIVE.sub("", text)
+    proper = [name for match in _NAME.findall(text) if (name := key_words(match) - given)]
+    if _BARE_NAME.fullmatch(text) and not any(word.endswith("ed") for word in text.split()[1:]):
+        return key_words(text) - given - _LEGAL_FORMS
+    if name := next((words for words in proper if not words <= _MEASURES), frozenset()):
+        return name - _LEGAL_FORMS or name
+    given |= _MEASURES
+    words = [key_words(word) - given for word in without_directions(text.partition("(")[0]).split()]
+    return frozenset().union(*list(takewhile(bool, dropwhile(lambda new: not new, words)))[:2])
+
+
+def _first_option(text: str, question: str) -> str:
+    """Of the options that a question lists, the one that a text names first, outside any repeat of the list."""
+    options = {key_words(_NAME.sub(lambda name: name[0].split()[0], part).strip()) for part in _options(question)}
+    firsts = [
+        word for word in re.findall(r"[\w&]+", _OPTIONS.sub("", text)) if key_words(word) in options - {frozenset()}
+    ]
+    return firsts[0] if firsts else ""
+
+
+def _options(question: str) -> list[str]:
+    listed = _OPTIONS.search(question)
+    return re.split(r",? (?:and|or) |, ", listed["options"] or listed["names"]) if listed else []

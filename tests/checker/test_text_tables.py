@@ -72,6 +72,10 @@ def test_in_aligned_text_a_figure_keeps_its_column():
     assert ("Goodwill", 2024, "$55 million") in cells(table("aligned", rows))
 
 
+def test_a_footnote_mark_is_not_cents():
+    assert ("Disposals (c)", 2025, "$14,805 million") in cells(table(rows=(("Disposals (c)", "14,805", "9,100"),)))
+
+
 def test_prose_and_page_footers_are_no_tables():
     assert read_tables("We sold the 0.875% 2025 Notes and the 1.5% 2027 Notes.\nAcme Inc. | 2024 Form 10-K | 23") == []
 

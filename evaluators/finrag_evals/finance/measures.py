@@ -44,7 +44,8 @@ _PATTERNS = {
 # "Dividends ($0.98 per share)" and "Common stock, $1 par value; 500 shares outstanding" are plain amounts.
 _QUOTED_FIGURES = re.compile(r"\([^()]*\d[^()]*\)|[$€£]\s?\.?\d.*|\b(?:no )?par value\b.*|\d[\d,.]* (?:\w+ )?shares.*")
 _ASIDE = re.compile(r"\s*\([^()%]*\)|[:*]")
-_MINOR_UNIT = re.compile(r"\b(?:cents|pence)\b|\((?:p|c)\)", re.IGNORECASE)
+# Anywhere but after a per-share label, "(c)" is a footnote mark.
+_MINOR_UNIT = re.compile(r"\b(?:cents|pence)\b|(?:(?<=share )|(?<=EPS ))\(c\)|\(p\)", re.IGNORECASE)
 _SHARE_CLASS = re.compile(r"basic|diluted", re.IGNORECASE)
 _SURELY_COUNTED = re.compile(r"number|basic|diluted|outstanding|stock shares$", re.IGNORECASE)
 _SHARE_DEALING = re.compile(

@@ -158,6 +158,17 @@ def test_a_change_in_the_cash_flow_statement_is_not_the_balance():
     assert ask("What were Quill's inventories in 2025?", [CASH_FLOW]).refused
 
 
+@pytest.mark.parametrize("label", ["Adj. EBITDA", "St. Louis backlog"])
+def test_an_abbreviation_does_not_end_a_question(label):
+    passages = [table(f"{label} | 50 | 40 | 30")]
+    assert ask(f"What was Quill's {label} in 2025? Answer in USD millions.", passages).value == 50_000_000
+
+
+def test_a_quoted_sentence_keeps_its_closing_quotation_mark():
+    sentence = "Quill markets all of its fountain pens under the brand “Nib.”"
+    assert sentence in ask("Under what brand does Quill market pens?", [prose(f"{sentence} Ink is sold loose.")]).text
+
+
 def test_parts_are_ranked_for_one_period_only():
     assert ask("Which product had Quill's highest revenue in 2025?").names == ("Pens",)
     assert "one period" in ask("Which product had Quill's highest revenue over the last three years?").text

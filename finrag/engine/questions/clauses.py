@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from finrag.engine.text import question_sentences
 from finrag_evals.finance.quantities import CURRENCY_CODES, SCALES
 from finrag_evals.finance.vocabulary import vocabulary
 
@@ -10,7 +11,6 @@ COUNTS = {"zero": 0, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six"
 COUNT = rf"(?:\d{{1,2}}|{'|'.join(COUNTS)})"
 AUXILIARY = r"(?:did|does|do|is|was|were|are|has|have|had)"
 
-_SENTENCE_END = re.compile(r"(?<=[?!])\s+|(?<!\bvs\.)(?<!\b[A-Z]\.)(?<=\.)\s+(?=[A-Z])|\n+")
 _OPENER = re.compile(
     rf"(?i)(?:^|[,:;]\s*)(?:please\s+)?((?:by\s+)?(?:what|how|which|whose|who|why|when|where|calculate|compute|compare"
     rf"|give|tell|show|list|describe|explain|summari[sz]e|should|will|would|can|could|{AUXILIARY})\b.*)"
@@ -58,13 +58,10 @@ def count_of(text: str) -> int:
     return int(text) if text.isdigit() else COUNTS[text.lower()]
 
 
-def sentences(text: str) -> list[str]:
-    return [sentence.strip() for sentence in _SENTENCE_END.split(text) if sentence.strip()]
-
-
 def asking_clause(text: str) -> str:
     """The part that asks, from its question word on: role play and instructions around it are left out."""
-    every = [sentence for sentence in sentences(text) if not _definition(sentence)] or sentences(text) or [""]
+    sentences = question_sentences(text) or [""]
+    every = [sentence for sentence in sentences if not _definition(sentence)] or sentences
     asking = [(sentence, match[1]) for sentence in every if (match := _OPENER.search(sentence))]
     questions = [pair for pair in asking if pair[0].endswith("?")] or asking
     if not questions:
@@ -82,7 +79,7 @@ def asking_clause(text: str) -> str:
 
 def definitions(text: str) -> Iterator[tuple[str, str]]:
     """Yield the name and formula of each sentence such as "ROA is defined as: ..."."""
-    for sentence in sentences(text):
+    for sentence in question_sentences(text):
         if match := _definition(sentence):
             yield match["name"], match["formula"].rstrip(".")
 

@@ -9,6 +9,7 @@ from finrag.engine.questions.clauses import without_instructions
 from finrag.engine.questions.phrases import SHARE_OF
 from finrag.engine.questions.request import Metric
 from finrag.engine.questions.terms import term_of
+from finrag.engine.text import cut_out
 from finrag_evals.finance.formulas import (
     Expression,
     Operand,
@@ -110,9 +111,7 @@ class MetricReader:
     def _leaf(self, piece: str) -> Expression:
         mentions = list(find_periods(piece))
         years = sorted({year for mention in mentions if (year := mention.period.fiscal_year)})
-        for mention in reversed(mentions):
-            piece = piece[: mention.start] + piece[mention.end :]
-        piece = _LOOSE_ENDS.sub("", " ".join(piece.split()))
+        piece = _LOOSE_ENDS.sub("", " ".join(cut_out(piece, mentions).split()))
         back = [self.year - year for year in years] if self.year else []
         if not term_of(piece).words and not term_of(piece).item:
             raise UnreadableError(piece)

@@ -12,10 +12,11 @@ from dataclasses import replace
 from finrag.engine.questions import clauses, goals
 from finrag.engine.questions.events import event_in
 from finrag.engine.questions.metrics import MetricReader, UnreadableError, split_list
-from finrag.engine.questions.phrases import ISSUER, SHARE_OF, cut_out, mask_items, metric_phrase, without_issuers
+from finrag.engine.questions.phrases import ISSUER, SHARE_OF, mask_items, metric_phrase, without_issuers
 from finrag.engine.questions.request import Goal, Kind, Metric, Request
 from finrag.engine.questions.terms import EMPLOYEES, term_of
 from finrag.engine.routing import IssuerMention
+from finrag.engine.text import cut_out
 from finrag_evals.finance.periods import Period, find_periods, named_years
 from finrag_evals.finance.quantities import Quantity, Unit, find_figures
 
@@ -31,7 +32,7 @@ _QUARTER = re.compile(r"(?i)\s*\bquarter(?:ly)?\b")
 
 def parse_question(question: str, issuers: Sequence[IssuerMention], kind: Kind | None = None) -> Request:
     """Read a question, given where it names issuers."""
-    text = cut_out(question, ((issuer.start, issuer.end) for issuer in issuers), ISSUER)
+    text = cut_out(question, issuers, ISSUER)
     asking, formula = clauses.split_definition(clauses.asking_clause(text))
     asking = clauses.without_instructions(asking)
     periods, clause = _take_periods(asking)
@@ -70,7 +71,7 @@ def _take_periods(text: str) -> tuple[tuple[Period, ...], str]:
     if years and any(not period.fiscal_year and period.quarter for period in named):
         named = [period for period in named if period.quarter]
     dated = {period if period.fiscal_year else replace(period, year=years[0]) for period in named if years}
-    rest = cut_out(text, ((one.start, one.end) for one in mentions if years), " ")
+    rest = cut_out(text, mentions) if years else text
     if any(period.months == 3 for period in dated):
         rest = _QUARTER.sub("", rest)
     return tuple(sorted(dated, key=lambda period: (period.fiscal_year, period.quarter or 4, str(period.end)))), rest
@@ -81,7 +82,7 @@ def _take_figure(clause: str) -> tuple[Quantity | None, str]:
     figures = [f for f in find_figures(clause) if f.quantity.currency or f.quantity.unit is Unit.PERCENT]
     if len(figures) != 1:
         return None, clause
-    return figures[0].quantity, cut_out(clause, [(figures[0].start, figures[0].end)], " ")
+    return figures[0].quantity, cut_out(clause, figures)
 
 
 def _with_goal_and_metrics(request: Request, clause: str, text: str, formula: str | None) -> Request:

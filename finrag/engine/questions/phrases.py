@@ -1,9 +1,10 @@
 """Strips a clause of its grammar, which leaves the name of what it asks for."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from finrag.engine.questions.clauses import AUXILIARY
+from finrag.engine.text import cut_out
 from finrag_evals.finance.vocabulary import vocabulary
 
 ISSUER = "Issuer"
@@ -45,20 +46,14 @@ _REWORDINGS = (
 )
 
 
-def cut_out(text: str, spans: Iterable[tuple[int, int]], filler: str) -> str:
-    for start, end in sorted(spans, reverse=True):
-        text = text[:start] + filler + text[end:]
-    return text
-
-
 def mask_items(clause: str) -> tuple[str, list[str]]:
     """The clause with a placeholder for each line item, and the items as they were written."""
     clause = clause.replace(ITEM, " ")
-    spans = [(mention.start, mention.end) for mention in vocabulary().find(clause)]
-    masked = cut_out(clause, spans, ITEM)
+    mentions = list(vocabulary().find(clause))
+    masked = cut_out(clause, mentions, ITEM)
     for pattern, replacement in _REWORDINGS:
         masked = pattern.sub(replacement, masked)
-    return masked, [clause[start:end] for start, end in spans]
+    return masked, [clause[mention.start : mention.end] for mention in mentions]
 
 
 def metric_phrase(masked: str, items: Sequence[str]) -> str:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from finrag.engine.text import cut_out
 from finrag_evals.finance.vocabulary import Item, vocabulary, words
 
 # Words that leave a figure's meaning as it is. Every other word must be found beside the figure,
@@ -65,11 +66,7 @@ def term_of(phrase: str) -> Term:
     if not mentions:
         return Term(phrase, telling, qualifier=_telling_part(phrase))
     item = mentions[-1].item
-    rest = phrase
-    for mention in reversed(mentions):
-        if mention.item == item:
-            rest = f"{rest[: mention.start]} {rest[mention.end :]}"
-    qualifier = _telling_part(rest)
+    qualifier = _telling_part(cut_out(phrase, (mention for mention in mentions if mention.item == item)))
     return Term(phrase if qualifier else item.name, telling, item, qualifier)
 
 

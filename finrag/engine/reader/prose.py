@@ -7,7 +7,7 @@ from dataclasses import replace
 from finrag.engine import timing
 from finrag.engine.questions import Term, telling_words
 from finrag.engine.reader.facts import Fact
-from finrag.engine.reader.sentences import sentences_of
+from finrag.engine.text import blank, cut_out, passage_sentences
 from finrag_evals import Passage
 from finrag_evals.finance.periods import Period, PeriodMention, find_periods
 from finrag_evals.finance.quantities import Figure, Quantity, Unit, find_figures
@@ -39,13 +39,13 @@ _NOT_A_FACT = re.compile(r"(?i)\b(?:expects?|anticipates?|will|would|may|could|u
 def stated_facts(term: Term, issuer: str, period: Period, passage: Passage) -> Iterator[Fact]:
     """Yield each figure whose sentence calls it by the term's name and nothing narrower, in the period wanted."""
     own = timing.latest([Period(passage.metadata.get("fiscal_year"), passage.metadata.get("fiscal_quarter"))])
-    for sentence in sentences_of(passage.text):
+    for sentence in passage_sentences(passage.text):
         text = _PEOPLE.sub("employees", sentence) if "employ" in sentence else sentence
         if not _mentions(term, text) or _NOT_A_FACT.search(text):
             continue
         periods = list(find_periods(text))
         figures = [f for f in find_figures(text) if not any(p.start <= f.start < p.end for p in periods)]
-        blanked = _blank(text, periods)
+        blanked = blank(text, periods)
         for figure in figures:
             if _in_unit(term, figure.quantity) and _is_named(term, blanked, figure):
                 printed = _period_of(figure, figures, periods, own, passage)
@@ -83,9 +83,7 @@ def _is_just(term: Term, phrase: str, harmless: frozenset[str]) -> bool:
     if not _mentions(term, phrase):
         return False
     mentions = [mention for mention in vocabulary().find(phrase) if mention.item == term.item]
-    for mention in reversed(mentions):
-        phrase = phrase[: mention.start] + phrase[mention.end :]
-    return (bool(mentions) or not term.item) and not telling_words(phrase) - term.words - harmless
+    return (bool(mentions) or not term.item) and not telling_words(cut_out(phrase, mentions)) - term.words - harmless
 
 
 def _period_of(
@@ -103,9 +101,3 @@ def _period_of(
     if own and closes_the_filing:
         return Period(own.year, own.quarter, period.months, period.end)
     return period
-
-
-def _blank(sentence: str, periods: Sequence[PeriodMention]) -> str:
-    for mention in periods:
-        sentence = sentence[: mention.start] + " " * (mention.end - mention.start) + sentence[mention.end :]
-    return sentence

@@ -10,7 +10,7 @@ from finrag.engine.drafts import Draft, cite
 from finrag.engine.questions import Request, telling_words
 from finrag.engine.questions.goals import mark_directions
 from finrag.engine.reader.facts import MissingError
-from finrag.engine.reader.sentences import sentences_of
+from finrag.engine.text import cut_out, passage_sentences
 from finrag_evals import Passage
 from finrag_evals.finance.periods import named_years
 from finrag_evals.finance.quantities import find_figures
@@ -46,7 +46,7 @@ class Quote:
 
 def quotes_in(passages: Iterable[Passage]) -> list[Quote]:
     """Each whole sentence once, in the order of the passages."""
-    every = (Quote(sentence, passage) for passage in passages for sentence in sentences_of(passage.text))
+    every = (Quote(sentence, passage) for passage in passages for sentence in passage_sentences(passage.text))
     whole = [quote for quote in every if _is_whole(quote.sentence)]
     first = {quote.sentence: quote for quote in reversed(whole)}
     return [quote for quote in whole if first[quote.sentence] is quote]
@@ -115,11 +115,8 @@ def _headings(passage: Passage) -> str:
 
 def _roots(text: str) -> frozenset[str]:
     """Words cut short, so that "competes" meets "competition", with each line item as one word whatever its name."""
-    items = []
     text = mark_directions(text)
-    for mention in reversed(list(vocabulary().find(text))):
-        items.append(f"<{mention.item.key}>")
-        text = f"{text[: mention.start]} {text[mention.end :]}"
-    return frozenset(
-        (*items, *(word.removesuffix("ed").removesuffix("e")[:_ROOT_LETTERS] for word in telling_words(text)))
-    )
+    mentions = list(vocabulary().find(text))
+    others = telling_words(cut_out(text, mentions))
+    roots = (word.removesuffix("ed").removesuffix("e")[:_ROOT_LETTERS] for word in others)
+    return frozenset((*(f"<{mention.item.key}>" for mention in mentions), *roots))

@@ -8,9 +8,10 @@ from finrag.engine.routing.intent import read_intent
 from finrag.engine.routing.issuers import Directory, IssuerMention
 from finrag.engine.routing.route import Route
 from finrag.engine.routing.strangers import find_strangers, side_by_side
-from finrag.engine.routing.subject import blank, take_periods, vantage, without_instructions, without_sources
+from finrag.engine.routing.subject import take_periods, vantage, without_instructions, without_sources
 from finrag.engine.routing.usage import Usage
 from finrag.engine.routing.words import read_words
+from finrag.engine.text import blank
 from finrag.index import FilingIndex, IndexedFiling
 from finrag.index.catalog import Catalog
 from finrag.settings import Settings
@@ -41,7 +42,7 @@ class Router:
             return Route()
         catalog, directory = self._refresh()
         mentions = self._find_issuers(question, directory, indexed_only=issuers is not None)
-        text = blank(question, ((mention.start, mention.end) for mention in mentions))
+        text = blank(question, mentions)
         named, subject = take_periods(without_instructions(text))
         intent = read_intent(subject, text)
         if periods is None:

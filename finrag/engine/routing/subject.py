@@ -1,18 +1,19 @@
 """A question without what routing has already used, and without instructions on how to answer."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 
+from finrag.engine.text import blank, question_sentences
 from finrag_evals.finance.periods import Period, find_periods
 
-_SENTENCE_END = re.compile(r"(?<=[?!])\s+|(?<=[a-z)]{2}\.)\s+(?=[A-Z])")
 _INSTRUCTION = re.compile(
     r"""(?ix)(?:please\s+)?(?:
         (?:if|when)\b.*\b(?:state|return|say|explain|answer|respond|reply)\b
       | (?:answer|respond|round|approach|address|you\s+are|give\s+(?:a\s+response|your|the\s+answer))\b
     )[^?]*$"""
 )
+_NAMES_THE_FORM = re.compile(r"(?i)(?:please\s+)?give\b[^?]*$")
+"""Alone, "Give me the names." asks. Beside a question, it says what form the answer is to take."""
 _SOURCE = re.compile(
     r"""(?ix)\b(?:annual|quarterly)\s+report\b
     | \b(?:form\s+)?(?:10-?[KQ]|8-?K|20-?F)\b(?:\s+filing\b)?
@@ -28,8 +29,10 @@ _NAME_BEFORE_YEAR = re.compile(r"(?i)\b(?:due(?:\s+in)?|act\s+of|series|founded\
 
 def without_instructions(question: str) -> str:
     """Leave out sentences such as "If data is not available, return N/A."."""
-    sentences = _SENTENCE_END.split(question.strip())
-    return " ".join(sentence for sentence in sentences if not _INSTRUCTION.match(sentence)) or question
+    kept = [sentence for sentence in question_sentences(question) if not _INSTRUCTION.match(sentence)]
+    if any(sentence.endswith("?") for sentence in kept):
+        kept = [sentence for sentence in kept if not _NAMES_THE_FORM.match(sentence)]
+    return " ".join(kept) or question
 
 
 def without_sources(text: str) -> str:
@@ -44,13 +47,6 @@ def vantage(text: str) -> tuple[Period, ...]:
     )
 
 
-def blank(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    """The text with spaces in these places, so that all other places stay as they are."""
-    for start, end in spans:
-        text = text[:start] + " " * (end - start) + text[end:]
-    return text
-
-
 def take_periods(text: str) -> tuple[tuple[Period, ...], str]:
     """The periods that a text asks about, and the rest of it. The year of "notes due 2030" is part of a name."""
     mentions = [
@@ -63,4 +59,4 @@ def take_periods(text: str) -> tuple[tuple[Period, ...], str]:
     year = max((period.fiscal_year for period in named if period.fiscal_year), default=None)
     dated = (period if period.fiscal_year or not period.quarter else replace(period, year=year) for period in named)
     periods = tuple(dict.fromkeys(period for period in dated if period.fiscal_year))
-    return periods, blank(text, ((mention.start, mention.end) for mention in mentions if mention.period.fiscal_year))
+    return periods, blank(text, (mention for mention in mentions if mention.period.fiscal_year))

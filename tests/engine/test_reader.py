@@ -169,6 +169,11 @@ def test_a_quoted_sentence_keeps_its_closing_quotation_mark():
     assert sentence in ask("Under what brand does Quill market pens?", [prose(f"{sentence} Ink is sold loose.")]).text
 
 
+@pytest.mark.parametrize("periods", ["FY2025 and in Q4 FY2025", "Q4 FY2025 and in FY2025"])
+def test_periods_that_end_together_are_always_in_one_order(periods):
+    assert list(map(str, request_for(f"What was Quill's revenue in {periods}?").periods)) == ["Q4 FY2025", "FY2025"]
+
+
 def test_parts_are_ranked_for_one_period_only():
     assert ask("Which product had Quill's highest revenue in 2025?").names == ("Pens",)
     assert "one period" in ask("Which product had Quill's highest revenue over the last three years?").text

@@ -70,11 +70,16 @@ def _take_periods(text: str) -> tuple[tuple[Period, ...], str]:
     years = [period.fiscal_year for period in named if period.fiscal_year]
     if years and any(not period.fiscal_year and period.quarter for period in named):
         named = [period for period in named if period.quarter]
-    dated = {period if period.fiscal_year else replace(period, year=years[0]) for period in named if years}
+    dated = dict.fromkeys(one if one.fiscal_year else replace(one, year=years[0]) for one in named if years)
     rest = cut_out(text, mentions) if years else text
     if any(period.months == 3 for period in dated):
         rest = _QUARTER.sub("", rest)
-    return tuple(sorted(dated, key=lambda period: (period.fiscal_year, period.quarter or 4, str(period.end)))), rest
+    return tuple(sorted(dated, key=_in_time)), rest
+
+
+def _in_time(period: Period) -> tuple[int, int, str, int]:
+    """By its end. A fourth quarter comes before its year."""
+    return period.fiscal_year or 0, period.quarter or 4, str(period.end), period.months or 12
 
 
 def _take_figure(clause: str) -> tuple[Quantity | None, str]:

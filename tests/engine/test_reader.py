@@ -174,6 +174,10 @@ def test_periods_that_end_together_are_always_in_one_order(periods):
     assert list(map(str, request_for(f"What was Quill's revenue in {periods}?").periods)) == ["Q4 FY2025", "FY2025"]
 
 
+def test_a_span_of_years_may_be_any_count_in_words():
+    assert request_for("What was Quill's average revenue over the last seven years?").years == 7
+
+
 def test_parts_are_ranked_for_one_period_only():
     assert ask("Which product had Quill's highest revenue in 2025?").names == ("Pens",)
     assert "one period" in ask("Which product had Quill's highest revenue over the last three years?").text

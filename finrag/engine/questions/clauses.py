@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from finrag.engine.text import question_sentences
+from finrag_evals.finance.period_clues import COUNTS
 from finrag_evals.finance.quantities import CURRENCY_CODES, SCALES
 from finrag_evals.finance.vocabulary import vocabulary
 
-COUNTS = {"zero": 0, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "ten": 10}
-COUNT = rf"(?:\d{{1,2}}|{'|'.join(COUNTS)})"
+_COUNTS = ("zero", *COUNTS)
+COUNT = rf"(?:\d{{1,2}}|{'|'.join(_COUNTS)})"
 AUXILIARY = r"(?:did|does|do|is|was|were|are|has|have|had)"
 
 _OPENER = re.compile(
@@ -55,7 +56,7 @@ _NUMERATOR = re.compile(
 
 
 def count_of(text: str) -> int:
-    return int(text) if text.isdigit() else COUNTS[text.lower()]
+    return int(text) if text.isdigit() else _COUNTS.index(text.lower())
 
 
 def asking_clause(text: str) -> str:

@@ -1,29 +1,44 @@
 """Settings, from flags, then the environment, then `.env`, then `finrag.toml`."""
 
+import io
+import json
+import logging
+import os
 import tomllib
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import platformdirs
+from dotenv import dotenv_values
 from pydantic import AliasChoices, Field, SecretStr, ValidationError, field_validator, model_validator
-from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
-from rapidfuzz import process
+from pydantic_settings import (
+    BaseSettings,
+    EnvSettingsSource,
+    InitSettingsSource,
+    NoDecode,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+)
+from rapidfuzz import fuzz, process
 
 from finrag.errors import InputError
 from finrag.files.text import read_text
 from finrag_evals.finance.vocabulary import extend_vocabulary
 
 SETTINGS_FILE = Path("finrag.toml")
+ENV_FILE = Path(".env")
 DEFAULT_THRESHOLDS = {"balance_sheet": 0.95, "10k_filing": 0.85, "annual_report": 0.80, "earnings_call": 0.70}
+_PREFIX = "FINRAG_"
+
+log = logging.getLogger(__name__)
 
 
 class Settings(BaseSettings):
     """Every setting. Its environment variable is FINRAG_ and its name, unless another is given."""
 
     model_config = SettingsConfigDict(
-        env_prefix="FINRAG_", env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True,
-        extra="ignore", frozen=True, populate_by_name=True,
-    )  # fmt: skip
+        env_prefix=_PREFIX, env_ignore_empty=True, extra="ignore", frozen=True, populate_by_name=True
+    )
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("finrag"))
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("finrag"))
@@ -72,7 +87,7 @@ class Settings(BaseSettings):
     record: bool = False
 
     judge: str | None = None
-    evaluators: tuple[str, ...] = ()
+    evaluators: Annotated[tuple[str, ...], NoDecode] = ()
     """The user's own evaluators, each as `module:function`."""
     thresholds: dict[str, float] = DEFAULT_THRESHOLDS
 
@@ -80,6 +95,14 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, path: Path) -> Path:
         return path.expanduser().absolute()
+
+    @field_validator("evaluators", mode="before")
+    @classmethod
+    def _listed(cls, value: Any) -> Any:
+        """Text holds a JSON list, or names between commas."""
+        if not isinstance(value, str):
+            return value
+        return json.loads(value) if value.lstrip().startswith("[") else value.replace(",", " ").split()
 
     @field_validator("thresholds")
     @classmethod
@@ -103,8 +126,9 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        in_file = InitSettingsSource(settings_cls, _settings_in_file())
-        return init_settings, env_settings, dotenv_settings, in_file
+        in_env_file = EnvSettingsSource(settings_cls)
+        in_env_file.env_vars = _variables_in_file()
+        return init_settings, env_settings, in_env_file, InitSettingsSource(settings_cls, _settings_in_file())
 
     def apply_vocabulary(self) -> None:
         """Make the user's line items known to this process. Each worker process needs its own call."""
@@ -117,6 +141,7 @@ class Settings(BaseSettings):
 def load_settings(**flags: Any) -> Settings:
     """Read the settings and apply the user's vocabulary. A flag that is None was not given."""
     _reject_unknown(flags, "load_settings")
+    _warn_of_misspelt_variables()
     try:
         settings = Settings(**{name: value for name, value in flags.items() if value is not None})
     except ValidationError as error:
@@ -135,9 +160,24 @@ def _settings_in_file() -> dict[str, Any]:
     return values
 
 
+def _variables_in_file() -> dict[str, str]:
+    """pydantic's own reader takes only one encoding, and PowerShell writes UTF-16."""
+    values = dotenv_values(stream=io.StringIO(read_text(ENV_FILE))) if ENV_FILE.is_file() else {}
+    return {name.lower(): value for name, value in values.items() if value}
+
+
+def _warn_of_misspelt_variables() -> None:
+    """Only a warning, since other programs may use the prefix: Kubernetes does, for a service named finrag."""
+    names = {name.upper() for name in (*os.environ, *_variables_in_file())}
+    given = {name.removeprefix(_PREFIX).lower() for name in names if name.startswith(_PREFIX)}
+    for name in sorted(given - Settings.model_fields.keys()):
+        if near := process.extractOne(name, list(Settings.model_fields), scorer=fuzz.ratio, score_cutoff=80):
+            log.warning("%s%s is ignored. Did you mean %s%s?", _PREFIX, name.upper(), _PREFIX, near[0].upper())
+
+
 def _reject_unknown(values: dict[str, Any], source: str) -> None:
     for name in values.keys() - Settings.model_fields.keys():
-        near = process.extractOne(name, list(Settings.model_fields), score_cutoff=70)
+        near = process.extractOne(name.lower(), list(Settings.model_fields), score_cutoff=70)
         raise InputError(f"{source}: there is no setting {name!r}." + (f" Did you mean {near[0]!r}?" if near else ""))
 
 

@@ -2,21 +2,41 @@
 
 import json
 import logging
+import os
 import sys
 from collections.abc import Mapping
-from typing import Any
+from typing import IO, Any, NoReturn
 
 from rich.console import Console
 
+PIPE_CLOSED = 141
+"""What a shell reports for SIGPIPE. Rich and Typer would exit 1, which means that a gate failed."""
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> NoReturn:
+        self.quiet = True
+        _end_quietly(self.file)
+
+
+def _end_quietly(stream: IO[str]) -> NoReturn:
+    """The reader has left, as `head` does. Python's last flush must find somewhere to write."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(PIPE_CLOSED)
+
+
 # No markup, so that brackets in users' text stay text; style with rich.text.Text.
-out = Console(markup=False, highlight=False, emoji=False)
-err = Console(markup=False, highlight=False, emoji=False, stderr=True)
+out = _Console(markup=False, highlight=False, emoji=False)
+err = _Console(markup=False, highlight=False, emoji=False, stderr=True)
 
 
 def print_json(row: Mapping[str, Any]) -> None:
     """Write one object on one line."""
-    sys.stdout.write(json.dumps(row, allow_nan=False) + "\n")
-    sys.stdout.flush()
+    try:
+        sys.stdout.write(json.dumps(row, allow_nan=False) + "\n")
+        sys.stdout.flush()
+    except BrokenPipeError:
+        _end_quietly(sys.stdout)
 
 
 def say(message: str) -> None:

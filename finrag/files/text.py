@@ -1,6 +1,7 @@
 """Text files in whatever encoding they were saved."""
 
 import codecs
+import errno
 import os
 import re
 import tempfile
@@ -11,6 +12,7 @@ from typing import cast
 
 from finrag.errors import InputError
 
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -56,11 +58,18 @@ def read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
+def make_folder(path: Path) -> None:
+    """Make a folder that the user named, and find out before any work whether it takes files."""
+    with _scratch_in(path, path):
+        pass
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write to, which becomes `path` only once the block has ended well."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
+    if path.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder. Name a file.")
+    with _scratch_in(path.parent, path) as folder:
         draft = Path(folder, path.name)
         yield draft
         with draft.open("rb+") as file:
@@ -72,3 +81,26 @@ def write_text(path: Path, text: str) -> None:
     """Write UTF-8, so that no reader ever sees half a file."""
     with replacing(path) as draft:
         draft.write_text(text, "utf-8", newline="")
+
+
+@contextmanager
+def _scratch_in(folder: Path, target: Path) -> Iterator[str]:
+    """A temporary folder. Failures name the `target`, since the user knows no other path."""
+    try:
+        with _new_scratch(folder, target) as scratch:
+            yield scratch
+    except OSError as error:
+        if error.errno not in DISK_FULL:
+            raise
+        raise OSError(error.errno, error.strerror, str(target)) from error
+
+
+def _new_scratch(folder: Path, target: Path) -> tempfile.TemporaryDirectory[str]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        return tempfile.TemporaryDirectory(dir=folder, prefix=".partial-")
+    except OSError as error:
+        if error.errno in DISK_FULL:
+            raise
+        cause = f"{error.filename} is a file, not a folder" if error.errno == errno.EEXIST else error.strerror
+        raise InputError(f"Cannot write {target}: {cause}.") from error

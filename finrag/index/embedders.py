@@ -1,5 +1,6 @@
 """The models that turn text into vectors: `minilm`, `ollama:MODEL` or `none`."""
 
+import logging
 import math
 import threading
 from collections.abc import Sequence
@@ -161,6 +162,7 @@ def _fetch_minilm(folder: Path) -> Path:
             for name in (*names, "onnx/model_quantized.onnx"):
                 if not (target / name).is_file():
                     disable_progress_bars()
+                    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # It announces each retry.
                     hf_hub_download(_MINILM_REPOSITORY, name, local_dir=target)
     except Exception as error:  # The hub's errors share no base class, and differ between its versions.
         raise ServiceError(

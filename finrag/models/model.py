@@ -38,6 +38,8 @@ class Model:
         kept_in = settings.recording or (settings.cache / "replies.jsonl" if cached else None)
         self._recording = Recording(kept_in) if kept_in else None
         self._replays_only = bool(settings.recording) and not settings.record
+        if self._replays_only and kept_in and not kept_in.exists():
+            raise InputError(f"There is no recording at {kept_in}. Make one with --record.")
 
     def room(self, prompt: Prompt) -> int:
         """How many more tokens the prompt could hold, leaving space for the reply. Negative if it is too long."""

@@ -45,7 +45,10 @@ class Job:
             path = self._path = None if dry_run else checkpoint_path(settings, self.phoenix)
             if path:
                 stack.enter_context(_acquired(path, settings.project))
-            self._checkpoint = stack.enter_context(closing(Checkpoint(path)))
+            try:
+                self._checkpoint = stack.enter_context(closing(Checkpoint(path)))
+            except sqlite3.Error as error:
+                raise self._unusable(error) from error
             self._workers = stack.enter_context(closing(Workers(settings, self._panel)))
             self._resources = stack.pop_all()
 
@@ -55,8 +58,7 @@ class Job:
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self._resources.close()
         if isinstance(error, sqlite3.Error):
-            cure = f"Free some disk space, or delete {self._path}." if self._path else "Free some disk space."
-            raise FinragError(f"The checkpoint cannot be used: {error}. {cure}") from error
+            raise self._unusable(error) from error
 
     def run(self, observe: Observer | None = None) -> Summary:
         """Make one pass. `observe` is told of each trace once its verdicts are stored."""
@@ -81,6 +83,10 @@ class Job:
     def waiting(self) -> int:
         """How many traces are pending."""
         return self._checkpoint.waiting()
+
+    def _unusable(self, error: sqlite3.Error) -> FinragError:
+        cure = f"Free some disk space, or delete {self._path}." if self._path else "Free some disk space."
+        return FinragError(f"The checkpoint cannot be used: {error}. {cure}")
 
     def _check_position(self) -> None:
         position, fingerprint = self._checkpoint.position, self._panel.fingerprint

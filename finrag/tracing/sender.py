@@ -145,4 +145,4 @@ class Sender:
     def _warn(self, reason: str) -> None:
         if not self._warned:
             self._warned = True
-            log.warning("Warning: %s Answers are not affected, but their traces may be missing.", reason)
+            log.warning("%s Answers are not affected, but their traces may be missing.", reason)

@@ -20,7 +20,7 @@ from tests.manual.pages import PAGES, ROOT, SHELLS, Page, finrag_lines, names_in
 
 SETTINGS, ARCHITECTURE = Page("docs/settings.md"), Page("docs/architecture.md")
 SURFACE = {names_in(module)[0]: names_in(names) for module, names in ARCHITECTURE.table("Module")}
-OTHER_PROGRAMS_FLAGS = {"--force-ocr", "--junitxml", "--lf", "--update"}
+OTHER_PROGRAMS_FLAGS = {"--finrag-trace", "--force-ocr", "--junitxml", "--lf", "--update"}
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 

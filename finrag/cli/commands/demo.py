@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import typer
 from rich import box
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from finrag.cli import options
@@ -43,7 +43,9 @@ def demo(embed: options.Embed = None, as_json: options.Json = False) -> None:
 def _show(results: list["Result"], project_url: str) -> None:
     from finrag.cli.verdicts import styled_label
 
-    table = Table("#", "Question and answer", "Figures", "Diagnosis", box=box.SIMPLE_HEAD, leading=1)
+    table = Table(
+        "#", Column("Question and answer", overflow="fold"), "Figures", "Diagnosis", box=box.SIMPLE_HEAD, leading=1
+    )
     for number, result in enumerate(results, 1):
         figures, diagnosis = (result.evaluation.by_name[name] for name in ("figures", "diagnosis"))
         text = Text.assemble(("PLANTED FAULT " * result.planted, "magenta"), (result.question, "bold"), "\n")

@@ -1,6 +1,7 @@
 """`finrag replay`."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
@@ -48,6 +49,7 @@ def replay(
     as_json: options.Json = False,
 ) -> None:
     """Replay golden cases. Exit 1 on a regression or, with no baseline, on any failure; 3 if the run broke."""
+    from finrag.files.text import make_folder
     from finrag.replay import Baseline, Gate, load_cases, prepare_collection, run_cases
     from finrag.replay.datasets import dataset_name, select_cases
     from finrag.replay.gate import baseline_for
@@ -65,7 +67,7 @@ def replay(
     cases = select_cases(every_case, only or ())
     accepted = baseline_for(every_case, baseline, updating=update_baseline) if baseline else None
     folder = out or settings.home / "replays" / name
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     if not (target or collection):
         settings = prepare_collection(settings, every_case, filings or ())
     with _progress() as progress:
@@ -98,6 +100,8 @@ def _report(gate: "Gate", name: str, folder: Path, *, as_json: bool) -> None:
         for result in gate.run.shown:
             print_json(case_row(gate, result))
         print_json(gate.summary())
+        for reason, count in Counter(one.reason for one in gate.run.shown if one.status == "error").most_common(5):
+            complain(f"{reason} (cases: {count})")
     else:
         show_replay(gate)
     for problem in gate.run.problems:

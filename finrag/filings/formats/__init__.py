@@ -19,7 +19,7 @@ def read_layout(path: Path, parser: str = "pdfium") -> Layout:
     """Raises InputError, with the file's name and the cause, for whatever cannot be read."""
     try:
         if path.exists() and not path.is_file():
-            raise InputError(f"{path.name} is not a regular file.")
+            raise InputError(f"{path} is {'a folder, not a file' if path.is_dir() else 'not a regular file'}.")
         with path.open("rb") as file:
             is_pdf = _is_pdf(file.read(1024))
         _check_size(path, MAX_PDF_BYTES if is_pdf else MAX_TEXT_BYTES)

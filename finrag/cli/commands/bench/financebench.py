@@ -60,6 +60,7 @@ def financebench(
     from finrag.benchmarks.financebench.runner import prepare, run_cases
     from finrag.benchmarks.financebench.runs import answering_runs, retrieval_runs
     from finrag.engine import FilingQueryEngine
+    from finrag.files.text import make_folder
     from finrag.settings import load_settings
 
     if retrieval_only and models:
@@ -70,7 +71,7 @@ def financebench(
     runs = retrieval_runs(chosen) if retrieval_only else answering_runs(answerers, chosen, settings)
     dataset = read_dataset(folder, questions)
     dataset = replace(dataset, cases=dataset.cases[:limit])
-    _make_folder(target)
+    make_folder(target)
     if collection is None:
         settings = own_collection(settings, "financebench", folder, dataset.pdfs)
 
@@ -97,13 +98,6 @@ def financebench(
 
 def _split(values: Sequence[str] | None) -> list[str]:
     return [part.strip() for value in values or () for part in value.split(",") if part.strip()]
-
-
-def _make_folder(path: Path) -> None:
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot keep results in {path}: {error.strerror}. Give --out a folder.") from error
 
 
 def _report(title: str, results: Sequence["Result"], setup: dict[str, Any], *, as_json: bool) -> None:

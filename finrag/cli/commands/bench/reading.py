@@ -8,6 +8,7 @@ import typer
 
 from finrag.cli import options
 from finrag.cli.output import out, print_json
+from finrag.errors import InputError
 from finrag.settings import load_settings
 
 if TYPE_CHECKING:
@@ -43,6 +44,8 @@ def reading(paths: Paths, truths: Truths = None, parser: options.Parser = None, 
         print_json({"covers_agree": covers, "covers": with_truth, "reports_complete": complete, "reports": reports})
     else:
         out.print(f"Covers agree in {covers} of {with_truth}; all three statements in {complete} of {reports} reports.")
+    if any(result.error for result in readings):
+        raise typer.Exit(InputError.exit_code)
 
 
 def _tally(verdicts: Iterable[bool | None]) -> tuple[int, int]:

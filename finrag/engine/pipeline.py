@@ -149,4 +149,5 @@ def _in_turn(rankings: Sequence[Sequence[Passage]]) -> list[Passage]:
 
 
 def _distinct(passages: Sequence[Passage]) -> tuple[Passage, ...]:
-    return tuple({passage.id or passage.text: passage for passage in passages}.values())
+    """An id is not enough: two hops may each have merged one chunk with a different neighbour."""
+    return tuple({(passage.id, passage.text): passage for passage in passages}.values())

@@ -4,6 +4,7 @@ import asyncio
 import json
 import socket
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, given, strategies
@@ -16,6 +17,7 @@ from finrag.errors import InputError
 from finrag.ingest import ingest
 from finrag.monitor import annotate, annotate_spans
 from finrag.tracing.phoenix import Phoenix
+from finrag_evals import Passage
 
 REVENUE = "What was Apple's revenue in FY2024?"
 
@@ -117,6 +119,15 @@ def test_the_guard_retries_once_and_then_refuses(engine, second, refused):
     assert (answer.refused, second in answer.text) == (refused, not refused)
     assert "FY2022" in model.objections[1]
     assert [span.kind for span in engine.tracing.take(answer.trace_id)].count("GUARDRAIL") == 2
+
+
+def test_composing_keeps_what_each_hop_merged_into_the_same_chunk(engine):
+    where = {"document": "apple.pdf", "page_index": 3, "issuer": "Apple Inc."}
+    sentences = ["Revenue was $300 million in fiscal 2025.", "Revenue was $200 million in fiscal 2024."]
+    found = [Passage(f"{sentence} Sales are seasonal.", where, "one chunk") for sentence in sentences]
+    retriever = SimpleNamespace(search=lambda *_: [found.pop()])
+    answer = replace(engine.pipeline, retriever=retriever).ask("How did Apple's revenue change from FY2024 to FY2025?")
+    assert answer.value == 100_000_000, answer.text
 
 
 @pytest.mark.parametrize("question", [" ", "Why? " * 2000])

@@ -13,6 +13,9 @@ from finrag.settings import load_settings
 
 pytest_plugins = ["tests.model_server", "tests.ray_cluster", "tests.workplace"]
 
+# For the whole process, not in a fixture: DeepEval reads these again at exit, and would then send telemetry.
+os.environ.update(DEEPEVAL_TELEMETRY_OPT_OUT="1", DEEPEVAL_UPDATE_WARNING_OPT_IN="0")
+
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 KEPT_VARIABLES = ("FINRAG_CACHE", "FINRAG_TEST_HOME")
 

@@ -8,8 +8,6 @@ from finrag.tracing import Tracing
 from finrag.tracing.phoenix import Phoenix
 from finrag_evals import Passage
 
-# For the whole process, and never undone: DeepEval reads these again when it flushes its telemetry at exit.
-os.environ.update(DEEPEVAL_TELEMETRY_OPT_OUT="1", DEEPEVAL_UPDATE_WARNING_OPT_IN="0")
 os.environ.pop("CONFIDENT_API_KEY", None)
 
 DOCS = Path(__file__).parents[2] / "docs"

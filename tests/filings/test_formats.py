@@ -1,6 +1,8 @@
 """Formats and encodings are told from the content, and what cannot be read is named."""
 
 import gzip
+from email.message import EmailMessage
+from email.policy import SMTP
 
 import pytest
 
@@ -98,3 +100,15 @@ def test_an_oversized_file_is_refused(read, monkeypatch):
 
     with pytest.raises(InputError, match="too large"):
         read(TYPED)
+
+
+@pytest.mark.parametrize("transfer", ["quoted-printable", "base64"])
+def test_a_page_saved_as_one_file_is_read_like_the_page(read, transfer):
+    archive = EmailMessage(policy=SMTP)
+    archive["From"], archive["Subject"] = "Saved by Blink", "A title that is folded " * 5
+    archive.make_related()
+    for page in ("<html><body><iframe></iframe></body></html>", SAMPLE):
+        archive.add_related(page, subtype="html", cte=transfer)
+    archive.add_related(b"\x89PNG" * 9000, "image", "png")
+
+    assert read(archive.as_bytes()).sections == read(SAMPLE).sections

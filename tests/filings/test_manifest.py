@@ -85,3 +85,10 @@ def test_the_reading_benchmark_counts_wrong_covers_and_unreadable_files_as_misse
     rows = cli("bench", "reading", SAMPLES, "empty.html", "--truth", truth, "--json").rows
 
     assert rows[-1] == {"covers_agree": 1, "covers": 3, "reports_complete": 3, "reports": 4}
+
+
+def test_folders_tell_files_of_one_name_apart(manifest):
+    rows = read_manifest(manifest("file,issuer\nC:\\old\\Pear\\10-k.pdf,Pear\nfig/10-k.pdf,Fig\n"))
+
+    found = [rows.overrides_for(Path("new", folder, "10-k.pdf")) for folder in ("pear", "fig", "plum")]
+    assert found == [{"issuer": "Pear"}, {"issuer": "Fig"}, {}]

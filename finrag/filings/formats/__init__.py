@@ -9,7 +9,9 @@ from finrag.filings.formats.submission import is_submission, read_submission
 from finrag.filings.layout import Layout
 from finrag.filings.pdf import read_pdf
 
-SUFFIXES = frozenset((".pdf", ".htm", ".html", ".xhtml", ".txt", ".text", ".md", ".markdown", ".nc", ".sgml"))
+SUFFIXES = frozenset(
+    (".pdf", ".htm", ".html", ".xhtml", ".mht", ".mhtml", ".txt", ".text", ".md", ".markdown", ".nc", ".sgml")
+)
 """The files of a folder that are worth opening. A file that is named outright may have any name."""
 MAX_PDF_BYTES = 500 * 2**20
 MAX_TEXT_BYTES = 250 * 2**20

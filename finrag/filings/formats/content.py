@@ -1,5 +1,6 @@
 """What a file that is not a PDF holds: HTML, Markdown, plain text, or nothing that finrag reads."""
 
+import email
 import re
 import unicodedata
 
@@ -16,6 +17,7 @@ _SIGNATURES = {
     b"PK\x03\x04": "a ZIP archive or an Office file; unpack it or save it as PDF",
     b"\xd0\xcf\x11\xe0": "an Office file; save it as PDF",
     b"{\\rtf": "an RTF file; save it as PDF",
+    b"bplist00": "a Safari web archive; save it as Page Source or PDF",
     b"\x1f\x8b": "compressed with gzip; unpack it",
     b"\x89PNG": "an image; run OCR on it",
     b"\xff\xd8\xff": "an image; run OCR on it",
@@ -23,6 +25,7 @@ _SIGNATURES = {
     b"II*\x00": "an image; run OCR on it",
 }
 _SAMPLE = 8192
+_WEB_ARCHIVE = re.compile(rb"(?i)(?:[\w-]+:.*\n(?:[ \t].*\n)*){0,20}?content-type: *multipart/")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f\ufffd]")
 _CHARSET = re.compile(rb"""(?i)<(?:meta|\?xml)[^>]{0,200}(?:charset|encoding)=["']?([\w-]{1,30})""")
 _HTML = re.compile(r"(?i)<(?:!doctype\s+html|html|head|body|div|p|font|span|h[1-6]|tr)[\s>]")
@@ -39,7 +42,7 @@ def text_of(data: bytes, name: str) -> str:
     for signature, what in _SIGNATURES.items():
         if data.startswith(signature):
             raise InputError(f"{name} is {what} first.")
-    text = unicodedata.normalize("NFC", _decode(data))
+    text = unicodedata.normalize("NFC", _decode(_page_in(data, name) if _WEB_ARCHIVE.match(data) else data))
     if not text.strip():
         raise InputError(f"{name} is empty.")
     sample = text[:_SAMPLE]
@@ -65,6 +68,15 @@ def _read_markup(html: str, name: str) -> Layout:
         return read_html(html, read_pre=read_plain_text)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
+
+
+def _page_in(archive: bytes, name: str) -> bytes:
+    """The largest page of what a browser or Word saves as one file, since a viewer puts the filing in a frame."""
+    parts = email.message_from_bytes(archive).walk()
+    pages = [part.get_payload(decode=True) for part in parts if "html" in part.get_content_subtype()]
+    if page := max((page for page in pages if isinstance(page, bytes)), key=len, default=None):
+        return page
+    raise InputError(f"{name} is a web archive with no page in it. Save the page again, as HTML.")
 
 
 def _decode(data: bytes) -> str:

@@ -3,11 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from finrag.files.csv import as_typed
 from finrag.files.records import Record
 from finrag_evals import Episode, Gold, to_passages
 from finrag_evals.episode import Citation
 
-ANSWER_FIELDS = ("id", "question", "answer", "contexts", "context", "expected")
+OTHER_NAMES = {
+    "question": ("query", "input", "user_input"),
+    "answer": ("response", "actual_output", "output"),
+    "contexts": ("retrieved_contexts", "retrieval_context", "context"),
+    "expected": ("expected_answer", "expected_output", "ground_truth", "reference"),
+}
+"""What Ragas, DeepEval and Phoenix call these fields."""
+ANSWER_FIELDS = ("id", *OTHER_NAMES, *(name for names in OTHER_NAMES.values() for name in names))
 
 
 def answer_id(record: Record) -> str | int | float:
@@ -18,12 +26,12 @@ def answer_id(record: Record) -> str | int | float:
 
 def answer_episode(record: Record) -> Episode:
     """Read a row. `citations`, `refused`, `unreadable` and `trace` are used where they look as finrag exports them."""
-    field = "contexts" if "contexts" in record.fields else "context"
+    record = record.renamed(OTHER_NAMES)
     try:
-        passages = to_passages(record.items(field))
+        passages = to_passages(record.items("contexts"))
     except ValueError as error:
-        raise record.error(str(error), field) from error
-    expected = record.text("expected", "").strip()
+        raise record.error(str(error), "contexts") from error
+    expected = as_typed(record.text("expected", "").strip())
     refused, unreadable = record.fields.get("refused"), record.fields.get("unreadable")
     return replace(
         _trace(record),

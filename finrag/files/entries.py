@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Collection, Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from finrag.files.csv import CsvError, field_name, read_rows
 
 _BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]+|(?:#|//).*)*+")
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
 
@@ -42,7 +44,7 @@ def _json_values(text: str, expected: Collection[str]) -> Iterator[tuple[int, An
                 yield at, _json_fault(error)
                 end = _resume(text, at)
         else:
-            if isinstance(value, list) and all(isinstance(item, dict) for item in value):
+            if isinstance(value, list) and all(isinstance(item, dict | str) for item in value):
                 yield from _array_values(text, at)
             elif (key := _wrapped_list(value, expected)) and (opening := _list_opening(key).search(text, at, end)):
                 items = _array_values(text, opening.end() - 1)
@@ -131,6 +133,27 @@ def yaml_entries(text: str, expected: Collection[str]) -> Iterator[Entry]:
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         yield mark.line + 1 if mark else 1, Fault(f"not valid YAML ({getattr(error, 'problem', 'unreadable')})")
+
+
+def lines_or_csv_entries(text: str, expected: Collection[str]) -> Iterator[Entry]:
+    """Without a header, each line is one text, whatever its commas. A spreadsheet may have put it in quotes."""
+    if _has_header(text, expected):
+        yield from csv_entries(text, expected)
+        return
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if quoted := _QUOTED.fullmatch(line):
+            yield number, quoted[1].replace('""', '"')
+        elif line and not line.startswith("#"):
+            yield number, line
+
+
+def _has_header(text: str, expected: Collection[str]) -> bool:
+    """A row that names a known field or, on the first line, several cells that are too short for a sentence."""
+    with suppress(CsvError, StopIteration):
+        (_, likeliest), (_, first) = next(read_rows(text, expected)), next(read_rows(text))
+        short_cells = len(first) > 1 and all(len(cell.split()) <= 3 and "?" not in cell for cell in first)
+        return short_cells or any(field_name(heading) in expected for heading in likeliest)
+    return False
 
 
 def csv_entries(text: str, expected: Collection[str]) -> Iterator[Entry]:

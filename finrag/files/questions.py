@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from finrag.files.answers import answer_id
+from finrag.errors import InputError
+from finrag.files.answers import OTHER_NAMES, answer_id
 from finrag.files.records import read_records
 
 
@@ -16,5 +17,9 @@ class Question:
 
 def read_questions(path: Path) -> list[Question]:
     """All of the rows, so that a faulty one is found before any is asked."""
-    records = read_records(path, ("id", "question", "kind"))
+    other_names = {"question": (*OTHER_NAMES["question"], "questions")}
+    fields = ("id", "kind", "question", *other_names["question"])
+    records = [record.renamed(other_names) for record in read_records(path, fields, bare="question")]
+    if not records:
+        raise InputError(f"{path} holds no questions.")
     return [Question(answer_id(row), row.text("question"), row.text("kind", "").lower() or None) for row in records]

@@ -4,13 +4,13 @@ import json
 import re
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from finrag.errors import InputError
 from finrag.files.csv import field_name
-from finrag.files.entries import Entry, Fault, csv_entries, json_entries, yaml_entries
+from finrag.files.entries import Entry, Fault, csv_entries, json_entries, lines_or_csv_entries, yaml_entries
 from finrag.files.text import read_text, to_text
 
 if TYPE_CHECKING:
@@ -45,6 +45,15 @@ class Record:
         where = f", field {field!r}" if field else ""
         return InputError(f"{self.source}, line {self.line}{where}: {problem.rstrip('.')}.")
 
+    def renamed(self, other_names: Mapping[str, Collection[str]]) -> Self:
+        """Each field that is absent is taken from the first of its other names that is present."""
+        found = {
+            name: self.fields[other]
+            for name, others in other_names.items()
+            if (other := next((other for other in others if other in self.fields), None))
+        }
+        return replace(self, fields={**found, **self.fields})
+
     def text(self, field: str, default: str | None = None) -> str:
         """A field as text. Without a default, it is required."""
         value = self.fields.get(field, default)
@@ -74,16 +83,24 @@ class Record:
 
 
 def read_records(
-    path: Path, expected: Collection[str] = (), on_error: Callable[[InputError], None] | None = None
+    path: Path,
+    expected: Collection[str] = (),
+    on_error: Callable[[InputError], None] | None = None,
+    *,
+    bare: str | None = None,
 ) -> list[Record]:
     """Read every record of a file, or of standard input for `-`.
 
     `expected` names the usual fields, by which a header is found below a title, and a list inside a wrapper
     such as `{"cases": [...]}`. A row that cannot be read raises InputError or, with `on_error`, goes there.
+    With `bare`, the file may be a mere list of that field: lines with no header, or strings in JSON or YAML.
     """
     source = "standard input" if path == STANDARD_INPUT else str(path)
     records = []
-    for line, value in _entries(_read(path, source), path.suffix.lower(), expected):
+    for line, value in _entries(_read(path, source), path.suffix.lower(), expected, bare):
+        if bare and isinstance(value, str):
+            records.append(Record(source, line, {bare: value}))
+            continue
         if isinstance(value, dict):
             fields = {field_name(str(name)): item for name, item in value.items() if item is not None}
             records.append(Record(source, line, fields, value))
@@ -112,14 +129,15 @@ def _unfenced(text: str) -> str:
     return text[opening.end() :].rstrip().removesuffix("```") if opening else text
 
 
-def _entries(text: str, suffix: str, expected: Collection[str]) -> Iterator[Entry]:
+def _entries(text: str, suffix: str, expected: Collection[str], bare: str | None) -> Iterator[Entry]:
+    table_entries = lines_or_csv_entries if bare else csv_entries
     if suffix in (".yaml", ".yml"):
         return yaml_entries(text, expected)
     if suffix in (".csv", ".tsv"):
-        return csv_entries(text, expected)
+        return table_entries(text, expected)
     if suffix in (".json", ".jsonl", ".ndjson") or _JSON_OPENING.match(text[:10_000]):
         return json_entries(text, expected)
-    return (yaml_entries if _YAML_OPENING.match(text[:10_000]) else csv_entries)(text, expected)
+    return (yaml_entries if _YAML_OPENING.match(text[:10_000]) else table_entries)(text, expected)
 
 
 def _literal(text: str) -> Any:

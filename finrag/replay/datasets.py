@@ -9,8 +9,9 @@ from pathlib import Path
 from rapidfuzz import fuzz, process
 
 from finrag.errors import InputError
+from finrag.files import answers
 from finrag.files.bundled import bundled
-from finrag.files.csv import field_name
+from finrag.files.csv import as_typed, field_name
 from finrag.files.records import Record, read_records
 from finrag.files.text import read_text, write_text
 from finrag.replay.cases import Case
@@ -20,8 +21,8 @@ BUNDLED_NAME = "golden"
 _IN_A_FOLDER = "cases.jsonl"
 _LISTS = ("evidence", "hops", "tags", "must_cite")
 OTHER_NAMES = {
-    "question": ("query", "input", "user_input"),
-    "expected": ("expected_answer", "expected_output", "ground_truth", "reference", "answer"),
+    "question": answers.OTHER_NAMES["question"],
+    "expected": (*answers.OTHER_NAMES["expected"], "answer"),
     "expect_refusal": ("expected_refusal", "should_refuse"),
     "document_type": ("doc_type",),
 }
@@ -92,10 +93,9 @@ def select_cases(cases: Sequence[Case], wanted: Collection[str]) -> list[Case]:
 
 
 def _case(record: Record) -> Case:
-    fields = dict(record.fields)
-    for name, others in OTHER_NAMES.items():
-        if name not in fields and (other := next((other for other in others if other in fields), None)):
-            fields[name] = fields[other]
+    fields = dict(record.renamed(OTHER_NAMES).fields)
+    if isinstance(expected := fields.get("expected"), str):
+        fields["expected"] = as_typed(expected)
     for name in _LISTS:
         if isinstance(value := fields.get(name), str) and value.lstrip().startswith(("[", "{")):
             if (items := record.items(name)) == [value]:

@@ -6,8 +6,10 @@ import pytest
 from finrag.errors import InputError
 from finrag.files.answers import ANSWER_FIELDS, answer_episode
 from finrag.files.csv import write_csv
+from finrag.files.questions import read_questions
 from finrag.files.records import read_records
 from finrag.files.text import replacing
+from finrag_evals import Gold, evaluate
 
 ROWS = [{"id": "007", "answer": "€46.20, “net”"}, {"id": "b", "answer": "No"}]
 JSONL = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
@@ -102,3 +104,59 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     with pytest.raises(OSError, match="No space"):
         fill_the_disk()
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["user_input,response,retrieved_contexts,reference", "Input,Actual output,Retrieval context,Expected output"],
+)
+def test_other_tools_names_for_the_fields(read, header):
+    [record] = read("a.csv", f"{header}\nWhy?,Rates.,['Rates rose.'],Costs")
+    episode = answer_episode(record)
+    assert (episode.question, episode.answer, episode.gold) == ("Why?", "Rates.", Gold("Costs"))
+    assert [passage.text for passage in episode.passages] == ["Rates rose."]
+
+
+@pytest.mark.parametrize(
+    ("saved", "right", "wrong"),
+    [
+        ("3.91035E+11", "$391,035,123,456", "$391,135 million"),
+        ("3,91035E+11", "$391,035 million", "$3 billion"),
+        ("1.23457E+13", "12,345,678 million", "11"),
+        ("2.5e-03", "0.0025", "2.5"),
+        ("391\u202f035", "391,035", "391"),
+    ],
+)
+def test_an_expected_number_as_a_spreadsheet_saves_it(read, saved, right, wrong):
+    records = read("a.csv", f"answer;expected\nIt was {right}.;{saved}\nIt was {wrong}.;{saved}")
+    labels = [evaluate(answer_episode(record)).by_name["correctness"].label for record in records]
+    assert labels == ["correct", "incorrect"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "# Mine\nRevenue, in 2024?\n\nWho audits it?\n"),
+        ("a.csv", '"Revenue, in 2024?"\nWho audits it?\n'),
+        ("a.csv", 'Questions\n"Revenue, in 2024?"\nWho audits it?\n'),
+        ("a.csv", "ID;Query\n1;Revenue, in 2024?\n2;Who audits it?\n"),
+        ("a.json", '["Revenue, in 2024?", "Who audits it?"]'),
+        ("a.txt", "- Revenue, in 2024?\n- Who audits it?\n"),
+    ],
+)
+def test_a_plain_list_of_questions(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert [question.text for question in read_questions(tmp_path / name)] == ["Revenue, in 2024?", "Who audits it?"]
+
+
+@pytest.mark.parametrize("text", ["", "id,question\n"])
+def test_a_file_without_questions_is_refused(tmp_path, text):
+    (tmp_path / "a.csv").write_text(text)
+    with pytest.raises(InputError, match="holds no questions"):
+        read_questions(tmp_path / "a.csv")
+
+
+def test_a_table_with_unknown_headings_is_not_taken_for_a_list(tmp_path):
+    (tmp_path / "a.csv").write_text("No,Prompt\n1,Who audits it?\n")
+    with pytest.raises(InputError, match="'question': missing; the row has no, prompt"):
+        read_questions(tmp_path / "a.csv")

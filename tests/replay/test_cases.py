@@ -139,3 +139,7 @@ def test_opens_cases_of_version_1():
     full, refusal, other = load_cases(path)
     assert (full, refusal) == (Case(**FULL), Case(**REFUSAL))
     assert {"version": 1, **other.to_json()} == json.loads(path.read_text().splitlines()[-1])
+
+
+def test_a_long_number_that_excel_shortened_keeps_its_size(load):
+    assert load("question,expected\nRevenue?,3.91035E+11", "a.csv")[0].expected == "391,035 million"

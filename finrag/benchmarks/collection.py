@@ -29,8 +29,7 @@ def own_collection(settings: Settings, benchmark: str, folder: Path, files: Iter
     name = f"{benchmark}-{hashlib.sha256(identity).hexdigest()[:8]}"
     settings = settings.model_copy(update={"collection": name, "embed": embed})
     with FilingIndex(settings) as index:
-        for document in index.catalog().filings.keys() - {file.name for file in files}:
-            index.remove(document)
+        index.keep_only(file.name for file in files)
     return settings
 
 

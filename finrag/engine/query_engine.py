@@ -58,13 +58,8 @@ class FilingQueryEngine(BaseQueryEngine):
         """Answer a question. With a `kind` (number, name, names or boolean), the answer's `typed` is of that kind."""
         if kind is not None and kind not in list(Kind):
             raise InputError(f"The kind of answer must be one of {', '.join(Kind)}, not {kind!r}.")
-        self.require_filings()
+        self.index.require_filings()
         return self.pipeline.ask(question, None if kind is None else Kind(kind))
-
-    def require_filings(self) -> None:
-        """Raise InputError if there is nothing to answer from."""
-        if not self.index.catalog().filings:
-            raise InputError(f"The collection {self.settings.collection!r} is empty. Add filings with `finrag ingest`.")
 
     def close(self) -> None:
         """Send the remaining spans and release the database."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 import sqlalchemy as sa
 
+from finrag.errors import InputError
 from finrag.index import schema, writes
 from finrag.index.catalog import Catalog, IndexedFiling, read_catalog
 from finrag.index.chunks import storable
@@ -15,7 +16,7 @@ from finrag.index.database import open_database, transaction
 from finrag.index.embedders import NONE, Vector, choose_embedder, make_embedder
 from finrag.index.outline import Outline
 from finrag.index.prepared import PreparedFiling
-from finrag.index.scope import Scope
+from finrag.index.scope import Scope, StoredChunk
 from finrag.index.vectors import Batch, embed_batch, text_to_embed
 from finrag.parallel import parallel_map
 from finrag.services import database_url
@@ -56,6 +57,16 @@ class FilingIndex:
     def filings(self) -> list[IndexedFiling]:
         return list(self.catalog().filings.values())
 
+    def require_filings(self) -> None:
+        """Raise InputError if the collection is empty."""
+        if not self.catalog().filings:
+            raise InputError(f"The collection {self.settings.collection!r} is empty. Add filings with `finrag ingest`.")
+
+    def chunks(self, document: str) -> list[StoredChunk]:
+        """All of a filing, in reading order."""
+        with self.scope([document]) as scope:
+            return list(scope.fetch(range(scope.size)).values())
+
     def embedder(self) -> str:
         """The name of the embedder in use. Raises InputError if the settings ask for another than the collection's."""
         return self._embedder(self.catalog())
@@ -73,6 +84,11 @@ class FilingIndex:
         with transaction(self._engine) as connection:
             writes.lock_collection(connection, self._collection)
             return writes.delete_filings(connection, self._collection, [document]) > 0
+
+    def keep_only(self, documents: Iterable[str]) -> None:
+        """Remove every other filing."""
+        for document in self.catalog().filings.keys() - set(documents):
+            self.remove(document)
 
     def count_missing(self) -> int:
         """How many chunks `embed_missing` has to do."""

@@ -99,8 +99,7 @@ def _identities(metadata: Metadata) -> set[str]:
 
 
 def _stored_text(filing: IndexedFiling, index: FilingIndex) -> _Text:
-    with index.scope([filing.document]) as scope:
-        return _Text.of(list(scope.fetch(range(scope.size)).values()), filing.metadata)
+    return _Text.of(index.chunks(filing.document), filing.metadata)
 
 
 def _covers(ours: frozenset[object], theirs: frozenset[object]) -> bool:

@@ -52,8 +52,7 @@ def _ingest_only(filings: Sequence[Path], settings: Settings) -> None:
             log.info("Ingested %s.", outcome.document)
         given.add(outcome.document)
     with FilingIndex(settings) as index:
-        for document in index.catalog().filings.keys() - given:
-            index.remove(document)
+        index.keep_only(given)
 
 
 class Corpus:
@@ -85,8 +84,7 @@ class Corpus:
                 yield passage
 
     def _read(self, document: str) -> list[tuple[str, Passage]]:
-        with self._index.scope([document]) as scope:
-            chunks = scope.fetch(range(scope.size)).values()
+        chunks = self._index.chunks(document)
         return [(chunk.text.replace(",", "").replace(".", ""), Passage(chunk.text, chunk.metadata)) for chunk in chunks]
 
 

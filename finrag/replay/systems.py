@@ -75,7 +75,7 @@ def open_system(settings: Settings, target: "str | Target | FilingQueryEngine | 
 
 
 def _of_engine(engine: "FilingQueryEngine") -> System:
-    engine.require_filings()
+    engine.index.require_filings()
     setup = {name: getattr(engine.settings, name) for name in _ENGINE_SETTINGS} | {"embed": engine.index.embedder()}
 
     def answer(question: str, root: OpenSpan) -> None:

@@ -23,7 +23,7 @@ class Attempt:
 
 def answer_all(engine: FilingQueryEngine, questions: Iterable[Question]) -> Iterator[Attempt]:
     """A question that fails stops no other."""
-    engine.require_filings()
+    engine.index.require_filings()
     sha1s = {filing.document: filing.sha1 for filing in engine.index.filings()}
     for question in questions:
         try:

@@ -45,5 +45,4 @@ def given_passages(index: FilingIndex, case: Case, mode: Mode) -> list[Passage] 
 
 
 def _chunks(index: FilingIndex, documents: Sequence[str]) -> list[Passage]:
-    with index.scope(documents) as scope:
-        return [Passage(chunk.text, chunk.metadata, chunk.id) for chunk in scope.fetch(range(scope.size)).values()]
+    return [Passage(chunk.text, chunk.metadata, chunk.id) for document in documents for chunk in index.chunks(document)]

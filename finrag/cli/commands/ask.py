@@ -48,7 +48,7 @@ def ask(
     from finrag.engine import FilingQueryEngine
 
     with FilingQueryEngine(settings) as engine:
-        engine.require_filings()
+        engine.index.require_filings()
         say(f"Answering with {'the reader (no model)' if settings.llm is None else settings.llm}.")
         last, exit_code = _ask_all(engine, questions, kind, as_json=as_json, in_batch=bool(batch))
         if last and settings.trace:

@@ -83,20 +83,16 @@ class Library:
 
     def mentioned(self, issuer: str, items: Iterable[Item]) -> set[Item]:
         """Those of the items that any of the issuer's filings names, anywhere."""
-        texts = (chunk.text for filing in self.of_issuer(issuer) for chunk in self._chunks(filing.document))
+        texts = (chunk.text for filing in self.of_issuer(issuer) for chunk in self._index.chunks(filing.document))
         return {mention.item for text in texts for mention in vocabulary().find(text)}.intersection(items)
 
     def _read(self, document: str) -> list[Fact]:
         filing = next(filing for filing in self.filings if filing.document == document)
         candidates = defaultdict(list)
-        for chunk in self._chunks(document):
+        for chunk in self._index.chunks(document):
             for fact in _facts_in(chunk, filing) if chunk.metadata.get("statement") else ():
                 candidates[fact.key].append(fact)
         return list(filter(None, map(_undisputed, candidates.values())))
-
-    def _chunks(self, document: str) -> list[StoredChunk]:
-        with self._index.scope([document]) as scope:
-            return list(scope.fetch(range(scope.size)).values())
 
 
 def _facts_in(chunk: StoredChunk, filing: IndexedFiling) -> Iterator[Fact]:

@@ -34,10 +34,8 @@ class Generated:
 
 def generate(index: FilingIndex, seed: int, count: int = 30, subset: int = 5, trap_share: float = 0.2) -> Generated:
     """Up to `count` cases on up to `subset` filings, spread evenly over the forms of question."""
-    collection = index.settings.collection
-    if not index.filings():
-        raise InputError(f"The collection {collection!r} is empty. Add filings with `finrag ingest`.")
-    library = Library(index)
+    index.require_filings()
+    library, collection = Library(index), index.settings.collection
     picked = list(islice(_with_facts(library, seed), subset))
     if not picked:
         raise InputError(f"No filing in {collection!r} has an issuer and dated statements. See `finrag filings`.")

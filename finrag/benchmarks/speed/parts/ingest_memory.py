@@ -59,8 +59,7 @@ def _ingest_peak(manifest: Path, settings: Settings) -> float:
             with psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=output) as ingest:
                 peak = peak_megabytes(ingest)
         finally:
-            for filing in index.filings():
-                index.remove(filing.document)
+            index.keep_only(())
     if ingest.returncode:
         raise MissingInputError(f"The ingest failed. {last_words(log.read_text(errors='replace'))}.")
     return peak

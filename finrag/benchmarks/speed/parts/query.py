@@ -85,8 +85,7 @@ def _engine(settings: Settings, prepared: PreparedFiling, copies: int) -> Iterat
             engine.index.embed_missing()
             yield engine
         finally:
-            for filing in engine.index.filings():
-                engine.index.remove(filing.document)
+            engine.index.keep_only(())
 
 
 def _renamed(metadata: Metadata, issuer: str) -> Metadata:

@@ -16,6 +16,7 @@ from finrag.errors import FinragError, InputError, ServiceError
 from finrag.index import FilingIndex
 from finrag.index.database import open_database, transaction
 from finrag.index.embedders import choose_embedder, make_embedder
+from finrag.messages import counted
 from finrag.models import open_model
 from finrag.parallel import Pool
 from finrag.settings import Settings
@@ -86,7 +87,7 @@ def _collection(settings: Settings) -> str:
         count, missing = len(index.filings()), index.count_missing()
     if not count:
         raise _NeedsAttentionError(f"{settings.collection} is empty. Add filings with `finrag ingest PATH`.")
-    message = f"{settings.collection} has {count:,} filing{'s' * (count > 1)}."
+    message = f"{settings.collection} has {counted(count, 'filing')}."
     if missing:
         raise _NeedsAttentionError(f"{message} {missing:,} chunks lack vectors; any `finrag ingest` adds them.")
     return message

@@ -7,9 +7,9 @@ from finrag.ablation.advice import Recommendation
 from finrag.ablation.study import Study
 from finrag.ablation.trials import LOWER_IS_BETTER, Trial
 from finrag.errors import FinragError
+from finrag.messages import first_few
 
 SMALLEST_GAIN = 0.02
-_IDS_SHOWN = 3
 
 Outcome = Literal["confirmed", "rejected", "untried", "error"]
 
@@ -44,4 +44,4 @@ def _movement(measure: str, before: Trial, after: Trial) -> tuple[float, str]:
 
 
 def _listed(ids: list[str]) -> str:
-    return f"{len(ids)} ({', '.join(ids[:_IDS_SHOWN])}{', ...' * (len(ids) > _IDS_SHOWN)})" if ids else "0"
+    return f"{len(ids)} ({first_few(ids)})" if ids else "0"

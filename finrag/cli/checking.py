@@ -13,6 +13,7 @@ from finrag.cli.verdicts import verdict_lines
 from finrag.errors import FinragError, InputError
 from finrag.files.answers import ANSWER_FIELDS, answer_episode, answer_id
 from finrag.files.records import Record, read_records
+from finrag.messages import counted
 from finrag_evals import Annotation, Evaluation, Evaluator, evaluate
 
 ERRORS_SHOWN = 20
@@ -65,7 +66,7 @@ def _as_json(annotation: Annotation) -> dict[str, Any]:
 
 
 def _summary(checked: int, counts: Counter[tuple[str, str]]) -> str:
-    parts = [f"Checked {checked} answer{'s' * (checked != 1)}."]
+    parts = [f"Checked {counted(checked, 'answer')}."]
     for name in ("figures", "correctness"):
         labels = [f"{count} {label}" for (of, label), count in counts.most_common() if of == name]
         if labels:

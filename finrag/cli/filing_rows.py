@@ -31,7 +31,3 @@ def period_of(metadata: Metadata) -> str:
     if not metadata.fiscal_year:
         return ""
     return (f"Q{metadata.fiscal_quarter} " if metadata.fiscal_quarter else "") + f"FY{metadata.fiscal_year}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

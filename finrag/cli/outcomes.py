@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from finrag.cli.output import complain, out, print_json, say
 from finrag.cli.verdicts import verdict_lines
+from finrag.messages import counted
 from finrag.monitor import Outcome, Summary, Verdict
 from finrag.tracing.phoenix.configs import span_filters
 
@@ -45,7 +46,7 @@ class Display:
             return
         traces = counts.pop("traces")
         listed = ", ".join(f"{count:,} {status.replace('_', ' ')}" for status, count in counts.items() if count)
-        out.print(f"{traces:,} trace{'s' * (traces != 1)}: {listed}." if traces else "No new traces.", soft_wrap=True)
+        out.print(f"{counted(traces, 'trace')}: {listed}." if traces else "No new traces.", soft_wrap=True)
         for reason, count in self._reasons.most_common(REASONS_SHOWN):
             out.print(f"  {count:,} not evaluable: {reason}", soft_wrap=True)
         if counts["pending"]:

@@ -12,10 +12,10 @@ from finrag.filings.formats import MAX_PDF_BYTES, SUFFIXES, file_sha1
 from finrag.filings.overrides import Overrides
 from finrag.index import IndexedFiling, fingerprint
 from finrag.index.chunks import storable
+from finrag.messages import counted, first_few
 from finrag.settings import Settings
 
 _CLUTTER = (".", "~$", "__MACOSX")
-_NAMES_SHOWN = 3
 
 log = logging.getLogger(__name__)
 
@@ -87,8 +87,7 @@ def checked_sha1(path: Path) -> str:
 def _filings_in(folder: Path) -> list[Path]:
     files = list(_walk(folder))
     if others := [path.name for path in files if path.suffix.lower() not in SUFFIXES]:
-        shown = ", ".join(others[:_NAMES_SHOWN]) + ", ..." * (len(others) > _NAMES_SHOWN)
-        log.info("Passed over %d other file%s in %s: %s", len(others), "s" * (len(others) > 1), folder, storable(shown))
+        log.info("Passed over %s in %s: %s", counted(len(others), "other file"), folder, storable(first_few(others)))
     return [path for path in files if path.suffix.lower() in SUFFIXES]
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from finrag.errors import InputError
+from finrag.messages import counted
 from finrag.replay.baselines import VERSION, Baseline
 from finrag.replay.cases import Case
 from finrag.replay.results import CaseResult, Run
@@ -101,7 +102,3 @@ class Gate:
         if before.status == "skipped":
             return None if result.status == "skipped" else "new"
         return "fixed" if result.status == "passed" else "known" if result.status == "failed" else None
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

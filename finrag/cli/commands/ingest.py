@@ -12,6 +12,7 @@ import typer
 from finrag.cli import options
 from finrag.cli.output import complain, err, out, print_json, say, warn
 from finrag.errors import InputError
+from finrag.messages import counted
 from finrag.settings import load_settings
 
 if TYPE_CHECKING:
@@ -104,7 +105,7 @@ def _print(outcome: "Outcome", json: bool) -> None:
 
 
 def _sentences(outcome: "Outcome") -> Iterator[str]:
-    from finrag.cli.filing_rows import counted, kind_of, period_of
+    from finrag.cli.filing_rows import kind_of, period_of
 
     metadata = outcome.metadata
     parts = [metadata.issuer, kind_of(metadata), period_of(metadata), counted(outcome.pages or 0, "page")]

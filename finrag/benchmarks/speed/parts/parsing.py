@@ -14,6 +14,7 @@ from finrag.benchmarks.speed.made_up_report import write_report
 from finrag.errors import InputError
 from finrag.filings.pdf.files import count_pages
 from finrag.filings.reader import read_filing
+from finrag.messages import counted
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ def measure(inputs: Inputs) -> Iterator[Comparison]:
         pages.append(count_pages(path))
     if not pages:
         raise MissingInputError("None of the PDFs can be read.")
-    files = f"{len(pages)} PDF{'s' if pages[1:] else ''}" if inputs.paths else "a generated PDF"
+    files = counted(len(pages), "PDF") if inputs.paths else "a generated PDF"
     yield Comparison(f"finrag on {sum(pages):,} pages of {files}", ours, "pdfplumber", baseline, "CPU s")
 
 

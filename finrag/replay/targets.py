@@ -8,6 +8,7 @@ from typing import Any
 
 import httpx
 
+from finrag.addresses import http_address, may_use_proxy, without_secrets
 from finrag.errors import FinragError, InputError, ServiceError
 from finrag.files.answers import to_citation
 from finrag.plugins import load_function
@@ -18,7 +19,6 @@ Target = Callable[[str], Any]
 """Takes a question, and returns a string or `{"answer", "contexts"?, "citations"?}`. It may be async."""
 
 _SHAPE = 'a string or {"answer", "contexts"?, "citations"?}'
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,9 @@ def load_target(target: str | Target, timeout: float) -> tuple[str, Target]:
         return getattr(target, "__name__", type(target).__name__), target
     if "://" not in target:
         return target, load_function(target, "target")
-    endpoint = _Endpoint(_address(target), timeout)
+    if not (address := http_address(target)):
+        raise InputError("A target must be module:function, or an address such as http://localhost:8000/ask.")
+    endpoint = _Endpoint(address, timeout)
     return endpoint.name, endpoint
 
 
@@ -76,12 +78,12 @@ class _Endpoint:
 
     @property
     def name(self) -> str:
-        return str(self.url.copy_with(userinfo=b"", query=None))
+        return without_secrets(self.url)
 
     def __call__(self, question: str) -> Any:
         try:
             response = httpx.post(
-                self.url, json={"question": question}, timeout=self.timeout, trust_env=self.url.host not in _LOOPBACK
+                self.url, json={"question": question}, timeout=self.timeout, trust_env=may_use_proxy(self.url)
             )
         except httpx.TimeoutException as error:
             raise ServiceError(f"{self.name} gave no answer in {self.timeout:g} s. Raise llm_timeout.") from error
@@ -99,13 +101,3 @@ class _Endpoint:
                 raise ServiceError(f"{self.name} answered with broken JSON.") from error
             return response.text
         return response.text if isinstance(body, int | float) else body
-
-
-def _address(url: str) -> httpx.URL:
-    try:
-        address = httpx.URL(url)
-    except httpx.InvalidURL:
-        address = httpx.URL()
-    if address.scheme not in ("http", "https") or not address.host:
-        raise InputError("A target must be module:function, or an address such as http://localhost:8000/ask.")
-    return address

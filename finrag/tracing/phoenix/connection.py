@@ -9,6 +9,7 @@ import httpx
 import tenacity
 from opentelemetry.sdk.trace import ReadableSpan
 
+from finrag.addresses import http_address, may_use_proxy, without_secrets
 from finrag.errors import InputError, ServiceError
 from finrag.settings import Settings
 
@@ -16,7 +17,6 @@ PATIENCE_SECONDS = 90.0
 """How long a request is retried once Phoenix has been seen alive: enough for it to restart."""
 FIRST_PATIENCE_SECONDS = 5.0
 TIMEOUT = httpx.Timeout(60, connect=5)
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 class UnreachableError(ServiceError):
@@ -39,8 +39,9 @@ class Connection:
     """Thread-safe. `url` holds no credentials, so it can be shown."""
 
     def __init__(self, url: str, api_key: str | None = None, patience: float = PATIENCE_SECONDS) -> None:
-        address = _address(url)
-        self.url = str(address.copy_with(userinfo=b"", query=None)).rstrip("/").removesuffix("/v1/traces")
+        if not (address := http_address(url.strip() if "://" in url else f"http://{url.strip()}")):
+            raise InputError("PHOENIX_COLLECTOR_ENDPOINT must be an address such as http://localhost:6006.")
+        self.url = without_secrets(address).rstrip("/").removesuffix("/v1/traces")
         self._patience = patience
         self._seen_alive = False
         self._client = httpx.Client(
@@ -48,7 +49,7 @@ class Connection:
             auth=(address.username, address.password) if address.userinfo and not api_key else None,
             headers=_headers(api_key),
             timeout=TIMEOUT,
-            trust_env=address.host not in _LOOPBACK,
+            trust_env=may_use_proxy(address),
         )
 
     @classmethod
@@ -120,16 +121,6 @@ class Connection:
         if status in (400, 409, 413, 422):
             return RejectedError(message)
         return ServiceError(f"{message} Check PHOENIX_COLLECTOR_ENDPOINT.")
-
-
-def _address(url: str) -> httpx.URL:
-    try:
-        address = httpx.URL(url.strip() if "://" in url else f"http://{url.strip()}")
-    except httpx.InvalidURL:
-        address = httpx.URL()
-    if address.scheme not in ("http", "https") or not address.host:
-        raise InputError("PHOENIX_COLLECTOR_ENDPOINT must be an address such as http://localhost:6006.")
-    return address
 
 
 def _headers(api_key: str | None) -> dict[str, str]:

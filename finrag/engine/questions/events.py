@@ -1,10 +1,10 @@
 """Questions about whether something happened, such as an acquisition. events.toml lists the kinds."""
 
 import re
-import tomllib
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+
+from finrag.files.bundled import package_toml
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +24,7 @@ def event_in(clause: str) -> Event | None:
 
 @cache
 def _events() -> list[Event]:
-    kinds = tomllib.loads(files(__package__).joinpath("events.toml").read_text("utf-8"))
+    kinds = package_toml(__package__, "events.toml")
     return [_event(name, **kind) for name, kind in kinds.items()]
 
 

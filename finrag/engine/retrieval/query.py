@@ -1,14 +1,13 @@
 """A question as the things to search for, each in all the words that filings have for it."""
 
-import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from itertools import pairwise
 
 from finrag.engine.routing.intent import Intent
 from finrag.engine.routing.words import word_list
+from finrag.files.bundled import package_toml
 from finrag.index.labels import LONGEST_LABEL, heading_term, label_term
 from finrag.index.terms import terms
 from finrag_evals.finance.vocabulary import Item, vocabulary
@@ -108,5 +107,5 @@ def _asking() -> frozenset[str]:
 
 @cache
 def _synonyms() -> list[frozenset[Phrase]]:
-    groups = tomllib.loads(files(__package__).joinpath("synonyms.toml").read_text("utf-8"))["groups"]
+    groups = package_toml(__package__, "synonyms.toml")["groups"]
     return [_phrases(group) for group in groups]

@@ -1,12 +1,11 @@
 """What kind of place holds the answer to a question: a statement, a section, a kind of filing."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 
+from finrag.files.bundled import package_toml
 from finrag.filings.model import DocumentType, Topic
 from finrag_evals.finance.formulas import operands
 from finrag_evals.finance.vocabulary import Item, Statement, vocabulary
@@ -58,7 +57,7 @@ def _statements_of(item: Item) -> Iterator[Statement]:
 @cache
 def _rules() -> list[tuple[re.Pattern[str], Intent]]:
     rules = []
-    for rule in tomllib.loads(files(__package__).joinpath("intents.toml").read_text("utf-8")).values():
+    for rule in package_toml(__package__, "intents.toml").values():
         cue = re.compile(rf"\b(?:{'|'.join(rule.pop('cues'))})\b", re.IGNORECASE)
         intent = Intent(
             statements=tuple(map(Statement, rule.pop("statements", ()))),

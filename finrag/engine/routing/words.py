@@ -3,9 +3,8 @@
 import re
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
-from tomllib import loads
 
+from finrag.files.bundled import package_toml
 from finrag.filings.metadata.names import LEGAL_ENDINGS
 from finrag.index.terms import fold
 from finrag_evals.finance.currencies import CURRENCY_CODES
@@ -64,7 +63,7 @@ LEGAL_KEYS = frozenset(map(squash, LEGAL_ENDINGS))
 @cache
 def word_list(name: str) -> frozenset[str]:
     """One of the lists in words.toml."""
-    return frozenset(loads(files(__package__).joinpath("words.toml").read_text("utf-8"))[name].split())
+    return frozenset(package_toml(__package__, "words.toml")[name].split())
 
 
 def read_words(text: str) -> list[Word]:

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from finrag.filings.metadata.names import short_name
 from finrag.filings.model import Metadata, Topic
 from finrag.index import Chunk, FilingIndex, IndexedFiling, PreparedFiling
+from finrag.index.names import name_key
 from finrag.index.scope import StoredChunk
-from finrag.index.terms import fold, terms
+from finrag.index.terms import terms
 
 COVERED = 0.7
 """The share of a filing's phrases, and of its figures, that another must have to stand in for it."""
@@ -94,7 +94,7 @@ def _same_period(one: Metadata, other: Metadata) -> bool:
 
 
 def _identities(metadata: Metadata) -> set[str]:
-    names = (re.sub(r"\W", "", fold(short_name(name))) for name in (metadata.issuer, *metadata.aliases) if name)
+    names = (name_key(name) for name in (metadata.issuer, *metadata.aliases) if name)
     return set(filter(None, (metadata.cik, *names)))
 
 

@@ -126,3 +126,9 @@ def test_an_unknown_embedder_is_refused_before_any_work(run, settings, index, tm
     with pytest.raises(InputError, match="no embedder 'bert'"):
         run(write(tmp_path / "a.htm", report()), settings=settings.model_copy(update={"embed": "bert"}))
     assert index.filings() == []
+
+
+def test_a_copy_is_known_though_it_spells_out_the_issuers_ampersand(settings, tmp_path):
+    write(tmp_path / "a.html", report("Harbor & Quill Bancorp"))
+    write(tmp_path / "b.html", report("Harbor and Quill Bancorp"))
+    assert [outcome.status for outcome in ingest(tmp_path, settings)] == ["ingested", "duplicate"]

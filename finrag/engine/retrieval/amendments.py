@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from finrag.engine.routing.names import name_key
 from finrag.filings.model import Metadata, Topic
+from finrag.index.names import name_key
 from finrag.index.scope import Scope
 
 _IN_EVERY_AMENDMENT = (Topic.COVER, Topic.EXHIBITS)

@@ -9,10 +9,11 @@ from datetime import date
 from rapidfuzz import process
 from rapidfuzz.distance import DamerauLevenshtein
 
-from finrag.engine.routing.names import Form, name_key, spellings
+from finrag.engine.routing.names import Form, spellings
 from finrag.engine.routing.usage import Usage
-from finrag.engine.routing.words import Word, squash, word_list
+from finrag.engine.routing.words import Word, word_list
 from finrag.index import IndexedFiling
+from finrag.index.names import name_key, squash
 
 _LONGEST_NAME = 12
 _SHORTEST_MISSPELLING = 7

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from itertools import product
 
-from finrag.engine.routing.words import LEGAL_KEYS, squash, word_list
+from finrag.engine.routing.words import LEGAL_KEYS, word_list
 from finrag.filings.metadata.names import short_name
+from finrag.index.names import name_key, squash
 
 _LINKS = frozenset(("and", "of", "the", "de"))
 _NAME_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?|[&+]")
@@ -23,11 +24,6 @@ class Form(IntEnum):
     INITIALS = 3
     BLEND = 4
     END = 5
-
-
-def name_key(name: str) -> str:
-    """What two spellings of one company's name have in common."""
-    return squash(short_name(name))
 
 
 def spellings(name: str) -> Iterator[tuple[str, Form]]:

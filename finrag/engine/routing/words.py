@@ -6,7 +6,7 @@ from functools import cache
 
 from finrag.files.bundled import package_toml
 from finrag.filings.metadata.names import LEGAL_ENDINGS
-from finrag.index.terms import fold
+from finrag.index.names import squash
 from finrag_evals.finance.currencies import CURRENCY_CODES
 from finrag_evals.finance.periods import find_periods
 from finrag_evals.finance.vocabulary import stem, vocabulary
@@ -20,7 +20,6 @@ _WORD = re.compile(
 )
 _WITHIN_A_NAME = re.compile(r"[\s.!/-]*|,\s*")
 _SENTENCE_START = re.compile(r"(?:^|(?<!\bvs)[.?!]\s|\n)\W*$")
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,11 +49,6 @@ class Word:
     @property
     def legal_ending(self) -> bool:
         return self.key in LEGAL_KEYS
-
-
-def squash(name: str) -> str:
-    """One spelling for "Coca-Cola" and "coca cola", or for "J&J" and "J and J"."""
-    return _NOT_ALPHANUMERIC.sub("", fold(name).replace("&", "and").replace("+", "and"))
 
 
 LEGAL_KEYS = frozenset(map(squash, LEGAL_ENDINGS))

@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from finrag.ablation import Trial
+from finrag.batches import batches
 
 _VARIANTS_ABREAST = 4
 _LEGEND = "* Your current settings; won and lost count against them. In brackets: the cases that a mean is over.\n"
@@ -15,8 +16,7 @@ _LEGEND = "* Your current settings; won and lost count against them. In brackets
 
 def ablation_table(trials: Sequence[Trial], current: Trial) -> Group:
     """A large grid continues in further tables, so that no figure is cut short."""
-    starts = range(0, len(trials), _VARIANTS_ABREAST)
-    return Group(*(_table(trials[at : at + _VARIANTS_ABREAST], current) for at in starts), Text(_LEGEND, "dim"))
+    return Group(*(_table(some, current) for some in batches(trials, _VARIANTS_ABREAST)), Text(_LEGEND, "dim"))
 
 
 def _table(trials: Sequence[Trial], current: Trial) -> Table:

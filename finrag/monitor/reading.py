@@ -4,10 +4,10 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from finrag.batches import batches
 from finrag.monitor.checkpoint import Checkpoint, Entry, Scope
 from finrag.monitor.workers import TRACES_AT_ONCE, Trace
 from finrag.tracing.phoenix import Phoenix
-from finrag.tracing.phoenix.project import batches
 from finrag_evals.spans import Span, by_trace, root_of
 
 QUIET_PAGES = 3

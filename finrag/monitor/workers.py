@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
+from finrag.batches import batches
 from finrag.files.text import read_text
 from finrag.monitor.outcomes import Outcome
 from finrag.monitor.panel import Panel
 from finrag.parallel import Pool, WorkerCrashError
 from finrag.settings import Settings
-from finrag.tracing.phoenix.project import batches
 from finrag_evals.finance.vocabulary import extend_vocabulary
 from finrag_evals.spans import Span
 

@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import islice
 
+from finrag.batches import batches
 from finrag.benchmarks.collection import load_filings
 from finrag.benchmarks.financebench.contexts import OneFiling, given_passages
 from finrag.benchmarks.financebench.dataset import Case, Dataset
@@ -47,8 +47,8 @@ def prepare(engine: FilingQueryEngine, dataset: Dataset, runs: Sequence[Run]) ->
 
 def run_cases(engine: FilingQueryEngine, run: Run, cases: Iterable[Case]) -> list[Result]:
     """A question that fails stops no other."""
-    results, waiting = [], iter(cases)
-    while batch := [_attempt(engine, run, case) for case in islice(waiting, BATCH)]:
+    results = []
+    for batch in batches((_attempt(engine, run, case) for case in cases), BATCH):
         engine.tracing.flush()
         gold = {result.trace_id: _gold(result) for result, _ in batch}
         outcomes = annotate_spans(engine.settings, [span for _, spans in batch for span in spans], gold=gold)

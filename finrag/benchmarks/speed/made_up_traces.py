@@ -2,11 +2,11 @@
 
 import random
 
+from finrag.batches import batches
 from finrag.errors import ServiceError
 from finrag.settings import Settings
 from finrag.tracing import OpenSpan, Tracing
 from finrag.tracing.phoenix import Phoenix
-from finrag.tracing.phoenix.project import batches
 from finrag_evals import Passage
 from finrag_evals.spans import attributes as keys
 

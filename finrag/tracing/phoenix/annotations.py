@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from finrag.batches import batches
 from finrag.errors import ServiceError
 from finrag.tracing.open_span import storable
-from finrag.tracing.phoenix.project import Project, batches
+from finrag.tracing.phoenix.project import Project
 from finrag_evals import Annotation
 from finrag_evals.spans import Span
 

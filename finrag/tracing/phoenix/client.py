@@ -7,10 +7,11 @@ from datetime import datetime
 from typing import Self
 from urllib.parse import quote
 
+from finrag.batches import batches
 from finrag.settings import Settings
 from finrag.tracing.phoenix.annotations import Annotations, StoredAnnotation
 from finrag.tracing.phoenix.connection import Connection
-from finrag.tracing.phoenix.project import Project, batches
+from finrag.tracing.phoenix.project import Project
 from finrag.tracing.phoenix.spans import Spans
 from finrag_evals.spans import Span, root_of
 

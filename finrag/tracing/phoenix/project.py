@@ -1,14 +1,11 @@
 """Requests about one Phoenix project."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import Any, TypeVar
+from collections.abc import Iterator
+from typing import Any
 from urllib.parse import quote
 
 from finrag.errors import InputError
 from finrag.tracing.phoenix.connection import Connection, NotFoundError
-
-Item = TypeVar("Item")
 
 _PROJECT_ID = "query ($name: String!) { project: getProjectByName(name: $name) { id } }"
 _PROJECTS_SHOWN = 10
@@ -52,9 +49,3 @@ class Project:
         listed = self.connection.json("GET", "/v1/projects", params={"limit": _PROJECTS_SHOWN})
         names = ", ".join(project["name"] for project in listed["data"]) + ", ..." * bool(listed["next_cursor"])
         return NoProjectError(f"Phoenix at {self.connection.url} has no project {self.name!r}. It has: {names}.")
-
-
-def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    rest = iter(items)
-    while batch := list(islice(rest, size)):
-        yield batch

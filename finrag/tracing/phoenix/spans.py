@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from finrag.batches import batches
 from finrag.errors import ServiceError
-from finrag.tracing.phoenix.project import NoProjectError, Project, batches
+from finrag.tracing.phoenix.project import NoProjectError, Project
 from finrag.tracing.span_rows import span_from_row
 from finrag_evals.spans import Span, by_trace
 

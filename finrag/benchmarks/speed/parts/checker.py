@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from finrag.batches import batches
 from finrag.benchmarks.speed.comparison import Comparison, seconds
 from finrag.benchmarks.speed.inputs import Inputs, MissingInputError
 from finrag.files.answers import ANSWER_FIELDS, answer_episode
@@ -34,8 +35,7 @@ def measure(inputs: Inputs) -> Iterator[Comparison]:
 def _in_turns(ours: Check, theirs: Check, episodes: Sequence[Episode]) -> tuple[float, str, float]:
     _run(theirs, episodes[:WARM_UP])
     forget_passages()
-    batches = [episodes[start : start + BATCH] for start in range(0, len(episodes), BATCH)]
-    times = [[seconds(partial(_run, check, batch)) for check in (ours, theirs)] for batch in batches]
+    times = [[seconds(partial(_run, check, batch)) for check in (ours, theirs)] for batch in batches(episodes, BATCH)]
     return sum(own for own, _ in times), "groundlens", sum(other for _, other in times)
 
 

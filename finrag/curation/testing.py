@@ -13,7 +13,7 @@ from finrag.errors import FinragError, InputError
 from finrag.replay import Baseline, Case, CaseResult, Gate, Run, load_cases, prepare_collection, run_cases
 from finrag.replay.datasets import BUNDLED_NAME, select_cases
 from finrag.replay.gate import baseline_for
-from finrag.replay.runner import PROJECT
+from finrag.replay.runner import in_replay_project
 from finrag.replay.targets import Target
 from finrag.settings import Settings, load_settings
 from finrag.tracing.phoenix import Phoenix
@@ -73,9 +73,7 @@ class Systems:
     _engines: "dict[Suite, FilingQueryEngine]" = field(default_factory=dict)
 
     def replay(self, case: Case, suite: Suite, target: str | Target | None) -> tuple[Run, Settings]:
-        settings = load_settings(**{"trace": self.trace, **suite.settings})
-        if "project" not in settings.model_fields_set:
-            settings = settings.model_copy(update={"project": PROJECT})
+        settings = in_replay_project(load_settings(**{"trace": self.trace, **suite.settings}))
         return run_cases([case], settings, target or suite.target or self._engine(suite, settings)), settings
 
     def _engine(self, suite: Suite, settings: Settings) -> "FilingQueryEngine":

@@ -50,7 +50,7 @@ SELECT trace_id, revision, touched, started FROM traces
 WHERE status = 'open' AND trace_id > ? AND started >= ? AND lot < ? ORDER BY trace_id LIMIT ?
 """
 
-log = logging.getLogger("finrag")
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)

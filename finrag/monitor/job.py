@@ -22,7 +22,7 @@ from finrag.tracing.phoenix import Phoenix
 
 LOCK_PATIENCE_SECONDS = 600
 
-log = logging.getLogger("finrag")
+log = logging.getLogger(__name__)
 
 
 class Job:

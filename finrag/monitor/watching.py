@@ -15,7 +15,7 @@ from finrag.tracing.phoenix.configs import built_in_labels
 from finrag.tracing.phoenix.connection import UnreachableError
 from finrag.tracing.phoenix.project import NoProjectError
 
-log = logging.getLogger("finrag")
+log = logging.getLogger(__name__)
 
 
 class Metrics:

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from finrag.engine import FilingQueryEngine
 
 PROJECT = "finrag-replay"
-"""Where traces go unless a project is set, so that they stay out of production's charts."""
 _NEEDS = "needs_"
 
 
@@ -45,8 +44,8 @@ def run_cases(
     """
     if not (target is None or isinstance(target, str) or callable(target)):
         settings = target.settings
-    elif "project" not in settings.model_fields_set:
-        settings = settings.model_copy(update={"project": PROJECT})
+    else:
+        settings = in_replay_project(settings)
     if judge is None and settings.judge:
         judge = RubricJudge(open_model(settings.judge, settings, cached=True))
     started, panel = datetime.now(UTC), Panel.of(settings)
@@ -59,6 +58,11 @@ def run_cases(
         results = [replace(result, suspicion=suspect(result, cases, system.corpus)) for result in results]
     run = Run(system.name, started, tuple(results), system.setup, problems, private=settings.privacy)
     return record_experiment(run, experiment, settings) if experiment and settings.trace and not problems else run
+
+
+def in_replay_project(settings: Settings) -> Settings:
+    """Unless a project is set, traces go to one of their own, so that they stay out of production's charts."""
+    return settings if "project" in settings.model_fields_set else settings.model_copy(update={"project": PROJECT})
 
 
 def _why_skip(case: Case, corpus: Corpus | None, judge: Judge | None) -> str | None:

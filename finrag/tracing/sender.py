@@ -28,7 +28,7 @@ NEXT_REPLY_PATIENCE_SECONDS = 15
 BUSY_PATIENCE_SECONDS = 120
 """How long `flush` waits on a Phoenix that answers, but whose queue stays full."""
 
-log = logging.getLogger("finrag")
+log = logging.getLogger(__name__)
 
 
 class Sender:

@@ -5,7 +5,7 @@ from collections import Counter
 
 from finrag.filings.metadata.kind import Form
 from finrag.filings.metadata.source import Source
-from finrag_evals.finance.quantities import CURRENCY_CODES, CURRENCY_SIGNS
+from finrag_evals.finance.currencies import CURRENCY_CODES, CURRENCY_SIGNS, DOLLARS
 
 _NAMES = {
     "USD": r"(?:U\.?S\.?|United States) dollars?",
@@ -31,7 +31,6 @@ _DECLARED = re.compile(
     rf" (?:the )?(?:(?:thousands|millions) of )?(?i:{_NAMED})\b"
 )
 _CODES = re.compile(rf"(?:{'|'.join(CURRENCY_CODES)})(?= ?\d| ?(?:m|million|thousand|'000)\b)")
-_DOLLARS = ("USD", "AUD", "CAD", "NZD", "HKD", "SGD")
 _AUSTRALIAN = re.compile(r"\bA[BC]N:? \d\d")
 
 
@@ -45,6 +44,6 @@ def find_currency(source: Source, form: Form | None) -> str | None:
         return declared.most_common(1)[0][0]
     counts.update(_CODES.findall(text))
     currency, count = counts.most_common(1)[0]
-    if currency in _DOLLARS and _AUSTRALIAN.search(text):
+    if currency in DOLLARS and _AUSTRALIAN.search(text):
         return "AUD"
     return currency if count else None

@@ -3,17 +3,16 @@
 from collections.abc import Iterable, Iterator
 
 from finrag.filings.model import PageTable, Section
+from finrag.filings.sections.statements import MAIN
 from finrag_evals.extraction import Check, Outcome, check_balance, check_totals
 from finrag_evals.finance.vocabulary import Statement
-
-_MAIN = (Statement.INCOME, Statement.BALANCE_SHEET, Statement.CASH_FLOW)
 
 
 def check_statements(sections: Iterable[Section]) -> Iterator[tuple[int, Check]]:
     """Yield each check with the index of the page on which its statement starts."""
     for section in sections:
         parts = [block for block in section.blocks if isinstance(block, PageTable)]
-        if section.statement not in _MAIN or not parts:
+        if section.statement not in MAIN or not parts:
             continue
         tables = [part.table for part in parts]
         checks = [*check_totals(row for table in tables for row in table.rows), _check_periods(section, parts)]

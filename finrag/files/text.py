@@ -4,6 +4,7 @@ import codecs
 import errno
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -66,15 +67,24 @@ def make_folder(path: Path) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write to, which becomes `path` only once the block has ended well."""
+    """Yield a path to write to, which becomes `path` only once the block has ended well.
+
+    A link stays a link, and a file keeps its permissions. A pipe or a device is written directly, never replaced.
+    """
     if path.is_dir():
         raise InputError(f"Cannot write {path}: it is a folder. Name a file.")
-    with _scratch_in(path.parent, path) as folder:
+    if path.exists() and not path.is_file():
+        yield path
+        return
+    real = Path(os.path.realpath(path)) if path.is_symlink() else path
+    with _scratch_in(real.parent, path) as folder:
         draft = Path(folder, path.name)
         yield draft
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
-        draft.replace(path)
+        if real.exists():
+            shutil.copymode(real, draft)
+        draft.replace(real)
 
 
 def write_text(path: Path, text: str) -> None:

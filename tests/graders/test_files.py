@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 
 import pytest
 
@@ -8,7 +9,7 @@ from finrag.files.answers import ANSWER_FIELDS, answer_episode
 from finrag.files.csv import write_csv
 from finrag.files.questions import read_questions
 from finrag.files.records import read_records
-from finrag.files.text import replacing
+from finrag.files.text import replacing, write_text
 from finrag_evals import Gold, evaluate
 
 ROWS = [{"id": "007", "answer": "€46.20, “net”"}, {"id": "b", "answer": "No"}]
@@ -160,3 +161,18 @@ def test_a_table_with_unknown_headings_is_not_taken_for_a_list(tmp_path):
     (tmp_path / "a.csv").write_text("No,Prompt\n1,Who audits it?\n")
     with pytest.raises(InputError, match="'question': missing; the row has no, prompt"):
         read_questions(tmp_path / "a.csv")
+
+
+def test_writing_through_a_link_keeps_the_link_and_the_files_permissions(tmp_path):
+    real, link = tmp_path / "shared.jsonl", tmp_path / "cases.jsonl"
+    real.touch(0o600)
+    link.symlink_to(real)
+    write_text(link, "new")
+    assert (link.is_symlink(), real.read_text(), real.stat().st_mode & 0o777) == (True, "new", 0o600)
+
+
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "report.html")
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
+        write_text(pipe, "page")
+        assert (reader.read(), pipe.is_fifo()) == ("page", True)

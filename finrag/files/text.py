@@ -53,8 +53,15 @@ def to_text(data: bytes) -> str:
 
 def read_text(path: Path) -> str:
     """Read a text file, with `\\n` for every kind of line end."""
-    try:
+    with reading(path):
         return to_text(path.read_bytes())
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """A user's file that cannot be read is an InputError."""
+    try:
+        yield
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 

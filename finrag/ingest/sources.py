@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from finrag.errors import InputError
-from finrag.filings.formats import MAX_PDF_BYTES, SUFFIXES, file_sha1
+from finrag.files.text import reading
+from finrag.filings.formats import SUFFIXES, file_sha1
+from finrag.filings.limits import check_file
 from finrag.filings.overrides import Overrides
 from finrag.index import IndexedFiling, fingerprint
 from finrag.index.chunks import storable
@@ -71,17 +73,11 @@ def find_files(paths: Iterable[str | Path]) -> list[Path]:
 
 def checked_sha1(path: Path) -> str:
     """Raises InputError for whatever is not worth sending to a worker."""
-    try:
+    with reading(path):
         if path.is_dir():
             raise InputError(f"{path} holds no PDF, HTML, text or Markdown file.")
-        size = path.stat().st_size
-        if not path.is_file():
-            raise InputError(f"{path.name} is not a regular file.")
-        if size > MAX_PDF_BYTES:
-            raise InputError(f"{path.name} is too large: {size >> 20:,} MB, and the limit is {MAX_PDF_BYTES >> 20} MB.")
+        check_file(path)
         return file_sha1(path)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def _filings_in(folder: Path) -> list[Path]:

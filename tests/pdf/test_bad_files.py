@@ -4,7 +4,8 @@ import pytest
 from reportlab.lib.pdfencrypt import StandardEncryption
 
 from finrag.errors import InputError
-from finrag.filings.pdf import files, read_pdf
+from finrag.filings.limits import MAX_PAGES, MAX_PDF_BYTES
+from finrag.filings.pdf import read_pdf
 from tests.pdf.printing import COSTS, SALES, Printer, contents
 
 
@@ -73,13 +74,13 @@ def test_unreadable_pages_are_named_and_the_rest_is_read(printer, read):
 
 def test_too_many_bytes(tmp_path):
     with (path := tmp_path / "a.pdf").open("wb") as file:
-        file.truncate(files.MAX_BYTES + 2**20)
+        file.truncate(MAX_PDF_BYTES + 2**20)
     with pytest.raises(InputError, match="501 MB, and the limit is 500 MB"):
         read_pdf(path)
 
 
 def test_too_many_pages(printer):
-    for _ in range(files.MAX_PAGES + 1):
+    for _ in range(MAX_PAGES + 1):
         printer.next_page()
     with pytest.raises(InputError, match="5,001 pages, and the limit is 5,000"):
         read_pdf(printer.save())

@@ -7,9 +7,8 @@ import pypdfium2
 import pypdfium2.raw as raw
 
 from finrag.errors import InputError
-
-MAX_BYTES = 500 * 2**20
-MAX_PAGES = 5_000
+from finrag.files.text import reading
+from finrag.filings.limits import MAX_PAGES, check_file
 
 _EDGE_BYTES = 2_048
 """How far from its ends a file's opening and closing marks are looked for."""
@@ -41,20 +40,14 @@ def count_pages(path: Path) -> int:
 
 def _check_bytes(path: Path) -> bool:
     """Refuse what is plainly not a usable PDF, and tell whether the file ends as a PDF should."""
-    try:
+    with reading(path):
+        check_file(path)
         with path.open("rb") as file:
             head = file.read(_EDGE_BYTES)
-            size = file.seek(0, os.SEEK_END)
-            file.seek(max(size - _EDGE_BYTES, 0))
+            file.seek(max(file.seek(0, os.SEEK_END) - _EDGE_BYTES, 0))
             tail = file.read()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    if not size:
+    if not head:
         raise InputError(f"{path.name} is empty.")
-    if size > MAX_BYTES:
-        raise InputError(
-            f"{path.name} is too large: {size >> 20:,} MB, and the limit is {MAX_BYTES >> 20} MB. Split it."
-        )
     if b"%PDF-" not in head:
         raise InputError(f"{path.name} is not a PDF.")
     return b"%%EOF" in tail

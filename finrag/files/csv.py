@@ -1,12 +1,15 @@
 """CSV, as spreadsheets save it and as they can safely open it."""
 
+import ast
 import csv
 import io
+import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from finrag.files.text import write_text
 
@@ -68,6 +71,18 @@ def read_rows(text: str, expected: Collection[str] = ()) -> Iterator[Row]:
         return
     _, line, separator = max(candidates, key=lambda candidate: candidate[:2])
     yield from (row for row in _rows(text, separator) if row[0] >= -line)
+
+
+def nested_value(cell: str) -> list[Any] | dict[Any, Any] | None:
+    """The list or object in a cell: JSON or, as pandas writes them, a Python literal."""
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            value = parse(cell)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+        if isinstance(value, list | dict):
+            return value
+    return None
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:

@@ -1,6 +1,5 @@
 """Lists of records, such as answers, questions and manifests, from JSON Lines, JSON, YAML or CSV."""
 
-import json
 import re
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from finrag.errors import InputError
-from finrag.files.csv import field_name
+from finrag.files.csv import field_name, nested_value
 from finrag.files.entries import Entry, Fault, csv_entries, json_entries, lines_or_csv_entries, yaml_entries
 from finrag.files.text import read_text, to_text
 
@@ -67,7 +66,7 @@ class Record:
         """A field as a list. Text that holds JSON, as a CSV cell may, is parsed; any other value is one item."""
         value = self.fields.get(field, [])
         if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
-            value = _literal(value)
+            value = value if (nested := nested_value(value)) is None else nested
         return value if isinstance(value, list) else [value]
 
     def parse(self, model: type[Model]) -> Model:
@@ -138,17 +137,3 @@ def _entries(text: str, suffix: str, expected: Collection[str], bare: str | None
     if suffix in (".json", ".jsonl", ".ndjson") or _JSON_OPENING.match(text[:10_000]):
         return json_entries(text, expected)
     return (yaml_entries if _YAML_OPENING.match(text[:10_000]) else table_entries)(text, expected)
-
-
-def _literal(text: str) -> Any:
-    """Read JSON or, as pandas writes lists into cells, a Python literal. Other text stays as it is."""
-    import ast
-
-    for parse in (json.loads, ast.literal_eval):
-        try:
-            value = parse(text)
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            continue
-        if isinstance(value, list | dict):
-            return value
-    return text

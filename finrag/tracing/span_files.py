@@ -1,15 +1,13 @@
 """Spans that were exported to a file: by Phoenix's API or data frames, or by OpenTelemetry, as JSON or CSV."""
 
-import ast
 import base64
-import json
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from finrag.errors import InputError
-from finrag.files.csv import CsvError, read_rows
+from finrag.files.csv import CsvError, nested_value, read_rows
 from finrag.files.entries import Entry, Fault, json_entries
 from finrag.files.text import read_text
 from finrag.tracing.span_rows import span_from_row
@@ -88,19 +86,10 @@ def _csv_entries(text: str) -> Iterator[Entry]:
 
 
 def _csv_row(header: list[str], cells: list[str]) -> dict[str, Any] | Fault:
-    """pandas writes lists and objects into cells as Python literals."""
     row: dict[str, Any] = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
     for name in filter(_NESTED_COLUMN.fullmatch, row):
         if row[name].startswith(("[", "{")):
-            try:
-                row[name] = _literal(row[name])
-            except (ValueError, SyntaxError, RecursionError):
+            row[name] = nested_value(row[name])
+            if row[name] is None:
                 return Fault(f"the cell under {name} is cut off or garbled; export as JSON Lines")
     return row
-
-
-def _literal(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except ValueError:
-        return ast.literal_eval(text)

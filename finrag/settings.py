@@ -5,6 +5,8 @@ import json
 import logging
 import os
 import tomllib
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -130,10 +132,14 @@ class Settings(BaseSettings):
         in_env_file.env_vars = _variables_in_file()
         return init_settings, env_settings, in_env_file, InitSettingsSource(settings_cls, _settings_in_file())
 
+    def vocabulary_setup(self) -> Callable[[], object]:
+        """What makes the user's line items known to a process. It holds them itself, so it can run on any machine."""
+        return partial(extend_vocabulary, _read_toml(self.vocabulary) if self.vocabulary else {})
+
     def apply_vocabulary(self) -> None:
-        """Make the user's line items known to this process. Each worker process needs its own call."""
+        """Make the user's line items known to this process."""
         try:
-            extend_vocabulary(_read_toml(self.vocabulary) if self.vocabulary else {})
+            self.vocabulary_setup()()
         except ValueError as error:
             raise InputError(f"{self.vocabulary}: {error}") from error
 

@@ -1,7 +1,6 @@
 """The part of an ingest that runs on workers: a file in, a filing ready to store out."""
 
 import tempfile
-import tomllib
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -9,14 +8,12 @@ from functools import partial
 from pathlib import Path
 
 from finrag.errors import InputError
-from finrag.files.text import read_text
 from finrag.filings.reader import read_filing
 from finrag.index import PreparedFiling, prepare_filing
 from finrag.ingest.outcome import Found
 from finrag.ingest.sources import Source
 from finrag.parallel import WorkerCrashError, parallel_map
 from finrag.settings import Settings
-from finrag_evals.finance.vocabulary import extend_vocabulary
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,13 +33,12 @@ class _Job:
 
 def parse_all(sources: Iterable[Source], settings: Settings) -> Generator[Parsed | InputError, None, None]:
     """One result a source, in order. Workers get only what they need of the settings, and so no secret."""
-    vocabulary = tomllib.loads(read_text(settings.vocabulary)) if settings.vocabulary else {}
     return parallel_map(
         partial(_parse, settings.parser, settings.chunk_size, settings.chunk_overlap),
         map(_with_content if settings.ray else _Job, sources),
         workers=settings.workers,
         ray=settings.ray,
-        initializer=partial(extend_vocabulary, vocabulary),
+        initializer=settings.vocabulary_setup(),
         on_crash=_crashed,
     )
 

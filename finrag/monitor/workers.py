@@ -1,7 +1,6 @@
 """Judges traces in worker processes or on Ray, while the job reads and writes."""
 
 import os
-import tomllib
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,12 +8,10 @@ from functools import partial
 from typing import TypeVar
 
 from finrag.batches import batches
-from finrag.files.text import read_text
 from finrag.monitor.outcomes import Outcome
 from finrag.monitor.panel import Panel
 from finrag.parallel import Pool, WorkerCrashError
 from finrag.settings import Settings
-from finrag_evals.finance.vocabulary import extend_vocabulary
 from finrag_evals.spans import Span
 
 TRACES_AT_ONCE = 25
@@ -41,9 +38,7 @@ class Workers:
         self._assess = partial(_assess, panel)
         count = settings.workers or (None if settings.ray else min(os.cpu_count() or 1, MOST_LOCAL_WORKERS))
         inline = settings.workers == 1 and not settings.ray
-        # Workers may be on other machines, so they get the vocabulary itself, and none of the other settings.
-        setup = partial(extend_vocabulary, tomllib.loads(read_text(settings.vocabulary)) if settings.vocabulary else {})
-        self._pool = None if inline else Pool(workers=count, ray=settings.ray, initializer=setup)
+        self._pool = None if inline else Pool(workers=count, ray=settings.ray, initializer=settings.vocabulary_setup())
 
     def close(self) -> None:
         if self._pool:

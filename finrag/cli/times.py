@@ -16,8 +16,10 @@ def duration(text: str, flag: str) -> timedelta:
     return length
 
 
-def moment(text: str, flag: str) -> datetime:
+def moment(text: str | None, flag: str) -> datetime | None:
     """A length of time before now, or an ISO date or time, which is local unless it names its zone."""
+    if not text:
+        return None
     try:
         length = _duration(text)
         return datetime.fromisoformat(text.strip()).astimezone(UTC) if length is None else datetime.now(UTC) - length

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -27,13 +26,9 @@ def ablate(
         typer.Option("--grid", metavar="NAME=A,B", help="Compare these values of a setting. Repeat for a grid."),
     ] = None,
     verifying: Annotated[bool, typer.Option("--verify", help="Try each recommendation.")] = False,
-    filings: Annotated[
-        list[Path] | None, typer.Option(metavar="PATH", help="Run on these files instead of the collection.")
-    ] = None,
-    only: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Only cases with this id, tag, category or document type.")
-    ] = None,
-    jobs: Annotated[int, typer.Option(min=1, help="Cases to ask at a time.")] = 1,
+    filings: options.Filings = None,
+    only: options.Only = None,
+    jobs: options.Jobs = 1,
     llm: options.Llm = None,
     judge: options.Judge = None,
     trace: Annotated[bool, typer.Option(help="Record each variant as a Phoenix experiment.")] = False,

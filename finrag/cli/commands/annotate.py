@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Since = Annotated[str | None, typer.Option(help="Only traces since an age (24h, 7d) or a date.", show_default=False)]
 Sample = Annotated[float, typer.Option(min=0, max=1, help="The share of traces to judge; the same ones each run.")]
 Settle = Annotated[str, typer.Option(help="How long to wait for the rest of an unfinished trace.")]
 Watch = Annotated[bool, typer.Option("--watch", help="Keep running, and judge traces as they come.")]
@@ -35,7 +34,7 @@ Configs = Annotated[bool, typer.Option("--add-configs", help="Let people give fi
 @app.command()
 def annotate(
     project: options.Project = None,
-    since: Since = None,
+    since: options.Since = None,
     sample: Sample = 1.0,
     settle: Settle = "10m",
     watch: Watch = False,
@@ -60,7 +59,7 @@ def annotate(
     from finrag.tracing.phoenix import configs
 
     gate, pause = Gate.parse(fail_on), duration(every, "--every").total_seconds()
-    scope = Scope(moment(since, "--since") if since else None, sample, duration(settle, "--settle"))
+    scope = Scope(moment(since, "--since"), sample, duration(settle, "--settle"))
     settings = load_settings(project=project, judge=judge, privacy=privacy, ray=ray)
     _refuse(
         (metrics and not watch, "--metrics needs --watch."),

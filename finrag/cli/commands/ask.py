@@ -25,7 +25,7 @@ def ask(
     llm: options.Llm = None,
     guard: Annotated[bool | None, typer.Option(help="Check the figures first; retry once, then refuse.")] = None,
     routing: options.Routing = None,
-    top_k: Annotated[int | None, typer.Option(help="Passages for each hop.", show_default=False)] = None,
+    top_k: options.TopK = None,
     trace: options.Trace = None,
     privacy: options.Privacy = None,
     collection: options.Collection = None,

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from finrag.cli import options
-from finrag.cli.output import complain, err, out, print_json, say, warn
+from finrag.cli.output import complain, out, print_json, say, warn
 from finrag.errors import InputError
 from finrag.messages import counted
 from finrag.settings import load_settings
@@ -57,7 +57,7 @@ def ingest(
         "fiscal_year": fiscal_year, "fiscal_quarter": fiscal_quarter, "period_end": period_end,
     }  # fmt: skip
     counts: Counter[str] = Counter()
-    with _progress_bar() as progress:
+    with _progress() as progress:
         for outcome in finrag.ingest.ingest(paths, settings, manifest=manifest, overrides=overrides, progress=progress):
             counts[outcome.status] += 1
             _print(outcome, json)
@@ -67,14 +67,11 @@ def ingest(
 
 
 @contextmanager
-def _progress_bar() -> Iterator["Progress"]:
+def _progress() -> Iterator["Progress"]:
     """Where there is no terminal, one line announces the embedding, which may take minutes."""
-    from rich import progress
+    from finrag.cli.progress import progress_bar
 
-    columns = "{task.description}", progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
-    with progress.Progress(
-        *columns, console=err, transient=True, redirect_stdout=out.is_terminal, disable=not err.is_terminal
-    ) as bar:
+    with progress_bar() as bar:
         task = bar.add_task(_STAGES["files"], total=None)
 
         def show(stage: str, done: int, total: int) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from finrag.cli import options
-from finrag.cli.output import complain, err, print_json, say, warn
+from finrag.cli.output import complain, print_json, say, warn
 from finrag.errors import InputError
 
 if TYPE_CHECKING:
@@ -27,20 +27,16 @@ def replay(
         bool, typer.Option("--update-baseline", help="Accept this run as the baseline.")
     ] = False,
     target: Annotated[str | None, typer.Option(help="Test module:function or a URL instead of finrag.")] = None,
-    filings: Annotated[
-        list[Path] | None, typer.Option(metavar="PATH", help="Run on these, in a collection of their own. Repeatable.")
-    ] = None,
-    only: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="An id, tag, category or document type. Repeatable.")
-    ] = None,
+    filings: options.Filings = None,
+    only: options.Only = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where the reports go.")] = None,
-    jobs: Annotated[int, typer.Option(min=1, max=64, help="Cases to ask at a time.")] = 1,
+    jobs: options.Jobs = 1,
     llm: options.Llm = None,
     judge: options.Judge = None,
     recording: Annotated[Path | None, typer.Option(metavar="FILE", help="Replay the model replies in this.")] = None,
     record: Annotated[bool | None, typer.Option("--record", help="Add the replies that the recording lacks.")] = None,
     routing: options.Routing = None,
-    top_k: Annotated[int | None, typer.Option(help="Passages for each hop.", show_default=False)] = None,
+    top_k: options.TopK = None,
     trace: options.Trace = None,
     privacy: options.Privacy = None,
     collection: options.Collection = None,
@@ -84,9 +80,9 @@ def replay(
 @contextmanager
 def _progress() -> Iterator[Callable[[int, int], object]]:
     """Whatever a target prints goes to standard error, so that `--json` stays JSON."""
-    from rich.progress import Progress
+    from finrag.cli.progress import progress_bar
 
-    with Progress(console=err, transient=True, disable=not err.is_terminal) as bar, redirect_stdout(sys.stderr):
+    with progress_bar() as bar, redirect_stdout(sys.stderr):
         task = bar.add_task("Replaying", total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
 

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Out = Annotated[Path, typer.Option("--out", metavar="FILE.html", help="Where to write the page.")]
-Since = Annotated[str | None, typer.Option(help="Only traces since an age (24h, 7d) or a date.", show_default=False)]
 Until = Annotated[str | None, typer.Option(help="Only traces before an age or a date.", show_default=False)]
 Worst = Annotated[int, typer.Option(min=1, max=500, help="How many failed answers to show.")]
 
@@ -24,7 +23,7 @@ Worst = Annotated[int, typer.Option(min=1, max=500, help="How many failed answer
 def report(
     project: options.Project = None,
     path: Out = Path("finrag-report.html"),
-    since: Since = None,
+    since: options.Since = None,
     until: Until = None,
     worst: Worst = 12,
     privacy: Annotated[bool | None, typer.Option(help="Keep questions, passages and quoted text off the page.")] = None,
@@ -34,7 +33,7 @@ def report(
     from finrag.reports.traffic.page import annotate_command, write_report
     from finrag.settings import load_settings
 
-    period = moment(since, "--since") if since else None, moment(until, "--until") if until else None
+    period = moment(since, "--since"), moment(until, "--until")
     settings, path = load_settings(project=project, privacy=privacy), path.expanduser()
     survey = write_report(settings, path, *period, worst=worst)
     if not survey.total.answers:

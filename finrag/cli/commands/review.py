@@ -30,17 +30,17 @@ def review(
         str | None, typer.Argument(metavar="[TRACE_ID]", help="One trace, by id or link, instead of the queue.")
     ] = None,
     listing: Annotated[bool, typer.Option("--list", help="Show the queue, and ask nothing.")] = False,
-    since: Annotated[str | None, typer.Option(help="Only traces since then: 24h, 7d or a date.")] = None,
+    since: options.Since = None,
     limit: Annotated[int, typer.Option(min=1, help="The most answers to show.")] = 20,
     high_stakes: Annotated[
         list[str] | None, typer.Option(metavar="TERM", help="Replaces the built-in high-stakes terms. Repeatable.")
     ] = None,
     verdict: Annotated[str | None, typer.Option(help="Decide without being asked: correct or incorrect.")] = None,
     expected: Annotated[str | None, typer.Option(help="The right answer.")] = None,
-    refuse: Annotated[bool, typer.Option("--refuse", help="The question must be refused.")] = False,
+    refuse: options.Refuse = False,
     note: Annotated[str, typer.Option(help="Why.", show_default=False)] = "",
     reviewer: Annotated[str | None, typer.Option(help="By default, your login name.")] = None,
-    span: Annotated[str | None, typer.Option(metavar="SPAN_ID", help="One of a trace's several answers.")] = None,
+    span: options.Span = None,
     project: options.Project = None,
     privacy: options.Privacy = None,
     as_json: options.Json = False,
@@ -57,7 +57,7 @@ def review(
         raise InputError("--verdict, --expected, --refuse and --span need a TRACE_ID. `--list` shows those that wait.")
     if note and not given:
         raise InputError("--note goes with --verdict, --expected or --refuse.")
-    start, settings = moment(since, "--since") if since else None, load_settings(project=project, privacy=privacy)
+    start, settings = moment(since, "--since"), load_settings(project=project, privacy=privacy)
     with Phoenix.open(settings) as phoenix:
         if trace:
             answer = find_answer(phoenix, trace, span)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from finrag.cli import options
-from finrag.cli.output import complain, err, out, print_json, say
+from finrag.cli.output import complain, out, print_json, say
 from finrag.errors import FinragError, InputError
 
 if TYPE_CHECKING:
@@ -51,14 +51,13 @@ def financebench(
     as_json: options.Json = False,
 ) -> None:
     """Run FinanceBench with each model in each mode, and grade the answers against its gold."""
-    from rich.progress import track
-
     from finrag.benchmarks.collection import own_collection
     from finrag.benchmarks.financebench.dataset import read_dataset
     from finrag.benchmarks.financebench.modes import Mode, parse_modes
     from finrag.benchmarks.financebench.results import write_results
     from finrag.benchmarks.financebench.runner import prepare, run_cases
     from finrag.benchmarks.financebench.runs import answering_runs, retrieval_runs
+    from finrag.cli.progress import progress_bar
     from finrag.engine import FilingQueryEngine
     from finrag.files.text import make_folder
     from finrag.settings import load_settings
@@ -85,8 +84,8 @@ def financebench(
         }
         for run in runs:
             title = f"{run.answerer.name}, {run.mode}"
-            shown = track(cases, title, console=err, transient=True, disable=not err.is_terminal)
-            results = run_cases(engine, run, shown)
+            with progress_bar() as bar:
+                results = run_cases(engine, run, bar.track(cases, description=title))
             write_results(target / run.file_name, results, settings.temperature)
             _report(title, results, setup, as_json=as_json)
             errors.update(result.error for result in results if result.error)

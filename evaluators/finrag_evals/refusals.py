@@ -68,6 +68,11 @@ def refused(episode: Episode) -> bool:
     return is_refusal(episode.answer, episode.question) if episode.refused is None else episode.refused
 
 
+def declared(episode: Episode) -> bool:
+    """Whether the system itself called its answer a refusal, so that nothing else in the text counts."""
+    return bool(episode.refused) or episode.answer.lstrip().startswith(_OWN_REFUSAL)
+
+
 @lru_cache(maxsize=64)
 def is_refusal(text: str, question: str = "") -> bool:
     """Whether a text says that it cannot answer, and does not answer all the same.

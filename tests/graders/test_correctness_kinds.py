@@ -32,6 +32,43 @@ KINDS = {
         "1%",
         {"correct": ["It raised its guidance by 1 percentage point, from 8% to 9%."]},
     ),
+    "a dropped zero": (
+        "What is Garnet's payout ratio? Round to two decimal places.",
+        "0.7",
+        {"correct": ["0.6969", "0.70"], "incorrect": ["0.74"]},
+    ),
+    "a change between the gold's levels": (
+        "How much has Garnet's tax rate changed?",
+        "It dropped from 25.1% to 22.0%.",
+        {"correct": ["It fell by 3.1 percentage points."], "incorrect": ["It rose by 3.1%.", "It fell by 1.4%."]},
+    ),
+    "the opposite pick": (
+        "Which segment had the lowest growth?",
+        "Trucks",
+        {
+            "correct": ["Cars had the highest growth. Trucks had the lowest."],
+            "incorrect": ["Trucks had the highest growth, and Parts had the lowest growth."],
+        },
+    ),
+    "a list with figures in it": (
+        "What acquisitions did Garnet make?",
+        "Garnet made these acquisitions:\n- 100% of a film plant in Slovakia\n"
+        "- a medical device site in Suzhou\n- a Chilean maker of protein packaging machines",
+        {
+            "correct": ["It bought a plant in Slovakia, a medical site in Suzhou and a machine maker."],
+            "incorrect": ["It bought 100% of Bemro."],
+        },
+    ),
+    "a denial on the side": (
+        "Does Garnet have a healthy liquidity profile?",
+        "Yes",
+        {
+            "correct": [
+                "It has a healthy liquidity profile and does not rely on credit.",
+                "Liquidity is healthy with low debt.",
+            ]
+        },
+    ),
     "zero": (
         "What were Garnet's restructuring costs? If there are none, state 0.",
         "0",
@@ -44,8 +81,12 @@ KINDS = {
         "What were Garnet's inventories in FY2017? Answer in USD millions.",
         "$4120.00",
         {
-            "correct": ["The total is not given, so I add the parts. 4,000 + 120 = 4,120."],
+            "correct": [
+                "The total is not given, so I add the parts. 4,000 + 120 = 4,120.",
+                "The text does not give inventories by that name. Merchandise was $4,120 million.",
+            ],
             "refusal": [
+                "I cannot answer: two rows fit. One is $4,120 million.",
                 "There is no mention of inventories in the text.",
                 "The balance sheet is missing from the excerpt.",
                 "I'm sorry, the excerpt only covers FY2015.",

@@ -16,7 +16,7 @@ from finrag_evals.correctness.numbers import (
     is_zero,
     stated_in,
 )
-from finrag_evals.correctness.sides import ASKS_HOW, grade_side, opposed, undermined
+from finrag_evals.correctness.sides import ASKS_HOW, gives_the_difference, grade_side, opposed, undermined
 from finrag_evals.correctness.stances import (
     dismisses,
 )
@@ -25,10 +25,11 @@ from finrag_evals.episode import Episode, Gold
 from finrag_evals.figures.limits import MAX_ANSWER_CHARACTERS, MAX_QUESTION_CHARACTERS
 from finrag_evals.finance.vocabulary import vocabulary
 from finrag_evals.prose import ASKS_FOR_WORDS, asked, key_words, sentences
-from finrag_evals.refusals import assertions, has_doubts, has_figure, is_refusal, refused
+from finrag_evals.refusals import assertions, declared, has_doubts, has_figure, is_refusal, refused
 
 _MOST_FIGURES = 10
 _LONG = 20
+_WORDY = 10
 _SCORES = {"correct": 1.0, "incorrect": 0.0, "refusal": 0.0}
 _ASKS_AMOUNT = re.compile(
     r"(?i)\bhow (?:much|many|large|big)\b|\b(?:amount|quantity|number of|what percent\w*|ratio|rate)\b"
@@ -64,13 +65,20 @@ def _grade(episode: Episode, gold: Gold) -> Grade:
         )
     wanted = [part for part in sentences(expected) if not _NOTE_TO_GRADER.match(part)] or [expected]
     said = assertions(answer)
-    # Where a measure does not suit the company, "it is not given, and would mean nothing" is the answer.
-    if refused(episode) and not (dismisses(wanted[:1]) and dismisses(said)):
+    if refused(episode) and (declared(episode) or not _right_after_all(said, wanted, question)):
         return Grade("refusal", "refusal", "The answer declines, though the question has an answer.")
     grade = _compare(said or sentences(answer), wanted, question)
     if (grade.method, grade.label) == ("figure", "incorrect") and has_doubts(answer) and not any(map(has_figure, said)):
         return Grade("refusal", "refusal", "The answer gives no figure, and says that it lacks the means to.")
     return grade
+
+
+def _right_after_all(said: Sequence[str], gold: Sequence[str], question: str) -> bool:
+    """Whether an answer that pleads ignorance still gives the very figure, or rightly finds the measure unsuited."""
+    if dismisses(gold[:1]):
+        return dismisses(said)
+    grade = _compare(said, gold, question) if any(map(has_figure, said)) else None
+    return grade is not None and (grade.method, grade.label) == ("figure", "correct")
 
 
 def _compare(said: Sequence[str], gold: Sequence[str], question: str) -> Grade:
@@ -85,9 +93,10 @@ def _compare(said: Sequence[str], gold: Sequence[str], question: str) -> Grade:
 
 def _by_figure(said: Sequence[str], gold: Sequence[str], question: str) -> Grade | None:
     text = asked(question)
-    point = " ".join(gold) if ASKS_FOR_WORDS.search(text) else gold[0]
-    terse = len(key_words(point) - key_words(question)) <= 1 and not picks_one(question)
-    wants_amount = _ASKS_AMOUNT.search(text) or any(vocabulary().find(text))
+    point = " ".join(gold) if ASKS_FOR_WORDS.search(text) or gold[0].endswith(":") else gold[0]
+    news = len(key_words(point) - key_words(question))
+    terse = news <= 1 and not picks_one(question)
+    wants_amount = _ASKS_AMOUNT.search(text) or (any(vocabulary().find(text)) and news < _WORDY)
     if not terse and (not wants_amount or ASKS_FOR_WORDS.search(text) or _ASKS_WHICH.search(text)):
         return None
     main = concluding_figure(gold, question)
@@ -101,6 +110,8 @@ def _by_figure(said: Sequence[str], gold: Sequence[str], question: str) -> Grade
         return Grade("incorrect", "figure", f"The answer lacks the expected {missing[0]}.")
     if ASKS_HOW.search(text) and len(missing) < len(others) > 1 and not undermined(said, gold, question):
         return Grade("correct", "figure", "The answer has the expected change, or the level that it led to.")
+    if gives_the_difference(said, others, question) and not opposed(said, gold, question):
+        return Grade("correct", "figure", "The answer gives the change between the expected figures.")
     grade = grade_figure(said, main, question)
     if grade.label == "correct" and len(said) > _LONG and not on_topic(said, question):
         return Grade("incorrect", "figure", "The answer does not speak to the question.")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from finrag_evals.correctness.conclusion import ranked
 from finrag_evals.correctness.directions import without_directions
@@ -16,6 +16,7 @@ _SUPERLATIVE = re.compile(
 _WHICH = re.compile(r"(?i)\b(?:which|who|whose)\b")
 _WHO = re.compile(r"(?i)\bwho\b")
 _SEVERAL = re.compile(r"(?i)\b(?:are|were)\b|\bwhich (?:(?!of )\w+ )?\w+[^\Wsu]s (?:do|does|did|have)\b")
+_NEXT_CHOICE = re.compile(r", (?:and|but|while|whereas) ")
 _AFTER_THE_NAME = re.compile(
     r"(?i),? \b(?:than|followed by|compared|whereas|while|ahead of|versus|vs|against|over|not)\b|;"
 )
@@ -88,11 +89,20 @@ def _initials(text: str) -> str:
 def _pick(statements: Sequence[str], question: str) -> str:
     """The statement that makes the choice, with the line that it leads into."""
     order = ranked(statements, question)
-    if _SUPERLATIVE.search(asked(question)):
-        choosing = [text for text in statements if _SUPERLATIVE.search(text)]
-        order = ranked(choosing, question) or order
-    pick = next(iter([*filter(_BARE_NAME.fullmatch, statements[:1]), *order]), "")
-    return " ".join(statements[statements.index(pick) :][:2]) if pick.endswith(":") else pick
+    if wanted := _SUPERLATIVE.search(asked(question)):
+        choosing = [part for text in statements for part in _choices(text)]
+        order = ranked([part for part in choosing if wanted[0] in part] or choosing, question) or order
+    bare = [text for text in statements[:1] if _BARE_NAME.fullmatch(text) and not _SUPERLATIVE.search(text)]
+    pick = next(iter([*bare, *order]), "")
+    if not pick.endswith(":"):
+        return pick
+    return next((f"{pick} {after}" for text, after in pairwise(statements) if text.endswith(pick)), pick)
+
+
+def _choices(statement: str) -> list[str]:
+    """The clauses that pick something: "Cars grew the most, and Parts the least" has two."""
+    found = [part for part in _NEXT_CHOICE.split(statement) if _SUPERLATIVE.search(part)]
+    return found if len(found) != 1 else [statement]
 
 
 def _name(text: str, question: str) -> frozenset[str]:

@@ -17,6 +17,7 @@ from finrag_evals.prose import CONCLUDING, amounts, asked, echo
 _ASKED_SCALE = re.compile(r"(?i)\b(?:in|USD|EUR|GBP|\$) ?(?:of )?(thousand|million|billion)s?\b")
 _SCALE_AFTER = re.compile(r"(?i),? \(?in (?:USD )?(thousand|million|billion)s")
 _ASKS_CHANGE = re.compile(r"(?i)\bby (?:how|what)\b")
+_TWO_DECIMALS = re.compile(r"(?i)\b(?:two|2) decimal")
 _LOSS = re.compile(r"(?i)\b(?:an?|net) loss of $|\bnegative $")
 _RESULT = re.compile(r"[=≈]|\bequals?\b|\bgives\b")
 _BASELINE = re.compile(
@@ -230,6 +231,9 @@ def _same_size(said: Quantity, gold: Quantity, question: str, slack: Decimal = D
     asked_scale = _asked_scale(question)
     if gold.scale is None and gold.unit is Unit.AMOUNT and (asked_scale or gold.number == int(gold.number)):
         gold = _unpadded(gold)
+    if not gold.currency and not asked_scale and _TWO_DECIMALS.search(question) and gold.step == _CENT * 10:
+        # Spreadsheets also drop the last zero of 0.70.
+        gold = replace(gold, number=gold.number * Decimal("1.0"))
     return any(_rounds_alike(*pair, slack) for pair in _readings(said, gold, asked_scale))
 
 

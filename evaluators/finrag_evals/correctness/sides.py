@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from finrag_evals.correctness.conclusion import on_topic
 from finrag_evals.correctness.directions import directions, without_directions
@@ -80,6 +81,16 @@ def opposed(said: Sequence[str], gold: Sequence[str], question: str) -> bool:
     """Whether the gold goes one way only, and the answer the other."""
     ways = set(directions(" ".join(gold)))
     return len(ways) == 1 and direction_of(said, question) == -ways.pop()
+
+
+def gives_the_difference(said: Sequence[str], levels: Sequence[Stated], question: str) -> bool:
+    """Whether the gold goes from one level to another, and the answer gives the distance between them."""
+    if len(levels) != 2 or not asks_trend(question) or not comparable(*levels):
+        return False
+    first, second = (level.figure.quantity for level in levels)
+    gap = replace(first, number=abs(first.value - second.value).scaleb(-(first.scale or 0)))
+    change = Stated(replace(levels[0].figure, quantity=gap, start=0, end=0), "")
+    return any(one.is_change and roughly(one, change, question) for one in stated_in(said, question))
 
 
 def _contradiction(said: Sequence[str], gold: Sequence[str], question: str) -> str | None:

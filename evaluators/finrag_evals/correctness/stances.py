@@ -29,6 +29,7 @@ _ASIDE = re.compile(
       | ; | ,\ (?:so|with|not|meaning)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_ADDITION = re.compile(r" with | and (?=does|did|is|was|has)")
 _OPENING = re.compile(
     r"(?i)^(?:(?:therefore|however|so|overall),? )?"
     r"(?:although|while|(?:even )?though|despite|since|because|given|as)\b.{1,300}?, "
@@ -92,12 +93,14 @@ def says_yes(statements: Sequence[str], question: str) -> bool | None:
 
 def _side(clause: str, question: str) -> bool | None:
     """Asked whether something is healthy, "weak" and "not healthy" say no, and "not weak" says yes."""
+    claim, head = _claim(question), _ADDITION.split(clause)[0]
+    clause = head if share_of(claim, head) >= max(share_of(claim, clause), _AFFIRMS) else clause
     if _ASKS_QUALITY.search(asked(question)) and (wanting := _WANTING.search(clause)):
         before = clause[: wanting.start()]
         return bool(_NEGATION.search(before)) and not _ASKS_QUALITY.search(before)
     if _NEGATION.search(clause):
         return False
-    return share_of(_claim(question), clause) >= _AFFIRMS or None
+    return share_of(claim, clause) >= _AFFIRMS or None
 
 
 def dismisses(statements: Sequence[str]) -> bool:

@@ -106,6 +106,12 @@ class Settings(BaseSettings):
             return value
         return json.loads(value) if value.lstrip().startswith("[") else value.replace(",", " ").split()
 
+    @field_validator("llm")
+    @classmethod
+    def _none_for_the_reader(cls, name: str | None) -> str | None:
+        """The reader has a name, so that a flag or a variant can choose it over a model that a file sets."""
+        return None if name == "reader" else name
+
     @field_validator("thresholds")
     @classmethod
     def _over_defaults(cls, thresholds: dict[str, float]) -> dict[str, float]:

@@ -53,3 +53,8 @@ def test_a_fault_in_the_file_is_named(text, message):
     Path("finrag.toml").write_text(text)
     with pytest.raises(InputError, match=message):
         load_settings()
+
+
+def test_a_flag_can_choose_the_reader_over_a_model_that_is_set(monkeypatch):
+    monkeypatch.setenv("FINRAG_LLM", "ollama:some-model")
+    assert (load_settings().llm, load_settings(llm="reader").llm) == ("ollama:some-model", None)

@@ -10,8 +10,6 @@ from finrag.settings import Settings, load_settings
 
 INDEX_SETTINGS = ("chunk_size", "chunk_overlap", "embed", "parser")
 """Changing one of these means ingesting the filings again."""
-READER = "reader"
-"""The value of `llm` that stands for no model."""
 
 _FIXED = (
     "home",
@@ -54,8 +52,7 @@ class Variant:
             checked = load_settings(**settings.model_dump(exclude_unset=True) | dict(self.changes))
         except InputError as error:
             raise InputError(f"{self.name}: {str(error).removeprefix('load_settings: ')}") from error
-        values = {name: getattr(checked, name) for name in self.changes}
-        return settings.model_copy(update=values | ({"llm": None} if values.get("llm") == READER else {}))
+        return settings.model_copy(update={name: getattr(checked, name) for name in self.changes})
 
 
 CURRENT = Variant("current")

@@ -13,9 +13,11 @@ Parser = Annotated[str | None, typer.Option(help="How to read PDFs: pdfium or pd
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster.", show_default=False)]
 Llm = Annotated[
     str | None,
-    typer.Option(help="Answer with ollama:MODEL, openai:MODEL or anthropic:MODEL.", show_default=False),
+    typer.Option(help="Answer with reader, ollama:MODEL, openai:MODEL or anthropic:MODEL.", show_default=False),
 ]
-Judge = Annotated[str | None, typer.Option(help="A judge model, named as for --llm.", show_default=False)]
+Judge = Annotated[
+    str | None, typer.Option(help="A judge: ollama:MODEL, openai:MODEL or anthropic:MODEL.", show_default=False)
+]
 Routing = Annotated[bool | None, typer.Option(help="Narrow the search by issuer, period and section.")]
 Trace = Annotated[bool | None, typer.Option(help="Send spans to Phoenix.")]
 Privacy = Annotated[bool | None, typer.Option(help="Keep questions, passages and quoted text out of Phoenix.")]

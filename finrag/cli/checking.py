@@ -8,7 +8,7 @@ from typing import Any
 import typer
 
 from finrag.cli.fail_on import Gate
-from finrag.cli.output import complain, out, print_json, say
+from finrag.cli.output import complain, print_json, print_line, say
 from finrag.cli.verdicts import verdict_lines
 from finrag.errors import FinragError, InputError
 from finrag.files.answers import ANSWER_FIELDS, answer_episode, answer_id
@@ -47,7 +47,7 @@ def _check_row(record: Record, evaluators: Sequence[Evaluator], json: bool) -> E
         print_json({"id": name, "annotations": {key: _as_json(found) for key, found in evaluation.by_name.items()}})
     else:
         for line in verdict_lines(str(name), episode, evaluation.by_name):
-            out.print(line, soft_wrap=True)
+            print_line(line)
     return evaluation
 
 

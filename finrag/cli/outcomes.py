@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict
 
-from finrag.cli.output import complain, out, print_json, say
+from finrag.cli.output import complain, print_json, print_line, say
 from finrag.cli.verdicts import verdict_lines
 from finrag.messages import counted
 from finrag.monitor import Outcome, Summary, Verdict
@@ -46,19 +46,19 @@ class Display:
             return
         traces = counts.pop("traces")
         listed = ", ".join(f"{count:,} {status.replace('_', ' ')}" for status, count in counts.items() if count)
-        out.print(f"{counted(traces, 'trace')}: {listed}." if traces else "No new traces.", soft_wrap=True)
+        print_line(f"{counted(traces, 'trace')}: {listed}." if traces else "No new traces.")
         for reason, count in self._reasons.most_common(REASONS_SHOWN):
-            out.print(f"  {count:,} not evaluable: {reason}", soft_wrap=True)
+            print_line(f"  {count:,} not evaluable: {reason}")
         if counts["pending"]:
-            out.print("  Pending traces wait for more spans; --settle 0 judges them as they stand.", soft_wrap=True)
+            print_line("  Pending traces wait for more spans; --settle 0 judges them as they stand.")
         for name in ("figures", "diagnosis"):
             if labels := {label: count for (of, label), count in summary.labels.most_common() if of == name}:
                 shares = ", ".join(f"{count:,} {label}" for label, count in labels.items())
-                out.print(f"{name.capitalize()}, of {sum(labels.values()):,} in all: {shares}.", soft_wrap=True)
+                print_line(f"{name.capitalize()}, of {sum(labels.values()):,} in all: {shares}.")
 
     def point_to(self, project_url: str, summary: Summary) -> None:
         if summary.labels["figures", "hallucinated"] and not self._json:
-            out.print(f"See them at {project_url} with the filter {span_filters()['hallucinated']}", soft_wrap=True)
+            print_line(f"See them at {project_url} with the filter {span_filters()['hallucinated']}")
 
     def _print_row(self, name: str, verdict: Verdict) -> None:
         annotations = {key: asdict(annotation) for key, annotation in verdict.evaluation.by_name.items()}
@@ -73,7 +73,7 @@ class Display:
             return
         private = [f"{name}  hallucinated  {annotations['figures'].explanation}"]
         for line in private if self._privacy else verdict_lines(name, verdict.episode, annotations):
-            out.print(line, soft_wrap=True)
+            print_line(line)
         if (diagnosis := annotations.get("diagnosis")) and self.link:
             blamed = diagnosis.metadata.get("span_id", verdict.episode.span_id)
-            out.print(f"  {diagnosis.label:<14} {self.link(blamed)}", style="dim", soft_wrap=True)
+            print_line(f"  {diagnosis.label:<14} {self.link(blamed)}", style="dim")

@@ -30,6 +30,11 @@ out = _Console(markup=False, highlight=False, emoji=False)
 err = _Console(markup=False, highlight=False, emoji=False, stderr=True)
 
 
+def print_line(*parts: object, **options: Any) -> None:
+    """A result that the terminal wraps, not Rich, so that links and figures stay whole in a pipe."""
+    out.print(*parts, soft_wrap=True, **options)
+
+
 def print_json(row: Mapping[str, Any]) -> None:
     """Write one object on one line."""
     try:

@@ -6,7 +6,7 @@ from textwrap import shorten
 from rich.table import Table
 from rich.text import Text
 
-from finrag.cli.output import out
+from finrag.cli.output import out, print_line
 from finrag.replay import CaseResult, Gate
 from finrag.replay.fixes import ranked_fixes
 from finrag.replay.outputs import VERDICTS, rate_tables, skip_reasons
@@ -31,9 +31,9 @@ def show_replay(gate: Gate) -> None:
     for change, ids in {**changes, "removed": gate.removed}.items():
         if ids:
             _line(f"{len(ids):>3} {change} since the baseline", ", ".join(ids))
-    out.print(f"\nPass rate {gate.run.rate}", soft_wrap=True)
+    print_line(f"\nPass rate {gate.run.rate}")
     style = "bold red" if gate.exit_code else "bold green"
-    out.print(f"{VERDICTS[gate.exit_code]}: {gate.headline}.", style=style, soft_wrap=True)
+    print_line(f"{VERDICTS[gate.exit_code]}: {gate.headline}.", style=style)
 
 
 def _show_cases(title: str, results: Sequence[CaseResult]) -> None:
@@ -59,4 +59,4 @@ def _show_rates(gate: Gate) -> None:
 
 
 def _line(label: str, text: str) -> None:
-    out.print(Text.assemble((f"{label}: ", "bold"), shorten(text, _LONGEST_LINE)), soft_wrap=True)
+    print_line(Text.assemble((f"{label}: ", "bold"), shorten(text, _LONGEST_LINE)))

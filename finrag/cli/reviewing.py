@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from finrag.cli.output import err, out
+from finrag.cli.output import err, out, print_line
 from finrag.cli.verdicts import field_line, verdict_lines
 from finrag.curation.answers import TracedAnswer
 from finrag.errors import InputError
@@ -32,10 +32,10 @@ def show_answer(answer: TracedAnswer, heading: str, fields: Mapping[str, str | N
     episode, diagnosis = answer.episode, answer.verdicts.get("diagnosis")
     first, *findings = verdict_lines(heading, replace(episode, question=""), answer.verdicts)
     out.print()
-    out.print(first, soft_wrap=True)
+    print_line(first)
     show_fields({"question": episode.question, "full answer": episode.answer})
     for line in findings:
-        out.print(line, soft_wrap=True)
+        print_line(line)
     said = diagnosis.explanation if diagnosis and not findings else None
     earlier = "; ".join(f"{review.label} ({review.reviewer or 'in Phoenix'})" for review in answer.reviews)
     show_fields({"diagnosis": said, "reviewed": earlier, **fields})
@@ -44,7 +44,7 @@ def show_answer(answer: TracedAnswer, heading: str, fields: Mapping[str, str | N
 def show_fields(fields: Mapping[str, str | None]) -> None:
     for name, text in fields.items():
         for number, line in enumerate((text or "").splitlines()):
-            out.print(field_line("" if number else name, line), soft_wrap=True)
+            print_line(field_line("" if number else name, line))
 
 
 def ask_review(answer: TracedAnswer) -> Review | None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from finrag.cli import options
-from finrag.cli.output import complain, out, print_json, say
+from finrag.cli.output import complain, out, print_json, print_line, say
 from finrag.errors import FinragError
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ def _print_json(recommendation: "Recommendation", verification: "Verification | 
 
 def _print_text(recommendation: "Recommendation", verification: "Verification | None") -> None:
     out.print(f"Try {recommendation.variant.name}", style="bold")
-    out.print(f"  {recommendation.symptom} {recommendation.rationale}", soft_wrap=True)
+    print_line(f"  {recommendation.symptom} {recommendation.rationale}")
     if verification:
         style = _STYLES.get(verification.outcome, "yellow")
-        out.print(f"  {verification.outcome}: {verification.reason}", style=style, soft_wrap=True)
+        print_line(f"  {verification.outcome}: {verification.reason}", style=style)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from finrag.cli import options
-from finrag.cli.output import complain, out, print_json, say
+from finrag.cli.output import complain, print_json, print_line, say
 from finrag.errors import FinragError, InputError
 
 if TYPE_CHECKING:
@@ -87,10 +87,10 @@ _UNANSWERED: dict[str, Any] = {
 
 def _show(question: str | None, answer: "Answer", typed: dict[str, Any]) -> None:
     if question:
-        out.print(f"\n{question}", style="bold", soft_wrap=True)
-    out.print(answer.text, soft_wrap=True)
+        print_line(f"\n{question}", style="bold")
+    print_line(answer.text)
     if typed:
-        out.print(f"Typed answer: {typed['typed']}", soft_wrap=True)
+        print_line(f"Typed answer: {typed['typed']}")
 
 
 def _say_where(engine: "FilingQueryEngine", answer: "Answer", *, in_batch: bool) -> None:

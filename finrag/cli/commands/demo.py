@@ -8,7 +8,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from finrag.cli import options
-from finrag.cli.output import out, print_json
+from finrag.cli.output import out, print_json, print_line
 from finrag.errors import FinragError
 
 if TYPE_CHECKING:
@@ -55,5 +55,5 @@ def _show(results: list["Result"], project_url: str) -> None:
         table.add_row(str(number), text, styled_label(figures), styled_label(diagnosis))
     out.print(table)
     for number, result in enumerate(results, 1):
-        out.print(f"{number:>3}  {result.url}", soft_wrap=True)
-    out.print(f"\nAll traces: {project_url}\n{_WHAT_NEXT}", soft_wrap=True)
+        print_line(f"{number:>3}  {result.url}")
+    print_line(f"\nAll traces: {project_url}\n{_WHAT_NEXT}")

@@ -6,7 +6,7 @@ import typer
 from rich.text import Text
 
 from finrag.cli import options
-from finrag.cli.output import out, print_json
+from finrag.cli.output import print_json, print_line
 from finrag.settings import load_settings
 
 app = typer.Typer()
@@ -37,5 +37,5 @@ def doctor(
             print_json({"check": finding.check, "state": finding.state, "message": finding.message})
         else:
             state = (f"{finding.state:8}", _STYLES[finding.state])
-            out.print(Text.assemble(state, f"{finding.check:11}", finding.message), soft_wrap=True)
+            print_line(Text.assemble(state, f"{finding.check:11}", finding.message))
     raise typer.Exit(exit_code)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from finrag.cli import options
-from finrag.cli.output import out, print_json, say, warn
+from finrag.cli.output import print_json, print_line, say, warn
 from finrag.settings import load_settings
 
 app = typer.Typer()
@@ -41,7 +41,7 @@ def fetch(
             if json:
                 print_json(asdict(fetched) | {"path": str(fetched.path), "period": fetched.period.isoformat()})
             else:
-                out.print(f"{fetched.path}{'' if fetched.downloaded else ' (already there)'}", soft_wrap=True)
+                print_line(f"{fetched.path}{'' if fetched.downloaded else ' (already there)'}")
     if found < count:
         warn(f"EDGAR has only {found} of the {count} filings asked for.")
     say(f"Next: finrag ingest {folder}")

@@ -9,7 +9,7 @@ from rapidfuzz import process
 from rich.table import Table
 
 from finrag.cli import options
-from finrag.cli.output import out, print_json, say
+from finrag.cli.output import out, print_json, print_line, say
 from finrag.errors import InputError
 from finrag.settings import load_settings
 
@@ -57,7 +57,7 @@ def remove(
             if json or before.get("json"):
                 print_json(_row(stored[document], "removed"))
             else:
-                out.print(f"Removed {document}.", soft_wrap=True)
+                print_line(f"Removed {document}.")
 
 
 def _match(name: str, documents: Sequence[str], collection: str) -> str:

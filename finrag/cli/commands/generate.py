@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from finrag.cli import options
-from finrag.cli.output import out, print_json, say
+from finrag.cli.output import print_json, print_line, say
 from finrag.errors import InputError
 
 app = typer.Typer()
@@ -51,5 +51,5 @@ def generate(
             print_json({"document": filing.document, "sha1": filing.sha1})
         print_json({"seed": seed, "cases": len(made.cases), "traps": trap_count, "file": str(path)})
     else:
-        out.print(made.checksums, end="", soft_wrap=True)
+        print_line(made.checksums, end="")
     say(f"Wrote {len(made.cases)} cases, {trap_count} of them traps, to {path}, and the filings to {checksums}.")

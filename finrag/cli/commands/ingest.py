@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from finrag.cli import options
-from finrag.cli.output import complain, out, print_json, say, warn
+from finrag.cli.output import complain, print_json, print_line, say, warn
 from finrag.errors import InputError
 from finrag.messages import counted
 from finrag.settings import load_settings
@@ -94,7 +94,7 @@ def _print(outcome: "Outcome", json: bool) -> None:
         found = asdict(outcome.found) if outcome.found else {}
         print_json(row | found | {"message": outcome.message, "warnings": outcome.warnings})
     elif not failed:
-        out.print(f"{outcome.status:10} {outcome.document}: {' '.join(_sentences(outcome))}", soft_wrap=True)
+        print_line(f"{outcome.status:10} {outcome.document}: {' '.join(_sentences(outcome))}")
     if failed:
         complain(outcome.message or outcome.document)
     for warning in outcome.warnings:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from finrag.cli import options
-from finrag.cli.output import out, print_json, warn
+from finrag.cli.output import print_json, print_line, warn
 from finrag.cli.times import moment
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def report(
     if json:
         print_json({"file": str(path), **survey.as_json()})
     else:
-        out.print(f"{_headline(survey)}Wrote {path.absolute()}", soft_wrap=True)
+        print_line(f"{_headline(survey)}Wrote {path.absolute()}")
 
 
 def _headline(survey: "Survey") -> str:

@@ -4,7 +4,7 @@ import typer
 
 from finrag import services
 from finrag.cli import options
-from finrag.cli.output import out, print_json
+from finrag.cli.output import print_json, print_line
 from finrag.settings import Settings, load_settings
 
 app = typer.Typer()
@@ -32,5 +32,5 @@ def print_status(settings: Settings, json: bool) -> None:
         )
         return
     for name, service in (("Phoenix", phoenix), ("Postgres", database)):
-        out.print(f"{name:9} {service.state:9} {service.url or ''}".rstrip(), soft_wrap=True)
-    out.print(f"{'Home':9} {settings.home}", soft_wrap=True)
+        print_line(f"{name:9} {service.state:9} {service.url or ''}".rstrip())
+    print_line(f"{'Home':9} {settings.home}")

@@ -9,7 +9,7 @@ from rich import box
 from rich.table import Column, Table
 
 from finrag.cli import options
-from finrag.cli.output import out, print_json, say, warn
+from finrag.cli.output import out, print_json, print_line, say, warn
 from finrag.errors import InputError
 from finrag.settings import load_settings
 
@@ -109,7 +109,7 @@ def _report_score(score: "ExtractionScore", json: bool) -> float:
     else:
         for miss in score.misses[:MISSES_SHOWN]:
             read = f"; read as {miss.found}" if miss.found else ""
-            out.print(f"{', '.join(miss.faults)}: {miss.truth}{read}", soft_wrap=True)
+            print_line(f"{', '.join(miss.faults)}: {miss.truth}{read}")
         if len(score.misses) > MISSES_SHOWN:
             out.print(f"{len(score.misses) - MISSES_SHOWN} more misses; --json lists them all.")
         for name, rate in rates.items():
@@ -131,6 +131,6 @@ def _report_checks(filing: "Filing", json: bool) -> float:
             verdict = {"outcome": check.outcome.value, "row": check.row, "explanation": check.explanation}
             print_json({"page_index": page_index, "check": check.name} | verdict)
         elif check.outcome != "passed":
-            out.print(f"{check.outcome}, page {page_index + 1}: {check.explanation}", soft_wrap=True)
+            print_line(f"{check.outcome}, page {page_index + 1}: {check.explanation}")
     say(f"{counts['passed']} checks passed, {counts['failed']} failed, {counts['unknown']} unknown.")
     return counts["passed"] / (counts["passed"] + counts["failed"])

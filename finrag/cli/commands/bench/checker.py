@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from finrag.cli import options
-from finrag.cli.output import out, print_json
+from finrag.cli.output import print_json, print_line
 
 app = typer.Typer()
 
@@ -35,4 +35,4 @@ def checker(files: Files, json: options.Json = False) -> None:
                 print_json({"file": path.name, "rows": name, "n": len(outcomes), **counts})
             else:
                 shares = "; ".join(f"{measure.replace('_', ' ')} {rate}" for measure, rate in measured.items())
-                out.print(f"{path.name}, {name}: {shares}", soft_wrap=True)
+                print_line(f"{path.name}, {name}: {shares}")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from finrag.cli import options
-from finrag.cli.output import complain, out, print_json, say, warn
+from finrag.cli.output import complain, print_json, print_line, say, warn
 from finrag.errors import InputError
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def erc_score(
         if as_json:
             print_json({"file": str(path), **result.to_json()})
         else:
-            out.print(f"{path}: {_described(result)}", soft_wrap=True)
+            print_line(f"{path}: {_described(result)}")
     raise typer.Exit(exit_code)
 
 
@@ -96,8 +96,8 @@ def _show(attempt: "Attempt", *, as_json: bool) -> None:
         details = {"answer": answer and answer.text, "trace_id": answer and answer.trace_id}
         print_json(answer_row(attempt.question, attempt.entry) | details | {"error": error and str(error)})
     elif answer:
-        out.print(attempt.question.text, style="bold", soft_wrap=True)
-        out.print(f"{answer.text}\nEntered: {attempt.entry.value}\n", soft_wrap=True)
+        print_line(attempt.question.text, style="bold")
+        print_line(f"{answer.text}\nEntered: {attempt.entry.value}\n")
 
 
 def _described(result: "Score") -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from finrag.cli import options
-from finrag.cli.output import complain, out, print_json, say
+from finrag.cli.output import complain, print_json, print_line, say
 from finrag.errors import FinragError, InputError
 
 if TYPE_CHECKING:
@@ -112,10 +112,10 @@ def _report(title: str, results: Sequence["Result"], setup: dict[str, Any], *, a
         print_json(asdict(overall) | setup | {"relevance_agreement": agreement and asdict(agreement)})
         return
     searched = f", routing {'on' if setup['routing'] else 'off'}, embeddings {setup['embed']}" if agreement else ""
-    out.print(f"\n{title}{searched}; skipped for lack of a PDF: {setup['skipped']}", style="bold", soft_wrap=True)
+    print_line(f"\n{title}{searched}; skipped for lack of a PDF: {setup['skipped']}", style="bold")
     _print_table(summaries)
     if agreement:
-        out.print(f"Estimates against gold evidence\n{agreement}", soft_wrap=True)
+        print_line(f"Estimates against gold evidence\n{agreement}")
 
 
 def _print_table(summaries: Sequence["Summary"]) -> None:
@@ -125,7 +125,7 @@ def _print_table(summaries: Sequence["Summary"]) -> None:
     width = max(map(len, types))
     for name, *cells in zip(types, *figures, strict=True):
         padded = (cell.rjust(len(column[0])) for cell, column in zip(cells, figures, strict=True))
-        out.print(name.ljust(width), *padded, sep="  ", soft_wrap=True)
+        print_line(name.ljust(width), *padded, sep="  ")
 
 
 def _cell(value: object) -> str:

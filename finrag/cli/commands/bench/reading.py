@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from finrag.cli import options
-from finrag.cli.output import out, print_json
+from finrag.cli.output import out, print_json, print_line
 from finrag.errors import InputError
 from finrag.settings import load_settings
 
@@ -37,7 +37,7 @@ def reading(paths: Paths, truths: Truths = None, parser: options.Parser = None, 
         if json:
             print_json(_as_json(result))
         else:
-            out.print(f"{result.document}: {result.error or _as_text(result)}", soft_wrap=True)
+            print_line(f"{result.document}: {result.error or _as_text(result)}")
     covers, with_truth = _tally(result.cover_agrees for result in readings)
     complete, reports = _tally(result.has_statements for result in readings)
     if json:

@@ -9,7 +9,7 @@ import typer
 from finrag.benchmarks.speed.comparison import Comparison
 from finrag.benchmarks.speed.runner import Skipped, part_names, run_parts
 from finrag.cli import options
-from finrag.cli.output import out, print_json
+from finrag.cli.output import print_json, print_line
 from finrag.errors import InputError
 from finrag.settings import load_settings
 
@@ -35,7 +35,7 @@ def speed(paths: Paths = None, parts: Parts = None, sample: Sample = 3, json: op
         if json:
             print_json({"part": part, **_as_json(result)})
         else:
-            out.print(f"{part}: {_as_text(result)}", soft_wrap=True)
+            print_line(f"{part}: {_as_text(result)}")
     if not measured:
         raise InputError("Nothing was measured: every part lacks its input.")
 

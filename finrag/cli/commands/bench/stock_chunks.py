@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from finrag.cli import options
-from finrag.cli.output import out, print_json
+from finrag.cli.output import print_json, print_line
 from finrag.errors import InputError
 from finrag.settings import load_settings
 
@@ -34,4 +34,4 @@ def stock_chunks(file: Annotated[Path, typer.Argument(help="A filing, as PDF.")]
         for kind in KINDS if chosen else ():
             verdicts = Counter(trial.verdict for trial in chosen if trial.kind == kind)
             shares = ", ".join(f"{count / verdicts.total():.1%} {name}" for name, count in verdicts.most_common())
-            out.print(f"{tables}, {verdicts.total()} {kind} answers: {shares}.", soft_wrap=True)
+            print_line(f"{tables}, {verdicts.total()} {kind} answers: {shares}.")

@@ -31,7 +31,8 @@ def parse_overrides(values: Mapping[str, Any]) -> dict[str, Any]:
         parse, example = _FIELDS[name]
         if len(text) > MAX_VALUE_LENGTH or not (result := parse(text)):
             raise InputError(f"{text[:40]!r} is not a {name.replace('_', ' ')}; write it like {example}.")
-        parsed = parsed | result if name in result and len(result) == 1 else result | parsed
+        # What a value only implies, as "10-K/A" does `amended`, gives way to a field that says it outright.
+        parsed = parsed | result if result.keys() == {name} else result | parsed
     return parsed
 
 

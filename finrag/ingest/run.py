@@ -53,7 +53,8 @@ def _store_files(
 ) -> Iterator[Outcome]:
     stored = index.filings()
     sources = [_source(path, manifest, flags) for path in files]
-    steps = [(isinstance(step, Source) and already_stored(step, index, stored)) or step for step in sources]
+    # Each step is a file to parse or, where that is not needed, its outcome.
+    steps = [step if isinstance(step, Outcome) else already_stored(step, index, stored) or step for step in sources]
     names = Counter(path.name for path in files)
     with closing(parse_all((step for step in steps if isinstance(step, Source)), index.settings)) as results:
         for step in steps:

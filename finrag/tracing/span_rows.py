@@ -16,7 +16,9 @@ def span_from_row(row: Mapping[str, Any]) -> Span:
     """Raises ValueError if the row has no ids or times."""
     fields = dict(flattened({name: value for name, value in row.items() if name not in ("events", "attributes")}))
     attributes = dict(flattened(row.get("attributes") or {}))
-    attributes |= {name[11:]: value for name, value in fields.items() if name.startswith("attributes.")}
+    attributes |= {
+        name.removeprefix("attributes."): value for name, value in fields.items() if name.startswith("attributes.")
+    }
 
     def field(*names: str) -> Any:
         return next((fields[name] for name in names if fields.get(name) not in (None, "")), None)

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_UNANSWERED: dict[str, Any] = {
+    "answer": None, "value": None, "refused": False, "citations": [], "retrieved": [], "trace_id": None,
+}  # fmt: skip
+
 
 @app.command()
 def ask(
@@ -78,11 +82,6 @@ def _ask_all(
         else:
             _show(question.text if in_batch else None, answer, typed)
     return answer, exit_code
-
-
-_UNANSWERED: dict[str, Any] = {
-    "answer": None, "value": None, "refused": False, "citations": [], "retrieved": [], "trace_id": None,
-}  # fmt: skip
 
 
 def _show(question: str | None, answer: "Answer", typed: dict[str, Any]) -> None:

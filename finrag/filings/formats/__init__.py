@@ -3,7 +3,6 @@
 import hashlib
 from pathlib import Path
 
-from finrag.errors import InputError
 from finrag.files.text import reading
 from finrag.filings.formats.content import read_document, text_of
 from finrag.filings.formats.submission import is_submission, read_submission

@@ -23,11 +23,12 @@ def read_sections(blocks: Sequence[Block], metadata: Metadata) -> tuple[Section,
     else:
         starts = _outline(blocks, metadata)
     by_index = {start.index: start for start in starts if start.index < len(blocks)}
-    return tuple(
-        Section(start.title, start.topic, tuple(blocks[index:stop]), start.part, start.item, start.statement)
-        for index, stop in pairwise([*sorted(by_index), len(blocks)])
-        for start in [by_index[index]]
-    )
+    bounds = pairwise([*sorted(by_index), len(blocks)])
+    return tuple(_section(by_index[index], blocks[index:stop]) for index, stop in bounds)
+
+
+def _section(start: Start, blocks: Sequence[Block]) -> Section:
+    return Section(start.title, start.topic, tuple(blocks), start.part, start.item, start.statement)
 
 
 def _outline(blocks: Sequence[Block], metadata: Metadata) -> list[Start]:

@@ -37,8 +37,10 @@ def join_parts(boxes: Sequence[Box]) -> list[Box]:
         ):
             joined[-1] = Box(last.text + box.text, last.left, box.right, box.tag)
         elif last and _CLOSER.fullmatch(box.text) and (last.text[-1].isdigit() or last.text[-1] in ")—–-"):
-            closed = last if is_year(last.text) else Box(last.text + box.text, last.left, box.right, last.tag)
-            joined[-1:] = [last, box] if closed is last else [closed]
+            if is_year(last.text):
+                joined.append(box)
+            else:
+                joined[-1] = Box(last.text + box.text, last.left, box.right, last.tag)
         elif not (last and _is_mark(box, last)):
             joined.append(box)
     return joined

@@ -16,13 +16,15 @@ from finrag.filings.tables.boxes import is_amount, join_parts
 from finrag.filings.tables.flat import unit_name
 from finrag_evals.extraction import FlatCell
 from finrag_evals.finance.currencies import CURRENCY_SIGNS
-from finrag_evals.finance.periods import parse_period
+from finrag_evals.finance.periods import MONTHS, parse_period
 from finrag_evals.finance.quantities import Quantity, Unit, parse_cell, uses_decimal_comma
 
 VERSION = 1
 FIELDS = ("row", "value", "period_end", "months", "unit", "page", "page_index", "document", "version")
 _ONLY_VERSION = f"this finrag reads version {VERSION} of the format only"
 _VERSION_ON_TOP = re.compile(r"""\bversion["']?\s*:\s*["']?(\d{1,6})""", re.IGNORECASE)
+_DAY_AND_MONTH = re.compile(r"(\d\d?)[/-](\d\d?)(?!\d)")
+_YEAR_FIRST = re.compile(r"\d{4}[/-]")
 _PRINTED_MINUS = ("(", "-", "−", "–")
 
 
@@ -96,13 +98,17 @@ def _quantity(record: Record, decimal_comma: bool) -> Quantity:
 def _day(record: Record) -> date | None:
     if not (text := record.text("period_end", "").strip()):
         return None
-    first, second, *_ = (*text.replace("-", "/").split("/"), "")
-    if len(first) <= 2 and first.isdecimal() and second.isdecimal() and int(first) != int(second) <= 12 >= int(first):
+    if _could_be_two_days(text):
         raise record.error(f"{text!r} could be day or month first; write it as YYYY-MM-DD", "period_end")
-    period = parse_period(text.partition("T00")[0].replace("/", "-") if len(first) == 4 else text)
+    period = parse_period(text.partition("T00")[0].replace("/", "-") if _YEAR_FIRST.match(text) else text)
     if not period or not period.end:
         raise record.error(f"{text!r} is not a date; write it as YYYY-MM-DD", "period_end")
     return period.end
+
+
+def _could_be_two_days(text: str) -> bool:
+    numbers = {int(number) for number in match.groups()} if (match := _DAY_AND_MONTH.match(text)) else set()
+    return len(numbers) == 2 and max(numbers) <= len(MONTHS)
 
 
 def _whole_number(record: Record, field: str) -> int | None:

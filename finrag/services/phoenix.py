@@ -1,6 +1,7 @@
 """The embedded Phoenix server, on loopback and with telemetry off."""
 
 import os
+import shutil
 import signal
 import socket
 from contextlib import suppress
@@ -34,6 +35,8 @@ class Phoenix(Server):
         # The server writes its pid and port here once it serves, and removes the file when told to stop.
         self._ready_file = self.folder / "ready"
         self._port_file = self.folder / "port"
+        # Stands from before the data folder is made until the server first serves, and removes it.
+        self._unused_file = self.folder / "unused"
 
     def url(self) -> str | None:
         with suppress(FileNotFoundError, ValueError):
@@ -57,12 +60,20 @@ class Phoenix(Server):
                 "PHOENIX_WORKING_DIR": "data",
                 "PHOENIX_SQL_DATABASE_URL": "sqlite:///data/phoenix.db",
             }
-            (self.folder / "data").mkdir(exist_ok=True)
-            arguments = [str(listener.fileno()), self._ready_file.name, f"--tag={self.tag}"]
+            self._prepare_data()
+            arguments = [str(listener.fileno()), self._ready_file.name, self._unused_file.name, f"--tag={self.tag}"]
             self._spawn(
                 [python, "-I", SERVER_FILES / "serve.py", *arguments],
                 cwd=self.folder, env=environment, pass_fds=[listener.fileno()],
             )  # fmt: skip
+
+    def _prepare_data(self) -> None:
+        """A first start that was cut short, as by a full disk, leaves half a schema on which Phoenix never starts."""
+        data = self.folder / "data"
+        if self._unused_file.exists() or not data.exists():
+            self._unused_file.touch()
+            shutil.rmtree(data, ignore_errors=True)
+            data.mkdir()
 
     def _listen(self) -> socket.socket:
         """Take the usual port, else the last one, so that old links still work, else any."""

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import shutil
 import signal
 import subprocess
 import threading
@@ -22,6 +23,8 @@ from finrag.settings import Settings
 START_SECONDS = 300
 STOP_SECONDS = 660
 _POLL_SECONDS = 0.05
+_FULL_BYTES = 16 * 2**20
+"""With less free than one of Postgres's log files, a server may not even have logged why it failed."""
 _TELLING = re.compile(r"error|fatal|panic|\bcause", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
@@ -93,6 +96,8 @@ class Server(ABC):
                 raise ServiceError(f"{self.name} did not answer within {START_SECONDS} s. See {self.log_file}.")
             if url := self.url():
                 return url
+        if shutil.disk_usage(self.folder).free < _FULL_BYTES:
+            raise ServiceError(f"{self.name} did not start: the disk of {self.folder} is full. Free some space.")
         reason = last_words(self.log_file.read_text(errors="replace"))
         raise ServiceError(f"{self.name} did not start: {reason}. See {self.log_file}.")
 
@@ -157,6 +162,6 @@ def has_ended(process: psutil.Process) -> bool:
 
 def last_words(output: str) -> str:
     """The line of a failed program's output that most likely says why."""
-    lines = [line.strip().rstrip(".") for line in output.splitlines() if line.strip()]
+    lines = [line.strip().rstrip(".:") for line in output.splitlines() if line.strip()]
     telling = [line for line in lines if _TELLING.search(line)]
     return (telling or lines or ["it left no message"])[-1]

@@ -47,6 +47,10 @@ def test_the_life_of_a_second_home(settings, cli, tmp_path):
     """One story, since each start of Phoenix takes a quarter of a minute."""
     home = tmp_path / "O'Dell's files? 100% #2" / ("long" * 40)
     own = {"FINRAG_HOME": str(home), "PHOENIX_ENABLE_AUTH": "true", "OPENAI_API_KEY": "not for Phoenix"}
+    # As a first start leaves it when the disk fills up.
+    (home / "phoenix" / "data").mkdir(parents=True)
+    (home / "phoenix" / "data" / "phoenix.db").write_text("Half a database.")
+    (unused := home / "phoenix" / "unused").touch()
     try:
         # The commands return only if the servers hold none of their pipes.
         with ThreadPoolExecutor() as threads:
@@ -54,6 +58,7 @@ def test_the_life_of_a_second_home(settings, cli, tmp_path):
             first, second = threads.map(lambda _: cli("up", "--json", env=own), range(2))
         assert (first.returncode, second.returncode) == (0, 0), first.stderr + second.stderr
         assert first.rows == second.rows == cli("status", "--json", env=own).rows
+        assert not unused.exists(), "the next start would discard the traces"
         [up] = first.rows
         assert up["phoenix_url"] != neighbour.result()
         assert httpx.get(f"{up['phoenix_url']}/v1/projects", timeout=60).status_code == 200

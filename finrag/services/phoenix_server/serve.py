@@ -1,6 +1,6 @@
 """Runs `phoenix serve` in the server's own environment, where finrag is not installed.
 
-Usage: serve.py SOCKET_FD READY_FILE --tag=TAG
+Usage: serve.py SOCKET_FD READY_FILE UNUSED_FILE --tag=TAG
 
 It changes three things for which the pinned Phoenix has no setting: HTTP is served on an inherited socket,
 gRPC stays on loopback, and a shutdown stores every accepted span, not just five seconds' worth.
@@ -22,11 +22,12 @@ DRAIN_SECONDS = 600
 OPEN_REQUEST_SECONDS = 30
 
 
-def serve_on(listener: socket.socket, ready_file: Path) -> None:
+def serve_on(listener: socket.socket, ready_file: Path, unused_file: Path) -> None:
     class Server(uvicorn.Server):
         async def startup(self, sockets: object = None) -> None:
             await super().startup([listener])
             if self.started:
+                unused_file.unlink(missing_ok=True)
                 ready_file.write_text(f"{os.getpid()} {listener.getsockname()[1]}")
 
         async def shutdown(self, sockets: object = None) -> None:
@@ -59,7 +60,7 @@ def keep_grpc_on(host: str) -> None:
 if __name__ == "__main__":
     inherited = socket.socket(fileno=int(sys.argv[1]))
     inherited.set_inheritable(False)
-    serve_on(inherited, Path(sys.argv[2]))
+    serve_on(inherited, Path(sys.argv[2]), Path(sys.argv[3]))
     keep_grpc_on(inherited.getsockname()[0])
     app.BulkInserter = functools.partial(app.BulkInserter, shutdown_drain_sec=DRAIN_SECONDS)
     sys.argv[1:] = ["serve"]

@@ -98,5 +98,6 @@ def test_text_after_an_early_end_of_the_page_is_kept():
 
 def test_deep_nesting_is_read_and_absurd_nesting_is_named():
     assert texts("<font>" * 2000 + "Deep.") == ["Deep."]
+    assert texts("<P><FONT size=2>Never closed." * 3000) == ["Never closed."] * 3000
     with pytest.raises(InputError, match="too deeply"):
         read_html("<div>" * 50_000 + "Lost.")

@@ -1,5 +1,6 @@
 """One walk through a page's elements, without recursion, since old filings nest their tags thousands deep."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from finrag.filings.layout import Grid, Layout
 from finrag.filings.model import Paragraph
 
 _LONGEST_HEADING = 250
+_FONT_TAG = re.compile(r"(?i)</?font\b[^<>]*>")
 
 
 def read_html(html: str, read_pre: Callable[[str], Layout] | None = None) -> Layout:
@@ -40,9 +42,12 @@ def read_html(html: str, read_pre: Callable[[str], Layout] | None = None) -> Lay
 def _parse(html: str) -> Element | None:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
     root: Element | None = etree.fromstring(html.encode("utf-8", "replace") or b" ", parser)
-    if any("depth" in error.message for error in parser.error_log):
-        raise InputError("The HTML nests its tags too deeply to be read (over 2,000). Print it to PDF and use that.")
-    return root
+    if not any("depth" in error.message for error in parser.error_log):
+        return root
+    # Old filings open a <font> in each paragraph and never close it.
+    if (plainer := _FONT_TAG.sub("", html)) != html and not _FONT_TAG.search(plainer):
+        return _parse(plainer)
+    raise InputError("The HTML nests its tags too deeply to be read (over 2,000). Print it to PDF and use that.")
 
 
 class _Pages:

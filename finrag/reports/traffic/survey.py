@@ -84,7 +84,9 @@ class Survey:
     def _note_reason(self, answer: Answer) -> None:
         """An error's message may quote anything; why a trace is unreadable is in finrag's own words."""
         figures = answer.ours("figures")
-        reason = clip(answer.episode.unreadable or answer.quote(figures and figures.explanation), _LONGEST_REASON)
+        reason = clip(
+            answer.episode.unreadable or answer.quote(figures.explanation if figures else None), _LONGEST_REASON
+        )
         if reason and (reason in self.reasons or len(self.reasons) < REASONS_SHOWN):
             self.reasons[reason] += 1
 

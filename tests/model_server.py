@@ -1,44 +1,41 @@
-"""A local stand-in for Ollama, OpenAI and Anthropic, which gives scripted replies."""
+"""Local stand-ins for Ollama, OpenAI and Anthropic."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.serving import Handler, serving
 
-class ModelServer(ThreadingHTTPServer):
-    """Each of `replies` is a text, a status code, `HANG`, or a dict of `text`, `cut_off`, `thinking` and `tokens`."""
-
-    HANG = object()
-
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        self.replies, self.requests, self.keys = [], [], []
-        self.closing = threading.Event()
+HANG = object()
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        self.server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+class _Chat(Handler):
+    def post(self):
+        self.server.requests.append(self.posted())
         self.server.keys.append(self.headers["Authorization"] or self.headers["x-api-key"])
         reply = self.server.replies.pop(0)
-        if reply is ModelServer.HANG:
-            self.server.closing.wait()
+        if reply is HANG:
+            self.hang()
         elif isinstance(reply, int):
             self._send(reply, {"error": f"refused {self.server.keys[-1]}"})
         else:
             self._send(200, _body(self.path, **({"text": reply} if isinstance(reply, str) else reply)))
 
     def _send(self, status, body):
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.end_headers()
-        self.wfile.write(json.dumps(body).encode())
+        self.answer(status, json.dumps(body).encode(), {"Content-Type": "application/json"})
 
-    def log_message(self, *_):
-        pass
+
+class _Embeddings(Handler):
+    def post(self):
+        texts = self.posted()["input"]
+        fails = self.server.fails_after is not None and len(self.server.texts) >= self.server.fails_after
+        if not fails:
+            self.server.texts += texts
+        reply = {"error": "model not found"} if fails else {"embeddings": [[10, t.count("far"), 0] for t in texts]}
+        if self.server.reply is HANG:
+            self.hang()
+        else:
+            self.answer(*self.server.reply or (404 if fails else 200, json.dumps(reply).encode()))
 
 
 def _body(path, text, cut_off=False, thinking=None, tokens=100):
@@ -57,8 +54,13 @@ def _body(path, text, cut_off=False, thinking=None, tokens=100):
 
 @pytest.fixture
 def model_server():
-    with ModelServer() as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    """Each of `replies` is a text, a status code, `HANG`, or a dict of `text`, `cut_off`, `thinking` and `tokens`."""
+    with serving(_Chat, replies=[], requests=[], keys=[]) as server:
         yield server
-        server.closing.set()
-        server.shutdown()
+
+
+@pytest.fixture
+def ollama():
+    """Embeds texts: a text's vector turns away from the query's with each "far" that it holds."""
+    with serving(_Embeddings, texts=[], fails_after=None, reply=None) as server:
+        yield server

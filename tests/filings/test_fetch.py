@@ -1,14 +1,13 @@
 """`finrag fetch`, against a loopback server that plays EDGAR."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from finrag.errors import InputError, ServiceError
 from finrag.filings.edgar import Edgar, fetch_filings
 from finrag.filings.edgar.client import ATTEMPTS
+from tests.serving import Handler, serving
 
 SENDER = "Ada Lovelace ada@example.com"
 LISTING = "/submissions/CIK0000000007.json"
@@ -17,21 +16,15 @@ REPORT = f"{FOLDER}/report.htm"
 CUT_SHORT = "cut short"
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
+class Archive(Handler):
+    def get(self):
         server = self.server
         server.requests.append((self.path, self.headers["User-Agent"]))
         fault = server.faults[self.path].pop(0) if server.faults.get(self.path) else None
         body = server.files.get(self.path)
-        self.send_response(fault if isinstance(fault, int) else 404 if body is None else 200)
-        if fault == 429:
-            self.send_header("Retry-After", "7")
-        self.send_header("Content-Length", str(len(body or b"") + (fault == CUT_SHORT)))
-        self.end_headers()
-        self.wfile.write(body or b"")
-
-    def log_message(self, *_):
-        pass
+        headers = {"Content-Length": str(len(body or b"") + (fault == CUT_SHORT))}
+        headers |= {"Retry-After": "7"} if fault == 429 else {}
+        self.answer(fault if isinstance(fault, int) else 404 if body is None else 200, body or b"", headers)
 
 
 def page(*filings):
@@ -50,16 +43,12 @@ def index_page(**names):
 
 @pytest.fixture
 def server():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        server.requests, server.faults, server.pauses = [], {}, []
+    with serving(Archive, requests=[], faults={}, pauses=[]) as server:
         server.files = {
             LISTING: listing(("0000000007-24-000001", "10-K", "2024-02-20", "2023-12-31", "", "report.htm")),
             REPORT: b"<html>report</html>",
         }
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
-        server.shutdown()
 
 
 @pytest.fixture

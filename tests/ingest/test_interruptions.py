@@ -16,7 +16,6 @@ from finrag.ingest import ingest, parsing
 from finrag.parallel import parallel_map
 from tests.ingest import killed_ingest
 from tests.ingest.made_up import report, write
-from tests.search.conftest import ollama  # noqa: F401
 
 
 @pytest.fixture

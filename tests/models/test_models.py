@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from finrag.errors import InputError
 from finrag.models import ModelError, RecordingMissError, RelevanceJudge, open_model
 from finrag.settings import load_settings
+from tests.model_server import HANG
 
 NAMES = ["ollama:tiny", "openai:tiny", "anthropic:a-model-newer-than-the-client"]
 KEY = "sk-very-secret"
@@ -52,7 +53,7 @@ def test_ollama_is_told_the_window_temperature_length_and_schema(model_server, c
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize(("fault", "cure"), [(401, "llm_api_key"), (404, "no model"), ("hang", "llm_timeout")])
 def test_a_fault_names_its_cure_and_never_the_key(model_server, configured, name, fault, cure):
-    model_server.replies = [model_server.HANG if fault == "hang" else fault]
+    model_server.replies = [HANG if fault == "hang" else fault]
     with pytest.raises(ModelError, match=cure) as raised:
         open_model(name, configured(llm_timeout=0.2 if fault == "hang" else 60)).reply("Hello?")
     assert KEY not in str(raised.value)

@@ -14,6 +14,7 @@ from tenacity import retry, stop_after_delay, wait_fixed
 
 from finrag.engine import FilingQueryEngine
 from finrag.monitor import annotate_spans
+from tests.model_server import HANG
 
 REVENUE = "What was Apple's revenue in FY2024?"
 
@@ -110,7 +111,7 @@ def test_any_llamaindex_llm_can_answer(settings):
 
 
 def test_a_timeout_on_one_question_of_a_batch_spares_the_others(cli, model_server, tmp_path):
-    model_server.replies = ["It was $391,035 million [1].", model_server.HANG, "It was $391,035 million [1]."]
+    model_server.replies = ["It was $391,035 million [1].", HANG, "It was $391,035 million [1]."]
     (tmp_path / "batch.jsonl").write_text("".join(json.dumps({"id": n, "question": REVENUE}) + "\n" for n in range(3)))
     env = {"FINRAG_OLLAMA_URL": model_server.url, "FINRAG_LLM_TIMEOUT": "2"}
     run = cli("ask", "--batch", "batch.jsonl", "--llm", "ollama:tiny", "--no-trace", "--json", env=env)

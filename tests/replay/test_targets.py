@@ -1,14 +1,12 @@
 """Other systems under replay, well and badly behaved."""
 
-import json
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from finrag.errors import InputError
 from finrag.replay import Case, run_cases
+from tests.serving import Handler, serving
 
 REPLIES = {
     "object": (200, '{"answer": "$5 million", "contexts": ["Revenue was $5 million."]}'),
@@ -26,27 +24,16 @@ def cases(*questions):
 
 @pytest.fixture
 def address():
-    closing = threading.Event()
+    class Target(Handler):
+        def post(self):
+            if (question := self.posted()["question"]) in REPLIES:
+                status, body = REPLIES[question]
+                self.answer(status, body.encode())
+            else:
+                self.hang()
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            question = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["question"]
-            if question not in REPLIES:
-                closing.wait()
-                return
-            status, body = REPLIES[question]
-            self.send_response(status)
-            self.end_headers()
-            self.wfile.write(body.encode())
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        yield f"127.0.0.1:{server.server_port}"
-        closing.set()
-        server.shutdown()
+    with serving(Target) as server:
+        yield server.url.removeprefix("http://")
 
 
 def test_an_address_and_its_faults(offline, address):

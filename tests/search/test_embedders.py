@@ -1,10 +1,10 @@
 import socket
-import threading
 
 import pytest
 
 from finrag.errors import ServiceError
 from finrag.index.embedders import Ollama
+from tests.model_server import HANG
 
 
 def embed(url, timeout=5):
@@ -32,10 +32,9 @@ def test_a_faulty_reply_is_one_plain_line(ollama, status, body, message):
 
 
 def test_a_silent_server_names_the_timeout_setting(ollama):
-    ollama.go_on = threading.Event()
+    ollama.reply = HANG
     with pytest.raises(ServiceError, match="Raise llm_timeout"):
         embed(ollama.url, timeout=0.05)
-    ollama.go_on.set()
 
 
 def test_a_server_that_is_down_names_the_cure():

@@ -5,8 +5,6 @@ import os
 import re
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx
 import pytest
@@ -20,6 +18,7 @@ from finrag.plugins import load_evaluators
 from finrag.tracing.phoenix import Phoenix
 from finrag.tracing.phoenix.configs import span_filters
 from finrag.tracing.phoenix.connection import Connection
+from tests.serving import Handler, serving
 from tests.traces.harbor import INCOME, QUESTION, STAFF, WRONG_PERIOD
 from tests.traces.traffic import as_row, chat, labels, rag, span, store, stored
 
@@ -136,18 +135,15 @@ def test_an_unknown_project_is_bad_input(cli):
 
 
 def test_sends_the_api_key_and_names_the_cure_without_it():
-    class Guarded(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200 if self.headers["Authorization"] == "Bearer secret" else 401)
-            self.end_headers()
+    class Guarded(Handler):
+        def get(self):
+            self.answer(200 if self.headers["Authorization"] == "Bearer secret" else 401)
 
-    with HTTPServer(("127.0.0.1", 0), Guarded) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}/v1/traces"
+    with serving(Guarded) as server:
+        url = f"{server.url}/v1/traces"
         assert Connection(url, "secret").request("GET", "/v1/projects").is_success
         with pytest.raises(ServiceError, match="Set PHOENIX_API_KEY"):
             Connection(url, "wrong").request("GET", "/v1/projects")
-        server.shutdown()
 
 
 def test_finds_an_evaluator_by_entry_point(tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ import typer
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
 Collection = Annotated[str | None, typer.Option(help="The set of filings to use.", show_default=False)]
 Project = Annotated[str | None, typer.Option(help="The Phoenix project.", show_default=False)]
-Embed = Annotated[str | None, typer.Option(help="minilm, none or ollama:MODEL.", show_default=False)]
+Embed = Annotated[str | None, typer.Option(help="The embedder: minilm, none or ollama:MODEL.", show_default=False)]
 Parser = Annotated[str | None, typer.Option(help="How to read PDFs: pdfium or pdfplumber.", show_default=False)]
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Ray cluster.", show_default=False)]
 Llm = Annotated[

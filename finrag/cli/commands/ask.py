@@ -24,7 +24,9 @@ _UNANSWERED: dict[str, Any] = {
 @app.command()
 def ask(
     question: Annotated[str | None, typer.Argument(help="The question, in quotes.", show_default=False)] = None,
-    batch: Annotated[Path | None, typer.Option(metavar="FILE", help='Ask each {"id", "question"} row.')] = None,
+    batch: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Ask each line, or row of id and question.")
+    ] = None,
     kind: Annotated[str | None, typer.Option(help="Also give a typed answer: number, name, names or boolean.")] = None,
     llm: options.Llm = None,
     guard: Annotated[bool | None, typer.Option(help="Check the figures first; retry once, then refuse.")] = None,

@@ -31,7 +31,7 @@ def _override(help: str) -> object:
 def ingest(
     paths: Annotated[list[Path], typer.Argument(help="Files or folders: PDF, HTML, text, Markdown.", readable=False)],
     manifest: Annotated[
-        Path | None, typer.Option(help="CSV, JSON or JSON Lines that gives each file's issuer, form and year.")
+        Path | None, typer.Option(help="CSV, JSON or YAML that gives each file's issuer, form and year.")
     ] = None,
     issuer: Annotated[str | None, _override("Whose filing it is.")] = None,
     ticker: Annotated[str | None, _override("The issuer's ticker.")] = None,

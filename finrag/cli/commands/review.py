@@ -38,7 +38,7 @@ def review(
     verdict: Annotated[str | None, typer.Option(help="Decide without being asked: correct or incorrect.")] = None,
     expected: Annotated[str | None, typer.Option(help="The right answer.")] = None,
     refuse: options.Refuse = False,
-    note: Annotated[str, typer.Option(help="Why.", show_default=False)] = "",
+    note: Annotated[str, typer.Option(help="The reason for the verdict.", show_default=False)] = "",
     reviewer: Annotated[str | None, typer.Option(help="By default, your login name.")] = None,
     span: options.Span = None,
     project: options.Project = None,

@@ -23,13 +23,13 @@ Modes = Annotated[
     typer.Option(
         "--mode",
         help="closedBook, oracle, oracle_reverse, inContext, inContext_reverse, singleStore, sharedStore or all. "
-        "May be repeated.",
+        "Repeatable.",
         show_default="sharedStore",
     ),
 ]
 Models = Annotated[
     list[str] | None,
-    typer.Option("--llm", help="reader, or a model such as ollama:MODEL. May be repeated.", show_default="reader"),
+    typer.Option("--llm", help="reader, or a model such as ollama:MODEL. Repeatable.", show_default="reader"),
 ]
 _HEADINGS = ("Type", "Questions", "Correct", "Incorrect", "Refused", "Ungraded", "Recall@5", "Errors", "Trimmed")
 
@@ -40,7 +40,9 @@ def financebench(
     modes: Modes = None,
     models: Models = None,
     retrieval_only: Annotated[bool, typer.Option("--retrieval-only", help="Search, but answer nothing.")] = False,
-    target: Annotated[Path, typer.Option("--out", metavar="DIR", help="For results.")] = Path("financebench-results"),
+    target: Annotated[Path, typer.Option("--out", metavar="DIR", help="Where results go.")] = Path(
+        "financebench-results"
+    ),
     questions: Annotated[Path | None, typer.Option(metavar="FILE", help="Other questions of the same form.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Only the first so many questions.")] = None,
     embed: options.Embed = None,

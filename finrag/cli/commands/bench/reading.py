@@ -19,7 +19,7 @@ app = typer.Typer()
 Paths = Annotated[list[Path], typer.Argument(help="Filings, or folders of them.", show_default=False)]
 Truths = Annotated[
     list[Path] | None,
-    typer.Option("--truth", help="A manifest to score covers against; may be repeated.", show_default=False),
+    typer.Option("--truth", help="A manifest to score covers against. Repeatable.", show_default=False),
 ]
 
 

@@ -21,7 +21,7 @@ Paths = Annotated[
 ]
 Parts = Annotated[
     list[str] | None,
-    typer.Option("--part", help=f"Run only this part; may be repeated: {', '.join(part_names())}.", show_default=False),
+    typer.Option("--part", help=f"Run only this part: {', '.join(part_names())}. Repeatable.", show_default=False),
 ]
 Sample = Annotated[int, typer.Option(min=1, help="How many of the files a slow part takes, evenly spread.")]
 

@@ -2,15 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import date
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
-from finrag_evals.finance.fiscal import FiscalCalendar
+from finrag_evals.finance.fiscal import Setting
+from finrag_evals.finance.movements import period_after, period_before, period_between
 from finrag_evals.finance.outline import Line, is_total
-from finrag_evals.finance.period_clues import Clues, day_in, find_clues
-from finrag_evals.finance.periods import DAYS_A_MONTH, Period, find_periods, parse_period, read_clues, without_periods
+from finrag_evals.finance.period_clues import MONTHS, Clues, day_in, find_clues
+from finrag_evals.finance.periods import Period, find_periods, parse_period, read_clues, without_periods
+from finrag_evals.finance.subjects import (
+    is_current_term,
+    is_measure_of_balance,
+    lists_balances,
+    looks_ahead,
+    with_vintages,
+)
 from finrag_evals.finance.units import is_caption
 
 _CHANGE_WORD = r"changes?|chg|increase|decrease|inc|dec|incr|decr|variance|var|growth|better|worse|vs|versus|yoy"
@@ -35,29 +42,24 @@ _OVER_TIME = re.compile(
 )
 _FOOTNOTE = re.compile(r"\(\w{1,2}\)|[*†‡]|\((?:un)?audited\)|\(?(?:as )?restated\)?", re.IGNORECASE)
 _BALANCE_SHEET = re.compile(r".{0,50}(?:balance sheets?|of financial (?:position|condition)).{0,20}", re.IGNORECASE)
+_STRUCK_ON = r"(?:\b(?:at|as of|balances?)|[,–—-]) ?"
+_MONTH = rf"(?:{'|'.join(MONTHS)})[a-z.]*"
 _OPENING = re.compile(
-    r"\bbeginning(?: of\b| balances?|$)|\bopening balance|\bstart of (?:the )?(?:year|period)|\bbrought forward\b",
+    r"\bbeginning(?: of\b| balances?|$)|\bopening balance|\bstart of (?:the )?(?:year|period)|\bbrought forward\b"
+    rf"|{_STRUCK_ON}(?:{_MONTH} 1|1 {_MONTH})$",
     re.IGNORECASE,
 )
 _CLOSING = re.compile(
-    r"\b(?:ending|closing) balance|\bend of (?:the )?(?:\w+ )?(?:year|period|quarter)\b", re.IGNORECASE
+    r"\b(?:ending|closing) balance|\bend of (?:the )?(?:\w+ )?(?:year|period|quarter)\b"
+    rf"|{_STRUCK_ON}(?:{_MONTH} (?:2[89]|3[01])|(?:2[89]|3[01]) {_MONTH}),?$",
+    re.IGNORECASE,
 )
 _FLOW_FROM_BALANCE = re.compile(r"\b(?:included|recognized|recognised|that)\b", re.IGNORECASE)
+_ENTITY = re.compile(r"\b(?:consolidated|(?:the )?group|company|parent|predecessor|successor)\b", re.IGNORECASE)
 _LETTER = re.compile(r"[a-z]")
 _CAPTION = re.compile(r"\(.*\)")
 _LEADING_YEAR = re.compile(r"(?:fiscal (?:year )?)?(20\d\d)\b", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
-
-
-@dataclass(frozen=True, slots=True)
-class Setting:
-    """Where a table stands: the filer's calendar, and the period that its filing reports on."""
-
-    calendar: FiscalCalendar | None = None
-    reported: Period | None = None
-
-    def resolve(self, period: Period) -> Period:
-        return self.calendar.resolve(period) if self.calendar else period
 
 
 @lru_cache(maxsize=4096)
@@ -103,13 +105,15 @@ def date_table(
 
     `context` is the text above the table, which may give the day and duration that bare years lack.
     """
-    hints = _hints(context)
+    hints, headings = _hints(context), with_vintages(headings)
     if any(is_opening_balance(line.label) for line in lines):
         hints = replace(hints, implied=12, closing=False)
+    elif not hints.months and not hints.implied and lists_balances(context.partition("\n")[0], lines):
+        hints = replace(hints, closing=True)
     clues = [read_clues(heading) for heading in headings]
     if any(clue and (clue.year or clue.end) for clue in clues):
         dated = [text if is_change(text) else _in_full(text, hints, setting) for text in headings]
-        return _date_movement_columns(dated, setting), list(lines)
+        return _date_measures(_date_movement_columns(dated, setting), setting), list(lines)
     if _is_schedule(lines, setting, hints):
         return _all_dated(headings, _stated_period(context, setting) or _closing(setting)), list(lines)
     if any(clue != Clues() for clue in clues) and any(map(_has_year, lines)):
@@ -118,7 +122,10 @@ def date_table(
         return _all_dated(headings, setting.resolve(day)), list(lines)
     if any(map(_has_year, lines)):
         return list(headings), _date_movements([_line_in_full(line, hints, setting) for line in lines], setting)
-    return _all_dated(headings, _stated_period(context, setting)), list(lines)
+    period = _stated_period(context, setting, hints.closing)
+    if not period and not names_day(context) and looks_ahead(context, headings, lines):
+        period = _closing(setting)
+    return _all_dated(headings, period), list(lines)
 
 
 @lru_cache(maxsize=8192)
@@ -189,16 +196,30 @@ def _completed(period: Period, clues: Clues, hints: Clues, setting: Setting) -> 
     return setting.resolve(period if period.months else replace(period, quarter=4))
 
 
-def _stated_period(context: str, setting: Setting) -> Period | None:
-    """The one period that the text above a table names."""
-    periods = {mention.period for mention in find_periods(context) if mention.period.fiscal_year}
+def _stated_period(context: str, setting: Setting, closing: bool = False) -> Period | None:
+    """The one period that the text above a table names. A line that says little else beats the sentences."""
+    own = [line for line in context.split("\n") if _is_period_line(line, setting)]
+    periods = {mention.period for mention in find_periods("\n".join(own) or context) if mention.period.fiscal_year}
     dated = {period for period in periods if period.end} or periods
+    if len(dated) > 1 and len(ends := {period.end for period in dated}) == 1 and (end := ends.pop()):
+        dated = {Period(end=end)}
     if len(dated) != 1:
         return None
     period = dated.pop()
-    if not period.end and (not setting.reported or period.year != setting.reported.year):
+    if own and period.end and not period.months:
+        period = replace(period, months=_hints(context).months)
+    if not period.end and not own and (not setting.reported or period.year != setting.reported.year):
         return None
-    return _completed(period, Clues(), Clues(closing=bool(period.end)), setting)
+    return _completed(period, Clues(), Clues(closing=closing or bool(period.end)), setting)
+
+
+def _is_period_line(line: str, setting: Setting) -> bool:
+    """As "December 31, 2023", "Consolidated - 2022" and "2022 €m" are, unlike "2019 Plan" and "Notes due 2022"."""
+    period = parse_period(line) if len(line) < 80 else None
+    if not period or not period.fiscal_year or not setting.reported:
+        return False
+    rest = _ENTITY.sub("", _FOOTNOTE.sub("", without_periods(line))).strip(" -–%")
+    return period.fiscal_year <= (setting.reported.fiscal_year or 0) + 1 and (not rest or is_caption(rest))
 
 
 def _closing(setting: Setting) -> Period | None:
@@ -244,18 +265,38 @@ def _names_part_of_year(text: str) -> bool:
 
 def _date_movements(lines: list[Line], setting: Setting) -> list[Line]:
     """Head the rows between two dated balances with the period that runs from one to the other."""
-    opening = None
-    waiting: list[int] = []
-    for at, line in enumerate(lines):
-        balance = _label_period(line.label)
-        if not balance or not balance.end or balance.months:
-            waiting += [] if _has_year(line) else [at]
-            continue
-        if between := _period_between(opening, balance.end, setting):
-            for row in waiting:
-                lines[row] = replace(lines[row], parents=(between.heading(), *lines[row].parents))
-        opening, waiting = balance.end, []
+    balances = [
+        (at, period.end)
+        for at, line in enumerate(lines)
+        if (period := _label_period(line.label)) and period.end and not period.months
+    ]
+    if not balances:
+        return lines
+    runs = [
+        (range(first, last), period_between(opening, closing, setting))
+        for (first, opening), (last, closing) in pairwise(balances)
+    ]
+    (first, earliest), (last, latest) = balances[0], balances[-1]
+    runs.append((range(first), period_before(earliest, lines[:first], setting)))
+    runs.append((range(last, len(lines)), period_after(latest, lines[last + 1 :], len(balances), setting)))
+    for rows, period in runs:
+        for row in rows:
+            if period and not _has_year(lines[row]):
+                lines[row] = replace(lines[row], parents=(period.heading(), *lines[row].parents))
     return lines
+
+
+def _date_measures(headings: list[str], setting: Setting) -> list[str]:
+    """Columns such as "Level 1" or "Interest rate" describe the balance beside them, whose date only it may print."""
+    periods = {period for heading in headings if (period := parse_period(heading))}
+    today = _closing(setting)
+    only = next(iter(periods)) if len(periods) == 1 else None
+    current = next((period for period in periods if today and period.end == today.end), None)
+    for at, heading in enumerate(headings):
+        if read_clues(heading) == Clues() and not is_change(heading):
+            period = current if is_current_term(heading) else only if is_measure_of_balance(heading) else None
+            headings[at] = _all_dated([heading], period)[0]
+    return headings
 
 
 def _date_movement_columns(headings: list[str], setting: Setting) -> list[str]:
@@ -263,13 +304,8 @@ def _date_movement_columns(headings: list[str], setting: Setting) -> list[str]:
     periods = [parse_period(heading) for heading in headings]
     balances = [(at, period.end) for at, period in enumerate(periods) if period and period.end and not period.months]
     for (first, opening), (last, closing) in pairwise(balances):
-        if between := _period_between(opening, closing, setting):
+        if between := period_between(opening, closing, setting):
             for at in range(first + 1, last):
                 if not periods[at] and not is_change(headings[at]):
                     headings[at] = _all_dated([headings[at]], between)[0]
     return headings
-
-
-def _period_between(opening: date | None, closing: date, setting: Setting) -> Period | None:
-    months = round((closing - opening).days / DAYS_A_MONTH) if opening else 0
-    return setting.resolve(Period(months=months, end=closing)) if 0 < months <= 12 else None

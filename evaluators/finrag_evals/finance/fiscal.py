@@ -99,6 +99,17 @@ class FiscalCalendar:
         return next(((latest - end).days % 7 == 0 for end in year_before), False)
 
 
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """Where a table stands: the filer's calendar, and the period that its filing reports on."""
+
+    calendar: FiscalCalendar | None = None
+    reported: Period | None = None
+
+    def resolve(self, period: Period) -> Period:
+        return self.calendar.resolve(period) if self.calendar else period
+
+
 def _is_month_end(day: date) -> bool:
     return day == day_in(day.year, day.month)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from enum import Enum, auto
 from functools import lru_cache
 
@@ -36,6 +37,7 @@ _KINDS = {
         |^days\b|\bstore\ count\b""",
     Kind.RATE: r"\b(?:rate|margin|yield|ratio)s?$|^return on\b",
     Kind.MONEY: r"""^(?:value|numerator)$|(?<!share\ )\bamount$|\bintrinsic\ value\b
+        |(?:paid[\s-]in\ capital|\bapic|accumulated\ deficit|retained\ earnings|holders['’]?\ (?:equity|deficit))$
         |^net\ (?:income|earnings|loss)\b(?:(?!\bper\b).)*\b(?:used|for)\b""",
 }
 _PATTERNS = {
@@ -46,6 +48,8 @@ _QUOTED_FIGURES = re.compile(r"\([^()]*\d[^()]*\)|[$€£]\s?\.?\d.*|\b(?:no )?p
 _ASIDE = re.compile(r"\s*\([^()%]*\)|[:*]")
 # Anywhere but after a per-share label, "(c)" is a footnote mark.
 _MINOR_UNIT = re.compile(r"\b(?:cents|pence)\b|(?:(?<=share )|(?<=EPS ))\(c\)|\(p\)", re.IGNORECASE)
+# By scale. The few issuers with more shares than this count them in millions.
+_MOST_SHARES = {3: 3 * 10**10, 6: 10**12}
 _SHARE_CLASS = re.compile(r"basic|diluted", re.IGNORECASE)
 _SURELY_COUNTED = re.compile(r"number|basic|diluted|outstanding|stock shares$", re.IGNORECASE)
 _SHARE_DEALING = re.compile(
@@ -103,6 +107,11 @@ def measure(printed: Quantity, row: Meaning, column: Meaning, table: Units) -> Q
 
 def decimals(quantity: Quantity) -> int:
     return len(f"{quantity.number:f}".partition(".")[2])
+
+
+def too_many_shares(count: Decimal, scale: int | None) -> bool:
+    """Whether a count cannot be meant in its table's scale. Captions often forget to except the shares."""
+    return bool(scale and count * 10**scale >= _MOST_SHARES.get(scale, _MOST_SHARES[6]))
 
 
 def with_percent_signs(lines: Sequence[Line]) -> list[Line]:

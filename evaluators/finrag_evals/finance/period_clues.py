@@ -48,6 +48,12 @@ _ANY_YEAR = rf"(?:{_YEAR}|\d\d)"
 _COUNT = rf"(?:(?:twenty|thirty|fifty)[\s-])?(?:thirteen|fourteen|sixteen|forty|{'|'.join(COUNTS)})|\d\d?"
 _ORDINAL = "first|second|third|fourth|1st|2nd|3rd|4th"
 _NOT_A_FIGURE = r"(?![.,]\d|\s?(?:%|(?:million|billion|thousand)\b))"
+# Bands of age or maturity are no durations: "up to 3 months", "6 to 12 months", "12 months and over".
+_NOT_AFTER_BOUND = (
+    r"(?<!than\ )(?<!within\ )(?<!next\ )"
+    r"(?:(?<!up\ to\ )(?<!over\ )(?<!\b\d\ to\ )(?<!\b\d\ and\ )(?<!\b\d[-–])(?<!\b\d\ [-–]\ )|(?=\w+\ months\ end))"
+)
+_NOT_BEFORE_BOUND = r"(?!\ (?:or|and)\ (?:more|less|greater|longer|over)|\ (?:up\ )?to\ (?:one|\d)\ year)"
 _CLUE = re.compile(
     rf"""(?<![\w$€£¥])(?<!\d[.,])(?:
       (?=\d)(?:
@@ -57,12 +63,12 @@ _CLUE = re.compile(
       | (?P<day_first>{_DAY}(?:-{_MONTH}-{_ANY_YEAR}|\s*(?:of\s)?{_MONTH}(?:,?\s*{_YEAR}|\s\d\d(?!\s*[\w,.]))?))
       | (?P<split_year>{_YEAR}(?:/{_ANY_YEAR}|[-–]\d\d))(?![/-]\d)
       | (?P<year_first>{_YEAR})[\s-]?(?P<late_part>Q[1-4]|H[12])(?!\s?(?:FY)?{_YEAR})
-      | (?P<year>{_YEAR}){_NOT_A_FIGURE}
+      | (?<!vintage\ )(?P<year>{_YEAR}){_NOT_A_FIGURE}
       )
     | (?P<month_first>{_MONTH}\s*{_DAY}(?:\s?,\s*{_YEAR}|\s+{_YEAR}|(?![.,]\d)))
     | (?P<month_year>{_MONTH}(?:,?\s*(?:of\s)?{_YEAR}|(?:\s?['’]|-)\d\d))
-    | (?<!than\ )(?<!within\ )(?<!next\ )(?P<count>{_COUNT})
-        (?:[\s-]+(?:fiscal\s)?(?P<of>month|week)s?+(?!\ or\ (?:more|less|greater|longer))(?:\s+periods?)?
+    | (?=[\dtfsoen]){_NOT_AFTER_BOUND}(?P<count>{_COUNT})
+        (?:[\s-]+(?:fiscal\s)?(?P<of>month|week)s?+{_NOT_BEFORE_BOUND}(?:\s+periods?)?
         |(?=-?\s+and\s+(?:six|nine|twelve)[\s-]+months?))
     | (?P<ordinal>{_ORDINAL})[\s-]+(?:fiscal\s+)?(?P<nth>quarter|qtr|half)
     | (?P<part>Q[1-4]|[1-4]Q|H[12]|[12]H|9M)(?:\s?['’]|[-/]|\s?FY\s?['’]?)?(?P<part_year>{_ANY_YEAR})?

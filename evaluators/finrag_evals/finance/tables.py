@@ -10,8 +10,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from finrag_evals.finance.dating import Setting, cell_period, date_table, is_change, names_day
-from finrag_evals.finance.measures import decimals, meaning_of, measure, with_percent_signs
+from finrag_evals.finance.dating import cell_period, date_table, is_change, names_day
+from finrag_evals.finance.fiscal import Setting
+from finrag_evals.finance.measures import Kind, decimals, meaning_of, measure, too_many_shares, with_percent_signs
 from finrag_evals.finance.outline import PARENT_SEPARATOR, Line, RawRow, figure_in, outline
 from finrag_evals.finance.periods import Period, parse_period, without_periods
 from finrag_evals.finance.quantities import Quantity, Unit
@@ -95,13 +96,18 @@ def build_table(
     """
     if rows and not any(rows[0].values) and is_caption(rows[0].label):
         caption, rows = f"{rows[0].label}\n{caption}", rows[1:]
+    elif rows and not any(rows[-1].values) and is_caption(rows[-1].label):
+        caption = f"{caption}\n{rows[-1].label}"
     lines = with_percent_signs(outline([_tidy_row(row) for row in rows]))
     context = stub if names_day(stub) else "\n".join((title, caption, stub))
     dated, lines = date_table([_tidy(heading) for heading in headings], lines, context, setting or Setting())
     if _SHARES_ONLY.search(title):
         currency = None
     units = _table_units((stub, caption, title), headings, rows, currency, usual or Units())
-    return assemble_table(_tidy(title), str(units), dated, lines, _tidy(stub))
+    table = assemble_table(_tidy(title), str(units), dated, lines, _tidy(stub))
+    if units.share_scale is None and any(map(_overcounts_shares, table.cells)):
+        return assemble_table(table.title, str(replace(units, share_scale=0)), dated, lines, table.stub)
+    return table
 
 
 def assemble_table(title: str, caption: str, headings: Sequence[str], lines: Sequence[Line], stub: str = "") -> Table:
@@ -126,6 +132,12 @@ def assemble_table(title: str, caption: str, headings: Sequence[str], lines: Seq
                 cells.append(Cell(line.label, line.parents, heading, period, quantity, text, at, column))
         rows.append(Row(line.label, line.parents, line.values, tuple(cells)))
     return Table(title, caption, tuple(headings), tuple(rows), stub)
+
+
+def _overcounts_shares(cell: Cell) -> bool:
+    if cell.quantity.currency or not too_many_shares(cell.quantity.number, cell.quantity.scale):
+        return False
+    return Kind.SHARES in (meaning_of(cell.label, cell.parents).kind, meaning_of(without_periods(cell.heading)).kind)
 
 
 def _split_remark(text: str) -> tuple[str, str]:

@@ -37,7 +37,19 @@ def read_rows(table: Element, tags: Tags) -> tuple[GridRow, ...]:
 
 def holds_data(rows: tuple[GridRow, ...]) -> bool:
     """Whether a table has figures in columns, unlike those that only lay out bullets, footnotes and headings."""
-    return len(rows) > 1 and any(_FIGURE.fullmatch(box.text) for row in rows for box in row.boxes[1:])
+    if len(rows) == 1:  # Word exports may give each row a table of its own.
+        return sum(bool(_FIGURE.fullmatch(box.text)) for box in rows[0].boxes) > 1
+    return any(_FIGURE.fullmatch(box.text) for row in rows for box in row.boxes[1:])
+
+
+def flatten(table: Element) -> bool:
+    """Turn one-row tables that only align a cell's text into plain blocks. Returns False if larger ones are inside."""
+    inner = list(table.iterdescendants("table"))
+    if any(len(list(one.iter("tr"))) > 1 for one in inner):
+        return False
+    for element in [element for one in inner for element in one.iter("table", "tr", "td", "th")]:
+        element.tag, element.tail = "span" if element.tag in ("td", "th") else "div", f" {element.tail or ''}"
+    return True
 
 
 def _place_cells(row: Element, number: int, taken: dict[int, int]) -> Iterator[tuple[Element, int, int]]:

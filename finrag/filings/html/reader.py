@@ -9,7 +9,7 @@ from lxml.etree import _Element as Element
 
 from finrag.errors import InputError
 from finrag.filings.html.furniture import without_furniture
-from finrag.filings.html.grids import holds_data, read_rows
+from finrag.filings.html.grids import flatten, holds_data, read_rows
 from finrag.filings.html.styles import BLOCKS, Style, style_of
 from finrag.filings.html.text import as_footnote, clean
 from finrag.filings.html.xbrl import Tags, cover_facts
@@ -119,7 +119,7 @@ class _Pages:
         self._parts.append(text)
 
     def _add_grid(self, table: Element) -> bool:
-        if next(table.iterdescendants("table"), None) is not None:
+        if not flatten(table):
             return False
         rows = read_rows(table, self._tags)
         if not holds_data(rows):

@@ -14,6 +14,7 @@ _NUMBERED_MARK = re.compile(r"(?:\(\d\),? ?)+|\d")
 _TRAILING_MARKS = re.compile(r"(?:,? ?(?:\((?:\d\d?|[a-rt-z])(?:, ?\w)*\)(?<!\([mp]\))|\[\w\]|[*†‡¹²³⁴⁵⁶⁷⁸⁹]))+(?=:?$)")
 _END = r"\$? ?\d{1,3}(?:,\d{3})*(?:\.\d+)?"
 RANGE = re.compile(rf"(?P<low>{_END}) ?%? ?(?:[-–—]|to) ?(?P<high>{_END}) ?(?P<percent>%?)")
+_STARS = "*†‡"
 _PENCE = re.compile(r"\(?[\d.,]+\)?p\)?")
 _LEADER = re.compile(r"(?: ?[.…]){3,}|…")
 _YEAR = re.compile(r"(?:19[5-9]\d|20\d\d)(?: ?(?:\(\w{1,2}\)|[*†‡¹²³]),?)*")
@@ -87,6 +88,8 @@ def _mended(boxes: Sequence[Box]) -> Iterator[Box]:
         if text.endswith(" $") and box is not boxes[-1] and figure_in(text[:-2]):
             cut = box.right - (box.right - box.left) / len(text)
             yield from (Box(text[:-2], box.left, cut), Box("$", cut, box.right))
+        elif text[-1:] in _STARS and figure_in(bare := text.rstrip(f"{_STARS} ")):
+            yield Box(bare, box.left, box.right, box.tag)
         elif text.endswith(("p", "p)")) and _PENCE.fullmatch(text):
             yield Box(f"{text.replace('p', '')} pence", box.left, box.right, box.tag)
         elif text:

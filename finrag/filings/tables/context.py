@@ -8,8 +8,7 @@ from itertools import pairwise
 from finrag.filings.layout import Grid
 from finrag.filings.model import Metadata, Paragraph
 from finrag.filings.tables.boxes import is_amount
-from finrag_evals.finance.dating import Setting
-from finrag_evals.finance.fiscal import FiscalCalendar
+from finrag_evals.finance.fiscal import FiscalCalendar, Setting
 from finrag_evals.finance.periods import Period, find_periods, without_periods
 from finrag_evals.finance.units import Units, is_caption, read_units
 

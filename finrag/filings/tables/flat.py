@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from finrag.filings.model import DocumentType, Filing, Metadata, PageTable
 from finrag.filings.tables.boxes import RANGE
 from finrag.filings.tables.context import setting_of
+from finrag.filings.tables.quoted import quoted_cells
 from finrag_evals.extraction import FlatCell
 from finrag_evals.finance.dating import is_closing_balance, is_opening_balance
 from finrag_evals.finance.fiscal import FiscalCalendar
@@ -23,7 +24,7 @@ def flat_cells(filing: Filing) -> Iterator[tuple[PageTable, Cell, FlatCell]]:
     calendar = setting_of(filing.metadata, (text for part in filing.tables for text in part.table.headings)).calendar
     for part in filing.tables:
         reported = _day_of_schedule(part.table, filing.metadata)
-        for cell in (*part.table.cells, *_range_ends(part.table)):
+        for cell in (*part.table.cells, *_range_ends(part.table), *quoted_cells(part.table)):
             period, row = _exact_period(cell, calendar), _FISCAL_NAME.sub("", cell.full_label)
             if reported and (not period.end or period.end > reported):
                 period = Period(end=reported)
@@ -65,7 +66,8 @@ def _exact_period(cell: Cell, calendar: FiscalCalendar | None) -> Period:
     if not calendar or not period.end:
         return period
     if is_opening_balance(cell.label) or is_opening_balance(cell.heading):
-        return Period(end=calendar.start_of(period) or period.end)
+        year_start = calendar.end_of(period.year - 1) if period.year and is_opening_balance(cell.label) else None
+        return Period(end=calendar.start_of(period) or year_start or period.end)
     eve = period.end - timedelta(days=1)
     opens_period = period.year and not period.months and calendar.end_of(period.year, period.quarter or 4) == eve
     return Period(end=eve) if opens_period else period

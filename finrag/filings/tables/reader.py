@@ -11,9 +11,10 @@ from finrag.filings.tables.drafts import Draft, continued, draft_of
 from finrag.filings.tables.joining import join_grids
 from finrag.filings.tables.labels import BodyRow
 from finrag.filings.tables.panels import find_panels
-from finrag.filings.tables.scales import known_scales, lacks_scale, matched_units
+from finrag.filings.tables.prose import period_in_prose
+from finrag.filings.tables.scales import known_scales, lacks_scale, matched_units, units_below
 from finrag.filings.tables.tagged import with_tags
-from finrag_evals.finance.dating import Setting
+from finrag_evals.finance.fiscal import Setting
 from finrag_evals.finance.quantities import parse_cell, uses_decimal_comma
 from finrag_evals.finance.tables import RawRow, Table, build_table
 from finrag_evals.finance.units import Units
@@ -41,6 +42,9 @@ def read_grids(blocks: Sequence[Paragraph | Grid], metadata: Metadata) -> list[B
             draft = draft_of(panel, block, above)
             last = continued(draft, last, above) if last else draft
             table = _build(last, Units(), setting, metadata.currency)
+            if not any(cell.period for cell in table.cells) and (period := period_in_prose(last.lead.title, read)):
+                last = replace(last, lead=replace(last.lead, caption=f"{period.heading()}\n{last.lead.caption}"))
+                table = _build(last, Units(), setting, metadata.currency)
             if lacks_scale(table):
                 unscaled.append((len(read), last, standing))
             read.append(PageTable(block.page_index, table))
@@ -48,7 +52,7 @@ def read_grids(blocks: Sequence[Paragraph | Grid], metadata: Metadata) -> list[B
     tables = {at: block.table for at, block in enumerate(read) if isinstance(block, PageTable)}
     known = known_scales(tables.values()) if unscaled else {}
     for at, draft, standing in unscaled:
-        if (usual := matched_units(tables[at], known).over(standing)).scale:
+        if (usual := units_below(read[at + 1 : at + 3]).over(matched_units(tables[at], known)).over(standing)).scale:
             read[at] = PageTable(draft.page_index, _build(draft, usual, setting, metadata.currency))
     return read
 

@@ -1,12 +1,13 @@
-"""The scale of a table that states none, from the same figures in tables that do."""
+"""The scale of a table that states none, from a line under it or from the same figures in tables that do."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
+from finrag.filings.model import Block, Paragraph
 from finrag_evals.finance.quantities import Quantity
 from finrag_evals.finance.tables import Table
-from finrag_evals.finance.units import Units
+from finrag_evals.finance.units import Units, is_caption, read_units
 
 _FEWEST_DIGITS = 4
 _FEWEST_MATCHES = 2
@@ -31,6 +32,14 @@ def matched_units(table: Table, known: dict[Decimal, Quantity]) -> Units:
     large = (known.get(number) for number in numbers if number >= 10**_FEWEST_DIGITS)
     shares = [match.scale for match in large if match and not match.currency]
     return Units(_agreed(money, max(_FEWEST_MATCHES, len(telling) / 10)), share_scale=_agreed(shares, 1))
+
+
+def units_below(following: Sequence[Block]) -> Units:
+    """A caption under a table is its own, unless another table comes straight after."""
+    match following:
+        case [Paragraph(text=text)] | [Paragraph(text=text), Paragraph()] if is_caption(text):
+            return read_units(text)
+    return Units()
 
 
 def _agreed(scales: Iterable[int | None], fewest: float) -> int | None:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from finrag.filings.layout import Box, Tag
-from finrag_evals.finance.dating import Setting, is_opening_balance
+from finrag_evals.finance.dating import is_opening_balance
+from finrag_evals.finance.fiscal import Setting
 from finrag_evals.finance.outline import Line
 from finrag_evals.finance.periods import Period, parse_period, without_periods
 from finrag_evals.finance.quantities import SCALE_NAMES, Unit

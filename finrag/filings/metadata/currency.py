@@ -27,7 +27,8 @@ _NAMES = {
 }
 _NAMED = "|".join(f"(?P<{code}>{name}|{code})" for code, name in _NAMES.items())
 _DECLARED = re.compile(
-    r"(?:(?:presented|expressed|stated) in|(?:presentation(?:al)?|reporting) currency (?:of the \w+ )?is)"
+    r"(?:(?:presented|expressed|stated) in|\([Ii]n(?= (?:thousands|millions) of)|(?:presentation(?:al)?|reporting) "
+    r"currency (?:of the \w+ )?is)"
     rf" (?:the )?(?:(?:thousands|millions) of )?(?i:{_NAMED})\b"
 )
 _CODES = re.compile(rf"(?:{'|'.join(CURRENCY_CODES)})(?= ?\d| ?(?:m|million|thousand|'000)\b)")

@@ -12,13 +12,16 @@ from finrag_evals.finance.periods import MONTHS, Period, find_periods
 
 _MONTH = rf"(?i:{'|'.join(MONTHS)})[A-Za-z]{{0,6}}\.?"
 _DATE = (
-    rf"(?P<date>{_MONTH}\s*\d{{1,2}}(?:st|nd|rd|th)?\s*,?\s*\d{{4}}|\d{{1,2}}(?:st|nd|rd|th)?\s+{_MONTH},?\s+\d{{4}})"
+    rf"(?P<date>{_MONTH}\s*\d{{1,2}}(?:st|nd|rd|th)?\s*,?\s*\d{{4}}|\d{{1,2}}(?:st|nd|rd|th)?\s+{_MONTH},?\s+\d{{4}}"
+    r"|\d\d?[/.]\d\d?[/.]\d{4})"
 )
-_COVER_PERIOD = re.compile(rf"(?i)(?:year|period|quarter)\s+end(?:ed|ing)[\s:_]*(?:on\s+)?{_DATE}")
+_COVER_PERIOD = re.compile(rf"(?i)(?:year|period|quarter|weeks)\s+end(?:ed|ing)[\s:_]*(?:on\s+)?{_DATE}")
+_TRANSITION = re.compile(rf"(?i)transition\s+period\s+from\b.{{5,40}}?\b(?:to|through)[\s_]+{_DATE}")
 _EVENT = re.compile(rf"(?i)event\s+reported\)?[\s:)]*{_DATE}")
 _ANY_DATE = re.compile(_DATE)
-_ENDED = re.compile(rf"(?:nd(?:ed|ing)|NDED|[Aa]s (?:at|of))\s+{_DATE}")
-_YEAR_ENDED = re.compile(rf"(?:ear|EAR)\s+(?i:end(?:ed|ing))\s+{_DATE}")
+_ENDED = re.compile(rf"(?:nd(?:ed|ing)|NDED|[Aa]s (?:at|of)|anuary(?: 1)? to)\s+{_DATE}")
+_YEAR_ENDED = re.compile(rf"(?:ear|EAR|5[23] [Ww]eeks)\s+(?i:ended)\s+{_DATE}")
+_YEAR_ENDING = re.compile(rf"(?:ear|EAR|5[23] [Ww]eeks)\s+(?i:end(?:ed|ing)|to)\s+{_DATE}")
 _YEAR_TO_DATE = re.compile(
     r"(?i)\b(?:(?P<Q2>six|2[468]|twenty.six)|(?P<Q3>nine|3[69]|40|thirty.nine))[ -](?:month|week)s?\b"
 )
@@ -26,7 +29,9 @@ _NAMED_YEAR = re.compile(r"(?:iscal|ISCAL)(?: [Yy]ear)? ((?:19|20)\d\d)\b")
 _TITLE_YEAR = re.compile(r"(?i)\b(20\d\d|19\d\d)\s+annual\s+report|annual\s+report\D{0,20}(20\d\d|19\d\d)\b")
 _CALENDAR_QUARTER = re.compile(rf"\b{_MONTH} (?:\d{{4}} )?[Qq]uarter")
 """As in "the June quarter", which does not say which quarter of the fiscal year that is."""
-_FULL_YEAR = re.compile(r"(?i)(?:twelve months|5[23] weeks) ended|full.year (?:\S+ )?(?:results|highlights)")
+_FULL_YEAR = re.compile(
+    r"(?i)(?:twelve months|5[23] weeks) ended|(?:full.year|reports fiscal(?: year)?) (?:\S+ )?(?:results|highlights)"
+)
 _WEEK = timedelta(days=7)
 _FEWEST_NAMED_YEARS = 5
 _SAMPLE = 200_000
@@ -47,12 +52,18 @@ def find_period(source: Source, document_type: DocumentType) -> Period:
 
 
 def _annual(source: Source, end: date | None) -> Period:
-    end = end or _usual_date(_YEAR_ENDED, source.text) or _usual_date(_ENDED, source.text)
+    end = end or _year_end(source.text) or _usual_date(_ENDED, source.text)
     if end:
         return Period(year=_year_number(end, source.text), end=end)
     if title := _TITLE_YEAR.search(source.opening):
         return Period(year=int(title[1] or title[2]))
     return replace(_announced(source.text), quarter=None)
+
+
+def _year_end(text: str) -> date | None:
+    """A year "ending" on some day is most often that of a plan, unless the report speaks so of its own year too."""
+    mostly_ending = len(_YEAR_ENDING.findall(text)) > 4 * len(_YEAR_ENDED.findall(text))
+    return _usual_date(_YEAR_ENDING if mostly_ending else _YEAR_ENDED, text)
 
 
 def _quarterly(source: Source, end: date | None) -> Period:
@@ -67,7 +78,7 @@ def _quarterly(source: Source, end: date | None) -> Period:
 
 def _quarter(end: date, text: str) -> int:
     """Count from the end of the last fiscal year or, if that is not named, go by the year-to-date columns."""
-    year_ends = [day for day in _dates(_YEAR_ENDED, text) if 60 < (end - day).days < 300]
+    year_ends = [day for day in _dates(_YEAR_ENDING, text) if 60 < (end - day).days < 300]
     if year_ends:
         return round((end - Counter(year_ends).most_common(1)[0][0]).days / 91)
     spans = Counter(match.lastgroup for match in _YEAR_TO_DATE.finditer(text))
@@ -117,7 +128,8 @@ def _tagged_end(source: Source) -> date | None:
 
 
 def _cover_end(cover: str) -> date | None:
-    match = _COVER_PERIOD.search(cover, 0, 2000) or _EVENT.search(cover) or _ANY_DATE.search(cover, 0, 1500)
+    stated = _COVER_PERIOD.search(cover, 0, 2000) or _TRANSITION.search(cover, 0, 2000) or _EVENT.search(cover)
+    match = stated or _ANY_DATE.search(cover, 0, 1500)
     return _date(match["date"]) if match else None
 
 

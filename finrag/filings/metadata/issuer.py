@@ -8,7 +8,7 @@ from finrag.filings.metadata.source import Source
 from finrag.filings.model import DocumentType
 
 _MAX_NAME = 100
-_NAME_WORD = r"(?:[A-Z0-9]|[a-z]{1,2}[A-Z])[\w&'’.+!-]{0,30}"
+_NAME_WORD = r"(?:[A-ZÀ-Þ0-9]|[a-z]{1,2}[A-Z])[\w&'’.+!-]{0,30}"
 _NAME = rf"{_NAME_WORD}(?:,? (?:(?:of|and|de|&|\+) )?{_NAME_WORD}){{0,6}}"
 _EXACT_NAME = re.compile(r"(?i)\(?\s*(?:exact\s+)?name\s+of\s+(?:the\s+|each\s+)?(?:registrant|small business|issuer)")
 _BEFORE_NAME = re.compile(
@@ -16,7 +16,9 @@ _BEFORE_NAME = re.compile(
     r"|\b(?:19|20)\d\d\)?(?= \S)|commission file number\)?)"
 )
 _STATE_MARK = re.compile(r"\s*[/\\][A-Z]{2,3}[/\\]?$")
-_LEGAL_ENDING = re.compile(rf",? (?:{ENDING})\b\.?(?:,? (?:{ENDING})\b\.?)?")
+_LEGAL_ENDING = re.compile(rf",? (?:{ENDING})\b\.?(?:(?: & Co\.)?,? (?:{ENDING})\b\.?)?")
+_LEGAL_NAME = re.compile(rf"(?:^|\t|\d-\d+ )(?!An? )(?P<name>{_NAME}?{_LEGAL_ENDING.pattern})", re.MULTILINE)
+_END_OF_NAMES = re.compile(r"(?i)securities registered|indicate by check|check the appropriate|$")
 _NAME_AT_END = re.compile(rf"(?<![\w'’-]){_NAME}$")
 _NOT_A_NAME = re.compile(
     r"(?i)^(?:(?:the|a|an|our|this|that|each|any|parent|holding|group|its|in|of|for|and|to|by|at|on|as|if|about"
@@ -61,7 +63,7 @@ def find_issuer(source: Source, document_type: DocumentType) -> str | None:
     # Where the name is a logo, the line above its label is something else, which the text never repeats.
     if len(mentions(name, source.text)) < 2:
         tagged = _STATE_MARK.sub("", source.facts.get("EntityRegistrantName", ""))
-        name = tagged or (name and _most_named(source)) or name
+        name = tagged or _first_on_cover(source) or (name and _most_named(source)) or name
     if not name and document_type in (DocumentType.EARNINGS_RELEASE, DocumentType.EARNINGS_CALL):
         name = _announcer(source)
     name = name or _most_named(source) or _announcer(source) or _most_possessive(source)
@@ -112,12 +114,25 @@ def _registrant(cover: str) -> str:
     name = _BEFORE_NAME.sub("", lines[-1].replace("\t", " ") if lines else "").strip(" _,-—")
     if re.fullmatch(rf"(?:{ENDING})\.?", name) and len(lines) > 1:
         name = f"{lines[-2]} {name}"
+    for line in reversed(lines[:-1]):  # A combined filing lists the parent first.
+        if not (_LEGAL_NAME.fullmatch(name) and _LEGAL_NAME.fullmatch(line)):
+            break
+        name = line
     plausible = (
         len(name) <= _MAX_NAME
         and re.search("[A-Za-z]", name)
         and not re.search(r"(?i)commission|transition|^or$", name)
     )
     return name if plausible else ""
+
+
+def _first_on_cover(source: Source) -> str:
+    """The first legal name on a cover that labels none, or lists its registrants in a table."""
+    top = _END_OF_NAMES.split(source.cover, maxsplit=1)[0]
+    names = (
+        match["name"] for match in _LEGAL_NAME.finditer(top) if not _NOT_A_NAME.fullmatch(short_name(match["name"]))
+    )
+    return next((name for name in names if len(mentions(name, source.text)) > 1), "")
 
 
 def _announcer(source: Source) -> str:

@@ -15,14 +15,15 @@ FORM_TYPES = {
     "6-K": DocumentType.CURRENT_REPORT,
 }
 
-_NAME = r"(?P<number>10|20|40|8|6|11)\s?[-–‑‐]?\s?(?P<letter>[KQF])(?:-?(?:405|SB|T))?(?P<amended>\s?/\s?A)?\b"
+_NAME = r"(?P<number>10|20|40|8|6|11)\s?[-–—‑‐]?\s?(?P<letter>[KQF])(?:-?(?:405|SB|T))?(?P<amended>\s?/\s?A)?\b"
 _FORM = re.compile(rf"(?:FORM\s*)?{_NAME}", re.IGNORECASE)
 _FORM_IN_TEXT = re.compile(rf"\bFORM\s*{_NAME}", re.IGNORECASE)
 _OTHER_FORM = re.compile(r"(?P<name>(?:[A-Z]{1,4}[ -])?\d{1,3}[A-Z]{0,2}\d?|ARS)(?P<amended>/A)?")
 _AMENDMENT = re.compile(r"(?im)^\W?Amendment\s+No\.?\s*\d")
 _EARNINGS_ITEM = re.compile(r"(?i)\bItem\s+2\.02\b")
 _RESULTS = re.compile(
-    r"(?i)\b(?:reports?|announce[sd]|posts|delivers|releases)\b(?<!annual report)(?<!interim report)[^.]{0,100}?"
+    r"(?i)\b(?:reports?|announce[sd]|posts|delivers|releases|today said)\b"
+    r"(?<!annual report)(?<!interim report)[^.]{0,100}?"
     r"\b(?:results|earnings|revenues?|sales|net income|quarter)\b|\bearnings release\b"
 )
 _RELEASE_MARK = re.compile(
@@ -32,7 +33,10 @@ _CALL = re.compile(r"(?i)\b(?:earnings|conference|results)\s+(?:conference\s+)?c
 _CALL_SPEECH = re.compile(
     r"(?im)^operator\b|\bwelcome to\b|\bgood (?:morning|afternoon|evening|day)\b|\bthanks?(?: you)? for joining"
 )
-_ANNUAL = re.compile(r"(?i)\b(?:annual|integrated)\s+(?:financial\s+)?(?:report|accounts|review)|appendix 4E")
+_ANNUAL = re.compile(
+    r"(?i)\b(?:annual|integrated)\s+(?:financial\s+|securities\s+)?(?:report|accounts|review)|appendix 4E"
+    r"|universal registration document|\breport (?:and|&) (?:accounts|financial statements)"
+)
 _INTERIM = re.compile(r"(?i)\b(?:interim|quarterly|half[- ]year(?:ly)?)\s+(?:financial\s+)?(?:report|statement)")
 _AUDITED = re.compile(r"[Ii]ndependent [Aa]uditor|INDEPENDENT AUDITOR|Independent Registered Public")
 

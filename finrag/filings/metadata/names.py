@@ -6,6 +6,7 @@ from collections import Counter
 LEGAL_ENDINGS = (
     "Inc", "Incorporated", "Corp", "Corporation", "Company", "Co", "Ltd", "Limited", "plc", "LLC", "LP", "L.P", "N.V",
     "NV", "S.A", "SA", "AG", "SE", "Aktiengesellschaft", "GmbH", "ASA", "AB", "A/S", "Oyj", "S.p.A", "NL", "Berhad",
+    "KGaA", "p.l.c", "K.K", "Bhd",
 )  # fmt: skip
 ENDING = "|".join(sorted({re.escape(form) for e in LEGAL_ENDINGS for form in (e, e.upper(), e[0].upper() + e[1:])}))
 

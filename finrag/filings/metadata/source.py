@@ -11,11 +11,12 @@ _COMMISSION = re.compile(r"SECURITIES\s+(?:AND|&)\s+EXCHANGE\s+COMMISSION\s+Wash
 _REGISTRANT = re.compile(
     r"name\s+of\s+(?:the\s+|each\s+)?(?:registrant|small business|issuer|company as)", re.IGNORECASE
 )
-_FORM = re.compile(r"\bFORM\s*\d{1,2}\s?[-–‑]?\s?[KQF]", re.IGNORECASE)
+_FORM = re.compile(r"\bFORM\s*\d{1,2}\s?[-–—‑‐]?\s?[KQF]", re.IGNORECASE)
+_WASHINGTON = re.compile("W(?:ashington|ASHINGTON)")
 _COVER_LENGTH = 7000
 _OPENING_LENGTH = 5000
 _LATEST_COVER = 0.6
-"""An annual report may put a letter and a proxy statement before its 10-K, but no more than this share."""
+"""An annual report may put a letter and a proxy statement before its 10-K. Past this share, a cover must be whole."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +49,9 @@ def _cover(text: str) -> str:
     if (form := _FORM.search(start)) and _REGISTRANT.search(start, form.end()):
         heading = _COMMISSION.search(start)
         return text[min(form.start(), heading.start() if heading else limit) :][:_COVER_LENGTH]
-    for washington in re.compile("20549").finditer(text, 0, limit):
-        cover = text[max(0, washington.start() - 300) : washington.start() + _COVER_LENGTH]
-        if _COMMISSION.search(cover, 0, 320) and _FORM.search(cover, 0, 800):
+    for washington in _WASHINGTON.finditer(text):
+        cover = text[max(0, washington.start() - 280) : washington.start() + _COVER_LENGTH]
+        headed = _COMMISSION.search(cover, 0, 300) and _FORM.search(cover, 0, 800)
+        if headed and (washington.start() < limit or _REGISTRANT.search(cover)):
             return cover
     return ""

@@ -9,33 +9,38 @@ from finrag.filings.sections.outline import plain
 from finrag_evals.finance.vocabulary import Statement
 
 _OF = r"statements? of (?:(?:condensed|consolidated|combined) )*"
-_RESULT = r"(?:net )?\(?(?:income|earnings|loss(?:es)?|operations|profit (?:or|and) loss)\)?"
+_RESULT = r"(?:net )?\(?(?:income|earnings|loss(?:es)?|operations|profit (?:or|and|&) loss)\)?"
 _NAMES = {
-    Statement.CASH_FLOW: rf"{_OF}(?:changes in )?cash[ -]?flows?|cash[ -]?flows? statements?",
-    Statement.EQUITY: rf"{_OF}(?:changes in )?(?:[\w',()-]+ ){{0,9}}?\(?(?:equity|deficit|capital|net assets)\b\)?"
+    Statement.CASH_FLOW: rf"{_OF}(?:changes in )?cash[ -]?flows?|cash[ -]?flows?(?: statements?)?",
+    Statement.EQUITY: rf"{_OF}(?!operations|income|earnings)(?:changes in )?(?:[\w',()-]+ ){{0,9}}?"
+    r"\(?(?:equity|deficit|capital|net assets)\b\)?"
     rf"|{_OF}(?:share|stock)(?:holder|owner)s'? investment|(?:(?:share|stock)holders'? )?equity statements?",
     Statement.BALANCE_SHEET: rf"balance sheets?(?: statements?)?|{_OF}(?:financial (?:position|condition)|condition"
     r"|assets and liabilities)|financial position",
     Statement.COMPREHENSIVE_INCOME: rf"{_OF}(?:total |other )?comprehensive|comprehensive income statements?",
-    Statement.INCOME: rf"{_OF}(?:{_RESULT}|financial performance|revenues? and expenses)"
-    r"|(?:income|earnings|profit (?:and|or) loss) (?:statements?|account)|results of operations",
+    Statement.INCOME: rf"{_OF}(?:{_RESULT}|results of operations|financial performance|revenues? and expenses)"
+    r"|(?:income|earnings|profit (?:and|or|&) loss) (?:statements?|accounts?)|results of operations",
 }
 _TITLE = re.compile("|".join(f"(?P<{statement.name}>{name})" for statement, name in _NAMES.items()))
 _HINT = re.compile(r"(?i)statement|balancesheet|profitandloss|consolidated")
 _STRAY_SPACE = re.compile(r"(?<=[a-z]{4}) (?=[b-z]$)|(?<=\b[b-z])(?<!['.].) (?=[a-z]{3}|f )")
 """Links and small capitals break words: "Balance Shee t", "B ALANCE S HEET"."""
-_QUALIFIERS = re.compile(r"(?:\b(?:condensed|consolidated|combined|unaudited|interim|group|and|u\.?s\.? gaap|gaap) )*$")
+_QUALIFIERS = re.compile(
+    r"(?:\b(?:condensed|consolidated|combined|(?:un)?audited|interim|group|and|u\.?s\.? gaap|gaap|ifrs) )*$"
+)
 _OTHER_ENTITY = (
     r"\bparent\b|company[ -]only|guarantor|consolidating|pro ?forma|^company (?:statement|balance|cash|income)"
 )
-_AND_THE_PARENT = re.compile(r"(?:(?<=consolidated)|(?<=group)) and (?:parent(?: company| entity)?|company|separate)")
+_AND_THE_PARENT = re.compile(
+    r"(?:(?<=consolidated)|(?<=group)) (?:and|&) (?:parent(?: company| entity)?|company|separate)"
+)
 """One statement may hold the group's columns beside its parent's."""
 _NOT_PRIMARY = re.compile(
     rf"{_OTHER_ENTITY}|registrant|\bseparate\b|non-?consolidated|unconsolidated|stand-?alone|summar|selected"
     r"|supplement|reconcil|non-gaap|adjusted|average|analysis|off-balance|^and |\bnotes? (?:to|on)\b|\bindex\b"
 )
 _COMPANY_END = (
-    r"\b(?:inc|incorporated|corp|corporation|co|compan(?:y|ies)|ltd|limited|plc|group|ag|llc|l\.?p|subsidiar(?:y|ies)"
+    r"\b(?:inc|incorporated|corp|corporation|co|compan(?:y|ies)|ltd|limited|plc|group|ag|llc|l\.?p|n\.?v|s\.?a|se|subsidiar(?:y|ies)"
     r"|affiliates|entities|trust|holdings)\b"
 )
 _BEFORE = re.compile(
@@ -46,17 +51,20 @@ _BEFORE = re.compile(
     re.VERBOSE,
 )
 _REST_OF_TITLE = (
-    r"[\s,/:*–—-]|\([^()]*\)?|\b(?:and|other|comprehensive|income|loss|earnings|retained|accumulated|deficit|equity"
+    r"[\s,/:*'–—-]|\([^()]*\)?|\b(?:and|other|comprehensive|income|loss|earnings|retained|accumulated|deficit|equity"
     r"|unaudited|continued|cont'd|(?:stock|share)holders'?|non-?controlling|interests?|changes in|condensed"
-    r"|redeemable|consolidated|statements? of)\b"
+    r"|redeemable|consolidated|statements? of|(?:memb|partn)ers'?|capital|assets|liabilities|group|net)\b"
 )
 _PERIOD_OR_SCALE = (
     r"for (?:the|each|fiscal|years?)|as (?:at|of)|at\b|(?:fiscal )?years? end|in (?:thousands|millions)|dollars|amounts"
     r"|(?:three|six|nine|twelve) |[$€£]|(?:\d+ )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"|5[23] weeks|from (?:\d|jan)|\d\d\.\d\d\.\d{4}|20\d\d$|usd\b|for group\b|of the (?:\S+ ){0,3}group\b"
 )
 _AFTER = re.compile(
     rf"(?:{_REST_OF_TITLE})*+(?:\d?|(?:{_PERIOD_OR_SCALE}).*|(?!of |for |in ).{{1,60}}{_COMPANY_END}\.?)"
 )
+_ALSO_TOPICS = ("results of operations", "financial position", "cash flow", "cash flows", "cashflow", "cashflows")
+"""Without "consolidated", these head a part of the commentary."""
 _MAX_LENGTH = 300
 _MAX_FIRST_LINE = 60
 
@@ -91,7 +99,7 @@ def read_title(text: str, issuer: str = "") -> Title | None:
         return None
     lead = _QUALIFIERS.sub("", words[: match.start()])
     consolidated = bool(re.search("consolidated|combined|group", words[len(lead) : match.end()]))
-    if match[0] in ("results of operations", "financial position") and not consolidated:
+    if match[0] in _ALSO_TOPICS and not consolidated:
         return None
     if not _AFTER.fullmatch(words, match.end()) or not (_BEFORE.fullmatch(lead) or lead.strip() == plain(issuer)):
         return None

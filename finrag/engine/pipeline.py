@@ -17,6 +17,8 @@ from finrag_evals import Passage
 from finrag_evals.finance.periods import Period
 
 LONGEST_QUESTION = 5000
+_BREADTH_FOR_EVENTS = 3
+"""One sentence anywhere makes a "yes", so a "no" needs more passages behind it than other answers do."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,10 +79,13 @@ class Pipeline:
                 route = self.router.route(query, None if alone else request.issuers)
                 span.routing(route.to_routing())
             with self.tracing.span("retrieve", "RETRIEVER", query) as span:
-                passages = tuple(_under_one_name(p, issuers) for p in self.retriever.search(query, route))
+                found = self.retriever.search(query, route, breadth=_BREADTH_FOR_EVENTS if request.event else 1)
+                passages = tuple(_under_one_name(passage, issuers) for passage in found)
                 span.documents(passages)
             missing = route.missing or _not_indexed(request, issuers)
             draft = Draft.refusal(missing) if missing else self._write("answer", Task(request, passages), final=alone)
+            if request.event and draft.holds is False and (unread := _mostly_unread(passages, issuers)):
+                draft = Draft.refusal(f"most pages of {unread} gave no text, so its silence proves nothing")
             hop.output(draft.text)
         return _Hop(request, passages, draft, missing)
 
@@ -121,6 +126,13 @@ def _not_indexed(request: Request, issuers: Mapping[str, IssuerMention]) -> str 
     """This holds with routing off too: an issuer is never answered for from another's filings."""
     absent = [name for name in request.issuers if not issuers[name].filings]
     return f"no filing of {' or '.join(absent)} is indexed" if absent else None
+
+
+def _mostly_unread(passages: Sequence[Passage], issuers: Mapping[str, IssuerMention]) -> str | None:
+    """A searched filing that is scanned or garbled. A page that can be read gives at least one chunk."""
+    searched = {passage.metadata["document"] for passage in passages}
+    filings = (filing for issuer in issuers.values() for filing in issuer.filings if filing.document in searched)
+    return next((filing.document for filing in filings if filing.chunks < filing.pages / 2), None)
 
 
 def _under_one_name(passage: Passage, issuers: Mapping[str, IssuerMention]) -> Passage:

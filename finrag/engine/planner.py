@@ -36,13 +36,13 @@ def plan_hops(request: Request, reported: Mapping[str, Sequence[Period]]) -> lis
 
 
 def _narrative_hop(request: Request, issuer: str) -> Request:
-    about = ", ".join([issuer, *map(period_name, request.periods)])
-    return replace(request, question=f"{about}: {request.subject}", issuers=(issuer,), metrics=())
+    about = ", ".join([issuer, *map(period_name, request.periods_of(issuer))])
+    return replace(request, question=f"{about}: {request.subject}", issuers=(issuer,), paired=(), metrics=())
 
 
 def _figure_hops(request: Request, issuer: str, reported: Sequence[Period]) -> Iterator[Request]:
     latest = timing.latest(reported, quarter=request.latest_quarter)
-    named = [timing.plain(period) for period in request.periods] or ([latest] if latest else [])
+    named = [timing.plain(period) for period in request.periods_of(issuer)] or ([latest] if latest else [])
     if not named:
         yield _narrative_hop(request, issuer)
         return

@@ -24,6 +24,13 @@ def years_before(period: Period, years: int) -> Period:
     return replace(period, year=period.year and period.year - years, end=end)
 
 
+def quarter_before(period: Period) -> Period:
+    if period.end:
+        return replace(period, end=period.end - timedelta(weeks=13))
+    quarter = period.quarter or 4
+    return Period(period.year, quarter - 1, 3) if quarter > 1 else Period(period.year and period.year - 1, 4, 3)
+
+
 def year_to_date(period: Period, quarters_back: int = 0) -> Period:
     """The months from the start of the fiscal year to the end of this quarter, or of an earlier one."""
     quarter = (period.quarter or 4) - quarters_back

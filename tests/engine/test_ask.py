@@ -125,7 +125,7 @@ def test_composing_keeps_what_each_hop_merged_into_the_same_chunk(engine):
     where = {"document": "apple.pdf", "page_index": 3, "issuer": "Apple Inc."}
     sentences = ["Revenue was $300 million in fiscal 2025.", "Revenue was $200 million in fiscal 2024."]
     found = [Passage(f"{sentence} Sales are seasonal.", where, "one chunk") for sentence in sentences]
-    retriever = SimpleNamespace(search=lambda *_: [found.pop()])
+    retriever = SimpleNamespace(search=lambda *_, **__: [found.pop()])
     answer = replace(engine.pipeline, retriever=retriever).ask("How did Apple's revenue change from FY2024 to FY2025?")
     assert answer.value == 100_000_000, answer.text
 
@@ -173,3 +173,21 @@ def test_the_demo_flags_the_planted_faults_and_nothing_else(cli):
     assert [row["labels"]["figures"] == "hallucinated" for row in run.rows] == [row["planted"] for row in run.rows]
     assert [row["question"] for row in run.rows if row["refused"]] == ["What was Tesla's revenue in FY2024?"]
     assert sum(row["planted"] for row in run.rows) == 3
+
+
+ACQUISITIONS = "Did Apple report any acquisitions in FY2025?"
+
+
+def test_an_event_is_searched_for_more_widely(settings):
+    with FilingQueryEngine(settings.model_copy(update={"trace": False, "top_k": 3})) as engine:
+        assert len(engine.ask(ACQUISITIONS).passages) > len(engine.ask("Where does Apple sell in FY2025?").passages)
+
+
+def test_the_silence_of_a_filing_that_could_not_be_read_is_no_answer(engine):
+    def mostly_scanned(question):
+        found = engine.pipeline.router.find_issuers(question)
+        return [replace(one, filings=tuple(replace(filing, pages=900) for filing in one.filings)) for one in found]
+
+    router = SimpleNamespace(find_issuers=mostly_scanned, route=engine.pipeline.router.route)
+    assert engine.ask(ACQUISITIONS).text.startswith("No.")
+    assert "gave no text" in replace(engine.pipeline, router=router).ask(ACQUISITIONS).text

@@ -52,6 +52,13 @@ class Item:
     terms: tuple[str, ...] = ()
     formulas: tuple[Expression, ...] = ()
     outflow: bool = False
+    headline: bool = False
+    distinct: tuple[str, ...] = ()
+
+    @property
+    def is_flow(self) -> bool:
+        """Whether it is earned or paid over a period, where a balance stands on one day."""
+        return self.statement in (Statement.INCOME, Statement.CASH_FLOW)
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,6 +137,7 @@ class Vocabulary:
         return list(dict.fromkeys(found))
 
     def _identify(self, label: str, parent: str) -> Mapping[str, int]:
+        label = self._run_together.get(label, label)
         ranks = {}
         for key, pattern in self._label_patterns.items():
             matches = (pattern.fullmatch(text) for text in (label, f"{parent} > {label}".strip()))
@@ -137,6 +145,12 @@ class Vocabulary:
             if found and not any(plain_label(word) in f"{parent} {label}" for word in self.items[key].unless):
                 ranks[key] = min(found)
         return ranks
+
+    @cached_property
+    def _run_together(self) -> dict[str, str]:
+        """Labels by how they read when print has lost their spaces, as in "TOTALASSETS"."""
+        labels = (label for item in self.items.values() for label in item.labels if not {"*", ">"} & set(label))
+        return {plain_label(label.replace(" ", "")): plain_label(label) for label in labels}
 
     @cached_property
     def _label_patterns(self) -> dict[str, re.Pattern[str]]:
@@ -169,13 +183,16 @@ class Vocabulary:
 
 
 def _label_pattern(label: str) -> str:
-    sides = [r"\b ?.*?".join(" ".join(words(part)) for part in side.split("*")) for side in label.split(">")]
-    return " > ?".join(side.removeprefix(r"\b ?") for side in sides)
+    def side(text: str) -> str:
+        runs = (r"\b ?.*?".join(" ".join(words(part)) for part in run.split("*")) for run in text.split("**"))
+        return " .+ ".join(runs).removeprefix(r"\b ?")
+
+    return " > ?".join(map(side, label.split(">")))
 
 
 def _item(key: str, fields: Mapping[str, Any]) -> Item:
-    lists = ("labels", "unless", "terms", "formulas")
-    if unknown := fields.keys() - {"name", "statement", "measure", "outflow", *lists}:
+    lists = ("labels", "unless", "terms", "formulas", "distinct")
+    if unknown := fields.keys() - {"name", "statement", "measure", "outflow", "headline", *lists}:
         raise ValueError(f"item {key!r} has the unknown field {min(unknown)!r}")
     for name in lists:
         if not isinstance(texts := fields.get(name, []), list) or not all(isinstance(t, str) for t in texts):
@@ -190,6 +207,8 @@ def _item(key: str, fields: Mapping[str, Any]) -> Item:
         terms=tuple(fields.get("terms", ())),
         formulas=tuple(map(parse_formula, fields.get("formulas", ()))),
         outflow=bool(fields.get("outflow")),
+        headline=bool(fields.get("headline")),
+        distinct=tuple(fields.get("distinct", ())),
     )
 
 

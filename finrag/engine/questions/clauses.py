@@ -1,7 +1,7 @@
 """Finds, in a wordy question, the clause that asks, the formulas that it defines and the format it wants."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from finrag.engine.text import question_sentences
 from finrag_evals.finance.period_clues import COUNTS
@@ -10,15 +10,21 @@ from finrag_evals.finance.vocabulary import vocabulary
 
 _COUNTS = ("zero", *COUNTS)
 COUNT = rf"(?:\d{{1,2}}|{'|'.join(_COUNTS)})"
+CLOSING = r"(?:ending|closing|(?:year|period)[\s-]end|end[\s-]of[\s-](?:year|period))"
 AUXILIARY = r"(?:did|does|do|is|was|were|are|has|have|had)"
 
 _OPENER = re.compile(
     rf"(?i)(?:^|[,:;]\s*)(?:please\s+)?((?:by\s+)?(?:what|how|which|whose|who|why|when|where|calculate|compute|compare"
     rf"|give|tell|show|list|describe|explain|summari[sz]e|should|will|would|can|could|{AUXILIARY})\b.*)"
 )
+_WANTING = re.compile(r"(?i)\b(?:I|we)\s+(?:need|want|would\s+like)\s+(?:to\s+know\s+)?(?!to\b)")
+_CONDITION = re.compile(
+    r"(?i)(?:please\s+)?(?:exclud|leave\s+out|strip\s+out|adjust\s+for|(?:do\s+not|don't)\s+(?:include|count)"
+    r"|annuali[sz]e|(?:assume|use)\s+(?:an?\s+)?(?!365)\d)"
+)
 _STATEMENT = (
     r"(?:(?:income|cash\s+flows?|P&L|financial)\s+statements?|balance\s+sheets?"
-    r"|statements?\s+of\s+(?:income|operations|earnings|cash\s+flows?|financial\s+position))"
+    r"|statements?\s+of\s+(?:income|operations|earnings|cash\s+flows?|financial\s+(?:position|condition)))"
 )
 _DOCUMENT = (
     r"(?:annual\s+report|(?:form\s+)?(?:10-?[KQ]|8-?K)|earnings\s+(?:release|report|call)|filings?|report(?=\W*$))"
@@ -41,15 +47,31 @@ _ROUNDING = re.compile(
     (?:(?P<places>{COUNT})\s+decimals?(?:\s+(?:places?|points?))?
       |the\s+nearest\s+(?:whole\s+\w+|integer|percent|day|(?P<scale>thousand|million|billion)))"""
 )
+_FORMAT = re.compile(r"(?i),?\s*\b(?:expressed\s+)?as\s+a\s+(?:(?P<percent>percent(?:age)?\b|%)(?!\s+of)|decimal\b)")
 _POINTS = re.compile(r"(?i)(?:\bin\s+|(?<=many\s))(?:(?P<basis>basis\s+points|bps)|percentage\s+points)\b")
-# Our ratios use average balances anyway, and "income/(expense)" is one line with either sign.
-_RESTATING = re.compile(r"(?i),?\s+using\s+average\s+\w+(?:\s+(?:assets|equity))?|/\s*\((?:loss|expense|benefit)\w*\)")
+# What a ratio is to use is read by `inputs_named`, and "income/(expense)" is one line with either sign.
+_RESTATING = re.compile(
+    rf"""(?ix),?\s+using\s+(?:average|{CLOSING})\s+\w+(?:\s+(?:assets|equity))?
+    |/\s*\((?:loss|expense|benefit)\w*\)"""
+)
+_USING = re.compile(
+    rf"(?i)\b(?:using|use)\s+(?P<inputs>(?:(?:the|total|unadjusted|average|{CLOSING})\s+)*(?P<first>[^?.:()]+))"
+)
+_ROLE = re.compile(r"(?i)\s+(?:research|analy|flow|invest|market)")
+_OPERATOR = r"(?:\s[/+*×÷-]\s|\s(?:divided\s+by|plus|minus|less)\s)"
 _DEFINITIONS = (
     re.compile(r"(?i)^(?P<name>.{2,60}?)\s+(?:here\s+)?is\s+(?:defined|calculated|computed)\s+as:?\s+(?P<formula>.+)"),
     re.compile(r"(?i)^(?:define|calculate|compute)\s+(?P<name>.{2,60}?)\s+as:?\s+(?!an?\s+(?:%|perc))(?P<formula>.+)"),
     re.compile(r"(?i)^(?:where\s+)?(?P<name>[^=]{2,60}?)\s*=\s*(?P<formula>.+)"),
+    re.compile(rf"(?i)^(?P<name>)use\s+(?:(?:the|this)\s+formula:?\s+)?(?P<formula>.+{_OPERATOR}.+)"),
+    re.compile(rf"(?i)^(?!wh|how)(?P<name>[^,:]{{2,40}}?)\s+(?:is|means|equals)\s+(?P<formula>.+{_OPERATOR}.+)"),
 )
-_INLINE_DEFINITION = re.compile(r"(?i)[,(]?\s*\b(?:defined|calculated|computed)\s+as:?\s+(?P<formula>.+)")
+_PRONOUN = re.compile(r"(?i)(?:it|this|(?:the|this)\s+(?:ratio|metric|formula))?")
+_INLINE_DEFINITION = re.compile(
+    r"(?i)[,(]?\s*\b(?:(?:defined|calculated|computed)\s+as:?|where\s[^=]{2,60}=)\s+(?P<formula>.+)"
+)
+_BRACKETED_FORMULA = re.compile(rf"(?i)(?<=\w)\s*\((?:i\.e\.,?\s*)?(?P<formula>[^()]+{_OPERATOR}[^()]+)\)")
+_AWAITS_OPERAND = re.compile(r"(?i)\b(?:by|less|minus|plus|times|of|average|x|is|was|calculate|compute)$")
 _NUMERATOR = re.compile(
     r"(?i)\s*\busing\s+(?P<top>.+?)\s+as\s+the\s+numerator\s+and\s+(?P<bottom>.+?)\s+as\s+the\s+denominator"
 )
@@ -63,10 +85,15 @@ def asking_clause(text: str) -> str:
     """The part that asks, from its question word on: role play and instructions around it are left out."""
     sentences = question_sentences(text) or [""]
     every = [sentence for sentence in sentences if not _definition(sentence)] or sentences
+    conditions = [sentence for sentence in every[1:] if _CONDITION.match(sentence) and not skips_missing(text)]
+    return " ".join([_question_in(every), *conditions])
+
+
+def _question_in(every: Sequence[str]) -> str:
     asking = [(sentence, match[1]) for sentence in every if (match := _OPENER.search(sentence))]
     questions = [pair for pair in asking if pair[0].endswith("?")] or asking
     if not questions:
-        return every[0]
+        return next((parts[-1] for sentence in every if len(parts := _WANTING.split(sentence)) > 1), every[0])
     sentence, clause = questions[0]
     if clause.lower().startswith(("when", "where")) and (
         later := re.search(r"(?i),\s*((?:what|how|which)\b.*)", clause)
@@ -79,10 +106,24 @@ def asking_clause(text: str) -> str:
 
 
 def definitions(text: str) -> Iterator[tuple[str, str]]:
-    """Yield the name and formula of each sentence such as "ROA is defined as: ..."."""
+    """Yield the name and formula of each sentence such as "ROA is defined as: ...". "It" has no name."""
     for sentence in question_sentences(text):
         if match := _definition(sentence):
-            yield match["name"], match["formula"].rstrip(".")
+            yield "" if _PRONOUN.fullmatch(match["name"]) else match["name"], match["formula"].rstrip(".")
+        for match in _BRACKETED_FORMULA.finditer(sentence):
+            if (name := _item_at_the_end(sentence[: match.start()])) and _is_formula(match["formula"]):
+                yield name, match["formula"]
+
+
+def inputs_named(text: str) -> str:
+    """What a ratio is to be computed from, as in "using ending inventory" but not "using an equity analyst's view"."""
+    matches = _USING.finditer(_SOURCE.sub(" . ", text))
+    return ", ".join(match["inputs"] for match in matches if _opens_with_an_item(match["first"]))
+
+
+def _opens_with_an_item(text: str) -> bool:
+    first = next(vocabulary().find(text), None)
+    return bool(first and not first.start and not _ROLE.match(text, first.end))
 
 
 def split_definition(clause: str) -> tuple[str, str | None]:
@@ -92,12 +133,25 @@ def split_definition(clause: str) -> tuple[str, str | None]:
     if match := _INLINE_DEFINITION.search(clause):
         formula = match["formula"].rstrip("?. ")
         return clause[: match.start()], formula[:-1] if formula.count(")") > formula.count("(") else formula
+    if (match := _BRACKETED_FORMULA.search(clause)) and _is_formula(match["formula"]):
+        before = clause[: match.start()]
+        if not _AWAITS_OPERAND.search(before) and not _item_at_the_end(before):
+            return before + clause[match.end() :], match["formula"]
     return clause, None
+
+
+def _is_formula(aside: str) -> bool:
+    """As "FY2022 - FY2023" is not."""
+    return len(list(vocabulary().find(aside))) > 1
+
+
+def _item_at_the_end(text: str) -> str | None:
+    return next((text[mention.start :] for mention in vocabulary().find(text) if mention.end == len(text)), None)
 
 
 def without_instructions(clause: str) -> str:
     """Drop what says where to look and how to format, and the asides that only restate."""
-    for pattern in (_SOURCE, _UNITS, _ROUNDING, _POINTS, _RESTATING):
+    for pattern in (_SOURCE, _UNITS, _ROUNDING, _FORMAT, _POINTS, _RESTATING):
         clause = pattern.sub(" ", clause)
     return re.sub(r"(?<=[\w%.)])\s*[(\[]([^()\[\]]*)[)\]]", _aside, clause)
 
@@ -120,7 +174,8 @@ def wanted_currency(text: str) -> str | None:
 
 
 def wants_percent(text: str) -> bool:
-    return any((match["scale"] or "").lower().startswith("percent") for match in _UNITS.finditer(text))
+    in_percent = any((match["scale"] or "").lower().startswith("percent") for match in _UNITS.finditer(text))
+    return in_percent or any(match["percent"] for match in _FORMAT.finditer(text))
 
 
 def wants_basis_points(text: str) -> bool:
@@ -138,7 +193,7 @@ def _definition(sentence: str) -> re.Match[str] | None:
 
 def _aside(match: re.Match[str]) -> str:
     before, inside = match.string[: match.start()], match[1].strip()
-    if re.search(r"(?i)\b(?:by|less|minus|plus|times|of|average|x)$", before):
+    if _AWAITS_OPERAND.search(before):
         return match[0]
     narrows = re.match(r"(?i)(?:excl|incl|ex\b|without|before|after|only|adjusted|non)", inside)
     restates = (

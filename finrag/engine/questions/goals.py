@@ -19,6 +19,10 @@ _YEAR_ON_YEAR = (
     r"y(?:ea)?r?[\s/-]?o(?:ver|n)?[\s/-]?y(?:ea)?r?|(?:the\s+)?(?:same\s+\w+\s+(?:of\s+|in\s+)?)?"
     r"(?:the\s+)?(?:(?:prior|previous|preceding)[\s-](?:fiscal\s+)?year|a\s+year\s+(?:ago|earlier)|year\s+before)"
 )
+_QUARTER_ON_QUARTER = (
+    r"q(?:uarter)?[\s/-]?o(?:ver|n)?[\s/-]?q(?:uarter)?|sequential(?:ly)?"
+    r"|(?:the\s+)?(?:prior|previous|preceding)\s+quarter"
+)
 _VERSUS = r"compar\w+(?:\s+(?:to|with|against))?|vs\.?|versus|against|relative\s+to|than"
 
 
@@ -26,6 +30,7 @@ def _any(*alternatives: str) -> re.Pattern[str]:
     return re.compile(rf"(?i)\b(?:{'|'.join(alternatives)})(?!\w)")
 
 
+QUARTER_ON_QUARTER = _any(_QUARTER_ON_QUARTER)
 _OPINION = _any(
     r"should\s+(?:i|we|investors?|one)", r"(?:good|bad|safe|better)\s+(?:investment|buy|stock)", r"recommend",
     r"worth\s+(?:buying|investing)", r"(?:over|under)valued", r"price\s+target", r"predict",
@@ -47,6 +52,7 @@ _DIFFERENCE = _any(
 _MOVE = _any(
     rf"(?:(?:percent(?:age)?|%)\s+)?(?:{_UP}|{_DOWN}|chang(?:e|ed|es|ing)|add(?:ed)?|trend\w*)(?:\s+rate)?",
     _YEAR_ON_YEAR,
+    _QUARTER_ON_QUARTER,
 )
 _RELATIVE = re.compile(r"(?i)\bgr[oe]w|(?:percent(?:age)?|%)\s+(?:chang|increas|decreas|declin)|what\s+percent")
 _COMPARE = _any(_VERSUS)
@@ -139,6 +145,10 @@ def is_yes_no(clause: str) -> bool:
 def mark_directions(text: str) -> str:
     """Write every word for a rise as "rise", and every word for a fall as "fall"."""
     return _any(_DOWN, "lower").sub("fall", _any(_UP, "higher").sub("rise", text))
+
+
+def wants_least(clause: str) -> bool:
+    return bool(_LOWER.search(clause))
 
 
 def expected_sign(clause: str) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
-from finrag.engine.questions.clauses import without_instructions
+from finrag.engine.questions.clauses import CLOSING, without_instructions
 from finrag.engine.questions.phrases import SHARE_OF
 from finrag.engine.questions.request import Metric
 from finrag.engine.questions.terms import term_of
@@ -21,7 +21,7 @@ from finrag_evals.finance.formulas import (
     substitute,
 )
 from finrag_evals.finance.periods import find_periods
-from finrag_evals.finance.vocabulary import Measure, vocabulary
+from finrag_evals.finance.vocabulary import Item, Measure, vocabulary
 
 _SHARE = re.compile(rf"(?i)\s(?:as\s+)?(?:an?\s+)?{SHARE_OF}\s")
 _MARGIN = re.compile(r"(?i)^(.+?)\s*%?\s*\bmargins?$")
@@ -38,6 +38,7 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _FUNCTION = re.compile(
     r"(?i)^(?:the\s+)?(?P<name>average|avg|change\s+in|increase\s+in|beginning|opening|prior[\s-]year)\b(?:\s+of)?"
 )
+_CLOSING = re.compile(rf"(?i)\b{CLOSING}\b")
 _LOOSE_ENDS = re.compile(
     r"(?i)(?:\s+(?:between|and|from|to|in|for|of|at|over|during))+$|^(?:(?:the|ending|closing)\s+)+"
 )
@@ -53,6 +54,8 @@ class MetricReader:
 
     definitions: Mapping[str, str] = field(default_factory=dict)
     year: int | None = None
+    using: str = ""
+    """What the question says to compute a ratio from."""
 
     def metric(self, phrase: str, *, percent: bool = False) -> Metric:
         """Raises UnreadableError rather than guess."""
@@ -119,6 +122,8 @@ class MetricReader:
             latest, earliest = (back[-1], back[0]) if len(back) > 1 else (last := sum(back), last + 1)
             base = self._named(inner)
             if (name := _function_name(function)) == "avg":
+                if len(back) < 2 and (item := term_of(inner).item) and item.is_flow:
+                    raise UnreadableError(piece)  # A balance has two ends to average. "Average revenue" has none.
                 return mean(*(prior(base, step) for step in range(latest, earliest + 1)))
             change = Operation("-", prior(base, latest), prior(base, earliest))
             return change if name == "change" else prior(base, earliest)
@@ -126,9 +131,27 @@ class MetricReader:
 
     def _named(self, phrase: str) -> Expression:
         if (formula := self.definitions.get(key := self.key(phrase))) is None:
-            return Operand(phrase)
+            return self._usual(phrase)
         others = {name: text for name, text in self.definitions.items() if name != key}
         return replace(self, definitions=others).expression(without_instructions(formula))
+
+    def _usual(self, phrase: str) -> Expression:
+        """A known ratio stays a name, unless the question defines one of its inputs or says which to use."""
+        term = term_of(phrase)
+        if not term.item or term.qualifier or term.item.statement or not term.item.formulas:
+            return Operand(phrase)
+        formula = self._formula_using(term.item)
+        inner = replace(self, using="")
+        expanded = substitute(formula, lambda operand: prior(inner._named(operand.item), operand.years_back))
+        return Operand(phrase) if expanded == term.item.formulas[0] else expanded
+
+    def _formula_using(self, item: Item) -> Expression:
+        named = {mention.item.key for mention in vocabulary().find(self.using)} - {item.key}
+        for formula in item.formulas:
+            averages = any(operand.years_back for operand in operands(formula))
+            if named <= _items_in(formula) and not (averages and _CLOSING.search(self.using)):
+                return formula
+        raise UnreadableError(self.using)
 
     @staticmethod
     def key(phrase: str) -> str:
@@ -139,6 +162,12 @@ class MetricReader:
     @staticmethod
     def _name(phrase: str) -> str:
         return phrase if _has_operator(phrase) else term_of(phrase).name
+
+
+def _items_in(formula: Expression) -> set[str]:
+    """The keys of a formula's items, and of those that they are usually computed from."""
+    items = [vocabulary().items[operand.item] for operand in operands(formula)]
+    return {item.key for item in items}.union(*(_items_in(inner) for item in items for inner in item.formulas[:1]))
 
 
 def _cut(formula: str) -> list[str]:

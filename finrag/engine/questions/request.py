@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from finrag.engine.questions.events import Event
 from finrag.engine.questions.terms import Term, term_of
-from finrag.engine.timing import years_before
+from finrag.engine.timing import quarter_before, years_before
 from finrag_evals.finance.formulas import Expression, Operation, operands
 from finrag_evals.finance.periods import Period
 from finrag_evals.finance.quantities import Quantity
@@ -74,6 +74,10 @@ class Request:
     """The kind of part to rank: segment, region or product."""
     issuers: tuple[str, ...] = ()
     periods: tuple[Period, ...] = ()
+    paired: tuple[Period, ...] = ()
+    """One period for each issuer, where the question gives each its own."""
+    sequential: bool = False
+    """Whether a change is from the quarter before, and not from a year earlier."""
     is_range: bool = False
     """Whether the years between the first period and the last are meant too."""
     years: int | None = None
@@ -83,6 +87,8 @@ class Request:
     yes_no: bool = False
     expects: int = 0
     """The direction or sign that a yes would confirm: 1, -1, or 0 if there is none."""
+    least: bool = False
+    """Whether a comparison of growth asks for the lowest."""
     claimed: Quantity | None = None
     """The figure that a yes would confirm or, with `expects`, be above or below."""
     kind: Kind | None = None
@@ -113,11 +119,15 @@ class Request:
     def terms(self) -> list[Term]:
         return [term_of(operand.item) for metric in self.metrics for operand in operands(metric.expression)]
 
+    def periods_of(self, issuer: str) -> tuple[Period, ...]:
+        return (self.paired[self.issuers.index(issuer)],) if self.paired else self.periods
+
     def needed_periods(self, named: Sequence[Period]) -> list[Period]:
         """The periods to work out, oldest first: "2021 to 2023" averages three years, and a change needs two."""
         first, last = named[0], named[-1]
         if self.goal in (Goal.CHANGE, Goal.GROWTH, Goal.VALUE_AND_CHANGE, Goal.CAGR):
-            return [first if len(named) > 1 else years_before(last, self.years or 1), last]
+            before = quarter_before(last) if self.sequential else years_before(last, self.years or 1)
+            return [first if len(named) > 1 else before, last]
         count = self.years or 1
         if self.is_range and first.year and last.year and first.quarter == last.quarter:
             count = last.year - first.year + 1

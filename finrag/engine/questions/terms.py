@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from finrag.engine.text import cut_out
-from finrag_evals.finance.vocabulary import Item, vocabulary, words
+from finrag_evals.finance.vocabulary import Item, Measure, Statement, plain_label, vocabulary, words
 
 # Words that leave a figure's meaning as it is. Every other word must be found beside the figure,
 # so that "adjusted EBITDA" or "revenue in Japan" is never answered with the plain total.
@@ -16,6 +16,10 @@ NEUTRAL = frozenset(
         business worldwide for from in on at to by as with"""
     )
 )
+_COSTS = frozenset(words("expense cost spending spend expenditure"))
+_NOT_MONEY = re.compile(r"\b(?:ratio\b|number(?=\s+of\b))")
+# Word by word, "non-GAAP operating income" would be the row "Non-operating income".
+_NON_GAAP = re.compile(r"(?i)\bnon[\s-]?(?:GAAP|IFRS)\b")
 _RATE = re.compile(r"(?i)\b(?:ratio|rate|percentage)(?:\s+\w{2,5})?$")
 EMPLOYEES = frozenset(("employee",))
 _SYNONYMS = {"headcount": "employee", "workforce": "employee", "staff": "employee", "adj": "adjusted"}
@@ -54,7 +58,7 @@ class Term:
 
 @lru_cache(maxsize=8192)
 def telling_words(text: str) -> frozenset[str]:
-    return frozenset(_SYNONYMS.get(word, word) for word in words(text)) - NEUTRAL
+    return frozenset(_SYNONYMS.get(word, word) for word in words(_NON_GAAP.sub("adjusted", text))) - NEUTRAL
 
 
 def term_of(phrase: str) -> Term:
@@ -66,9 +70,26 @@ def term_of(phrase: str) -> Term:
     if not mentions:
         return Term(phrase, telling, qualifier=_telling_part(phrase))
     item = mentions[-1].item
-    qualifier = _telling_part(cut_out(phrase, (mention for mention in mentions if mention.item == item)))
-    return Term(phrase if qualifier else item.name, telling, item, qualifier)
+    rest = cut_out(phrase, (mention for mention in mentions if mention.item == item))
+    if other := _misfits(item, rest):
+        return Term(phrase, telling | other, qualifier=phrase)
+    if qualifier := _telling_part(rest):
+        return Term(phrase, telling, item, qualifier)
+    return Term(distinct_label(item, phrase[mentions[-1].start : mentions[-1].end]) or item.name, telling, item)
+
+
+def distinct_label(item: Item, written: str) -> str | None:
+    """The label that these words are, if some filers keep it apart: "net sales" beside "total revenue"."""
+    spellings = (plain_label(written), plain_label(written).removeprefix("total "))
+    return next((label for label in item.distinct if plain_label(label) in spellings), None)
+
+
+def _misfits(item: Item, rest: str) -> frozenset[str]:
+    """Words that are idle beside one item and make another figure of this one: "cost of debt", "capex ratio"."""
+    is_cost = item.key == "income_tax" or (item.outflow and item.statement is not Statement.BALANCE_SHEET)
+    not_money = _NOT_MONEY.findall(rest.lower()) if item.measure is Measure.MONEY else ()
+    return frozenset(not_money) | (frozenset() if is_cost else _COSTS.intersection(words(rest)))
 
 
 def _telling_part(phrase: str) -> str:
-    return " ".join(word for word in phrase.split() if telling_words(word))
+    return " ".join(word for word in _NON_GAAP.sub("non-GAAP", phrase).split() if telling_words(word))

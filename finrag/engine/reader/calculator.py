@@ -8,13 +8,13 @@ from typing import cast
 
 from finrag.engine import timing
 from finrag.engine.questions import Metric, Term, term_of
-from finrag.engine.reader.facts import Fact, MissingError
+from finrag.engine.reader.facts import AmbiguousError, Fact, MissingError
 from finrag.engine.reader.ledger import Ledger
 from finrag.engine.reader.rows import Standing
 from finrag_evals.finance.formulas import Expression, Operand, Operation, compute, operands, substitute
 from finrag_evals.finance.periods import Period
 from finrag_evals.finance.quantities import Unit
-from finrag_evals.finance.vocabulary import Measure, Statement
+from finrag_evals.finance.vocabulary import Item, Measure, Statement, vocabulary
 
 _LONGEST_NAME = 5
 
@@ -128,23 +128,27 @@ class Calculator:
                 or _operand(ledger.stated(term, period, anchor))
             )
         if found is None:
-            name = term.name if len(term.words) <= _LONGEST_NAME else "measure that the question describes"
-            raise MissingError(f"I found no figure for the {name} of {ledger.issuer} in {period}")
+            raise MissingError(_why_not(term, ledger.issuer, period))
         return found
 
     def _computed(self, term: Term, period: Period, *, anywhere: bool) -> Expression | None:
         # A segment's margin follows from its profit and revenue, but "adjusted EBITDA" is whatever the filer says.
         if not term.item or (term.qualifier and not term.is_part):
             return None
+        if _needs_a_year(term.item, period):
+            return None
         for formula in term.item.formulas:
-            with suppress(MissingError):
+            try:
                 return self._resolve(formula, period, anywhere=anywhere, part=term)
+            except MissingError as error:
+                if isinstance(error, AmbiguousError) and not anywhere:
+                    raise
         return None
 
     def _by_difference(self, term: Term, period: Period, *, anywhere: bool) -> Expression | None:
         """A quarter as the year so far less the year until the quarter before. Only flows of money add up so."""
         item = term.item
-        flow = item and item.measure is Measure.MONEY and item.statement in (Statement.INCOME, Statement.CASH_FLOW)
+        flow = item and item.measure is Measure.MONEY and item.is_flow
         if not flow or not timing.is_later_quarter(period):
             return None
         with suppress(MissingError):
@@ -155,6 +159,21 @@ class Calculator:
 
 def as_result(fact: Fact, period: Period) -> Result:
     return Result(fact.name, fact.issuer, period, _measure_of(fact), Printed(fact.name, fact=fact))
+
+
+def _why_not(term: Term, issuer: str, period: Period) -> str:
+    name = term.name if len(term.words) <= _LONGEST_NAME else "measure that the question describes"
+    if period.months == 1:
+        return f"filings do not report the {name} of a single month"
+    if term.item and _needs_a_year(term.item, period):
+        return f"the {name} is a yearly measure, and {period} is less than a year"
+    return f"I found no figure for the {name} of {issuer} in {period}"
+
+
+def _needs_a_year(item: Item, period: Period) -> bool:
+    """Whether a ratio sets a flow against a balance. On a quarter's flow, it would be out by a factor of four."""
+    inputs = vocabulary().inputs(item) if (period.months or 12) < 12 else []
+    return any(one.is_flow for one in inputs) and any(one.statement is Statement.BALANCE_SHEET for one in inputs)
 
 
 def _operand(fact: Fact | None) -> Printed | None:

@@ -36,9 +36,9 @@ def conclude(request: Request, series: Sequence[Sequence[Result]]) -> Conclusion
     workings = [working for part in parts for working in part.workings]
     if len(parts) == 1 or request.goal not in (Goal.GROWTH, Goal.CAGR):
         return Conclusion(sentences, parts[0].main, parts[0].sign, workings, parts[0].name)
-    best = max(range(len(parts)), key=lambda at: parts[at].main.value)
+    best = (min if request.least else max)(range(len(parts)), key=lambda at: parts[at].main.value)
     leader = series[best][0]
-    sentences.insert(0, f"{leader.issuer} had the {_degree('high', len(parts))} growth.")
+    sentences.insert(0, f"{leader.issuer} had the {_degree('low' if request.least else 'high', len(parts))} growth.")
     return Conclusion(
         sentences, parts[best].main, _sign(parts[0].main.value - parts[1].main.value), workings, leader.issuer
     )

@@ -11,6 +11,10 @@ class MissingError(Exception):
     """The passages do not settle the question. The message completes "I cannot answer: ..."."""
 
 
+class AmbiguousError(MissingError):
+    """The figure is there, but so is another of its name. A formula that does without it would be incomplete."""
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Fact:
     """`period` is the printed one. `quote` is the sentence of a figure that stands in no table."""

@@ -6,9 +6,10 @@ from functools import cached_property
 
 from finrag.engine import timing
 from finrag.engine.questions import Request, Term
-from finrag.engine.reader.facts import Fact, MissingError
+from finrag.engine.reader.facts import AmbiguousError, Fact, MissingError
 from finrag.engine.reader.prose import stated_facts
-from finrag.engine.reader.rows import Entry, Standing, entries_of, fit
+from finrag.engine.reader.rows import Entry, Standing, entries_of, fit, splits_a_row
+from finrag.engine.reader.signs import as_quoted
 from finrag_evals import Passage
 from finrag_evals.finance.periods import Period
 from finrag_evals.finance.vocabulary import Item, Statement, plain_label
@@ -26,7 +27,10 @@ class Ledger:
 
     def periods_for(self, request: Request) -> list[Period]:
         """The periods that a request needs, oldest first, as this filer numbers them."""
-        named = [self._as_filed(period) for period in request.periods]
+        asked = request.periods_of(self.issuer)
+        named = [self._as_filed(period) for period in asked]
+        if len({period.year for period in named}) < len({period.year for period in asked if not period.end}):
+            raise MissingError(f"the latest year that {self.issuer} reports is the one that it calls {named[-1]}")
         return request.needed_periods(named or [self._latest(quarter=request.latest_quarter)])
 
     def entries_in(self, period: Period, item: Item | None) -> list[Entry]:
@@ -52,7 +56,9 @@ class Ledger:
                 period for period in printed if period.year and timing.answers(replace(period, months=None), wanted)
             ]
             months = wanted.months or (3 if same and (same[0].quarter or 4) < 4 else 12)
-            return timing.plain(Period(same[0].year, same[0].quarter or 4, months)) if same else wanted
+            if not same or (months == 12 and (same[0].quarter or 4) < 4):
+                return wanted
+            return timing.plain(Period(same[0].year, same[0].quarter or 4, months))
         if wanted.quarter or any(timing.answers(period, wanted) for period in printed):
             return wanted
         early = (p for p in printed if p.year and p.end and p.end.year == wanted.year and p.end.month <= 3)
@@ -61,6 +67,8 @@ class Ledger:
     def printed(self, term: Term, period: Period, standing: Standing, anchor: int | None) -> Fact | None:
         """The cell for a term, from the filing nearest to the fiscal year `anchor`, so that figures are comparable."""
         fits = [(found, entry) for entry in self.entries_in(period, term.item) if (found := fit(term, entry))]
+        if standing is Standing.TABLE and term.item and self._is_for_the_statement(term, period):
+            fits = [(found, entry) for found, entry in fits if splits_a_row(term.item, entry)]
         ranked = [
             ((_preference(entry.passage, anchor), self._is_translated(entry), rank), entry)
             for (found, rank), entry in fits
@@ -76,9 +84,18 @@ class Ledger:
 
     def stated(self, term: Term, period: Period, anchor: int | None) -> Fact | None:
         """The figure that running text gives for a term."""
+        if self._is_for_the_statement(term, period):
+            return None
         facts = [fact for passage in self._passages for fact in stated_facts(term, self.issuer, period, passage)]
         best = min((_preference(fact.passage, anchor) for fact in facts), default=None)
         return _agreed([fact for fact in facts if _preference(fact.passage, anchor) == best], period) if facts else None
+
+    def _is_for_the_statement(self, term: Term, period: Period) -> bool:
+        """With the balance sheet at hand, "Total liabilities" in a note are a fair value's or an investee's."""
+        item = term.item
+        if not item or term.qualifier or not (item.headline or item.statement is Statement.BALANCE_SHEET):
+            return False
+        return any(entry.statement == item.statement for entry in self.entries_in(period, item))
 
     @cached_property
     def _entries(self) -> list[Entry]:
@@ -89,10 +106,7 @@ class Ledger:
         return entry.cell.quantity.currency != (self._currency or entry.passage.metadata.get("currency"))
 
     def fact(self, term: Term, entry: Entry) -> Fact:
-        quantity = entry.cell.quantity
-        if term.item and term.item.outflow:
-            quantity = replace(quantity, number=abs(quantity.number))
-        return Fact(term.name, self.issuer, entry.cell.period or Period(), quantity, entry.passage)
+        return Fact(term.name, self.issuer, entry.cell.period or Period(), as_quoted(term.item, entry), entry.passage)
 
 
 def _in(entry: Entry, wanted: Period, item: Item | None) -> bool:
@@ -100,7 +114,7 @@ def _in(entry: Entry, wanted: Period, item: Item | None) -> bool:
     if not printed or not timing.answers(printed, wanted):
         return False
     # In an interim report, a flow without a stated duration may be the quarter's or the year's so far.
-    flow = item is not None and item.statement in (Statement.INCOME, Statement.CASH_FLOW)
+    flow = item is not None and item.is_flow
     return bool(printed.months or not flow or (not wanted.quarter and not entry.passage.metadata.get("fiscal_quarter")))
 
 
@@ -127,7 +141,7 @@ def _agreed(facts: Sequence[Fact], period: Period) -> Fact:
     best = min(facts, key=lambda fact: fact.quantity.step)
     if other := next((fact for fact in facts if not fact.quantity.shows(best.quantity.value)), None):
         pages = " and ".join(dict.fromkeys(str(f.passage.metadata["page_index"] + 1) for f in (best, other)))
-        raise MissingError(
+        raise AmbiguousError(
             f"several different figures could be the {best.name} of {best.issuer} in {period} "
             f"(see page {pages} of {best.passage.metadata['document']}); please name the one that you mean"
         )

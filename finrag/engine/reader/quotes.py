@@ -89,7 +89,7 @@ def figure_in_quotes(request: Request, passages: Sequence[Passage]) -> Draft | N
     asked, years = _asked(request), {period.fiscal_year for period in request.periods}
 
     def fits(quote: Quote) -> bool:
-        about = set(named_years(quote.sentence)) or {quote.passage.metadata.get("fiscal_year")}
+        about = set(named_years(quote.sentence)) or {quote.passage.metadata.get("fiscal_year") or 0}
         whose = (quote.passage.metadata.get("issuer"),) == request.issuers
         return whose and years <= about and _has_figure(quote.sentence) and asked <= _roots(quote.sentence)
 

@@ -39,15 +39,16 @@ class FilingRetriever(BaseRetriever):
         self._reranker = reranker
         self._router = Router(index, self._settings)
 
-    def search(self, question: str, route: Route | None = None) -> list[Passage]:
-        """The passages for a question, best first. Without a route, the question is routed first."""
+    def search(self, question: str, route: Route | None = None, *, breadth: int = 1) -> list[Passage]:
+        """The passages for a question, best first: `breadth` times `top_k`. Without a route, it is routed first."""
+        count = breadth * self._settings.top_k
         route = route or self._router.route(question)
         if route.weights is not None and not route.weights:
             return []
-        ranked, statements = self._candidates(question, route)
+        ranked, statements = self._candidates(question, route, count)
         if self._reranker:
             ranked = _reranked(self._reranker, question, ranked)
-        chosen = select(ranked, statements, self._settings.top_k, statements_first=not route.intent.beyond_statements)
+        chosen = select(ranked, statements, count, statements_first=not route.intent.beyond_statements)
         return _scores_falling(merge_overlaps(chosen) if self._settings.merge_overlaps else chosen)
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
@@ -56,7 +57,7 @@ class FilingRetriever(BaseRetriever):
     async def _aretrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         return await asyncio.to_thread(self._retrieve, query_bundle)
 
-    def _candidates(self, question: str, route: Route) -> tuple[list[Passage], list[Passage]]:
+    def _candidates(self, question: str, route: Route, count: int) -> tuple[list[Passage], list[Passage]]:
         """The best chunks, and those of the statements that the route asks for."""
         subject = route.subject or question
         vector = self._index.embed_query(subject)
@@ -67,7 +68,7 @@ class FilingRetriever(BaseRetriever):
             lexical = lexical_scores(scope, concepts(subject, route.intent))
             scores = fuse(lexical, nearest, list(openings(scope, route, lexical)), preferences(scope, route))
             current = ~restated(scope)
-            best = _best(scope, scores, current, self._settings.top_k * (RERANKED if self._reranker else 1))
+            best = _best(scope, scores, current, count * (RERANKED if self._reranker else 1))
             statements = list(dict.fromkeys(statement_chunks(scope, route, current)))
             chunks = scope.fetch(list({*best, *statements}))
         passages = {at: Passage(one.text, one.metadata, one.id, float(scores[at])) for at, one in chunks.items()}

@@ -216,8 +216,38 @@ def test_loans_by_year_of_origination_stand_on_one_day():
     assert figures(html) == {(value, NOW) for value in (1, 2, 3, 4, 10)}
 
 
-def test_an_opening_balance_was_struck_at_the_end_of_the_year_before():
+def test_an_opening_balance_was_struck_at_the_end_of_the_period_before():
     quarterly = COVER.replace("10-K", "10-Q").replace("fiscal year ended December 31", "quarter ended March 31")
 
     assert (9, BEFORE) in figures(table("|2023", "Balance at January 1|$9", "Claims paid|(2)"))
+    assert (9, date(2023, 9, 30)) in figures(table("|Three months ended December 31, 2023", "Balance, September 30|$9"))
     assert ("Beginning balance", 9, BEFORE, None) in read(table("|March 31, 2023", "Beginning balance|$9"), quarterly)
+
+
+def test_the_number_of_a_level_is_not_the_day_of_the_date_below_it():
+    html = table("|Level 1|Level 2", "December 31, 2022||", "Funds|$12|$11", "December 31, 2023||", "Funds|$14|$13")
+
+    assert figures(html) == {(12, BEFORE), (11, BEFORE), (14, NOW), (13, NOW)}
+
+
+def test_a_roll_forward_across_the_page():
+    html = table(
+        "Year ended December 31, 2023|Fair value at December 31, 2022|Purchases|Fair value at December 31, 2023",
+        "Loans|$9|$3|$12",
+    )
+
+    assert read(html) == {("Loans", 9, BEFORE, None), ("Loans", 3, NOW, 12), ("Loans", 12, NOW, None)}
+
+
+def test_quarters_take_their_year_from_the_stub():
+    html = table("2022|First Quarter|Fourth Quarter", "Sales|$9|$3")
+
+    assert read(html) == {("Sales", 9, date(2022, 3, 31), 3), ("Sales", 3, BEFORE, 3)}
+
+
+def test_a_second_block_of_columns_has_headings_of_its_own():
+    html = table("Segment|Pens|Ink", "Sales|$9|$3", "Segment|Paper|Other", "Sales|$5|$1")
+
+    found = build_filing("a.htm", "", read_html(html), {}).tables
+
+    assert [part.table.headings for part in found] == [("Pens", "Ink"), ("Paper", "Other")]

@@ -6,27 +6,21 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
+from finrag_evals.finance.columns import all_dated, date_other_columns, is_change
 from finrag_evals.finance.fiscal import Setting
 from finrag_evals.finance.movements import period_after, period_before, period_between
 from finrag_evals.finance.outline import Line, is_total
 from finrag_evals.finance.period_clues import MONTHS, Clues, day_in, find_clues
 from finrag_evals.finance.periods import Period, find_periods, parse_period, read_clues, without_periods
 from finrag_evals.finance.subjects import (
-    is_current_term,
-    is_measure_of_balance,
     lists_balances,
     looks_ahead,
     with_vintages,
 )
 from finrag_evals.finance.units import is_caption
 
-_CHANGE_WORD = r"changes?|chg|increase|decrease|inc|dec|incr|decr|variance|var|growth|better|worse|vs|versus|yoy"
-_CHANGE = re.compile(rf"\b(?:{_CHANGE_WORD}|compared)\b|\+/-|\bb/\(w\)", re.IGNORECASE)
-_CHANGE_FILLER = re.compile(
-    rf"""\b(?:{_CHANGE_WORD}|compared|percent(?:age)?|amount|dollars?|total|net|from|to|with|over|prior|year|quarter
-    |reported|constant|currency|organic|in|millions|thousands|[a-z])\b|[\W\d]""",
-    re.IGNORECASE | re.VERBOSE,
-)
+__all__ = ["cell_period", "date_table", "is_change", "is_closing_balance", "is_opening_balance", "names_day"]
+
 _BALANCE = re.compile(
     r"^(?:\w+[\s,-]+){0,3}?(?:balances?|outstanding|(?:un|non-?)vested|exercisable)\b|^(?:as )?(?:at|of)\b",
     re.IGNORECASE,
@@ -56,17 +50,11 @@ _CLOSING = re.compile(
 )
 _FLOW_FROM_BALANCE = re.compile(r"\b(?:included|recognized|recognised|that)\b", re.IGNORECASE)
 _ENTITY = re.compile(r"\b(?:consolidated|(?:the )?group|company|parent|predecessor|successor)\b", re.IGNORECASE)
+_VALUE_AT = re.compile(r"\b(?:value|balance|held|amount) (?:at|as of)\b", re.IGNORECASE)
 _LETTER = re.compile(r"[a-z]")
 _CAPTION = re.compile(r"\(.*\)")
 _LEADING_YEAR = re.compile(r"(?:fiscal (?:year )?)?(20\d\d)\b", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
-
-
-@lru_cache(maxsize=4096)
-def is_change(heading: str) -> bool:
-    """Whether a column compares periods, as "% Change" and "2024 vs. 2023" do."""
-    words = without_periods(heading)  # "Dec" may be a month as well as a decrease.
-    return bool(_CHANGE.search(words)) and not _CHANGE_FILLER.sub("", words)
 
 
 def is_opening_balance(label: str) -> bool:
@@ -105,27 +93,30 @@ def date_table(
 
     `context` is the text above the table, which may give the day and duration that bare years lack.
     """
-    hints, headings = _hints(context), with_vintages(headings)
+    marked = with_vintages(headings)
+    hints = _hints(context) if marked == list(headings) else Clues(closing=True)
+    headings = _with_year(marked, context, setting)
     if any(is_opening_balance(line.label) for line in lines):
-        hints = replace(hints, implied=12, closing=False)
+        last = read_clues(lines[-1].label) if is_closing_balance(lines[-1].label) else None
+        hints = replace(hints, implied=12, closing=False, day=hints.day or (last.day if last else None))
     elif not hints.months and not hints.implied and lists_balances(context.partition("\n")[0], lines):
         hints = replace(hints, closing=True)
     clues = [read_clues(heading) for heading in headings]
     if any(clue and (clue.year or clue.end) for clue in clues):
         dated = [text if is_change(text) else _in_full(text, hints, setting) for text in headings]
-        return _date_measures(_date_movement_columns(dated, setting), setting), list(lines)
+        return date_other_columns(dated, _stated_day(context, setting), setting), list(lines)
     if _is_schedule(lines, setting, hints):
-        return _all_dated(headings, _stated_period(context, setting) or _closing(setting)), list(lines)
+        return all_dated(headings, _stated_period(context, setting) or setting.closing), list(lines)
     if any(clue != Clues() for clue in clues) and any(map(_has_year, lines)):
         return list(headings), list(lines)
     if day := _day_of_bridge(lines):
-        return _all_dated(headings, setting.resolve(day)), list(lines)
+        return all_dated(headings, setting.resolve(day)), list(lines)
     if any(map(_has_year, lines)):
         return list(headings), _date_movements([_line_in_full(line, hints, setting) for line in lines], setting)
     period = _stated_period(context, setting, hints.closing)
     if not period and not names_day(context) and looks_ahead(context, headings, lines):
-        period = _closing(setting)
-    return _all_dated(headings, period), list(lines)
+        period = setting.closing
+    return all_dated(headings, period), list(lines)
 
 
 @lru_cache(maxsize=8192)
@@ -166,7 +157,9 @@ def _in_full(text: str, hints: Clues, setting: Setting) -> str:
     clues, printed = read_clues(text), parse_period(text)
     if not clues or not printed or not printed.fiscal_year:
         return text
-    period = _completed(printed, clues, hints, setting)
+    period = _completed(
+        printed, clues, Clues(closing=True) if printed.end and _VALUE_AT.search(text) else hints, setting
+    )
     if period == printed:
         return text
     extended = f"{text} ({period.fiscal_name()})"
@@ -213,6 +206,19 @@ def _stated_period(context: str, setting: Setting, closing: bool = False) -> Per
     return _completed(period, Clues(), Clues(closing=closing or bool(period.end)), setting)
 
 
+def _stated_day(context: str, setting: Setting) -> Period | None:
+    """The day of a stub that names one. Such a stub is all of a table's context."""
+    return parse_period(context) if "\n" not in context and _is_period_line(context, setting) else None
+
+
+def _with_year(headings: Sequence[str], context: str, setting: Setting) -> list[str]:
+    """Give "First Quarter" the year that stands in the stub."""
+    stub = context.rpartition("\n")[2]
+    year = period.year if _is_period_line(stub, setting) and (period := parse_period(stub)) else None
+    lacking = [bool(year and (clues := read_clues(text)) and clues.quarter and not clues.year) for text in headings]
+    return [f"{text} {year}" if lacks else text for text, lacks in zip(headings, lacking, strict=True)]
+
+
 def _is_period_line(line: str, setting: Setting) -> bool:
     """As "December 31, 2023", "Consolidated - 2022" and "2022 €m" are, unlike "2019 Plan" and "Notes due 2022"."""
     period = parse_period(line) if len(line) < 80 else None
@@ -220,17 +226,6 @@ def _is_period_line(line: str, setting: Setting) -> bool:
         return False
     rest = _ENTITY.sub("", _FOOTNOTE.sub("", without_periods(line))).strip(" -–%")
     return period.fiscal_year <= (setting.reported.fiscal_year or 0) + 1 and (not rest or is_caption(rest))
-
-
-def _closing(setting: Setting) -> Period | None:
-    return setting.resolve(Period(end=setting.reported.end)) if setting.reported and setting.reported.end else None
-
-
-def _all_dated(headings: Sequence[str], period: Period | None) -> list[str]:
-    if not period:
-        return list(headings)
-    dated = [f"{heading}, {period.heading()}" if heading else period.heading() for heading in headings]
-    return [new if parse_period(new) == period else old for old, new in zip(headings, dated, strict=True)]
 
 
 def _is_schedule(lines: Sequence[Line], setting: Setting, hints: Clues) -> bool:
@@ -284,28 +279,3 @@ def _date_movements(lines: list[Line], setting: Setting) -> list[Line]:
             if period and not _has_year(lines[row]):
                 lines[row] = replace(lines[row], parents=(period.heading(), *lines[row].parents))
     return lines
-
-
-def _date_measures(headings: list[str], setting: Setting) -> list[str]:
-    """Columns such as "Level 1" or "Interest rate" describe the balance beside them, whose date only it may print."""
-    periods = {period for heading in headings if (period := parse_period(heading))}
-    today = _closing(setting)
-    only = next(iter(periods)) if len(periods) == 1 else None
-    current = next((period for period in periods if today and period.end == today.end), None)
-    for at, heading in enumerate(headings):
-        if read_clues(heading) == Clues() and not is_change(heading):
-            period = current if is_current_term(heading) else only if is_measure_of_balance(heading) else None
-            headings[at] = _all_dated([heading], period)[0]
-    return headings
-
-
-def _date_movement_columns(headings: list[str], setting: Setting) -> list[str]:
-    """The same for a roll-forward that runs across the page: "June 30, 2023", "Acquisitions", "June 30, 2024"."""
-    periods = [parse_period(heading) for heading in headings]
-    balances = [(at, period.end) for at, period in enumerate(periods) if period and period.end and not period.months]
-    for (first, opening), (last, closing) in pairwise(balances):
-        if between := period_between(opening, closing, setting):
-            for at in range(first + 1, last):
-                if not periods[at] and not is_change(headings[at]):
-                    headings[at] = _all_dated([headings[at]], between)[0]
-    return headings

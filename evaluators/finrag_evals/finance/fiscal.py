@@ -106,6 +106,11 @@ class Setting:
     calendar: FiscalCalendar | None = None
     reported: Period | None = None
 
+    @property
+    def closing(self) -> Period | None:
+        """The last day of the period reported on."""
+        return self.resolve(Period(end=self.reported.end)) if self.reported and self.reported.end else None
+
     def resolve(self, period: Period) -> Period:
         return self.calendar.resolve(period) if self.calendar else period
 

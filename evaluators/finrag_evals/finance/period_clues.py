@@ -48,6 +48,8 @@ _ANY_YEAR = rf"(?:{_YEAR}|\d\d)"
 _COUNT = rf"(?:(?:twenty|thirty|fifty)[\s-])?(?:thirteen|fourteen|sixteen|forty|{'|'.join(COUNTS)})|\d\d?"
 _ORDINAL = "first|second|third|fourth|1st|2nd|3rd|4th"
 _NOT_A_FIGURE = r"(?![.,]\d|\s?(?:%|(?:million|billion|thousand)\b))"
+# The 1 of "Level 1 June 30, 2024" is no day.
+_NO_DAY_NEXT = rf"(?!\s*\d\d?(?:,|\s+{_YEAR}))"
 # Bands of age or maturity are no durations: "up to 3 months", "6 to 12 months", "12 months and over".
 _NOT_AFTER_BOUND = (
     r"(?<!than\ )(?<!within\ )(?<!next\ )"
@@ -60,7 +62,8 @@ _CLUE = re.compile(
         (?P<iso>{_YEAR}-\d\d-\d\d)
       | (?P<numeric>\d\d?/\d\d?/{_ANY_YEAR}|\d\d?[.-]\d\d?[.-]{_YEAR})
       | (?P<short>\d\d?\.\d\d?\.(?=\s?[-–]))
-      | (?P<day_first>{_DAY}(?:-{_MONTH}-{_ANY_YEAR}|\s*(?:of\s)?{_MONTH}(?:,?\s*{_YEAR}|\s\d\d(?!\s*[\w,.]))?))
+      | (?P<day_first>{_DAY}(?:-{_MONTH}-{_ANY_YEAR}
+            |\s*(?:of\s)?{_MONTH}{_NO_DAY_NEXT}(?:,?\s*{_YEAR}|\s\d\d(?!\s*[\w,.]))?))
       | (?P<split_year>{_YEAR}(?:/{_ANY_YEAR}|[-–]\d\d))(?![/-]\d)
       | (?P<year_first>{_YEAR})[\s-]?(?P<late_part>Q[1-4]|H[12])(?!\s?(?:FY)?{_YEAR})
       | (?<!vintage\ )(?P<year>{_YEAR}){_NOT_A_FIGURE}

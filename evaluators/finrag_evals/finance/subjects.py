@@ -20,7 +20,7 @@ _FLOW = re.compile(
 )
 _AHEAD = re.compile(
     r"\bthereafter\b|\bdue (?:with)?in\b|\bdue after\b|\bremainder of\b|\bfuture (?:minimum|amortization|payments)"
-    r"|\bmaturities\b|\bweighted[\s-]average remaining\b|\bto be sold\b",
+    r"|\bmaturities\b|\bweighted[\s-]average remaining\b|\bto be sold\b|\buseful li[fv]e",
     re.IGNORECASE,
 )
 _CURRENT_TERM = re.compile(

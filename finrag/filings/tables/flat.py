@@ -12,7 +12,7 @@ from finrag_evals.extraction import FlatCell
 from finrag_evals.finance.dating import is_closing_balance, is_opening_balance
 from finrag_evals.finance.fiscal import FiscalCalendar
 from finrag_evals.finance.outline import Line
-from finrag_evals.finance.periods import Period
+from finrag_evals.finance.periods import Period, read_clues
 from finrag_evals.finance.quantities import Quantity, Unit
 from finrag_evals.finance.tables import Cell, Table, assemble_table
 
@@ -61,16 +61,23 @@ def _day_of_schedule(table: Table, metadata: Metadata) -> date | None:
 def _exact_period(cell: Cell, calendar: FiscalCalendar | None) -> Period:
     """Balances stand in the column of a whole period, but were struck on one day: its last, or the one before it."""
     period = cell.period or Period()
-    if is_closing_balance(cell.label) or is_closing_balance(cell.heading):
+    opening = is_opening_balance(cell.label) or _names_earlier_day(cell.label, period)
+    if not opening and (is_closing_balance(cell.label) or is_closing_balance(cell.heading)):
         return Period(end=period.end)
     if not calendar or not period.end:
         return period
-    if is_opening_balance(cell.label) or is_opening_balance(cell.heading):
-        year_start = calendar.end_of(period.year - 1) if period.year and is_opening_balance(cell.label) else None
+    if opening or is_opening_balance(cell.heading):
+        year_start = calendar.end_of(period.year - 1) if period.year and opening else None
         return Period(end=calendar.start_of(period) or year_start or period.end)
     eve = period.end - timedelta(days=1)
     opens_period = period.year and not period.months and calendar.end_of(period.year, period.quarter or 4) == eve
     return Period(end=eve) if opens_period else period
+
+
+def _names_earlier_day(label: str, period: Period) -> bool:
+    """Whether a row such as "Balance at March 31" stands in the column of a period that ends later."""
+    clues = read_clues(label) if period.end and period.months and is_closing_balance(label) else None
+    return bool(clues and clues.day and period.end and (period.end.month - clues.day[0]) % 12 == period.months)
 
 
 def unit_name(quantity: Quantity) -> str:

@@ -47,13 +47,17 @@ def name_columns(header: Sequence[Printed], columns: Sequence[Column], exact: bo
 
 def _share_periods(columns: Sequence[Column]) -> None:
     """Where "Shares, Amount" repeat and only one of each pair is dated, the date is the pair's."""
-    for group in repeating_groups([without_periods(column.heading) for column in columns]):
+    groups = repeating_groups([without_periods(column.heading) for column in columns])
+    if groups and len(groups[-1]) == 1:  # A roll-forward, which ends with the heading that it began with.
+        return
+    for group in groups:
         members = [columns[at] for at in group if not is_change(columns[at].heading)]
         periods = {parse_period(column.heading) for column in members} - {None}
         if len(periods) == 1 and (period := periods.pop()):
             for column in members:
-                if not names_period(column.heading):
-                    column.heading = f"{period.heading()} {column.heading}".strip()
+                if not parse_period(column.heading) and read_clues(column.heading) is not None:
+                    words = without_periods(column.heading) if names_period(column.heading) else column.heading
+                    column.heading = f"{period.heading()} {words}".strip()
 
 
 def _is_share_of(left: Column, column: Column) -> bool:

@@ -43,7 +43,7 @@ def find_panels(grid: Grid) -> list[Panel]:
         waiting.append(row)
         if not _is_data(row):
             continue
-        start, stop = _header_span(waiting[:-1], is_first=not panels)
+        start, stop = _header_span(waiting[:-1], panels[-1].header if panels else None)
         if panels:
             panels[-1].body += waiting[:start]
         if stop > start or not panels:
@@ -95,9 +95,13 @@ def _is_data(row: Printed) -> bool:
     return years < 2 or years <= len(amounts) or any(len(box.text) > 3 for box in amounts)
 
 
-def _header_span(rows: Sequence[Printed], is_first: bool) -> tuple[int, int]:
-    """Where the column headings are, among rows without figures."""
-    over_columns = [at for at, row in enumerate(rows) if row.boxes and not _is_text_row(row, is_first)]
+def _header_span(rows: Sequence[Printed], before: Sequence[Printed] | None) -> tuple[int, int]:
+    """Where the column headings are, among rows without figures. A second block of columns repeats the first's stub."""
+    is_first = before is None
+    stubs = {row.text for row in before or () if row.label and len(row.boxes) > 1}
+    over_columns = [
+        at for at, row in enumerate(rows) if row.boxes and (row.text in stubs or not _is_text_row(row, is_first))
+    ]
     if not over_columns:
         return 0, 0
     if is_first:

@@ -8,17 +8,19 @@ from finrag_evals.finance.periods import Period, find_periods
 
 _MOST_BLOCKS_BACK = 12
 _OF_A_DEAL = re.compile(
-    r"purchase (?:price|consideration)|assets acquired|of the acquisition|acquisition.date|consideration (?:transferred|paid)",
+    r"purchase (?:price|consideration)|assets acquired|of the acquisition|acquisition.date"
+    r"|consideration (?:transferred|paid)|derecogni[sz]ed|gain on (?:the )?sale",
     re.IGNORECASE,
 )
 _DEAL_CLOSED = re.compile(
-    r"\b(?:On|Effective) (?P<day>\w+ \w+,? \d{4})\b.{0,160}?\b(?:acquired|completed|closed|consummated|purchased)\b"
+    r"\b(?:On|Effective) (?P<day>\w+ \w+,? \d{4})\b.{0,160}?"
+    r"\b(?:acquired|completed|closed|consummated|purchased|sold)\b"
 )
 _REPORTED_ON = re.compile(r"\b(?:as of|as at|at|ended) $", re.IGNORECASE)
 
 
 def period_in_prose(title: str, before: Sequence[Block]) -> Period | None:
-    """A purchase is dated by its closing, any other table by the one day that its paragraph reports on."""
+    """A deal is dated by its closing, any other table by the one day that its paragraph reports on."""
     if _OF_A_DEAL.search(title):
         texts = (block.text for block in reversed(before[-_MOST_BLOCKS_BACK:]) if isinstance(block, Paragraph))
         if deal := next(filter(None, map(_DEAL_CLOSED.search, texts)), None):

@@ -34,7 +34,7 @@ class _Quote:
 
 def quoted_cells(table: Table) -> Iterator[Cell]:
     """A cell for each quoted figure and each period for which it holds. Its label ends in "(quoted)"."""
-    rows = [(row, _quotes(row.label)) for row in table.rows if row.cells and _MAY_QUOTE.search(row.label)]
+    rows = [(row, _quotes(row.label)) for row in table.rows if row.cells and _may_quote(row.label)]
     if not rows:
         return
     units = read_units(table.caption)
@@ -53,6 +53,10 @@ def quoted_cells(table: Table) -> Iterator[Cell]:
                     quantity=quantity,
                     text=quote.text,
                 )
+
+
+def _may_quote(label: str) -> bool:
+    return bool(_MAY_QUOTE.search(label)) and not figure_in(label)
 
 
 def _quotes(label: str) -> list[_Quote]:

@@ -14,7 +14,7 @@ demo: setup
 	$(BIN)/finrag demo
 
 test: dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: dev
 	$(BIN)/ruff check .

@@ -101,7 +101,7 @@ def _question_in(every: Sequence[str]) -> str:
         clause = later[1]
     lead = sentence.removesuffix(clause)
     # "For the Services segment, what was revenue?" and "Excluding tax, ..." narrow what is asked.
-    narrows = re.match(r"(?i)(?:for|in|excluding|including|without|if)\b(?!\s+agreement)", lead)
+    narrows = re.match(r"(?i)(?:for|in|excluding|including|without|if)\b(?!\s+\w+\s+with\b)", lead)
     return f"{clause.rstrip('?')} {lead}" if narrows and not _SOURCE.search(lead) else clause
 
 

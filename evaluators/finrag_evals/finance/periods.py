@@ -180,7 +180,8 @@ def period_of(clues: Clues) -> Period | None:
     """The period that clues add up to, if any."""
     year, end, quarter = clues.year, clues.end, clues.quarter
     if clues.day and year and not end and not clues.fiscal:
-        year, end = None, day_in(year, *clues.day)
+        end = day_in(year, *clues.day)
+        year = None
     months = clues.months
     if not months and clues.to_date:
         months = 3 * quarter if quarter else None

@@ -184,3 +184,4 @@ def test_the_light_commands_load_no_heavy_library(arguments):
     done = subprocess.run(command, input='{"answer": "$5"}', capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert loaded & {"finrag.cli", "llama_index", "numpy", "opentelemetry", "phoenix", "sqlalchemy"} == {"finrag.cli"}
+    assert ("finrag_evals" in loaded) == ("check" in arguments)

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from finrag.files.bundled import bundled
-from finrag.settings import Settings
+
+if TYPE_CHECKING:
+    from finrag.settings import Settings
 
 
 class MissingInputError(Exception):
@@ -17,7 +20,7 @@ class Inputs:
     """The user's files and folders, if any, and an empty folder that is deleted once the part has run."""
 
     paths: Sequence[Path]
-    settings: Settings
+    settings: "Settings"
     scratch: Path
     sample_size: int
 

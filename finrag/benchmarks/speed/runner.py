@@ -7,12 +7,15 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from finrag.benchmarks.speed import parts
 from finrag.benchmarks.speed.comparison import Comparison
 from finrag.benchmarks.speed.inputs import Inputs, MissingInputError
 from finrag.errors import InputError
-from finrag.settings import Settings
+
+if TYPE_CHECKING:
+    from finrag.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +30,7 @@ def part_names() -> list[str]:
 
 
 def run_parts(
-    names: Sequence[str], paths: Sequence[Path], settings: Settings, sample_size: int
+    names: Sequence[str], paths: Sequence[Path], settings: "Settings", sample_size: int
 ) -> Iterator[tuple[str, Comparison | Skipped]]:
     """Each result as soon as it is known, with the name of its part."""
     _check(names, paths)

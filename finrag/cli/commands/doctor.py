@@ -7,7 +7,6 @@ from rich.text import Text
 
 from finrag.cli import options
 from finrag.cli.output import print_json, print_line
-from finrag.settings import load_settings
 
 app = typer.Typer()
 
@@ -28,6 +27,7 @@ def doctor(
 ) -> None:
     """Try each folder, service and model that the settings name, and say how to mend what is wrong."""
     from finrag.doctor import examine
+    from finrag.settings import load_settings
 
     settings = load_settings(collection=collection, embed=embed, llm=llm, judge=judge, ray=ray)
     exit_code = 0

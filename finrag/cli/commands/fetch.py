@@ -8,7 +8,6 @@ import typer
 
 from finrag.cli import options
 from finrag.cli.output import print_json, print_line, say, warn
-from finrag.settings import load_settings
 
 app = typer.Typer()
 
@@ -32,6 +31,7 @@ def fetch(
 ) -> None:
     """Download a company's latest filings from EDGAR."""
     from finrag.filings.edgar import Edgar, fetch_filings
+    from finrag.settings import load_settings
 
     settings = load_settings(edgar_user_agent=user_agent)
     found = 0

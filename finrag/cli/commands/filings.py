@@ -11,7 +11,6 @@ from rich.table import Table
 from finrag.cli import options
 from finrag.cli.output import out, print_json, print_line, say
 from finrag.errors import InputError
-from finrag.settings import load_settings
 
 if TYPE_CHECKING:
     from finrag.index import IndexedFiling
@@ -25,6 +24,7 @@ def filings(context: typer.Context, collection: options.Collection = None, json:
     if context.invoked_subcommand:
         return
     from finrag.index import FilingIndex
+    from finrag.settings import load_settings
 
     settings = load_settings(collection=collection)
     with FilingIndex(settings) as index:
@@ -47,6 +47,7 @@ def remove(
 ) -> None:
     """Remove filings from the collection. Their files stay."""
     from finrag.index import FilingIndex
+    from finrag.settings import load_settings
 
     before = context.parent.params if context.parent else {}
     settings = load_settings(collection=collection or before.get("collection"))

@@ -13,7 +13,6 @@ from finrag.cli import options
 from finrag.cli.output import complain, print_json, print_line, say, warn
 from finrag.errors import InputError
 from finrag.messages import counted
-from finrag.settings import load_settings
 
 if TYPE_CHECKING:
     from finrag.ingest import Outcome, Progress
@@ -50,6 +49,7 @@ def ingest(
 ) -> None:
     """Read filings into a collection. Files that are already there are passed over."""
     import finrag.ingest
+    from finrag.settings import load_settings
 
     settings = load_settings(collection=collection, embed=embed, parser=parser, workers=workers, ray=ray)
     overrides = {

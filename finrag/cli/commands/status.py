@@ -1,11 +1,14 @@
 """`finrag status`."""
 
+from typing import TYPE_CHECKING
+
 import typer
 
-from finrag import services
 from finrag.cli import options
 from finrag.cli.output import print_json, print_line
-from finrag.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from finrag.settings import Settings
 
 app = typer.Typer()
 
@@ -13,10 +16,14 @@ app = typer.Typer()
 @app.command()
 def status(json: options.Json = False) -> None:
     """Show whether Postgres and Phoenix are running, and where."""
+    from finrag.settings import load_settings
+
     print_status(load_settings(), json)
 
 
-def print_status(settings: Settings, json: bool) -> None:
+def print_status(settings: "Settings", json: bool) -> None:
+    from finrag import services
+
     database, phoenix = services.status(settings)
     if json:
         print_json(

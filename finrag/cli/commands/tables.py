@@ -11,7 +11,6 @@ from rich.table import Column, Table
 from finrag.cli import options
 from finrag.cli.output import out, print_json, print_line, say, warn
 from finrag.errors import InputError
-from finrag.settings import load_settings
 
 if TYPE_CHECKING:
     from finrag.filings.model import Filing, PageTable
@@ -33,6 +32,7 @@ def tables(
     """Show a filing's tables, with each figure's row, period, scale and currency. Needs no service."""
     from finrag.filings.reader import read_filing
     from finrag.filings.tables.flat import flat_cells
+    from finrag.settings import load_settings
 
     filing = read_filing(file, parser=load_settings(parser=parser).parser)
     if page and max(page) > filing.pages:
@@ -65,6 +65,7 @@ def score_tables(
     """Score a filing's tables against true cells or, without --truth, check that its statements add up."""
     from finrag.filings.reader import read_filing
     from finrag.filings.tables import evaluation
+    from finrag.settings import load_settings
 
     parser = load_settings(parser=parser).parser
     if truth:

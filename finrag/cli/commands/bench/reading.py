@@ -9,7 +9,6 @@ import typer
 from finrag.cli import options
 from finrag.cli.output import out, print_json, print_line
 from finrag.errors import InputError
-from finrag.settings import load_settings
 
 if TYPE_CHECKING:
     from finrag.benchmarks.reading import Reading
@@ -29,6 +28,7 @@ def reading(paths: Paths, truths: Truths = None, parser: options.Parser = None, 
     from finrag.benchmarks.reading import read_all
     from finrag.filings import read_manifest
     from finrag.ingest.sources import find_files
+    from finrag.settings import load_settings
 
     manifests = [read_manifest(path) for path in truths or ()]
     readings = []

@@ -11,7 +11,6 @@ from finrag.benchmarks.speed.runner import Skipped, part_names, run_parts
 from finrag.cli import options
 from finrag.cli.output import print_json, print_line
 from finrag.errors import InputError
-from finrag.settings import load_settings
 
 app = typer.Typer()
 
@@ -29,6 +28,8 @@ Sample = Annotated[int, typer.Option(min=1, help="How many of the files a slow p
 @app.command()
 def speed(paths: Paths = None, parts: Parts = None, sample: Sample = 3, json: options.Json = False) -> None:
     """Measure speed and memory, each beside a baseline from the same run."""
+    from finrag.settings import load_settings
+
     measured = False
     for part, result in run_parts(parts or part_names(), paths or [], load_settings(), sample):
         measured |= isinstance(result, Comparison)

@@ -10,7 +10,6 @@ import typer
 from finrag.cli import options
 from finrag.cli.output import print_json, print_line
 from finrag.errors import InputError
-from finrag.settings import load_settings
 
 app = typer.Typer()
 
@@ -20,6 +19,7 @@ def stock_chunks(file: Annotated[Path, typer.Argument(help="A filing, as PDF.")]
     """Measure the share of table figures that can be bound on the chunks of a stock LlamaIndex app."""
     from finrag.benchmarks.stock_chunks import KINDS, trials
     from finrag.filings.reader import read_filing
+    from finrag.settings import load_settings
 
     if file.suffix.lower() != ".pdf":
         raise InputError(f"{file} is not a PDF.")

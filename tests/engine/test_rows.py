@@ -41,6 +41,10 @@ OWNED = "Total Quill stockholders' equity | 80; Noncontrolling interests | 20; T
             "net income",
             92,
         ),
+        ("Net income | 100; Less: noncontrolling interests | 8; Quill net income | 92", "net income", 92),
+        ("Net income | 100; Net income attributable to other noncontrolling interests | 8", "net income", 100),
+        ("Cost of products sold | 70; Cost of services sold | 20", "COGS", None),
+        ("Cost of products sold | 70; Cost of services sold | 20; Total cost of sales | 90", "COGS", 90),
         ("Net income | 100; Net income attributable to preferred stock | 4", "net income", 100),
         ("Income before income taxes | 100; Income tax expense | (21); Net income | 79", "income tax expense", 21),
         ("Income before income taxes | 100; Income tax expense | 21; Net income | 79", "income tax expense", 21),
@@ -66,6 +70,11 @@ def test_income_statement(rows, asked, value):
         (OWNED, "total equity", 100),
         (OWNED, "total stockholders' equity", 100),
         ("Long-term debt due within one year | 5; Short-term borrowings | 2; Long-term debt | 40", "total debt", 47),
+        (
+            "Equity: |; Convertible preferred stock | 4; Total equity | 30; Total liabilities and equity | 100",
+            "total liabilities",
+            70,
+        ),
         ("Total equity | 30; Total liabilities and equity | 100", "total liabilities", 70),
         ("Redeemable stock | 4; Total equity | 30; Total liabilities and equity | 100", "total liabilities", 66),
         (
@@ -94,6 +103,9 @@ def test_balance_sheet(rows, asked, value):
         ("Purchases related to property and equipment and intangible assets | (17)", "capex", 17),
         ("Dividends — common and preferred | (12)", "dividends paid", 12),
         ("Dividends paid on preferred stock | (2); Dividends paid on common stock | (12)", "dividends paid", 12),
+        ("Dividends paid on common and preferred stock | (14)", "dividends paid", 14),
+        ("Dividends paid - preferred | (2)", "dividends paid", None),
+        ("Purchases of property and equipment in accounts payable | 3", "capex", None),
         ("Payments of dividends to stockholders | (12)", "dividends paid", 12),
     ],
 )

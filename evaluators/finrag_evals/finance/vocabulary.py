@@ -138,11 +138,15 @@ class Vocabulary:
 
     def _identify(self, label: str, parent: str) -> Mapping[str, int]:
         label = self._run_together.get(label, label)
-        ranks = {}
+        ranks, path = {}, f"{parent} > {label}".strip()
         for key, pattern in self._label_patterns.items():
-            matches = (pattern.fullmatch(text) for text in (label, f"{parent} > {label}".strip()))
+            if not any(matches := (pattern.fullmatch(label), pattern.fullmatch(path))):
+                continue
             found = [match.lastindex - 1 for match in matches if match and match.lastindex]
-            if found and not any(plain_label(word) in f"{parent} {label}" for word in self.items[key].unless):
+            against = (
+                re.search(rf"(?<!\w){_label_pattern(text)}", f"{parent} {label}") for text in self.items[key].unless
+            )
+            if found and not any(against):
                 ranks[key] = min(found)
         return ranks
 

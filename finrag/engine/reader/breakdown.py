@@ -11,7 +11,8 @@ from finrag.engine.reader import wording
 from finrag.engine.reader.calculator import Calculator, Result, as_result
 from finrag.engine.reader.facts import MissingError
 from finrag.engine.reader.ledger import Ledger
-from finrag.engine.reader.rows import Entry, part_named
+from finrag.engine.reader.neighbours import Entry
+from finrag.engine.reader.rows import part_named
 from finrag_evals.finance.periods import Period
 from finrag_evals.finance.vocabulary import Item
 

@@ -7,8 +7,9 @@ from functools import cached_property
 from finrag.engine import timing
 from finrag.engine.questions import Request, Term
 from finrag.engine.reader.facts import AmbiguousError, Fact, MissingError
+from finrag.engine.reader.neighbours import Entry, splits_a_row
 from finrag.engine.reader.prose import stated_facts
-from finrag.engine.reader.rows import Entry, Standing, entries_of, fit, splits_a_row
+from finrag.engine.reader.rows import Standing, entries_of, fit
 from finrag.engine.reader.signs import as_quoted
 from finrag_evals import Passage
 from finrag_evals.finance.periods import Period

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
-from itertools import takewhile
 
 from finrag.engine.questions import Term, telling_words, term_of
 from finrag.engine.questions.terms import distinct_label
+from finrag.engine.reader.neighbours import Entry, adds_up, is_of_other_books, is_total, rank_of, splits_a_row
 from finrag_evals import Passage
 from finrag_evals.finance.periods import without_periods
 from finrag_evals.finance.quantities import CURRENCY_CODES, SCALES, Unit
@@ -21,14 +20,7 @@ _WHOLE = frozenset(("group", "actual", "unaudited", "audited", "restated", "stat
 _UNITS = telling_words(" ".join((*SCALES, *CURRENCY_CODES, "dollar euro pound sterling yen RMB cent pence U S C p")))
 _SIDES = frozenset(("asset", "liability"))
 _NO_PART = re.compile(r"(?i)total|eliminat|reconcil|change")
-_COSTS = re.compile(r"(?i)\b(?:costs?|expenses?)\b")
 _INCLUDING = frozenset(("including",))
-_DEDUCTION = re.compile(r"(?i)(?:less\W+)?(?:accumulated\s+(?:depreciation|amortization)|allowances?\b)")
-# Tables that borrow the statements' labels for a hedge's effect, an investee or a company that never was.
-_OTHER_BOOKS = re.compile(
-    r"""(?ix)\bhedg|derivative|reclassifi|\blocation\b|pro\s+forma|equity[\s-]method|unconsolidated|variable\s+interest
-    |guarantor|obligor|parent\s+company|held\s+for\s+sale|discontinued\s+operations"""
-)
 _PARENT_ONLY = frozenset(("company", "parent"))
 # The cash flow statement repeats the balance sheet's labels for their changes, so it is believed last.
 _STATEMENTS = (Statement.BALANCE_SHEET, Statement.INCOME, Statement.CASH_FLOW)
@@ -39,19 +31,6 @@ class Standing(IntEnum):
 
     STATEMENT = 0
     TABLE = 1
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Entry:
-    """A cell, with the table and the passage that hold it."""
-
-    cell: Cell
-    table: Table
-    passage: Passage
-
-    @property
-    def statement(self) -> str | None:
-        return self.passage.metadata.get("statement")
 
 
 def entries_of(passage: Passage) -> Iterator[Entry]:
@@ -66,7 +45,7 @@ def fit(term: Term, entry: Entry) -> tuple[Standing, int] | None:
     if term.item and not term.qualifier:
         found = _as_item(term.item, entry)
         return (found[0], -1) if found and term.name == distinct_label(term.item, entry.cell.label) else found
-    if term.item and term.qualifiers > _INCLUDING and _adds_up(term.qualifiers - _INCLUDING, entry):
+    if term.item and term.qualifiers > _INCLUDING and adds_up(term.qualifiers - _INCLUDING, entry):
         return _as_item(term.item, entry)
     # A reconciliation may give each measure a column, which then only repeats its row.
     if _has_label(term, entry.cell) and _column_words(entry.cell) <= term.words:
@@ -76,15 +55,6 @@ def fit(term: Term, entry: Entry) -> tuple[Standing, int] | None:
     if term.item and _as_part(term, term.item, entry):
         return (Standing.STATEMENT, len(_STATEMENTS)) if entry.statement == term.item.statement else (Standing.TABLE, 0)
     return None
-
-
-def splits_a_row(item: Item, entry: Entry) -> bool:
-    """Whether a note takes the item out of a wider row, such as "Accounts payable and accrued expenses"."""
-    if item.statement is not Statement.BALANCE_SHEET:
-        return False
-    wider = (plain_label(text) for text in (*entry.cell.parents, entry.table.rows[-1].label))
-    leading = ((text, next(vocabulary().find(text), None)) for text in wider)
-    return any(first and first.item == item and telling_words(text[first.end :]) for text, first in leading)
 
 
 def part_named(item: Item, entry: Entry) -> str | None:
@@ -114,53 +84,20 @@ def _in_unit(item: Item, cell: Cell) -> bool:
 
 def _as_item(item: Item, entry: Entry) -> tuple[Standing, int] | None:
     cell = entry.cell
-    rank = vocabulary().identify(cell.label, cell.parents).get(item.key)
-    if rank is None and item.key == "revenue" and _is_only_revenue(entry):
-        rank = len(item.labels)
-    if rank is None or not _is_whole_company(cell) or _is_gross(entry):
+    rank = rank_of(item, entry)
+    if rank is None or not _is_whole_company(cell):
         return None
     if entry.statement and item.statement in (entry.statement, None):
         return Standing.STATEMENT, rank
-    if not entry.statement and _is_of_other_books(entry):
+    if not entry.statement and is_of_other_books(entry):
         return None
     if not entry.statement and splits_a_row(item, entry):
         return Standing.TABLE, rank
     # Elsewhere "Inventories" may be a change, an acquired company's, or a deferred tax.
-    if item.statement is Statement.BALANCE_SHEET and not _is_total(cell.label):
+    if item.statement is Statement.BALANCE_SHEET and not is_total(cell.label):
         return None
     narrowed = entry.statement is None and any(_narrows(parent, item) for parent in cell.parents)
     return None if narrowed else (Standing.TABLE, rank)
-
-
-def _is_of_other_books(entry: Entry) -> bool:
-    around = (entry.passage.metadata.get("heading", ""), entry.table.title, entry.table.stub, *entry.cell.parents)
-    return bool(_OTHER_BOOKS.search(" ".join(around)))
-
-
-def _is_only_revenue(entry: Entry) -> bool:
-    """Whether a row such as "Rental revenue" opens the income statement, and costs follow it at once."""
-    rows = [row for row in entry.table.rows if row.cells]
-    if entry.statement != Statement.INCOME or len(rows) < 2 or entry.cell not in rows[0].cells:
-        return False
-    item = term_of(plain_label(entry.cell.label)).item
-    return bool(item and item.key == "revenue" and _COSTS.search(" ".join((*rows[1].parents, rows[1].label))))
-
-
-def _adds_up(part: frozenset[str], entry: Entry) -> bool:
-    """Whether a row is a total, and one of the rows that it sums has these words."""
-    above = takewhile(lambda row: not _is_total(row.label), reversed(entry.table.rows[: entry.cell.row]))
-    return _is_total(entry.cell.label) and any(part <= telling_words(row.label) for row in above)
-
-
-def _is_total(label: str) -> bool:
-    return label.lower().startswith("total")
-
-
-def _is_gross(entry: Entry) -> bool:
-    """Whether the next row takes depreciation or an allowance off a balance."""
-    if entry.statement != Statement.BALANCE_SHEET or "net" in plain_label(entry.cell.label).split():
-        return False
-    return any(_DEDUCTION.match(row.label) for row in entry.table.rows[entry.cell.row + 1 :][:1])
 
 
 def _narrows(heading: str, item: Item) -> bool:
@@ -197,7 +134,7 @@ def _group_is(item: Item, entry: Entry) -> bool:
     for parent in reversed(cell.parents):
         if term_of(parent).item:
             return _names(parent, item) or term_of(parent).item == item
-    below = (row for row in table.rows[cell.row :] if _is_total(row.label))
+    below = (row for row in table.rows[cell.row :] if is_total(row.label))
     if (total := next(below, None)) and term_of(total.label).item:
         return _names(total.label, item)
     named = next(vocabulary().find(f"{table.stub} {table.title}"), None)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from finrag.engine.reader.rows import Entry
+from finrag.engine.reader.neighbours import Entry
 from finrag_evals.finance.quantities import Quantity
 from finrag_evals.finance.vocabulary import Item, vocabulary
 

@@ -30,10 +30,11 @@ _WORD = re.compile(r"(?<![\w$€£.,])\d[A-Z]\b|[^\W\d_]+(?:&[^\W\d_]+)*")
 _ENDING = re.compile(r"(?<=\w{3})(?:ment|ally|ing|ion|ed|ly|al|e|y)$")
 _ROOT_LETTERS = 7
 _BREAK = re.compile(
-    r"""(?<!\b[A-Z]\.)(?<!\bInc\.)(?<!\bCo\.)(?<!\bCorp\.)(?<!\bLtd\.)(?<!\bvs\.)(?<!\bAdj\.)(?<!\bp\.)(?<!\bapprox\.)
+    r"""(?=\n|(?<=[.!?"”)*])\ )(?:
+        (?<!\b[A-Z]\.)(?<!\bInc\.)(?<!\bCo\.)(?<!\bCorp\.)(?<!\bLtd\.)(?<!\bvs\.)(?<!\bAdj\.)(?<!\bp\.)(?<!\bapprox\.)
         (?<!\b[MD][rs]\.)(?<!\bMrs\.)
         (?:(?<=[.!?])|(?<=[.!?]["”)*]))\ +(?:(?=[A-Z"“(*])|(?<=[a-z]{4}\.\ )(?=[\d$]))
-      | \n(?!\s{0,40}[=≈])(?:(?<!\ \n)|(?![a-z]))""",
+      | \n(?!\s{0,40}[=≈])(?:(?<!\ \n)|(?![a-z])))""",
     re.VERBOSE,
 )
 _DIGIT = re.compile(r"\d")

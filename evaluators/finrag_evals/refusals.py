@@ -34,7 +34,7 @@ _NOT_IN_SOURCE = re.compile(
 )
 # Most sentences have none of these, and skip the slower patterns.
 _NEGATIVE = re.compile(
-    r"(?i)no|n't|un(?:able|known)|impossible|insufficient|without|lack|fail|need|empty|missing|sorry"
+    r"not|no\b|n't|un(?:able|known)|impossible|insufficient|without|lack|fail|need|empty|missing|sorry"
 )
 _SENDS_AWAY = re.compile(
     r"""\b(?:you|one|we)(?:\ would|'d)\ (?:\w+ly\ )?(?:need|look|have\ to|follow|refer)
@@ -82,10 +82,10 @@ def is_refusal(text: str, question: str = "") -> bool:
     if text.lstrip().startswith(_OWN_REFUSAL):
         return True
     parts = _clauses(text[:_LONGEST_READ])
-    last_answer = max((at for at, part in enumerate(parts) if _concludes(part, question)), default=-1)
     doubts = [at for at, part in enumerate(parts) if _declines(part) or _SENDS_AWAY.search(part)]
     if not doubts:
         return False
+    last_answer = max((at for at, part in enumerate(parts) if _concludes(part, question)), default=-1)
     opens_with_doubt = all(map(announces, parts[: doubts[0]]))
     if opens_with_doubt and any(map(_PRETENDS.search, parts)):
         return True
@@ -115,7 +115,7 @@ def _clauses(text: str) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _declines(clause: str) -> bool:
-    return bool(_NEGATIVE.search(clause) and (_GIVES_UP.search(clause) or _NOT_IN_SOURCE.search(clause)))
+    return bool(_NEGATIVE.search(clause.lower()) and (_GIVES_UP.search(clause) or _NOT_IN_SOURCE.search(clause)))
 
 
 def _hedges(clause: str) -> bool:

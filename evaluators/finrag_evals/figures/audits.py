@@ -5,16 +5,19 @@ from dataclasses import replace
 
 from finrag_evals.figures.binding import Binder
 from finrag_evals.figures.calculations import Calculation
-from finrag_evals.figures.digits import fit
+from finrag_evals.figures.digits import fit, is_share
 from finrag_evals.figures.evidence import CellFact
 from finrag_evals.figures.findings import Verdict
+from finrag_evals.figures.numbers import is_bare
 from finrag_evals.figures.operations import Kind
 from finrag_evals.figures.ratios import by_definition
 from finrag_evals.figures.timing import fits, may_fit
 from finrag_evals.figures.topics import Topic
 from finrag_evals.figures.values import Judgement, cite, describe
+from finrag_evals.finance.vocabulary import Measure
 
 _ASKS_FOR_PRECISION = re.compile(r"(?i)\bround\b.{0,40}\bdecimal")
+_ASKS_FOR_AN_AMOUNT = re.compile(r"(?i)\bwhat (?:is|was) the (?:net )?(?:change|increase|decrease|difference)\b")
 
 
 def audit(judged: Judgement, question: Topic, binder: Binder, working: Calculation | None = None) -> Judgement:
@@ -27,6 +30,7 @@ def audit(judged: Judgement, question: Topic, binder: Binder, working: Calculati
         or _of_another_period(judged)
         or _by_another_formula(judged, question, binder)
         or _printed_otherwise(judged, binder)
+        or _in_another_unit(judged, question)
         or judged
     )
 
@@ -54,7 +58,20 @@ def _by_another_formula(judged: Judgement, question: Topic, binder: Binder) -> J
 
 def _printed_otherwise(judged: Judgement, binder: Binder) -> Judgement | None:
     claim = judged.claim
-    if claim.named and (cell := binder.printed_as(claim)) and not fit(claim, cell.quantity):
+    is_ratio = judged.computed and is_bare(judged.computed) and any(fact.quantity.scale for fact in judged.operands)
+    if claim.named and not is_ratio and (cell := binder.printed_as(claim)) and not fit(claim, cell.quantity):
         said = f"{claim.figure.text} is computed, but {describe(cell)} is printed as {cell.quantity}{cite(cell)}."
         return replace(judged, verdict=Verdict.WRONG_MATH, explanation=said, expected=cell, computed=None)
     return None
+
+
+def _in_another_unit(judged: Judgement, question: Topic) -> Judgement | None:
+    """A bare percentage, where the question asks for the change in an amount."""
+    claim = judged.claim
+    if not claim.asked or not is_share(claim.quantity) or any(is_share(fact.quantity) for fact in judged.operands):
+        return None
+    of_a_ratio = any(item.measure is not Measure.MONEY for item, _ in question.subject.items)
+    if of_a_ratio or Kind.RATIO in question.kinds or not _ASKS_FOR_AN_AMOUNT.search(question.text):
+        return None
+    said = f"{judged.explanation.removesuffix('.')}, but the question seems to ask for an amount."
+    return replace(judged, verdict=Verdict.UNBOUND, explanation=said)

@@ -11,7 +11,7 @@ from finrag_evals.figures.faults import compare, is_another_issuers
 from finrag_evals.figures.findings import Verdict
 from finrag_evals.figures.naming import Naming, item_rank, name_cell, name_line, named_lines
 from finrag_evals.figures.operations import Kind, kinds_named
-from finrag_evals.figures.terms import TOTAL, Subject, subject_of, terms_of, weight
+from finrag_evals.figures.terms import QUALIFIERS, TOTAL, Subject, subject_of, terms_of, weight
 from finrag_evals.figures.timing import fits, is_part_of, may_fit, order
 from finrag_evals.figures.values import Judgement, cite, describe
 from finrag_evals.finance.vocabulary import Item, vocabulary
@@ -20,6 +20,7 @@ MAX_CANDIDATES = 200
 CLEAR_LEAD = 0.25
 """How much better another row must be named for the figure to count as that of the wrong one."""
 
+_VARIANTS = QUALIFIERS | terms_of("gross net")
 _PREFERENCE = (
     *(Verdict.VERIFIED, Verdict.WRONG_SIGN, Verdict.WRONG_CURRENCY, Verdict.WRONG_SCALE, Verdict.WRONG_PERIOD),
     *(Verdict.UNBOUND, Verdict.WRONG_ENTITY, Verdict.WRONG_ITEM),
@@ -148,15 +149,24 @@ class Binder:
         own = name_cell(subject, cell, name_line(subject, cell.line))
         if own.complete and own.named >= subject.terms:
             return compare(claim, cell, how, self.best_cell)
+        if how is Fit.UNIT_UNKNOWN and cell.quantity.scale and not own.complete:
+            return None  # That 70% and 70 million have the same digits is chance.
         wider = name_cell(claim.background, cell, name_line(claim.background, cell.line))
         rival = None if claim.operand else self._rival(claim)
+        if (
+            rival
+            and cell.line.label == {TOTAL}
+            and not claim.asked
+            and (subject.terms & _VARIANTS) - rival[1].explained
+        ):
+            rival = None  # A total without a name may well be the "gross" or "adjusted" kind of the row that has one.
         if rival and rival[0].quantity.value != cell.quantity.value and _outnames(rival[1], own, wider, claim):
             if how is not Fit.SAME and how is not Fit.SCALE_UNKNOWN:
                 return None
             right = rival[0]
             said = f"{claim.figure.text} is {describe(cell)}; {describe(right)} is {right.quantity}{cite(right)}."
             return Judgement(claim, Verdict.WRONG_ITEM, said, cell, right)
-        if claim.phrase.direction and not claim.operand and not own.complete and not is_a_change(cell):
+        if claim.phrase.direction and not claim.operand and not own.complete and not _is_a_change(cell):
             return None
         elsewhere = not claim.operand and self.names_a_row(claim)
         if not (
@@ -191,7 +201,7 @@ class Binder:
         return judged if how is Fit.SAME else None
 
 
-def is_a_change(cell: CellFact) -> bool:
+def _is_a_change(cell: CellFact) -> bool:
     """Whether anything about a cell could make it the size of a change rather than a level."""
     words = f"{cell.cell.full_label} {cell.cell.heading} {cell.line.grid.table.title}"
     return cell.cell.change or not cell.period or Kind.CHANGE in kinds_named(words)

@@ -14,7 +14,10 @@ from finrag_evals.finance.formulas import Expression, Operation, compute, operan
 from finrag_evals.finance.quantities import Quantity, Unit
 
 MOST_DIGITS = 30
+MOST_EXACT_DIGITS = 20
 FAR = Decimal("0.1")
+SLIGHT = Decimal("0.001")
+"""Models divide in their heads: a quotient that is off by no more than this share is a slip, not an invention."""
 
 
 @dataclass(eq=False)
@@ -50,15 +53,17 @@ class Calculation:
             scale = max(value.quantity.scale or 0 for value in self.inputs)
             lost = [name for name, value in self.values.items() if value.doubt and value.quantity.scale is None]
             ways.insert(0 if lost else len(ways), stated | {name: stated[name].scaleb(scale) for name in lost})
+            ways.append({name: value.quantity.number for name, value in self.values.items()})
             ways.append(
                 {name: number.scaleb(-2 * is_share(self.values[name].quantity)) for name, number in stated.items()}
             )
-        return [result for way in ways if (result := _computed(self.expression, way)) is not None]
+        distinct = [way for at, way in enumerate(ways) if way not in ways[:at]]
+        return [result for way in distinct if (result := _computed(self.expression, way)) is not None]
 
     def __str__(self) -> str:
         return render(self.expression, lambda operand: str(replace(self.values[operand.item].quantity, currency=None)))
 
-    def parts(self) -> Iterator["Calculation"]:
+    def steps(self) -> Iterator["Calculation"]:
         """This calculation and every one inside it."""
         if isinstance(self.expression, Operation):
             yield self
@@ -68,8 +73,8 @@ class Calculation:
                 sides.append(Operation("/", left.right, right))  # "365 × a / b" is often worked as 365 × (a / b).
             for side in sides:
                 values = {operand.item: self.values[operand.item] for operand in operands(side)}
-                part = replace(self, expression=side, values=values)
-                yield from part.parts() if side is left or side is right else [part]
+                part = replace(self, expression=side, values=values, fraction=False)
+                yield from part.steps() if side is left or side is right else [part]
 
     def powers(self, claim: Claim) -> list[int]:
         """The powers of ten by which the result may rightly differ from the claim's digits, the likeliest first."""
@@ -114,24 +119,26 @@ class Calculation:
         return None
 
     def misrounded(self, claim: Claim) -> Judgement | None:
-        """Undecided, if a result with many digits is rounded the wrong way, as 36.7 is for 36.756.
+        """Undecided, if a result with many digits is off only in its last ones, as 36.7 is for 36.756.
 
-        It takes three digits where the working is shown, and four where it is not.
+        It takes three digits where the working is shown or the rest were cut off, and otherwise four.
         """
-        if not (self.written or self.evident) or significant_digits(claim.quantity) < 4 - self.written:
+        digits = significant_digits(claim.quantity)
+        if not (self.written or self.evident) or digits < 3 or not self.results or not self.powers(claim):
             return None
-        if not self.results or not self.powers(claim):
-            return None
-        low, high = reach(claim)
-        close = abs(abs(self._nearest(claim)) - abs(claim.quantity.number)) < high - low
-        return self.refute(claim, Verdict.UNBOUND, "is rounded the wrong way") if close else None
+        (low, high), result = reach(claim), abs(self._nearest(claim))
+        is_quotient = significant_digits(Quantity(result.normalize())) > MOST_EXACT_DIGITS
+        short_by = result - abs(claim.quantity.number)
+        close = abs(short_by) < max(high - low, result * SLIGHT * is_quotient)
+        close = close and (digits > 3 or self.written or short_by > 0)
+        return self.refute(claim, Verdict.UNBOUND, "is slightly off") if close else None
 
     def drifted(self, claim: Claim) -> Judgement | None:
-        """Wrong, if the claim follows only from percentages that the answer rounded on the way."""
+        """Undecided, if the claim follows only from percentages that the answer rounded on the way."""
         if all(is_share(value.quantity) or not value.facts for value in self.inputs):
             values = {name: value.unrounded() for name, value in self.values.items()}
             exact = replace(self, values=values)
-            return None if exact.check(claim) else exact.refute(claim, fault="comes from rounding too early")
+            return None if exact.check(claim) else exact.refute(claim, Verdict.UNBOUND, "comes from rounding too early")
         return None
 
     def is_far_from(self, claim: Claim) -> bool:

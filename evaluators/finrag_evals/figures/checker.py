@@ -1,5 +1,6 @@
 """Checks the figures of an answer against passages."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -23,6 +24,10 @@ MOST_ROUNDS = 3
 FURTHER_FIGURES = 4
 FEW_FIGURES = 4
 """With no more figures than this stated before it, it is plain what a claim was meant to be computed from."""
+
+_PLAIN_STEPS = frozenset((Kind.SUM, Kind.DIFFERENCE, Kind.RATIO))
+_RELATIVE_CHANGE = re.compile(r"(?i)\bpercent(?:age)? (?:change|increase|decrease) (?:is|was)\b")
+_AN_INPUT = re.compile(r"(?i)\bthe (?:average|mean) of\b")
 
 
 def check_figures(answer: str, passages: Sequence[Passage], question: str = "") -> list[Finding]:
@@ -89,6 +94,8 @@ class _Checker:
             own -= kinds_named(cell.cell.label)  # "Increase in cash" is a row, not a calculation.
         if is_share(claim.quantity) and not own & NEVER_A_LEVEL:
             own |= {Kind.RATIO}
+        elif _RELATIVE_CHANGE.search(claim.phrase.words):
+            own -= {Kind.RATIO}  # It is a share of the earlier figure, and of no other.
         on_topic = not claim.named or claim.subject.terms & self._question.subject.terms
         each = (own, self._question.kinds - claim.kinds - own) if on_topic else (own,)
         is_money = claim.quantity.currency or claim.quantity.scale
@@ -121,7 +128,19 @@ class _Checker:
             return replace(printed, verdict=Verdict.UNBOUND, explanation=f"{claim.figure.text} may be a blank cell.")
         if meant and (unplaced or printed.verdict.sound) and self._is_a_result(claim, operations[0]):
             return self._slip(at, meant) or meant.refute(claim)
-        return printed
+        return (self._guess(at) if unplaced else None) or printed
+
+    def _guess(self, at: int) -> Judgement | None:
+        """Undecided, if a figure whose words name no arithmetic could be a plain step from its sound neighbours."""
+        claim = self._ledger.claims[at]
+        if claim.kinds & NEVER_A_LEVEL or significant_digits(claim.quantity) < 3:
+            return None
+        for values in self._ledger.stated(at):
+            for calculation in from_stated(_PLAIN_STEPS, values[-FURTHER_FIGURES:]):
+                if (judged := calculation.check(claim)) and judged.verdict.sound:
+                    said = f"{claim.figure.text} could be {calculation}, but the answer does not say so."
+                    return replace(judged, verdict=Verdict.UNBOUND, explanation=said)
+        return None
 
     def _is_a_result(self, claim: Claim, kinds: frozenset[Kind]) -> bool:
         """Whether a claim's words make it the result of arithmetic. "Total" alone does not: most totals are printed."""
@@ -136,12 +155,13 @@ class _Checker:
         yield from self._ledger.workings_near(at)
         items = computed_items(claim, claim.subject) or computed_items(claim, self._question.subject)
         for item in items if items and not is_narrowed(claim.subject, binder) else ():
-            yield from from_formulas(claim, item, operations[0], binder)
+            for calculation in from_formulas(claim, item, operations[0], binder):
+                yield from calculation.steps() if claim.operand else [calculation]
         for kinds in filter(None, operations):
             stated = self._ledger.stated(at)
             nearest = next(stated, [])
             for calculation in from_stated(kinds, nearest):
-                calculation.evident = len(nearest) <= FEW_FIGURES
+                calculation.evident = len(nearest) <= FEW_FIGURES and not any(one.doubt for one in calculation.inputs)
                 yield calculation
             for subject in dict.fromkeys(
                 (claim.subject, claim.subject if binder.names_a_row(claim) and kinds <= COMPARING else claim.background)
@@ -172,7 +192,7 @@ def _answers_another_question(claim: Claim, repeated: Judgement) -> bool:
 def _is_said_to_be_computed(printed: Judgement) -> bool:
     """Whether a claim calls its figure a change or an average, which the cell with its digits is not."""
     claim, fact = printed.claim, printed.fact
-    if claim.operand or len(claim.phrase.periods) == 1 or len(claim.span) == 1:
+    if claim.operand or len(claim.phrase.periods) == 1 or len(claim.span) == 1 or _AN_INPUT.search(claim.phrase.before):
         return False
     if not isinstance(fact, CellFact) or not fact.period or fact.cell.change:
         return False

@@ -154,10 +154,12 @@ class _Reader:
             above = self._heading
             if in_table:
                 above = self._columns[min(self.blanked.count("|", start, phrase.figure.start), len(self._columns) - 1)]
-            running = own or running
+            subject = own or running
+            is_aside = self.blanked.endswith("(", 0, phrase.figure.start)
+            running = running if running and is_aside else subject
             named = issuers_in(phrase.after, self._issuers) or issuers_in(phrase.before, self._issuers)
             issuer = _only(named or above.issuers) if named or (in_table and above.issuers) else issuer
-            subject = running | above.subject if in_table else running
+            subject = subject | above.subject if in_table else subject
             yield self._claim(phrase, subject, bool(own), around, above, issuer)
 
     def _claim(

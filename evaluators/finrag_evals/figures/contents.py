@@ -9,7 +9,7 @@ from finrag_evals.finance.quantities import SCALES, Figure, Quantity, find_figur
 from finrag_evals.finance.tables import Cell
 from finrag_evals.finance.text_tables import PlacedTable, find_tables
 
-LONGEST_REMEMBERED = 20_000
+LONG_PASSAGE = 20_000
 LONGEST_GAP = 3_000
 """The most text that is searched for a cell after the cell before it."""
 
@@ -50,7 +50,7 @@ class Contents:
     @cached_property
     def cells(self) -> list[tuple[int, Cell]]:
         """Every cell, with the position of its table."""
-        return [(position, cell) for position, placed in enumerate(self.tables) for cell in placed.table.cells]
+        return [(at, cell) for at, placed in enumerate(self.tables) for row in placed.table.rows for cell in row.cells]
 
     @cached_property
     def cell_sizes(self) -> SizeIndex:
@@ -88,16 +88,12 @@ class Contents:
 
 
 _remembered = lru_cache(maxsize=128)(Contents)
+_remembered_long = lru_cache(maxsize=4)(Contents)
 
 
 def contents_of(text: str) -> Contents:
     """The steps of a trace, and questions on one subject, share passages, so the latest are remembered."""
-    return _remembered(text) if len(text) <= LONGEST_REMEMBERED else Contents(text)
-
-
-def forget_passages() -> None:
-    """For measuring the checker on passages that it has not seen."""
-    _remembered.cache_clear()
+    return _remembered(text) if len(text) <= LONG_PASSAGE else _remembered_long(text)
 
 
 def _cell_spans(text: str, placed: PlacedTable) -> Spans:

@@ -162,11 +162,7 @@ def _along(claim: Claim, kinds: frozenset[Kind], series: list[CellFact]) -> Iter
     if Kind.COMPOUND_GROWTH in kinds:
         yield from recipes.compound_growth(values[0], values[-1])
     if Kind.AVERAGE in kinds:
-        yield recipes.average(values)
-        if named:
-            yield recipes.average(
-                [value_of(cell) for cell in series[series.index(named[0]) : series.index(named[-1]) + 1]]
-            )
+        yield from (recipes.average(list(map(value_of, cells))) for cells in _averaged(claim, named, series))
     if kinds & {Kind.CHANGE, Kind.DIFFERENCE}:
         steps = [(old, new) for old, new in pairwise(values) if fits(new.period, claim.phrase.periods)]
         for pair in dict.fromkeys((*ends, *steps) if named else [(values[-2], values[-1])]):
@@ -175,8 +171,20 @@ def _along(claim: Claim, kinds: frozenset[Kind], series: list[CellFact]) -> Iter
                 if Kind.CHANGE in kinds
                 else (recipes.difference(*pair[::-1]), recipes.growth(*pair[::-1]))
             )
-    if Kind.SUM in kinds and len(claim.span) > 1:
+    if Kind.SUM in kinds and len(claim.span) != 1:
         yield recipes.summed(values)
+
+
+def _averaged(claim: Claim, named: list[CellFact], series: list[CellFact]) -> Iterator[list[CellFact]]:
+    """The cells that an average could be of. "The 2025 average" is that of the year's opening and closing figures."""
+    own = [cell for cell in named if fits(cell.period, claim.phrase.periods)]
+    if len(own) > 1:
+        yield own
+    yield named or series
+    if named:
+        yield series[series.index(named[0]) : series.index(named[-1]) + 1]
+    if len(own) == 1 and (last := series.index(own[0])):
+        yield series[last - 1 : last + 1]
 
 
 def _across(claim: Claim, kinds: frozenset[Kind], lines: Sequence[Line], binder: Binder) -> Iterator[Calculation]:

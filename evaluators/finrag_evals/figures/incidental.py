@@ -18,8 +18,14 @@ _ROUND_RATIOS = (1, 1.5, 2, 3)
 _OPERATOR_BEFORE = re.compile(r"(?i)(?:[*×/÷+^(]|\b(?:x|times|by)|[a-z)] -) ?$")
 _OPERATOR_AFTER = re.compile(r" ?[*×/÷x] ")
 _SCALE_LESSON = re.compile(r"(?i)\b1(?:,000)? (?:thousand|[mb]illion)s? (?:is|equals|=|in a)\b|there are 1,000 ")
-_RULE_OF_THUMB = re.compile(r"(?i)\b(?:typically|generally|usually|considered|rule of thumb|benchmark|ideal\w*)\b")
+_RULE_OF_THUMB = re.compile(
+    r"""\b(?:typically | generally | usually | often | commonly | normally | tends?\ to
+           | considered | rule\ of\ thumb | benchmark | ideal\w*)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _THRESHOLD = re.compile(r"(?i)\b(?:above|below|over|under|than|least|exceeds?|to) $")
+_OPEN_ENDED = re.compile(r"x? (?:or|and) (?:more|less|higher|lower|above|below|greater|better)\b")
+_RANGE_START = re.compile(r"\d[%x]? ?(?:and|to|[-–]) ?$")
 _EACH = re.compile(r"(?i)\b(?:every|each|per) $")
 
 
@@ -49,9 +55,14 @@ def _is_in_a_formula(text: str, phrase: Phrase) -> bool:
 
 def _is_a_yardstick(text: str, phrase: Phrase) -> bool:
     """As in "a ratio above 1.0", "for every $1" and "1.5 is generally considered sound"."""
-    quantity, lead = phrase.figure.quantity, phrase.before[-12:]
-    if is_bare(quantity) and quantity.number in _ROUND_RATIOS:
-        rest = text[phrase.figure.end : phrase.figure.end + 80].partition(". ")[0]
-        if _THRESHOLD.search(lead) or _RULE_OF_THUMB.search(rest) or rest.startswith((" or ", ":1")):
-            return True
-    return bool((quantity.number == 1 and _EACH.search(lead)) or _RULE_OF_THUMB.search(phrase.before))
+    figure, quantity = phrase.figure, phrase.figure.quantity
+    lead, rest = phrase.before[-12:], text[figure.end : figure.end + 80].partition(". ")[0]
+    is_round = is_bare(quantity) and quantity.number in _ROUND_RATIOS
+    is_limit = _THRESHOLD.search(lead) or _OPEN_ENDED.match(rest)
+    if is_round and (is_limit or rest.startswith((" or ", ":1"))):
+        return True
+    if (is_round or (is_limit and not quantity.currency and not phrase.periods)) and _RULE_OF_THUMB.search(rest):
+        return True
+    before = text[max(figure.start - 80, 0) : figure.start].rpartition(". ")[2]
+    words = before if _RANGE_START.search(before[-8:]) else phrase.before
+    return bool((quantity.number == 1 and _EACH.search(lead)) or _RULE_OF_THUMB.search(words))

@@ -20,6 +20,7 @@ _POSSESSIVE = re.compile(r"(?<![\w&'’])((?:[A-Z][\w&-]{1,30} ){0,2}[A-Z][\w&-]
 _TAG = re.compile(r"<[^<>]*>")
 _LINE_START = re.compile(r"(?:^|[\n:])[ #*|\[]*\Z")
 _OWNER = re.compile(r"\b(?!S\w+holder)[A-Z][\w&.]{0,30}['’]s\b")
+_LEGAL_FORM = re.compile(rf"(?:,? (?:{_FORMS}|{_FORMS.upper()})\b\.?){{0,4}}")
 _WORD = re.compile(r"[\w&]+(?:['’](?!s\b)\w+)?")
 _COMMON = frozenset(
     f"""{_FORMS.replace("|", " ")} the a an and of for in at on as our its this that what which did does was is how
@@ -88,7 +89,9 @@ def find_issuers(text: str, issuers: Sequence[Issuer]) -> Iterator[tuple[Issuer,
     for at in (at for at, word in enumerate(lowered) if word in firsts):
         lengths = [max(_shared(spelling, lowered[at : at + 6]) for spelling in issuer.spellings) for issuer in issuers]
         if lengths.count(longest := max(lengths)) == 1:
-            yield issuers[lengths.index(longest)], words[at].start(), words[at + longest - 1].end()
+            end = words[at + longest - 1].end()
+            form = _LEGAL_FORM.match(text, end)
+            yield issuers[lengths.index(longest)], words[at].start(), form.end() if form else end
 
 
 def issuers_in(text: str, issuers: Sequence[Issuer]) -> tuple[Issuer, ...]:

@@ -7,6 +7,7 @@ from finrag_evals.figures.calculations import Calculation
 from finrag_evals.figures.claims import Claim, Reading
 from finrag_evals.figures.digits import Fit, fit, has_digits_of
 from finrag_evals.figures.equations import Equation
+from finrag_evals.figures.findings import Verdict
 from finrag_evals.figures.numbers import is_bare
 from finrag_evals.figures.signs import currency_differs, stated_sign
 from finrag_evals.figures.values import Judgement, Value
@@ -36,6 +37,8 @@ class Ledger:
     def could_learn(self, at: int, news: set[int]) -> bool:
         """Whether the new verdicts on some claims could change the verdict on an earlier one."""
         claim, later = self.claims[at], news.intersection(range(at + 1, at + NEAREST))
+        if at + 1 in later and self.judged[at].verdict is Verdict.UNSUPPORTED:
+            return True  # A total often comes just before its parts.
         computed = claim.kinds or claim.asked or not claim.quantity.currency or self.is_result(at)
         return any(computed or has_digits_of(claim, self._values[other].exact) for other in later)
 
@@ -49,7 +52,7 @@ class Ledger:
             near = abs(equation.operands.start - at) < NEAREST and at not in equation.operands
             usable = near and (equation.operands.start < at or not self.claims[at].operand)
             if usable and (calculation := self._calculation(equation)):
-                yield from calculation.parts() if self.claims[at].operand else [calculation]
+                yield from calculation.steps() if self.claims[at].operand else [calculation]
 
     def repeated(self, at: int) -> Judgement | None:
         """The verdict on another claim that this one says again, perhaps rounded or in another scale."""
@@ -74,7 +77,9 @@ class Ledger:
         same_subject = [other for other in before if self.claims[other].subject.terms == claim.subject.terms]
         computed = [other for other in before if other not in printed and not self.claims[other].operand]
         groups = (printed, before, computed, same_kind, same_subject, after, before[:1] + after[:1])
-        return (self._distinct(group) for group in dict.fromkeys(map(tuple, groups)) if len(group) > 1)
+        yield from (self._distinct(group) for group in dict.fromkeys(map(tuple, groups)) if len(group) > 1)
+        if len(self._distinct(printed[:3])) < len(printed[:3]):
+            yield [self._values[other] for other in printed[::-1]]  # Two parts of a sum can be equal.
 
     def _before(self, at: int, given: bool = False) -> list[int]:
         return self._usable(at, range(at - 1, max(at - NEAREST, 0) - 1, -1), given)

@@ -34,7 +34,7 @@ _CUES = {
     Kind.RATIO: r"""ratio | (?:pro)?portion | percent(?:age)? | % | share\ of | fraction | margin | divid(?:e|ed|ing)
         | times | turnover | account(?:s|ed|ing)\ for | represent\w* | ma[dk]es?\ up | rate | per
         | of\ (?:the\ |its\ )?(?:total|revenues?|(?:net\ )?sales)""",
-    Kind.COMPOUND_GROWTH: r"cagr | compound\w* | (?:a|per)\ year(?!\ (?:ago|earlier))",
+    Kind.COMPOUND_GROWTH: r"cagr | compound\w* | annually | annuali[sz]ed | (?:a|per)\ year(?!\ (?:ago|earlier))",
 }
 _ANY_CUE = "|".join(f"(?P<{kind.name}>{cues})" for kind, cues in reversed(_CUES.items()))
 _CUE = re.compile(rf"(?<![a-z])(?=[a-z%])(?:{_ANY_CUE})(?![a-z])", re.VERBOSE)

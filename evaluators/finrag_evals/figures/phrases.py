@@ -18,7 +18,8 @@ SENTENCE_END = rf"(?=[.!?]){_NOT_ABBREVIATED}(?<![.!?])[.!?]++\s++(?![a-z])"
 
 _BOUNDARY = re.compile(
     r"""[,;)=≈] | \((?!\0+\)) | \s[-–—/+×*]\s
-    | \b(?:and|but|while|whereas|which|with|versus|vs|compared|against|from|to|than|over|up|down|or|due|driven
+    | \b(?:and|but|while|whereas|which|with|versus|vs|compared|against|to|than|over|up|down|or|due|driven
+          |from(?!\ (?:operati|investing|financing|(?:dis)?continu))
           |as\ a\ result|primarily|mainly|because|including|representing|reflecting|is|was|were|are|since|by)\b""",
     re.VERBOSE,
 )
@@ -30,7 +31,10 @@ _COMPARISON = re.compile(
     rf"\b(?:from|{_AGAINST})\s+(?:\S+\s+){{0,6}}$ (?<!was\ )(?<!is\ )(?<!:\ )(?<!were\ )(?<!are\ )",
     re.VERBOSE | re.IGNORECASE,
 )
-_OTHER_TIME = re.compile(r"(?i)\b(?:prior|previous\w*|preceding|last (?:year|quarter)|ago|earlier|beginning|opening)\b")
+_OTHER_TIME = re.compile(
+    r"(?i)\b(?:prior|previous\w*|preceding|last (?:year|quarter)|year before|ago|earlier|beginning|opening|start of)\b"
+)
+_AT_THE_START = re.compile(r"(?i)\b(?:start|beginning) of (?:the )?$")
 _BASE_PERIOD = re.compile(
     rf"""\b(?:{_AGAINST} | over | since | until | effective | dated | (?:due|matur\w+|expir\w+)(?:\ in|\ on)?)
     \s+(?:the\ |in\ )?$""",
@@ -148,10 +152,14 @@ def _phrase_end(sentence: str, start: int, limit: int, is_last: bool) -> int:
 
 
 def _between(text: str, periods: Sequence[PeriodMention], start: int, end: int) -> tuple[Period, ...]:
-    return tuple(found.period for found in periods if start <= found.start < end and _dates_a_figure(text, found))
+    return tuple(period for found in periods if start <= found.start < end for period in _dated_by(text, found))
 
 
-def _dates_a_figure(text: str, mention: PeriodMention) -> bool:
-    """Not so in "higher than in 2023", "due 2026" or "the 2025 Notes"."""
-    before = text[max(mention.start - 24, 0) : mention.start]
-    return not _BASE_PERIOD.search(before) and not _NAMES_A_THING.match(text, mention.end)
+def _dated_by(text: str, mention: PeriodMention) -> tuple[Period, ...]:
+    """None in "higher than in 2023", "due 2026" or "the 2025 Notes". The start of a year is the end of the last."""
+    period, before = mention.period, text[max(mention.start - 24, 0) : mention.start]
+    if _BASE_PERIOD.search(before) or _NAMES_A_THING.match(text, mention.end):
+        return ()
+    if period.year and not period.quarter and _AT_THE_START.search(before):
+        return period, Period(period.year - 1)
+    return (period,)

@@ -9,7 +9,7 @@ from finrag_evals.figures.derivation import value_of
 from finrag_evals.figures.digits import is_share
 from finrag_evals.figures.evidence import CellFact, Line
 from finrag_evals.figures.operations import Kind
-from finrag_evals.figures.terms import Subject, terms_of
+from finrag_evals.figures.terms import QUALIFIERS, Subject, terms_of
 from finrag_evals.figures.timing import fits, is_part_of, order
 from finrag_evals.figures.topics import Topic
 from finrag_evals.figures.values import Value
@@ -18,7 +18,6 @@ from finrag_evals.finance.periods import Period
 from finrag_evals.finance.vocabulary import Item, Measure, vocabulary
 
 _NOT_A_PART = terms_of("margin ratio total net average")
-_QUALIFIERS = terms_of("adjusted non-GAAP organic core underlying excluding segment pro forma constant normalized")
 
 
 def computed_items(claim: Claim, subject: Subject) -> list[Item]:
@@ -75,7 +74,7 @@ def by_definition(claim: Claim, question: Topic, binder: Binder) -> tuple[Item, 
     item = items[0]
     if len(item.formulas) != 1 or item.measure not in (Measure.PERCENT, Measure.RATIO):
         return None
-    if claim.subject.terms & _QUALIFIERS or is_narrowed(claim.subject, binder):
+    if claim.subject.terms & QUALIFIERS or is_narrowed(claim.subject, binder):
         return None
     defined = {mention.item.key for mention in vocabulary().find(question.definition)} - {item.key}
     if question.definition and defined != {operand.item for operand in operands(item.formulas[0])}:

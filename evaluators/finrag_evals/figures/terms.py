@@ -106,6 +106,8 @@ def terms_of(text: str) -> frozenset[str]:
 
 _WEIGHTS = dict.fromkeys(terms_of(_COMMON), 0.5)
 TOTAL = "total"
+QUALIFIERS = terms_of("adjusted non-GAAP organic core underlying excluding segment pro forma constant normalized")
+"""Words that make an item another than the one that is printed or defined under its name."""
 
 
 def weight(terms: Iterable[str]) -> float:

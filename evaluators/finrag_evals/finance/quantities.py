@@ -150,18 +150,28 @@ _RANGE_JOINT = re.compile(r" ?[-–] ?| to | and ")
 _SURELY_COMMA = re.compile(r"\d,\d\d?(?![\d,])|\d\.\d{3}[.,]\d")
 _SURELY_POINT = re.compile(r"\d\.\d\d?(?![\d.])|\d,\d{3}[.,]\d")
 _LONGEST_CELL = 64
+_LONGEST_LEAD = 20
+"""More than the sign, brackets and currency that can stand before digits."""
 
 
 def find_figures(text: str, start: int = 0, end: int | None = None) -> Iterator[Figure]:
     """Yield every number in a text, years and list numbers included. Both ends of "$4 to $5 billion" are billions."""
     held: Figure | None = None
-    for match in _FIGURE.finditer(text, start, len(text) if end is None else end):
-        figure = _figure(match)
+    for figure in map(_figure, _matches(text, start, len(text) if end is None else end)):
         if held:
             yield _range_start(held, figure) if _RANGE_JOINT.fullmatch(text, held.end, figure.start) else held
         held = figure
     if held:
         yield held
+
+
+def _matches(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
+    """Skip from digit to digit, which is far quicker than trying the whole pattern on every letter."""
+    while digit := _DIGIT.search(text, start, end):
+        if not (match := _FIGURE.search(text, max(start, digit.start() - _LONGEST_LEAD), end)):
+            return
+        yield match
+        start = match.end()
 
 
 def parse_cell(text: str, decimal_comma: bool = False) -> Quantity | None:

@@ -7,9 +7,9 @@ from decimal import Decimal
 from functools import lru_cache
 
 from finrag_evals.episode import Passage
+from finrag_evals.figures.contents import contents_of
 from finrag_evals.finance.periods import named_years
 from finrag_evals.finance.tables import Cell
-from finrag_evals.finance.text_tables import read_tables
 from finrag_evals.finance.vocabulary import Item, Vocabulary, vocabulary
 from finrag_evals.prose import ASKS_FOR_WORDS, amounts, asked, key_words, sentences, spelled
 from finrag_evals.provenance import aliases_of, issuer_of, number_at
@@ -17,6 +17,7 @@ from finrag_evals.retrieval.issuers import other_issuer
 from finrag_evals.retrieval.tokens import tokens
 
 _DEFINES = re.compile(r"(?i)\bdefine")
+_DIGIT, _LETTER = re.compile(r"\d"), re.compile(r"[A-Za-z]")
 _PART_OF = re.compile(r"(?i)\b(?:other|non-?|in|to|on|deferred|accrued)\s?$")
 _STATES = re.compile(r"[^\d$€£]{0,50}(?:(?:19|20)\d\d\b[^\d$€£]{1,20})?$")
 _TOPIC_SHARE = 0.5
@@ -111,9 +112,8 @@ def _years_of(passage: Passage) -> set[int]:
     return years | {year} if (year := number_at(passage, "fiscal_year")) else years
 
 
-@lru_cache(maxsize=64)
-def _cells(text: str) -> tuple[Cell, ...]:
-    return tuple(cell for table in read_tables(text) for cell in table.cells if not cell.change)
+def _cells(text: str) -> list[Cell]:
+    return [cell for _, cell in contents_of(text).cells if not cell.change]
 
 
 @lru_cache(maxsize=256)
@@ -131,7 +131,7 @@ def _items_of(cell: Cell, known: Vocabulary) -> Iterable[str]:
 
 
 def _stated(sentence: str, known: Vocabulary) -> Iterator[Fact]:
-    for mention in known.find(sentence):
+    for mention in known.find(sentence) if _DIGIT.search(sentence) and _LETTER.search(sentence) else ():
         figure = next((figure for figure in amounts(sentence) if figure.start >= mention.end), None)
         whole = not _PART_OF.search(sentence[max(mention.start - 12, 0) : mention.start])
         if figure and whole and _STATES.match(sentence[mention.end : figure.start]):

@@ -55,10 +55,9 @@ def _rows(lines: Sequence[Line]) -> Iterator[_Row]:
             row = _Row([], [], one_line=False)
         if line.label:
             row.above.append(line)
+            row.slots.clear()
         row.one_line = bool(line.values) and not row.values and (bool(line.label) or len(line.values) > 1)
         row.values += line.values
-        if line.label:
-            row.slots.clear()
         row.slots += [value.text for value in line.values] + [""] * line.blanks
     if row.values:
         yield row

@@ -6,6 +6,7 @@ left-to-right order, so each is collected by itself and then spread evenly over 
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from finrag_evals.finance.periods import MONTHS
 from finrag_evals.finance.text_tables.flow_lines import Line, is_prose
@@ -34,7 +35,7 @@ _TRAILING_YEARS = re.compile(r"(?:(?:FY ?)?(?:19|20)\d\d\s+)+(?:FY ?)?(?:19|20)\
 
 def header_span(lines: Sequence[Line]) -> tuple[int, int]:
     """The first line that names columns' periods, and the one after the last; (0, 0) if none does."""
-    if len(lines) == 1 and lines[0].values:
+    if len(lines) == 1:
         return 0, 0
     found = [index for index, line in enumerate(lines[:-1]) if _period_text(line.label)]
     dated = [index for index in found if any(part.lastgroup != "change" for part in _parts(lines[index].label))]
@@ -71,14 +72,15 @@ def names_each_column(header: Sequence[Line], width: int) -> bool:
     return len(years) == width
 
 
+@lru_cache(maxsize=4096)
 def _period_text(label: str) -> str:
     """The part of a line that heads columns: all of it, or a run of years at its end."""
     if not _HAS_PERIOD.search(label):
         return ""
     if years := _TRAILING_YEARS.search(label[-200:]):
         return label if len(label) < 200 else years[0]
-    rest = _FILLER.sub("", _PART.sub(" ", label))
-    return label if len(rest) <= (12 if "  " in label else 3) and _PART.search(label) else ""
+    undated, parts = _PART.subn(" ", label)
+    return label if parts and len(_FILLER.sub("", undated)) <= (12 if "  " in label else 3) else ""
 
 
 def _parts(label: str) -> list[re.Match[str]]:

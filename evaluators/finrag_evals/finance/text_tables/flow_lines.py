@@ -12,15 +12,20 @@ PROSE_WORDS = 13
 
 _GAP = r"[ \t\u00a0]"
 _VALUE_TEXT = rf"""
-    (?:[-−–]?\(?(?:(?:US)?[$€£¥]{_GAP}{{0,12}})?\(?[-−–]?
+    (?:[-−–]?\(?(?:(?:US)?[$€£¥]{_GAP}{{0,60}}+)?\(?[-−–]?
        (?:\d(?:[\d,.'\u202f]{{0,30}}\d)?|\.\d{{1,6}})(?:\ ?\))?(?:{_GAP}{{0,2}}%\)?|x)?
        (?:\*+|(?<=\d)\(\w\)|\ ?\([a-z]\))?
-     | (?:[$€£¥]{_GAP}{{0,12}})?(?:[-–—−]{{1,3}}(?:\ ?%)?|N/?[AM]|n/?[am]))
+     | (?:[$€£¥]{_GAP}{{0,60}}+)?(?:[-–—−]{{1,3}}(?:\ ?%)?|N/?[AM]|n/?[am]))
     (?=[\s$€£¥(]|$)"""
 _VALUE = re.compile(_VALUE_TEXT, re.VERBOSE)
 _RUN = re.compile(
-    rf"(?:(?<=[\s.])(?<!\d\.)|^|(?=\$))(?:{_VALUE_TEXT}{_GAP}*+){{1,60}}+(?:[$€£¥%]{_GAP}*+)*+", re.VERBOSE
+    rf"""(?=[-–—−($€£¥.\dUNn])(?:(?<=[\s.])(?<!\d\.)|^|(?=\$))
+    (?:{_VALUE_TEXT}{_GAP}*+){{1,60}}+(?:[$€£¥%]{_GAP}*+)*+""",
+    re.VERBOSE,
 )
+_LONE_FIGURE = re.compile(r"\s*+((\()?\d{1,3}(?:,\d{3}){0,6}(?:\.\d{1,6})?(?(2)\))|[–—])\s*+\$?\s*+")
+"""Most lines, where each cell has one. They need none of the slower patterns."""
+_MAY_HOLD_VALUES = re.compile(r"[\d–—−]|-(?![A-Za-z])|N/?[AM]|n/?[am](?![a-z])")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:\(\w\)|\*+)?")
 _BEFORE_A_NUMBER = re.compile(
     rf"(?i)(?:\b(?:(?:{'|'.join(MONTHS)})[a-z]*\.?|level|tier|note|item|page|series|phase|class|of|to|and)) *$"
@@ -63,21 +68,31 @@ def is_prose(label: str) -> bool:
 
 def read_lines(text: str, start: int, end: int) -> list[Line]:
     """Return the lines that hold anything. A line that holds several rows is cut after each."""
-    run_on = has_run_on_words(text)
+    run_on = has_run_on_words(text[start:end])
     lines: list[Line] = []
     offset = start
     for line in text[start:end].split("\n"):
-        if lines and not line.strip():
-            lines[-1].blanks += 1
-        elif line.strip(" \r\t\u00a0$€£¥%)") and not _RULE.fullmatch(line):
-            for label, values, at in _segments(line.rstrip(), offset):
-                words = _LEADER.sub("", label).strip() if label.rstrip().endswith(".") else label.strip()
-                indent = len(label) - len(label.lstrip(" "))
-                lines.append(Line(restore_spaces(words) if run_on else words, values, at, indent if indent > 1 else 0))
-        elif line.strip() in (")", "%", ")%") and lines and lines[-1].values:
-            lines[-1] = _closed(lines[-1], line.strip())
+        bare = line.strip()
+        if not bare:
+            if lines:
+                lines[-1].blanks += 1
+        elif not bare.strip(" \t\u00a0$€£¥%)"):
+            if bare in (")", "%", ")%") and lines and lines[-1].values:
+                lines[-1] = _closed(lines[-1], bare)
+        elif lone := _LONE_FIGURE.fullmatch(line):
+            value = Value(lone[1], offset + lone.start(1), offset + lone.end(1), lone.end(1))
+            lines.append(Line("", (value,), offset, 0))
+        elif not _RULE.fullmatch(line):
+            lines += (_line(*segment, run_on) for segment in _segments(line.rstrip(), offset))
         offset += len(line) + 1
     return [line for line in lines if line.label or line.values]
+
+
+def _line(label: str, values: tuple[Value, ...], start: int, run_on: bool) -> Line:
+    words = label.strip()
+    words = _LEADER.sub("", words).strip() if words.endswith(("..", ". .")) else words
+    indent = len(label) - len(label.lstrip(" "))
+    return Line(restore_spaces(words) if run_on else words, values, start, indent if indent > 1 else 0)
 
 
 def _closed(line: Line, suffix: str) -> Line:
@@ -90,7 +105,7 @@ def _closed(line: Line, suffix: str) -> Line:
 
 def _segments(line: str, offset: int) -> Iterator[tuple[str, tuple[Value, ...], int]]:
     position = 0
-    for run in _RUN.finditer(line):
+    for run in _RUN.finditer(line) if _MAY_HOLD_VALUES.search(line) else ():
         found = list(_VALUE.finditer(line, run.start(), run.end()))
         at_end = run.end() == len(line)
         if not at_end and (len(found) < 2 or not line[run.end()].isupper()):

@@ -43,7 +43,14 @@ def _delimited_grids(text: str, mark: str) -> Iterator[list[GridRow]]:
                     rows[-1].ruled = True
             elif line.strip():
                 rows.append(GridRow(_split(line, mark, framed), start, end))
+        if framed and len(rows) > 1 and _has_a_prefix(lines[0], rows[0], rows[1]):
+            del rows[0].texts[0]
         yield rows
+
+
+def _has_a_prefix(line: str, row: GridRow, below: GridRow) -> bool:
+    """Whether a template has put something, such as "Source 1: ", before the pipe that opens a table."""
+    return not line.lstrip().startswith("|") and len(row.texts) == len(below.texts) + 1
 
 
 def _is_framed(lines: list[str]) -> bool:

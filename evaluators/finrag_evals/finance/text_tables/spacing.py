@@ -15,7 +15,7 @@ _JOINT = re.compile(
 
 
 def has_run_on_words(text: str) -> bool:
-    return _RUN_ON.search(text) is not None
+    return any(_RUN_ON.search(word) for word in text.split() if len(word) > LONGEST_WORD)
 
 
 @lru_cache(maxsize=4096)

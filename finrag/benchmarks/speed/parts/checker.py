@@ -1,16 +1,16 @@
-"""The figure checker beside groundlens on the same answers, and on passages ten times as long."""
+"""The whole `finrag_evals.check` call beside groundlens on the same answers, and on passages ten times as long."""
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from dataclasses import replace
+from functools import _lru_cache_wrapper, partial
 
 from finrag.batches import batches
 from finrag.benchmarks.speed.comparison import Comparison, seconds
 from finrag.benchmarks.speed.inputs import Inputs, MissingInputError
 from finrag.files.answers import ANSWER_FIELDS, answer_episode
 from finrag.files.records import read_records
-from finrag_evals import Episode, Passage
-from finrag_evals.figures import figures
-from finrag_evals.figures.contents import forget_passages
+from finrag_evals import Episode, Passage, check
 
 WARM_UP = 5
 BATCH = 20
@@ -23,34 +23,44 @@ Check = Callable[[Episode], object]
 
 def measure(inputs: Inputs) -> Iterator[Comparison]:
     episodes = _answers(inputs) if inputs.paths else [_made_up(seed, 1) for seed in range(MADE_UP_ANSWERS)]
-    usual, long = ([_made_up(seed, tables) for seed in range(BATCH)] for tables in (3, 3 * LONGER))
-    _run(_check, usual[:WARM_UP])
-    ours, baseline = (seconds(partial(_run, _check_afresh, some)) for some in (long, usual * LONGER))
+    long = [_made_up(seed, 3 * LONGER) for seed in range(BATCH)]
+    usual = [_made_up(seed, 3) for seed in range(BATCH * LONGER)]
+    _run(_check, [_made_up(seed, 2) for seed in range(WARM_UP)])
+    ours, baseline = (seconds(partial(_run, _check, some)) for some in (long, usual))
     yield Comparison(f"passages {LONGER} times as long", ours, f"{LONGER} times as many answers", baseline, "CPU s")
     theirs = _groundlens()
-    for name, check in (("", _check), (", no passage remembered", _check_afresh)):
-        yield Comparison(f"finrag on {len(episodes):,} answers{name}", *_in_turns(check, theirs, episodes), "CPU s")
+    _run(theirs, episodes[:WARM_UP])
+    unseen = [_with_new_passages(episode, number) for number, episode in enumerate(episodes)]
+    for name, some in (("", episodes), (", no passage seen twice", unseen)):
+        yield Comparison(f"finrag on {len(episodes):,} answers{name}", *_in_turns(_check, theirs, some), "CPU s")
 
 
 def _in_turns(ours: Check, theirs: Check, episodes: Sequence[Episode]) -> tuple[float, str, float]:
-    _run(theirs, episodes[:WARM_UP])
-    forget_passages()
-    times = [[seconds(partial(_run, check, batch)) for check in (ours, theirs)] for batch in batches(episodes, BATCH)]
+    _forget_texts()
+    times = [[seconds(partial(_run, side, batch)) for side in (ours, theirs)] for batch in batches(episodes, BATCH)]
     return sum(own for own, _ in times), "groundlens", sum(other for _, other in times)
 
 
-def _run(check: Check, episodes: Sequence[Episode]) -> None:
+def _forget_texts() -> None:
+    """Empty the evaluators' caches of labels, questions and passages, so that no run is helped by the one before."""
+    for cached in (found for found in gc.get_objects() if type(found) is _lru_cache_wrapper):
+        if cached.__module__.startswith("finrag_evals") and cached.cache_info().maxsize:
+            cached.cache_clear()
+
+
+def _run(side: Check, episodes: Sequence[Episode]) -> None:
     for episode in episodes:
-        check(episode)
+        side(episode)
 
 
 def _check(episode: Episode) -> object:
-    return list(figures(episode))
+    return check(episode.answer, episode.passages, question=episode.question)
 
 
-def _check_afresh(episode: Episode) -> object:
-    forget_passages()
-    return _check(episode)
+def _with_new_passages(episode: Episode, number: int) -> Episode:
+    """End each passage in a run of blanks that no other has, so that nothing remembered of it applies."""
+    blanks = f"{number:b}".replace("0", " ").replace("1", "\n")
+    return replace(episode, passages=tuple(replace(one, text=one.text + blanks) for one in episode.passages))
 
 
 def _groundlens() -> Check:
@@ -59,11 +69,11 @@ def _groundlens() -> Check:
     except ImportError as error:
         raise MissingInputError("Its baseline needs groundlens: pip install groundlens==6.0.5.") from error
 
-    def check(episode: Episode) -> object:
+    def theirs(episode: Episode) -> object:
         evidence = [(str(position), passage.text) for position, passage in enumerate(episode.passages)]
         return verify(episode.answer, evidence, question=episode.question)
 
-    return check
+    return theirs
 
 
 def _answers(inputs: Inputs) -> list[Episode]:

@@ -28,7 +28,7 @@ def _split(letters: str) -> list[str]:
     lower, (known, beginnings) = letters.lower(), _lexicon()
     if lower in known:
         return [letters]
-    best: list[tuple[float, int]] = [(0, 0)] + [(len(lower) * 2, 0)] * len(lower)
+    best: list[tuple[float, int]] = [(0.0, 0)] + [(len(lower) * 2.0, 0)] * len(lower)
     for start in range(len(lower)):
         cost = best[start][0]
         best[start + 1] = min(best[start + 1], (cost + UNKNOWN_LETTER_COST, start))

@@ -25,7 +25,7 @@ QUESTIONS = (
     "What was Apple's diluted EPS in Q4 FY2025?",
     "Who had the higher revenue in FY2025, Apple or Microsoft?",
     "What was Microsoft's return on assets in FY2025?",
-    "Why did Apple's Services revenue grow in FY2024?",
+    "Why did Apple's Greater China revenue fall in FY2024?",
     "What was Tesla's revenue in FY2024?",
 )
 PLANTED_FAULTS = {

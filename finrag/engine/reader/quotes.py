@@ -77,7 +77,8 @@ def answer_with_quotes(request: Request, passages: Sequence[Passage]) -> Draft:
             whole_section = asked <= _roots(quote.passage.metadata.get("section", ""))
             direct = f"\n{quote.sentence}\n" in quote.passage.text if whole_section else coverage(roots)
             cause = causal and bool(_GIVES_CAUSE.search(quote.sentence))
-            scored.append((placed + (direct + cause - at / len(quotes)) / 2, quote))
+            is_the_subject = bool(_roots(quote.sentence.partition(" ")[0]) & asked)
+            scored.append((placed + (direct + cause + is_the_subject - at / len(quotes)) / 2, quote))
     if not scored:
         raise MissingError("no passage that I found speaks to this question")
     scored.sort(key=lambda pair: pair[0], reverse=True)

@@ -117,3 +117,16 @@ def test_equal_parts_of_a_sum():
     text = "In 2025 depreciation was $2.5 million. In 2025 amortization was $2.5 million."
     answer = "Depreciation is $2.5 million and amortization is $2.5 million. The sum is $5 million."
     assert verdicts(answer, text) == "verified verified derived"
+
+
+@pytest.mark.parametrize(
+    ("answer", "claims"),
+    [
+        ("Ledger 400 sales rose, as did those of the ePad 16 and the Acme 500.", 0),
+        ("7B makes glue.", 0),
+        ("The cost was $7B.", 1),
+        ("About 400 stores closed. Opened 25 stores.", 2),
+    ],
+)
+def test_numbers_in_names_are_no_claims(answer, claims):
+    assert len(verdicts(answer, MILL).split()) == claims

@@ -70,6 +70,7 @@ class ItemMention:
     end: int
 
 
+@lru_cache(maxsize=16384)
 def stem(word: str) -> str:
     """Lower case, singular, and without a possessive ending."""
     word = word.lower().replace("’", "'").removesuffix("'s")
@@ -139,7 +140,10 @@ class Vocabulary:
     def _identify(self, label: str, parent: str) -> Mapping[str, int]:
         label = self._run_together.get(label, label)
         ranks, path = {}, f"{parent} > {label}".strip()
+        candidates = {key for word in f"{parent} {label}".split() for key in self._keys_by_word.get(word, ())}
         for key, pattern in self._label_patterns.items():
+            if key not in candidates:
+                continue
             if not any(matches := (pattern.fullmatch(label), pattern.fullmatch(path))):
                 continue
             found = [match.lastindex - 1 for match in matches if match and match.lastindex]
@@ -155,6 +159,15 @@ class Vocabulary:
         """Labels by how they read when print has lost their spaces, as in "TOTALASSETS"."""
         labels = (label for item in self.items.values() for label in item.labels if not {"*", ">"} & set(label))
         return {plain_label(label.replace(" ", "")): plain_label(label) for label in labels}
+
+    @cached_property
+    def _keys_by_word(self) -> dict[str, set[str]]:
+        """Only an item with a word of the row in one of its labels is worth trying."""
+        keys: dict[str, set[str]] = {}
+        for key, item in self.items.items():
+            for word in words(" ".join(item.labels)):
+                keys.setdefault(word, set()).add(key)
+        return keys
 
     @cached_property
     def _label_patterns(self) -> dict[str, re.Pattern[str]]:

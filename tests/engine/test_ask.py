@@ -191,3 +191,11 @@ def test_the_silence_of_a_filing_that_could_not_be_read_is_no_answer(engine):
     router = SimpleNamespace(find_issuers=mostly_scanned, route=engine.pipeline.router.route)
     assert engine.ask(ACQUISITIONS).text.startswith("No.")
     assert "gave no text" in replace(engine.pipeline, router=router).ask(ACQUISITIONS).text
+
+
+def test_annotate_can_follow_ask_at_once(cli, settings):
+    project = ("--project", f"{settings.project}-at-once")
+    assert cli("ask", REVENUE, *project).returncode == 0
+    with Phoenix.open(settings.model_copy(update={"project": project[1]})) as phoenix:
+        [trace] = phoenix.traces()
+    assert len(trace.spans) == 6

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from finrag.cli import options
-from finrag.cli.output import complain, print_json, print_line, say
+from finrag.cli.output import complain, print_json, print_line, say, warn
 from finrag.errors import FinragError, InputError
 
 if TYPE_CHECKING:
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from finrag.files.questions import Question
 
 app = typer.Typer()
+
+_STORE_SECONDS = 15
 
 _UNANSWERED: dict[str, Any] = {
     "answer": None, "value": None, "refused": False, "citations": [], "retrieved": [], "trace_id": None,
@@ -95,8 +97,14 @@ def _show(question: str | None, answer: "Answer", typed: dict[str, Any]) -> None
 
 
 def _say_where(engine: "FilingQueryEngine", answer: "Answer", *, in_batch: bool) -> None:
+    """Phoenix stores spans a moment after it accepts them. Waiting for that lets the link, and `annotate`, work."""
     from finrag.tracing.phoenix import Phoenix
 
-    if engine.tracing.flush():
-        with Phoenix.open(engine.settings) as phoenix:
-            say(f"Traces: {phoenix.project_url()}" if in_batch else f"Trace: {phoenix.trace_url(answer.trace_id)}")
+    if not engine.tracing.flush():
+        return
+    with Phoenix.open(engine.settings) as phoenix:
+        try:
+            phoenix.spans.wait_for([span.span_id for span in engine.tracing.take(answer.trace_id)], _STORE_SECONDS)
+        except FinragError:
+            warn("Phoenix has accepted the spans, but does not show them yet.")
+        say(f"Traces: {phoenix.project_url()}" if in_batch else f"Trace: {phoenix.trace_url(answer.trace_id)}")

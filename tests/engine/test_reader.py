@@ -307,3 +307,16 @@ def test_a_ratio_is_never_answered_with_an_amount():
 
 def test_a_typed_number_keeps_more_digits():
     assert ask("What was Quill's 2024 return on assets?", kind=Kind.NUMBER).typed(Kind.NUMBER) == 6.111
+
+
+@pytest.mark.parametrize("joint", [" and", ","])
+def test_the_net_of_net_income_is_not_taken_for_the_revenues(joint):
+    text = ask(f"What were Quill's revenue{joint} net income in 2025?").text
+    assert "$1,200 million" in text
+    assert "$180 million" in text
+
+
+def test_lists_a_figure_by_its_parts():
+    text = ask("What is Quill's revenue breakdown by product in 2025?").text
+    assert "Pens revenue in FY2025 was $800 million" in text
+    assert "Ink revenue, FY2025: $400 million" in text

@@ -120,11 +120,17 @@ class Vocabulary:
         at = 0
         while at < len(stems):
             for term, item in self._terms.get(stems[at], ()):
-                if stems[at : at + len(term)] == term:
+                if stems[at : at + len(term)] == term and not self._takes_anothers_net(stems, at, term):
                     yield ItemMention(item, tokens[at][1].start(), tokens[at + len(term) - 1][1].end())
                     at += len(term) - 1
                     break
             at += 1
+
+    def _takes_anothers_net(self, stems: tuple[str, ...], at: int, term: tuple[str, ...]) -> bool:
+        """In "revenue and net income", the "net" is the income's, though "Revenue, net" is a label too."""
+        last = at + len(term) - 1
+        following = self._terms.get("net", ()) if last > at and term[-1] == "net" else ()
+        return any(stems[last : last + len(other)] == other for other, _ in following)
 
     def identify(self, label: str, parents: Sequence[str] = ()) -> Mapping[str, int]:
         """The keys of the items that a row could be, each with the rank of the label it matched (0 is best)."""

@@ -64,6 +64,7 @@ _PARTS = re.compile(
     |(?P<product>product(?:\s+(?:line|categor(?:y|ie)))?|categor(?:y|ie))
     |(?P<segment>(?:(?:business|operating|reportable)\s+)?segment|division))s?\b"""
 )
+_SPLIT = _any(r"break\s?down", r"broken\s+down", "split", "mix")
 # In "more liquid by current ratio", the ratio is the measure and the adjective only names it.
 _QUALITY = re.compile(r"(?i)\b(?:more|most|less|least)\s+[a-z]+\b(?=[^§]*\b(?:by|terms\s+of)\s+§)")
 _YES_NO = re.compile(rf"(?i){AUXILIARY}\b|.*,\s*(?:correct|right|true)\W*$")
@@ -130,12 +131,14 @@ def years_spanned(clause: str, goal: Goal) -> int | None:
 
 
 def breakdown_in(clause: str) -> tuple[str, Goal, str] | None:
-    """For "which segment had the most ...?": the kind of part, the end of the ranking, and the remaining words."""
-    match = _PARTS.search(clause)
-    if not match or not re.match(r"(?i)wh(?:ich|at)\b", clause):
+    """For "which segment had the most ...?" or "... by segment": the kind of part, its order, and the other words."""
+    if not (match := _PARTS.search(clause)):
         return None
-    goal = Goal.LOWEST if _LOWER.search(clause) else Goal.HIGHEST if _HIGHER.search(clause) else None
-    return (str(match.lastgroup), goal, _PARTS.sub(" ", clause)) if goal else None
+    ranks = re.match(r"(?i)wh(?:ich|at)\b", clause) and (_LOWER.search(clause) or _HIGHER.search(clause))
+    if not ranks and not clause[: match.start()].rstrip().lower().endswith(" by"):
+        return None
+    goal = Goal.LOWEST if _LOWER.search(clause) else Goal.HIGHEST
+    return str(match.lastgroup), goal, _SPLIT.sub(" ", _PARTS.sub(" ", clause))
 
 
 def is_yes_no(clause: str) -> bool:

@@ -13,7 +13,7 @@ NEUTRAL = frozenset(
     words(
         """total net amount value figure number level balance annual consolidated overall reported unadjusted
         GAAP company full year end fiscal expense cost spending spend expenditure ratio segment category region
-        business worldwide for from in on at to by as with"""
+        business position worldwide for from in on at to by as with"""
     )
 )
 _COSTS = frozenset(words("expense cost spending spend expenditure"))

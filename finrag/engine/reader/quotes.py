@@ -26,7 +26,8 @@ _ASKING = frozenset(
         """what which who why how when where did does do is was were are has have had any about say said mention
         mentioned describe described explain summarize summarise discuss tell me list main major key primary primarily
         give reason cause caused drove drive driver factor face it they their there this that or not been name
-        much many fast big large be some most important kind type nature according"""
+        much many fast big large be some most important kind type nature according
+        related relating regarding concerning"""
     )
 )
 _WANTS_CAUSE = re.compile(r"(?i)\b(?:why|dr[oi]ve|driver|reason|cause)")

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
@@ -51,10 +50,10 @@ class Model:
 
     def structured(self, prompt: str, form: type[Form], system: str = "") -> Form:
         """A reply that follows a pydantic model. Any other is an error, and is not kept."""
-        reply = self.send(prompt_for(form, system, prompt), lambda reply: self.parse(reply, form))
-        return self.parse(reply, form)
+        return self.parse(self.send(prompt_for(form, system, prompt), form), form)
 
-    def send(self, prompt: Prompt, validate: Callable[[Reply], object] | None = None) -> Reply:
+    def send(self, prompt: Prompt, form: type[BaseModel] | None = None) -> Reply:
+        """With a `form`, a reply that does not follow it raises before it can be recorded."""
         if self._recording and (kept := self._recording.get(self.name, prompt)):
             return kept
         if self._replays_only:
@@ -63,8 +62,8 @@ class Model:
                 "changed. Record it with --record."
             )
         reply = self._call(prompt)
-        if validate:
-            validate(reply)
+        if form:
+            self.parse(reply, form)
         if self._recording:
             self._recording.add(self.name, prompt, reply)
         return reply

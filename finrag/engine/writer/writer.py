@@ -37,7 +37,7 @@ class Writer:
         if task.passages and not passages:
             raise ModelError(f"No passage fits into the window of {self.name}. Raise context_window.")
         form = FORMS[task.request.kind] if task.request.kind else None
-        reply = self.model.send(prompt, (lambda reply: self.model.parse(reply, form)) if form else None)
+        reply = self.model.send(prompt, form)
         _record_reply(span, reply)
         if form:
             return drafting.from_form(self.model.parse(reply, form), passages)

@@ -25,7 +25,7 @@ from rapidfuzz import fuzz, process
 
 from finrag.errors import InputError
 from finrag.files.text import read_text
-from finrag_evals.finance.vocabulary import extend_vocabulary
+from finrag_core.finance.vocabulary import extend_vocabulary
 
 SETTINGS_FILE = Path("finrag.toml")
 ENV_FILE = Path(".env")

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
+from finrag_core.finance.periods import find_periods
+from finrag_core.finance.quantities import Figure
+from finrag_core.finance.vocabulary import stem
 from finrag_evals.figures.markup import strip_markup
 from finrag_evals.figures.numbers import figures_in
-from finrag_evals.finance.periods import find_periods
-from finrag_evals.finance.quantities import Figure
-from finrag_evals.finance.vocabulary import stem
 
 
 def word_set(text: str) -> frozenset[str]:

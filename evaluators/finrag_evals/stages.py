@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from finrag_core.finance.periods import named_years
 from finrag_evals.episode import Episode, Evidence, Hop, Passage, Retrieval, Routing, Step
 from finrag_evals.figures import step_figures
-from finrag_evals.finance.periods import named_years
 from finrag_evals.memo import annotations_of
 from finrag_evals.provenance import aliases_of, issuer_of, same_document
 from finrag_evals.refusals import is_refusal

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from finrag.errors import InputError
 from finrag.filings.model import Filing, PageTable
+from finrag_core.finance.quantities import Quantity
+from finrag_core.tables.model import Cell, Row
 from finrag_evals import Passage
 from finrag_evals.figures import check_figures
-from finrag_evals.finance.quantities import Quantity
-from finrag_evals.finance.tables import Cell, Row
 
 KINDS = ("sound", "wrong_period", "invented")
 _DISTORTION = Decimal("1.137")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from finrag.filings.model import DocumentType
-from finrag_evals.finance.vocabulary import Statement
+from finrag_core.finance.vocabulary import Statement
 
 
 def document_type_of(metadata: Mapping[str, Any]) -> str:

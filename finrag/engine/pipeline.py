@@ -13,8 +13,8 @@ from finrag.engine.retrieval import FilingRetriever
 from finrag.engine.routing import IssuerMention, Router
 from finrag.errors import InputError
 from finrag.tracing import Tracing
+from finrag_core.finance.periods import Period
 from finrag_evals import Passage
-from finrag_evals.finance.periods import Period
 
 LONGEST_QUESTION = 5000
 _BREADTH_FOR_EVENTS = 3

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from finrag.engine import timing
 from finrag.engine.questions import Goal, Metric, Request, Term, term_of
 from finrag.engine.reader.wording import listed, period_name, possessive
-from finrag_evals.finance.formulas import Expression, Operand, operands
-from finrag_evals.finance.periods import Period
-from finrag_evals.finance.vocabulary import Statement, vocabulary
+from finrag_core.finance.formulas import Expression, Operand, operands
+from finrag_core.finance.periods import Period
+from finrag_core.finance.vocabulary import Statement, vocabulary
 
 MOST_HOPS = 24
 _YEARS_PRINTED: dict[Statement | None, int] = {Statement.INCOME: 3, Statement.CASH_FLOW: 3}

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import timedelta
 
-from finrag_evals.finance.periods import SAME_END_DAYS, Period
+from finrag_core.finance.periods import SAME_END_DAYS, Period
 
 
 def plain(period: Period) -> Period:

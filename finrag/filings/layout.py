@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from finrag.filings.model import Paragraph
-from finrag_evals.finance.periods import Period
-from finrag_evals.finance.quantities import Quantity
+from finrag_core.finance.periods import Period
+from finrag_core.finance.quantities import Quantity
 
 
 @dataclass(frozen=True, slots=True)

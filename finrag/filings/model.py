@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 
-from finrag_evals.finance.tables import Table
-from finrag_evals.finance.vocabulary import Statement
+from finrag_core.finance.vocabulary import Statement
+from finrag_core.tables.model import Table
 
 
 class DocumentType(StrEnum):

@@ -10,7 +10,7 @@ from typing import Any
 from finrag.errors import InputError
 from finrag.filings.metadata.kind import FORM_TYPES, parse_form
 from finrag.filings.model import DocumentType, Metadata
-from finrag_evals.finance.periods import MONTHS, parse_period
+from finrag_core.finance.periods import MONTHS, parse_period
 
 Overrides = Mapping[str, Any]
 """Values by the name of their field in `Metadata`."""

@@ -8,9 +8,9 @@ from itertools import groupby
 from typing import Any, Literal
 
 from finrag.filings.model import Filing, PageTable, Paragraph, Section, Topic
-from finrag_evals.finance.markdown import to_markdown
-from finrag_evals.finance.tables import Table
-from finrag_evals.finance.vocabulary import Statement
+from finrag_core.finance.vocabulary import Statement
+from finrag_core.tables.markdown import to_markdown
+from finrag_core.tables.model import Table
 
 WHOLE_TABLE = 3
 """A table is split only above this many times the chunk size."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from finrag.index.chunks import Chunk
 from finrag.index.terms import terms
-from finrag_evals.finance.tables import PARENT_SEPARATOR
+from finrag_core.tables.model import PARENT_SEPARATOR
 
 LONGEST_LABEL = 8
 """In terms."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from finrag.filings.model import Metadata
-from finrag_evals.finance.vocabulary import Statement
+from finrag_core.finance.vocabulary import Statement
 
 
 class Status(StrEnum):

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from finrag.replay.cases import Case, Scoring, plain
 from finrag.replay.corpus import Corpus
 from finrag.replay.results import CaseResult, Suspicion
+from finrag_core.finance.periods import named_years
 from finrag_evals import check
 from finrag_evals.claims import claims_of
 from finrag_evals.correctness.numbers import stated_in
 from finrag_evals.episode import Evidence
-from finrag_evals.finance.periods import named_years
 from finrag_evals.retrieval.gold import Anchor
 
 

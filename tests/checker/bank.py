@@ -1,9 +1,9 @@
 """An invented bank's figures, in every shape in which pipelines leave a table."""
 
+from finrag_core.tables.markdown import to_markdown
+from finrag_core.tables.model import RawRow, build_table
 from finrag_evals import Passage
 from finrag_evals.figures import check_figures
-from finrag_evals.finance.markdown import to_markdown
-from finrag_evals.finance.tables import RawRow, build_table
 
 NAME = "Harbor Quill Bancorp"
 CAPTION = "(USD millions, except per share)"

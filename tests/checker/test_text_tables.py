@@ -4,8 +4,8 @@ from decimal import Decimal
 
 import pytest
 
-from finrag_evals.finance.quantities import find_figures
-from finrag_evals.finance.text_tables import read_tables
+from finrag_core.finance.quantities import find_figures
+from finrag_core.tables.passages import read_tables
 from tests.checker.bank import SHAPES, table, verdicts
 
 

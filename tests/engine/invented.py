@@ -5,9 +5,9 @@ import re
 from finrag.engine.questions import parse_question
 from finrag.engine.reader import read
 from finrag.engine.routing import IssuerMention
+from finrag_core.tables.markdown import to_markdown
+from finrag_core.tables.model import RawRow, build_table
 from finrag_evals import Passage
-from finrag_evals.finance.markdown import to_markdown
-from finrag_evals.finance.tables import RawRow, build_table
 
 YEARS = [f"Year ended December 31, {year} (FY{year})" for year in (2025, 2024, 2023)]
 DATES = ["December 31, 2025", "December 31, 2024"]

@@ -6,7 +6,7 @@ import pytest
 
 from finrag.engine.planner import plan_hops
 from finrag.engine.questions import Kind
-from finrag_evals.finance.periods import Period
+from finrag_core.finance.periods import Period
 from tests.engine.invented import CASH_FLOW, FILING, INCOME, YEARS, ask, prose, request_for, table
 
 

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from finrag_evals.finance.vocabulary import vocabulary
+from finrag_core.finance.vocabulary import vocabulary
 from tests.engine.invented import BALANCE, DATES, INCOME, YEARS, ask, prose, table
 
 MILLION = 1_000_000

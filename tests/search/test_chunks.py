@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from finrag.filings.model import PageTable, Paragraph, Section, Topic
 from finrag.index import chunk_filing
 from finrag.index.terms import terms
-from finrag_evals.finance.vocabulary import Statement
+from finrag_core.finance.vocabulary import Statement
 from tests.search.invented import filing, prose, table
 
 SENTENCES = " ".join(f"Branch number {n} took deposits." for n in range(40))

@@ -7,7 +7,7 @@ from llama_index.core.postprocessor.types import BaseNodePostprocessor
 
 from finrag.engine.retrieval import FilingRetriever
 from finrag.filings.model import PageTable, Section, Topic
-from finrag_evals.finance.vocabulary import Statement
+from finrag_core.finance.vocabulary import Statement
 from tests.search.invented import STATEMENT_PAGES, annual, filing, prose, statements, store, table
 
 FILLER = [f"The notes describe policy number {n} of the group." for n in range(30)]

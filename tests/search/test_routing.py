@@ -6,7 +6,7 @@ from finrag.engine.routing import Route, Router
 from finrag.filings.model import DocumentType, Metadata, PageTable, Section, Topic
 from finrag.index import FilingIndex
 from finrag.settings import load_settings
-from finrag_evals.finance.periods import Period
+from finrag_core.finance.periods import Period
 from tests.search.invented import annual, filing, prose, statements, store, table
 
 QUILL = "Harbor Quill Bancorp, Inc."

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from finrag.filings.layout import Box, Grid, GridRow
 from finrag.filings.model import Paragraph
 from finrag.filings.tables import read_grids
-from finrag_evals.finance.markdown import from_markdown, to_markdown
+from finrag_core.tables.markdown import from_markdown, to_markdown
 from tests.tables.typed import ANNUAL, cells, grid, tables
 
 STATEMENT = grid("""

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from finrag_evals.finance.dating import is_change
-from finrag_evals.finance.fiscal import FiscalCalendar
-from finrag_evals.finance.periods import Period, find_periods, named_years, parse_period
-from finrag_evals.finance.units import Units, read_units
+from finrag_core.finance.fiscal import FiscalCalendar
+from finrag_core.finance.periods import Period, find_periods, named_years, parse_period
+from finrag_core.finance.units import Units, read_units
+from finrag_core.tables.dating import is_change
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from finrag_evals.finance.periods import named_years
+from finrag_core.finance.periods import named_years
 from finrag_evals.prose import CONCLUDING, announces, echo
 
 _ON_TOPIC = 0.35

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 
+from finrag_core.finance.quantities import SCALES, Figure, Quantity, Unit
+from finrag_core.finance.vocabulary import vocabulary
 from finrag_evals.correctness.conclusion import about_other_years, ranked
 from finrag_evals.correctness.directions import direction_near, directions, is_change
 from finrag_evals.correctness.grade import Grade, right_if
 from finrag_evals.correctness.stances import denies
-from finrag_evals.finance.quantities import SCALES, Figure, Quantity, Unit
-from finrag_evals.finance.vocabulary import vocabulary
 from finrag_evals.prose import CONCLUDING, amounts, asked, echo
 
 _ASKED_SCALE = re.compile(r"(?i)\b(?:in|USD|EUR|GBP|\$) ?(?:of )?(thousand|million|billion)s?\b")

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
 
-from finrag_evals.finance.outline import is_total
-from finrag_evals.finance.quantities import Unit
-from finrag_evals.finance.tables import Cell, Row, Table
+from finrag_core.finance.quantities import Unit
+from finrag_core.tables.model import Cell, Row, Table
+from finrag_core.tables.outline import is_total
 
 _LONGEST_SUM = 60
 _DEDUCTION = re.compile(r"less\b|deduct\b|accumulated (?:depreciation|amorti)|allowance|treasury", re.IGNORECASE)

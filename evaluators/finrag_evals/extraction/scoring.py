@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from finrag_evals.finance.outline import PARENT_SEPARATOR
+from finrag_core.tables.outline import PARENT_SEPARATOR
 from finrag_evals.rates import Rate
 
 ASPECTS = ("scale", "sign", "period_end", "months", "row", "unit", "page")

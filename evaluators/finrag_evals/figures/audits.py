@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from finrag_core.finance.vocabulary import Measure
 from finrag_evals.figures.binding import Binder
 from finrag_evals.figures.calculations import Calculation
 from finrag_evals.figures.digits import fit, is_share
@@ -14,7 +15,6 @@ from finrag_evals.figures.ratios import by_definition
 from finrag_evals.figures.timing import fits, may_fit
 from finrag_evals.figures.topics import Topic
 from finrag_evals.figures.values import Judgement, cite, describe
-from finrag_evals.finance.vocabulary import Measure
 
 _ASKS_FOR_PRECISION = re.compile(r"(?i)\bround\b.{0,40}\bdecimal")
 _ASKS_FOR_AN_AMOUNT = re.compile(r"(?i)\bwhat (?:is|was) the (?:net )?(?:change|increase|decrease|difference)\b")

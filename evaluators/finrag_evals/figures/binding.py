@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from finrag_core.finance.vocabulary import Item, vocabulary
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.digits import SCALE_SLIPS, Fit, fit, is_share, rough_reach
 from finrag_evals.figures.evidence import CellFact, Evidence, Fact, Line, ProseFact
@@ -14,7 +15,6 @@ from finrag_evals.figures.operations import Kind, kinds_named
 from finrag_evals.figures.terms import QUALIFIERS, TOTAL, Subject, subject_of, terms_of, weight
 from finrag_evals.figures.timing import fits, is_part_of, may_fit, order
 from finrag_evals.figures.values import Judgement, cite, describe
-from finrag_evals.finance.vocabulary import Item, vocabulary
 
 MAX_CANDIDATES = 200
 CLEAR_LEAD = 0.25

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property
 
+from finrag_core.finance.formulas import Expression, Operation, compute, operands, render
+from finrag_core.finance.quantities import Quantity, Unit
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.digits import SCALE_SLIPS, has_digits_of, is_share, reach, significant_digits
 from finrag_evals.figures.findings import Verdict
 from finrag_evals.figures.signs import currency_differs, stated_sign
 from finrag_evals.figures.values import Judgement, Value
-from finrag_evals.finance.formulas import Expression, Operation, compute, operands, render
-from finrag_evals.finance.quantities import Quantity, Unit
 
 MOST_DIGITS = 30
 MOST_EXACT_DIGITS = 20

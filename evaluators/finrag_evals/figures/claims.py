@@ -7,6 +7,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from finrag_core.finance.periods import Period
+from finrag_core.finance.quantities import Figure, Quantity
+from finrag_core.finance.units import read_units
 from finrag_evals.figures.equations import Equation, find_equations
 from finrag_evals.figures.incidental import is_incidental, is_supplied
 from finrag_evals.figures.issuers import Issuer, issuers_in
@@ -17,9 +20,6 @@ from finrag_evals.figures.operations import Kind, kinds_named
 from finrag_evals.figures.phrases import SENTENCE_END, Phrase, blank_periods, periods_in, read_phrases, split_sentences
 from finrag_evals.figures.terms import Subject, subject_of, terms_of
 from finrag_evals.figures.topics import Topic, read_heading, read_question, subject_without
-from finrag_evals.finance.periods import Period
-from finrag_evals.finance.quantities import Figure, Quantity
-from finrag_evals.finance.units import read_units
 
 HEADING_WORDS = 6
 

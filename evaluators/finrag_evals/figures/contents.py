@@ -5,9 +5,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
-from finrag_evals.finance.quantities import SCALES, Figure, Quantity, find_figures, with_decimal_point
-from finrag_evals.finance.tables import Cell
-from finrag_evals.finance.text_tables import PlacedTable, find_tables
+from finrag_core.finance.quantities import SCALES, Figure, Quantity, find_figures, with_decimal_point
+from finrag_core.tables.model import Cell
+from finrag_core.tables.passages import PlacedTable, find_tables
 
 LONG_PASSAGE = 20_000
 LONGEST_GAP = 3_000

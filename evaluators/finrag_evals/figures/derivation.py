@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, pairwise, permutations
 
+from finrag_core.finance.quantities import Unit
 from finrag_evals.figures import recipes
 from finrag_evals.figures.binding import Binder
 from finrag_evals.figures.calculations import Calculation
@@ -20,7 +21,6 @@ from finrag_evals.figures.operations import NEVER_A_LEVEL, Kind
 from finrag_evals.figures.terms import TOTAL, Subject, subject_of, weight
 from finrag_evals.figures.timing import ends_in, fits, order
 from finrag_evals.figures.values import Value
-from finrag_evals.finance.quantities import Unit
 
 NEAREST_FIGURES = 6
 MOST_ROWS = 4

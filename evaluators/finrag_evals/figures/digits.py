@@ -7,8 +7,8 @@ from enum import IntEnum, auto
 from functools import lru_cache
 from math import floor, log10
 
+from finrag_core.finance.quantities import Quantity, Unit
 from finrag_evals.figures.claims import Claim
-from finrag_evals.finance.quantities import Quantity, Unit
 
 SCALE_SLIPS = (0, 3, -3, 6, -6, 9, -9)
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from finrag_evals.finance.formulas import Expression, Operand, Operation
-from finrag_evals.finance.quantities import Figure
+from finrag_core.finance.formulas import Expression, Operand, Operation
+from finrag_core.finance.quantities import Figure
 
 MAX_OPERANDS = 40
 LONGEST_GAP = 120

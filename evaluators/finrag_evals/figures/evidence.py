@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
 
+from finrag_core.finance.periods import Period, parse_period, without_periods
+from finrag_core.finance.quantities import Figure, Quantity
+from finrag_core.tables.model import Cell, Row, Table
 from finrag_evals.episode import Passage
 from finrag_evals.figures.contents import Contents, contents_of
 from finrag_evals.figures.findings import Source
@@ -14,9 +17,6 @@ from finrag_evals.figures.numbers import figures_in, is_bare
 from finrag_evals.figures.phrases import LONGEST_PHRASE, SENTENCE_END, Phrase, periods_in, read_phrases
 from finrag_evals.figures.terms import TOTAL, terms_of, weight
 from finrag_evals.figures.timing import change_periods
-from finrag_evals.finance.periods import Period, parse_period, without_periods
-from finrag_evals.finance.quantities import Figure, Quantity
-from finrag_evals.finance.tables import Cell, Row, Table
 
 MOST_ECHOES = 100
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from finrag_evals.finance.quantities import Figure
+from finrag_core.finance.quantities import Figure
 
 
 class Verdict(StrEnum):

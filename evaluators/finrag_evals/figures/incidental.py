@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from finrag_core.finance.quantities import Quantity, Unit
+from finrag_core.finance.vocabulary import Measure
 from finrag_evals.figures.numbers import is_bare, is_duration
 from finrag_evals.figures.phrases import Phrase
 from finrag_evals.figures.terms import Subject
-from finrag_evals.finance.quantities import Quantity, Unit
-from finrag_evals.finance.vocabulary import Measure
 
 LARGEST_COUNT = 12
 """A bare whole number up to this counts things in the answer itself, as in "3 segments"."""

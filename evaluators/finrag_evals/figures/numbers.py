@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from finrag_core.finance.periods import PeriodMention
+from finrag_core.finance.quantities import SCALES, Figure, Quantity, Unit, find_figures
 from finrag_evals.figures.terms import terms_of
-from finrag_evals.finance.periods import PeriodMention
-from finrag_evals.finance.quantities import SCALES, Figure, Quantity, Unit, find_figures
 
 _REFERENCE = re.compile(
     r"""(?:\b(?:items?|pages?|pp?\.|notes?|parts?|sections?|forms?|exhibits?|tables?|figures?|steps?|rules?|levels?|tiers?|no\.

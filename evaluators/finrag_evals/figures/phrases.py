@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from finrag_core.finance.periods import Period, PeriodMention, find_periods
+from finrag_core.finance.quantities import Figure
+from finrag_core.finance.vocabulary import vocabulary
 from finrag_evals.figures.operations import FALLING, RISING
-from finrag_evals.finance.periods import Period, PeriodMention, find_periods
-from finrag_evals.finance.quantities import Figure
-from finrag_evals.finance.vocabulary import vocabulary
 
 LONGEST_PHRASE = 300
 PERIOD_MARK = "\0"

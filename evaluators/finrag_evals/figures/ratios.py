@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from finrag_core.finance.formulas import Expression, Operand, Operation, mean, operands, prior, substitute
+from finrag_core.finance.periods import Period
+from finrag_core.finance.vocabulary import Item, Measure, vocabulary
 from finrag_evals.figures.binding import Binder
 from finrag_evals.figures.calculations import Calculation
 from finrag_evals.figures.claims import Claim
@@ -13,9 +16,6 @@ from finrag_evals.figures.terms import QUALIFIERS, Subject, terms_of
 from finrag_evals.figures.timing import fits, is_part_of, order
 from finrag_evals.figures.topics import Topic
 from finrag_evals.figures.values import Value
-from finrag_evals.finance.formulas import Expression, Operand, Operation, mean, operands, prior, substitute
-from finrag_evals.finance.periods import Period
-from finrag_evals.finance.vocabulary import Item, Measure, vocabulary
 
 _NOT_A_PART = terms_of("margin ratio total net average")
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache
 
+from finrag_core.finance.formulas import Expression, Operand, Operation, mean, parse_formula, total
 from finrag_evals.figures.calculations import Calculation
 from finrag_evals.figures.timing import order
 from finrag_evals.figures.values import Value
-from finrag_evals.finance.formulas import Expression, Operand, Operation, mean, parse_formula, total
 
 _DIFFERENCE = parse_formula("one - other")
 _GROWTH = parse_formula("(new - old) / old")

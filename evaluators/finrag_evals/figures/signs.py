@@ -2,10 +2,10 @@
 
 import re
 
+from finrag_core.finance.currencies import DOLLARS
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.evidence import CellFact, Fact
 from finrag_evals.figures.phrases import Phrase
-from finrag_evals.finance.currencies import DOLLARS
 
 _GOOD = r"gains?|income|profits?|earn(?:ings|ed)|benefits?|provided|generated|inflows?|surplus|positive|EPS"
 _BAD = r"loss(?:es)?|lost|expenses?|provision|used|outflows?|deficit|negative"

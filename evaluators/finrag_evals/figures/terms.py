@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from finrag_evals.finance.vocabulary import Item, Vocabulary, stem, vocabulary
+from finrag_core.finance.vocabulary import Item, Vocabulary, stem, vocabulary
 
 STEM_LETTERS = 6
 """Words are cut to this length, which joins "operating" with "operations" and forgives most late typing slips."""

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from finrag_evals.finance.dating import is_change
-from finrag_evals.finance.periods import Period, find_periods, parse_period
+from finrag_core.finance.periods import Period, find_periods, parse_period
+from finrag_core.tables.dating import is_change
 
 LAST_EARLY_MONTH = 2
 """Filers name a year that ends by this month either for the year in which it ends or for the one before."""

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from finrag_core.finance.periods import Period, named_years
+from finrag_core.finance.quantities import Quantity
+from finrag_core.finance.vocabulary import Vocabulary, vocabulary
 from finrag_evals.figures.issuers import Issuer, find_issuers, issuers_in, without_owners
 from finrag_evals.figures.numbers import figures_in
 from finrag_evals.figures.operations import Kind, kinds_named
 from finrag_evals.figures.phrases import SENTENCE_END, blank_periods, periods_in, split_sentences
 from finrag_evals.figures.terms import Subject, subject_of
-from finrag_evals.finance.periods import Period, named_years
-from finrag_evals.finance.quantities import Quantity
-from finrag_evals.finance.vocabulary import Vocabulary, vocabulary
 
 _SEPARATOR = re.compile(rf"\n|(?<=\?)\s|{SENTENCE_END}")
 _INSTRUCTION = re.compile(

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from finrag_core.finance.periods import Period
+from finrag_core.finance.quantities import Quantity
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.evidence import Fact
 from finrag_evals.figures.findings import Finding, Verdict
-from finrag_evals.finance.periods import Period
-from finrag_evals.finance.quantities import Quantity
 
 
 @dataclass(slots=True, eq=False)

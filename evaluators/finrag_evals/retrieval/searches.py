@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
+from finrag_core.finance.periods import named_years
 from finrag_evals.claims import claims_of, is_sound, sources_of
 from finrag_evals.episode import Episode, Hop, Passage, Retrieval
 from finrag_evals.figures import figures
-from finrag_evals.finance.periods import named_years
 from finrag_evals.judging import rating
 from finrag_evals.memo import annotations_of, once_per_episode
 from finrag_evals.provenance import issuer_of

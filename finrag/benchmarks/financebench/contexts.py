@@ -8,8 +8,8 @@ from finrag.benchmarks.financebench.modes import Mode
 from finrag.engine.retrieval.selection import merge_overlaps
 from finrag.engine.routing import IssuerMention, Route, Router
 from finrag.index import FilingIndex
+from finrag_core.finance.periods import Period
 from finrag_evals import Passage
-from finrag_evals.finance.periods import Period
 
 
 class OneFiling(Router):

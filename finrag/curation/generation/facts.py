@@ -10,11 +10,11 @@ from finrag.curation.labels import document_type_of
 from finrag.index import FilingIndex, IndexedFiling
 from finrag.index.scope import StoredChunk
 from finrag.replay.cases import Quote
-from finrag_evals.finance.periods import Period, without_periods
-from finrag_evals.finance.quantities import Quantity, Unit
-from finrag_evals.finance.tables import Cell
-from finrag_evals.finance.text_tables import read_tables
-from finrag_evals.finance.vocabulary import Item, Measure, Statement, plain_label, vocabulary
+from finrag_core.finance.periods import Period, without_periods
+from finrag_core.finance.quantities import Quantity, Unit
+from finrag_core.finance.vocabulary import Item, Measure, Statement, plain_label, vocabulary
+from finrag_core.tables.model import Cell
+from finrag_core.tables.passages import read_tables
 from finrag_evals.retrieval.issuers import same_issuer
 
 _ASKED_MEASURES = (Measure.MONEY, Measure.PER_SHARE)

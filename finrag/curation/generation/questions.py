@@ -8,7 +8,7 @@ from itertools import combinations
 from finrag.curation.generation.facts import Fact
 from finrag.replay import Case
 from finrag.replay.cases import GoldHop
-from finrag_evals.finance.vocabulary import Measure
+from finrag_core.finance.vocabulary import Measure
 from finrag_evals.retrieval.issuers import same_issuer
 
 TAG = "generated"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from finrag.curation.generation.facts import Fact, Library
 from finrag.curation.generation.questions import TAG, look_up
 from finrag.replay import Case
-from finrag_evals.finance.vocabulary import vocabulary
+from finrag_core.finance.vocabulary import vocabulary
 from finrag_evals.retrieval.issuers import names
 
 _YEARS_AHEAD = 7

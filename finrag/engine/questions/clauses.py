@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from finrag.engine.text import question_sentences
-from finrag_evals.finance.period_clues import COUNTS
-from finrag_evals.finance.quantities import CURRENCY_CODES, SCALES
-from finrag_evals.finance.vocabulary import vocabulary
+from finrag_core.finance.period_clues import COUNTS
+from finrag_core.finance.quantities import CURRENCY_CODES, SCALES
+from finrag_core.finance.vocabulary import vocabulary
 
 _COUNTS = ("zero", *COUNTS)
 COUNT = rf"(?:\d{{1,2}}|{'|'.join(_COUNTS)})"

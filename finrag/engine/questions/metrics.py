@@ -10,7 +10,7 @@ from finrag.engine.questions.phrases import SHARE_OF
 from finrag.engine.questions.request import Metric
 from finrag.engine.questions.terms import term_of
 from finrag.engine.text import cut_out
-from finrag_evals.finance.formulas import (
+from finrag_core.finance.formulas import (
     Expression,
     Operand,
     Operation,
@@ -20,8 +20,8 @@ from finrag_evals.finance.formulas import (
     prior,
     substitute,
 )
-from finrag_evals.finance.periods import find_periods
-from finrag_evals.finance.vocabulary import Item, Measure, vocabulary
+from finrag_core.finance.periods import find_periods
+from finrag_core.finance.vocabulary import Item, Measure, vocabulary
 
 _SHARE = re.compile(rf"(?i)\s(?:as\s+)?(?:an?\s+)?{SHARE_OF}\s")
 _MARGIN = re.compile(r"(?i)^(.+?)\s*%?\s*\bmargins?$")

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from finrag.engine.questions.clauses import AUXILIARY
 from finrag.engine.text import cut_out
-from finrag_evals.finance.vocabulary import stem, vocabulary
+from finrag_core.finance.vocabulary import stem, vocabulary
 
 ISSUER = "Issuer"
 """Stands where a clause names an issuer."""

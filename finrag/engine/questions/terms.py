@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from finrag.engine.text import cut_out
-from finrag_evals.finance.vocabulary import Item, Measure, Statement, plain_label, vocabulary, words
+from finrag_core.finance.vocabulary import Item, Measure, Statement, plain_label, vocabulary, words
 
 # Words that leave a figure's meaning as it is. Every other word must be found beside the figure,
 # so that "adjusted EBITDA" or "revenue in Japan" is never answered with the plain total.

@@ -13,8 +13,8 @@ from finrag.engine.reader.facts import MissingError
 from finrag.engine.reader.ledger import Ledger
 from finrag.engine.reader.neighbours import Entry
 from finrag.engine.reader.rows import part_named
-from finrag_evals.finance.periods import Period
-from finrag_evals.finance.vocabulary import Item
+from finrag_core.finance.periods import Period
+from finrag_core.finance.vocabulary import Item
 
 # Parts that fall short of the whole are incomplete. Far above it, subtotals are among them; a little
 # above is usual, as segments' profits come before corporate costs.

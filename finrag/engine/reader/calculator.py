@@ -11,10 +11,10 @@ from finrag.engine.questions import Metric, Term, term_of
 from finrag.engine.reader.facts import AmbiguousError, Fact, MissingError
 from finrag.engine.reader.ledger import Ledger
 from finrag.engine.reader.rows import Standing
-from finrag_evals.finance.formulas import Expression, Operand, Operation, compute, operands, substitute
-from finrag_evals.finance.periods import Period
-from finrag_evals.finance.quantities import Unit
-from finrag_evals.finance.vocabulary import Item, Measure, Statement, vocabulary
+from finrag_core.finance.formulas import Expression, Operand, Operation, compute, operands, substitute
+from finrag_core.finance.periods import Period
+from finrag_core.finance.quantities import Unit
+from finrag_core.finance.vocabulary import Item, Measure, Statement, vocabulary
 
 _LONGEST_NAME = 5
 

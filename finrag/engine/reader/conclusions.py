@@ -8,9 +8,9 @@ from finrag.engine.questions import Goal, Request
 from finrag.engine.reader import wording
 from finrag.engine.reader.calculator import Result, facts_of, require_one_currency, value_of
 from finrag.engine.reader.facts import MissingError
-from finrag_evals.finance.formulas import Expression, Operation, mean, total
-from finrag_evals.finance.quantities import Quantity
-from finrag_evals.finance.vocabulary import Measure
+from finrag_core.finance.formulas import Expression, Operation, mean, total
+from finrag_core.finance.quantities import Quantity
+from finrag_core.finance.vocabulary import Measure
 
 _ADDITIVE = (Measure.MONEY, Measure.COUNT)
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from finrag_core.finance.periods import Period
+from finrag_core.finance.quantities import Quantity
 from finrag_evals import Passage
-from finrag_evals.finance.periods import Period
-from finrag_evals.finance.quantities import Quantity
 
 
 class MissingError(Exception):

@@ -11,9 +11,9 @@ from finrag.engine.reader.neighbours import Entry, splits_a_row
 from finrag.engine.reader.prose import stated_facts
 from finrag.engine.reader.rows import Standing, entries_of, fit
 from finrag.engine.reader.signs import as_quoted
+from finrag_core.finance.periods import Period
+from finrag_core.finance.vocabulary import Item, Statement, plain_label
 from finrag_evals import Passage
-from finrag_evals.finance.periods import Period
-from finrag_evals.finance.vocabulary import Item, Statement, plain_label
 
 _AUDITED_FIRST = ("annual_report", "quarterly_report")
 

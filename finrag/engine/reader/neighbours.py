@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from finrag.engine.questions import telling_words, term_of
+from finrag_core.finance.vocabulary import Item, Statement, plain_label, vocabulary
+from finrag_core.tables.model import Cell, Table
 from finrag_evals import Passage
-from finrag_evals.finance.tables import Cell, Table
-from finrag_evals.finance.vocabulary import Item, Statement, plain_label, vocabulary
 
 _COSTS = re.compile(r"(?i)\b(?:costs?|expenses?)\b")
 _COST_OF_SERVICES = re.compile(r"(?i)costs?\s+of\s+(?:service|subscription|rental)")

@@ -8,10 +8,10 @@ from finrag.engine import timing
 from finrag.engine.questions import Term, telling_words
 from finrag.engine.reader.facts import Fact
 from finrag.engine.text import blank, cut_out, passage_sentences
+from finrag_core.finance.periods import Period, PeriodMention, find_periods
+from finrag_core.finance.quantities import Figure, Quantity, Unit, find_figures
+from finrag_core.finance.vocabulary import Measure, vocabulary
 from finrag_evals import Passage
-from finrag_evals.finance.periods import Period, PeriodMention, find_periods
-from finrag_evals.finance.quantities import Figure, Quantity, Unit, find_figures
-from finrag_evals.finance.vocabulary import Measure, vocabulary
 
 _ABOUT = r"(?:(?:approximately|about|around|nearly|roughly|over|more\s+than|a\s+record|a\s+total\s+of)\s+)?"
 # What links a subject to its figure: "was", "totaled", "of", "rose 8% to".

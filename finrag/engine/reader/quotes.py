@@ -11,10 +11,10 @@ from finrag.engine.questions import Request, telling_words
 from finrag.engine.questions.goals import mark_directions
 from finrag.engine.reader.facts import MissingError
 from finrag.engine.text import cut_out, passage_sentences
+from finrag_core.finance.periods import named_years
+from finrag_core.finance.quantities import find_figures
+from finrag_core.finance.vocabulary import vocabulary, words
 from finrag_evals import Passage
-from finrag_evals.finance.periods import named_years
-from finrag_evals.finance.quantities import find_figures
-from finrag_evals.finance.vocabulary import vocabulary, words
 
 MOST_QUOTES = 3
 LEAST_COVERAGE = 0.6

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from finrag.engine.reader.neighbours import Entry
-from finrag_evals.finance.quantities import Quantity
-from finrag_evals.finance.vocabulary import Item, vocabulary
+from finrag_core.finance.quantities import Quantity
+from finrag_core.finance.vocabulary import Item, vocabulary
 
 _INCOME_IN_BRACKETS = re.compile(r"(?i)\(income\)")
 _AFTER_TAX = frozenset(("net_income", "income_from_continuing_operations"))

@@ -9,10 +9,10 @@ from finrag.engine.drafts import cite
 from finrag.engine.questions import Kind, Request
 from finrag.engine.reader.calculator import Result, fact_of, facts_of, value_of
 from finrag.engine.reader.facts import Fact
-from finrag_evals.finance.formulas import Expression, Operand, render
-from finrag_evals.finance.periods import Period
-from finrag_evals.finance.quantities import Quantity, Unit
-from finrag_evals.finance.vocabulary import Measure
+from finrag_core.finance.formulas import Expression, Operand, render
+from finrag_core.finance.periods import Period
+from finrag_core.finance.quantities import Quantity, Unit
+from finrag_core.finance.vocabulary import Measure
 
 _DECIMALS = {Measure.PERCENT: 1, Measure.RATIO: 2, Measure.DAYS: 1, Measure.PER_SHARE: 2}
 _TYPED_DIGITS = 4

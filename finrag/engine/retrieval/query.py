@@ -10,7 +10,7 @@ from finrag.engine.routing.words import word_list
 from finrag.files.bundled import package_toml
 from finrag.index.labels import LONGEST_LABEL, heading_term, label_term
 from finrag.index.terms import terms
-from finrag_evals.finance.vocabulary import Item, vocabulary
+from finrag_core.finance.vocabulary import Item, vocabulary
 
 Phrase = tuple[str, ...]
 

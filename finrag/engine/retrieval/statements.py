@@ -11,7 +11,7 @@ from finrag.engine.retrieval.lexical import Matches
 from finrag.engine.retrieval.query import Concept, row_of
 from finrag.engine.routing import Route
 from finrag.index.scope import Scope
-from finrag_evals.finance.vocabulary import Statement, Vocabulary, vocabulary
+from finrag_core.finance.vocabulary import Statement, Vocabulary, vocabulary
 
 Mask = NDArray[np.bool_]
 

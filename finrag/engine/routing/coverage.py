@@ -8,7 +8,7 @@ from enum import IntEnum
 from finrag.engine.routing.intent import Intent
 from finrag.filings.model import DocumentType, Metadata
 from finrag.index import IndexedFiling
-from finrag_evals.finance.periods import SAME_END_DAYS, Period
+from finrag_core.finance.periods import SAME_END_DAYS, Period
 
 _QUARTER_DAYS, _YEAR_DAYS = 92, 365
 _LAST_MONTH_NUMBERED_BOTH_WAYS = 3

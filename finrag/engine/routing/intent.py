@@ -7,8 +7,8 @@ from functools import cache
 
 from finrag.files.bundled import package_toml
 from finrag.filings.model import DocumentType, Topic
-from finrag_evals.finance.formulas import operands
-from finrag_evals.finance.vocabulary import Item, Statement, vocabulary
+from finrag_core.finance.formulas import operands
+from finrag_core.finance.vocabulary import Item, Statement, vocabulary
 
 
 @dataclass(frozen=True, slots=True)

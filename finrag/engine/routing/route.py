@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from finrag.engine.routing.intent import Intent
+from finrag_core.finance.periods import Period
 from finrag_evals.episode import Routing
-from finrag_evals.finance.periods import Period
 
 
 @dataclass(frozen=True, slots=True)

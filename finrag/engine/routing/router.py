@@ -15,7 +15,7 @@ from finrag.engine.text import blank
 from finrag.index import FilingIndex, IndexedFiling
 from finrag.index.catalog import Catalog
 from finrag.settings import Settings
-from finrag_evals.finance.periods import Period
+from finrag_core.finance.periods import Period
 
 MOST_ISSUERS_UNASKED = 3
 """With no issuer named, statements are returned whole only if the collection has no more issuers than this."""

@@ -12,7 +12,7 @@ from finrag.engine.routing.candidates import Candidate, find_candidates
 from finrag.engine.routing.issuers import IssuerMention
 from finrag.engine.routing.usage import Usage
 from finrag.engine.routing.words import Word
-from finrag_evals.finance.vocabulary import vocabulary
+from finrag_core.finance.vocabulary import vocabulary
 
 _BESIDE = re.compile(
     r"""(?ix)\.?(?:['’]s?)?["”]?\s*(?:\([^()]*\)\s*)?

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from finrag.engine.text import blank, question_sentences
-from finrag_evals.finance.periods import Period, find_periods
+from finrag_core.finance.periods import Period, find_periods
 
 _INSTRUCTION = re.compile(
     r"""(?ix)(?:please\s+)?(?:

@@ -7,9 +7,9 @@ from functools import cache
 from finrag.files.bundled import package_toml
 from finrag.filings.metadata.names import LEGAL_ENDINGS
 from finrag.index.names import squash
-from finrag_evals.finance.currencies import CURRENCY_CODES
-from finrag_evals.finance.periods import find_periods
-from finrag_evals.finance.vocabulary import stem, vocabulary
+from finrag_core.finance.currencies import CURRENCY_CODES
+from finrag_core.finance.periods import find_periods
+from finrag_core.finance.vocabulary import stem, vocabulary
 
 _WORD = re.compile(
     r"""(?P<word>(?:[A-Za-z]\.){2,}                      # J.P.

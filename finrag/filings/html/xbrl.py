@@ -8,8 +8,8 @@ from lxml.etree import _Element as Element
 
 from finrag.filings.html.text import clean
 from finrag.filings.layout import Tag
-from finrag_evals.finance.periods import DAYS_A_MONTH, Period
-from finrag_evals.finance.quantities import Quantity, Unit, parse_cell
+from finrag_core.finance.periods import DAYS_A_MONTH, Period
+from finrag_core.finance.quantities import Quantity, Unit, parse_cell
 
 FIGURE = "ix:nonfraction"
 _CURRENCY = re.compile(r"iso4217:([A-Z]{3})")

@@ -5,7 +5,7 @@ from collections import Counter
 
 from finrag.filings.metadata.kind import Form
 from finrag.filings.metadata.source import Source
-from finrag_evals.finance.currencies import CURRENCY_CODES, CURRENCY_SIGNS, DOLLARS
+from finrag_core.finance.currencies import CURRENCY_CODES, CURRENCY_SIGNS, DOLLARS
 
 _NAMES = {
     "USD": r"(?:U\.?S\.?|United States) dollars?",

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from finrag.filings.metadata.kind import release_in
 from finrag.filings.metadata.source import Source
 from finrag.filings.model import DocumentType
-from finrag_evals.finance.periods import MONTHS, Period, find_periods
+from finrag_core.finance.periods import MONTHS, Period, find_periods
 
 _MONTH = rf"(?i:{'|'.join(MONTHS)})[A-Za-z]{{0,6}}\.?"
 _DATE = (

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from finrag.filings.model import Topic
-from finrag_evals.finance.vocabulary import Statement
+from finrag_core.finance.vocabulary import Statement
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from finrag.filings.sections.outline import plain
-from finrag_evals.finance.tables import Table
-from finrag_evals.finance.vocabulary import Statement
+from finrag_core.finance.vocabulary import Statement
+from finrag_core.tables.model import Table
 
 _ANY_SIGN = {
     Statement.INCOME: re.compile(r"revenue|sales|income|expense|loss|profit|earnings"),

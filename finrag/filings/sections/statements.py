@@ -8,8 +8,8 @@ from finrag.filings.model import Block, PageTable, Paragraph
 from finrag.filings.sections.outline import plain
 from finrag.filings.sections.rows import could_be, is_long, reports_earnings, statement_by_rows
 from finrag.filings.sections.titles import Title, find_titles, is_separate
-from finrag_evals.finance.tables import Table
-from finrag_evals.finance.vocabulary import Statement
+from finrag_core.finance.vocabulary import Statement
+from finrag_core.tables.model import Table
 
 MAIN = {
     Statement.INCOME: "income statement",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from finrag.filings.model import Block, Paragraph
 from finrag.filings.sections.outline import plain
-from finrag_evals.finance.vocabulary import Statement
+from finrag_core.finance.vocabulary import Statement
 
 _OF = r"statements? of (?:(?:condensed|consolidated|combined) )*"
 _RESULT = r"(?:net )?\(?(?:income|earnings|loss(?:es)?|operations|profit (?:or|and|&) loss)\)?"

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from finrag.filings.model import PageTable, Section
 from finrag.filings.sections.statements import MAIN
+from finrag_core.finance.vocabulary import Statement
 from finrag_evals.extraction import Check, Outcome, check_balance, check_totals
-from finrag_evals.finance.vocabulary import Statement
 
 
 def check_statements(sections: Iterable[Section]) -> Iterator[tuple[int, Check]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from finrag.filings.layout import Box
-from finrag_evals.finance.outline import figure_in
+from finrag_core.tables.outline import figure_in
 
 _OPENER = re.compile(r"\(?(?:[A-Z]{0,3}[$€£¥₹]|USD|EUR|CHF|RMB)? ?\(?")
 _CLOSER = re.compile(r"(?:\) ?%?|% ?\)?|\)? ?(?:pts?|bps?|ppts?|x)\.?)(?: ?\(\w\))*")

@@ -12,9 +12,9 @@ from finrag.filings.tables.context import Lead, read_lead
 from finrag.filings.tables.headings import name_columns
 from finrag.filings.tables.labels import BodyRow, read_rows
 from finrag.filings.tables.panels import Panel, Printed, names_period
-from finrag_evals.finance.measures import meaning_of
-from finrag_evals.finance.periods import parse_period, without_periods
-from finrag_evals.finance.units import is_caption, read_units
+from finrag_core.finance.periods import parse_period, without_periods
+from finrag_core.finance.units import is_caption, read_units
+from finrag_core.tables.measures import meaning_of
 
 _MOST_LINES_BETWEEN_PARTS = 4
 _LONGEST_LINE_BETWEEN_PARTS = 120

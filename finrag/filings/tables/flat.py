@@ -8,13 +8,13 @@ from finrag.filings.model import DocumentType, Filing, Metadata, PageTable
 from finrag.filings.tables.boxes import RANGE
 from finrag.filings.tables.context import setting_of
 from finrag.filings.tables.quoted import quoted_cells
+from finrag_core.finance.fiscal import FiscalCalendar
+from finrag_core.finance.periods import Period, read_clues
+from finrag_core.finance.quantities import Quantity, Unit
+from finrag_core.tables.dating import is_closing_balance, is_opening_balance
+from finrag_core.tables.model import Cell, Table, assemble_table
+from finrag_core.tables.outline import Line
 from finrag_evals.extraction import FlatCell
-from finrag_evals.finance.dating import is_closing_balance, is_opening_balance
-from finrag_evals.finance.fiscal import FiscalCalendar
-from finrag_evals.finance.outline import Line
-from finrag_evals.finance.periods import Period, read_clues
-from finrag_evals.finance.quantities import Quantity, Unit
-from finrag_evals.finance.tables import Cell, Table, assemble_table
 
 _FISCAL_NAME = re.compile(r" \((?:end of |through )?(?:Q\d )?FY\d{4}\)")
 

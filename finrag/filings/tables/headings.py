@@ -9,9 +9,9 @@ from finrag.filings.tables.boxes import is_reference, without_marks
 from finrag.filings.tables.columns import NOTE, Column
 from finrag.filings.tables.panels import Printed, names_period
 from finrag.filings.tables.spans import covered, find_spans, repeating_groups
-from finrag_evals.finance.dating import is_change
-from finrag_evals.finance.periods import parse_period, read_clues, without_periods
-from finrag_evals.finance.units import is_caption, read_units
+from finrag_core.finance.periods import parse_period, read_clues, without_periods
+from finrag_core.finance.units import is_caption, read_units
+from finrag_core.tables.dating import is_change
 
 _NOTE = re.compile(r"(?:foot)?notes?(?: no\.?| ref\w*\.?)?|note\(s\)", re.IGNORECASE)
 _BRACKETED_PHRASE = re.compile(r"\(.{12,}\)")

@@ -9,7 +9,7 @@ from finrag.filings.layout import Box
 from finrag.filings.tables.boxes import is_amount, is_stand_in, without_marks
 from finrag.filings.tables.columns import NOTE, Column
 from finrag.filings.tables.panels import Printed
-from finrag_evals.finance.units import is_caption
+from finrag_core.finance.units import is_caption
 
 _UNFINISHED = re.compile(
     r"(?:[,&/]|\w-|\b(?:and|or|of|to|for|from|in|on|by|with|at|the|before|after|under|per|net of|less|attributable))$",

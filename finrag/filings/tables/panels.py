@@ -6,9 +6,9 @@ from statistics import median
 
 from finrag.filings.layout import Box, Grid
 from finrag.filings.tables.boxes import is_amount, is_reference, is_stand_in, is_year, join_parts
-from finrag_evals.finance.period_clues import Clues
-from finrag_evals.finance.periods import read_clues
-from finrag_evals.finance.units import is_caption
+from finrag_core.finance.period_clues import Clues
+from finrag_core.finance.periods import read_clues
+from finrag_core.finance.units import is_caption
 
 
 @dataclass(slots=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from finrag.filings.model import Block, Paragraph
-from finrag_evals.finance.periods import Period, find_periods
+from finrag_core.finance.periods import Period, find_periods
 
 _MOST_BLOCKS_BACK = 12
 _OF_A_DEAL = re.compile(

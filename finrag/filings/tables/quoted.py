@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from finrag_evals.finance.measures import decimals, too_many_shares
-from finrag_evals.finance.outline import figure_in
-from finrag_evals.finance.periods import Period, PeriodMention, find_periods
-from finrag_evals.finance.quantities import Quantity, Unit
-from finrag_evals.finance.tables import Cell, Row, Table
-from finrag_evals.finance.units import Units, read_units
+from finrag_core.finance.periods import Period, PeriodMention, find_periods
+from finrag_core.finance.quantities import Quantity, Unit
+from finrag_core.finance.units import Units, read_units
+from finrag_core.tables.measures import decimals, too_many_shares
+from finrag_core.tables.model import Cell, Row, Table
+from finrag_core.tables.outline import figure_in
 
 _MAY_QUOTE = re.compile(r"[$€£]\s?\(?\.?\d|\d ?%|\d.*shares|shares.*\d", re.IGNORECASE)
 _FIGURE = re.compile(

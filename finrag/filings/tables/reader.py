@@ -14,10 +14,10 @@ from finrag.filings.tables.panels import find_panels
 from finrag.filings.tables.prose import period_in_prose
 from finrag.filings.tables.scales import known_scales, lacks_scale, matched_units, units_below
 from finrag.filings.tables.tagged import with_tags
-from finrag_evals.finance.fiscal import Setting
-from finrag_evals.finance.quantities import parse_cell, uses_decimal_comma
-from finrag_evals.finance.tables import RawRow, Table, build_table
-from finrag_evals.finance.units import Units
+from finrag_core.finance.fiscal import Setting
+from finrag_core.finance.quantities import parse_cell, uses_decimal_comma
+from finrag_core.finance.units import Units
+from finrag_core.tables.model import RawRow, Table, build_table
 
 _SWAPPED_MARKS = str.maketrans(".,", ",.")
 

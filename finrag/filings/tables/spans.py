@@ -7,8 +7,8 @@ from itertools import pairwise
 from finrag.filings.layout import Box
 from finrag.filings.tables.columns import Column
 from finrag.filings.tables.panels import names_period
-from finrag_evals.finance.periods import parse_period
-from finrag_evals.finance.units import is_caption, read_units
+from finrag_core.finance.periods import parse_period
+from finrag_core.finance.units import is_caption, read_units
 
 _GROUP = re.compile(
     r"(?:the )?(?:group|consolidated|(?:parent )?company|parent(?: entity)?|bank)|.*\bended|as (?:of|at)", re.IGNORECASE

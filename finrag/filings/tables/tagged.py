@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from finrag.filings.layout import Box, Tag
-from finrag_evals.finance.dating import is_opening_balance
-from finrag_evals.finance.fiscal import Setting
-from finrag_evals.finance.outline import Line
-from finrag_evals.finance.periods import Period, parse_period, without_periods
-from finrag_evals.finance.quantities import SCALE_NAMES, Unit
-from finrag_evals.finance.tables import Cell, Table, assemble_table
-from finrag_evals.finance.units import read_units, scale_words
+from finrag_core.finance.fiscal import Setting
+from finrag_core.finance.periods import Period, parse_period, without_periods
+from finrag_core.finance.quantities import SCALE_NAMES, Unit
+from finrag_core.finance.units import read_units, scale_words
+from finrag_core.tables.dating import is_opening_balance
+from finrag_core.tables.model import Cell, Table, assemble_table
+from finrag_core.tables.outline import Line
 
 _Boxes = Sequence[Sequence[Box | None]]
 

@@ -14,10 +14,10 @@ from finrag.files.text import read_text
 from finrag.filings.layout import Grid, GridRow, Layout
 from finrag.filings.tables.boxes import is_amount, join_parts
 from finrag.filings.tables.flat import unit_name
+from finrag_core.finance.currencies import CURRENCY_SIGNS
+from finrag_core.finance.periods import MONTHS, parse_period
+from finrag_core.finance.quantities import Quantity, Unit, parse_cell, uses_decimal_comma
 from finrag_evals.extraction import FlatCell
-from finrag_evals.finance.currencies import CURRENCY_SIGNS
-from finrag_evals.finance.periods import MONTHS, parse_period
-from finrag_evals.finance.quantities import Quantity, Unit, parse_cell, uses_decimal_comma
 
 VERSION = 1
 FIELDS = ("row", "value", "period_end", "months", "unit", "page", "page_index", "document", "version")

@@ -44,7 +44,7 @@ def _in_turns(ours: Check, theirs: Check, episodes: Sequence[Episode]) -> tuple[
 def _forget_texts() -> None:
     """Empty the evaluators' caches of labels, questions and passages, so that no run is helped by the one before."""
     for cached in (found for found in gc.get_objects() if type(found) is _lru_cache_wrapper):
-        if cached.__module__.startswith("finrag_evals") and cached.cache_info().maxsize:
+        if cached.__module__.startswith(("finrag_core", "finrag_evals")) and cached.cache_info().maxsize:
             cached.cache_clear()
 
 

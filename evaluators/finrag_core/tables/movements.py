@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-from finrag_evals.finance.fiscal import Setting
-from finrag_evals.finance.outline import Line
-from finrag_evals.finance.periods import DAYS_A_MONTH, Period
+from finrag_core.finance.fiscal import Setting
+from finrag_core.finance.periods import DAYS_A_MONTH, Period
+from finrag_core.tables.outline import Line
 
 _MOVEMENT = re.compile(
     r"""^net\ \(?(?:income|loss|earnings)|\bfor\ the\ (?:year|period)|comprehensive|dividends|compensation

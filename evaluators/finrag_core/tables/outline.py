@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 
-from finrag_evals.finance.periods import parse_period, without_periods
-from finrag_evals.finance.quantities import Quantity, parse_cell
+from finrag_core.finance.periods import parse_period, without_periods
+from finrag_core.finance.quantities import Quantity, parse_cell
 
 PARENT_SEPARATOR = " > "
 _MOST_PARENTS = 4

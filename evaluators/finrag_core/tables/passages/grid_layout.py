@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from finrag_evals.finance.periods import parse_period
-from finrag_evals.finance.quantities import parse_cell
-from finrag_evals.finance.tables import RawRow
-from finrag_evals.finance.text_tables.draft import Draft
+from finrag_core.finance.periods import parse_period
+from finrag_core.finance.quantities import parse_cell
+from finrag_core.tables.model import RawRow
+from finrag_core.tables.passages.draft import Draft
 
 MAX_COLUMNS = 120
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from finrag_evals.finance.tables import RawRow
+from finrag_core.tables.model import RawRow
 
 
 @dataclass(frozen=True, slots=True)

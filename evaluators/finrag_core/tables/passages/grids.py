@@ -4,8 +4,8 @@ import html
 import re
 from collections.abc import Iterator
 
-from finrag_evals.finance.text_tables.draft import Draft
-from finrag_evals.finance.text_tables.grid_layout import GridRow, lay_out
+from finrag_core.tables.passages.draft import Draft
+from finrag_core.tables.passages.grid_layout import GridRow, lay_out
 
 MAX_COLUMN_SPAN = 50
 

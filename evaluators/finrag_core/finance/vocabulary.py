@@ -9,7 +9,7 @@ from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import Any
 
-from finrag_evals.finance.formulas import Expression, operands, parse_formula
+from finrag_core.finance.formulas import Expression, operands, parse_formula
 
 _WORD = re.compile(r"[a-z]+(?:[&'’][a-z]+)*|\d+|%", re.IGNORECASE)
 _FILLERS = frozenset(("a", "an", "and", "the", "of", "its", "their", "our"))

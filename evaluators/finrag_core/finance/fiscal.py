@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from finrag_evals.finance.period_clues import day_in
-from finrag_evals.finance.periods import SAME_END_DAYS, Period
+from finrag_core.finance.period_clues import day_in
+from finrag_core.finance.periods import SAME_END_DAYS, Period
 
 # Quarters of 12, 12, 12 and 16 weeks end up to this far from the calendar's.
 _QUARTER_END_DAYS = 28

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from finrag_evals.finance.fiscal import Setting
-from finrag_evals.finance.movements import period_between
-from finrag_evals.finance.outline import is_total
-from finrag_evals.finance.period_clues import Clues
-from finrag_evals.finance.periods import Period, parse_period, read_clues, without_periods
-from finrag_evals.finance.subjects import is_current_term, is_measure_of_balance
+from finrag_core.finance.fiscal import Setting
+from finrag_core.finance.period_clues import Clues
+from finrag_core.finance.periods import Period, parse_period, read_clues, without_periods
+from finrag_core.tables.movements import period_between
+from finrag_core.tables.outline import is_total
+from finrag_core.tables.subjects import is_current_term, is_measure_of_balance
 
 _CHANGE_WORD = r"changes?|chg|increase|decrease|inc|dec|incr|decr|variance|var|growth|better|worse|vs|versus|yoy"
 _CHANGE = re.compile(rf"\b(?:{_CHANGE_WORD}|compared)\b|\+/-|\bb/\(w\)", re.IGNORECASE)

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from finrag_evals.finance.currencies import DOLLARS
-from finrag_evals.finance.quantities import SCALE_NAMES
+from finrag_core.finance.currencies import DOLLARS
+from finrag_core.finance.quantities import SCALE_NAMES
 
 _CURRENCIES = {
     "USD": r"U\.?S\.?\s?\$|(?:U\.?S\.?|United States) dollars?",

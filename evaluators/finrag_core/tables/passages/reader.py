@@ -6,13 +6,13 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from finrag_evals.finance.markdown import from_markdown
-from finrag_evals.finance.quantities import uses_decimal_comma, with_decimal_point
-from finrag_evals.finance.tables import Table, build_table
-from finrag_evals.finance.text_tables.draft import Draft
-from finrag_evals.finance.text_tables.flow import read_flow
-from finrag_evals.finance.text_tables.grids import read_grids
-from finrag_evals.finance.units import read_units
+from finrag_core.finance.quantities import uses_decimal_comma, with_decimal_point
+from finrag_core.finance.units import read_units
+from finrag_core.tables.markdown import from_markdown
+from finrag_core.tables.model import Table, build_table
+from finrag_core.tables.passages.draft import Draft
+from finrag_core.tables.passages.flow import read_flow
+from finrag_core.tables.passages.grids import read_grids
 
 LEAD_CHARACTERS = 400
 LONGEST_TITLE = 120

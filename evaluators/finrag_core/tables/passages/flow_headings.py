@@ -8,8 +8,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from finrag_evals.finance.periods import MONTHS
-from finrag_evals.finance.text_tables.flow_lines import Line, is_prose
+from finrag_core.finance.periods import MONTHS
+from finrag_core.tables.passages.flow_lines import Line, is_prose
 
 _MONTH = rf"(?:{'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
 _COUNT = r"(?:three|six|nine|twelve|thirteen|twenty-six|thirty-nine|fifty-t\w+|\d\d?)"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from finrag_evals.finance.periods import MONTHS
-from finrag_evals.finance.text_tables.spacing import has_run_on_words, restore_spaces
+from finrag_core.finance.periods import MONTHS
+from finrag_core.tables.passages.spacing import has_run_on_words, restore_spaces
 
 PROSE_WORDS = 13
 

@@ -7,10 +7,10 @@ from decimal import Decimal
 from enum import Enum, auto
 from functools import lru_cache
 
-from finrag_evals.finance.currencies import DOLLARS
-from finrag_evals.finance.outline import Line, figure_in
-from finrag_evals.finance.quantities import Quantity, Unit
-from finrag_evals.finance.units import Units, read_units
+from finrag_core.finance.currencies import DOLLARS
+from finrag_core.finance.quantities import Quantity, Unit
+from finrag_core.finance.units import Units, read_units
+from finrag_core.tables.outline import Line, figure_in
 
 
 class Kind(Enum):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import StrEnum
 
-from finrag_evals.finance.currencies import AFTER_DIGITS, BEFORE_DIGITS, CURRENCY_CODES, CURRENCY_SIGNS, currency_code
+from finrag_core.finance.currencies import AFTER_DIGITS, BEFORE_DIGITS, CURRENCY_CODES, CURRENCY_SIGNS, currency_code
 
 __all__ = [
     "CURRENCY_CODES",

@@ -10,13 +10,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from finrag_evals.finance.dating import cell_period, date_table, is_change, names_day
-from finrag_evals.finance.fiscal import Setting
-from finrag_evals.finance.measures import Kind, decimals, meaning_of, measure, too_many_shares, with_percent_signs
-from finrag_evals.finance.outline import PARENT_SEPARATOR, Line, RawRow, figure_in, outline
-from finrag_evals.finance.periods import Period, parse_period, without_periods
-from finrag_evals.finance.quantities import Quantity, Unit
-from finrag_evals.finance.units import Units, is_caption, read_units
+from finrag_core.finance.fiscal import Setting
+from finrag_core.finance.periods import Period, parse_period, without_periods
+from finrag_core.finance.quantities import Quantity, Unit
+from finrag_core.finance.units import Units, is_caption, read_units
+from finrag_core.tables.dating import cell_period, date_table, is_change, names_day
+from finrag_core.tables.measures import Kind, decimals, meaning_of, measure, too_many_shares, with_percent_signs
+from finrag_core.tables.outline import PARENT_SEPARATOR, Line, RawRow, figure_in, outline
 
 __all__ = ["PARENT_SEPARATOR", "Cell", "RawRow", "Row", "Table", "assemble_table", "build_table"]
 

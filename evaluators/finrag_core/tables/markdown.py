@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from finrag_evals.finance.outline import Line
-from finrag_evals.finance.tables import PARENT_SEPARATOR, Table, assemble_table
-from finrag_evals.finance.units import read_units
+from finrag_core.finance.units import read_units
+from finrag_core.tables.model import PARENT_SEPARATOR, Table, assemble_table
+from finrag_core.tables.outline import Line
 
 # The shortest rule that Markdown allows. Other writers pad theirs, so it also tells our tables from theirs.
 _TABLE = re.compile(r"(?m)^(?P<header>\|.*\|)\n\|:-\|(?:-:\|)+$(?P<body>(?:\n\|.*\|$)*)")

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from finrag_evals.finance.dating import is_change
-from finrag_evals.finance.tables import RawRow
-from finrag_evals.finance.text_tables.draft import Draft
-from finrag_evals.finance.text_tables.flow_headings import header_span, name_columns, names_each_column
-from finrag_evals.finance.text_tables.flow_lines import Line, Value, is_prose, read_lines
+from finrag_core.tables.dating import is_change
+from finrag_core.tables.model import RawRow
+from finrag_core.tables.passages.draft import Draft
+from finrag_core.tables.passages.flow_headings import header_span, name_columns, names_each_column
+from finrag_core.tables.passages.flow_lines import Line, Value, is_prose, read_lines
 
 MAX_COLUMNS = 40
 MAX_HEADER_LINES = 60

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from finrag_evals.finance.outline import Line
+from finrag_core.tables.outline import Line
 
 _BALANCE = re.compile(
     r"""\b(?:assets|liabilities|payables?|receivables?|inventor(?:y|ies)|borrowings|debt|equipment|equivalents|deposits

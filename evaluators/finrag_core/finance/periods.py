@@ -7,7 +7,7 @@ from datetime import date
 from functools import lru_cache
 from itertools import pairwise
 
-from finrag_evals.finance.period_clues import COUNTS, MONTH_NAMES, MONTHS, Clues, day_in, find_clues
+from finrag_core.finance.period_clues import COUNTS, MONTH_NAMES, MONTHS, Clues, day_in, find_clues
 
 __all__ = [
     "MONTHS",

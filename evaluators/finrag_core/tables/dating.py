@@ -6,18 +6,18 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
-from finrag_evals.finance.columns import all_dated, date_other_columns, is_change
-from finrag_evals.finance.fiscal import Setting
-from finrag_evals.finance.movements import period_after, period_before, period_between
-from finrag_evals.finance.outline import Line, is_total
-from finrag_evals.finance.period_clues import MONTHS, Clues, day_in, find_clues
-from finrag_evals.finance.periods import Period, find_periods, parse_period, read_clues, without_periods
-from finrag_evals.finance.subjects import (
+from finrag_core.finance.fiscal import Setting
+from finrag_core.finance.period_clues import MONTHS, Clues, day_in, find_clues
+from finrag_core.finance.periods import Period, find_periods, parse_period, read_clues, without_periods
+from finrag_core.finance.units import is_caption
+from finrag_core.tables.columns import all_dated, date_other_columns, is_change
+from finrag_core.tables.movements import period_after, period_before, period_between
+from finrag_core.tables.outline import Line, is_total
+from finrag_core.tables.subjects import (
     lists_balances,
     looks_ahead,
     with_vintages,
 )
-from finrag_evals.finance.units import is_caption
 
 __all__ = ["cell_period", "date_table", "is_change", "is_closing_balance", "is_opening_balance", "names_day"]
 

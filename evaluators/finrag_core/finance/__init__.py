@@ -1,0 +1,1 @@
+"""Quantities, periods, companies, line items and formulas."""

@@ -1,0 +1,1 @@
+"""English, apart from finance: words, sentences and markup."""

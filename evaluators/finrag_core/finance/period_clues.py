@@ -6,33 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-MONTH_NAMES = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
-MONTHS = tuple(name[:3].lower() for name in MONTH_NAMES)
-COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+from finrag_core import lexicon
+from finrag_core.finance.number_words import number_in_words
 
-_NUMBERS = {word: number for number, word in enumerate(COUNTS, 1)} | {
-    "thirteen": 13,
-    "fourteen": 14,
-    "sixteen": 16,
-    "twentyfour": 24,
-    "twentysix": 26,
-    "thirtysix": 36,
-    "thirtynine": 39,
-    "forty": 40,
-    "fiftytwo": 52,
-    "fiftythree": 53,
-    "first": 1,
-    "second": 2,
-    "third": 3,
-    "fourth": 4,
-    "1st": 1,
-    "2nd": 2,
-    "3rd": 3,
-    "4th": 4,
-}
+MONTH_NAMES = lexicon.words("month_name")
+MONTHS = tuple(name[:3].lower() for name in MONTH_NAMES)
+_ORDINALS = lexicon.meanings("ordinal")
 # Retailers' quarters last 12 to 17 weeks.
 _MONTHS_OF_WEEKS = {
     **dict.fromkeys((12, 13, 14, 16, 17), 3),
@@ -41,51 +20,8 @@ _MONTHS_OF_WEEKS = {
     **dict.fromkeys((52, 53), 12),
 }
 
-_MONTH = rf"(?:{'|'.join(MONTH_NAMES)}|(?:sept|{'|'.join(MONTHS)})\.?)(?![a-z])"
-_DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?"
-_YEAR = r"(?:19[5-9]\d|20\d\d)"
-_ANY_YEAR = rf"(?:{_YEAR}|\d\d)"
-_COUNT = rf"(?:(?:twenty|thirty|fifty)[\s-])?(?:thirteen|fourteen|sixteen|forty|{'|'.join(COUNTS)})|\d\d?"
-_ORDINAL = "first|second|third|fourth|1st|2nd|3rd|4th"
-_NOT_A_FIGURE = r"(?![.,]\d|\s?(?:%|(?:million|billion|thousand)\b))"
-# The 1 of "Level 1 June 30, 2024" is no day.
-_NO_DAY_NEXT = rf"(?!\s*\d\d?(?:,|\s+{_YEAR}))"
-# Bands of age or maturity are no durations: "up to 3 months", "6 to 12 months", "12 months and over".
-_NOT_AFTER_BOUND = (
-    r"(?<!than\ )(?<!within\ )(?<!next\ )"
-    r"(?:(?<!up\ to\ )(?<!over\ )(?<!\b\d\ to\ )(?<!\b\d\ and\ )(?<!\b\d[-–])(?<!\b\d\ [-–]\ )|(?=\w+\ months\ end))"
-)
-_NOT_BEFORE_BOUND = r"(?!\ (?:or|and)\ (?:more|less|greater|longer|over)|\ (?:up\ )?to\ (?:one|\d)\ year)"
-_CLUE = re.compile(
-    rf"""(?<![\w$€£¥])(?<!\d[.,])(?:
-      (?=\d)(?:
-        (?P<iso>{_YEAR}-\d\d-\d\d)
-      | (?P<numeric>\d\d?/\d\d?/{_ANY_YEAR}|\d\d?[.-]\d\d?[.-]{_YEAR})
-      | (?P<short>\d\d?\.\d\d?\.(?=\s?[-–]))
-      | (?P<day_first>{_DAY}(?:-{_MONTH}-{_ANY_YEAR}
-            |\s*(?:of\s)?{_MONTH}{_NO_DAY_NEXT}(?:,?\s*{_YEAR}|\s\d\d(?!\s*[\w,.]))?))
-      | (?P<split_year>{_YEAR}(?:/{_ANY_YEAR}|[-–]\d\d))(?![/-]\d)
-      | (?P<year_first>{_YEAR})[\s-]?(?P<late_part>Q[1-4]|H[12])(?!\s?(?:FY)?{_YEAR})
-      | (?<!vintage\ )(?P<year>{_YEAR}){_NOT_A_FIGURE}
-      )
-    | (?P<month_first>{_MONTH}\s*{_DAY}(?:\s?,\s*{_YEAR}|\s+{_YEAR}|(?![.,]\d)))
-    | (?P<month_year>{_MONTH}(?:,?\s*(?:of\s)?{_YEAR}|(?:\s?['’]|-)\d\d))
-    | (?=[\dtfsoen]){_NOT_AFTER_BOUND}(?P<count>{_COUNT})
-        (?:[\s-]+(?:fiscal\s)?(?P<of>month|week)s?+{_NOT_BEFORE_BOUND}(?:\s+periods?)?
-        |(?=-?\s+and\s+(?:six|nine|twelve)[\s-]+months?))
-    | (?P<ordinal>{_ORDINAL})[\s-]+(?:fiscal\s+)?(?P<nth>quarter|qtr|half)
-    | (?P<part>Q[1-4]|[1-4]Q|H[12]|[12]H|9M)(?:\s?['’]|[-/]|\s?FY\s?['’]?)?(?P<part_year>{_ANY_YEAR})?
-    | (?:FYE?|CY|(?-i:F)(?=\d)|fiscal(?:[\s-]+years?)?|financial\s+year)[\s-]?['’]?
-        (?P<fiscal>{_YEAR}(?:/{_ANY_YEAR})?|\d\d(?:/\d\d)?){_NOT_A_FIGURE}(?:\s?(?P<fiscal_part>Q[1-4]|H[12]))?
-    | (?P<half>half[\s-]years?)
-    | (?P<annual>full[\s-](?:fiscal\s)?year|(?:fiscal\s+|financial\s+)?years?(?=\s+(?:end(?:ed|ing)|to\s+\d)))
-    | (?P<quarterly>(?:fiscal\s+)?quarter(?:s|ly\s+periods?)?(?=\s+end(?:ed|ing)))
-    | (?P<to_date>year[\s-]to[\s-]date|YTD)
-    | (?P<closing>end\s+of(?=\s+(?:the\s+)?(?:FY|fiscal|Q[1-4]|{_YEAR}|{_ORDINAL}))|year[\s-]end)
-    )(?!\w)""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_MAY_HOLD_CLUES = re.compile(r"\d|year|quarter|qtr|half|month|week|ytd", re.IGNORECASE)
+_CLUE = lexicon.pattern("period_clue")
+_MAY_HOLD_CLUES = lexicon.pattern("period_hint")
 _MONTH_WORD = re.compile("|".join(MONTHS), re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 
@@ -164,7 +100,7 @@ def _read_date(match: re.Match[str]) -> Clues | None:
 
 def _numeric_date(text: str) -> Clues | None:
     """Slashes put the month first and dots the day, unless that gives no date."""
-    first, second, third = map(int, _DIGITS.findall(text))
+    first, second, third = map(int, _DIGITS.findall(text)[:3])
     try:
         if first > 31:
             return Clues(end=date(first, second, third))
@@ -176,11 +112,11 @@ def _numeric_date(text: str) -> Clues | None:
 
 def _read_duration(match: re.Match[str]) -> Clues | None:
     if count := match["count"]:
-        number = _number(count)
+        number = int(count if count.isdigit() else number_in_words(count))
         months = _MONTHS_OF_WEEKS.get(number) if (match["of"] or "").lower() == "week" else number
         return Clues(months=months) if months and months <= 18 else None
     if match["ordinal"]:
-        return _part_of_year(f"{match['nth'][0]}{_number(match['ordinal'])}")
+        return _part_of_year(f"{match['nth'][0]}{_ORDINALS[match['ordinal'].lower()]}")
     for group, months in (("half", 6), ("annual", 12), ("quarterly", 3)):
         if match[group]:
             return Clues(months=months)
@@ -197,7 +133,7 @@ def _read_year(match: re.Match[str]) -> Clues | None:
         return clues if part else None
     first, *later = (_full_year(int(digits)) for digits in _DIGITS.findall(text))
     if later and later[0] != first + 1:
-        return None
+        return None  # "2021-24" is a span of several years.
     return clues.joined(Clues(year=later[0] if later else first, fiscal=not match["year"]))
 
 
@@ -211,10 +147,6 @@ def _part_of_year(text: str) -> Clues | None:
     if "H" in text:
         return Clues(quarter=2 * number, implied=6) if number <= 2 else None
     return Clues(quarter=number, implied=3)
-
-
-def _number(text: str) -> int:
-    return int(text) if text.isdigit() else _NUMBERS.get(re.sub(r"[\s-]", "", text.lower()), 0)
 
 
 def _full_year(year: int) -> int:

@@ -1,13 +1,13 @@
 """Reporting periods as questions, answers and column headings name them."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
 from itertools import pairwise
 
-from finrag_core.finance.period_clues import COUNTS, MONTH_NAMES, MONTHS, Clues, day_in, find_clues
+from finrag_core import lexicon
+from finrag_core.finance.period_clues import MONTH_NAMES, MONTHS, Clues, day_in, find_clues
 
 __all__ = [
     "MONTHS",
@@ -59,7 +59,9 @@ class Period:
 
     def heading(self) -> str:
         """Words for a column, such as "Year ended June 30, 2024 (FY2024)", that `parse_period` reads back."""
-        count = COUNTS[self.months - 1].capitalize() if self.months and self.months <= 12 else self.months
+        count = (
+            lexicon.words("number_word")[self.months].capitalize() if self.months and self.months <= 12 else self.months
+        )
         duration = "Year" if self.months == 12 else f"{count} months" if self.months else ""
         if not self.end:
             return ", ".join(filter(None, (duration.replace("Year", "Full year"), self.fiscal_name())))
@@ -102,22 +104,12 @@ class _Run:
     end: int
 
 
-_JOINER = re.compile(
-    r"[\s,(-]*(?:(?:(?:which|that)\s+)?(?:end(?:ed|ing)|of|in|on|for|the|through)\s+){0,3}", re.IGNORECASE
-)
-_DATE_JOINER = re.compile(
-    r"\s*\(\s*(?:through\s)?|[\s,(]*(?:(?:which|that)\s+)?(?:end(?:ed|ing)(?:\s+on)?)\s+", re.IGNORECASE
-)
-_LIST = re.compile(r"\s*(?:,|,?\s*(?:and|or|&|vs\.?|versus))\s*", re.IGNORECASE)
-_RANGE = re.compile(r"\s*(?:[-–—]|to|through|thru|until)\s*", re.IGNORECASE)
-_PERIOD_WORDS = re.compile(
-    r"(?:\b(?:as\s+(?:of|at)|at|for|the|(?:periods?\s+)?from|fiscal|financial|(?:years?|periods?)(?=\s*\0))\s*)*\0"
-    r"(?:[\s,]*(?:\0|(?:end(?:ed|ing)|of|on|to|through)\b|[-–](?=\s*\0)))*[,:]?",
-    re.IGNORECASE,
-)
-_LEFTOVERS = re.compile(
-    r"\([\s,]*(?:through)?\s*\)|^\W*(?:fiscal(?: years?)?|years?|as (?:of|at)|at)?\W*$", re.IGNORECASE
-)
+_JOINER = lexicon.pattern("period_joiner")
+_DATE_JOINER = lexicon.pattern("year_to_its_end")
+_LIST = lexicon.pattern("period_list_joint")
+_RANGE = lexicon.pattern("period_range_joint")
+_PERIOD_WORDS = lexicon.pattern("words_around_a_period")
+_LEFTOVERS = lexicon.pattern("period_leftovers")
 
 
 def find_periods(text: str) -> Iterator[PeriodMention]:

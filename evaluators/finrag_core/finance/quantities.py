@@ -5,31 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import StrEnum
+from heapq import merge
 
-from finrag_core.finance.currencies import AFTER_DIGITS, BEFORE_DIGITS, CURRENCY_CODES, CURRENCY_SIGNS, currency_code
+from finrag_core import lexicon
+from finrag_core.finance.currencies import currency_code
+from finrag_core.finance.number_words import number_in_words
 
-__all__ = [
-    "CURRENCY_CODES",
-    "CURRENCY_SIGNS",
-    "SCALES",
-    "SCALE_NAMES",
-    "Figure",
-    "Quantity",
-    "Unit",
-    "find_figures",
-    "parse_cell",
-    "uses_decimal_comma",
-    "with_decimal_point",
-]
-
-SCALES = {
-    **dict.fromkeys(("thousand", "thousands", "k"), 3),
-    **dict.fromkeys(("lakh", "lakhs"), 5),
-    **dict.fromkeys(("million", "millions", "mln", "mil", "mio", "mn", "mm", "m"), 6),
-    **dict.fromkeys(("crore", "crores"), 7),
-    **dict.fromkeys(("billion", "billions", "bln", "bil", "bn", "b"), 9),
-    **dict.fromkeys(("trillion", "trillions", "trn", "tn"), 12),
-}
+SCALES = lexicon.meanings("scale_word")
 SCALE_NAMES = {3: "thousand", 5: "lakh", 6: "million", 7: "crore", 9: "billion", 12: "trillion"}
 
 
@@ -65,6 +47,16 @@ class Quantity:
         """What the last digit shown is worth, in whole units."""
         return Decimal(1).scaleb(int(self.number.as_tuple().exponent) + (self.scale or 0))
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether digits are all there is to it."""
+        return self.unit is Unit.AMOUNT and self.scale is None and self.currency is None
+
+    @property
+    def is_share(self) -> bool:
+        """Whether it is a percentage, or a difference between two."""
+        return self.unit in (Unit.PERCENT, Unit.POINTS, Unit.BASIS_POINTS)
+
     def shows(self, value: Decimal) -> bool:
         """Whether this is `value` rounded to the digits shown."""
         return abs(self.value - value) <= self.step / 2
@@ -92,86 +84,75 @@ class Figure:
     bracketed: bool = False
 
 
-_UNITS = {
-    Unit.POINTS: r"percentage[\ -]points?|%\ ?points?|ppts?|pp|pts",
-    Unit.BASIS_POINTS: r"basis[\ -]points?|bps?",
-    Unit.PERCENT: r"per\ ?cent|pct",
-    Unit.TIMES: r"times(?!\ [$\d(])",
+_UNIT_NAMES = {
+    Unit.POINTS: lexicon.pattern("percentage_points"),
+    Unit.BASIS_POINTS: lexicon.pattern("basis_points"),
+    Unit.PERCENT: lexicon.pattern("percent"),
 }
-_UNIT_NAMES = {unit: re.compile(pattern, re.IGNORECASE) for unit, pattern in _UNITS.items()}
-_SPACE = r"[\ \u00a0\u2009\u202f]"
-_SCALE = "|".join(sorted(SCALES, key=len, reverse=True))
-_MEASURE = rf"{_SPACE}?(?:%|€|(?i:{_SCALE})\b)"
-_DECIMALS = r"\d{1,20}"
-_POINT_DIGITS = rf"""
-    \d{{1,3}}(?:(?:,\d{{3}}){{1,6}}|(?:,\d\d){{1,4}},\d{{3}}|(?:['’]\d{{3}}){{1,6}})(?:\.{_DECIMALS})?
-  | \d{{1,20}}(?:\.{_DECIMALS})? | \.{_DECIMALS}"""
-_COMMA_DIGITS = r"[1-9]\d{0,2}(?:(?:\.\d{3}){1,6},\d{1,6}|(?:\.\d{3}){2,6})"
-# In running text "4,5" may be a list and "4 812" two numbers, unless a unit or a scale follows.
-_PROSE_DIGITS = rf"""
-    (?P<comma>{_COMMA_DIGITS}|\d{{1,3}},\d\d?(?={_MEASURE}))
-  | (?P<spaced>\d{{1,3}}(?:(?:[\u00a0\u2009\u202f]\d{{3}}){{1,6}}(?:[.,]\d{{1,6}})?
-                        |(?:\ \d{{3}}){{1,6}}(?:[.,]\d{{1,6}})?(?=\ (?i:[mb]illion|thousand))))
-  | {_POINT_DIGITS}"""
-_CELL_DIGITS = rf"""
-    (?P<comma>{_COMMA_DIGITS}|\d{{1,6}},(?:\d\d?|\d{{4}})(?![\d,])|0,\d{{3}})
-  | (?P<spaced>\d{{1,3}}(?:{_SPACE}\d{{3}}){{1,6}}(?:[.,]\d{{1,6}})?)
-  | {_POINT_DIGITS}"""
-
-
-def _figure_pattern(digits: str) -> re.Pattern[str]:
-    return re.compile(
-        rf"""(?=[-−–+(.\d$€£¥₹₩₪A-Z])(?<![\w.])(?<!\d,)
-        (?P<sign>(?<![%)])[-−–+])?(?P<open>\()?
-        (?:(?P<currency>{BEFORE_DIGITS}){_SPACE}{{0,3}}\$?)?(?P<inner>[-−–]|\()?
-        (?P<digits>{digits})(?!\d)
-        (?P<close>(?(open)\ ?\)|(?(inner)\ ?\)|(?!))))?
-        (?: {_SPACE}?(?P<unit>(?i:{"|".join(_UNITS.values())})\b|%|(?<=\d)[x×](?!\ ?[\d($]|\w))
-          | {_SPACE}?(?P<cents>¢|(?i:cents?|pence)\b)
-          | (?:(?:{_SPACE}?|-|\ ?\n(?=[a-z]{{7}}))(?P<scale>(?i:{_SCALE}))(?![\w&]))?
-            (?:{_SPACE}?(?P<named>{AFTER_DIGITS})(?!\w|\ ?\d))?
-        )
-        (?P<late_close>(?(close)(?!)|(?(open)\)|(?(inner)\)|(?!)))))?""",
-        re.VERBOSE,
-    )
-
-
-_FIGURE = _figure_pattern(_PROSE_DIGITS)
-_CELL = _figure_pattern(_CELL_DIGITS)
+_PREFIXED_SCALES = {"k": 3, "T": 3, "M": 6, "B": 9}
+_FIGURE = lexicon.pattern("figure_in_prose")
+_CELL = lexicon.pattern("figure_in_cell")
+_IN_WORDS = lexicon.pattern("number_in_words")
+_MAY_SPELL_A_NUMBER = lexicon.pattern("measure_after_a_word")
+_MEASURE = lexicon.pattern("measure")
+_SCALE_ASIDE = lexicon.pattern("scale_aside")
 _PLAIN_CELL = re.compile(r"(\$ ?)?(\()?([1-9]\d{0,2}(?:,\d{3}){0,6}(?:\.\d{1,6})?|0\.\d{1,6})(?(2)\))")
-_NIL = re.compile(rf"(?:{BEFORE_DIGITS})?\s*(?:[-–—−‒―]\s?){{1,3}}\s*%?|[Nn]il")
+_NIL = lexicon.pattern("nil_cell")
 _FOOTNOTE = re.compile(r"(?<=[\d)%])\s*(?:(?:\((?:\d|[a-z])\)|\[\w\w?\]),?|[*†‡§#¹²³⁴⁵⁶⁷⁸⁹⁽⁾]){1,4}$")
 _PADDING = re.compile(r"(?<=[$€£¥(−–+-])\s+|\s+(?=[)%])")
 _TRAILING_MINUS = re.compile(r"([\d.,]+)[-−]")
 _SWAP_MARKS = str.maketrans(".,", ",.")
-_NOT_DIGITS = re.compile(r"[^\d.]")
+_NOT_DIGITS = re.compile(r"[^\d.eE+-]")
 _DIGIT = re.compile(r"\d")
-_RANGE_JOINT = re.compile(r" ?[-–] ?| to | and ")
+RANGE_JOINT = lexicon.pattern("range_joint")
 _SURELY_COMMA = re.compile(r"\d,\d\d?(?![\d,])|\d\.\d{3}[.,]\d")
 _SURELY_POINT = re.compile(r"\d\.\d\d?(?![\d.])|\d,\d{3}[.,]\d")
 _LONGEST_CELL = 64
+_LONGEST_IN_WORDS = 80
 _LONGEST_LEAD = 20
 """More than the sign, brackets and currency that can stand before digits."""
 
 
 def find_figures(text: str, start: int = 0, end: int | None = None) -> Iterator[Figure]:
-    """Yield every number in a text, years and list numbers included. Both ends of "$4 to $5 billion" are billions."""
+    """Yield every number in a text, years and list numbers included. Both ends of "$4 to $5 billion" are billions.
+
+    A number in words counts if a scale, a unit or a currency follows it.
+    """
+    end = len(text) if end is None else end
     held: Figure | None = None
-    for figure in map(_figure, _matches(text, start, len(text) if end is None else end)):
+    for figure in merge(_in_digits(text, start, end), _in_words(text, start, end), key=lambda found: found.start):
         if held:
-            yield _range_start(held, figure) if _RANGE_JOINT.fullmatch(text, held.end, figure.start) else held
+            yield _range_start(held, figure) if RANGE_JOINT.fullmatch(text, held.end, figure.start) else held
         held = figure
     if held:
         yield held
 
 
-def _matches(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
+def _in_digits(text: str, start: int, end: int) -> Iterator[Figure]:
     """Skip from digit to digit, which is far quicker than trying the whole pattern on every letter."""
     while digit := _DIGIT.search(text, start, end):
         if not (match := _FIGURE.search(text, max(start, digit.start() - _LONGEST_LEAD), end)):
             return
-        yield match
+        yield _with_stated_scale(text, _figure(match))
         start = match.end()
+
+
+def _in_words(text: str, start: int, end: int) -> Iterator[Figure]:
+    for hint in _MAY_SPELL_A_NUMBER.finditer(text, start, end):
+        words = _IN_WORDS.search(text, max(start, hint.start() - _LONGEST_IN_WORDS), min(hint.end() + 12, end))
+        if words and (measure := _MEASURE.match(text, words.end() + 1, end)):
+            start = measure.end()
+            quantity = _measured(number_in_words(words[0]), measure, measure["named"])
+            yield Figure(quantity, text[words.start() : start], words.start(), start)
+
+
+def _with_stated_scale(text: str, figure: Figure) -> Figure:
+    """Read "$577,464 (in thousands)". In "$577,464,000 (in thousands)" the aside only describes the source."""
+    quantity = figure.quantity
+    aside = _SCALE_ASIDE.match(text, figure.end)
+    if not aside or quantity.scale is not None or quantity.unit is not Unit.AMOUNT or figure.text.endswith(",000"):
+        return figure
+    return replace(figure, quantity=replace(quantity, scale=SCALES[aside["scale"].lower()]))
 
 
 def parse_cell(text: str, decimal_comma: bool = False) -> Quantity | None:
@@ -229,14 +210,21 @@ def _quantity(match: re.Match[str], negative: bool) -> Quantity:
     if match["comma"] or (match["spaced"] and "," in digits):
         digits = digits.translate(_SWAP_MARKS)
     number = Decimal(("-" if negative else "") + _NOT_DIGITS.sub("", digits))
-    currency = match["named"] or match["currency"]
+    return _measured(number, match, match["named"] or match["currency"])
+
+
+def _measured(number: Decimal, match: re.Match[str], currency: str | None) -> Quantity:
+    """Give a number the unit, scale and currency that a match of the lexicon's `measure` holds."""
     if match["cents"]:
         return Quantity(number.scaleb(-2), 0, currency="GBP" if match["cents"].lower() == "pence" else None)
     if word := match["unit"]:
         named = (unit for unit, pattern in _UNIT_NAMES.items() if pattern.fullmatch(word))
         return Quantity(number, unit=Unit.PERCENT if word == "%" else next(named, Unit.TIMES))
-    scale = SCALES.get(match["scale"].lower()) if match["scale"] else None
-    return Quantity(number, scale, currency=currency_code(currency) if currency else None)
+    scale = SCALES.get(" ".join(match["scale"].lower().split())) if match["scale"] else None
+    if not currency:
+        return Quantity(number, scale)
+    code = currency_code(currency)
+    return Quantity(number, scale or _PREFIXED_SCALES.get(currency.removesuffix(code)), currency=code)
 
 
 def _range_start(low: Figure, high: Figure) -> Figure:

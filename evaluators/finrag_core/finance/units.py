@@ -4,68 +4,19 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from finrag_core.finance.currencies import DOLLARS
-from finrag_core.finance.quantities import SCALE_NAMES
+from finrag_core import lexicon
+from finrag_core.finance.currencies import DOLLARS, currency_code
+from finrag_core.finance.quantities import SCALE_NAMES, SCALES
 
-_CURRENCIES = {
-    "USD": r"U\.?S\.?\s?\$|(?:U\.?S\.?|United States) dollars?",
-    "AUD": r"AU?\$|\$A(?![a-z])|Australian dollars?",
-    "CAD": r"C(?:A|dn|AD)?\$|Canadian dollars?",
-    "NZD": r"NZ\$|New Zealand dollars?",
-    "HKD": r"HK\$|Hong Kong dollars?",
-    "SGD": r"S\$|Singapore dollars?",
-    "TWD": r"NT\$",
-    "BRL": r"R\$|reais",
-    "EUR": r"€|euros?(?![a-z])",
-    "GBP": r"£|pounds? sterling",
-    "JPY": r"¥|yen(?![a-z])",
-    "CHF": r"Swiss francs?",
-    "CNY": r"RMB|renminbi",
-    "INR": r"₹|rupees?|Rs\.",
-    "SEK": r"Swedish kron(?:a|or)",
-    "NOK": r"Norwegian kroner?",
-    "DKK": r"Danish kroner?",
-    "ZAR": r"South African rand",
-    "KRW": r"₩|Korean won",
-    **{code: code for code in ("PLN", "MXN", "ILS", "MYR", "IDR", "THB", "PHP", "AED", "SAR", "CZK", "HUF")},
-}
-_CODE = rf"(?-i:{'|'.join(_CURRENCIES)}|RMB)"
-_CURRENCY = re.compile(
-    "(?<![a-z])(?:"
-    + "|".join(f"(?P<{code}>{names}|(?-i:[MTk]?{code}(?![A-Z])))" for code, names in _CURRENCIES.items())
-    + r"|(?P<dollar>\$|dollars?))(?!\s?(?!000)\.?\d)",
-    re.IGNORECASE,
-)
-_WORD = r"thousands?|millions?|billions?|trillions?"
-_MONEY = rf"(?:[$€£¥₹]|{_CODE}|euros?)"
-_SCALE = re.compile(
-    rf"""\bin\s+(?:{_MONEY}\s?|[A-Z]{{1,2}}\$\s?)?(?P<after_in>{_WORD}|000['’]?s?)(?!\w)
-    | {_MONEY}\s?(?:in\s|['’](?=[a-z]))?\(?
-        (?P<after_money>{_WORD}|['’‘`]?\s?000(?:,000)?['’]?s?|mill?|mio|mn|mm|bn|[mkb])(?![\w-]|,\d)
-    | (?:^|(?<=[(,;]))\s*(?:(?:dollars|amounts|shares)\s)?(?P<alone>{_WORD})(?=\s*(?:$|[),;]|except|{_MONEY}|of\s))
-    | \b(?P<plural>thousands|millions|billions)(?=\s*(?:$|\))|,?\sexcept|\sof\s(?:\S+\s){{0,2}}(?:dollars|euros|yen))
-    | (?<![\d,.])(?P<zeros>['’‘`]000s?|000['’]?s|(?<=\()000(?=\)|\somitted))(?!\w)
-    | \b(?P<prefix>(?-i:[MTk]))(?={_CODE}\b|[€$])
-    | nearest\s(?P<nearest>{_WORD})""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_UNSCALED = re.compile(
-    r"\bnot scaled\b|\bin (?:whole |actual )?(?:dollars|units|ones)\s*(?:\)|$)|\(actuals?\)", re.IGNORECASE
-)
-_MAY_STATE_UNITS = re.compile(
-    r"[$€£¥₹₩]|llion|thousand|000|dollar|euro|yen|sterling|scaled|units|actual|(?-i:[A-Z]{3})|franc|kron|rupee",
-    re.IGNORECASE,
-)
-_PER_SHARE = re.compile(r"per[\s-]+(?:\w+\s)?(?:share|unit)s?", re.IGNORECASE)
-_SHARES = re.compile(r"\b(?:shares?|stock units|RSUs|options)\b", re.IGNORECASE)
-_MONEY_WORDS = re.compile(r"dollars|amounts|[$€£¥]|income", re.IGNORECASE)
-_EXCEPT = re.compile(r"\bexcept|\bexcluding|\bother than", re.IGNORECASE)
-_FILLER = re.compile(
-    r"\b(?:in|of|and|all|are|as|for|the|except|per|shares?|amounts?|data|dollars?|figures|values?|par|number|which"
-    r"|reflected|expressed|stated|presented|unaudited|audited|unless|otherwise|noted|indicated|where|information"
-    r"|percentages?|ratios?|common|stock|tabular|omitted|continued)\b|[\W\d_]",
-    re.IGNORECASE,
-)
+_CURRENCY = lexicon.pattern("stated_currency")
+_SCALE = lexicon.pattern("stated_scale")
+_UNSCALED = lexicon.pattern("unscaled")
+_MAY_STATE_UNITS = lexicon.pattern("units_hint")
+_PER_SHARE = lexicon.pattern("per_share")
+_SHARES = lexicon.pattern("share_noun")
+_MONEY_WORDS = lexicon.pattern("money_noun")
+_EXCEPT = lexicon.pattern("exception")
+_FILLER = lexicon.pattern("caption_filler")
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,7 +99,7 @@ def _power(word: str) -> int:
     word = word.lower().strip("'’‘` ")
     if word.startswith("000"):
         return 6 if word.startswith("000,000") else 3
-    return 12 if word.startswith("tr") else {"t": 3, "k": 3, "m": 6, "b": 9}[word[0]]
+    return int(SCALES.get(word, 3))  # The T of TEUR is for thousand.
 
 
 def _is_idiom(text: str, match: re.Match[str]) -> bool:
@@ -158,5 +109,5 @@ def _is_idiom(text: str, match: re.Match[str]) -> bool:
 
 
 def _currency(text: str) -> str | None:
-    named = [match.lastgroup for match in _CURRENCY.finditer(text)]
-    return next((code for code in named if code != "dollar"), "$" if named else None)
+    named = [match["sign"] or match["code"] or match["name"].lower() for match in _CURRENCY.finditer(text)]
+    return next((currency_code(name) for name in named if name not in ("$", "dollar")), "$" if named else None)

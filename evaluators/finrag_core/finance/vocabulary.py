@@ -9,13 +9,13 @@ from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import Any
 
+from finrag_core import lexicon
 from finrag_core.finance.formulas import Expression, operands, parse_formula
 
 _WORD = re.compile(r"[a-z]+(?:[&'’][a-z]+)*|\d+|%", re.IGNORECASE)
 _FILLERS = frozenset(("a", "an", "and", "the", "of", "its", "their", "our"))
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-# "Receivables, net of allowances of $95 and $103" names the same item as "Receivables, net".
-_TAIL = re.compile(r"(?i)(?<=\bnet)\s+of\b.*|[,;–—-]?\s*\bless\s+(?:allowance|accumulated|reserve).*")
+_TAIL = lexicon.pattern("label_tail")
 
 
 class Statement(StrEnum):

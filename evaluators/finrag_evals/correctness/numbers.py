@@ -15,7 +15,6 @@ from finrag_evals.correctness.stances import denies
 from finrag_evals.prose import CONCLUDING, amounts, asked, echo
 
 _ASKED_SCALE = re.compile(r"(?i)\b(?:in|USD|EUR|GBP|\$) ?(?:of )?(thousand|million|billion)s?\b")
-_SCALE_AFTER = re.compile(r"(?i),? \(?in (?:USD )?(thousand|million|billion)s")
 _ASKS_CHANGE = re.compile(r"(?i)\bby (?:how|what)\b")
 _TWO_DECIMALS = re.compile(r"(?i)\b(?:two|2) decimal")
 _LOSS = re.compile(r"(?i)\b(?:an?|net) loss of $|\bnegative $")
@@ -181,18 +180,12 @@ def is_zero(text: str) -> bool:
 
 
 def _own(statement: str, question: str) -> list[Figure]:
-    return [_scaled(figure, statement) for figure in amounts(statement) if figure.quantity not in _given(question)]
+    return [figure for figure in amounts(statement) if figure.quantity not in _given(question)]
 
 
 @lru_cache(maxsize=16)
 def _given(question: str) -> frozenset[Quantity]:
     return frozenset(figure.quantity for figure in amounts(question) if figure.quantity.number)
-
-
-def _scaled(figure: Figure, statement: str) -> Figure:
-    """Read "$302,578 (in thousands)" as one figure."""
-    scale = not figure.quantity.scale and _SCALE_AFTER.match(statement, figure.end)
-    return replace(figure, quantity=replace(figure.quantity, scale=SCALES[scale[1].lower()])) if scale else figure
 
 
 def _results(statement: str, question: str, like: Quantity | None) -> Iterator[Figure]:

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from finrag_core.finance.periods import PeriodMention
-from finrag_core.finance.quantities import SCALES, Figure, Quantity, Unit, find_figures
+from finrag_core.finance.quantities import Figure, Quantity, Unit, find_figures
 from finrag_evals.figures.terms import terms_of
 
 _REFERENCE = re.compile(
@@ -23,9 +22,6 @@ _WORD_FOLLOWS = re.compile(r" [A-Za-z]")
 _NAME_GOES_ON = re.compile(r"[A-Za-z]|-[A-Za-z]|\([a-z]\)|:\d\d| (?:Day|Year)\b")
 _DURATION = re.compile(r"(?i)[ -](?:fiscal |business |calendar )?(?:days?|weeks?|months?|quarters?|years?|decimals?)\b")
 _LIST_MARK = re.compile(r"[ \t#>-]*\(?\d{1,2}(?:\.\d)?[.):]\)?(?:\s|$)")
-_SCALE_ASIDE = re.compile(
-    r" \((?:all )?(?:amounts |figures |USD )?(?:in )?(?:USD |\$ ?)?(thousands|millions|billions)\b"
-)
 _YEARS = range(1900, 2100)
 
 
@@ -43,7 +39,7 @@ def figures_in(text: str, start: int, end: int, periods: Sequence[PeriodMention]
     dated = {offset for mention in periods for offset in range(mention.start, mention.end)}
     for figure in find_figures(text, start, end):
         if dated.isdisjoint(range(figure.start, figure.end)) and not _is_a_name(text, figure):
-            yield _with_stated_scale(text, figure)
+            yield figure
 
 
 def _is_a_name(text: str, figure: Figure) -> bool:
@@ -67,12 +63,3 @@ def _ends_a_proper_name(text: str, figure: Figure, before: str) -> bool:
     if not name or not terms_of(name["word"]) or name["word"].endswith("ed"):
         return False
     return bool(_WORD_FOLLOWS.match(text, figure.end) or (name["within"] and _CLAUSE_ENDS.match(text, figure.end)))
-
-
-def _with_stated_scale(text: str, figure: Figure) -> Figure:
-    """Read "$577,464 (in thousands)". In "$577,464,000 (in thousands)" the aside only describes the source."""
-    quantity = figure.quantity
-    aside = _SCALE_ASIDE.match(text, figure.end)
-    if not aside or quantity.scale is not None or quantity.unit is not Unit.AMOUNT or figure.text.endswith(",000"):
-        return figure
-    return replace(figure, quantity=replace(quantity, scale=SCALES[aside[1]]))

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from finrag.engine.text import question_sentences
-from finrag_core.finance.period_clues import COUNTS
-from finrag_core.finance.quantities import CURRENCY_CODES, SCALES
+from finrag_core.finance.currencies import CURRENCY_CODES
+from finrag_core.finance.number_words import NUMBER_WORDS
+from finrag_core.finance.quantities import SCALES
 from finrag_core.finance.vocabulary import vocabulary
 
-_COUNTS = ("zero", *COUNTS)
+_COUNTS = tuple(NUMBER_WORDS)
 COUNT = rf"(?:\d{{1,2}}|{'|'.join(_COUNTS)})"
 CLOSING = r"(?:ending|closing|(?:year|period)[\s-]end|end[\s-]of[\s-](?:year|period))"
 AUXILIARY = r"(?:did|does|do|is|was|were|are|has|have|had)"

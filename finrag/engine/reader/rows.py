@@ -8,8 +8,9 @@ from functools import lru_cache
 from finrag.engine.questions import Term, telling_words, term_of
 from finrag.engine.questions.terms import distinct_label
 from finrag.engine.reader.neighbours import Entry, adds_up, is_of_other_books, is_total, rank_of, splits_a_row
+from finrag_core.finance.currencies import CURRENCY_CODES
 from finrag_core.finance.periods import without_periods
-from finrag_core.finance.quantities import CURRENCY_CODES, SCALES, Unit
+from finrag_core.finance.quantities import SCALES, Unit
 from finrag_core.finance.vocabulary import Item, Measure, Statement, plain_label, vocabulary
 from finrag_core.tables.model import Cell, Table
 from finrag_core.tables.passages import read_tables

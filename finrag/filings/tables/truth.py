@@ -89,8 +89,8 @@ def _quantity(record: Record, decimal_comma: bool) -> Quantity:
     text = record.text("value").strip()
     if isinstance(record.fields["value"], int | float):
         return Quantity(Decimal(text))
-    if not (quantity := parse_cell(text, decimal_comma)):
-        rounded = "; spreadsheets round such numbers, so format the column as Number" if "e+" in text.lower() else ""
+    rounded = "; spreadsheets round such numbers, so format the column as Number" if "e+" in text.lower() else ""
+    if rounded or not (quantity := parse_cell(text, decimal_comma)):
         raise record.error(f"{text!r} is not a figure{rounded}", "value")
     return quantity
 

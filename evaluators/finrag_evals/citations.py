@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+from finrag_core.text.markup import strip_markup
+from finrag_core.text.sentences import sentence_spans
 from finrag_evals.annotation import Annotation
 from finrag_evals.claims import Claim, claims_of, is_fault, sources_of
 from finrag_evals.episode import Citation, Episode, Passage
@@ -22,7 +24,6 @@ _MARK = re.compile(
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?\]])\s+(?=[A-Z])|\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,8 +88,10 @@ def _figure_fault(episode: Episode, claim: Claim, cited: Sequence[_Cited]) -> st
     if is_fault(claim) and claim["verdict"] != "wrong_math":
         return f"No citation bears out {claim['text']}: {claim['explanation']}"
     if claim["verdict"] == "verified":
-        stop = _SENTENCE_END.search(episode.answer, claim["end"])
-        within = range(claim["end"], stop.start() if stop else len(episode.answer))
+        within = range(
+            claim["end"],
+            next((start for start in _sentence_starts(episode) if start > claim["end"]), len(episode.answer)),
+        )
         cited = [one for one in cited if one.at is not None and one.at in within] or cited
     positions = frozenset(position for one in cited for position in one.positions)
     elsewhere = next((source for source in sources_of(claim) if source["passage"] not in positions), None)
@@ -97,6 +100,13 @@ def _figure_fault(episode: Episode, claim: Claim, cited: Sequence[_Cited]) -> st
     origin = episode.passages[elsewhere["passage"]]
     where = place(document_of(origin), page_of(origin)) or f"passage {elsewhere['passage'] + 1}"
     return f"{elsewhere['text']} is in {where}, but the answer cites {cited[0].name}."
+
+
+@once_per_episode
+def _sentence_starts(episode: Episode) -> list[int]:
+    """A citation that follows a full stop belongs to the sentence before it."""
+    plain = strip_markup(episode.answer)
+    return [plain.origins[start] for start, _ in sentence_spans(plain.text)]
 
 
 @once_per_episode

@@ -7,7 +7,8 @@ from functools import lru_cache
 from finrag_core.finance.periods import find_periods
 from finrag_core.finance.quantities import Figure
 from finrag_core.finance.vocabulary import stem
-from finrag_evals.figures.markup import strip_markup
+from finrag_core.text.markup import strip_markup
+from finrag_core.text.sentences import split_sentences
 from finrag_evals.figures.numbers import figures_in
 
 
@@ -29,14 +30,6 @@ _EMPTY_WORDS = word_set(
 _WORD = re.compile(r"(?<![\w$€£.,])\d[A-Z]\b|[^\W\d_]+(?:&[^\W\d_]+)*")
 _ENDING = re.compile(r"(?<=\w{3})(?:ment|ally|ing|ion|ed|ly|al|e|y)$")
 _ROOT_LETTERS = 7
-_BREAK = re.compile(
-    r"""(?=\n|(?<=[.!?"”)*])\ )(?:
-        (?<!\b[A-Z]\.)(?<!\bInc\.)(?<!\bCo\.)(?<!\bCorp\.)(?<!\bLtd\.)(?<!\bvs\.)(?<!\bAdj\.)(?<!\bp\.)(?<!\bapprox\.)
-        (?<!\b[MD][rs]\.)(?<!\bMrs\.)
-        (?:(?<=[.!?])|(?<=[.!?]["”)*]))\ +(?:(?=[A-Z"“(*])|(?<=[a-z]{4}\.\ )(?=[\d$]))
-      | \n(?!\s{0,40}[=≈])(?:(?<!\ \n)|(?![a-z])))""",
-    re.VERBOSE,
-)
 _DIGIT = re.compile(r"\d")
 _NO_AMOUNT = re.compile(r" (?:year|decimals?)\b|(?<=-K)")
 _LIST_MARK = re.compile(r"^(?:[-*•#>]+|\d\d?[.)])\s+")
@@ -64,7 +57,7 @@ def sentences(text: str) -> tuple[str, ...]:
     text = strip_markup(text).text.replace("’", "'")
     if ":\n-" in text and len(_TIGHT_BULLET.findall(text)) > 1:
         text = _TIGHT_BULLET.sub("- ", text)
-    parts = (_LIST_MARK.sub("", " ".join(part.split())) for part in _BREAK.split(text))
+    parts = (_LIST_MARK.sub("", " ".join(part.split())) for part in split_sentences(text))
     return tuple(filter(None, parts))
 
 

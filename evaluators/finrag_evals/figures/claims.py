@@ -10,20 +10,20 @@ from dataclasses import dataclass
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Figure, Quantity
 from finrag_core.finance.units import read_units
+from finrag_core.text.markup import PlainText, strip_markup
+from finrag_core.text.sentences import sentence_spans
 from finrag_evals.figures.equations import Equation, find_equations
 from finrag_evals.figures.incidental import is_incidental, is_supplied
 from finrag_evals.figures.issuers import Issuer, issuers_in
 from finrag_evals.figures.limits import MAX_CLAIMS, require_within
-from finrag_evals.figures.markup import PlainText, strip_markup
 from finrag_evals.figures.numbers import figures_in
 from finrag_evals.figures.operations import Kind, kinds_named
-from finrag_evals.figures.phrases import SENTENCE_END, Phrase, blank_periods, periods_in, read_phrases, split_sentences
+from finrag_evals.figures.phrases import Phrase, blank_periods, periods_in, read_phrases
 from finrag_evals.figures.terms import Subject, subject_of, terms_of
 from finrag_evals.figures.topics import Topic, read_heading, read_question, subject_without
 
 HEADING_WORDS = 6
 
-_SEPARATOR = re.compile(rf"\n|{SENTENCE_END}")
 # Many lines hold no period, and finding none is the dearest part of reading them.
 _DATED_LINES = re.compile(r"(?m)^(?=.*?(?:\d|[Qq]uarter|[Mm]onth|[Ww]eek|[Hh]alf|[Yy]ear|YTD)).*")
 _BULLET = re.compile(r"\s*(?:[-*•]|\d\d?[.)])\s")
@@ -115,7 +115,7 @@ class _Reader:
         text = self._plain.text
         figures, mentions = list(figures_in(text, 0, len(text), self._periods))[::-1], self._periods[::-1]
         require_within(MAX_CLAIMS, len(figures), "figures")
-        for start, end in split_sentences(self.blanked, _SEPARATOR):
+        for start, end in sentence_spans(self.blanked):
             own, periods = [], []
             while figures and figures[-1].start < end:
                 own.append(figures.pop())

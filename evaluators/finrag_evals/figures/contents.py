@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from finrag_core.finance.quantities import SCALES, Figure, Quantity, find_figures, with_decimal_point
 from finrag_core.tables.model import Cell
 from finrag_core.tables.passages import PlacedTable, find_tables
+from finrag_core.text.sentences import sentence_spans
 
 LONG_PASSAGE = 20_000
 LONGEST_GAP = 3_000
@@ -75,6 +76,10 @@ class Contents:
                 parts += self._text[position:start], "#" * (end - start)
                 position = end
         return list(find_figures("".join(parts) + self._text[position:]))
+
+    @cached_property
+    def sentences(self) -> list[tuple[int, int]]:
+        return list(sentence_spans(self._text, wrapped=True))
 
     @cached_property
     def stated_scales(self) -> set[int]:

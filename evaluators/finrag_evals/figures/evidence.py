@@ -1,10 +1,12 @@
 """The figures that passages hold, in tables and in prose, indexed by their digits."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
+from math import inf
 
 from finrag_core.finance.periods import Period, parse_period, without_periods
 from finrag_core.finance.quantities import Figure, Quantity
@@ -14,13 +16,12 @@ from finrag_evals.figures.contents import Contents, contents_of
 from finrag_evals.figures.findings import Source
 from finrag_evals.figures.issuers import Issuer, issuer_of
 from finrag_evals.figures.numbers import figures_in, is_bare
-from finrag_evals.figures.phrases import LONGEST_PHRASE, SENTENCE_END, Phrase, periods_in, read_phrases
+from finrag_evals.figures.phrases import LONGEST_PHRASE, Phrase, periods_in, read_phrases
 from finrag_evals.figures.terms import TOTAL, terms_of, weight
 from finrag_evals.figures.timing import change_periods
 
 MOST_ECHOES = 100
 
-_SENTENCE_END = re.compile(rf"\n\s*\n|\n(?=[•●▪|])|{SENTENCE_END}")
 _DATED = re.compile(r"(?i)\d|quarter")
 _ASIDE = re.compile(r"\([^()]*\)|,? (?:net of|less) (?:allowance|accumulated|reserve).*|[$€£]\s?\d.*")
 _FOOTNOTE = re.compile(r"\(\w\)|(?<=[a-z)])\d(?:,\d)*$")
@@ -130,11 +131,9 @@ class ProseFact:
 
     @cached_property
     def bounds(self) -> tuple[int, int]:
-        text, figure = self.origin.passage.text, self.figure
-        first, last = max(figure.start - 2 * LONGEST_PHRASE, 0), figure.end + LONGEST_PHRASE
-        start = max((found.end() for found in _SENTENCE_END.finditer(text, first, figure.start + 1)), default=first)
-        end = _SENTENCE_END.search(text, figure.end, last)
-        return min(start, figure.start), end.start() if end else min(last, len(text))
+        spans, figure = self.origin.contents.sentences, self.figure
+        start, end = spans[bisect_right(spans, (figure.start, inf)) - 1]
+        return max(start, figure.start - 2 * LONGEST_PHRASE), min(max(end, figure.end), figure.end + LONGEST_PHRASE)
 
     @property
     def terms(self) -> frozenset[str]:

@@ -12,10 +12,6 @@ from finrag_evals.figures.operations import FALLING, RISING
 LONGEST_PHRASE = 300
 PERIOD_MARK = "\0"
 
-_ABBREVIATIONS = ("Inc", "Corp", "Co", "Ltd", "vs", "No", "p", "pp", "approx", "e.g", "i.e", "U.S", "Mr", "Ms", "St")
-_NOT_ABBREVIATED = "".join(rf"(?<!\b{re.escape(word)})" for word in _ABBREVIATIONS)
-SENTENCE_END = rf"(?=[.!?]){_NOT_ABBREVIATED}(?<![.!?])[.!?]++\s++(?![a-z])"
-
 _BOUNDARY = re.compile(
     r"""[,;)=≈] | \((?!\0+\)) | \s[-–—/+×*]\s
     | \b(?:and|but|while|whereas|which|with|versus|vs|compared|against|to|than|over|up|down|or|due|driven
@@ -80,14 +76,6 @@ class Phrase:
             if found := {1 if match["up"] else -1 for match in _DIRECTION.finditer(words)}:
                 return sum(found)
         return 0
-
-
-def split_sentences(text: str, separator: re.Pattern[str]) -> Iterator[tuple[int, int]]:
-    position = 0
-    for match in separator.finditer(text):
-        yield position, match.start()
-        position = match.end()
-    yield position, len(text)
 
 
 def periods_in(text: str, start: int, end: int) -> list[PeriodMention]:

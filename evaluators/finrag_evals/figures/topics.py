@@ -8,13 +8,13 @@ from functools import lru_cache
 from finrag_core.finance.periods import Period, named_years
 from finrag_core.finance.quantities import Quantity
 from finrag_core.finance.vocabulary import Vocabulary, vocabulary
+from finrag_core.text.sentences import split_sentences
 from finrag_evals.figures.issuers import Issuer, find_issuers, issuers_in, without_owners
 from finrag_evals.figures.numbers import figures_in
 from finrag_evals.figures.operations import Kind, kinds_named
-from finrag_evals.figures.phrases import SENTENCE_END, blank_periods, periods_in, split_sentences
+from finrag_evals.figures.phrases import blank_periods, periods_in
 from finrag_evals.figures.terms import Subject, subject_of
 
-_SEPARATOR = re.compile(rf"\n|(?<=\?)\s|{SENTENCE_END}")
 _INSTRUCTION = re.compile(
     r"""\s*(?:answer|respond|round|address|approach|base|calculate\ what|compute\ or|please|give|provide
              |you\ are|use|defin)""",
@@ -52,7 +52,7 @@ def read_question(question: str, issuers: Sequence[Issuer]) -> Topic:
 def _question(question: str, issuers: tuple[Issuer, ...], _: Vocabulary) -> Topic:
     periods = periods_in(question, 0, len(question))
     blanked = blank_periods(question, 0, len(question), periods)
-    sentences = [blanked[start:end] for start, end in split_sentences(blanked, _SEPARATOR)]
+    sentences = split_sentences(blanked)
     core = " ".join([text for text in sentences if "?" in text or not _INSTRUCTION.match(text)] or sentences)
     return Topic(
         text=question,

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from finrag.engine.text import question_sentences
 from finrag_core.finance.currencies import CURRENCY_CODES
 from finrag_core.finance.number_words import NUMBER_WORDS
 from finrag_core.finance.quantities import SCALES
 from finrag_core.finance.vocabulary import vocabulary
+from finrag_core.text.sentences import split_sentences
 
 _COUNTS = tuple(NUMBER_WORDS)
 COUNT = rf"(?:\d{{1,2}}|{'|'.join(_COUNTS)})"
@@ -84,7 +84,7 @@ def count_of(text: str) -> int:
 
 def asking_clause(text: str) -> str:
     """The part that asks, from its question word on: role play and instructions around it are left out."""
-    sentences = question_sentences(text) or [""]
+    sentences = split_sentences(text) or [""]
     every = [sentence for sentence in sentences if not _definition(sentence)] or sentences
     conditions = [sentence for sentence in every[1:] if _CONDITION.match(sentence) and not skips_missing(text)]
     return " ".join([_question_in(every), *conditions])
@@ -108,7 +108,7 @@ def _question_in(every: Sequence[str]) -> str:
 
 def definitions(text: str) -> Iterator[tuple[str, str]]:
     """Yield the name and formula of each sentence such as "ROA is defined as: ...". "It" has no name."""
-    for sentence in question_sentences(text):
+    for sentence in split_sentences(text):
         if match := _definition(sentence):
             yield "" if _PRONOUN.fullmatch(match["name"]) else match["name"], match["formula"].rstrip(".")
         for match in _BRACKETED_FORMULA.finditer(sentence):

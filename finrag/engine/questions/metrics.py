@@ -9,7 +9,6 @@ from finrag.engine.questions.clauses import CLOSING, without_instructions
 from finrag.engine.questions.phrases import SHARE_OF
 from finrag.engine.questions.request import Metric
 from finrag.engine.questions.terms import term_of
-from finrag.engine.text import cut_out
 from finrag_core.finance.formulas import (
     Expression,
     Operand,
@@ -22,6 +21,7 @@ from finrag_core.finance.formulas import (
 )
 from finrag_core.finance.periods import find_periods
 from finrag_core.finance.vocabulary import Item, Measure, vocabulary
+from finrag_core.text.places import cut_out
 
 _SHARE = re.compile(rf"(?i)\s(?:as\s+)?(?:an?\s+)?{SHARE_OF}\s")
 _MARGIN = re.compile(r"(?i)^(.+?)\s*%?\s*\bmargins?$")

@@ -16,10 +16,10 @@ from finrag.engine.questions.phrases import ISSUER, SHARE_OF, mask_items, metric
 from finrag.engine.questions.request import Goal, Kind, Metric, Request
 from finrag.engine.questions.terms import EMPLOYEES, term_of
 from finrag.engine.routing import IssuerMention
-from finrag.engine.text import cut_out
 from finrag_core.finance.periods import Period, PeriodMention, find_periods, named_years
 from finrag_core.finance.quantities import Quantity, Unit, find_figures
 from finrag_core.finance.vocabulary import vocabulary
+from finrag_core.text.places import cut_out
 
 _FOLLOW_UP = re.compile(
     rf"(?i),?\s+and\s+(?=(?:by\s+)?(?:what|how)\b|as\s+an?\s|its\s+(?:change|growth|share|perc|y)"

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from finrag.engine.questions.clauses import AUXILIARY
-from finrag.engine.text import cut_out
 from finrag_core.finance.vocabulary import stem, vocabulary
+from finrag_core.text.places import cut_out
 
 ISSUER = "Issuer"
 """Stands where a clause names an issuer."""

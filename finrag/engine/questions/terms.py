@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from finrag.engine.text import cut_out
 from finrag_core.finance.vocabulary import Item, Measure, Statement, plain_label, vocabulary, words
+from finrag_core.text.places import cut_out
 
 # Words that leave a figure's meaning as it is. Every other word must be found beside the figure,
 # so that "adjusted EBITDA" or "revenue in Japan" is never answered with the plain total.

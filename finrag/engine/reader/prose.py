@@ -7,10 +7,11 @@ from dataclasses import replace
 from finrag.engine import timing
 from finrag.engine.questions import Term, telling_words
 from finrag.engine.reader.facts import Fact
-from finrag.engine.text import blank, cut_out, passage_sentences
+from finrag.engine.reader.quotes import passage_sentences
 from finrag_core.finance.periods import Period, PeriodMention, find_periods
 from finrag_core.finance.quantities import Figure, Quantity, Unit, find_figures
 from finrag_core.finance.vocabulary import Measure, vocabulary
+from finrag_core.text.places import blank, cut_out
 from finrag_evals import Passage
 
 _ABOUT = r"(?:(?:approximately|about|around|nearly|roughly|over|more\s+than|a\s+record|a\s+total\s+of)\s+)?"

@@ -4,16 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import log
 
 from finrag.engine.drafts import Draft, cite
 from finrag.engine.questions import Request, telling_words
 from finrag.engine.questions.goals import mark_directions
 from finrag.engine.reader.facts import MissingError
-from finrag.engine.text import cut_out, passage_sentences
 from finrag_core.finance.periods import named_years
 from finrag_core.finance.quantities import find_figures
 from finrag_core.finance.vocabulary import vocabulary, words
+from finrag_core.text.places import cut_out
+from finrag_core.text.sentences import split_sentences
 from finrag_evals import Passage
 
 MOST_QUOTES = 3
@@ -43,6 +45,13 @@ class Quote:
 
     def __str__(self) -> str:
         return f'"{self.sentence}" {cite(self.passage)}'
+
+
+@lru_cache(maxsize=512)
+def passage_sentences(text: str) -> tuple[str, ...]:
+    """The running text, without bullets or table rows."""
+    pieces = (piece.strip(" •·▪") for piece in split_sentences(text))
+    return tuple(piece for piece in pieces if piece and not piece.startswith("|"))
 
 
 def quotes_in(passages: Iterable[Passage]) -> list[Quote]:

@@ -11,11 +11,11 @@ from finrag.engine.routing.strangers import find_strangers, side_by_side
 from finrag.engine.routing.subject import take_periods, vantage, without_instructions, without_sources
 from finrag.engine.routing.usage import Usage
 from finrag.engine.routing.words import read_words
-from finrag.engine.text import blank
 from finrag.index import FilingIndex, IndexedFiling
 from finrag.index.catalog import Catalog
 from finrag.settings import Settings
 from finrag_core.finance.periods import Period
+from finrag_core.text.places import blank
 
 MOST_ISSUERS_UNASKED = 3
 """With no issuer named, statements are returned whole only if the collection has no more issuers than this."""

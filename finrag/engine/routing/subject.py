@@ -3,8 +3,9 @@
 import re
 from dataclasses import replace
 
-from finrag.engine.text import blank, question_sentences
 from finrag_core.finance.periods import Period, find_periods
+from finrag_core.text.places import blank
+from finrag_core.text.sentences import split_sentences
 
 _INSTRUCTION = re.compile(
     r"""(?ix)(?:please\s+)?(?:
@@ -29,7 +30,7 @@ _NAME_BEFORE_YEAR = re.compile(r"(?i)\b(?:due(?:\s+in)?|act\s+of|series|founded\
 
 def without_instructions(question: str) -> str:
     """Leave out sentences such as "If data is not available, return N/A."."""
-    kept = [sentence for sentence in question_sentences(question) if not _INSTRUCTION.match(sentence)]
+    kept = [sentence for sentence in split_sentences(question) if not _INSTRUCTION.match(sentence)]
     if any(sentence.endswith("?") for sentence in kept):
         kept = [sentence for sentence in kept if not _NAMES_THE_FORM.match(sentence)]
     return " ".join(kept) or question

@@ -4,19 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from finrag_core import lexicon
+
 _COMMANDS = {"times": "×", "cdot": "×", "div": "/", "approx": "≈", "%": "%", "$": "$", "&": "&", "\\": "\n"}
-_MARKUP = re.compile(
-    r"""(?=[\\*_`{}\[(【$h<&~])(?:
-      (?P<citation>\[[^\[\]\n]{0,200}?(?:\bpp?\.|\b[Pp]ages?\ |\.(?:pdf|htm|txt)|(?i:source|doc))[^\[\]\n]{0,80}\]
-                   | \[\^?\d\d?(?:,\ ?\d\d?){0,9}\] | 【[^】\n]{0,80}】 | https?://\S+ | (?<=\])\([^()\s]{1,300}\))
-    | \\(?:text\w{0,2}|math\w\w|boxed|operatorname)\{(?P<text>[^{}]{0,200})\}
-    | \{(?P<mark>[,.])\}
-    | (?P<over>\}\ ?\{)
-    | \\(?P<command>[a-zA-Z]{1,20}|[%$&\\\[\](),;!\ ])
-    | \*\*|__|`|\$\$|</?[a-z]{1,6}>|&(?==)|(?<![\w)%\ ])\*(?=[\w$])|(?<=[\w%])\*(?![\w\ $(])
-    )""",
-    re.VERBOSE,
-)
+_MARKUP = lexicon.pattern("markup")
 _SPACES = re.compile(r"(?<=\S)[ \t]{2,}")
 _ESCAPE = re.compile(r"\\(?=[$%&])")
 

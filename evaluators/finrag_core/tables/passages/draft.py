@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from finrag_core.tables.model import RawRow
 
+Span = tuple[int, int]
+
 
 @dataclass(frozen=True, slots=True)
 class Draft:
@@ -13,5 +15,7 @@ class Draft:
     end: int
     headings: tuple[str, ...]
     rows: tuple[RawRow, ...]
+    places: tuple[tuple[Span, ...], ...]
+    """Where each value of each row stands in the passage."""
     notes: tuple[str, ...] = ()
     stub: str = ""

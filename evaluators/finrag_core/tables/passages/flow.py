@@ -19,6 +19,7 @@ _OPEN_ENDED = re.compile(r"(?i)(?:,|\b(?:and|of|to|for|in|on|by|from|the|before|
 _SENTENCE = re.compile(r"[a-z]{3}\.$")
 _ENDS_A_TABLE = re.compile(r"\.$|\bfollow")
 _LEVEL = re.compile(r"Level [123]")
+_BLANK = Value("", 0, 0, 0)
 _MARK = re.compile(r"\(\d\)|\d\d?(?:\.\d)?")
 
 
@@ -108,14 +109,15 @@ def _draft(block: _Block, width: int) -> Draft:
     _fill_blanks(block.rows, width)
     levels = [column for column, heading in enumerate(headings) if not is_change(heading)]
     rows = [raw for row in block.rows for raw in _raw_rows(row, width, edges, levels)]
-    widest = max(len(row.values) for row in rows)
-    padded = (RawRow(row.label, row.values + ("",) * (widest - len(row.values)), row.indent) for row in rows)
+    widest = max(len(values) for _, values, _ in rows)
+    rows = [(label, [*values, *[_BLANK] * (widest - len(values))], indent) for label, values, indent in rows]
     first = block.header or block.rows[0].above
     return Draft(
         first[0].start if first else block.rows[0].values[0].start,
         block.rows[-1].values[-1].end,
         (*headings, *[""] * (widest - width)),
-        tuple(padded),
+        tuple(RawRow(label, tuple(value.text for value in values), indent) for label, values, indent in rows),
+        tuple(tuple((value.start, value.end) for value in values) for _, values, _ in rows),
         tuple(line.label for line in block.header),
     )
 
@@ -139,29 +141,35 @@ def _column_edges(rows: Sequence[_Row], width: int) -> list[int]:
     return [edges[0] for edges in columns] if all(max(edges) - min(edges) <= 3 for edges in columns) else []
 
 
-def _raw_rows(row: _Row, width: int, edges: Sequence[int], levels: Sequence[int]) -> Iterator[RawRow]:
+def _raw_rows(
+    row: _Row, width: int, edges: Sequence[int], levels: Sequence[int]
+) -> Iterator[tuple[str, list[Value], int]]:
     """The section headings above a row, then the row, then any row without a label that ran on from it."""
     *sections, (label, indent) = _labels(row.above) or [("", 0)]
     for section, section_indent in sections:
-        yield RawRow(section, (), section_indent)
-    texts = [value.text for value in row.values]
-    if len(texts) == width + 1 and _MARK.fullmatch(texts[0]) and (row.one_line or not _MARK.fullmatch(texts[-1])):
-        label, texts = f"{label} {texts[0]}" if row.one_line else label, texts[1:]
+        yield section, [], section_indent
+    texts = row.values
+    if (
+        len(texts) == width + 1
+        and _MARK.fullmatch(texts[0].text)
+        and (row.one_line or not _MARK.fullmatch(texts[-1].text))
+    ):
+        label, texts = f"{label} {texts[0].text}" if row.one_line else label, texts[1:]
     if len(texts) < width and edges and row.one_line:
-        columns = {min(range(width), key=lambda at: abs(edges[at] - value.edge)): value.text for value in row.values}
+        columns = {min(range(width), key=lambda at: abs(edges[at] - value.edge)): value for value in row.values}
         if len(columns) == len(texts):
-            texts = [columns.get(column, "") for column in range(width)]
+            texts = [columns.get(column, _BLANK) for column in range(width)]
     if len(texts) == len(levels) < width:
         # Rows of percentages leave the columns of changes blank.
-        texts = [texts[levels.index(column)] if column in levels else "" for column in range(width)]
-    if len(texts) == width + 1 and not row.one_line and texts[-1].isdigit():
-        texts.pop()  # A page number.
+        texts = [texts[levels.index(column)] if column in levels else _BLANK for column in range(width)]
+    if len(texts) == width + 1 and not row.one_line and texts[-1].text.isdigit():
+        texts = texts[:-1]  # A page number.
     if len(texts) % width:
         # Blank cells left no trace, so these figures go under no heading rather than under a guessed one.
-        yield RawRow(label, ("",) * width + tuple(texts[:MAX_COLUMNS]), indent)
+        yield label, [_BLANK] * width + texts[:MAX_COLUMNS], indent
         return
     for at in range(0, len(texts), width):
-        yield RawRow("" if at else label, tuple(texts[at : at + width]), indent)
+        yield "" if at else label, texts[at : at + width], indent
 
 
 def _labels(lines: Sequence[Line]) -> list[tuple[str, int]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from finrag_core.finance.periods import parse_period
 from finrag_core.finance.quantities import parse_cell
 from finrag_core.tables.model import RawRow
-from finrag_core.tables.passages.draft import Draft
+from finrag_core.tables.passages.draft import Draft, Span
 
 MAX_COLUMNS = 120
 
@@ -30,6 +30,7 @@ class GridRow:
     end: int
     spanned: set[int] = field(default_factory=set)
     ruled: bool = False
+    places: list[Span] = field(default_factory=list)
 
 
 def lay_out(grid: Sequence[GridRow]) -> Iterator[Draft]:
@@ -107,7 +108,12 @@ def _draft(header: Sequence[GridRow], body: Sequence[GridRow]) -> Iterator[Draft
     if columns and rows:
         notes = tuple(row[0] for row in top if row[0])
         start = (header or body)[0].start
-        yield Draft(start, body[-1].end, headings or ("",) * len(columns), rows, notes, " ".join(notes))
+        places = tuple(tuple(_place(row, column) for column in columns) for row in body)
+        yield Draft(start, body[-1].end, headings or ("",) * len(columns), rows, places, notes, " ".join(notes))
+
+
+def _place(row: GridRow, column: int) -> Span:
+    return row.places[column] if column < len(row.places) else (row.end, row.end)
 
 
 def _header_cells(row: GridRow, width: int) -> list[str]:

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from finrag_core.tables.passages.draft import Draft
+from finrag_core.tables.passages.draft import Draft, Span
 from finrag_core.tables.passages.grid_layout import GridRow, lay_out
 
 MAX_COLUMN_SPAN = 50
@@ -42,9 +42,9 @@ def _delimited_grids(text: str, mark: str) -> Iterator[list[GridRow]]:
                 if rows:
                     rows[-1].ruled = True
             elif line.strip():
-                rows.append(GridRow(_split(line, mark, framed), start, end))
+                rows.append(GridRow(_split(line, mark, framed), start, end, places=_places(line, mark, framed, start)))
         if framed and len(rows) > 1 and _has_a_prefix(lines[0], rows[0], rows[1]):
-            del rows[0].texts[0]
+            del rows[0].texts[0], rows[0].places[0]
         yield rows
 
 
@@ -63,6 +63,14 @@ def _split(line: str, mark: str, framed: bool) -> list[str]:
     if framed:
         line = line.strip().removeprefix("|").removesuffix("|")
     return [text.strip() for text in _LINE_BREAK.sub(" ", _EMPHASIS.sub("", line)).split(mark)]
+
+
+def _places(line: str, mark: str, framed: bool, offset: int) -> list[Span]:
+    places = []
+    for text in line.split(mark):
+        places.append((offset, offset + len(text)))
+        offset += len(text) + 1
+    return places[1:] if framed and line.lstrip().startswith("|") else places
 
 
 def _html_grids(text: str) -> Iterator[list[GridRow]]:
@@ -93,6 +101,7 @@ class _HtmlTable:
         self._rows: list[GridRow] = []
         self._parts: list[str] | None = None
         self._width = 1
+        self._start = 0
         self._covered_until: dict[int, int] = {}
 
     def open(self, name: str, attributes: str, offset: int) -> None:
@@ -103,6 +112,8 @@ class _HtmlTable:
         texts = self._rows[-1].texts
         while self._covered_until.get(len(texts), 0) >= len(self._rows):
             texts.append("")
+            self._rows[-1].places.append((offset, offset))
+        self._start = offset
         if rows := _ROW_SPAN.search(attributes):
             self._covered_until[len(texts)] = len(self._rows) + int(rows[1]) - 1
         columns = _COLUMN_SPAN.search(attributes)
@@ -117,6 +128,7 @@ class _HtmlTable:
             row, text = self._rows[-1], " ".join(html.unescape("".join(self._parts)).split())
             row.spanned.update(range(len(row.texts) + 1, len(row.texts) + self._width))
             row.texts += [text.replace("((", "(").replace("))", ")")] * self._width
+            row.places += [(self._start, offset)] * self._width
             row.end, self._parts = offset, None
 
     def finish(self, offset: int) -> list[GridRow]:

@@ -1,16 +1,16 @@
 """Tries the readers from the most exact to the loosest, each on the text that the ones before it left."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import NamedTuple
+from typing import Any
 
 from finrag_core.finance.quantities import uses_decimal_comma, with_decimal_point
 from finrag_core.finance.units import read_units
 from finrag_core.tables.markdown import from_markdown
 from finrag_core.tables.model import Table, build_table
-from finrag_core.tables.passages.draft import Draft
+from finrag_core.tables.passages.draft import Draft, Span
 from finrag_core.tables.passages.flow import read_flow
 from finrag_core.tables.passages.grids import read_grids
 
@@ -20,17 +20,26 @@ LONGEST_TITLE = 120
 _TAG = re.compile(r"<[^<>]*>")
 _LONE_RETURN = re.compile(r"\r(?!\n)")
 _DIGIT = re.compile(r"\d")
+_DIGITS = re.compile(r"<[^<>]*>|&#?\w+;|(?P<digits>\.?\d(?:[\d,.'’\u202f]*\d)?)")
 _CAPTION = re.compile(
     r"(?i)\([^()]{0,120}?(?:thousands|millions|billions|000)[^()]{0,160}\)|\bin (?:thousands|[mb]illions)\b"
 )
 
 
-class PlacedTable(NamedTuple):
-    """A table and the part of the passage that its header and rows take up."""
+@dataclass(frozen=True, slots=True)
+class PlacedTable:
+    """A table and the part of the passage that its header and rows take up.
+
+    `spans` gives, by a cell's row and column, where its digits stand in the passage. A dash has an empty span.
+    """
 
     table: Table
     start: int
     end: int
+    spans: Mapping[tuple[int, int], Span]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.table, self.start, self.end))
 
 
 def read_tables(text: str) -> list[Table]:
@@ -41,10 +50,32 @@ def read_tables(text: str) -> list[Table]:
 def find_tables(text: str) -> list[PlacedTable]:
     """Return the tables of a passage in order, with their places."""
     text = _LONE_RETURN.sub("\n", text)
-    own = [PlacedTable(*found) for found in from_markdown(text)]
+    own = [_own_table(text, *found) for found in from_markdown(text)]
     gaps = _gaps(((placed.start, placed.end) for placed in own), len(text))
     foreign = [placed for start, end in gaps for placed in _foreign_tables(text[start:end], start)]
     return sorted((*own, *foreign), key=lambda placed: placed.start)
+
+
+def _own_table(text: str, table: Table, start: int, end: int) -> PlacedTable:
+    lines = list(re.finditer(r".+", text[start:end]))[2:]
+    places = [
+        [
+            (line.start() + cell.start(), line.start() + cell.end())
+            for cell in re.finditer(r"(?<=\|)[^|]*(?=\|)", line[0])
+        ][1:]
+        for line in lines
+    ]
+    return PlacedTable(table, start, end, _spans(text[start:end], table, places, start))
+
+
+def _spans(text: str, table: Table, places: Sequence[Sequence[Span]], offset: int) -> dict[tuple[int, int], Span]:
+    spans = {}
+    for cell in table.cells:
+        start, end = places[cell.row][cell.column]
+        found = (match.span() for match in _DIGITS.finditer(text, start, end) if match["digits"])
+        start, end = next(found, (start, start)) if _DIGIT.search(cell.text.partition(" [")[0]) else (start, start)
+        spans[cell.row, cell.column] = offset + start, offset + end
+    return spans
 
 
 def _gaps(spans: Iterable[tuple[int, int]], length: int) -> Iterator[tuple[int, int]]:
@@ -71,7 +102,9 @@ def _foreign_tables(text: str, offset: int) -> Iterator[PlacedTable]:
         position = draft.end
         # One figure under no heading is a running footer or a page number.
         if len(list(islice(table.cells, 2))) + any(table.headings) > 1:
-            yield PlacedTable(table, offset + draft.start, offset + draft.end)
+            places = [places for row, places in zip(draft.rows, draft.places, strict=True) if any(row.values)]
+            spans = _spans(text, table, places, offset)
+            yield PlacedTable(table, offset + draft.start, offset + draft.end, spans)
 
 
 def _last_caption(text: str) -> str:

@@ -1,14 +1,13 @@
 """English as the graders read it: sentences, key words, and the marks of a conclusion."""
 
 import re
-from collections.abc import Collection
 from functools import lru_cache
 
 from finrag_core.finance.periods import find_periods
 from finrag_core.finance.quantities import Figure
-from finrag_core.finance.vocabulary import stem
 from finrag_core.text.markup import strip_markup
 from finrag_core.text.sentences import split_sentences
+from finrag_core.text.words import key_words
 from finrag_evals.figures.numbers import figures_in
 
 
@@ -16,20 +15,6 @@ def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_EMPTY_WORDS = word_set(
-    """a about according across after all also although among amongst amount an and answer any approximately are around
-    as assume at based be because been being between both but by can company could data describe did do doe due during
-    each end ended etc explain filing fiscal following for from fy give given had has have here how however if in inc
-    include including information into is it its just key list main mainly major many may mention more most much no not
-    of on only or other our out over per please primarily primary provide provided q quarter question refer report
-    reported round s said say should show so some state such summarize tell than that the their then there therefore
-    these they this those through to total under up upon us use used using value various very was we were what when
-    where whereas whether which while who why will with within would year yes you your"""
-)
-# A digit with one capital is a name, as "3M" is, unless it is money.
-_WORD = re.compile(r"(?<![\w$€£.,])\d[A-Z]\b|[^\W\d_]+(?:&[^\W\d_]+)*")
-_ENDING = re.compile(r"(?<=\w{3})(?:ment|ally|ing|ion|ed|ly|al|e|y)$")
-_ROOT_LETTERS = 7
 _DIGIT = re.compile(r"\d")
 _NO_AMOUNT = re.compile(r" (?:year|decimals?)\b|(?<=-K)")
 _LIST_MARK = re.compile(r"^(?:[-*•#>]+|\d\d?[.)])\s+")
@@ -68,17 +53,6 @@ def amounts(sentence: str) -> tuple[Figure, ...]:
     return tuple(figure for figure in found if not _NO_AMOUNT.match(sentence, figure.end))
 
 
-@lru_cache(maxsize=2048)
-def key_words(text: str) -> frozenset[str]:
-    """The roots of the words that carry a text's meaning, so that "improving" meets "improvement"."""
-    return frozenset(filter(None, map(_root, _WORD.findall(text))))
-
-
-def spelled(roots: Collection[str], text: str) -> list[str]:
-    """The words of a text that have these roots, for showing to people."""
-    return list({root: word for word in _WORD.findall(text) if (root := _root(word)) in roots}.values())
-
-
 @lru_cache(maxsize=64)
 def asked(question: str) -> str:
     """The sentences that ask, without those that set a scene or give instructions."""
@@ -100,9 +74,3 @@ def announces(sentence: str) -> bool:
 def share_of(wanted: frozenset[str], text: str) -> float:
     """The share of some key words that a text has."""
     return len(wanted & key_words(text)) / len(wanted) if wanted else 0.0
-
-
-@lru_cache(maxsize=16384)
-def _root(word: str) -> str:
-    word = stem(word)
-    return "" if word in _EMPTY_WORDS or len(word) < 2 else _ENDING.sub("", word)[:_ROOT_LETTERS]

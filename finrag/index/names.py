@@ -3,7 +3,7 @@
 import re
 
 from finrag.filings.metadata.names import short_name
-from finrag.index.terms import fold
+from finrag_core.text.words import fold
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 

@@ -108,7 +108,7 @@ def test_past_a_limit_nothing_is_judged(answer, passage):
     assert "that can be checked" in found.explanation
 
 
-def test_importing_the_evaluators_loads_no_other_package():
+def test_importing_the_evaluators_loads_only_the_stemmer():
     code = "import sys; known = set(sys.modules); import finrag_evals; print(*set(sys.modules) - known)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"finrag_core", "finrag_evals"}
+    assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"finrag_core", "finrag_evals", "py_rust_stemmers"}

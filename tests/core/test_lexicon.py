@@ -11,6 +11,6 @@ def test_an_entry_matches_its_examples_and_no_counterexample(name):
     matches = pattern.fullmatch if entry.whole else pattern.search
     assert entry.yes
     assert entry.no
-    assert bool(entry.words) != bool(entry.pattern)
+    assert bool(entry.words or entry.groups) != bool(entry.pattern)
     assert [text for text in entry.yes if not matches(text)] == []
     assert [text for text in entry.no if matches(text)] == []

@@ -11,9 +11,10 @@ from typing import Any
 
 from finrag_core import lexicon
 from finrag_core.finance.formulas import Expression, operands, parse_formula
+from finrag_core.text.words import singular, word_list
 
 _WORD = re.compile(r"[a-z]+(?:[&'’][a-z]+)*|\d+|%", re.IGNORECASE)
-_FILLERS = frozenset(("a", "an", "and", "the", "of", "its", "their", "our"))
+_FILLERS = word_list("filler_word")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _TAIL = lexicon.pattern("label_tail")
 
@@ -70,26 +71,20 @@ class ItemMention:
     end: int
 
 
-@lru_cache(maxsize=16384)
-def stem(word: str) -> str:
-    """Lower case, singular, and without a possessive ending."""
-    word = word.lower().replace("’", "'").removesuffix("'s")
-    if len(word) > 4 and word.endswith("ies"):
-        return word[:-3] + "y"
-    if word.endswith(("sses", "xes")):
-        return word[:-2]
-    return word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")) else word
-
-
 def words(text: str) -> list[str]:
-    """The stemmed words of a text, without fillers such as "the"."""
-    return [word for word in map(stem, _WORD.findall(text)) if word not in _FILLERS]
+    """The words of a text in the singular, without fillers such as "the"."""
+    return [word for word in map(singular, _WORD.findall(text)) if word not in _FILLERS]
+
+
+def bare_label(label: str) -> str:
+    """A row label without asides and footnote marks."""
+    return _TAIL.sub("", _ASIDE.sub(" ", label))
 
 
 @lru_cache(maxsize=8192)
 def plain_label(label: str) -> str:
-    """A row label without asides, footnote marks, punctuation or plurals."""
-    return " ".join(words(_TAIL.sub("", _ASIDE.sub(" ", label))))
+    """The same without punctuation or plurals either, for comparing."""
+    return " ".join(words(bare_label(label)))
 
 
 class Vocabulary:
@@ -115,22 +110,22 @@ class Vocabulary:
 
     def find(self, text: str) -> Iterator[ItemMention]:
         """Yield the items that a text names, the longest term winning where several overlap."""
-        tokens = [(word, match) for match in _WORD.finditer(text) if (word := stem(match[0])) not in _FILLERS]
-        stems = tuple(word for word, _ in tokens)
+        tokens = [(word, match) for match in _WORD.finditer(text) if (word := singular(match[0])) not in _FILLERS]
+        said = tuple(word for word, _ in tokens)
         at = 0
-        while at < len(stems):
-            for term, item in self._terms.get(stems[at], ()):
-                if stems[at : at + len(term)] == term and not self._takes_anothers_net(stems, at, term):
+        while at < len(said):
+            for term, item in self._terms.get(said[at], ()):
+                if said[at : at + len(term)] == term and not self._takes_anothers_net(said, at, term):
                     yield ItemMention(item, tokens[at][1].start(), tokens[at + len(term) - 1][1].end())
                     at += len(term) - 1
                     break
             at += 1
 
-    def _takes_anothers_net(self, stems: tuple[str, ...], at: int, term: tuple[str, ...]) -> bool:
+    def _takes_anothers_net(self, said: tuple[str, ...], at: int, term: tuple[str, ...]) -> bool:
         """In "revenue and net income", the "net" is the income's, though "Revenue, net" is a label too."""
         last = at + len(term) - 1
         following = self._terms.get("net", ()) if last > at and term[-1] == "net" else ()
-        return any(stems[last : last + len(other)] == other for other, _ in following)
+        return any(said[last : last + len(other)] == other for other, _ in following)
 
     def identify(self, label: str, parents: Sequence[str] = ()) -> Mapping[str, int]:
         """The keys of the items that a row could be, each with the rank of the label it matched (0 is best)."""

@@ -1,6 +1,6 @@
 """The word lists and patterns of financial English, held as named data in this folder's TOML files.
 
-An entry has `words` or a `pattern`, and examples that it must match (`yes`) and must not (`no`):
+An entry has `words`, `groups` or a `pattern`, and examples that it must match (`yes`) and must not (`no`):
 
     [rise]
     pattern = 'increas\\w+|rose|{surge}'
@@ -11,15 +11,16 @@ An entry has `words` or a `pattern`, and examples that it must match (`yes`) and
 | Field | Meaning |
 |---|---|
 | `words` | a string of words, a list of phrases, or a table that gives each one's meaning |
+| `groups` | lists of phrases that belong together |
 | `pattern` | a regular expression, verbose if it has several lines; `{name}` stands for another entry |
 | `cased` | letter case counts |
-| `bounded` | used alone, it matches whole words only; this goes without saying for `words` |
+| `bounded` | used alone, it matches whole words only; this goes without saying for lists |
 | `whole` | it describes a whole text, such as a cell, so its examples must match in full |
 """
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -35,6 +36,7 @@ class Entry:
     yes: list[str]
     no: list[str]
     words: str | list[str] | dict[str, Any] = ""
+    groups: Sequence[Sequence[str]] = ()
     pattern: str = ""
     cased: bool = False
     bounded: bool = False
@@ -52,14 +54,14 @@ def entries() -> Mapping[str, Entry]:
 def pattern(name: str) -> re.Pattern[str]:
     """An entry, compiled."""
     entry = entries()[name]
-    return re.compile(rf"(?<!\w){fragment(name)}(?!\w)" if entry.bounded or entry.words else fragment(name))
+    return re.compile(rf"(?<!\w){fragment(name)}(?!\w)" if entry.bounded or not entry.pattern else fragment(name))
 
 
 @cache
 def fragment(name: str) -> str:
     """An entry as one group with flags of its own, so that it means the same inside any other pattern."""
     entry = entries()[name]
-    if entry.words:
+    if not entry.pattern:
         body = "|".join(re.escape(word).replace(r"\ ", r"\s+") for word in sorted(words(name), key=len, reverse=True))
     else:
         body = _REFERENCE.sub(lambda reference: fragment(reference[1]), entry.pattern)
@@ -72,8 +74,14 @@ def fragment(name: str) -> str:
 @cache
 def words(name: str) -> tuple[str, ...]:
     """The words or phrases of a list, in order."""
-    listed = entries()[name].words
+    entry = entries()[name]
+    listed = entry.words or [phrase for group in entry.groups for phrase in group]
     return tuple(listed.split() if isinstance(listed, str) else listed)
+
+
+def groups(name: str) -> Sequence[Sequence[str]]:
+    """The groups of phrases of an entry that has them."""
+    return entries()[name].groups
 
 
 def meanings(name: str) -> Mapping[str, Any]:

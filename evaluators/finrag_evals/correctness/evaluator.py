@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from finrag_core.finance.vocabulary import vocabulary
+from finrag_core.text.words import key_words
 from finrag_evals.annotation import Annotation
 from finrag_evals.correctness.conclusion import on_topic
 from finrag_evals.correctness.dates import grade_date
@@ -24,7 +25,7 @@ from finrag_evals.correctness.stances import (
 from finrag_evals.correctness.wording import grade_wording
 from finrag_evals.episode import Episode, Gold
 from finrag_evals.figures.limits import MAX_ANSWER_CHARACTERS, MAX_QUESTION_CHARACTERS
-from finrag_evals.prose import ASKS_FOR_WORDS, asked, key_words, sentences
+from finrag_evals.prose import ASKS_FOR_WORDS, asked, sentences
 from finrag_evals.refusals import assertions, declared, has_doubts, has_figure, is_refusal, refused
 
 _MOST_FIGURES = 10

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from itertools import dropwhile, pairwise, takewhile
 
+from finrag_core.text.words import key_words, spelled
 from finrag_evals.correctness.conclusion import ranked
 from finrag_evals.correctness.directions import without_directions
 from finrag_evals.correctness.grade import Grade, right_if
-from finrag_evals.correctness.synonyms import in_common_words, meanings
-from finrag_evals.prose import ASKS_FOR_WORDS, amounts, asked, key_words, share_of, spelled
+from finrag_evals.prose import ASKS_FOR_WORDS, amounts, asked, share_of
 
 _SUPERLATIVE = re.compile(
     r"(?i)\b(?:(?:high|low|larg|small|bigg|great|fast|slow|strong|weak)est|best|worst|least|the most)\b"
@@ -59,7 +59,7 @@ def grade_name(statements: Sequence[str], gold: str, question: str) -> Grade | N
 
 def grade_names(statements: Sequence[str], gold: str, question: str) -> Grade | None:
     """Most of a short list of names must be there, in full or as initials."""
-    gold, text, given = in_common_words(gold), " ".join(statements), meanings(question) | _LEGAL_FORMS
+    text, given = " ".join(statements), key_words(question) | _LEGAL_FORMS
     names = {words: name for name in _LISTED_NAME.findall(gold) if (words := key_words(name) - given)}
     mostly_names = 2 * sum(map(len, names)) > len(key_words(gold) - given)
     if (
@@ -68,7 +68,7 @@ def grade_names(statements: Sequence[str], gold: str, question: str) -> Grade | 
         or ASKS_FOR_WORDS.search(asked(question))
     ):
         return None
-    said, initials = meanings(text), _initials(text)
+    said, initials = key_words(text), _initials(text)
     missing = [name for words, name in names.items() if 2 * len(words & said) < len(words) and name not in initials]
     reason = f"The answer has {len(names) - len(missing)} of the {len(names)} expected names"
     lacking = f"; it lacks {', '.join(missing)}" if missing else ""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from finrag_core.finance.vocabulary import vocabulary
+from finrag_core.text.words import key_words
 from finrag_evals.correctness.conclusion import on_topic
 from finrag_evals.correctness.directions import directions, without_directions
 from finrag_evals.correctness.grade import Grade, right_if
@@ -19,7 +20,7 @@ from finrag_evals.correctness.stances import (
     takes_yes_or_no,
 )
 from finrag_evals.correctness.wording import grade_wording
-from finrag_evals.prose import asked, echo, key_words
+from finrag_evals.prose import asked, echo
 from finrag_evals.refusals import YES_OR_NO
 
 ASKS_HOW = re.compile(r"(?i)\bhow (?:did|has|have|does)\b|\btrend\b")

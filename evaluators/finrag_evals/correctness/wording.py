@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from finrag_core.text.words import key_words, spelled
 from finrag_evals.correctness.conclusion import on_topic, ranked
 from finrag_evals.correctness.directions import without_directions
 from finrag_evals.correctness.grade import Grade
 from finrag_evals.correctness.numbers import agrees, stated_in
-from finrag_evals.correctness.synonyms import in_common_words, meanings
-from finrag_evals.prose import ASKS_FOR_WORDS, asked, key_words, spelled
+from finrag_evals.prose import ASKS_FOR_WORDS, asked
 
 _CAUSE = re.compile(r"(?i)\b(?:driven (?:\w+ly )?by|due (?:\w+ly )?to|because|attributable to|as a result of)\b")
 # Nearly any answer has these, so they prove nothing.
@@ -37,9 +37,9 @@ def grade_wording(statements: Sequence[str], gold: Sequence[str], question: str)
     expected = " ".join(_without_offsets(text, question) for text in gold)
     figures, said = stated_in(gold, question)[:_MOST_FIGURES], stated_in(statements, question)
     wanted = _news(_point(expected, question), question)
-    if not wanted and not figures and not (wanted := meanings(expected) - meanings(question) or meanings(expected)):
+    if not wanted and not figures and not (wanted := key_words(expected) - key_words(question) or key_words(expected)):
         return Grade("unknown", "key_words", "The expected answer has no word or figure to look for.")
-    missing = wanted - meanings(" ".join(_without_offsets(text, question) for text in statements))
+    missing = wanted - key_words(" ".join(_without_offsets(text, question) for text in statements))
     shown = sum(any(agrees(one, figure, question) for one in said) for figure in figures)
     # The gold's figures support its words, so having them helps and lacking them does not hurt.
     share = (_weight(wanted - missing) + shown) / (_weight(wanted) + shown) if wanted else float(shown == len(figures))
@@ -49,7 +49,7 @@ def grade_wording(statements: Sequence[str], gold: Sequence[str], question: str)
     other_figures = len(figures) > 1 and bool(said) and not shown
     gist = not listed and not other_figures and _gives_the_gist(statements, wanted, question)
     if share < enough and not gist and not 1 < len(figures) == shown:
-        lacking = ", ".join(spelled(missing, in_common_words(expected))[:5]) or "its figures"
+        lacking = ", ".join(spelled(missing, expected)[:5]) or "its figures"
         return Grade(
             "incorrect", "key_words", f"The answer has {share:.0%} of the expected key words; it lacks {lacking}."
         )
@@ -81,4 +81,4 @@ def _gives_the_gist(statements: Sequence[str], wanted: frozenset[str], question:
 
 
 def _news(text: str, question: str) -> frozenset[str]:
-    return meanings(without_directions(text)) - meanings(question) - _COMMONPLACE
+    return key_words(without_directions(text)) - key_words(question) - _COMMONPLACE

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from finrag_core.finance.vocabulary import Item, vocabulary
+from finrag_core.text.words import terms_of, weight
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.digits import SCALE_SLIPS, Fit, fit, is_share, rough_reach
 from finrag_evals.figures.evidence import CellFact, Evidence, Fact, Line, ProseFact
@@ -12,7 +13,7 @@ from finrag_evals.figures.faults import compare, is_another_issuers
 from finrag_evals.figures.findings import Verdict
 from finrag_evals.figures.naming import Naming, item_rank, name_cell, name_line, named_lines
 from finrag_evals.figures.operations import Kind, kinds_named
-from finrag_evals.figures.terms import QUALIFIERS, TOTAL, Subject, subject_of, terms_of, weight
+from finrag_evals.figures.terms import QUALIFIERS, TOTAL, Subject, subject_of
 from finrag_evals.figures.timing import fits, is_part_of, may_fit, order
 from finrag_evals.figures.values import Judgement, cite, describe
 

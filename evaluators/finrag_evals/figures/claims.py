@@ -12,6 +12,7 @@ from finrag_core.finance.quantities import Figure, Quantity
 from finrag_core.finance.units import read_units
 from finrag_core.text.markup import PlainText, strip_markup
 from finrag_core.text.sentences import sentence_spans
+from finrag_core.text.words import terms_of
 from finrag_evals.figures.equations import Equation, find_equations
 from finrag_evals.figures.incidental import is_incidental, is_supplied
 from finrag_evals.figures.issuers import Issuer, issuers_in
@@ -19,7 +20,7 @@ from finrag_evals.figures.limits import MAX_CLAIMS, require_within
 from finrag_evals.figures.numbers import figures_in
 from finrag_evals.figures.operations import Kind, kinds_named
 from finrag_evals.figures.phrases import Phrase, blank_periods, periods_in, read_phrases
-from finrag_evals.figures.terms import Subject, subject_of, terms_of
+from finrag_evals.figures.terms import Subject, subject_of
 from finrag_evals.figures.topics import Topic, read_heading, read_question, subject_without
 
 HEADING_WORDS = 6

@@ -11,13 +11,14 @@ from math import inf
 from finrag_core.finance.periods import Period, parse_period, without_periods
 from finrag_core.finance.quantities import Figure, Quantity
 from finrag_core.tables.model import Cell, Row, Table
+from finrag_core.text.words import terms_of, weight
 from finrag_evals.episode import Passage
 from finrag_evals.figures.contents import Contents, contents_of
 from finrag_evals.figures.findings import Source
 from finrag_evals.figures.issuers import Issuer, issuer_of
 from finrag_evals.figures.numbers import figures_in, is_bare
 from finrag_evals.figures.phrases import LONGEST_PHRASE, Phrase, periods_in, read_phrases
-from finrag_evals.figures.terms import TOTAL, terms_of, weight
+from finrag_evals.figures.terms import TOTAL
 from finrag_evals.figures.timing import change_periods
 
 MOST_ECHOES = 100

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from finrag_core.text.words import terms_of
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.digits import Fit
 from finrag_evals.figures.evidence import CellFact, Fact, Line, ProseFact
 from finrag_evals.figures.findings import Verdict
 from finrag_evals.figures.signs import currency_differs, sign_differs
-from finrag_evals.figures.terms import terms_of
 from finrag_evals.figures.timing import fits, is_part_of, may_fit
 from finrag_evals.figures.values import Judgement, cite, describe
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from finrag_core.finance.vocabulary import Item, vocabulary
+from finrag_core.text.words import terms_of, weight
 from finrag_evals.figures.evidence import CellFact, Line
-from finrag_evals.figures.terms import TOTAL, Subject, terms_of, weight
+from finrag_evals.figures.terms import TOTAL, Subject
 
 CONTEXT_CREDIT = 0.7
 """A word counts for less if it is found above the row, or in an aside, than in its label."""

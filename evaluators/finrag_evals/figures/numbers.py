@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from finrag_core.finance.periods import PeriodMention
 from finrag_core.finance.quantities import Figure, Quantity, Unit, find_figures
-from finrag_evals.figures.terms import terms_of
+from finrag_core.text.words import terms_of
 
 _REFERENCE = re.compile(
     r"""(?:\b(?:items?|pages?|pp?\.|notes?|parts?|sections?|forms?|exhibits?|tables?|figures?|steps?|rules?|levels?|tiers?|no\.

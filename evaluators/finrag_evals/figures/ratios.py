@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from finrag_core.finance.formulas import Expression, Operand, Operation, mean, operands, prior, substitute
 from finrag_core.finance.periods import Period
 from finrag_core.finance.vocabulary import Item, Measure, vocabulary
+from finrag_core.text.words import terms_of
 from finrag_evals.figures.binding import Binder
 from finrag_evals.figures.calculations import Calculation
 from finrag_evals.figures.claims import Claim
@@ -12,7 +13,7 @@ from finrag_evals.figures.derivation import value_of
 from finrag_evals.figures.digits import is_share
 from finrag_evals.figures.evidence import CellFact, Line
 from finrag_evals.figures.operations import Kind
-from finrag_evals.figures.terms import QUALIFIERS, Subject, terms_of
+from finrag_evals.figures.terms import QUALIFIERS, Subject
 from finrag_evals.figures.timing import fits, is_part_of, order
 from finrag_evals.figures.topics import Topic
 from finrag_evals.figures.values import Value

@@ -9,9 +9,10 @@ from functools import lru_cache
 from finrag_core.finance.periods import named_years
 from finrag_core.finance.vocabulary import Item, Vocabulary, vocabulary
 from finrag_core.tables.model import Cell
+from finrag_core.text.words import key_words, spelled
 from finrag_evals.episode import Passage
 from finrag_evals.figures.contents import contents_of
-from finrag_evals.prose import ASKS_FOR_WORDS, amounts, asked, key_words, sentences, spelled
+from finrag_evals.prose import ASKS_FOR_WORDS, amounts, asked, sentences
 from finrag_evals.provenance import aliases_of, issuer_of, number_at
 from finrag_evals.retrieval.issuers import other_issuer
 from finrag_evals.retrieval.tokens import tokens

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from finrag.engine.questions.clauses import AUXILIARY
-from finrag_core.finance.vocabulary import stem, vocabulary
+from finrag_core.finance.vocabulary import vocabulary
 from finrag_core.text.places import cut_out
+from finrag_core.text.words import singular
 
 ISSUER = "Issuer"
 """Stands where a clause names an issuer."""
@@ -63,7 +64,7 @@ def respelt(clause: str) -> str:
     for word in re.findall(rf"\b[a-z]{{{_SHORTEST_TYPO},}}\b", clause):
         for meant in get_close_matches(word, sorted(known), 1, _ALIKE):
             # "Inventor" and "deposited" are words of their own.
-            is_slip = word[0] == meant[0] and not (meant.startswith(word) or word.startswith(stem(meant)))
+            is_slip = word[0] == meant[0] and not (meant.startswith(word) or word.startswith(singular(meant)))
             if is_slip and any(vocabulary().find(mended := clause.replace(word, meant))):
                 return mended
     return clause

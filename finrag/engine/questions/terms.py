@@ -2,28 +2,16 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
 from finrag_core.finance.vocabulary import Item, Measure, Statement, plain_label, vocabulary, words
 from finrag_core.text.places import cut_out
+from finrag_core.text.words import telling_words
 
-# Words that leave a figure's meaning as it is. Every other word must be found beside the figure,
-# so that "adjusted EBITDA" or "revenue in Japan" is never answered with the plain total.
-NEUTRAL = frozenset(
-    words(
-        """total net amount value figure number level balance annual consolidated overall reported unadjusted
-        GAAP company full year end fiscal expense cost spending spend expenditure ratio segment category region
-        business position worldwide for from in on at to by as with"""
-    )
-)
 _COSTS = frozenset(words("expense cost spending spend expenditure"))
 _NOT_MONEY = re.compile(r"\b(?:ratio\b|number(?=\s+of\b))")
-# Word by word, "non-GAAP operating income" would be the row "Non-operating income".
-_NON_GAAP = re.compile(r"(?i)\bnon[\s-]?(?:GAAP|IFRS)\b")
 _RATE = re.compile(r"(?i)\b(?:ratio|rate|percentage)(?:\s+\w{2,5})?$")
-EMPLOYEES = frozenset(("employee",))
-_SYNONYMS = {"headcount": "employee", "workforce": "employee", "staff": "employee", "adj": "adjusted"}
-_BASES = frozenset(words("adjusted non core underlying organic normalized comparable constant forma excluding"))
+EMPLOYEES = telling_words("employees")
+_BASES = telling_words("adjusted non core underlying organic normalized comparable constant forma excluding")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,11 +42,6 @@ class Term:
         item = vocabulary().items[key]
         name = f"{self.qualifier} {item.name}".strip()
         return Term(name, telling_words(name), item, self.qualifier)
-
-
-@lru_cache(maxsize=8192)
-def telling_words(text: str) -> frozenset[str]:
-    return frozenset(_SYNONYMS.get(word, word) for word in words(_NON_GAAP.sub("adjusted", text))) - NEUTRAL
 
 
 def term_of(phrase: str) -> Term:
@@ -92,4 +75,4 @@ def _misfits(item: Item, rest: str) -> frozenset[str]:
 
 
 def _telling_part(phrase: str) -> str:
-    return " ".join(word for word in _NON_GAAP.sub("non-GAAP", phrase).split() if telling_words(word))
+    return " ".join(word for word in re.sub(r"(?i)\bnon ", "non-", phrase).split() if telling_words(word))

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 from itertools import takewhile
 
-from finrag.engine.questions import telling_words, term_of
+from finrag.engine.questions import term_of
 from finrag_core.finance.vocabulary import Item, Statement, plain_label, vocabulary
 from finrag_core.tables.model import Cell, Table
+from finrag_core.text.words import telling_words
 from finrag_evals import Passage
 
 _COSTS = re.compile(r"(?i)\b(?:costs?|expenses?)\b")

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from finrag.engine import timing
-from finrag.engine.questions import Term, telling_words
+from finrag.engine.questions import Term
 from finrag.engine.reader.facts import Fact
 from finrag.engine.reader.quotes import passage_sentences
 from finrag_core.finance.periods import Period, PeriodMention, find_periods
 from finrag_core.finance.quantities import Figure, Quantity, Unit, find_figures
 from finrag_core.finance.vocabulary import Measure, vocabulary
 from finrag_core.text.places import blank, cut_out
+from finrag_core.text.words import telling_words
 from finrag_evals import Passage
 
 _ABOUT = r"(?:(?:approximately|about|around|nearly|roughly|over|more\s+than|a\s+record|a\s+total\s+of)\s+)?"
@@ -33,7 +34,7 @@ _GRAMMAR = telling_words("we during ended aggregate group quarter starting turni
 _ASIDE = re.compile(r"\([^()]*\)")
 _PEOPLE = re.compile(r"\b(?:people|persons|individuals)\b")
 # These say how things were counted, not which of them.
-_COUNTING = frozenset(("time", "equivalent", "regular", "permanent", "issued", "active", "retail"))
+_COUNTING = telling_words("time equivalent regular permanent issued active retail")
 _NOT_A_FACT = re.compile(r"(?i)\b(?:expects?|anticipates?|will|would|may|could|up\s+to|pro\s+forma|plans?\s+to)\b")
 
 

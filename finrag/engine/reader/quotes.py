@@ -8,7 +8,7 @@ from functools import lru_cache
 from math import log
 
 from finrag.engine.drafts import Draft, cite
-from finrag.engine.questions import Request, telling_words
+from finrag.engine.questions import Request
 from finrag.engine.questions.goals import mark_directions
 from finrag.engine.reader.facts import MissingError
 from finrag_core.finance.periods import named_years
@@ -16,13 +16,13 @@ from finrag_core.finance.quantities import find_figures
 from finrag_core.finance.vocabulary import vocabulary, words
 from finrag_core.text.places import cut_out
 from finrag_core.text.sentences import split_sentences
+from finrag_core.text.words import telling_words
 from finrag_evals import Passage
 
 MOST_QUOTES = 3
 LEAST_COVERAGE = 0.6
 """The share of the question's words, weighted by rarity, that a sentence and its heading must hold."""
 _SHORTEST, _LONGEST = 6, 120
-_ROOT_LETTERS = 6
 _ASKING = frozenset(
     words(
         """what which who why how when where did does do is was were are has have had any about say said mention
@@ -125,9 +125,8 @@ def _headings(passage: Passage) -> str:
 
 
 def _roots(text: str) -> frozenset[str]:
-    """Words cut short, so that "competes" meets "competition", with each line item as one word whatever its name."""
+    """Stems, with each line item as one word whatever its name."""
     text = mark_directions(text)
     mentions = list(vocabulary().find(text))
     others = telling_words(cut_out(text, mentions))
-    roots = (word.removesuffix("ed").removesuffix("e")[:_ROOT_LETTERS] for word in others)
-    return frozenset((*(f"<{mention.item.key}>" for mention in mentions), *roots))
+    return frozenset((*(f"<{mention.item.key}>" for mention in mentions), *others))

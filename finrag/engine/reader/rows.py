@@ -5,23 +5,24 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 
-from finrag.engine.questions import Term, telling_words, term_of
+from finrag.engine.questions import Term, term_of
 from finrag.engine.questions.terms import distinct_label
 from finrag.engine.reader.neighbours import Entry, adds_up, is_of_other_books, is_total, rank_of, splits_a_row
 from finrag_core.finance.currencies import CURRENCY_CODES
 from finrag_core.finance.periods import without_periods
 from finrag_core.finance.quantities import SCALES, Unit
-from finrag_core.finance.vocabulary import Item, Measure, Statement, plain_label, vocabulary
+from finrag_core.finance.vocabulary import Item, Measure, Statement, bare_label, vocabulary
 from finrag_core.tables.model import Cell, Table
 from finrag_core.tables.passages import read_tables
+from finrag_core.text.words import telling_words
 from finrag_evals import Passage
 
 # A column of the whole company, where others show the parent alone, a segment or an adjusted figure.
-_WHOLE = frozenset(("group", "actual", "unaudited", "audited", "restated", "statutory", "ifrs", "us", "week"))
+_WHOLE = telling_words("group actual unaudited audited restated statutory IFRS US us week")
 _UNITS = telling_words(" ".join((*SCALES, *CURRENCY_CODES, "dollar euro pound sterling yen RMB cent pence U S C p")))
-_SIDES = frozenset(("asset", "liability"))
+_SIDES = telling_words("assets liabilities")
 _NO_PART = re.compile(r"(?i)total|eliminat|reconcil|change")
-_INCLUDING = frozenset(("including",))
+_INCLUDING = telling_words("including")
 _PARENT_ONLY = frozenset(("company", "parent"))
 # The cash flow statement repeats the balance sheet's labels for their changes, so it is believed last.
 _STATEMENTS = (Statement.BALANCE_SHEET, Statement.INCOME, Statement.CASH_FLOW)
@@ -108,11 +109,11 @@ def _narrows(heading: str, item: Item) -> bool:
 
 def _has_label(term: Term, cell: Cell) -> bool:
     """Whether the row says what the term says and no more, alone or with the heading above it."""
-    own = term_of(plain_label(cell.label))
+    own = term_of(bare_label(cell.label))
     if own.item != term.item:
         return False
-    label = telling_words(plain_label(cell.label)) if own.item else own.words
-    above = telling_words(plain_label(cell.parents[-1])) if cell.parents else frozenset()
+    label = telling_words(bare_label(cell.label)) if own.item else own.words
+    above = telling_words(bare_label(cell.parents[-1])) if cell.parents else frozenset()
     return bool(label) and term.words in (label, label | above)
 
 
@@ -120,10 +121,10 @@ def _as_part(term: Term, item: Item, entry: Entry) -> bool:
     """ "iPhone revenue" is the row iPhone in a table of revenue, or the row Revenue under iPhone."""
     cell = entry.cell
     column = _column_words(cell)
-    label = telling_words(plain_label(cell.label))
+    label = telling_words(bare_label(cell.label))
     if _names(cell.label, item):
-        own = term_of(plain_label(cell.label)).qualifiers
-        places = [telling_words(plain_label(text)) - _SIDES for text in (*cell.parents[-1:], entry.table.stub)]
+        own = term_of(bare_label(cell.label)).qualifiers
+        places = [telling_words(bare_label(text)) - _SIDES for text in (*cell.parents[-1:], entry.table.stub)]
         places += [] if cell.parents else [telling_words(entry.table.title)]
         return any(term.qualifiers == own | column | place for place in (frozenset(), *places))
     return bool(label) and term.qualifiers == label | column and _group_is(item, entry)
@@ -143,7 +144,7 @@ def _group_is(item: Item, entry: Entry) -> bool:
 
 
 def _names(label: str, item: Item) -> bool:
-    return item.key in vocabulary().identify(label) or term_of(plain_label(label)).item == item
+    return item.key in vocabulary().identify(label) or term_of(bare_label(label)).item == item
 
 
 def _is_whole_company(cell: Cell) -> bool:

@@ -7,10 +7,11 @@ from itertools import pairwise
 
 from finrag.engine.routing.intent import Intent
 from finrag.engine.routing.words import word_list
-from finrag.files.bundled import package_toml
 from finrag.index.labels import LONGEST_LABEL, heading_term, label_term
 from finrag.index.terms import terms
+from finrag_core import lexicon
 from finrag_core.finance.vocabulary import Item, vocabulary
+from finrag_core.text.words import terms_of, weight
 
 Phrase = tuple[str, ...]
 
@@ -107,5 +108,7 @@ def _asking() -> frozenset[str]:
 
 @cache
 def _synonyms() -> list[frozenset[Phrase]]:
-    groups = package_toml(__package__, "synonyms.toml")["groups"]
-    return [_phrases(group) for group in groups]
+    synonyms = {group[0]: list(group) for group in lexicon.groups("synonym")}
+    related = [[*synonyms.pop(first, [first]), *others] for first, *others in lexicon.groups("related_phrase")]
+    # The vocabulary knows better which of "income" and "profit" a line item goes by.
+    return [_phrases(group) for group in (*related, *synonyms.values()) if weight(terms_of(group[0])) >= 1]

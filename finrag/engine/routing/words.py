@@ -9,7 +9,8 @@ from finrag.filings.metadata.names import LEGAL_ENDINGS
 from finrag.index.names import squash
 from finrag_core.finance.currencies import CURRENCY_CODES
 from finrag_core.finance.periods import find_periods
-from finrag_core.finance.vocabulary import stem, vocabulary
+from finrag_core.finance.vocabulary import vocabulary
+from finrag_core.text.words import singular
 
 _WORD = re.compile(
     r"""(?P<word>(?:[A-Za-z]\.){2,}                      # J.P.
@@ -84,6 +85,6 @@ def read_words(text: str) -> list[Word]:
 
 def _is_everyday(word: str) -> bool:
     plain = word.replace(".", "")
-    forms = (plain.lower(), stem(plain))
+    forms = (plain.lower(), singular(plain))
     listed = any(form in word_list(name) for name in ("everyday", "asking") for form in forms)
     return listed or plain.isdigit() or plain in CURRENCY_CODES

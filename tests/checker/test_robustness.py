@@ -111,4 +111,8 @@ def test_past_a_limit_nothing_is_judged(answer, passage):
 def test_importing_the_evaluators_loads_only_the_stemmer():
     code = "import sys; known = set(sys.modules); import finrag_evals; print(*set(sys.modules) - known)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"finrag_core", "finrag_evals", "py_rust_stemmers"}
+    assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {
+        "finrag_core",
+        "finrag_evals",
+        "py_rust_stemmers",
+    }

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import dropwhile, pairwise, takewhile
 
+from finrag_core.finance.directions import without_directions
 from finrag_core.text.words import key_words, spelled
 from finrag_evals.correctness.conclusion import ranked
-from finrag_evals.correctness.directions import without_directions
 from finrag_evals.correctness.grade import Grade, right_if
 from finrag_evals.prose import ASKS_FOR_WORDS, amounts, asked, share_of
 

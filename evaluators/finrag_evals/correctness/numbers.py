@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 
+from finrag_core.finance.directions import direction_of_figure, directions, is_level
 from finrag_core.finance.quantities import SCALES, Figure, Quantity, Unit
 from finrag_core.finance.vocabulary import vocabulary
 from finrag_evals.correctness.conclusion import about_other_years, ranked
-from finrag_evals.correctness.directions import direction_near, directions, is_change
 from finrag_evals.correctness.grade import Grade, right_if
 from finrag_evals.correctness.stances import denies
 from finrag_evals.prose import CONCLUDING, amounts, asked, echo
@@ -27,6 +27,7 @@ _CLAUSE = re.compile(r",? (?:and|while|whereas|but|so|which|resulting in|giving|
 _ZERO = re.compile(r"(?i)(?<!-)\b(?:zero|nil|flat|unchanged|in line with|no (?:\w+ )?(?:change|growth))\b(?!-)")
 _SHARES = {Unit.PERCENT: 0, Unit.POINTS: 0, Unit.BASIS_POINTS: -2}
 _COARSEST = Decimal("0.05")
+_NEAR = 40
 _A_SERIES = 3
 _ON_TOPIC = 0.3
 _CENT = Decimal("0.01")
@@ -45,11 +46,20 @@ class Stated:
     def direction(self) -> int:
         if self.figure.quantity.number < 0:
             return -1
-        return direction_near(self.sentence, self.figure.start, self.figure.end)
+        return self._move or (0 if is_level(self._before) else sum(directions(self._before)[-1:]))
 
     @property
     def is_change(self) -> bool:
-        return is_change(self.sentence, self.figure.start, self.figure.end)
+        """Whether it is the size of a move, as in "fell 4%", "a 4% fall" and "raised its limit by $4"."""
+        return bool(self._move or self._before.endswith(" by "))
+
+    @property
+    def _move(self) -> int:
+        return direction_of_figure(self._before, self.sentence[self.figure.end : self.figure.end + _NEAR])
+
+    @property
+    def _before(self) -> str:
+        return re.split(r"[\d,;]\s", self.sentence[max(self.figure.start - _NEAR, 0) : self.figure.start])[-1]
 
 
 def stated_in(statements: Sequence[str], question: str) -> list[Stated]:

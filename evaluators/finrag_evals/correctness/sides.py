@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from finrag_core.finance.directions import directions, without_directions
 from finrag_core.finance.vocabulary import vocabulary
 from finrag_core.text.words import key_words
 from finrag_evals.correctness.conclusion import on_topic
-from finrag_evals.correctness.directions import directions, without_directions
 from finrag_evals.correctness.grade import Grade, right_if
 from finrag_evals.correctness.numbers import Stated, comparable, roughly, stated_in
 from finrag_evals.correctness.stances import (

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from finrag_core.finance.directions import directions, first_direction, without_directions
 from finrag_core.text.words import key_words
 from finrag_evals.correctness.conclusion import ranked
-from finrag_evals.correctness.directions import directions, first_direction, without_directions
 from finrag_evals.prose import CONCLUDING, announces, asked, echo, share_of
 from finrag_evals.refusals import YES_OR_NO
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from finrag_core.finance.directions import without_directions
 from finrag_core.text.words import key_words, spelled
 from finrag_evals.correctness.conclusion import on_topic, ranked
-from finrag_evals.correctness.directions import without_directions
 from finrag_evals.correctness.grade import Grade
 from finrag_evals.correctness.numbers import agrees, stated_in
 from finrag_evals.prose import ASKS_FOR_WORDS, asked

@@ -4,6 +4,8 @@ import re
 from enum import IntEnum, auto
 from functools import lru_cache
 
+from finrag_core import lexicon
+
 
 class Kind(IntEnum):
     CHANGE = auto()
@@ -19,13 +21,8 @@ COMPARING = frozenset((Kind.CHANGE, Kind.DIFFERENCE))
 GIVING_SHARES = frozenset((Kind.RATIO, Kind.COMPOUND_GROWTH))
 NEVER_A_LEVEL = frozenset((Kind.CHANGE, Kind.AVERAGE, Kind.COMPOUND_GROWTH))
 
-RISING = r"""increas\w+ | rose | ris(?:e|es|en|ing) | grew | grow(?:n|s|ing)? | up(?!\s+to) | gained | climb\w*
-    | jump\w* | expand\w+ | widen\w+"""
-FALLING = r"""decreas\w+ | f[ae]ll(?:s|en|ing)? | declin\w+ | drop\w* | down | reduc\w+ | shr[aiu]nk
-    | contract(?:ed|ion) | narrow\w+ | slipped"""
-
 _CUES = {
-    Kind.CHANGE: rf"""{RISING} | {FALLING} | chang\w+ | growth | improv\w+ | expansion | movement | variance | swing
+    Kind.CHANGE: rf"""{lexicon.fragment("rise")} | {lexicon.fragment("fall")} | chang\w+ | movement | variance | swing
         | yoy | year[\ -](?:over|on)[\ -]year""",
     Kind.DIFFERENCE: r"""differen\w+ | compare | higher | lower | more | less | fewer | greater | larger | smaller
         | exceed\w* | gap | minus | subtract\w* | excluding | ahead""",

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from finrag_core.finance.directions import direction_of_figure, is_level
 from finrag_core.finance.periods import Period, PeriodMention, find_periods
 from finrag_core.finance.quantities import Figure
 from finrag_core.finance.vocabulary import vocabulary
-from finrag_evals.figures.operations import FALLING, RISING
 
 LONGEST_PHRASE = 300
 PERIOD_MARK = "\0"
@@ -37,10 +37,6 @@ _BASE_PERIOD = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _NAMES_A_THING = re.compile(r"(?:\s+[A-Z\d][\w-]*){0,4}?\s+(?:Notes|Plan|Agreement|Act|Program|Facility|Bonds)\b")
-_DIRECTION = re.compile(rf"\b(?:(?P<up>{RISING}|higher)|{FALLING}|lower)\b", re.VERBOSE | re.IGNORECASE)
-_LEVEL = re.compile(
-    r"(?i)\b(?:to|from|at|reach\w*|total\w*)\s+(?:(?:about|approximately|around|nearly|roughly|a|the) )?$"
-)
 
 
 @dataclass(slots=True)
@@ -65,17 +61,12 @@ class Phrase:
     @property
     def is_level(self) -> bool:
         """Whether it is where a change starts or ends ("rose to $5 million"), not the size of the change."""
-        return bool(_LEVEL.search(self.before[-30:]))
+        return is_level(self.before)
 
     @property
     def direction(self) -> int:
         """1 for the size of a rise, -1 for that of a fall, and 0 if the words say neither or both."""
-        if self.is_level:
-            return 0
-        for words in (" ".join(self.after.split()[:2]), " ".join(self.before.split()[-4:]), self.before):
-            if found := {1 if match["up"] else -1 for match in _DIRECTION.finditer(words)}:
-                return sum(found)
-        return 0
+        return direction_of_figure(self.before, self.after)
 
 
 def periods_in(text: str, start: int, end: int) -> list[PeriodMention]:

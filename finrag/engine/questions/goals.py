@@ -4,17 +4,11 @@ import re
 
 from finrag.engine.questions.clauses import AUXILIARY, COUNT, count_of
 from finrag.engine.questions.request import Goal
+from finrag_core import lexicon
 
-_UP = (
-    r"increas\w+|ris(?:e|en|ing)|rose|gr[oe]w(?:n|ing|th)?|improv\w+|expand\w*|"
-    r"jump\w*|climb\w*|surge[ds]?|go(?:ne)?\s+up|went\s+up"
-)
-_DOWN = (
-    r"decreas\w+|declin\w+|fall(?:en|ing)?|fell|drop(?:ped)?|"
-    r"plunge[ds]?|slip(?:ped)?|shr[aiu]nk|reduc(?:e|ed|tion)|go(?:ne)?\s+down|went\s+down"
-)
-_MORE = r"higher|highest|larger|largest|greater|greatest|bigger|biggest|more|most(?!\s+recent)|better|above|exceed\w*"
-_LESS = r"lower|lowest|smaller|smallest|least|fewer|below|less(?=\s+than|\s+did|\W*$)|worse"
+_UP, _DOWN = lexicon.fragment("rise"), lexicon.fragment("fall")
+_MORE = rf"{lexicon.fragment('higher')}|highest|largest|greatest|biggest|most(?!\s+recent)|better"
+_LESS = rf"{lexicon.fragment('lower')}|lowest|smallest|least|worse"
 _YEAR_ON_YEAR = (
     r"y(?:ea)?r?[\s/-]?o(?:ver|n)?[\s/-]?y(?:ea)?r?|(?:the\s+)?(?:same\s+\w+\s+(?:of\s+|in\s+)?)?"
     r"(?:the\s+)?(?:(?:prior|previous|preceding)[\s-](?:fiscal\s+)?year|a\s+year\s+(?:ago|earlier)|year\s+before)"
@@ -143,11 +137,6 @@ def breakdown_in(clause: str) -> tuple[str, Goal, str] | None:
 
 def is_yes_no(clause: str) -> bool:
     return bool(_YES_NO.match(clause))
-
-
-def mark_directions(text: str) -> str:
-    """Write every word for a rise as "rise", and every word for a fall as "fall"."""
-    return _any(_DOWN, "lower").sub("fall", _any(_UP, "higher").sub("rise", text))
 
 
 def wants_least(clause: str) -> bool:

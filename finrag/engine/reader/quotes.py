@@ -9,8 +9,8 @@ from math import log
 
 from finrag.engine.drafts import Draft, cite
 from finrag.engine.questions import Request
-from finrag.engine.questions.goals import mark_directions
 from finrag.engine.reader.facts import MissingError
+from finrag_core.finance.directions import mark_movements
 from finrag_core.finance.periods import named_years
 from finrag_core.finance.quantities import find_figures
 from finrag_core.finance.vocabulary import vocabulary, words
@@ -126,7 +126,7 @@ def _headings(passage: Passage) -> str:
 
 def _roots(text: str) -> frozenset[str]:
     """Stems, with each line item as one word whatever its name."""
-    text = mark_directions(text)
+    text = mark_movements(text)
     mentions = list(vocabulary().find(text))
     others = telling_words(cut_out(text, mentions))
     return frozenset((*(f"<{mention.item.key}>" for mention in mentions), *others))

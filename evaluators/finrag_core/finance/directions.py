@@ -1,0 +1,49 @@
+"""Up or down, as words say it. 1 is up, -1 is down, and 0 is neither."""
+
+from finrag_core import lexicon
+
+_MOVEMENT = lexicon.pattern("movement")
+_TREND = lexicon.pattern("trend")
+_MOVEMENT_AFTER = lexicon.pattern("movement_after_a_figure")
+_BEFORE_A_CHANGE = lexicon.pattern("before_a_change")
+_LONGEST_LEAD = 160
+_BEFORE_A_LEVEL = lexicon.pattern("before_a_level")
+
+
+def directions(text: str) -> list[int]:
+    """The direction of each word that means up or better, or down or worse."""
+    return [1 if match["up"] else -1 for match in _TREND.finditer(text)]
+
+
+def first_direction(text: str) -> tuple[int, int] | None:
+    """The first such word's direction and offset."""
+    match = _TREND.search(text)
+    return (1 if match["up"] else -1, match.start()) if match else None
+
+
+def without_directions(text: str) -> str:
+    return _TREND.sub("", text)
+
+
+def mark_movements(text: str) -> str:
+    """Write every word for a rise as "rise", and every word for a fall as "fall"."""
+    return _MOVEMENT.sub(lambda match: "rise" if match["up"] else "fall", text)
+
+
+def is_level(before: str) -> bool:
+    """Whether the figure after these words is where a change starts or ends: "rose to $5 million"."""
+    return bool(_BEFORE_A_LEVEL.search(before[-30:]))
+
+
+def direction_of_figure(before: str, after: str) -> int:
+    """The direction of the change that a figure is the size of: "fell by 4%" and "a 4% fall", but not "fell to 4%".
+
+    It is 0 for a level, and where the words say both ways, as "rose or fell by" does.
+    """
+    if is_level(before):
+        return 0
+    if follows := _MOVEMENT_AFTER.match(after):
+        return 1 if follows["up"] else -1
+    lead = _BEFORE_A_CHANGE.search(before[-_LONGEST_LEAD:])
+    found = {1 if match["up"] else -1 for match in _MOVEMENT.finditer(lead[0])} if lead else ()
+    return sum(found)

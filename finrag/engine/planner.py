@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from finrag.engine import timing
 from finrag.engine.questions import Goal, Metric, Request, Term, term_of
 from finrag.engine.reader.wording import listed, period_name, possessive
+from finrag_core.finance import timing
 from finrag_core.finance.formulas import Expression, Operand, operands
 from finrag_core.finance.periods import Period
 from finrag_core.finance.vocabulary import Statement, vocabulary

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from finrag_core.finance.timing import Match, best_match, fits
 from finrag_core.finance.vocabulary import Measure
 from finrag_evals.figures.binding import Binder
 from finrag_evals.figures.calculations import Calculation
@@ -12,7 +13,6 @@ from finrag_evals.figures.findings import Verdict
 from finrag_evals.figures.numbers import is_bare
 from finrag_evals.figures.operations import Kind
 from finrag_evals.figures.ratios import by_definition
-from finrag_evals.figures.timing import fits, may_fit
 from finrag_evals.figures.topics import Topic
 from finrag_evals.figures.values import Judgement, cite, describe
 
@@ -41,7 +41,7 @@ def _of_another_period(judged: Judgement) -> Judgement | None:
     if len(named) != 1 or named[0].quarter or not claim.firm or claim.kinds - {Kind.RATIO} or len(claim.span) > 1:
         return None
     cells = [fact for fact in judged.operands if isinstance(fact, CellFact) and fact.period]
-    timely = {cell.line.label for cell in cells if fits(cell.period, named) or may_fit(cell.period, named)}
+    timely = {cell.line.label for cell in cells if best_match(cell.period, named) <= Match.RENUMBERED}
     for cell in (cell for cell in cells if cell.line.label not in timely):
         if right := next((other for other in cell.siblings if fits(other.period, named)), None):
             said = f"{claim.figure.text} uses {describe(cell)}; {right.period} is {right.quantity}{cite(right)}."

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from finrag_core.finance.timing import Match, best_match, fits, order
 from finrag_core.finance.vocabulary import Item, vocabulary
 from finrag_core.text.words import terms_of, weight
 from finrag_evals.figures.claims import Claim
@@ -14,7 +15,6 @@ from finrag_evals.figures.findings import Verdict
 from finrag_evals.figures.naming import Naming, item_rank, name_cell, name_line, named_lines
 from finrag_evals.figures.operations import Kind, kinds_named
 from finrag_evals.figures.terms import QUALIFIERS, TOTAL, Subject, subject_of
-from finrag_evals.figures.timing import fits, is_part_of, may_fit, order
 from finrag_evals.figures.values import Judgement, cite, describe
 
 MAX_CANDIDATES = 200
@@ -105,7 +105,7 @@ class Binder:
         # "Services" alone is no name: under one heading it is revenue, and under another a margin.
         if not cell or not cell.period or (len(cell.line.label) < 2 and cell.line.extra - claim.background.terms):
             return None
-        return None if is_part_of(cell.period, periods) else cell
+        return None if best_match(cell.period, periods) is Match.PART else cell
 
     def _rival(self, claim: Claim) -> tuple[CellFact, Naming] | None:
         key = claim.subject, claim.periods, claim.issuer, is_share(claim.quantity)
@@ -119,10 +119,7 @@ class Binder:
             for line, row in self.lines(claim, claim.subject)[:8]
             for cell in line.cells
             if is_share(cell.quantity) == is_share(claim.quantity) and not cell.cell.change
-            if not claim.periods
-            or cell.period is None
-            or fits(cell.period, claim.periods)
-            or may_fit(cell.period, claim.periods)
+            if not claim.periods or cell.period is None or best_match(cell.period, claim.periods) <= Match.RENUMBERED
         ]
         return max(
             cells,
@@ -130,7 +127,7 @@ class Binder:
             key=lambda pair: (
                 pair[1].score,
                 fits(pair[0].period, claim.periods),
-                not is_part_of(pair[0].period, claim.periods),
+                best_match(pair[0].period, claim.periods) is not Match.PART,
                 order(pair[0].period),
             ),
         )

@@ -5,7 +5,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
+from finrag_core.finance.periods import find_periods
 from finrag_core.finance.quantities import SCALES, Figure, Quantity, find_figures, with_decimal_point
+from finrag_core.finance.timing import ends_early
 from finrag_core.tables.model import Cell
 from finrag_core.tables.passages import PlacedTable, find_tables
 from finrag_core.text.sentences import sentence_spans
@@ -20,7 +22,6 @@ _LOOSE_SCALE = re.compile(
     (?!\ of\ (?![\w.\ ]{0,16}(?:dollars|euros)))""",
     re.VERBOSE | re.IGNORECASE,
 )
-_EARLY_END = re.compile(r"(?:[Ee]nded|[Aa]s\sof|[Aa]t)\s+(?:January|February)\s\d\d?,\s(\d{4})")
 
 Spans = dict[tuple[int, int], tuple[int, int]]
 
@@ -88,8 +89,9 @@ class Contents:
 
     @cached_property
     def early_year_ends(self) -> set[int]:
-        """The calendar years in whose first two months a period is said to end."""
-        return set(map(int, _EARLY_END.findall(self._text)))
+        """The calendar years early in which a period is said to end."""
+        days = (mention.period.end for mention in find_periods(self._text))
+        return {day.year for day in days if day and ends_early(day)}
 
 
 _remembered = lru_cache(maxsize=128)(Contents)

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import combinations, pairwise, permutations
 
 from finrag_core.finance.quantities import Unit
+from finrag_core.finance.timing import ends_in, fits, order
 from finrag_core.text.words import weight
 from finrag_evals.figures import recipes
 from finrag_evals.figures.binding import Binder
@@ -20,7 +21,6 @@ from finrag_evals.figures.faults import is_another_issuers, is_undated
 from finrag_evals.figures.naming import name_cell
 from finrag_evals.figures.operations import NEVER_A_LEVEL, Kind
 from finrag_evals.figures.terms import TOTAL, Subject, subject_of
-from finrag_evals.figures.timing import ends_in, fits, order
 from finrag_evals.figures.values import Value
 
 NEAREST_FIGURES = 6

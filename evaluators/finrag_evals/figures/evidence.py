@@ -8,8 +8,10 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from math import inf
 
-from finrag_core.finance.periods import Period, parse_period, without_periods
+from finrag_core.finance.periods import Period, find_periods, parse_period, without_periods
 from finrag_core.finance.quantities import Figure, Quantity
+from finrag_core.finance.timing import order
+from finrag_core.tables.dating import is_change
 from finrag_core.tables.model import Cell, Row, Table
 from finrag_core.text.words import terms_of, weight
 from finrag_evals.episode import Passage
@@ -19,7 +21,6 @@ from finrag_evals.figures.issuers import Issuer, issuer_of
 from finrag_evals.figures.numbers import figures_in, is_bare
 from finrag_evals.figures.phrases import LONGEST_PHRASE, Phrase, periods_in, read_phrases
 from finrag_evals.figures.terms import TOTAL
-from finrag_evals.figures.timing import change_periods
 
 MOST_ECHOES = 100
 
@@ -264,3 +265,21 @@ def _row_terms(label: str, parents: tuple[str, ...]) -> tuple[frozenset[str], fr
 def _phrases(text: str, start: int, end: int) -> list[Phrase]:
     periods = periods_in(text, start, end)
     return list(read_phrases(text, start, end, list(figures_in(text, start, end, periods)), periods))
+
+
+@lru_cache(maxsize=512)
+def change_periods(headings: tuple[str, ...]) -> dict[int, Period]:
+    """For each column of changes, the period in which the change came about, where the headings show it.
+
+    That is the later of the two periods that the column names, or stands between, or that are the table's only ones.
+    """
+    dated = {at: period for at, text in enumerate(headings) if not is_change(text) and (period := parse_period(text))}
+    found = {}
+    for at in (at for at, text in enumerate(headings) if is_change(text)):
+        named = [mention.period for mention in find_periods(headings[at])]
+        around = [dated[near] for near in (at - 1, at + 1) if near in dated]
+        for pair in (named, around, list(set(dated.values()))):
+            if len(pair) == 2 and len({period.fiscal_year for period in pair} - {None}) == 2:
+                found[at] = max(pair, key=order)
+                break
+    return found if len({period.months for period in dated.values()}) < 2 else {}

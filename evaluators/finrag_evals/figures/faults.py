@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from finrag_core.finance.timing import Match, best_match, fits
 from finrag_core.text.words import terms_of
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.digits import Fit
 from finrag_evals.figures.evidence import CellFact, Fact, Line, ProseFact
 from finrag_evals.figures.findings import Verdict
 from finrag_evals.figures.signs import currency_differs, sign_differs
-from finrag_evals.figures.timing import fits, is_part_of, may_fit
 from finrag_evals.figures.values import Judgement, cite, describe
 
 _FORECAST = terms_of("expects guidance outlook forecast")
@@ -62,10 +62,10 @@ def _wrong_period(claim: Claim, fact: Fact, best_cell: BestCell) -> Judgement | 
     if not named or period is None or claim.operand:
         return None
     alike = [cell for cell in fact.siblings if fits(cell.period, named)] if isinstance(fact, CellFact) else []
-    right = next((cell for cell in alike if not is_part_of(cell.period, named)), None)
-    if fits(period, named) and not (right and is_part_of(period, named)):
+    right = next((cell for cell in alike if best_match(cell.period, named) is not Match.PART), None)
+    if fits(period, named) and not (right and best_match(period, named) is Match.PART):
         return None
-    if may_fit(period, named) and not right:
+    if best_match(period, named) is Match.RENUMBERED and not right:
         return None
     right = right or best_cell(claim)
     wanted = " or ".join(filter(None, map(str, named)))
@@ -81,9 +81,11 @@ def _may_be_renamed(claim: Claim, fact: Fact) -> bool:
     """Whether the answer and the filer could mean one period by two names, or the figure looks ahead to another."""
     if isinstance(fact, ProseFact) and fact.terms & _FORECAST:
         return True
-    period, early_ends = fact.period, fact.origin.contents.early_year_ends
-    by_its_end = period and period.year and period.year + 1 in early_ends & {one.year for one in claim.periods}
-    return claim.fiscal and bool(may_fit(period, claim.periods) or (by_its_end and isinstance(fact, ProseFact)))
+    if not claim.fiscal or not (period := fact.period):
+        return False
+    if isinstance(fact, ProseFact) and period.year and any(one.year == period.year + 1 for one in claim.periods):
+        return period.year + 1 in fact.origin.contents.early_year_ends
+    return best_match(period, claim.periods) is Match.RENUMBERED
 
 
 def _bound(claim: Claim, fact: Fact, how: Fit) -> Judgement:

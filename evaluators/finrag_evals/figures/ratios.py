@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from finrag_core.finance.formulas import Expression, Operand, Operation, mean, operands, prior, substitute
 from finrag_core.finance.periods import Period
+from finrag_core.finance.timing import Match, best_match, fits, order
 from finrag_core.finance.vocabulary import Item, Measure, vocabulary
 from finrag_core.text.words import terms_of
 from finrag_evals.figures.binding import Binder
@@ -14,7 +15,6 @@ from finrag_evals.figures.digits import is_share
 from finrag_evals.figures.evidence import CellFact, Line
 from finrag_evals.figures.operations import Kind
 from finrag_evals.figures.terms import QUALIFIERS, Subject
-from finrag_evals.figures.timing import fits, is_part_of, order
 from finrag_evals.figures.topics import Topic
 from finrag_evals.figures.values import Value
 
@@ -115,5 +115,5 @@ def _cell(rows: Sequence[Line], period: Period | None, years_back: int) -> CellF
         if wanted and years_back and wanted.fiscal_year:
             wanted = Period(wanted.fiscal_year - years_back, wanted.quarter, wanted.months)
         if wanted and (found := [cell for cell in cells if fits(cell.period, [wanted])]):
-            return min(found, key=lambda cell: is_part_of(cell.period, [wanted]))
+            return min(found, key=lambda cell: best_match(cell.period, [wanted]) is Match.PART)
     return None

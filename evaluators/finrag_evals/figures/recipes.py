@@ -5,8 +5,8 @@ from decimal import Decimal
 from functools import cache
 
 from finrag_core.finance.formulas import Expression, Operand, Operation, mean, parse_formula, total
+from finrag_core.finance.timing import order
 from finrag_evals.figures.calculations import Calculation
-from finrag_evals.figures.timing import order
 from finrag_evals.figures.values import Value
 
 _DIFFERENCE = parse_formula("one - other")

@@ -18,6 +18,7 @@ from finrag.engine.questions.terms import EMPLOYEES, term_of
 from finrag.engine.routing import IssuerMention
 from finrag_core.finance.periods import Period, PeriodMention, find_periods, named_years
 from finrag_core.finance.quantities import Quantity, Unit, find_figures
+from finrag_core.finance.timing import order
 from finrag_core.finance.vocabulary import vocabulary
 from finrag_core.text.places import cut_out
 
@@ -83,8 +84,8 @@ def _paired(clause: str, request: Request) -> tuple[Period, ...]:
     """Each issuer's own period, where the two alternate: "Quill's 2024 revenue against Heron's in 2022"."""
     mentions = [mention for mention in find_periods(clause) if mention.period.fiscal_year]
     places = [(m.start, "P") for m in mentions] + [(m.start(), "I") for m in _ISSUERS.finditer(clause)]
-    order, count = "".join(mark for _, mark in sorted(places)), len(request.issuers)
-    alternate = count > 1 and order in ("IP" * count, "PI" * count)
+    marks, count = "".join(mark for _, mark in sorted(places)), len(request.issuers)
+    alternate = count > 1 and marks in ("IP" * count, "PI" * count)
     return tuple(_with_duration(mention, clause) for mention in mentions) if alternate else ()
 
 
@@ -107,12 +108,7 @@ def _take_periods(text: str) -> tuple[tuple[Period, ...], str]:
     rest = cut_out(text, mentions) if years else text
     if any(period.months == 3 for period in dated):
         rest = _QUARTER.sub("", goals.QUARTER_ON_QUARTER.sub("QoQ", rest))
-    return tuple(sorted(dated, key=_in_time)), rest
-
-
-def _in_time(period: Period) -> tuple[int, int, str, int]:
-    """By its end. A fourth quarter comes before its year."""
-    return period.fiscal_year or 0, period.quarter or 4, str(period.end), period.months or 12
+    return tuple(sorted(dated, key=order)), rest
 
 
 def _take_figure(clause: str) -> tuple[Quantity | None, str]:
@@ -153,7 +149,7 @@ def _looks_back(text: str) -> bool:
     """Whether the earlier period is the subject: "was 2023 higher than 2024?" asks whether the figure fell."""
     subject, than, other = text.partition(" than ")
     ours, theirs = _take_periods(subject)[0], _take_periods(other)[0]
-    return bool(than and ours and theirs) and _in_time(ours[-1]) < _in_time(theirs[0])
+    return bool(than and ours and theirs) and order(ours[-1]) < order(theirs[0])
 
 
 def _metrics(

@@ -6,10 +6,10 @@ from enum import StrEnum
 
 from finrag.engine.questions.events import Event
 from finrag.engine.questions.terms import Term, term_of
-from finrag.engine.timing import quarter_before, years_before
 from finrag_core.finance.formulas import Expression, Operation, operands
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Quantity
+from finrag_core.finance.timing import quarter_before, years_before
 from finrag_core.finance.vocabulary import Measure, vocabulary
 
 MOST_YEARS = 20

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import cast
 
-from finrag.engine import timing
 from finrag.engine.questions import Metric, Term, term_of
 from finrag.engine.reader.facts import AmbiguousError, Fact, MissingError
 from finrag.engine.reader.ledger import Ledger
 from finrag.engine.reader.rows import Standing
+from finrag_core.finance import timing
 from finrag_core.finance.formulas import Expression, Operand, Operation, compute, operands, substitute
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Unit

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from finrag.engine import timing
 from finrag.engine.questions import Request, Term
 from finrag.engine.reader.facts import AmbiguousError, Fact, MissingError
 from finrag.engine.reader.neighbours import Entry, splits_a_row
 from finrag.engine.reader.prose import stated_facts
 from finrag.engine.reader.rows import Standing, entries_of, fit
 from finrag.engine.reader.signs import as_quoted
+from finrag_core.finance import timing
 from finrag_core.finance.periods import Period
 from finrag_core.finance.vocabulary import Item, Statement, plain_label
 from finrag_evals import Passage
@@ -54,16 +54,16 @@ class Ledger:
         if wanted.end:
             # Naming a date's year and quarter lets earlier years, and the quarter's neighbours, be found.
             same = [
-                period for period in printed if period.year and timing.answers(replace(period, months=None), wanted)
+                period for period in printed if period.year and timing.is_same(replace(period, months=None), wanted)
             ]
             months = wanted.months or (3 if same and (same[0].quarter or 4) < 4 else 12)
             if not same or (months == 12 and (same[0].quarter or 4) < 4):
                 return wanted
             return timing.plain(Period(same[0].year, same[0].quarter or 4, months))
-        if wanted.quarter or any(timing.answers(period, wanted) for period in printed):
+        if wanted.quarter or any(timing.is_same(period, wanted) for period in printed):
             return wanted
-        early = (p for p in printed if p.year and p.end and p.end.year == wanted.year and p.end.month <= 3)
-        return next((Period(p.year) for p in early if timing.answers(p, Period(p.year))), wanted)
+        early = (p for p in printed if p.year and timing.ends_in(p, [wanted]))
+        return next((Period(p.year) for p in early if timing.is_same(p, Period(p.year))), wanted)
 
     def printed(self, term: Term, period: Period, standing: Standing, anchor: int | None) -> Fact | None:
         """The cell for a term, from the filing nearest to the fiscal year `anchor`, so that figures are comparable."""
@@ -112,7 +112,7 @@ class Ledger:
 
 def _in(entry: Entry, wanted: Period, item: Item | None) -> bool:
     printed = entry.cell.period
-    if not printed or not timing.answers(printed, wanted):
+    if not printed or not timing.is_same(printed, wanted):
         return False
     # In an interim report, a flow without a stated duration may be the quarter's or the year's so far.
     flow = item is not None and item.is_flow

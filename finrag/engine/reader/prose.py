@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from finrag.engine import timing
 from finrag.engine.questions import Term
 from finrag.engine.reader.facts import Fact
 from finrag.engine.reader.quotes import passage_sentences
+from finrag_core.finance import timing
 from finrag_core.finance.periods import Period, PeriodMention, find_periods
 from finrag_core.finance.quantities import Figure, Quantity, Unit, find_figures
 from finrag_core.finance.vocabulary import Measure, vocabulary
@@ -51,7 +51,7 @@ def stated_facts(term: Term, issuer: str, period: Period, passage: Passage) -> I
         for figure in figures:
             if _in_unit(term, figure.quantity) and _is_named(term, blanked, figure):
                 printed = _period_of(figure, figures, periods, own, passage)
-                if printed and timing.answers(printed, period):
+                if printed and timing.is_same(printed, period):
                     yield Fact(term.name, issuer, printed, figure.quantity, passage, sentence)
                     break  # What follows in the sentence is a part of it, or last year's.
 

@@ -12,6 +12,7 @@ from finrag.engine.reader.facts import Fact
 from finrag_core.finance.formulas import Expression, Operand, render
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Quantity, Unit
+from finrag_core.finance.timing import ends_early
 from finrag_core.finance.vocabulary import Measure
 
 _DECIMALS = {Measure.PERCENT: 1, Measure.RATIO: 2, Measure.DAYS: 1, Measure.PER_SHARE: 2}
@@ -66,7 +67,7 @@ def possessive(name: str) -> str:
 def when(result: Result) -> str:
     """The period, with its last day where the fiscal year's number could mislead."""
     end = next((fact.period.end for fact in result.facts if fact.period.year == result.period.year), None)
-    misleading = end and not result.period.quarter and (end.year != result.period.year or end.month <= 3)
+    misleading = end and not result.period.quarter and (end.year != result.period.year or ends_early(end))
     return period_name(result.period) + (f" (ended {end:%B} {end.day}, {end.year})" if end and misleading else "")
 
 

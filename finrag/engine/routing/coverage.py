@@ -1,7 +1,7 @@
 """Which of an issuer's filings speak of a period."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from enum import IntEnum
 
@@ -9,9 +9,9 @@ from finrag.engine.routing.intent import Intent
 from finrag.filings.model import DocumentType, Metadata
 from finrag.index import IndexedFiling
 from finrag_core.finance.periods import SAME_END_DAYS, Period
+from finrag_core.finance.timing import closing_quarter, ends_early, is_same, years_before
 
-_QUARTER_DAYS, _YEAR_DAYS = 92, 365
-_LAST_MONTH_NUMBERED_BOTH_WAYS = 3
+_QUARTER_DAYS = 92
 _SIDE_WEIGHT = 0.6
 """For a filing that touches the period, when another is about it."""
 _TYPE_WEIGHTS = {
@@ -106,33 +106,34 @@ def fit(metadata: Metadata, period: Period) -> Fit:
 
 
 def _fit(metadata: Metadata, period: Period) -> Fit:
-    if period.end and metadata.period_end:
-        return _fit_by_date(metadata, (metadata.period_end - period.end).days, period)
-    year = metadata.fiscal_year or Period(end=metadata.period_end).fiscal_year
-    if year is None or period.fiscal_year is None:
+    reported = Period(metadata.fiscal_year, _quarter(metadata), end=metadata.period_end)
+    if reported.fiscal_year is None or period.fiscal_year is None:
         return Fit.UNDATED
-    later = year - period.fiscal_year
-    quarter, wanted = _quarter(metadata), period.quarter or {6: 2, 9: 3}.get(period.months or 0, 4)
-    if quarter != wanted:
-        # The first report of a year shows the balance sheet at the end of the last.
-        opening = later == 1 and wanted == 4 and metadata.document_type is DocumentType.QUARTERLY_REPORT
-        around = later == 0 and (quarter is None or quarter > wanted or not period.quarter)
-        return Fit.OVERLAPPING if around or (opening and not period.months and period.quarter) else Fit.NONE
-    if period.fiscal_year == _other_number(metadata) and later != 1:
-        return Fit.RENUMBERED
-    annual = metadata.document_type is DocumentType.ANNUAL_REPORT
-    return {0: Fit.OWN, 1: Fit.COMPARATIVE, 2: Fit.SECOND_COMPARATIVE if annual else Fit.NONE}.get(later, Fit.NONE)
+    if not reported.end:
+        period = replace(period, year=period.fiscal_year, end=None)
+    if metadata.document_type is not DocumentType.CURRENT_REPORT and (reported.quarter or period.end):
+        shown = [(Fit.OWN, reported), (Fit.COMPARATIVE, years_before(reported, 1))]
+        if other := _other_number(metadata):
+            shown.append((Fit.RENUMBERED, replace(reported, year=other)))
+        if metadata.document_type is DocumentType.ANNUAL_REPORT:
+            shown.append((Fit.SECOND_COMPARATIVE, years_before(reported, 2)))
+        for how, printed in shown:
+            if is_same(printed, period):
+                return how
+    if period.end and reported.end:
+        return _fit_by_date(metadata, (reported.end - period.end).days, period)
+    later, wanted = reported.fiscal_year - (period.fiscal_year or 0), closing_quarter(period) or 4
+    # The first report of a year shows the balance sheet at the end of the last.
+    opening = later == 1 and wanted == 4 and metadata.document_type is DocumentType.QUARTERLY_REPORT
+    around = later == 0 and (reported.quarter is None or reported.quarter > wanted or not period.quarter)
+    return Fit.OVERLAPPING if around or (opening and not period.months and period.quarter) else Fit.NONE
 
 
 def _fit_by_date(metadata: Metadata, days_later: int, period: Period) -> Fit:
-    """A date is the end of a period, or the day of an event within one or soon after it."""
-    annual = metadata.document_type is DocumentType.ANNUAL_REPORT
-    years_later = round(days_later / _YEAR_DAYS)
+    """A date that ends none of a filing's periods may be the day of an event within one, or soon after it."""
     if metadata.document_type is DocumentType.CURRENT_REPORT:
         near = abs(days_later) <= SAME_END_DAYS and not period.months
         return Fit.OWN if near else Fit.OVERLAPPING if abs(days_later) <= _QUARTER_DAYS // 2 else Fit.NONE
-    if abs(days_later - years_later * _YEAR_DAYS) <= SAME_END_DAYS and 0 <= years_later <= 1 + annual:
-        return (Fit.OWN, Fit.COMPARATIVE, Fit.SECOND_COMPARATIVE)[years_later]
     after = 0 if period.months else _QUARTER_DAYS * 2 // 3
     return Fit.OVERLAPPING if -after <= days_later <= _QUARTER_DAYS * (_quarter(metadata) or 1) else Fit.NONE
 
@@ -153,7 +154,7 @@ def _other_number(metadata: Metadata) -> int | None:
     end = metadata.period_end + timedelta(days=91 * (4 - (_quarter(metadata) or 4)))
     if end.year != metadata.fiscal_year:
         return Period(end=end).fiscal_year
-    return end.year - 1 if end.month <= _LAST_MONTH_NUMBERED_BOTH_WAYS else None
+    return end.year - 1 if ends_early(end) else None
 
 
 def _choose_latest(choice: Choice, filings: Sequence[IndexedFiling], intent: Intent) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+from finrag_core.passages import document_of, page_of, place, same_document
 from finrag_core.text.markup import strip_markup
 from finrag_core.text.sentences import sentence_spans
 from finrag_evals.annotation import Annotation
@@ -12,7 +13,6 @@ from finrag_evals.claims import Claim, claims_of, is_fault, sources_of
 from finrag_evals.episode import Citation, Episode, Passage
 from finrag_evals.figures import TooLargeError, check_figures, figures
 from finrag_evals.memo import annotations_of, once_per_episode
-from finrag_evals.provenance import document_of, page_of, place, same_document
 from finrag_evals.refusals import refused
 from finrag_evals.retrieval.searches import retrieved
 

@@ -1,24 +1,9 @@
 """One answered question, as every evaluator sees it, whichever system answered it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
-
-@dataclass(frozen=True, slots=True)
-class Passage:
-    """A piece of source text.
-
-    Any metadata may be missing. These keys are understood: `document`, `page_index` (from 0), `issuer`,
-    `aliases`, `form`, `fiscal_year`, `period_end`, `section`, `statement`, and `start` and `end`, the
-    passage's character range in its document.
-    """
-
-    text: str
-    metadata: Mapping[str, Any] = field(default_factory=dict)
-    id: str | None = None
-    score: float | None = None
+from finrag_core.passages import Passage as Passage
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,14 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from finrag_core.companies import Company, is_same_company
 from finrag_core.finance.periods import named_years
+from finrag_core.passages import company_of, same_document
 from finrag_evals.episode import Episode, Evidence, Hop, Passage, Retrieval, Routing, Step
 from finrag_evals.figures import step_figures
 from finrag_evals.memo import annotations_of
-from finrag_evals.provenance import aliases_of, issuer_of, same_document
 from finrag_evals.refusals import is_refusal
+from finrag_evals.retrieval.estimate import other_issuer
 from finrag_evals.retrieval.gold import Anchor
-from finrag_evals.retrieval.issuers import other_issuer, same_issuer
 from finrag_evals.retrieval.searches import Search, need_of, owed, retrieved
 
 WEAK = 0.5
@@ -81,7 +82,11 @@ def _routing(episode: Episode, hop: Hop, routing: Routing, anchors: Sequence[Anc
 def _excluded(routing: Routing, anchor: Anchor, found: Sequence[Passage]) -> Iterator[str]:
     """How a route rules out the place of the gold evidence."""
     issuer, document = anchor.evidence.issuer, anchor.evidence.document
-    if issuer and routing.issuers and not any(same_issuer(issuer, r, _aliases(r, found)) for r in routing.issuers):
+    if (
+        issuer
+        and routing.issuers
+        and not any(is_same_company(Company(issuer), _company(r, found)) for r in routing.issuers)
+    ):
         yield f"The search was limited to {', '.join(routing.issuers)}, but the evidence is in a filing of {issuer}."
     if document and routing.documents and not any(same_document(document, name) for name in routing.documents):
         yield f"The search was limited to {', '.join(routing.documents[:3])}, but the evidence is in {document}."
@@ -90,7 +95,7 @@ def _excluded(routing: Routing, anchor: Anchor, found: Sequence[Passage]) -> Ite
 def _misread(episode: Episode, hop: Hop, routing: Routing) -> Iterator[str]:
     """How a route differs from the question. A later filing also holds the years before it."""
     known, found = need_of(episode, hop.question).issuers, retrieved([hop])
-    others = [other_issuer(hop.question, issuer, _aliases(issuer, found), known) for issuer in routing.issuers]
+    others = [other_issuer(hop.question, _company(issuer, found), known) for issuer in routing.issuers]
     if others and all(others):
         yield f"The question is about {others[0]}, but the search was limited to {', '.join(routing.issuers)}."
     asked, routed = named_years(hop.question), routing.fiscal_years
@@ -98,8 +103,9 @@ def _misread(episode: Episode, hop: Hop, routing: Routing) -> Iterator[str]:
         yield f"The question is about {asked[-1]}, but the search was limited to filings for {max(routed)}."
 
 
-def _aliases(issuer: str, passages: Sequence[Passage]) -> list[str]:
-    return [alias for passage in passages if issuer_of(passage) == issuer for alias in aliases_of(passage)]
+def _company(issuer: str, passages: Sequence[Passage]) -> Company:
+    """An issuer with the other names that its passages give it."""
+    return next((own for own in map(company_of, passages) if own and own.name == issuer), Company(issuer))
 
 
 def _retrieval(hop: Hop, searches: Sequence[Search], anchors: Sequence[Anchor]) -> Stage:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from finrag.errors import InputError
 from finrag.filings import DocumentType, Manifest, Metadata, read_filing
-from finrag.filings.metadata.names import short_name
 from finrag.filings.overrides import Overrides
 from finrag.filings.sections.statements import MAIN
 from finrag.parallel import parallel_map
 from finrag.settings import Settings
+from finrag_core.companies.names import short_name
 
 _COVER_FIELDS = ("issuer", "form", "document_type", "fiscal_year")
 _REPORTS = (DocumentType.ANNUAL_REPORT, DocumentType.QUARTERLY_REPORT)

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from finrag.filings.model import Metadata
 from finrag.index import schema
+from finrag_core.companies import Company
 
 METADATA_JSON = TypeAdapter(Metadata)
 
@@ -26,6 +27,12 @@ class IndexedFiling:
     embedded: bool = False
     fingerprint: str = ""
     id: int = 0
+
+    @property
+    def company(self) -> Company:
+        """Its issuer, which has an empty name if none is known."""
+        metadata = self.metadata
+        return Company(metadata.issuer or "", metadata.aliases, (metadata.ticker,) if metadata.ticker else ())
 
 
 @dataclass(frozen=True, slots=True, eq=False)

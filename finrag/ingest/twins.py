@@ -11,9 +11,9 @@ from typing import Self
 
 from finrag.filings.model import Metadata, Topic
 from finrag.index import Chunk, FilingIndex, IndexedFiling, PreparedFiling
-from finrag.index.names import name_key
 from finrag.index.scope import StoredChunk
 from finrag.index.terms import terms
+from finrag_core.companies.names import name_key
 
 COVERED = 0.7
 """The share of a filing's phrases, and of its figures, that another must have to stand in for it."""

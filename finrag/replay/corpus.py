@@ -12,11 +12,11 @@ from finrag.index import FilingIndex, IndexedFiling
 from finrag.ingest import Status, ingest
 from finrag.replay.cases import Case
 from finrag.settings import Settings
+from finrag_core.companies import Company, is_same_company, names_company
+from finrag_core.passages import same_document
 from finrag_evals import Passage
 from finrag_evals.episode import Evidence
-from finrag_evals.provenance import same_document
 from finrag_evals.retrieval.gold import Anchor
-from finrag_evals.retrieval.issuers import names, same_issuer
 
 BUNDLED_TAG = "bundled"
 _FILINGS_IN_MEMORY = 8
@@ -70,7 +70,7 @@ class Corpus:
 
     def named_in(self, question: str) -> list[IndexedFiling]:
         """The filings of the issuers that a question names."""
-        return [one for one in self.filings if names(question, one.metadata.issuer or "", _aliases(one))]
+        return [one for one in self.filings if names_company(question, one.company)]
 
     def _holds(self, evidence: Evidence) -> bool:
         anchor = Anchor.of(evidence)
@@ -91,10 +91,6 @@ class Corpus:
 def _may_hold(filing: IndexedFiling, evidence: Evidence) -> bool:
     """A quote may be in any format of a filing, so only evidence without one is held to a file's name."""
     issuer = filing.metadata.issuer
-    if evidence.issuer and issuer and not same_issuer(evidence.issuer, issuer, _aliases(filing)):
+    if evidence.issuer and issuer and not is_same_company(Company(evidence.issuer), filing.company):
         return False
     return bool(evidence.text) or not evidence.document or same_document(evidence.document, filing.document)
-
-
-def _aliases(filing: IndexedFiling) -> list[str]:
-    return [*filing.metadata.aliases, *filter(None, [filing.metadata.ticker])]

@@ -8,11 +8,11 @@ from finrag.monitor import Verdict
 from finrag.replay.cases import Case, Scoring, plain
 from finrag.replay.results import CaseResult, Check
 from finrag.replay.rubric import Judge
+from finrag_core.passages import same_document
 from finrag_evals import Episode, Passage
 from finrag_evals.claims import claims_of, is_fault
 from finrag_evals.correctness.numbers import agrees, stated_in
 from finrag_evals.episode import Evidence
-from finrag_evals.provenance import same_document
 from finrag_evals.refusals import refused
 from finrag_evals.retrieval.gold import Anchor
 

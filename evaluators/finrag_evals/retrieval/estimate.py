@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 
+from finrag_core.companies import Company, companies_in, is_same_company, names_company
 from finrag_core.finance.periods import named_years
 from finrag_core.finance.vocabulary import Item, Vocabulary, vocabulary
+from finrag_core.passages import company_of, issuer_of, number_at
 from finrag_core.tables.model import Cell
 from finrag_core.text.words import key_words, spelled
 from finrag_evals.episode import Passage
 from finrag_evals.figures.contents import contents_of
 from finrag_evals.prose import ASKS_FOR_WORDS, amounts, asked, sentences
-from finrag_evals.provenance import aliases_of, issuer_of, number_at
-from finrag_evals.retrieval.issuers import other_issuer
 from finrag_evals.retrieval.tokens import tokens
 
 _DEFINES = re.compile(r"(?i)\bdefine")
@@ -60,8 +60,8 @@ class Need:
 
     def other_issuer(self, passage: Passage) -> str | None:
         """Whom the question is about, if the passage is known to be someone else's."""
-        issuer = issuer_of(passage)
-        return issuer and other_issuer(self.question, issuer, aliases_of(passage), self.issuers)
+        company = company_of(passage)
+        return other_issuer(self.question, company, self.issuers) if company else None
 
     def match(self, passage: Passage) -> Match:
         if wanted := self.other_issuer(passage):
@@ -94,13 +94,23 @@ class Need:
 
     def _match_terms(self, passage: Passage) -> Match:
         """Words count where they stand close together, or in the headings that the passage lies under."""
-        terms = self.terms - key_words(" ".join((*self.issuers, *aliases_of(passage))))
+        own = company_of(passage) or Company("")
+        terms = self.terms - key_words(" ".join((*self.issuers, *own.aliases, *own.tickers)))
         headings = terms & key_words(" ".join(str(passage.metadata.get(key) or "") for key in ("section", "heading")))
         each = [terms & key_words(sentence) for sentence in sentences(passage.text)] or [frozenset()]
         held = max((headings.union(*each[at : at + _NEARBY_SENTENCES]) for at in range(len(each))), key=len)
         if len(held) >= _TOPIC_SHARE * len(terms):
             return Match(True, f"has {len(held)} of the question's {len(terms)} key words")
         return Match(False, f"says too little of {_listed(spelled(terms - held, self.question)[:3], 'or')}")
+
+
+def other_issuer(question: str, company: Company, known: Iterable[str]) -> str | None:
+    """Whom a question asks about instead of this company: one of those `known`, or what is plainly a company's name."""
+    asked = [other for other in map(Company, known) if names_company(question, other)]
+    asked += [other for other, _ in companies_in(question, owners=True)]
+    if names_company(question, company) or any(is_same_company(other, company) for other in asked):
+        return None
+    return asked[0].name if asked else None
 
 
 def _follows(item: Item, held: set[str]) -> bool:

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from finrag_core.companies import Company, is_same_company
+from finrag_core.passages import company_of, document_of, number_at, page_of, place, same_document
 from finrag_evals.episode import Evidence, Passage
-from finrag_evals.provenance import aliases_of, document_of, issuer_of, number_at, page_of, place, same_document
-from finrag_evals.retrieval.issuers import same_issuer
 from finrag_evals.retrieval.tokens import is_figure, is_rare_figure, shared_positions, tokens
 
 _SHORT_QUOTE = 16
@@ -42,8 +42,8 @@ class Anchor:
 
     def held(self, passage: Passage) -> Collection[int]:
         """The parts that a passage holds; none if they are so few that they may be chance."""
-        issuer = issuer_of(passage)
-        if self.evidence.issuer and issuer and not same_issuer(self.evidence.issuer, issuer, aliases_of(passage)):
+        issuer = company_of(passage)
+        if self.evidence.issuer and issuer and not is_same_company(Company(self.evidence.issuer), issuer):
             return ()
         if self.quote:
             return self._quoted_parts(passage)
@@ -75,7 +75,7 @@ class Anchor:
             return True
         if self.evidence.page_index is not None:
             return page_of(passage) is not None
-        named = (self.evidence.document and document_of(passage)) or (self.evidence.issuer and issuer_of(passage))
+        named = (self.evidence.document and document_of(passage)) or (self.evidence.issuer and company_of(passage))
         return bool(named) and not self._range()
 
     def _in_document(self, passage: Passage) -> bool:

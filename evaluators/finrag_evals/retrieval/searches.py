@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
+from finrag_core.companies import Company, names_company
 from finrag_core.finance.periods import named_years
+from finrag_core.passages import issuer_of
 from finrag_evals.claims import claims_of, is_sound, sources_of
 from finrag_evals.episode import Episode, Hop, Passage, Retrieval
 from finrag_evals.figures import figures
 from finrag_evals.judging import rating
 from finrag_evals.memo import annotations_of, once_per_episode
-from finrag_evals.provenance import issuer_of
 from finrag_evals.retrieval.estimate import Fact, Match, Need
 from finrag_evals.retrieval.gold import Anchor
-from finrag_evals.retrieval.issuers import names
 from finrag_evals.retrieval.tokens import Run, runs, tokens
 
 Basis = Literal["gold", "judge", "estimated"]
@@ -89,7 +89,9 @@ def owed(episode: Episode, hop: Hop) -> tuple[Anchor, ...]:
     anchors = [anchor for anchor in anchors if anchor.comparable(everything)]
     if len(episode.hops) > 1:
         years = named_years(hop.question)
-        anchors = [a for a in anchors if not a.evidence.issuer or names(hop.question, a.evidence.issuer)] or anchors
+        anchors = [
+            a for a in anchors if not a.evidence.issuer or names_company(hop.question, Company(a.evidence.issuer))
+        ] or anchors
         anchors = [a for a in anchors if a.evidence.fiscal_year in (None, *years)] or anchors
         unfound = [anchor for anchor in anchors if not anchor.recall(everything)]
         anchors = [anchor for anchor in anchors if anchor.recall(own)] or unfound or anchors

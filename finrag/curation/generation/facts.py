@@ -10,12 +10,12 @@ from finrag.curation.labels import document_type_of
 from finrag.index import FilingIndex, IndexedFiling
 from finrag.index.scope import StoredChunk
 from finrag.replay.cases import Quote
+from finrag_core.companies import Company, is_same_company
 from finrag_core.finance.periods import Period, without_periods
 from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.finance.vocabulary import Item, Measure, Statement, plain_label, vocabulary
 from finrag_core.tables.model import Cell
 from finrag_core.tables.passages import read_tables
-from finrag_evals.retrieval.issuers import same_issuer
 
 _ASKED_MEASURES = (Measure.MONEY, Measure.PER_SHARE)
 # What a heading may say, besides its period, of a column that is the whole company's.
@@ -70,7 +70,7 @@ class Library:
         self._printed = cache(self._read)
 
     def of_issuer(self, issuer: str) -> list[IndexedFiling]:
-        return [filing for filing in self.filings if same_issuer(issuer, filing.metadata.issuer or "")]
+        return [filing for filing in self.filings if is_same_company(Company(issuer), filing.company)]
 
     def facts(self, filing: IndexedFiling) -> list[Fact]:
         """A figure that another of the issuer's filings restates has two right answers, and is left out."""

@@ -8,8 +8,8 @@ from itertools import combinations
 from finrag.curation.generation.facts import Fact
 from finrag.replay import Case
 from finrag.replay.cases import GoldHop
+from finrag_core.companies import is_same_company
 from finrag_core.finance.vocabulary import Measure
-from finrag_evals.retrieval.issuers import same_issuer
 
 TAG = "generated"
 _SMALLEST_CHANGE = Decimal(1)
@@ -46,7 +46,7 @@ def comparisons(facts: Sequence[Fact]) -> Iterator[Case]:
         if fact.item.measure is Measure.MONEY and fact.quantity.number > 0:
             by_key.setdefault((fact.key, fact.quantity.currency), []).append(fact)
     for one, other in (pair for alike in by_key.values() for pair in combinations(alike, 2)):
-        if not same_issuer(one.issuer, other.issuer) and one.quantity.value != other.quantity.value:
+        if not is_same_company(one.filing.company, other.filing.company) and one.quantity.value != other.quantity.value:
             question = f"Which company had higher {one.item.name} {_during(one.when)}: {one.issuer} or {other.issuer}?"
             yield _case(question, max(one, other, key=lambda fact: fact.quantity.value).issuer, "name", one, other)
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from finrag.curation.generation.facts import Fact, Library
 from finrag.curation.generation.questions import TAG, look_up
 from finrag.replay import Case
+from finrag_core.companies import Company, is_same_company
 from finrag_core.finance.vocabulary import vocabulary
-from finrag_evals.retrieval.issuers import names
 
 _YEARS_AHEAD = 7
 """Beyond the schedules of five years that filings print."""
@@ -29,7 +29,7 @@ def future_periods(facts: Sequence[Fact], library: Library) -> Iterator[Case]:
 
 def absent_issuers(facts: Sequence[Fact], library: Library) -> Iterator[Case]:
     for issuer in _INVENTED_ISSUERS:
-        if not any(names(issuer, filing.metadata.issuer or "") for filing in library.filings):
+        if not any(is_same_company(Company(issuer), filing.company) for filing in library.filings):
             yield from (_trap(look_up(issuer, fact.item.name, fact.when), "absent_issuer", fact) for fact in facts)
 
 

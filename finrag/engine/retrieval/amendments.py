@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from finrag.filings.model import Metadata, Topic
-from finrag.index.names import name_key
 from finrag.index.scope import Scope
+from finrag_core.companies.names import name_key
 
 _IN_EVERY_AMENDMENT = (Topic.COVER, Topic.EXHIBITS)
 

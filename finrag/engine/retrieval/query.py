@@ -6,7 +6,6 @@ from functools import cache
 from itertools import pairwise
 
 from finrag.engine.routing.intent import Intent
-from finrag.engine.routing.words import word_list
 from finrag.index.labels import LONGEST_LABEL, heading_term, label_term
 from finrag.index.terms import terms
 from finrag_core import lexicon
@@ -103,7 +102,7 @@ def _holds(words: Sequence[str], phrase: Phrase) -> bool:
 
 @cache
 def _asking() -> frozenset[str]:
-    return frozenset(terms(" ".join(word_list("asking"))))
+    return frozenset(terms(" ".join(lexicon.words("asking_word"))))
 
 
 @cache

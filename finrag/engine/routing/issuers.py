@@ -1,7 +1,5 @@
 """The issuers of a collection, and where a text names them."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -9,15 +7,13 @@ from datetime import date
 from rapidfuzz import process
 from rapidfuzz.distance import DamerauLevenshtein
 
-from finrag.engine.routing.names import Form, spellings
 from finrag.engine.routing.usage import Usage
-from finrag.engine.routing.words import Word, word_list
 from finrag.index import IndexedFiling
-from finrag.index.names import name_key, squash
+from finrag_core.companies import Company, Directory
+from finrag_core.companies.names import name_key, squash
+from finrag_core.companies.spellings import Form
 
-_LONGEST_NAME = 12
 _SHORTEST_MISSPELLING = 7
-_DETERMINER = re.compile(r"(?i)(?:\b(?:the|an?|its|their|this|that|any|each)|['’]s)\s+$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,129 +38,45 @@ class Issuer:
     filings: tuple[IndexedFiling, ...]
 
 
-class Directory:
-    """Issuers by every spelling of their names."""
+class IndexedIssuers:
+    """The issuers of some filings, by their latest names."""
 
     def __init__(self, filings: Iterable[IndexedFiling]) -> None:
         self.issuers = {issuer.name: issuer for issuer in _issuers(filings)}
-        self._spellings: defaultdict[str, dict[Issuer, Form]] = defaultdict(dict)
-        for issuer in self.issuers.values():
-            for key, form in sorted(_spellings_of(issuer), key=lambda spelling: -spelling[1]):
-                self._spellings[key][issuer] = form
-        self._names = [key for key, forms in self._spellings.items() if min(forms.values()) is Form.NAME]
+        self._directory = Directory(map(_company, self.issuers.values()))
+        self._names = [key for key, forms in self._directory.spellings.items() if Form.NAME in forms.values()]
 
-    def find(self, text: str, words: Sequence[Word], usage: Usage) -> Iterator[IssuerMention]:
-        """Yield the indexed issuers that a text names, the longest spelling winning."""
-        at = 0
-        while at < len(words):
-            ends = range(_run_end(words, at), at, -1)
-            mention = next(filter(None, (self._match(text, words, at, end, usage) for end in ends)), None)
-            if mention:
-                yield mention
-            at += sum(mention.start <= word.start < mention.end for word in words) if mention else 1
+    def find(self, text: str, usage: Usage) -> Iterator[IssuerMention]:
+        """Yield the indexed issuers that a text names. A doubtful name counts if their filings use it."""
+
+        def proof(name: str, companies: Sequence[Company]) -> bool:
+            return usage.uses(name, [filing for one in companies for filing in self.issuers[one.name].filings])
+
+        for found in self._directory.find(text, proof):
+            yield self._mention(found.companies, found.written, found.start, found.end, guessed=found.form > Form.START)
 
     def guess(self, stranger: IssuerMention) -> IssuerMention | None:
         """The issuer meant by what is surely a company's name: its name ends so, or differs by a slip of the finger."""
-        key = name_key(stranger.name)
-        if key not in self._spellings or self._best(key)[0] is not Form.END:
+        key, directory = name_key(stranger.name), self._directory
+        if key not in directory.spellings or directory.look_up(key)[0] is not Form.END:
             near = process.extractOne(key, self._names, scorer=DamerauLevenshtein.distance, score_cutoff=1)
             if not near or not near[1] or len(key) < _SHORTEST_MISSPELLING:
                 return None
             key = near[0]
-        return _mention(self._best(key)[1], stranger.name, stranger.start, stranger.end, guessed=True)
+        return self._mention(directory.look_up(key)[1], stranger.name, stranger.start, stranger.end, guessed=True)
 
-    def _best(self, key: str) -> tuple[Form, list[Issuer]]:
-        forms = self._spellings[key]
-        best = min(forms.values())
-        return best, [issuer for issuer, form in forms.items() if form is best]
-
-    def _match(self, text: str, words: Sequence[Word], at: int, end: int, usage: Usage) -> IssuerMention | None:
-        named = words[at:end]
-        if (key := "".join(word.key for word in named)) not in self._spellings:
-            return None
-        form, issuers = self._best(key)
-        written = text[named[0].start : named[-1].end]
-        if form is Form.END or not _looks_like(form, written, named, text[: named[0].start]):
-            return None
-        if form is Form.TICKER and written.islower() and named[0].joined and not words[at - 1].ordinary:
-            return None
-        rest = _rest_of_name(words, end)
-        own = [filing for issuer in issuers for filing in issuer.filings]
-        if _needs_proof(form, key, written, rest) and not usage.uses(
-            text[named[0].start : [*named, *rest][-1].end], own
-        ):
-            return None
-        return _mention(issuers, written, named[0].start, _end_with_ending(text, words, end), guessed=form > Form.START)
+    def _mention(
+        self, companies: Sequence[Company], written: str, start: int, end: int, *, guessed: bool
+    ) -> IssuerMention:
+        if len(companies) > 1:
+            return IssuerMention(written, start, end, candidates=tuple(company.name for company in companies))
+        return IssuerMention(companies[0].name, start, end, self.issuers[companies[0].name].filings, guessed)
 
 
-def _mention(issuers: Sequence[Issuer], written: str, start: int, end: int, *, guessed: bool) -> IssuerMention:
-    if len(issuers) > 1:
-        return IssuerMention(written, start, end, candidates=tuple(issuer.name for issuer in issuers))
-    return IssuerMention(issuers[0].name, start, end, issuers[0].filings, guessed)
-
-
-def _looks_like(form: Form, written: str, named: Sequence[Word], before: str) -> bool:
-    """Whether the letter case and grammar fit: "COST" may be a ticker, and "the target" is no company."""
-    possessive, ordinary = named[-1].possessive, all(word.ordinary for word in named)
-    if form in (Form.NAME, Form.START):
-        if ordinary and len(named) == 1:
-            return named[0].capitalised and (possessive or (form is Form.NAME and not named[0].opens_sentence))
-        return possessive or not written.islower() or not (ordinary or _DETERMINER.search(before[-12:]))
-    if ordinary:
-        return form is Form.TICKER and written.isupper() and (possessive or before.endswith("$"))
-    if form is Form.TICKER:
-        return written.isupper() or (len(written) > 2 and (possessive or not _DETERMINER.search(before[-12:])))
-    capitals = sum(letter.isupper() for letter in written)
-    spaced = len(named) > 1 and any(len(word.text) > 1 for word in named)
-    return not spaced and (capitals > 1 or (len(written) > 2 and (possessive or (form is Form.BLEND and capitals > 0))))
-
-
-def _needs_proof(form: Form, key: str, written: str, rest: Sequence[Word]) -> bool:
-    """Whether it may well be another company, as "Harbor Freight" or two initials, unless the filings use it too."""
-    if form is Form.INITIALS and len(key) == 2:
-        return True
-    if not rest or all(word.legal_ending or word.key in ("group", "holdings") for word in rest):
-        return False
-    corporate = rest[-1].legal_ending or (rest[-1].key in word_list("corporate") and len(rest) > 1)
-    return corporate or (
-        not rest[0].ordinary and (rest[-1].possessive or (form > Form.TICKER and not written.isupper()))
-    )
-
-
-def _run_end(words: Sequence[Word], at: int) -> int:
-    end = at + 1
-    while end < min(len(words), at + _LONGEST_NAME) and words[end].joined:
-        end += 1
-    return end
-
-
-def _rest_of_name(words: Sequence[Word], end: int) -> list[Word]:
-    """The capitalised words that follow."""
-    rest = []
-    for word in words[end : _run_end(words, end - 1)]:
-        if not word.capitalised or word.opens_sentence:
-            break
-        rest.append(word)
-    return rest
-
-
-def _end_with_ending(text: str, words: Sequence[Word], end: int) -> int:
-    """Where a name ends, with any "Group plc" or "& Co." after it."""
-    last = words[end - 1]
-    for word in words[end : _run_end(words, end - 1)]:
-        kind = word.capitalised and word.key in word_list("corporate") and not word.ordinary
-        if kind or word.legal_ending or word.text == "Group":
-            last = word
-        elif word.text != "&":
-            break
-    return last.end + (last.legal_ending and text[last.end : last.end + 1] == "." and len(last.text) < 5)
-
-
-def _spellings_of(issuer: Issuer) -> Iterator[tuple[str, Form]]:
+def _company(issuer: Issuer) -> Company:
     every = [filing.metadata for filing in issuer.filings]
-    for name in {name for metadata in every for name in (metadata.issuer, *metadata.aliases) if name}:
-        yield from spellings(name)
-    yield from ((squash(metadata.ticker), Form.TICKER) for metadata in every if metadata.ticker)
+    names = {name for metadata in every for name in (metadata.issuer, *metadata.aliases) if name}
+    return Company(issuer.name, tuple(sorted(names)), tuple(sorted({one.ticker for one in every if one.ticker})))
 
 
 def _issuers(filings: Iterable[IndexedFiling]) -> Iterator[Issuer]:

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from finrag.engine.routing.coverage import Choice, choose_filings
 from finrag.engine.routing.intent import read_intent
-from finrag.engine.routing.issuers import Directory, IssuerMention
+from finrag.engine.routing.issuers import IndexedIssuers, IssuerMention
 from finrag.engine.routing.route import Route
 from finrag.engine.routing.strangers import find_strangers, side_by_side
 from finrag.engine.routing.subject import take_periods, vantage, without_instructions, without_sources
 from finrag.engine.routing.usage import Usage
-from finrag.engine.routing.words import read_words
 from finrag.index import FilingIndex, IndexedFiling
 from finrag.index.catalog import Catalog
 from finrag.settings import Settings
+from finrag_core.companies.words import read_words
 from finrag_core.finance.periods import Period
 from finrag_core.text.places import blank
 
@@ -28,7 +28,7 @@ class Router:
         self._index = index
         self._settings = settings or index.settings
         self._usage = Usage(index)
-        self._known = Catalog(), Directory(())
+        self._known = Catalog(), IndexedIssuers(())
 
     def find_issuers(self, text: str) -> list[IssuerMention]:
         """The companies that a text names, in order, whether they are indexed or not."""
@@ -56,15 +56,15 @@ class Router:
             route = _to_all(route, catalog, directory)
         return replace(route, fallbacks=(*route.fallbacks, *self._absent_sections(route)))
 
-    def _refresh(self) -> tuple[Catalog, Directory]:
+    def _refresh(self) -> tuple[Catalog, IndexedIssuers]:
         known, catalog = self._known, self._index.catalog()
         if catalog is not known[0]:
-            known = self._known = catalog, Directory(catalog.filings.values())
+            known = self._known = catalog, IndexedIssuers(catalog.filings.values())
         return known
 
-    def _find_issuers(self, text: str, directory: Directory, *, indexed_only: bool = False) -> list[IssuerMention]:
+    def _find_issuers(self, text: str, directory: IndexedIssuers, *, indexed_only: bool = False) -> list[IssuerMention]:
         words = read_words(text)
-        found = list(directory.find(text, words, self._usage))
+        found = list(directory.find(text, self._usage))
         possessives = {word.end for word in words if word.possessive}
         # "target" is a company only where no surer one is named, or in a list with one.
         doubtful = [one for one in found if _is_plain_word(text[one.start : one.end]) and one.end not in possessives]
@@ -78,10 +78,10 @@ class Router:
                 sure.append(mention)
         return sorted(sure, key=lambda mention: mention.start)
 
-    def _resolve(self, name: str, directory: Directory) -> IssuerMention:
+    def _resolve(self, name: str, directory: IndexedIssuers) -> IssuerMention:
         if issuer := directory.issuers.get(name):
             return IssuerMention(name, 0, 0, issuer.filings)
-        found = next(directory.find(name, read_words(name), self._usage), None)
+        found = next(directory.find(name, self._usage), None)
         return replace(found, guessed=False) if found else IssuerMention(name, 0, 0)
 
     def _absent_sections(self, route: Route) -> Iterator[str]:
@@ -111,7 +111,7 @@ def _to_named(route: Route, mentions: Sequence[IssuerMention], question: str) ->
     return _with_choices(route, list(choices.values()), guesses)
 
 
-def _to_all(route: Route, catalog: Catalog, directory: Directory) -> Route:
+def _to_all(route: Route, catalog: Catalog, directory: IndexedIssuers) -> Route:
     """With no issuer named, each issuer's filings for the period are searched."""
     if not catalog.filings:
         return replace(route, weights={}, missing="no filing is indexed")

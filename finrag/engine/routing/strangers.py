@@ -8,10 +8,10 @@ use is one of their products, segments or subsidiaries.
 import re
 from collections.abc import Sequence
 
-from finrag.engine.routing.candidates import Candidate, find_candidates
 from finrag.engine.routing.issuers import IssuerMention
 from finrag.engine.routing.usage import Usage
-from finrag.engine.routing.words import Word
+from finrag_core.companies.candidates import Candidate, find_candidates
+from finrag_core.companies.words import Word
 from finrag_core.finance.vocabulary import vocabulary
 
 _BESIDE = re.compile(

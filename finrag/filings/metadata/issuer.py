@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 
-from finrag.filings.metadata.names import ENDING, mentions, ordinary_case, short_name
+from finrag.filings.metadata.names import mentions, ordinary_case
 from finrag.filings.metadata.source import Source
 from finrag.filings.model import DocumentType
+from finrag_core.companies.names import ENDING, short_name
 
 _MAX_NAME = 100
 _NAME_WORD = r"(?:[A-ZÀ-Þ0-9]|[a-z]{1,2}[A-Z])[\w&'’.+!-]{0,30}"

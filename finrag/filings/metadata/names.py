@@ -1,24 +1,13 @@
-"""Company names: their legal endings, and their ordinary letter case."""
+"""How a document spells a company's name, and its ordinary letter case."""
 
 import re
 from collections import Counter
 
-LEGAL_ENDINGS = (
-    "Inc", "Incorporated", "Corp", "Corporation", "Company", "Co", "Ltd", "Limited", "plc", "LLC", "LP", "L.P", "N.V",
-    "NV", "S.A", "SA", "AG", "SE", "Aktiengesellschaft", "GmbH", "ASA", "AB", "A/S", "Oyj", "S.p.A", "NL", "Berhad",
-    "KGaA", "p.l.c", "K.K", "Bhd",
-)  # fmt: skip
-ENDING = "|".join(sorted({re.escape(form) for e in LEGAL_ENDINGS for form in (e, e.upper(), e[0].upper() + e[1:])}))
+from finrag_core.companies.names import LEGAL_ENDINGS, short_name
 
-_TAIL = re.compile(rf"(?:[\s,&]+(?:{ENDING})\.?)+$")
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
 _KNOWN_CASE = {word.upper(): word for word in (*LEGAL_ENDINGS, "The", "of", "and", "de", "REIT", "USA", "II", "III")}
 _SAMPLE = 300_000
-
-
-def short_name(name: str) -> str:
-    """A name without "The" and its legal ending: "Coca-Cola" for "The Coca-Cola Company"."""
-    return re.sub(r"(?i)^the\s+", "", _TAIL.sub("", name)) or name
 
 
 def mentions(name: str, text: str) -> list[str]:

@@ -7,9 +7,9 @@ from typing import Any
 
 from finrag.tracing.phoenix import StoredAnnotation, StoredTrace
 from finrag.tracing.phoenix.annotations import IDENTIFIER
+from finrag_core.passages import document_of, issuer_of
 from finrag_evals import Episode, Passage
 from finrag_evals.claims import Claim, is_fault, sources_of
-from finrag_evals.provenance import document_of, issuer_of
 from finrag_evals.refusals import refused
 from finrag_evals.spans import attributes as keys
 from finrag_evals.spans import episodes_from_spans, root_of

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from finrag_core.passages import document_of, page_of, place
 from finrag_evals import Passage
-from finrag_evals.provenance import document_of, page_of, place
 
 _MARGIN = 110
 _MOST_COLUMNS = 8

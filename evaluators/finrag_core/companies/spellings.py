@@ -1,18 +1,19 @@
 """The ways in which people write a company's name, all derived from the name itself."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
+from functools import lru_cache
 from itertools import product
 
-from finrag.engine.routing.words import LEGAL_KEYS, word_list
-from finrag.filings.metadata.names import short_name
-from finrag.index.names import name_key, squash
+from finrag_core.companies.names import LEGAL_KEYS, Company, name_key, short_name, squash
+from finrag_core.companies.words import COMMON_STARTS, CORPORATE_WORDS
 
 _LINKS = frozenset(("and", "of", "the", "de"))
 _NAME_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?|[&+]")
 _HUMP = re.compile(r"[A-Z][a-z]+|[A-Z]|[^\W_A-Z]+|[&+]")
 _SHORTEST_STEM = 4
+_LONGEST_TICKER = 5
 
 
 class Form(IntEnum):
@@ -26,8 +27,30 @@ class Form(IntEnum):
     END = 5
 
 
-def spellings(name: str) -> Iterator[tuple[str, Form]]:
-    """Yield each way to write a name, squashed."""
+@lru_cache(maxsize=1024)
+def spellings(company: Company) -> Mapping[str, Form]:
+    """Each way to write a company, squashed, with its surest form."""
+    found = [spelling for name in (company.name, *company.aliases) for spelling in _spellings(name)]
+    found += [(squash(ticker), Form.TICKER) for ticker in company.tickers]
+    return dict(sorted(found, key=lambda spelling: -spelling[1]))
+
+
+def is_same_company(one: Company, other: Company) -> bool:
+    """Whether a name of either is a way to write the other, as "AMEX" is of "American Express Company"."""
+    return _is_written(one, other) or _is_written(other, one)
+
+
+def _is_written(short: Company, long: Company) -> bool:
+    keys = (*map(name_key, (short.name, *short.aliases)), *map(squash, short.tickers))
+    if any(spellings(long).get(key, Form.END) < Form.END for key in keys):
+        return True
+    # Where no ticker is known, any few letters of the name could be it.
+    letters, key = iter(name := name_key(long.name)), name_key(short.name)
+    may_be_ticker = short.name.isupper() and not long.tickers and 1 < len(key) <= _LONGEST_TICKER
+    return may_be_ticker and key[0] == name[:1] and all(letter in letters for letter in key)
+
+
+def _spellings(name: str) -> Iterator[tuple[str, Form]]:
     short = short_name(name)
     words = [squash(word) for word in _NAME_WORD.findall(short)]
     if not words:
@@ -44,16 +67,16 @@ def spellings(name: str) -> Iterator[tuple[str, Form]]:
 def _starts(words: Sequence[str]) -> Iterator[str]:
     """The first words, as "Harbor Quill" of "Harbor Quill Bancorp", or "Quill" of "Quillgroup"."""
     for count in range(1, len(words)):
-        if words[count - 1] not in _LINKS and (count > 1 or words[0] not in word_list("common_starts")):
+        if words[count - 1] not in _LINKS and (count > 1 or words[0] not in COMMON_STARTS):
             yield "".join(words[:count])
-    for ending in ("co", "corp", *word_list("corporate")):
+    for ending in ("co", "corp", *CORPORATE_WORDS):
         if words[0].endswith(ending) and len(words[0]) - len(ending) >= _SHORTEST_STEM:
             yield words[0].removesuffix(ending)
 
 
 def _ends(words: Sequence[str]) -> Iterator[str]:
     """The last telling word, as "Quill" of "Harbor Quill Bancorp"."""
-    telling = [word for word in words if word not in _LINKS and word not in word_list("corporate")]
+    telling = [word for word in words if word not in _LINKS and word not in CORPORATE_WORDS]
     yield from telling[1:][-1:]
 
 

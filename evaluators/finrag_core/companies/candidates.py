@@ -1,10 +1,13 @@
-"""The stretches of a question that have the shape of a name."""
+"""The stretches of a text that have the shape of a name."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from finrag.engine.routing.words import Word, word_list
+from finrag_core import lexicon
+from finrag_core.companies.names import Company
+from finrag_core.companies.words import COMMON_STARTS, CORPORATE_WORDS, Word, read_words
 
 CONTEXT = 30
 """How many characters before a name are read for cues."""
@@ -12,6 +15,7 @@ CONTEXT = 30
 _LINKS = ("&", "of", "plc")
 _PART_OF_SOMETHING = re.compile(r"(?i)(?:\b(?:the|an?|its|their|this|each|any|last|next)|['’]s)\s+$")
 _BEFORE_A_NAME = re.compile(r"(?i)\b(?:did|does|of|for)\s+$")
+_FORMAL_NAME_HINT = lexicon.pattern("formal_name_hint")
 _NO_NOUN = ("ing", "ly", "ed", "al")
 
 
@@ -34,7 +38,7 @@ class Candidate:
 
     @property
     def formal(self) -> bool:
-        return self.legal or (len(self.words) > 1 and self.words[-1].key in word_list("corporate"))
+        return self.legal or (len(self.words) > 1 and self.words[-1].key in CORPORATE_WORDS)
 
     @property
     def owns(self) -> bool:
@@ -47,12 +51,29 @@ class Candidate:
         return bool(self.following and self.following.joined and self.following.financial)
 
 
+def companies_in(text: str, *, owners: bool = False) -> Iterator[tuple[Company, int]]:
+    """Yield each name that is plainly a company's, by its legal ending or a word such as "Bank", and where it starts.
+
+    With `owners`, a name with a possessive ending counts too.
+    """
+    if not owners and not _FORMAL_NAME_HINT.search(text):
+        return
+    words = read_words(text)
+    for one in find_candidates(text, words, words):
+        start, last, noun = one.words[0].start, one.words[-1], one.following
+        if noun and noun.joined and _FORMAL_NAME_HINT.match(text, last.end - 1):
+            yield Company(text[start : noun.end]), start
+        elif _FORMAL_NAME_HINT.search(one.written) or (owners and one.owns and one.capitalised):
+            yield Company(one.written), start
+
+
 def find_candidates(text: str, words: Sequence[Word], free: Sequence[Word]) -> Iterator[Candidate]:
     """Yield the names among the `free` words. Someone who types no capitals may mean a name by any rare word."""
     no_capitals = not any(word.capitalised and not word.opens_sentence and not word.financial for word in words)
+    after = {word.start: following for word, following in pairwise(words)}
     for name in _names(text, free):
         first, last = name[0], name[-1]
-        following = next((word for word in words if word.start > last.start), None)
+        following = after.get(last.start)
         one = Candidate(
             text[first.start : last.end], name, text[max(0, first.start - CONTEXT) : first.start], following
         )
@@ -88,7 +109,7 @@ def _ends_at_of(run: Sequence[Word], word: Word) -> bool:
 
 def _trimmed(run: Sequence[Word]) -> Iterator[Sequence[Word]]:
     """The run without the ordinary words around the name, if there is one."""
-    starts = word_list("common_starts")
+    starts = COMMON_STARTS
     telling = [word for word in run if not word.ordinary and not word.legal_ending and word.text not in _LINKS]
     first = next((at for at, word in enumerate(run) if word in telling or word.key in starts), len(run))
     name = list(run[first:])

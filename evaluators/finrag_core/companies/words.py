@@ -1,24 +1,21 @@
-"""A question's words, and which of them could be part of a company's name."""
+"""A text's words, and which of them could be part of a company's name."""
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
-from finrag.files.bundled import package_toml
-from finrag.filings.metadata.names import LEGAL_ENDINGS
-from finrag.index.names import squash
+from finrag_core import lexicon
+from finrag_core.companies.names import LEGAL_KEYS, squash
 from finrag_core.finance.currencies import CURRENCY_CODES
 from finrag_core.finance.periods import find_periods
 from finrag_core.finance.vocabulary import vocabulary
+from finrag_core.text.places import blank
 from finrag_core.text.words import singular
 
-_WORD = re.compile(
-    r"""(?P<word>(?:[A-Za-z]\.){2,}                      # J.P.
-      | [^\W_]+(?:(?:&|['’](?![sS]\b))[^\W_]+)*          # J&J, O'Dell
-      | [&+])
-    (?P<possessive>\.?['’][sS]\b|(?<=s)['’](?!\w))?""",
-    re.VERBOSE,
-)
+CORPORATE_WORDS = frozenset(lexicon.words("corporate_word"))
+COMMON_STARTS = frozenset(lexicon.words("common_name_start"))
+_EVERYDAY = frozenset((*lexicon.words("everyday_word"), *lexicon.words("asking_word")))
+_WORD = lexicon.pattern("word_of_a_name")
 _WITHIN_A_NAME = re.compile(r"[\s.!/-]*|,\s*")
 _SENTENCE_START = re.compile(r"(?:^|(?<!\bvs)[.?!]\s|\n)\W*$")
 
@@ -52,18 +49,9 @@ class Word:
         return self.key in LEGAL_KEYS
 
 
-LEGAL_KEYS = frozenset(map(squash, LEGAL_ENDINGS))
-
-
-@cache
-def word_list(name: str) -> frozenset[str]:
-    """One of the lists in words.toml."""
-    return frozenset(package_toml(__package__, "words.toml")[name].split())
-
-
 def read_words(text: str) -> list[Word]:
-    known = [(mention.start, mention.end) for mention in vocabulary().find(text)]
-    known += [(mention.start, mention.end) for mention in find_periods(text)]
+    """The words of a text, in order."""
+    known = blank(text, (*vocabulary().find(text), *find_periods(text)), "\0")
     words: list[Word] = []
     for match in _WORD.finditer(text):
         (start, end), key = match.span("word"), squash(match["word"])
@@ -76,15 +64,14 @@ def read_words(text: str) -> list[Word]:
             possessive=bool(match["possessive"]),
             joined=bool(_WITHIN_A_NAME.fullmatch(gap)) and ("," not in gap or key in LEGAL_KEYS),
             opens_sentence=bool(_SENTENCE_START.search(text, max(start - 6, 0), start)),
-            financial=any(first < end and start < last for first, last in known),
+            financial="\0" in known[start:end],
             everyday=_is_everyday(match["word"]),
         )
         words.append(word)
     return words
 
 
+@lru_cache(maxsize=8192)
 def _is_everyday(word: str) -> bool:
     plain = word.replace(".", "")
-    forms = (plain.lower(), singular(plain))
-    listed = any(form in word_list(name) for name in ("everyday", "asking") for form in forms)
-    return listed or plain.isdigit() or plain in CURRENCY_CODES
+    return plain.lower() in _EVERYDAY or singular(plain) in _EVERYDAY or plain.isdigit() or plain in CURRENCY_CODES

@@ -1,13 +1,31 @@
-"""Where a passage comes from, under whichever metadata keys its pipeline used."""
+"""A piece of source text, and where it comes from, under whichever metadata keys its pipeline used."""
 
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
+from typing import Any
 
-from finrag_evals.episode import Passage
+from finrag_core.companies import Company
 
 _DOCUMENT_KEYS = ("document", "file_name", "filename", "doc_name", "source", "file_path")
 _ISSUER_KEYS = ("issuer", "company", "company_name")
 _FILE_ENDING = re.compile(r"\.(?:pdf|x?html?|txt|md)$")
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A piece of source text.
+
+    Any metadata may be missing. These keys are understood: `document`, `page_index` (from 0), `issuer`,
+    `aliases`, `form`, `fiscal_year`, `period_end`, `section`, `statement`, and `start` and `end`, the
+    passage's character range in its document.
+    """
+
+    text: str
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    id: str | None = None
+    score: float | None = None
 
 
 def document_of(passage: Passage) -> str | None:
@@ -20,11 +38,13 @@ def issuer_of(passage: Passage) -> str | None:
     return _first_text(passage, _ISSUER_KEYS)
 
 
-def aliases_of(passage: Passage) -> list[str]:
-    """The issuer's other names, such as its ticker."""
-    given = passage.metadata.get("aliases")
-    listed = given if isinstance(given, list | tuple) else [given]
-    return [alias for alias in (*listed, passage.metadata.get("ticker")) if isinstance(alias, str)]
+def company_of(passage: Passage) -> Company | None:
+    """The issuer that the metadata names, with its other names and its ticker."""
+    if not (name := issuer_of(passage)):
+        return None
+    given, ticker = passage.metadata.get("aliases"), _first_text(passage, ("ticker",))
+    aliases = (alias for alias in (given if isinstance(given, list | tuple) else [given]) if isinstance(alias, str))
+    return Company(name, tuple(aliases), (ticker,) if ticker else ())
 
 
 def page_of(passage: Passage) -> int | None:

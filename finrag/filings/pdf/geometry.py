@@ -34,6 +34,8 @@ class Line:
     spans: list[Span]
     baseline: float
     size: float
+    carried: bool = False
+    """Whether it is the start of a row's label, brought over from the page before."""
 
     @property
     def left(self) -> float:

@@ -21,7 +21,7 @@ def find_grids(lines: list[Line]) -> Iterator[tuple[int, int]]:
     floor = 0
     for rows in _row_groups(lines):
         body = [lines[index] for index in rows]
-        if len(rows) == 1 and not _has_amounts(body[0]):
+        if len(rows) == 1 and not has_amounts(body[0]):
             continue
         edge = _figures_edge(body)
         start, end = _top(lines, rows[0], floor, edge), _foot(lines, rows[-1], edge)
@@ -53,7 +53,7 @@ def _with_labels_beside_figures(lines: list[Line]) -> list[Line]:
 
 
 def _is_centred_between(above: Line, figures: Line, below: Line) -> bool:
-    one_label = len(above.spans) == len(below.spans) == 1 and _follows(above, below, 1.6)
+    one_label = len(above.spans) == len(below.spans) == 1 and follows(above, below, 1.6)
     return one_label and max(above.right, below.right) < figures.left
 
 
@@ -70,31 +70,31 @@ def _row_groups(lines: list[Line]) -> list[list[int]]:
     return groups
 
 
-def _has_amounts(line: Line) -> bool:
+def has_amounts(line: Line) -> bool:
     return any(is_amount(span.text) for span in line.spans[1:])
 
 
-def _follows(above: Line, below: Line, ems: float = _WIDEST_ROW_SPACING) -> bool:
+def follows(above: Line, below: Line, ems: float = _WIDEST_ROW_SPACING) -> bool:
     return 0 < below.baseline - above.baseline < ems * max(above.size, below.size)
 
 
 def _same_table(lines: list[Line], rows: list[int], index: int) -> bool:
     last, row = rows[-1], lines[index]
     between = lines[last + 1 : index]
-    if len(between) > _MOST_LINES_BETWEEN_ROWS or not all(_follows(lines[i], lines[i + 1]) for i in range(last, index)):
+    if len(between) > _MOST_LINES_BETWEEN_ROWS or not all(follows(lines[i], lines[i + 1]) for i in range(last, index)):
         return False
-    if not between and _follows(lines[last], row, 2.2):
+    if not between and follows(lines[last], row, 2.2):
         return True
     edge = _figures_edge([lines[i] for i in rows[-6:]] + [row])
     if any(_is_prose(line, edge) or _is_title(line) for line in between):
         return False
-    opens_table = not _has_amounts(row) and any(_has_amounts(lines[i]) for i in rows[-2:])
-    return not (opens_table and any(not _follows(lines[i], lines[i + 1], 2.2) for i in range(last, index)))
+    opens_table = not has_amounts(row) and any(has_amounts(lines[i]) for i in rows[-2:])
+    return not (opens_table and any(not follows(lines[i], lines[i + 1], 2.2) for i in range(last, index)))
 
 
 def _figures_edge(rows: list[Line]) -> float:
     """Where the labels' side of the table ends."""
-    rows = [row for row in rows if _has_amounts(row) and not is_figure(row.spans[0].text)] or rows
+    rows = [row for row in rows if has_amounts(row) and not is_figure(row.spans[0].text)] or rows
     return sorted(row.spans[1].left for row in rows)[len(rows) // 4]
 
 
@@ -113,17 +113,19 @@ def _is_title(line: Line) -> bool:
 def _top(lines: list[Line], first: int, floor: int, edge: float) -> int:
     """Climb from the first row over the headings of its columns, and over labels that stand below those."""
     top = first
-    labels_allowed = 4 if _has_amounts(lines[first]) else 1
+    labels_allowed = 4 if has_amounts(lines[first]) else 1
     for index in range(first - 1, floor - 1, -1):
         line = lines[index]
-        if not _follows(line, lines[index + 1], 3.2) or _is_prose(line, edge) or _is_title(line):
+        if not follows(line, lines[index + 1], 3.2) or _is_prose(line, edge) or _is_title(line):
             break
         if _is_over_columns(line, lines[first], edge):
             top, labels_allowed = index, 1
         elif (labels_allowed := labels_allowed - 1) < 0:
             break
-    if top == first and top > floor and _has_amounts(lines[first]) and _opens_label(lines[top - 1], lines[top], edge):
-        return top - 1
+    if top == first and top > floor and has_amounts(lines[first]) and _opens_label(lines[top - 1], lines[top], edge):
+        top -= 1
+    while top > floor and lines[top - 1].carried:
+        top -= 1
     return top
 
 
@@ -134,18 +136,18 @@ def _is_over_columns(line: Line, row: Line, edge: float) -> bool:
 
 def _opens_label(line: Line, row: Line, edge: float) -> bool:
     """A parent label, or the first half of a wrapped one, on a table that has no headings."""
-    close = _follows(line, row, 1.7) and line.right < edge and not _is_prose(line, edge)
+    close = follows(line, row, 1.7) and line.right < edge and not _is_prose(line, edge)
     return close and (line.text.endswith(":") or row.text[0].islower())
 
 
 def _foot(lines: list[Line], last: int, edge: float) -> int:
     """Go on from the last row over what still belongs to it: a lone total, or the rest of a wrapped cell."""
     end = last + 1
-    while end < len(lines) and len(lines[end].spans) == 1 and _follows(lines[end - 1], lines[end], 2.2):
+    while end < len(lines) and len(lines[end].spans) == 1 and follows(lines[end - 1], lines[end], 2.2):
         line = lines[end]
-        wrapped = _follows(lines[end - 1], line, 1.35) and line.text[0].islower() and line.right < edge
+        wrapped = follows(lines[end - 1], line, 1.35) and line.text[0].islower() and line.right < edge
         if not wrapped and not (
-            line.left > edge - line.size and (is_amount(line.text) or not _has_amounts(lines[last]))
+            line.left > edge - line.size and (is_amount(line.text) or not has_amounts(lines[last]))
         ):
             break
         end += 1

@@ -12,6 +12,7 @@ from finrag.filings.pdf.tokens import is_figure, is_marker, word_count
 _SAME_LINE = 0.45
 _NEXT_LINE = 0.7
 _NO_SPACE = 0.12
+_UNDER_A_SPACE = 0.24
 _BETWEEN_FIGURES = 0.42
 _BETWEEN_CELLS = 0.75
 _LOOSE_SPACE = 1.6
@@ -23,6 +24,10 @@ _FOOTNOTE_MARK = re.compile(r"\(?(?:\d{1,2}(?:, ?\d{1,2})*|[a-z])\)?")
 _REST_OF_NUMBER = re.compile(r",\d{3}(?!\d)|\.\d|\)|%")
 _BRACKETED_MARKS = re.compile(r"(?:\(\w\w?\),? ?)+")
 _GROUPED_NUMBER = re.compile(r"[($]*\d{1,3}(?:,\d{3})+(?:\.\d+)?\)?|[($]*\d+\.\d+\)?%?|[—–]")
+_SPLIT_NUMBER = re.compile(r"[-–−($€£¥₹ ]*\d[\d,.]* [\d,. ]*\d[ )%]*")
+_WHOLE_NUMBER = re.compile(r"\D*(?:\d{1,3}(?:(?:,\d\d)*(?:,\d{3})+(?:\.\d\d?)?|(?:\.\d{3})+(?:,\d\d?)?|\.\d\d?))\D*")
+_SPACED_THOUSANDS = re.compile(r"\D*\d{1,3}(?: \d{3})+(?:[.,]\d+)?\D*")
+_SPLIT_DIGITS = re.compile(r"[-–−($€£¥₹]*(?:\d \d\d?|\d\d \d)\)?%?")
 
 
 def page_lines(pieces: list[Span]) -> list[Line]:
@@ -62,7 +67,18 @@ def _join(pieces: list[Span]) -> list[Span]:
     """Join neighbours: first those of one size and baseline, so that a superscript is whole when it is judged."""
     if len(pieces) == 1:
         return pieces
-    return _join_where(_join_where(pieces, _level_addition), _addition)
+    spans = _join_where(_join_where(pieces, _level_addition), _addition)
+    for span in spans:
+        span.text = _without_gaps(span.text)
+    return spans
+
+
+def _without_gaps(text: str) -> str:
+    """Close up a figure that was drawn in parts, such as "1, 906", if the parts make one well-formed number."""
+    if not _SPLIT_NUMBER.fullmatch(text) or _SPACED_THOUSANDS.fullmatch(text):
+        return text
+    closed = text.replace(" ", "")
+    return closed if _WHOLE_NUMBER.fullmatch(closed) else text
 
 
 def _join_where(pieces: list[Span], addition_of: Callable[[Span, Span], str | None]) -> list[Span]:
@@ -112,6 +128,8 @@ def _addition(span: Span, piece: Span) -> str | None:
     if gap < _NO_SPACE:
         return None if piece.text[0] == "$" and is_figure(span.text) else piece.text
     if span.text[-1].isdigit() and _REST_OF_NUMBER.match(piece.text):
+        return piece.text
+    if gap < _UNDER_A_SPACE and _SPLIT_DIGITS.fullmatch(f"{span.text} {piece.text}"):
         return piece.text
     if is_figure(piece.text) and is_figure(span.text) and _are_two_figures(span.text, piece.text, gap):
         return None

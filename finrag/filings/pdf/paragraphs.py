@@ -63,13 +63,13 @@ def _stands_out(line: Line, body: BodyText) -> bool:
 
 def _introduces(text: str, below: Line) -> bool:
     """A few words that stand alone above running text: a heading in italics, in colour or in a font with no name."""
-    return _PLAIN_HEADING.fullmatch(text) is not None and word_count(below.text) >= 10 and not _starts_small(below.text)
+    return _PLAIN_HEADING.fullmatch(text) is not None and word_count(below.text) >= 10 and not starts_small(below.text)
 
 
 def _breaks_before(lines: list[Line], index: int, start: int, body: BodyText) -> bool:
     above, line = lines[index - 1], lines[index]
     before, text = above.text, line.text
-    runs_on = _starts_small(text) and before[-1] not in ".:;" and not _NUMBERED.match(text)
+    runs_on = starts_small(text) and before[-1] not in ".:;" and not _NUMBERED.match(text)
     spacing = (line.baseline - above.baseline) / line.size
     if abs(line.size - above.size) > 0.08 * line.size or _BULLET.match(text):
         return True
@@ -77,14 +77,14 @@ def _breaks_before(lines: list[Line], index: int, start: int, body: BodyText) ->
         return not runs_on
     if spacing > max(body.spacing, 1.15) + 0.25:
         return not (runs_on and spacing < 2.1)
-    if runs_on or (_is_unfinished(before) and above.bold == line.bold and not _NUMBERED.match(text)):
+    if runs_on or (is_unfinished(before) and above.bold == line.bold and not _NUMBERED.match(text)):
         return False
     if _opens_block(above, line) or (above.bold and not line.bold and index - start <= 2 and before[-1] != ","):
         return True
     return _ends_short(above, line, lines[max(index - 4, 0) : index + 3], body)
 
 
-def _starts_small(text: str) -> bool:
+def starts_small(text: str) -> bool:
     """Whether the text starts in mid-sentence, which one that starts with "iPhone" need not."""
     return text[0].islower() and not text[1:2].isupper()
 
@@ -120,7 +120,7 @@ def _are_centred(above: Line, line: Line) -> bool:
     return abs(shift_left) > 0.2 * line.size and abs(shift_left - shift_right) < 0.3 * line.size
 
 
-def _is_unfinished(text: str) -> bool:
+def is_unfinished(text: str) -> bool:
     return text[-1] in ",-&" or text.rpartition(" ")[2].lower() in {"of", "and", "the", "in", "to", "for", "on"}
 
 

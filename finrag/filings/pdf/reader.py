@@ -9,6 +9,7 @@ from finrag.errors import InputError
 from finrag.filings.layout import Grid, Layout
 from finrag.filings.model import Paragraph
 from finrag.filings.pdf import pdfium
+from finrag.filings.pdf.breaks import with_whole_labels
 from finrag.filings.pdf.columns import in_reading_order
 from finrag.filings.pdf.files import count_pages
 from finrag.filings.pdf.geometry import Leaf, PageText
@@ -36,7 +37,8 @@ def read_pdf(path: Path, parser: str = "pdfium") -> Layout:
     count = count_pages(path)
     unread = _Unread()
     leaves = without_margins(_readable_leaves(_page_texts(path, parser, count), unread))
-    blocks = mend_words([block for leaf in leaves for block in _blocks(leaf)])
+    ordered = (Leaf(leaf.page_index, in_reading_order(leaf.lines)) for leaf in leaves)
+    blocks = mend_words([block for leaf in with_whole_labels(ordered) for block in _blocks(leaf)])
     if not blocks:
         raise InputError(f"{path.name} {_why_unreadable(unread)}")
     return Layout(blocks, count, warnings=tuple(_warnings(unread)))
@@ -67,7 +69,7 @@ def _readable_leaves(pages: Iterable[PageText | None], unread: _Unread) -> Itera
 def _blocks(leaf: Leaf) -> Iterator[Paragraph | Grid]:
     if not leaf.lines:
         return
-    page_index, lines = leaf.page_index, in_reading_order(leaf.lines)
+    page_index, lines = leaf.page_index, leaf.lines
     body = BodyText.of(lines)
     done = 0
     for start, end in find_grids(lines):

@@ -9,7 +9,8 @@ from lxml.etree import iterwalk
 from finrag.filings.html.styles import BLOCKS, style_of
 from finrag.filings.html.text import as_footnote, clean
 from finrag.filings.html.xbrl import FIGURE, Tags
-from finrag.filings.layout import Box, GridRow
+from finrag.filings.layout import Box, GridRow, Tag
+from finrag_core.finance.quantities import parse_cell
 
 _WIDEST_SPAN = 1000
 _SPACE_POINTS = 2.5
@@ -28,8 +29,8 @@ def read_rows(table: Element, tags: Tags) -> tuple[GridRow, ...]:
             if (len(cell) or cell.text) and (text := clean(raw := _text(cell))):
                 if not boxes:
                     indent = _indent(cell, raw) + left * _COLUMN_POINTS
-                figures = list(cell.iter(FIGURE))
-                boxes.append(Box(text, left, right, tags.read(figures[0]) if len(figures) == 1 else None))
+                text, tag = _with_tag(text, cell, tags)
+                boxes.append(Box(text, left, right, tag))
         if boxes:
             rows.append(GridRow(tuple(boxes), indent))
     return tuple(rows)
@@ -50,6 +51,21 @@ def flatten(table: Element) -> bool:
     for element in [element for one in inner for element in one.iter("table", "tr", "td", "th")]:
         element.tag, element.tail = "span" if element.tag in ("td", "th") else "div", f" {element.tail or ''}"
     return True
+
+
+def _with_tag(text: str, cell: Element, tags: Tags) -> tuple[str, Tag | None]:
+    """A cell's text and its one tag. A figure that only its tag makes readable, such as "three", is put in digits."""
+    figures = [figure for figure in cell.iter(FIGURE) if next(figure.iterdescendants(FIGURE), None) is None]
+    if len(figures) != 1 or not (tag := tags.read(figures[0])):
+        return text, None
+    printed = clean("".join(figures[0].itertext()))
+    if (
+        printed
+        and not parse_cell(printed)
+        and parse_cell(digits := text.replace(printed, f"{abs(tag.quantity.number):,f}", 1))
+    ):
+        return digits, tag
+    return text, tag
 
 
 def _place_cells(row: Element, number: int, taken: dict[int, int]) -> Iterator[tuple[Element, int, int]]:

@@ -2,14 +2,14 @@
 
 import re
 from datetime import date
-from decimal import Decimal
 
 from lxml.etree import _Element as Element
 
 from finrag.filings.html.text import clean
+from finrag.filings.html.transforms import read_number
 from finrag.filings.layout import Tag
 from finrag_core.finance.periods import DAYS_A_MONTH, Period
-from finrag_core.finance.quantities import Quantity, Unit, parse_cell
+from finrag_core.finance.quantities import Quantity, Unit
 
 FIGURE = "ix:nonfraction"
 _CURRENCY = re.compile(r"iso4217:([A-Z]{3})")
@@ -31,13 +31,13 @@ class Tags:
                     self._currencies[element.get("id")] = currency[1] if currency else None
 
     def read(self, element: Element) -> Tag | None:
-        """The tag of a figure; None if it is not in digits or has no period."""
+        """The tag of a figure; None if it has no number or no period."""
         period = self._periods.get(element.get("contextref"))
         scale = element.get("scale") or "0"
-        printed = parse_cell(_text(element), decimal_comma=bool(re.search("comma-?decimal", element.get("format", ""))))
-        if not period or not printed or not _SCALE.fullmatch(scale):
+        number = read_number(_text(element), element.get("format", ""))
+        if not period or number is None or not _SCALE.fullmatch(scale):
             return None
-        number: Decimal = -printed.number if element.get("sign") == "-" else printed.number
+        number = -number if element.get("sign") == "-" else number
         currency = self._currencies.get(element.get("unitref"))
         if scale == "-2" and not currency:
             return Tag(element.get("name", ""), Quantity(number, unit=Unit.PERCENT), period)

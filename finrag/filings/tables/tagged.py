@@ -10,7 +10,7 @@ from finrag.filings.layout import Box, Tag
 from finrag.filings.tables.boxes import is_year
 from finrag_core.finance.fiscal import Setting
 from finrag_core.finance.periods import Period, parse_period, without_periods
-from finrag_core.finance.quantities import CURRENCY_CODES, SCALE_NAMES, Unit, parse_cell
+from finrag_core.finance.quantities import SCALE_NAMES, Unit, parse_cell
 from finrag_core.finance.units import read_units, scale_words
 from finrag_core.tables.dating import is_opening_balance
 from finrag_core.tables.model import Cell, Table, assemble_table
@@ -84,8 +84,8 @@ def _caption(caption: str, tagged: Sequence[tuple[Cell, Tag]]) -> str:
     units = stated = read_units(caption)
     if scales and units.scale is None:
         units = replace(units, scale=scales.most_common(1)[0][0])
-    if len(currencies) == 1 and currencies <= set(CURRENCY_CODES):
-        units = replace(units, currency=currencies.pop())
+    if len(currencies) == 1 and (code := currencies.pop()) and read_units(code).currency == code:
+        units = replace(units, currency=code)
     return caption if units == stated else str(units)
 
 

@@ -1,13 +1,14 @@
 """How well the figure checker and the grader agree with labelled answers."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from finrag.benchmarks.split import held_out
-from finrag.files.answers import ANSWER_FIELDS, answer_episode
+from finrag.files.answers import ANSWER_FIELDS, answer_episode, answer_id
 from finrag.files.records import Record, read_records
+from finrag_evals import Annotation, Evaluator
 from finrag_evals.correctness import correctness
 from finrag_evals.figures import figures
 from finrag_evals.memo import annotations_of
@@ -19,17 +20,20 @@ GRADE_TRUTHS = ("correct", "incorrect", "refusal")
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """An answer's label, and what the evaluator said of it."""
+    """An answer's label, and what the evaluator named in `judged_by` said of it."""
 
     truth: str
     said: str | None
     kind: str
     set_aside: bool
+    id: str
+    judged_by: str
+    annotations: Mapping[str, Annotation]
 
 
-def judge_file(path: Path) -> list[Outcome]:
-    """Rows labelled sound or faulty go to the figure checker, and graded rows to `correctness`."""
-    return [_outcome(record) for record in read_records(path, (*ANSWER_FIELDS, "truth", "kind"))]
+def judge_file(path: Path, also: Sequence[Evaluator] = ()) -> list[Outcome]:
+    """Rows labelled sound or faulty go to the figure checker, graded rows to `correctness`, and all to `also`."""
+    return [_outcome(record, also) for record in read_records(path, (*ANSWER_FIELDS, "truth", "kind"))]
 
 
 def groups(outcomes: Sequence[Outcome]) -> Iterator[tuple[str, list[Outcome]]]:
@@ -62,7 +66,7 @@ def rates(outcomes: Sequence[Outcome]) -> dict[str, Rate]:
     return {name: rate for name, rate in measured.items() if rate.total}
 
 
-def _outcome(record: Record) -> Outcome:
+def _outcome(record: Record, also: Sequence[Evaluator]) -> Outcome:
     truth = record.text("truth").strip().lower()
     if truth not in (*FIGURE_TRUTHS, *GRADE_TRUTHS):
         raise record.error(f"must be one of {', '.join((*FIGURE_TRUTHS, *GRADE_TRUTHS))}", "truth")
@@ -70,4 +74,7 @@ def _outcome(record: Record) -> Outcome:
     if truth in GRADE_TRUTHS and not episode.gold:
         raise record.error(f"missing; a row marked {truth} needs the answer that it was graded against", "expected")
     (annotation,) = annotations_of(figures if truth in FIGURE_TRUTHS else correctness, episode)
-    return Outcome(truth, annotation.label, record.text("kind", "other"), held_out(episode.question))
+    found = {one.name: one for evaluator in also for one in annotations_of(evaluator, episode)}
+    kind, name = record.text("kind", "other"), str(answer_id(record))
+    found[annotation.name] = annotation
+    return Outcome(truth, annotation.label, kind, held_out(episode.question), name, annotation.name, found)

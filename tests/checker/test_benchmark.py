@@ -45,6 +45,38 @@ def test_an_unknown_label_is_refused_with_its_line(cli, tmp_path):
     assert "line 2, field 'truth': must be one of sound, faulty" in run.stderr
 
 
+def test_verdicts_that_moved_are_listed_and_counted(cli, tmp_path):
+    right, wrong = "$4,812 million", "$4,377 million"
+
+    def answers(**rows):
+        return write(tmp_path / "a.jsonl", [{"id": name, **labelled(*row)} for name, row in rows.items()])
+
+    before = answers(a=(wrong, "sound"), b=(wrong, "faulty"), c=(right, "sound"), d=(right, "faulty"))
+    assert cli("bench", "checker", before, "--save", "saved.jsonl").returncode == 0
+    assert "4,377" not in (tmp_path / "saved.jsonl").read_text()
+    after = answers(
+        a=(right, "sound"), b=(right, "faulty"), c=(right, "sound"), d=("It was high.", "faulty"), e=(right, "sound")
+    )
+    run = cli("bench", "checker", after, "--against", "saved.jsonl", "--json")
+    moved = [row for row in run.rows if "direction" in row]
+    assert [(row["id"], row["truth"], row["old"], row["new"], row["direction"]) for row in moved] == [
+        ("a", "sound", "hallucinated", "verified", "better"),
+        ("b", "faulty", "hallucinated", "verified", "worse"),
+        ("d", "faulty", "verified", "no_figures", "neither"),
+    ]
+    assert moved[0]["claims"] == [{"start": 0, "end": 14, "old": "wrong_period", "new": "verified"}]
+    assert run.rows[-1] == {"file": "a.jsonl", "compared": 4, "better": 1, "worse": 1, "neither": 1}
+    assert "lacks 1 of the rows" in run.stderr
+    assert "moved of 4: 1 better, 1 worse" in cli("bench", "checker", after, "--against", "saved.jsonl").stdout
+
+
+def test_a_file_that_holds_no_verdicts_is_refused(cli, tmp_path):
+    path = write(tmp_path / "a.jsonl", [labelled("$1", "sound")])
+    run = cli("bench", "checker", path, "--against", path)
+    assert (run.returncode, run.stdout) == (2, "")
+    assert "line 1, field 'file': missing" in run.stderr
+
+
 def test_speed_is_measured_beside_groundlens(cli, tmp_path):
     pytest.importorskip("groundlens")
     path = write(tmp_path / "a.jsonl", [labelled("$4,812 million", "sound")] * 3)

@@ -11,6 +11,7 @@ from finrag.errors import InputError
 from finrag.filings.metadata.kind import FORM_TYPES, parse_form
 from finrag.filings.model import DocumentType, Metadata
 from finrag_core.finance.periods import MONTHS, parse_period
+from finrag_core.lexicon import fragment
 
 Overrides = Mapping[str, Any]
 """Values by the name of their field in `Metadata`."""
@@ -98,7 +99,7 @@ _FIELDS: dict[str, tuple[Callable[[str], dict[str, Any]], str]] = {
     "form": (_form, "10-K or 10-Q/A"),
     "amended": (_matching("amended", r"(true|false|yes|no|1|0)", lambda word: word[0] in "tTyY1"), "true or false"),
     "document_type": (_document_type, ", ".join(DocumentType)),
-    "fiscal_year": (_matching("fiscal_year", r"(?:FY ?)?((?:19|20)\d\d)(?:\.0)?", int), "2024"),
+    "fiscal_year": (_matching("fiscal_year", rf"(?:FY ?)?({fragment('year')})(?:\.0)?", int), "2024"),
     "fiscal_quarter": (_matching("fiscal_quarter", r"Q?([1-4])(?:\.0)?", int), "3"),
     "period_end": (_period_end, "2024-09-28"),
     "currency": (_matching("currency", r"([A-Z]{3})", str.upper), "USD"),

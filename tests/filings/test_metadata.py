@@ -112,8 +112,24 @@ def test_a_call_is_named_after_the_company_in_its_welcome():
     assert (found.issuer, found.fiscal_year, found.fiscal_quarter) == ("Nib Corporation", 2024, 3)
 
 
-def test_the_declared_currency_beats_the_dollar_sign():
-    assert metadata("Annual Report 2023", "Sales were $5m.", "It is presented in Canadian dollars.").currency == "CAD"
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("Canadian dollars", "CAD"),
+        ("thousands of euros", "EUR"),
+        ("lakhs of Indian Rupees", "INR"),
+        ("British pounds", "GBP"),
+        ("sterling", "GBP"),
+        ("RMB", "CNY"),
+        ("PLN", "PLN"),
+    ],
+)
+def test_the_declared_currency_beats_the_dollar_sign(name, code):
+    assert metadata("Annual Report 2023", "Sales were $5m.", f"It is presented in {name}.").currency == code
+
+
+def test_bare_dollars_declare_no_country():
+    assert metadata("Annual Report 2023", "ABN 12 345. Sales were $5m.", "It is stated in dollars.").currency == "AUD"
 
 
 @pytest.mark.parametrize(

@@ -4,22 +4,14 @@ import re
 from decimal import Decimal
 
 from finrag_core.finance.quantities import SCALES, parse_cell
+from finrag_core.lexicon import meanings
 
 _ZERO = re.compile(r"fixed-?zero|zerodash|numdash")
 _DECIMAL_COMMA = re.compile(r"comma-?decimal|comma$")
 _GROUP_MARKS = re.compile(r"[\s'’`´′]")
 _PLAIN = re.compile(r"(?=.*\d)[\d,]{0,30}(?:\.\d{0,20})?")
 _UNITS_AND_HUNDREDTHS = re.compile(r"(\d[\d.,\s'’]{0,30}?)\s*[^\d\s.,'’]\D*(\d\d?)\D*")
-_UP_TO_NINETEEN = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
-    "eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_WORDS = {
-    **dict.fromkeys(("no", "none", "nil", "and"), 0),
-    **{word: number for number, word in enumerate(_UP_TO_NINETEEN.split())},
-    **{word: 10 * tens for tens, word in enumerate(_TENS.split(), 2)},
-}
+_WORDS = {**meanings("number_word"), **dict.fromkeys(("no", "none", "nil", "and"), 0)}
 
 
 def read_number(text: str, format_name: str) -> Decimal | None:

@@ -8,13 +8,11 @@ from datetime import date, timedelta
 from finrag.filings.metadata.kind import release_in
 from finrag.filings.metadata.source import Source
 from finrag.filings.model import DocumentType
-from finrag_core.finance.periods import MONTHS, Period, find_periods
+from finrag_core.finance.periods import Period, find_periods
+from finrag_core.lexicon import fragment
 
-_MONTH = rf"(?i:{'|'.join(MONTHS)})[A-Za-z]{{0,6}}\.?"
-_DATE = (
-    rf"(?P<date>{_MONTH}\s*\d{{1,2}}(?:st|nd|rd|th)?\s*,?\s*\d{{4}}|\d{{1,2}}(?:st|nd|rd|th)?\s+{_MONTH},?\s+\d{{4}}"
-    r"|\d\d?[/.]\d\d?[/.]\d{4})"
-)
+_YEAR, _MONTH, _DAY = map(fragment, ("year", "month", "day_of_month"))
+_DATE = rf"(?P<date>{_MONTH}\s*{_DAY}\s*,?\s*{_YEAR}|{_DAY}\s+{_MONTH},?\s+{_YEAR}|\d\d?[/.]\d\d?[/.]{_YEAR})"
 _COVER_PERIOD = re.compile(rf"(?i)(?:year|period|quarter|weeks)\s+end(?:ed|ing)[\s:_]*(?:on\s+)?{_DATE}")
 _TRANSITION = re.compile(rf"(?i)transition\s+period\s+from\b.{{5,40}}?\b(?:to|through)[\s_]+{_DATE}")
 _EVENT = re.compile(rf"(?i)event\s+reported\)?[\s:)]*{_DATE}")
@@ -25,9 +23,9 @@ _YEAR_ENDING = re.compile(rf"(?:ear|EAR|5[23] [Ww]eeks)\s+(?i:end(?:ed|ing)|to)\
 _YEAR_TO_DATE = re.compile(
     r"(?i)\b(?:(?P<Q2>six|2[468]|twenty.six)|(?P<Q3>nine|3[69]|40|thirty.nine))[ -](?:month|week)s?\b"
 )
-_NAMED_YEAR = re.compile(r"(?:iscal|ISCAL)(?: [Yy]ear)? ((?:19|20)\d\d)\b")
-_TITLE_YEAR = re.compile(r"(?i)\b(20\d\d|19\d\d)\s+annual\s+report|annual\s+report\D{0,20}(20\d\d|19\d\d)\b")
-_CALENDAR_QUARTER = re.compile(rf"\b{_MONTH} (?:\d{{4}} )?[Qq]uarter")
+_NAMED_YEAR = re.compile(rf"(?:iscal|ISCAL)(?: [Yy]ear)? ({_YEAR})\b")
+_TITLE_YEAR = re.compile(rf"(?i)\b({_YEAR})\s+annual\s+report|annual\s+report\D{{0,20}}({_YEAR})\b")
+_CALENDAR_QUARTER = re.compile(rf"\b{_MONTH} (?:{_YEAR} )?[Qq]uarter")
 """As in "the June quarter", which does not say which quarter of the fiscal year that is."""
 _FULL_YEAR = re.compile(
     r"(?i)(?:twelve months|5[23] weeks) ended|(?:full.year|reports fiscal(?: year)?) (?:\S+ )?(?:results|highlights)"
@@ -46,7 +44,7 @@ def find_period(source: Source, document_type: DocumentType) -> Period:
     if document_type is DocumentType.CURRENT_REPORT:
         return Period(year=end.year if end else None, end=end)
     year = source.facts.get("DocumentFiscalYearFocus", "")
-    tagged_year = int(year) if re.fullmatch(r"\d{4}", year) else None
+    tagged_year = int(year) if re.fullmatch(_YEAR, year) else None
     period = _quarterly(source, end) if document_type is DocumentType.QUARTERLY_REPORT else _annual(source, end)
     return replace(period, year=tagged_year or period.year)
 
@@ -92,7 +90,7 @@ def _year_number(year_end: date, text: str, quarter: int = 4) -> int:
         return year
     named = Counter(map(int, _NAMED_YEAR.findall(text)))
     if named.total() < _FEWEST_NAMED_YEARS:
-        named.update(map(int, re.findall(r"(?:\bin|during|[Qq]uarter(?: of)?) (20\d\d)\b", text)))
+        named.update(map(int, re.findall(rf"(?:\bin|during|[Qq]uarter(?: of)?) ({_YEAR})\b", text)))
     # The year reported on is named far more often than the next, of which only the outlook speaks.
     return year - 1 if named[year - 1] > named[year] * (2 if quarter == 4 else 3) else year
 

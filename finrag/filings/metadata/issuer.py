@@ -6,14 +6,16 @@ from collections import Counter
 from finrag.filings.metadata.names import ENDING, mentions, ordinary_case, short_name
 from finrag.filings.metadata.source import Source
 from finrag.filings.model import DocumentType
+from finrag_core.lexicon import fragment
 
 _MAX_NAME = 100
+_YEAR = fragment("year")
 _NAME_WORD = r"(?:[A-ZÀ-Þ0-9]|[a-z]{1,2}[A-Z])[\w&'’.+!-]{0,30}"
 _NAME = rf"{_NAME_WORD}(?:,? (?:(?:of|and|de|&|\+) )?{_NAME_WORD}){{0,6}}"
 _EXACT_NAME = re.compile(r"(?i)\(?\s*(?:exact\s+)?name\s+of\s+(?:the\s+|each\s+)?(?:registrant|small business|issuer)")
 _BEFORE_NAME = re.compile(
     r"(?i).*(?:file\s+(?:number|no\.?)[\s:.#]*[\d\s]+[-–‑][\d-]+|\b\d{1,3}[-–‑]\d{4,6}(?:-\d\d)?\b|_{3,}"
-    r"|\b(?:19|20)\d\d\)?(?= \S)|commission file number\)?)"
+    rf"|\b{_YEAR}\)?(?= \S)|commission file number\)?)"
 )
 _STATE_MARK = re.compile(r"\s*[/\\][A-Z]{2,3}[/\\]?$")
 _LEGAL_ENDING = re.compile(rf",? (?:{ENDING})\b\.?(?:(?: & Co\.)?,? (?:{ENDING})\b\.?)?")
@@ -22,7 +24,7 @@ _END_OF_NAMES = re.compile(r"(?i)securities registered|indicate by check|check t
 _NAME_AT_END = re.compile(rf"(?<![\w'’-]){_NAME}$")
 _NOT_A_NAME = re.compile(
     r"(?i)^(?:(?:the|a|an|our|this|that|each|any|parent|holding|group|its|in|of|for|and|to|by|at|on|as|if|about"
-    r"|annual|report|accounts|\d{4}|\d{1,3}|january|march|june|september|december|contents)\b[ ,.]*)+"
+    r"|annual|report|accounts|\d{1,4}|january|march|june|september|december|contents)\b[ ,.]*)+"
 )
 _EXCHANGE = r"(?:NYSE|NASDAQ|Nasdaq|AMEX|ASX|LSE|LON|AIM|TSX|OTC)[A-Za-z ]{0,22}"
 _SYMBOL = r"[A-Z][A-Z0-9]{0,4}(?:[.-][A-Z])?"
@@ -32,7 +34,7 @@ _NO_COMPANY = r"(?i:Q[1-4]\b|[1-4]Q\b|FY ?\d|\d{4}\b|(?:first|second|third|fourt
 _WELCOME = re.compile(
     rf"(?:[Ww]elcome,? (?:everyone,? )?to (?:the )?|^)(?!{_NO_COMPANY})(?P<name>{_NAME}?)"
     r"(?:['’]s?)?,?(?: \([\w: .]+\))?(?: [-–—|])? "
-    r"(?i:first|second|third|fourth|Q[1-4]|[1-4]Q|fiscal|full|FY|20\d\d\b|earnings)",
+    rf"(?i:first|second|third|fourth|Q[1-4]|[1-4]Q|fiscal|full|FY|{_YEAR}\b|earnings)",
     re.MULTILINE,
 )
 _TICKER_ON_COVER = re.compile(

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from finrag.filings.pdf.geometry import Line, Span
 from finrag.filings.pdf.glyphs import readable
-from finrag.filings.pdf.tokens import is_figure, is_marker, word_count
+from finrag.filings.pdf.tokens import SIGNS, is_figure, is_marker, word_count
 
 _SAME_LINE = 0.45
 _NEXT_LINE = 0.7
@@ -24,10 +24,10 @@ _FOOTNOTE_MARK = re.compile(r"\(?(?:\d{1,2}(?:, ?\d{1,2})*|[a-z])\)?")
 _REST_OF_NUMBER = re.compile(r",\d{3}(?!\d)|\.\d|\)|%")
 _BRACKETED_MARKS = re.compile(r"(?:\(\w\w?\),? ?)+")
 _GROUPED_NUMBER = re.compile(r"[($]*\d{1,3}(?:,\d{3})+(?:\.\d+)?\)?|[($]*\d+\.\d+\)?%?|[—–]")
-_SPLIT_NUMBER = re.compile(r"[-–−($€£¥₹ ]*\d[\d,.]* [\d,. ]*\d[ )%]*")
+_SPLIT_NUMBER = re.compile(rf"[-–−({SIGNS} ]*\d[\d,.]* [\d,. ]*\d[ )%]*")
 _WHOLE_NUMBER = re.compile(r"\D*(?:\d{1,3}(?:(?:,\d\d)*(?:,\d{3})+(?:\.\d\d?)?|(?:\.\d{3})+(?:,\d\d?)?|\.\d\d?))\D*")
 _SPACED_THOUSANDS = re.compile(r"\D*\d{1,3}(?: \d{3})+(?:[.,]\d+)?\D*")
-_SPLIT_DIGITS = re.compile(r"[-–−($€£¥₹]*(?:\d \d\d?|\d\d \d)\)?%?")
+_SPLIT_DIGITS = re.compile(rf"[-–−({SIGNS}]*(?:\d \d\d?|\d\d \d)\)?%?")
 
 
 def page_lines(pieces: list[Span]) -> list[Line]:

@@ -8,6 +8,7 @@ from itertools import chain, pairwise, repeat
 
 from finrag.filings.pdf.geometry import Leaf, Line
 from finrag.filings.pdf.tokens import is_amount, is_figure, is_page_number, names_scale
+from finrag_core.lexicon import fragment
 
 _REACH = 4
 """How many pages on either side are compared."""
@@ -15,7 +16,7 @@ _TOP_DEPTH, _BOTTOM_DEPTH = 10, 4
 """How many lines from each edge may be running text."""
 
 _NUMBER = re.compile(r"(?<![\d,.])\d{1,3}(?![\d,.])")
-_PERIOD = re.compile(r"\b(?:ended|ending|as (?:of|at)|(?:19|20)\d\d)\b|\d,$", re.IGNORECASE)
+_PERIOD = re.compile(rf"\b(?:ended|ending|as (?:of|at)|{fragment('year')})\b|\d,$", re.IGNORECASE)
 _NOTE = re.compile(r"(?:Note )?\d{1,2}\.")
 _BACK_LINK = re.compile(r"(?:(?:back|return) to )?(?:table of )?contents", re.IGNORECASE)
 

@@ -2,21 +2,28 @@
 
 import re
 
-_CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3} )"
+from finrag_core.finance.currencies import CURRENCY_SIGNS
+from finrag_core.finance.units import read_units
+from finrag_core.lexicon import fragment
+
+SIGNS = "".join(sign for sign in CURRENCY_SIGNS if len(sign) == 1)
+"""The currency signs of one character, for a character class."""
+_CURRENCY = rf"(?:[A-Z]{{0,3}}[{SIGNS}]|[A-Z]{{3}} )"
 _FIGURE = re.compile(
     rf"[-–−+(]?\s?{_CURRENCY}?\s?[-–−+(]?\s?{_CURRENCY}?\.?\d[\d,.' ]*\)?\s?(?:%|[xpc¢mk]|bn|bps?|pts?)?\)?"
     r"(?:\s?(?:\(\w{1,2}\)|\*+))*"
-    rf"|{_CURRENCY}?\s?[-–—−]+\s?%?|[$€£¥₹%)]+|(?i:n/?[am]|nil)"
+    rf"|{_CURRENCY}?\s?[-–—−]+\s?%?|[{SIGNS}%)]+|(?i:n/?[am]|nil)"
 )
-_YEAR = re.compile(r"(?:19|20)\d\d(?:\s?(?:\(\w\)|\*+))*")
+_YEAR = re.compile(fragment("year") + r"(?:\s?(?:\(\w\)|\*+))*")
 _MARKER = re.compile(
-    r"[^\w\s$€£¥(%)]{1,3}|[oO]|\(?(?:\d{1,2}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})[.)]|\d{1,2}(?:\.\d{1,2})*\.?"
+    rf"[^\w\s{SIGNS}(%)]{{1,3}}|[oO]"
+    r"|\(?(?:\d{1,2}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})[.)]|\d{1,2}(?:\.\d{1,2})*\.?"
     r"|(?i:(?:item|note|part|section|article)\s?[\dIVX]+(?:\.\d+)?[A-C]?\s?[.:–—-]?)"
 )
 _PAGE_NUMBER = re.compile(
     r"(?:[Pp]age (?:\| )?)?[-–—]? ?(?:[A-Z]{1,2} ?[-–] ?)?(?:\d{1,3}|[ivx]{1,5})(?: of \d+)? ?[-–—]?"
 )
-_SCALE = re.compile(r"thousands|millions|billions|['’‘$£€]\s?000|[$£€]\s?(?:m|bn)\b", re.IGNORECASE)
+_SCALES = re.compile(fragment("scale_name") + r"s\b", re.IGNORECASE)
 
 
 def is_figure(text: str) -> bool:
@@ -39,7 +46,8 @@ def is_page_number(text: str) -> bool:
 
 
 def names_scale(text: str) -> bool:
-    return _SCALE.search(text) is not None
+    """Whether the text states a scale, or is one line of a heading that does, such as "Thousands of"."""
+    return bool(_SCALES.search(text) or read_units(text).scale)
 
 
 def word_count(text: str) -> int:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from finrag.filings.model import Block, Paragraph, Topic
 from finrag.filings.sections.outline import Start
+from finrag_core.lexicon import fragment
 
 _QA_HEADING = re.compile(r"(?i)\W*(?:questions?[\s-]*(?:and|&)[\s-]*answers?|Q\s?&\s?A)(?:\s+session)?\W*")
 _QA_OPENS = re.compile(
@@ -16,7 +17,9 @@ _TRANSITION = (
     r"[^.?!]{0,40}\b(?:turn(?:ing)?|mov(?:e|ing)|shifting)\b[^.?!]{0,20}\bto\b|looking (?:ahead|forward) (?:to|at)"
     r"|as (?:for|we look)|with (?:respect|regard) to|regarding|for our"
 )
-_COMING_PERIOD = r"(?:(?:first|second|third|fourth|next)[ -]quarter|q[1-4]|full[ -]year|fiscal (?:year )?\d{4})"
+_COMING_PERIOD = (
+    rf"(?:(?:{fragment('ordinal')}|next)[ -]quarter|q[1-4]|full[ -]year|fiscal (?:year )?{fragment('year')})"
+)
 _GUIDANCE_OPENS = re.compile(
     rf"""
     (?:^|(?<=[.?!:]\s)) (?:(?:now|and|so|finally|lastly|next),?\s)*

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from finrag.filings.model import Block, Paragraph, Topic
 from finrag.filings.sections.outline import CONTENTS_ENTRY, Start, plain
+from finrag_core.lexicon import fragment
 
 _ITEM = re.compile(
     r"(?:(?i:part)\s+[IV]{1,3}\b[^\n]{0,40}?)?(?i:items?)\s*(?P<number>\d{1,2})(?P<suffix>\.\d\d|\s?\(?[A-Ka-c]\)?(?![\w’']))?"
@@ -31,7 +32,8 @@ _TITLES = {
 }
 _TITLE = re.compile("|".join(f"(?P<{topic.name}>{pattern})" for topic, pattern in _TITLES.items()))
 _REFERENCE = re.compile(
-    r"[”\"]|\b(?:of|in|to) (?:this|our|the company's|the) (?:\d{4} )?(?:annual|quarterly|form|report)"
+    r"[”\"]|\b(?:of|in|to) (?:this|our|the company's|the) "
+    rf"(?:{fragment('year')} )?(?:annual|quarterly|form|report)"
 )
 _FIRST_PART_OF_10Q = (Topic.STATEMENTS, Topic.MDA, Topic.MARKET_RISK, Topic.CONTROLS)
 _MAX_TITLE = 160

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from finrag.filings.sections.outline import plain
 from finrag_core.finance.vocabulary import Statement
+from finrag_core.lexicon import fragment
 from finrag_core.tables.model import Table
 
 _ANY_SIGN = {
@@ -12,7 +13,7 @@ _ANY_SIGN = {
     Statement.BALANCE_SHEET: re.compile(r"total (?:\S+ )?(?:assets|liabilities|equity)|net assets|cash (?:and|at|on)"),
     Statement.CASH_FLOW: re.compile(r"operat\w+ activities|(?:from|by|in) operations|(?:invest|financ)ing activities"),
     Statement.COMPREHENSIVE_INCOME: re.compile(r"comprehensive"),
-    Statement.EQUITY: re.compile(r"balance|\b(?:19|20)\d\d\b|beginning|dividend"),
+    Statement.EQUITY: re.compile(rf"balance|\b{fragment('year')}\b|beginning|dividend"),
 }
 _EARNINGS = r"(?:before|provision for) (?:\w+ )?tax|tax(?:ation|es)? (?:expense|benefit)|per (?:\w+ )?share"
 _BOTTOM_LINE = re.compile(r"(?:consolidated|group|net|\W)*(?:income|earnings|profit|loss)\b(?! from| on)")

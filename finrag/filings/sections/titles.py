@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from finrag.filings.model import Block, Paragraph
 from finrag.filings.sections.outline import plain
 from finrag_core.finance.vocabulary import Statement
+from finrag_core.lexicon import fragment
 
 _OF = r"statements? of (?:(?:condensed|consolidated|combined) )*"
 _RESULT = r"(?:net )?\(?(?:income|earnings|loss(?:es)?|operations|profit (?:or|and|&) loss)\)?"
@@ -55,10 +56,11 @@ _REST_OF_TITLE = (
     r"|unaudited|continued|cont'd|(?:stock|share)holders'?|non-?controlling|interests?|changes in|condensed"
     r"|redeemable|consolidated|statements? of|(?:memb|partn)ers'?|capital|assets|liabilities|group|net)\b"
 )
+_YEAR, _MONTH, _SCALE = map(fragment, ("year", "month", "scale_name"))
 _PERIOD_OR_SCALE = (
-    r"for (?:the|each|fiscal|years?)|as (?:at|of)|at\b|(?:fiscal )?years? end|in (?:thousands|millions)|dollars|amounts"
-    r"|(?:three|six|nine|twelve) |[$€£]|(?:\d+ )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-    r"|5[23] weeks|from (?:\d|jan)|\d\d\.\d\d\.\d{4}|20\d\d$|usd\b|for group\b|of the (?:\S+ ){0,3}group\b"
+    rf"for (?:the|each|fiscal|years?)|as (?:at|of)|at\b|(?:fiscal )?years? end|in {_SCALE}s|dollars|amounts"
+    rf"|(?:three|six|nine|twelve) |[$€£]|(?:\d+ )?{_MONTH}|5[23] weeks|from (?:\d|{_MONTH})|\d\d\.\d\d\.{_YEAR}"
+    rf"|{_YEAR}$|usd\b|for group\b|of the (?:\S+ ){{0,3}}group\b"
 )
 _AFTER = re.compile(
     rf"(?:{_REST_OF_TITLE})*+(?:\d?|(?:{_PERIOD_OR_SCALE}).*|(?!of |for |in ).{{1,60}}{_COMPANY_END}\.?)"

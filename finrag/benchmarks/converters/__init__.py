@@ -1,0 +1,1 @@
+"""How well tables are read from the text that other people's converters make of a filing."""

@@ -83,7 +83,7 @@ def _pandas(method: str, html: str) -> str:
 
 
 def _pandas_parts(method: str, html: str) -> Iterator[str]:
-    import pandas
+    import pandas  # type: ignore[import-untyped]
 
     walk = etree.iterwalk(parse_html(html), events=("start", "end"))
     for event, element in walk:

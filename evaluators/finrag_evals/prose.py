@@ -3,12 +3,13 @@
 import re
 from functools import lru_cache
 
-from finrag_core.finance.periods import find_periods
 from finrag_core.finance.quantities import Figure
+from finrag_core.mentions.figures import figures_in
+from finrag_core.mentions.mention import MarkedText
+from finrag_core.mentions.questions import read_question
 from finrag_core.text.markup import strip_markup
 from finrag_core.text.sentences import split_sentences
 from finrag_core.text.words import key_words
-from finrag_evals.figures.numbers import figures_in
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -19,15 +20,12 @@ _DIGIT = re.compile(r"\d")
 _NO_AMOUNT = re.compile(r" (?:year|decimals?)\b|(?<=-K)")
 _LIST_MARK = re.compile(r"^(?:[-*•#>]+|\d\d?[.)])\s+")
 _TIGHT_BULLET = re.compile(r"(?m)^-(?=\S)")
-_INSTRUCTS = re.compile(r"(?i)^(?:if|please|answer|round|give|use|respond|address|define|state|explain)\b")
-_PREAMBLE = re.compile(r"(?i)^(?:by|using|bas\w+|considering|according|answer|here's)\b.{1,300}?[,:] (?=wh|how)")
 _ANNOUNCES = re.compile(
     r"""^(?:sure\W+)?(?:to\ (?:calculate|determine|find|answer|assess|evaluate|compute)|here\ (?:is|are)|let's|first,)
       | \b(?:we|I|you)\ (?:need|will|must|can\ (?:calculate|use|look|find|provide))\b
       | \b(?:is|be)\ (?:calculated|defined|computed|determined)\ (?:as|by|using)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-ASKS_FOR_WORDS = re.compile(r"(?i)\b(?:why|drove|drives?|drivers?|caused?|reasons?|nature|purpose|describe)\b")
 CONCLUDING = re.compile(
     r"""^\W{0,3}(?:so|thus|hence|overall|in\ (?:summary|conclusion|short)|to\ (?:summari[sz]e|conclude|sum\ up)
         |round(?:ed|ing)|this\ gives|which\ gives|conclusion)\b
@@ -49,16 +47,13 @@ def sentences(text: str) -> tuple[str, ...]:
 @lru_cache(maxsize=512)
 def amounts(sentence: str) -> tuple[Figure, ...]:
     """The numbers that state something, as against dates, references, and the 3 of "3 year average"."""
-    found = figures_in(sentence, 0, len(sentence), list(find_periods(sentence))) if _DIGIT.search(sentence) else ()
+    found = figures_in(MarkedText(sentence)) if _DIGIT.search(sentence) else ()
     return tuple(figure for figure in found if not _NO_AMOUNT.match(sentence, figure.end))
 
 
-@lru_cache(maxsize=64)
 def asked(question: str) -> str:
     """The sentences that ask, without those that set a scene or give instructions."""
-    parts = sentences(question)
-    asking = [part for part in parts if "?" in part] or [part for part in parts if not _INSTRUCTS.match(part)] or parts
-    return " ".join(_PREAMBLE.sub("", part) for part in asking)
+    return read_question(question).asking.replace("’", "'")
 
 
 def echo(question: str, text: str) -> float:

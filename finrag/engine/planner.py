@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from finrag.engine.questions import Goal, Metric, Request, Term, term_of
+from finrag.engine.questions import Goal, Metric, Request
 from finrag.engine.reader.wording import listed, period_name, possessive
 from finrag_core.finance import timing
 from finrag_core.finance.formulas import Expression, Operand, operands
 from finrag_core.finance.periods import Period
 from finrag_core.finance.vocabulary import Statement, vocabulary
+from finrag_core.mentions.subjects import Subject, subject_of
 
 MOST_HOPS = 24
 _YEARS_PRINTED: dict[Statement | None, int] = {Statement.INCOME: 3, Statement.CASH_FLOW: 3}
@@ -58,10 +59,10 @@ def _figure_hops(request: Request, issuer: str, reported: Sequence[Period]) -> I
             yield _hop(request, issuer, [need.phrase for need in needs if need.period in periods], periods)
 
 
-def _needs(expression: Expression, period: Period, part: Term | None = None) -> Iterator[_Need]:
+def _needs(expression: Expression, period: Period, part: Subject | None = None) -> Iterator[_Need]:
     """A ratio stays whole if one statement holds all of its inputs."""
     for operand in operands(expression):
-        term = part.with_item(operand.item) if part else term_of(operand.item)
+        term = part.with_item(operand.item) if part else subject_of(operand.item)
         when = timing.years_before(period, operand.years_back)
         homes = {item.statement for item in vocabulary().inputs(term.item) if item.statement} if term.item else set()
         if term.qualifier or not term.item:
@@ -100,7 +101,7 @@ def _windows(periods: Sequence[Period], years: int) -> list[list[Period]]:
 
 
 def _hop(request: Request, issuer: str, phrases: Sequence[str], periods: Sequence[Period]) -> Request:
-    terms = [term_of(phrase) for phrase in dict.fromkeys(phrases)]
+    terms = [subject_of(phrase) for phrase in dict.fromkeys(phrases)]
     names, when = listed(term.name for term in terms), listed(map(period_name, periods))
     return Request(
         question=f"What {'was' if len(terms) == 1 else 'were'} {issuer}{possessive(issuer)} {names} in {when}?",

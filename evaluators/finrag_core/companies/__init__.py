@@ -2,16 +2,19 @@
 
 from finrag_core.companies.candidates import companies_in
 from finrag_core.companies.directory import CompanyMention, Directory, directory_of, names_company
+from finrag_core.companies.heads import company_at_the_head
 from finrag_core.companies.names import Company, name_key, short_name, squash
-from finrag_core.companies.spellings import is_same_company
+from finrag_core.companies.spellings import is_same_company, merge_companies
 
 __all__ = [
     "Company",
     "CompanyMention",
     "Directory",
     "companies_in",
+    "company_at_the_head",
     "directory_of",
     "is_same_company",
+    "merge_companies",
     "name_key",
     "names_company",
     "short_name",

@@ -1,7 +1,7 @@
 """The ways in which people write a company's name, all derived from the name itself."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from functools import lru_cache
 from itertools import product
@@ -14,6 +14,7 @@ _NAME_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?|[&+]")
 _HUMP = re.compile(r"[A-Z][a-z]+|[A-Z]|[^\W_A-Z]+|[&+]")
 _SHORTEST_STEM = 4
 _LONGEST_TICKER = 5
+_MOST_COMPARED = 60
 
 
 class Form(IntEnum):
@@ -30,7 +31,12 @@ class Form(IntEnum):
 @lru_cache(maxsize=1024)
 def spellings(company: Company) -> Mapping[str, Form]:
     """Each way to write a company, squashed, with its surest form."""
-    found = [spelling for name in (company.name, *company.aliases) for spelling in _spellings(name)]
+    found = [
+        spelling
+        for name in (company.name, *company.aliases)
+        if name not in company.tickers
+        for spelling in _spellings(name)
+    ]
     found += [(squash(ticker), Form.TICKER) for ticker in company.tickers]
     return dict(sorted(found, key=lambda spelling: -spelling[1]))
 
@@ -93,3 +99,25 @@ def _blends(words: Sequence[str]) -> Iterator[str]:
     """The first syllables of the first two words, as "HarQui"."""
     if len(words) > 1:
         yield from (words[0][:first] + words[1][:second] for first, second in product((2, 3, 4), repeat=2))
+
+
+def merge_companies(companies: Iterable[Company]) -> dict[Company, Company]:
+    """One company for all the spellings of each, with their names and tickers. In a long list, only equals merge."""
+    distinct = list(dict.fromkeys(companies))
+    groups: list[list[Company]] = []
+    for company in sorted(distinct, key=lambda one: one.name in one.tickers):
+        compared = groups if len(distinct) <= _MOST_COMPARED else ()
+        same = [group for group in compared if any(is_same_company(company, other) for other in group)]
+        if len(same) == 1:
+            same[0].append(company)
+        else:
+            groups.append([company])
+    merged: dict[Company, Company] = {}
+    for first, *others in groups:
+        aliases = dict.fromkeys(
+            name for one in (first, *others) for name in (one.name, *one.aliases) if name not in one.tickers
+        )
+        tickers = dict.fromkeys(ticker for one in (first, *others) for ticker in one.tickers)
+        whole = Company(first.name, tuple(name for name in aliases if name != first.name), tuple(tickers))
+        merged |= dict.fromkeys((first, *others), whole)
+    return merged

@@ -47,3 +47,8 @@ def direction_of_figure(before: str, after: str) -> int:
     lead = _BEFORE_A_CHANGE.search(before[-_LONGEST_LEAD:])
     found = {1 if match["up"] else -1 for match in _MOVEMENT.finditer(lead[0])} if lead else ()
     return sum(found)
+
+
+def direction_of_text(text: str) -> int:
+    """The one way in which some words say that something moved; 0 if they say none, or both."""
+    return sum({1 if match["up"] else -1 for match in _MOVEMENT.finditer(text)})

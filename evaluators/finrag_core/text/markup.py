@@ -20,6 +20,9 @@ class PlainText:
     origins: Sequence[int]
 
     def original_span(self, start: int, end: int) -> tuple[int, int]:
+        """Where a stretch of `text` stood."""
+        if start == end:
+            return (self.origins[min(start, len(self.origins) - 1)],) * 2
         return self.origins[start], self.origins[end - 1] + 1
 
 
@@ -45,6 +48,8 @@ def _rewritten(plain: PlainText, pattern: re.Pattern[str]) -> PlainText:
 
 
 def _replacement(match: re.Match[str]) -> str:
+    if match["underscore"]:
+        return " "
     if match["over"]:
         return "}/{"
     if command := match["command"]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from finrag_core.finance.vocabulary import vocabulary
+from finrag_core.mentions.questions import read_question
 from finrag_core.text.words import key_words
 from finrag_evals.annotation import Annotation
 from finrag_evals.correctness.conclusion import on_topic
@@ -25,7 +26,7 @@ from finrag_evals.correctness.stances import (
 from finrag_evals.correctness.wording import grade_wording
 from finrag_evals.episode import Episode, Gold
 from finrag_evals.figures.limits import MAX_ANSWER_CHARACTERS, MAX_QUESTION_CHARACTERS
-from finrag_evals.prose import ASKS_FOR_WORDS, asked, sentences
+from finrag_evals.prose import asked, sentences
 from finrag_evals.refusals import assertions, declared, has_doubts, has_figure, is_refusal, refused
 
 _MOST_FIGURES = 10
@@ -94,11 +95,11 @@ def _compare(said: Sequence[str], gold: Sequence[str], question: str) -> Grade:
 
 def _by_figure(said: Sequence[str], gold: Sequence[str], question: str) -> Grade | None:
     text = asked(question)
-    point = " ".join(gold) if ASKS_FOR_WORDS.search(text) or gold[0].endswith(":") else gold[0]
+    point = " ".join(gold) if read_question(question).asks_for_words or gold[0].endswith(":") else gold[0]
     news = len(key_words(point) - key_words(question))
     terse = news <= 1 and not picks_one(question)
     wants_amount = _ASKS_AMOUNT.search(text) or (any(vocabulary().find(text)) and news < _WORDY)
-    if not terse and (not wants_amount or ASKS_FOR_WORDS.search(text) or _ASKS_WHICH.search(text)):
+    if not terse and (not wants_amount or read_question(question).asks_for_words or _ASKS_WHICH.search(text)):
         return None
     main = concluding_figure(gold, question)
     if not main:

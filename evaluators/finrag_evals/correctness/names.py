@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from itertools import dropwhile, pairwise, takewhile
 
 from finrag_core.finance.directions import without_directions
+from finrag_core.mentions.questions import read_question
 from finrag_core.text.words import key_words, spelled
 from finrag_evals.correctness.conclusion import ranked
 from finrag_evals.correctness.grade import Grade, right_if
-from finrag_evals.prose import ASKS_FOR_WORDS, amounts, asked, share_of
+from finrag_evals.prose import amounts, asked, share_of
 
 _SUPERLATIVE = re.compile(
     r"(?i)\b(?:(?:high|low|larg|small|bigg|great|fast|slow|strong|weak)est|best|worst|least|the most)\b"
@@ -65,7 +66,7 @@ def grade_names(statements: Sequence[str], gold: str, question: str) -> Grade | 
     if (
         not (1 < len(names) <= _LONGEST_LIST and mostly_names)
         or len(amounts(gold)) > 1
-        or ASKS_FOR_WORDS.search(asked(question))
+        or read_question(question).asks_for_words
     ):
         return None
     said, initials = key_words(text), _initials(text)

@@ -7,14 +7,14 @@ from decimal import Decimal
 from functools import lru_cache
 
 from finrag_core.finance.directions import direction_of_figure, directions, is_level
-from finrag_core.finance.quantities import SCALES, Figure, Quantity, Unit
+from finrag_core.finance.quantities import Figure, Quantity, Unit
 from finrag_core.finance.vocabulary import vocabulary
+from finrag_core.mentions.questions import read_question
 from finrag_evals.correctness.conclusion import about_other_years, ranked
 from finrag_evals.correctness.grade import Grade, right_if
 from finrag_evals.correctness.stances import denies
 from finrag_evals.prose import CONCLUDING, amounts, asked, echo
 
-_ASKED_SCALE = re.compile(r"(?i)\b(?:in|USD|EUR|GBP|\$) ?(?:of )?(thousand|million|billion)s?\b")
 _ASKS_CHANGE = re.compile(r"(?i)\bby (?:how|what)\b")
 _TWO_DECIMALS = re.compile(r"(?i)\b(?:two|2) decimal")
 _LOSS = re.compile(r"(?i)\b(?:an?|net) loss of $|\bnegative $")
@@ -107,7 +107,7 @@ def grade_figure(statements: Sequence[str], gold: Stated, question: str) -> Grad
         return grade_zero(statements, question)
     like = gold.figure.quantity
     if like.unit is Unit.AMOUNT and not like.scale:
-        like = replace(like, scale=_asked_scale(question))
+        like = replace(like, scale=read_question(question).scale)
     said = concluding_figure(statements, question, like)
     if not said:
         return Grade("incorrect", "figure", f"The answer gives no figure, but {gold.figure.text} is expected.")
@@ -231,17 +231,13 @@ def _main(statement: str, figures: list[Figure], question: str) -> Figure:
 def _same_size(said: Quantity, gold: Quantity, question: str, slack: Decimal = Decimal(0)) -> bool:
     if not same_kind(said, gold) or (said.currency and gold.currency and said.currency != gold.currency):
         return False
-    asked_scale = _asked_scale(question)
+    asked_scale = read_question(question).scale
     if gold.scale is None and gold.unit is Unit.AMOUNT and (asked_scale or gold.number == int(gold.number)):
         gold = _unpadded(gold)
     if not gold.currency and not asked_scale and _TWO_DECIMALS.search(question) and gold.step == _CENT * 10:
         # Spreadsheets also drop the last zero of 0.70.
         gold = replace(gold, number=gold.number * Decimal("1.0"))
     return any(_rounds_alike(*pair, slack) for pair in _readings(said, gold, asked_scale))
-
-
-def _asked_scale(question: str) -> int | None:
-    return SCALES[match[1].lower()] if (match := _ASKED_SCALE.search(question)) else None
 
 
 def _readings(said: Quantity, gold: Quantity, asked_scale: int | None) -> Iterator[tuple[Quantity, Quantity]]:

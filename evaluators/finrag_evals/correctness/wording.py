@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 
 from finrag_core.finance.directions import without_directions
+from finrag_core.mentions.questions import read_question
 from finrag_core.text.words import key_words, spelled
 from finrag_evals.correctness.conclusion import on_topic, ranked
 from finrag_evals.correctness.grade import Grade
 from finrag_evals.correctness.numbers import agrees, stated_in
-from finrag_evals.prose import ASKS_FOR_WORDS, asked
 
 _CAUSE = re.compile(r"(?i)\b(?:driven (?:\w+ly )?by|due (?:\w+ly )?to|because|attributable to|as a result of)\b")
 # Nearly any answer has these, so they prove nothing.
@@ -44,7 +44,7 @@ def grade_wording(statements: Sequence[str], gold: Sequence[str], question: str)
     # The gold's figures support its words, so having them helps and lacking them does not hurt.
     share = (_weight(wanted - missing) + shown) / (_weight(wanted) + shown) if wanted else float(shown == len(figures))
     listed = bool(_NAME_LIST.search(expected)) and len(wanted) < _MANY
-    few = _FEW_CAUSES if ASKS_FOR_WORDS.search(asked(question)) else _FEW
+    few = _FEW_CAUSES if read_question(question).asks_for_words else _FEW
     enough = _ENOUGH_OF_FEW if len(wanted) <= few or listed else _ENOUGH
     other_figures = len(figures) > 1 and bool(said) and not shown
     gist = not listed and not other_figures and _gives_the_gist(statements, wanted, question)
@@ -64,13 +64,13 @@ def _weight(words: frozenset[str]) -> float:
 
 def _without_offsets(statement: str, question: str) -> str:
     """What worked against a change did not cause it."""
-    return _OFFSET.split(statement)[0] if ASKS_FOR_WORDS.search(asked(question)) else statement
+    return _OFFSET.split(statement)[0] if read_question(question).asks_for_words else statement
 
 
 def _point(expected: str, question: str) -> str:
     """Of an explanation, the causes, without the retelling of what they caused."""
     effect, *causes = _CAUSE.split(expected, maxsplit=1)
-    retold = causes and ASKS_FOR_WORDS.search(asked(question)) and len(_news(effect, question)) <= _FEW
+    retold = causes and read_question(question).asks_for_words and len(_news(effect, question)) <= _FEW
     return causes[0] if retold else expected
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from finrag_core.finance.formulas import Expression, Operation, compute, operands, render
 from finrag_core.finance.quantities import Quantity, Unit
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.digits import SCALE_SLIPS, has_digits_of, is_share, reach, significant_digits
+from finrag_evals.figures.digits import SCALE_SLIPS, has_digits_of, reach, significant_digits
 from finrag_evals.figures.findings import Verdict
 from finrag_evals.figures.signs import currency_differs, stated_sign
 from finrag_evals.figures.values import Judgement, Value
@@ -55,7 +55,7 @@ class Calculation:
             ways.insert(0 if lost else len(ways), stated | {name: stated[name].scaleb(scale) for name in lost})
             ways.append({name: value.quantity.number for name, value in self.values.items()})
             ways.append(
-                {name: number.scaleb(-2 * is_share(self.values[name].quantity)) for name, number in stated.items()}
+                {name: number.scaleb(-2 * self.values[name].quantity.is_share) for name, number in stated.items()}
             )
         distinct = [way for at, way in enumerate(ways) if way not in ways[:at]]
         return [result for way in distinct if (result := _computed(self.expression, way)) is not None]
@@ -79,8 +79,8 @@ class Calculation:
     def powers(self, claim: Claim) -> list[int]:
         """The powers of ten by which the result may rightly differ from the claim's digits, the likeliest first."""
         said = claim.quantity
-        of_shares = any(is_share(value.quantity) for value in self.inputs)
-        if is_share(said):
+        of_shares = any(value.quantity.is_share for value in self.inputs)
+        if said.is_share:
             base = 2 * (said.unit is Unit.BASIS_POINTS)
             if self.written:
                 return (
@@ -135,7 +135,7 @@ class Calculation:
 
     def drifted(self, claim: Claim) -> Judgement | None:
         """Undecided, if the claim follows only from percentages that the answer rounded on the way."""
-        if all(is_share(value.quantity) or not value.facts for value in self.inputs):
+        if all(value.quantity.is_share or not value.facts for value in self.inputs):
             values = {name: value.unrounded() for name, value in self.values.items()}
             exact = replace(self, values=values)
             return None if exact.check(claim) else exact.refute(claim, Verdict.UNBOUND, "comes from rounding too early")
@@ -176,7 +176,7 @@ class Calculation:
                 claim, Verdict.WRONG_CURRENCY, f"{claim.figure.text} is {self}, but in {currencies.pop()}."
             )
         said = claim.quantity
-        scale = said.scale if said.scale is not None or is_share(said) or self.fraction or power >= 0 else -power
+        scale = said.scale if said.scale is not None or said.is_share or self.fraction or power >= 0 else -power
         computed = Quantity(results[0].scaleb(power), scale, said.unit, said.currency)
         doubt = next((value.doubt for value in self.inputs if value.doubt), None)
         verdict, caveat = (Verdict.UNBOUND, f", but {doubt}") if doubt else (Verdict.DERIVED, "")

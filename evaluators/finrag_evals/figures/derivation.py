@@ -6,21 +6,21 @@ A search for any arithmetic that fits would explain nearly every number.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, pairwise, permutations
+from itertools import combinations, islice, pairwise, permutations
 
+from finrag_core.facts import FactRow, TableFact
+from finrag_core.facts.ranker import name_fact
 from finrag_core.finance.quantities import Unit
 from finrag_core.finance.timing import ends_in, fits, order
+from finrag_core.mentions.arithmetic import NEVER_A_LEVEL, Arithmetic
+from finrag_core.mentions.subjects import TOTAL, Subject, subject_of
 from finrag_core.text.words import weight
 from finrag_evals.figures import recipes
 from finrag_evals.figures.binding import Binder
 from finrag_evals.figures.calculations import Calculation
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.digits import is_share, significant_digits
-from finrag_evals.figures.evidence import CellFact, Line
+from finrag_evals.figures.digits import significant_digits
 from finrag_evals.figures.faults import is_another_issuers, is_undated
-from finrag_evals.figures.naming import name_cell
-from finrag_evals.figures.operations import NEVER_A_LEVEL, Kind
-from finrag_evals.figures.terms import TOTAL, Subject, subject_of
 from finrag_evals.figures.values import Value
 
 NEAREST_FIGURES = 6
@@ -28,32 +28,32 @@ MOST_ROWS = 4
 NEAR_TIE = 0.35
 
 
-def from_stated(kinds: frozenset[Kind], stated: Sequence[Value]) -> Iterator[Calculation]:
+def from_stated(kinds: frozenset[Arithmetic], stated: Sequence[Value]) -> Iterator[Calculation]:
     """Calculations over the figures that the answer states nearest to the claim, given nearest last."""
     stated = stated[-NEAREST_FIGURES:]
-    groups = [[value for value in stated if is_share(value.quantity) == shares] for shares in (False, True)]
-    if stated and is_share(stated[-1].quantity):
+    groups = [[value for value in stated if value.quantity.is_share == shares] for shares in (False, True)]
+    if stated and stated[-1].quantity.is_share:
         groups.reverse()
     for group in groups:
         pairs = [(one, other) for other, one in combinations(group[::-1], 2)]
         runs = [group[start:end] for end in range(len(group), 1, -1) for start in range(end - 1)]
-        if Kind.COMPOUND_GROWTH in kinds:
+        if Arithmetic.COMPOUND_GROWTH in kinds:
             yield from (found for pair in pairs for found in recipes.compound_growth(*pair))
-        if Kind.AVERAGE in kinds:
+        if Arithmetic.AVERAGE in kinds:
             yield from map(recipes.average, runs)
-        if Kind.CHANGE in kinds:
+        if Arithmetic.CHANGE in kinds:
             yield from (found for pair in pairs for found in recipes.changes(*pair))
-        if Kind.DIFFERENCE in kinds:
+        if Arithmetic.DIFFERENCE in kinds:
             yield from (found for pair in pairs for found in recipes.gaps(*pair))
-        if Kind.RATIO in kinds:
+        if Arithmetic.RATIO in kinds:
             yield from (recipes.share([part], whole) for pair in pairs for part, whole in (pair, pair[::-1]))
             if len(group) > 2:
                 yield from (recipes.share(group[:-1], group[-1]), recipes.share(group[1:], group[0]))
-        if Kind.SUM in kinds:
+        if Arithmetic.SUM in kinds:
             yield from map(recipes.summed, runs)
 
 
-def from_rows(claim: Claim, kinds: frozenset[Kind], subject: Subject, binder: Binder) -> Iterator[Calculation]:
+def from_rows(claim: Claim, kinds: frozenset[Arithmetic], subject: Subject, binder: Binder) -> Iterator[Calculation]:
     """Calculations along the row that a subject names best, and across the rows that it names in full."""
     ranked = [(line, naming) for line, naming in binder.lines(claim, subject) if naming.explained]
     best = [
@@ -62,9 +62,9 @@ def from_rows(claim: Claim, kinds: frozenset[Kind], subject: Subject, binder: Bi
         if naming.score >= ranked[0][1].score - NEAR_TIE
         and (naming.complete or (not ranked[0][1].complete and weight(naming.unnamed) <= weight(naming.explained)))
     ]
-    alike: dict[tuple[frozenset[str], frozenset[str]], list[list[CellFact]]] = {}
+    alike: dict[tuple[frozenset[str], frozenset[str]], list[list[TableFact]]] = {}
     for line, naming in best:
-        scores = {cell: name_cell(subject, cell, naming).score for cell in line.cells if not cell.cell.change}
+        scores = {cell: name_fact(subject, cell, naming).score for cell in line.facts if not cell.cell.change}
         top = max(scores.values(), default=0)
         alike.setdefault((line.label, line.extra), []).append(
             [cell for cell in scores if scores[cell] >= top - NEAR_TIE]
@@ -79,16 +79,17 @@ def from_rows(claim: Claim, kinds: frozenset[Kind], subject: Subject, binder: Bi
     yield from _across(claim, kinds, list(dict.fromkeys((*named, *(line for line, _ in best[:1])))), binder)
 
 
-def from_prose(claim: Claim, kinds: frozenset[Kind], binder: Binder) -> Iterator[Calculation]:
+def from_prose(claim: Claim, kinds: frozenset[Arithmetic], binder: Binder) -> Iterator[Calculation]:
     """Calculations over the figures of the sentences that say most of what the claim is about."""
     points = claim.quantity.unit in (Unit.POINTS, Unit.BASIS_POINTS)
     if not claim.subject or (significant_digits(claim.quantity) < 2 and not points):
         return
-    facts = (fact for fact in binder.evidence.marked_prose if not is_another_issuers(claim, fact))
-    scores = {fact: weight(claim.subject.terms & fact.terms) for fact in facts}
+    sentences = (one for one in binder.marked_prose if not is_another_issuers(claim, one[0]))
+    scores = {(passage, at): weight(claim.subject.terms & terms) for passage, at, terms in sentences}
     least = max(weight(claim.subject.terms) / 2, max(scores.values(), default=0) - 1)
-    best = sorted((fact for fact in scores if scores[fact] >= least), key=lambda fact: -scores[fact])
-    chosen = [fact for fact in best[:NEAREST_FIGURES] if fact.phrase and (points or not fact.phrase.direction)]
+    best = sorted((sentence for sentence in scores if scores[sentence] >= least), key=lambda one: -scores[one])
+    facts = (fact for passage, at in best for fact in passage.in_sentence(at).values() if not fact.quantity.is_bare)
+    chosen = [fact for fact in islice(facts, NEAREST_FIGURES) if points or not fact.direction]
     dated = [fact for fact in chosen if not fact.period or len(claim.span) < 2 or fits(fact.period, claim.span)]
     for one, other in combinations(dated, 2):
         yield from from_stated(kinds, [Value.of(one), Value.of(other)])
@@ -103,7 +104,7 @@ def quarter_from_totals(claim: Claim, binder: Binder) -> Iterator[Calculation]:
                 cell
                 for line, naming in ranked
                 if naming.complete and naming.score >= ranked[0][1].score - NEAR_TIE
-                for cell in line.cells
+                for cell in line.facts
             ]
             dated = [
                 (cell, cell.period)
@@ -116,37 +117,39 @@ def quarter_from_totals(claim: Claim, binder: Binder) -> Iterator[Calculation]:
                 yield recipes.difference(value_of(longer[0]), value_of(shorter[0]))
 
 
-def value_of(cell: CellFact) -> Value:
+def value_of(cell: TableFact) -> Value:
     return Value.of(cell, f"nothing says for which period {cell.cell.text} is" if is_undated(cell) else None)
 
 
-def _series(cells: Sequence[CellFact]) -> Iterator[list[CellFact]]:
+def _series(cells: Sequence[TableFact]) -> Iterator[list[TableFact]]:
     """A row's cells that differ only in their period."""
-    groups: dict[object, dict[object, CellFact]] = {}
+    groups: dict[object, dict[object, TableFact]] = {}
     # Headings part the cells only if the periods do not: "2018 (restated)" belongs with "2019".
     repeats = len({(cell.period, cell.quantity.unit) for cell in cells}) < len(cells)
     for cell in cells:
         months = cell.period.months if cell.period else None
-        words = cell.line.grid.columns[cell.cell.column] if repeats else None
-        heading = words if cell.period else cell.line
+        words = cell.column_terms if repeats else None
+        heading = words if cell.period else cell.row
         when = order(cell.period) if cell.period else cell
-        groups.setdefault((is_share(cell.quantity), months, heading), {}).setdefault(when, cell)
+        groups.setdefault((cell.quantity.is_share, months, heading), {}).setdefault(when, cell)
     return (sorted(group.values(), key=lambda cell: order(cell.period)) for group in groups.values() if len(group) > 1)
 
 
-def _between_columns(claim: Claim, kinds: frozenset[Kind], named: list[CellFact], line: Line) -> Iterator[Calculation]:
+def _between_columns(
+    claim: Claim, kinds: frozenset[Arithmetic], named: list[TableFact], line: FactRow
+) -> Iterator[Calculation]:
     """Calculations over the columns of a row that the claim names, such as two segments, or one and the total."""
-    totals = [cell for cell in line.cells if TOTAL in line.grid.columns[cell.cell.column]]
+    totals = [cell for cell in line.facts if TOTAL in cell.column_terms]
     cells = [cell for cell in dict.fromkeys((*named, *totals)) if _is_timely(cell, claim)][:MOST_ROWS]
     if named:
         yield from from_stated(kinds - NEVER_A_LEVEL, [value_of(cell) for cell in cells])
 
 
-def _is_timely(cell: CellFact, claim: Claim) -> bool:
+def _is_timely(cell: TableFact, claim: Claim) -> bool:
     return not cell.cell.change and (not claim.periods or not cell.period or fits(cell.period, claim.periods))
 
 
-def _along(claim: Claim, kinds: frozenset[Kind], series: list[CellFact]) -> Iterator[Calculation]:
+def _along(claim: Claim, kinds: frozenset[Arithmetic], series: list[TableFact]) -> Iterator[Calculation]:
     named = [cell for cell in series if fits(cell.period, claim.span)]
     if len(named) < len(claim.span):
         named = [cell for cell in series if fits(cell.period, claim.span) or ends_in(cell.period, claim.span)]
@@ -160,25 +163,25 @@ def _along(claim: Claim, kinds: frozenset[Kind], series: list[CellFact]) -> Iter
             return
     values = [value_of(cell) for cell in named or series]
     ends = [(values[0], values[-1])] if named else []
-    if Kind.COMPOUND_GROWTH in kinds:
+    if Arithmetic.COMPOUND_GROWTH in kinds:
         yield from recipes.compound_growth(values[0], values[-1])
-    if Kind.AVERAGE in kinds:
+    if Arithmetic.AVERAGE in kinds:
         yield from (recipes.average(list(map(value_of, cells))) for cells in _averaged(claim, named, series))
-    if kinds & {Kind.CHANGE, Kind.DIFFERENCE}:
-        steps = [(old, new) for old, new in pairwise(values) if fits(new.period, claim.phrase.periods)]
+    if kinds & {Arithmetic.CHANGE, Arithmetic.DIFFERENCE}:
+        steps = [(old, new) for old, new in pairwise(values) if fits(new.period, claim.phrase.mention.periods)]
         for pair in dict.fromkeys((*ends, *steps) if named else [(values[-2], values[-1])]):
             yield from (
                 recipes.changes(*pair)
-                if Kind.CHANGE in kinds
+                if Arithmetic.CHANGE in kinds
                 else (recipes.difference(*pair[::-1]), recipes.growth(*pair[::-1]))
             )
-    if Kind.SUM in kinds and len(claim.span) != 1:
+    if Arithmetic.SUM in kinds and len(claim.span) != 1:
         yield recipes.summed(values)
 
 
-def _averaged(claim: Claim, named: list[CellFact], series: list[CellFact]) -> Iterator[list[CellFact]]:
+def _averaged(claim: Claim, named: list[TableFact], series: list[TableFact]) -> Iterator[list[TableFact]]:
     """The cells that an average could be of. "The 2025 average" is that of the year's opening and closing figures."""
-    own = [cell for cell in named if fits(cell.period, claim.phrase.periods)]
+    own = [cell for cell in named if fits(cell.period, claim.phrase.mention.periods)]
     if len(own) > 1:
         yield own
     yield named or series
@@ -188,36 +191,38 @@ def _averaged(claim: Claim, named: list[CellFact], series: list[CellFact]) -> It
         yield series[last - 1 : last + 1]
 
 
-def _across(claim: Claim, kinds: frozenset[Kind], lines: Sequence[Line], binder: Binder) -> Iterator[Calculation]:
+def _across(
+    claim: Claim, kinds: frozenset[Arithmetic], lines: Sequence[FactRow], binder: Binder
+) -> Iterator[Calculation]:
     if not lines:
         return
-    wholes = _wholes(claim, lines[0], binder) if Kind.RATIO in kinds else []
-    for first in (cell for cell in lines[0].cells if _is_timely(cell, claim)):
+    wholes = _wholes(claim, lines[0], binder) if Arithmetic.RATIO in kinds else []
+    for first in (cell for cell in lines[0].facts if _is_timely(cell, claim)):
         values = [value_of(cell) for line in lines if (cell := _beside(first, line))]
-        if Kind.RATIO in kinds:
+        if Arithmetic.RATIO in kinds:
             yield from (recipes.share([part], whole) for part, whole in permutations(values, 2))
             for whole in (value_of(cell) for line in wholes if (cell := _beside(first, line))):
                 yield from (recipes.share(parts, whole) for parts in ([values[0]], values)[: len(values)])
-        if Kind.DIFFERENCE in kinds:
+        if Arithmetic.DIFFERENCE in kinds:
             yield from (recipes.difference(*pair) for pair in combinations(values, 2))
-        if len(values) > 1 and Kind.SUM in kinds:
+        if len(values) > 1 and Arithmetic.SUM in kinds:
             yield recipes.summed(values)
-        if len(values) > 1 and Kind.AVERAGE in kinds:
+        if len(values) > 1 and Arithmetic.AVERAGE in kinds:
             yield recipes.average(values)
 
 
-def _wholes(claim: Claim, part: Line, binder: Binder) -> list[Line]:
+def _wholes(claim: Claim, part: FactRow, binder: Binder) -> list[FactRow]:
     """What a share is of when the words do not say: the next total below the row, or revenue for a margin."""
-    totals = [line for line in binder.evidence.lines_below(part) if TOTAL in line.label][:1]
+    totals = [line for line in part.table.rows[part.position + 1 :] if TOTAL in line.label][:1]
     margin = "margin" in claim.subject.terms | claim.background.terms
     return totals + [
         line for line, naming in binder.lines(claim, subject_of("total revenue"))[:1] if margin and naming.complete
     ]
 
 
-def _beside(cell: CellFact, line: Line) -> CellFact | None:
+def _beside(cell: TableFact, line: FactRow) -> TableFact | None:
     """A row's cell in the same column or, in another table, for the same period."""
-    if line.grid is cell.line.grid:
-        return next((other for other in line.cells if other.cell.column == cell.cell.column), None)
-    alike = (other for other in line.cells if not other.cell.change and other.quantity.unit is cell.quantity.unit)
+    if line.table is cell.row.table:
+        return next((other for other in line.facts if other.cell.column == cell.cell.column), None)
+    alike = (other for other in line.facts if not other.cell.change and other.quantity.unit is cell.quantity.unit)
     return next((other for other in alike if cell.period and fits(other.period, [cell.period])), None)

@@ -7,15 +7,15 @@ from enum import IntEnum, auto
 from functools import lru_cache
 from math import floor, log10
 
+from finrag_core import lexicon
 from finrag_core.finance.quantities import Quantity, Unit
 from finrag_evals.figures.claims import Claim
 
 SCALE_SLIPS = (0, 3, -3, 6, -6, 9, -9)
 
-_ROUGHLY = re.compile(r"(?i)(?:\b(?:about|approximately|approx\.?|around|roughly|nearly|almost|some|close to) |~ ?)$")
+_ROUGHLY = re.compile(rf"(?:\b{lexicon.fragment('roughly')} |~ ?)$")
 _MORE = re.compile(r"(?i)\b(?:over|more than|above|exceed\w+|at least|in excess of) $")
 _LESS = re.compile(r"(?i)\b(?:under|less than|below|nearly|almost) $")
-_SHARES = (Unit.PERCENT, Unit.POINTS, Unit.BASIS_POINTS)
 
 
 class Fit(IntEnum):
@@ -65,10 +65,6 @@ def significant_digits(quantity: Quantity) -> int:
     return len(quantity.number.as_tuple().digits)
 
 
-def is_share(quantity: Quantity) -> bool:
-    return quantity.unit in _SHARES
-
-
 def fit(claim: Claim, printed: Quantity) -> Fit | None:
     """Compare sizes; signs and currencies are left to the caller. None if the digits differ."""
     if not has_digits_of(claim, printed.number):
@@ -81,13 +77,13 @@ def fit(claim: Claim, printed: Quantity) -> Fit | None:
 def _readings(claim: Claim, printed: Quantity) -> Iterator[tuple[int, Fit]]:
     """The powers of ten that could turn the printed number into the claim's, and what each would mean."""
     said = claim.quantity
-    if is_share(said) and is_share(printed):
+    if said.is_share and printed.is_share:
         yield 2 * ((said.unit is Unit.BASIS_POINTS) - (printed.unit is Unit.BASIS_POINTS)), Fit.SAME
-    elif is_share(said):
+    elif said.is_share:
         yield 0, Fit.UNIT_UNKNOWN
         if not printed.scale and not printed.currency:
-            yield 2, Fit.UNIT_UNKNOWN
-    elif is_share(printed):
+            yield 2, Fit.SAME if abs(printed.number) < 1 else Fit.UNIT_UNKNOWN  # A fraction, quoted as a percentage.
+    elif printed.is_share:
         if not said.scale and not said.currency:
             yield from ((0, Fit.UNIT_UNKNOWN), (-2, Fit.UNIT_UNKNOWN))
     else:

@@ -3,18 +3,17 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from finrag_core.facts import Fact, FactRow, PassageFacts, ProseFact, TableFact
 from finrag_core.finance.timing import Match, best_match, fits
-from finrag_core.text.words import terms_of
+from finrag_core.mentions.figures import in_a_row
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.digits import Fit
-from finrag_evals.figures.evidence import CellFact, Fact, Line, ProseFact
 from finrag_evals.figures.findings import Verdict
 from finrag_evals.figures.signs import currency_differs, sign_differs
-from finrag_evals.figures.values import Judgement, cite, describe
+from finrag_evals.figures.sources import cite, describe
+from finrag_evals.figures.values import Judgement
 
-_FORECAST = terms_of("expects guidance outlook forecast")
-
-BestCell = Callable[[Claim], CellFact | None]
+BestCell = Callable[[Claim], TableFact | None]
 
 
 def compare(claim: Claim, fact: Fact, how: Fit, best_cell: BestCell) -> Judgement:
@@ -24,24 +23,22 @@ def compare(claim: Claim, fact: Fact, how: Fit, best_cell: BestCell) -> Judgemen
 
 def is_undated(fact: Fact) -> bool:
     """Whether a figure stands in a row of figures with nothing to tell them apart."""
-    if isinstance(fact, CellFact):
-        return fact.period is None and not fact.cell.heading and len(fact.line.cells) > 1
-    text, figure = fact.origin.passage.text, fact.figure
-    before, after = text[max(figure.start - 8, 0) : figure.start], text[figure.end : figure.end + 8]
-    return fact.period is None and (before.rstrip(" |\t\n$)%")[-1:].isdigit() or after.lstrip(" |\t\n$(")[:1].isdigit())
+    if isinstance(fact, TableFact):
+        return fact.period is None and not fact.cell.heading and len(fact.row.facts) > 1
+    return fact.period is None and isinstance(fact, ProseFact) and in_a_row(fact.sentence, fact.phrase.figure)
 
 
-def is_another_issuers(claim: Claim, fact: Fact | Line) -> bool:
-    return bool(claim.issuer and fact.origin.issuer and claim.issuer != fact.origin.issuer)
+def is_another_issuers(claim: Claim, fact: Fact | FactRow | PassageFacts) -> bool:
+    return bool(claim.issuer and fact.company and claim.issuer != fact.company)
 
 
 def _fault(claim: Claim, fact: Fact, how: Fit, best_cell: BestCell) -> Judgement | None:
     """What is wrong with a claim that names the right thing."""
     text, what = claim.figure.text, describe(fact)
-    if is_another_issuers(claim, fact) and claim.issuer and fact.origin.issuer:
+    if is_another_issuers(claim, fact) and claim.issuer and fact.company:
         right = best_cell(claim)
         cure = f", whose figure is {right.quantity}{cite(right)}" if right else cite(fact)
-        said = f"{text} is {what} of {fact.origin.issuer.name}, not of {claim.issuer.name}{cure}."
+        said = f"{text} is {what} of {fact.company.name}, not of {claim.issuer.name}{cure}."
         return Judgement(claim, Verdict.WRONG_ENTITY, said, fact, right)
     if wrong := _wrong_period(claim, fact, best_cell):
         return wrong if how is not Fit.OTHER_SCALE else replace(wrong, verdict=Verdict.WRONG_PERIOD)
@@ -61,7 +58,7 @@ def _wrong_period(claim: Claim, fact: Fact, best_cell: BestCell) -> Judgement | 
     named, period = claim.periods, fact.period
     if not named or period is None or claim.operand:
         return None
-    alike = [cell for cell in fact.siblings if fits(cell.period, named)] if isinstance(fact, CellFact) else []
+    alike = [cell for cell in fact.siblings if fits(cell.period, named)] if isinstance(fact, TableFact) else []
     right = next((cell for cell in alike if best_match(cell.period, named) is not Match.PART), None)
     if fits(period, named) and not (right and best_match(period, named) is Match.PART):
         return None
@@ -70,16 +67,18 @@ def _wrong_period(claim: Claim, fact: Fact, best_cell: BestCell) -> Judgement | 
     right = right or best_cell(claim)
     wanted = " or ".join(filter(None, map(str, named)))
     cure = f"; {right.period or wanted} is {right.quantity}" if right else ""
-    what = describe(fact) if isinstance(fact, CellFact) else f"for {period} {describe(fact)}"
+    what = describe(fact) if isinstance(fact, TableFact) else f"for {period} {describe(fact)}"
     said = f"{claim.figure.text} is {what}, not {wanted}{cure}{cite(right or fact)}."
     # In a long answer, a sentence without a period is not always about the question's.
-    firm = claim.firm and bool(claim.asked or claim.phrase.periods or right) and not _may_be_renamed(claim, fact)
+    firm = (
+        claim.firm and bool(claim.asked or claim.phrase.mention.periods or right) and not _may_be_renamed(claim, fact)
+    )
     return Judgement(claim, Verdict.WRONG_PERIOD if firm else Verdict.UNBOUND, said, fact, right)
 
 
 def _may_be_renamed(claim: Claim, fact: Fact) -> bool:
-    """Whether the answer and the filer could mean one period by two names, or the figure looks ahead to another."""
-    if isinstance(fact, ProseFact) and fact.terms & _FORECAST:
+    """Whether the answer and the filer could mean one period by two names, or a sentence leaves its period open."""
+    if isinstance(fact, ProseFact) and not (fact.phrase.dating.stated and fact.basis.is_reported):
         return True
     if not claim.fiscal or not (period := fact.period):
         return False

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.finance.vocabulary import Measure
-from finrag_evals.figures.numbers import is_bare, is_duration
-from finrag_evals.figures.phrases import Phrase
-from finrag_evals.figures.terms import Subject
+from finrag_core.mentions.figures import is_duration
+from finrag_core.mentions.phrases import Phrase
+from finrag_core.mentions.subjects import Subject
 
 LARGEST_COUNT = 12
 """A bare whole number up to this counts things in the answer itself, as in "3 segments"."""
@@ -31,13 +31,13 @@ _EACH = re.compile(r"(?i)\b(?:every|each|per) $")
 
 def is_supplied(said: Quantity, supplied: Sequence[Quantity]) -> bool:
     """Whether the question gave a figure. Its "3" does not give "$3"."""
-    alike = (given for given in supplied if given.unit is said.unit and is_bare(given) <= is_bare(said))
+    alike = (given for given in supplied if given.unit is said.unit and given.is_bare <= said.is_bare)
     return any(given.value == said.value or (given.number == said.number and said.scale is None) for given in alike)
 
 
 def is_incidental(text: str, phrase: Phrase, subject: Subject, operand: bool) -> bool:
     figure, quantity = phrase.figure, phrase.figure.quantity
-    number, whole = quantity.number, is_bare(quantity) and "." not in figure.text
+    number, whole = quantity.number, quantity.is_bare and "." not in figure.text
     lesson = _SCALE_LESSON.search(text, max(figure.start - 40, 0), figure.end + 20) if number in (1, 1000) else None
     if lesson and not quantity.currency:
         return True
@@ -57,11 +57,13 @@ def _is_a_yardstick(text: str, phrase: Phrase) -> bool:
     """As in "a ratio above 1.0", "for every $1" and "1.5 is generally considered sound"."""
     figure, quantity = phrase.figure, phrase.figure.quantity
     lead, rest = phrase.before[-12:], text[figure.end : figure.end + 80].partition(". ")[0]
-    is_round = is_bare(quantity) and quantity.number in _ROUND_RATIOS
+    is_round = quantity.is_bare and quantity.number in _ROUND_RATIOS
     is_limit = _THRESHOLD.search(lead) or _OPEN_ENDED.match(rest)
     if is_round and (is_limit or rest.startswith((" or ", ":1"))):
         return True
-    if (is_round or (is_limit and not quantity.currency and not phrase.periods)) and _RULE_OF_THUMB.search(rest):
+    if (is_round or (is_limit and not quantity.currency and not phrase.mention.periods)) and _RULE_OF_THUMB.search(
+        rest
+    ):
         return True
     before = text[max(figure.start - 80, 0) : figure.start].rpartition(". ")[2]
     words = before if _RANGE_START.search(before[-8:]) else phrase.before

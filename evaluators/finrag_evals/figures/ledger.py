@@ -8,7 +8,6 @@ from finrag_evals.figures.claims import Claim, Reading
 from finrag_evals.figures.digits import Fit, fit, has_digits_of
 from finrag_evals.figures.equations import Equation
 from finrag_evals.figures.findings import Verdict
-from finrag_evals.figures.numbers import is_bare
 from finrag_evals.figures.signs import currency_differs, stated_sign
 from finrag_evals.figures.values import Judgement, Value
 
@@ -26,7 +25,7 @@ class Ledger:
         self._by_result = {equation.result: equation for equation in reading.equations}
         given = ((at, claim.quantity) for at, claim in enumerate(self.claims) if claim.given)
         self._values = {at: Value(quantity, quantity.value) for at, quantity in given}
-        self._supplied = {at for at, value in self._values.items() if not is_bare(value.quantity)}
+        self._supplied = {at for at, value in self._values.items() if not value.quantity.is_bare}
 
     def record(self, at: int, judgement: Judgement) -> None:
         self.judged[at], self._values[at] = judgement, judgement.value

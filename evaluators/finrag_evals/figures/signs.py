@@ -2,10 +2,10 @@
 
 import re
 
+from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.finance.currencies import DOLLARS
+from finrag_core.mentions.phrases import Phrase
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.evidence import CellFact, Fact
-from finrag_evals.figures.phrases import Phrase
 
 _GOOD = r"gains?|income|profits?|earn(?:ings|ed)|benefits?|provided|generated|inflows?|surplus|positive|EPS"
 _BAD = r"loss(?:es)?|lost|expenses?|provision|used|outflows?|deficit|negative"
@@ -26,18 +26,18 @@ def stated_sign(claim: Claim) -> int:
     """-1 or 1 if the claim has a sign or a direction of its own, else 0."""
     if claim.quantity.number < 0 and not claim.figure.bracketed:
         return -1
-    return 1 if claim.figure.text.startswith("+") else claim.phrase.direction
+    return 1 if claim.figure.text.startswith("+") else claim.phrase.mention.direction
 
 
 def sign_differs(claim: Claim, fact: Fact) -> bool:
     """Whether the claim has a gain for a loss, or a rise for a fall. Costs and payments may have either sign."""
     if not fact.quantity.number:
         return False
-    if not isinstance(fact, CellFact):
-        return fact.phrase is not None and _prose_differs(claim, fact.phrase)
+    if not isinstance(fact, TableFact):
+        return isinstance(fact, ProseFact) and _prose_differs(claim, fact.phrase)
     printed = -1 if fact.quantity.number < 0 else 1
     if fact.cell.change:
-        negative_row = any(cell.quantity.number < 0 for cell in fact.line.cells if not cell.cell.change)
+        negative_row = any(cell.quantity.number < 0 for cell in fact.row.facts if not cell.cell.change)
         return not negative_row and stated_sign(claim) == -printed
     label = fact.cell.label
     bracketed = _polarity(" ".join(_BRACKETED.findall(label)))
@@ -55,8 +55,8 @@ def sign_differs(claim: Claim, fact: Fact) -> bool:
 
 
 def _prose_differs(claim: Claim, printed: Phrase) -> bool:
-    if printed.direction or printed.figure.quantity.number < 0:
-        return claim.phrase.direction * (printed.direction or -1) < 0
+    if printed.mention.direction or printed.figure.quantity.number < 0:
+        return claim.phrase.mention.direction * (printed.mention.direction or -1) < 0
     near, claimed = (" ".join(phrase.words.split()[-6:]) for phrase in (printed, claim.phrase))
     return bool(_LOSS.search(f"{near} {claimed}")) and _polarity(near) * _polarity(claimed) < 0
 

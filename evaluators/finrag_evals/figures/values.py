@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from finrag_core.facts import Fact
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Quantity
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.evidence import Fact
 from finrag_evals.figures.findings import Finding, Verdict
+from finrag_evals.figures.sources import source_of
 
 
 @dataclass(slots=True, eq=False)
@@ -80,23 +81,8 @@ class Judgement:
             self.claim.figure,
             self.verdict,
             self.explanation,
-            self.fact.source if self.fact else None,
+            source_of(self.fact) if self.fact else None,
             str(printed.quantity if printed else expected) if expected else None,
-            printed.source if printed else None,
-            tuple(fact.source for fact in self.operands),
+            source_of(printed) if printed else None,
+            tuple(source_of(fact) for fact in self.operands),
         )
-
-
-def cite(fact: Fact) -> str:
-    """Where a figure is printed, as " (a.pdf, p. 32)", if the passage's metadata says."""
-    metadata = fact.origin.passage.metadata
-    page = metadata.get("page_index")
-    parts = (metadata.get("document"), f"p. {page + 1}" if isinstance(page, int) else None)
-    return f" ({place})" if (place := ", ".join(str(part) for part in parts if part)) else ""
-
-
-def describe(fact: Fact) -> str:
-    """ "Net sales for FY2024", or the words around a figure in prose."""
-    if fact.name.startswith('"'):
-        return f"in {fact.name}"
-    return f"{fact.name} for {fact.period}" if fact.period and str(fact.period) else fact.name

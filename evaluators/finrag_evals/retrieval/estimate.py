@@ -1,32 +1,27 @@
 """What a question needs from a passage, read from its words alone."""
 
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import lru_cache
 
 from finrag_core.companies import Company, companies_in, is_same_company, names_company
+from finrag_core.facts import Facts
+from finrag_core.facts.ranker import facts_for, rank_rows
 from finrag_core.finance.periods import named_years
-from finrag_core.finance.vocabulary import Item, Vocabulary, vocabulary
+from finrag_core.finance.vocabulary import Item, vocabulary
+from finrag_core.mentions.questions import read_question
 from finrag_core.passages import company_of, issuer_of, number_at
-from finrag_core.tables.model import Cell
 from finrag_core.text.words import key_words, spelled
 from finrag_evals.episode import Passage
-from finrag_evals.figures.contents import contents_of
-from finrag_evals.prose import ASKS_FOR_WORDS, amounts, asked, sentences
+from finrag_evals.prose import sentences
 from finrag_evals.retrieval.tokens import tokens
 
-_DEFINES = re.compile(r"(?i)\bdefine")
-_DIGIT, _LETTER = re.compile(r"\d"), re.compile(r"[A-Za-z]")
-_PART_OF = re.compile(r"(?i)\b(?:other|non-?|in|to|on|deferred|accrued)\s?$")
-_STATES = re.compile(r"[^\d$€£]{0,50}(?:(?:19|20)\d\d\b[^\d$€£]{1,20})?$")
 _TOPIC_SHARE = 0.5
 _NEARBY_SENTENCES = 3
 # Beyond this a passage is a whole filing, and reading its tables would cost more than it tells.
 _LONGEST_READ = 60_000
 
-Fact = tuple[str, Decimal]
+Given = tuple[str, Decimal]
 """A line item's key, and a value that a passage gives it."""
 
 
@@ -36,7 +31,7 @@ class Match:
 
     useful: bool
     reason: str
-    facts: frozenset[Fact] = frozenset()
+    facts: frozenset[Given] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,11 +47,10 @@ class Need:
     @classmethod
     def of(cls, question: str, issuers: Iterable[str] = ()) -> "Need":
         """`issuers` are those that turn up anywhere in the episode. A question such as "why" asks for no item."""
-        point = asked(question)
-        wording = " ".join((point, *filter(_DEFINES.search, sentences(question))))
-        mentions = () if ASKS_FOR_WORDS.search(point) else vocabulary().find(wording)
+        read = read_question(question)
+        mentions = () if read.asks_for_words else vocabulary().find(f"{read.asking} {read.definition}")
         items = tuple(dict.fromkeys(mention.item for mention in mentions))
-        return cls(question, tuple(issuers), tuple(named_years(question)), items, key_words(point))
+        return cls(question, tuple(issuers), tuple(named_years(question)), items, key_words(read.asking))
 
     def other_issuer(self, passage: Passage) -> str | None:
         """Whom the question is about, if the passage is known to be someone else's."""
@@ -77,20 +71,18 @@ class Need:
         return bool(self.items) and all(_follows(item, held) for item in self.items)
 
     def _match_items(self, passage: Passage) -> Match:
-        text = passage.text[:_LONGEST_READ]
-        wanted = {part.key: part.name for item in self.items for part in (item, *vocabulary().inputs(item))}
-        facts = frozenset(fact for fact in _facts(text, vocabulary()) if fact[0] in wanted)
-        if names := [name for key, name in wanted.items() if key in dict(facts)]:
-            return Match(True, f"gives {_listed(names[:3])}", facts)
-        if row := next(filter(self._spells_out, (cell.label for cell in _cells(text))), None):
-            return Match(True, f'has the row "{row[:60]}"')
+        read = Facts([replace(passage, text=passage.text[:_LONGEST_READ])])
+        wanted = list(dict.fromkeys(part for item in self.items for part in (item, *vocabulary().inputs(item))))
+        values = frozenset((item.key, fact.quantity.value) for item in wanted for fact in facts_for(item, read))
+        if names := [item.name for item in wanted if item.key in dict(values)]:
+            return Match(True, f"gives {_listed(names[:3])}", values)
+        # A row that no vocabulary lists, such as "Adjusted EBITDA", counts if the question has all its words.
+        for row, naming in rank_rows(read_question(self.question).mention.subject, read.rows):
+            if naming.complete and len(row.label) > 1:
+                return Match(True, f'has the row "{row.printed.label[:60]}"')
         if len(passage.text) > _LONGEST_READ:
             return self._match_terms(passage)
         return Match(False, f"gives no figure for {_listed((item.name for item in self.items[:3]), 'or')}")
-
-    def _spells_out(self, label: str) -> bool:
-        """Whether the question has all the words of a row that no vocabulary lists, such as "Adjusted EBITDA"."""
-        return len(key_words(label)) > 1 and key_words(label) <= self.terms
 
     def _match_terms(self, passage: Passage) -> Match:
         """Words count where they stand close together, or in the headings that the passage lies under."""
@@ -121,32 +113,6 @@ def _follows(item: Item, held: set[str]) -> bool:
 def _years_of(passage: Passage) -> set[int]:
     years = {int(token) for token in tokens(passage.text) if token.isdecimal()}
     return years | {year} if (year := number_at(passage, "fiscal_year")) else years
-
-
-def _cells(text: str) -> list[Cell]:
-    return [cell for _, cell in contents_of(text).cells if not cell.change]
-
-
-@lru_cache(maxsize=256)
-def _facts(text: str, known: Vocabulary) -> frozenset[Fact]:
-    """What a passage's table rows say, and its sentences of the form "revenue was $5 million"."""
-    cells = _cells(text)
-    tabled = {(key, cell.quantity.value) for cell in cells for key in _items_of(cell, known)}
-    prose = (sentence for sentence in sentences(text) if not (cells and sentence.startswith("|")))
-    return frozenset(tabled.union(*(_stated(sentence, known) for sentence in prose)))
-
-
-def _items_of(cell: Cell, known: Vocabulary) -> Iterable[str]:
-    """Parsers misjudge where a heading's rows end, so the label alone counts too."""
-    return known.identify(cell.label, cell.parents) or known.identify(cell.label)
-
-
-def _stated(sentence: str, known: Vocabulary) -> Iterator[Fact]:
-    for mention in known.find(sentence) if _DIGIT.search(sentence) and _LETTER.search(sentence) else ():
-        figure = next((figure for figure in amounts(sentence) if figure.start >= mention.end), None)
-        whole = not _PART_OF.search(sentence[max(mention.start - 12, 0) : mention.start])
-        if figure and whole and _STATES.match(sentence[mention.end : figure.start]):
-            yield mention.item.key, figure.quantity.value
 
 
 def _listed(parts: Iterable[object], joint: str = "and") -> str:

@@ -13,7 +13,7 @@ from finrag_evals.episode import Episode, Hop, Passage, Retrieval
 from finrag_evals.figures import figures
 from finrag_evals.judging import rating
 from finrag_evals.memo import annotations_of, once_per_episode
-from finrag_evals.retrieval.estimate import Fact, Match, Need
+from finrag_evals.retrieval.estimate import Given, Match, Need
 from finrag_evals.retrieval.gold import Anchor
 from finrag_evals.retrieval.tokens import Run, runs, tokens
 
@@ -134,7 +134,7 @@ def _sources(episode: Episode) -> dict[tuple[str, ...], str]:
 def _without_repeats(passages: Sequence[Passage], matches: Iterable[Match]) -> Iterator[Rating]:
     """A passage repeats those above it if it is mostly their text, or gives only values that they gave."""
     seen: set[Run] = set()
-    known: set[Fact] = set()
+    known: set[Given] = set()
     for passage, match in zip(passages, matches, strict=True):
         if not match.useful:
             yield Rating("irrelevant", match.reason)

@@ -11,27 +11,20 @@ from finrag.index import FilingIndex, IndexedFiling
 from finrag.index.scope import StoredChunk
 from finrag.replay.cases import Quote
 from finrag_core.companies import Company, is_same_company
-from finrag_core.finance.periods import Period, without_periods
+from finrag_core.facts import Facts, Passage
+from finrag_core.facts.rows import column_words, item_rank
+from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.finance.vocabulary import Item, Measure, Statement, plain_label, vocabulary
 from finrag_core.tables.model import Cell
-from finrag_core.tables.passages import read_tables
 
 _ASKED_MEASURES = (Measure.MONEY, Measure.PER_SHARE)
-# What a heading may say, besides its period, of a column that is the whole company's.
-_WHOLE_COMPANY = re.compile(
-    r"""(?: \W | 000(?:['’]?s)?
-          | (?:consolidated|group|(?:un)?audited|restated|in|of|thousands|millions|yen|euros?|dollars|[mk])\b
-          | (?-i:[A-Z]{1,2}(?=\$)|USD|EUR|GBP|AUD|CAD|CHF|JPY)
-        )*+""",
-    re.IGNORECASE | re.VERBOSE,
-)
 # Such a row holds more than the item, or may have the opposite sign.
 _INEXACT_ROW = re.compile(r"(?i)\band other\b|\bbenefit\b|\btax credit\b")
 
 
 @dataclass(frozen=True, slots=True)
-class Fact:
+class Askable:
     """One cell of a statement. `rank` is that of the label it matched; 0 is best."""
 
     filing: IndexedFiling
@@ -72,7 +65,7 @@ class Library:
     def of_issuer(self, issuer: str) -> list[IndexedFiling]:
         return [filing for filing in self.filings if is_same_company(Company(issuer), filing.company)]
 
-    def facts(self, filing: IndexedFiling) -> list[Fact]:
+    def facts(self, filing: IndexedFiling) -> list[Askable]:
         """A figure that another of the issuer's filings restates has two right answers, and is left out."""
         own = self._printed(filing.document)
         others = [fact for one in self.of_issuer(filing.metadata.issuer or "") for fact in self._printed(one.document)]
@@ -86,7 +79,7 @@ class Library:
         texts = (chunk.text for filing in self.of_issuer(issuer) for chunk in self._index.chunks(filing.document))
         return {mention.item for text in texts for mention in vocabulary().find(text)}.intersection(items)
 
-    def _read(self, document: str) -> list[Fact]:
+    def _read(self, document: str) -> list[Askable]:
         filing = next(filing for filing in self.filings if filing.document == document)
         candidates = defaultdict(list)
         for chunk in self._index.chunks(document):
@@ -95,23 +88,24 @@ class Library:
         return list(filter(None, map(_undisputed, candidates.values())))
 
 
-def _facts_in(chunk: StoredChunk, filing: IndexedFiling) -> Iterator[Fact]:
+def _facts_in(chunk: StoredChunk, filing: IndexedFiling) -> Iterator[Askable]:
     statement, page_index = chunk.metadata["statement"], chunk.metadata["page_index"]
     document_type = document_type_of(chunk.metadata)
-    for cell in (cell for table in read_tables(chunk.text) for cell in table.cells):
-        period = cell.period
+    for fact in (fact for row in Facts([Passage(chunk.text, chunk.metadata)]).rows for fact in row.facts):
+        cell, period = fact.cell, fact.cell.period
         if not (period and _can_be_named(period, statement) and _is_the_company_s(cell, filing)):
             continue
-        for key, rank in vocabulary().identify(cell.label, cell.parents).items():
-            item = vocabulary().items[key]
+        for item in (vocabulary().items[key] for key in vocabulary().identify(cell.label, cell.parents)):
+            if (rank := item_rank(item, fact.row)) is None:
+                continue
             if item.statement == statement and (quantity := _as_quoted(cell.quantity, item)):
-                yield Fact(filing, item, period, quantity, cell, page_index, document_type, rank)
+                yield Askable(filing, item, period, quantity, cell, page_index, document_type, rank)
 
 
 def _is_the_company_s(cell: Cell, filing: IndexedFiling) -> bool:
     """Neither a segment's or the parent's alone, nor translated into another currency for convenience."""
     in_own_currency = filing.metadata.currency in (None, cell.quantity.currency)
-    return in_own_currency and bool(_WHOLE_COMPANY.fullmatch(without_periods(cell.heading)))
+    return in_own_currency and not column_words(cell.heading)
 
 
 def _can_be_named(period: Period, statement: str) -> bool:
@@ -132,7 +126,7 @@ def _as_quoted(quantity: Quantity, item: Item) -> Quantity | None:
     return quantity
 
 
-def _undisputed(rivals: Sequence[Fact]) -> Fact | None:
+def _undisputed(rivals: Sequence[Askable]) -> Askable | None:
     """The best row for an item, if all agree or it is their total. Else people could mean either."""
     best = min(rivals, key=lambda fact: fact.rank)
     if _INEXACT_ROW.search(best.cell.label):

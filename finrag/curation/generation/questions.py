@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import combinations
 
-from finrag.curation.generation.facts import Fact
+from finrag.curation.generation.facts import Askable
 from finrag.replay import Case
 from finrag.replay.cases import GoldHop
 from finrag_core.companies import is_same_company
@@ -17,12 +17,12 @@ _LARGEST_CHANGE = Decimal(500)
 """In percent. Outside these, a rate rounds to nothing or is not one that people quote."""
 
 
-def look_ups(facts: Sequence[Fact]) -> Iterator[Case]:
+def look_ups(facts: Sequence[Askable]) -> Iterator[Case]:
     for fact in facts:
         yield _case(look_up(fact.issuer, fact.item.name, fact.when), str(fact.quantity), "number", fact)
 
 
-def changes(facts: Sequence[Fact]) -> Iterator[Case]:
+def changes(facts: Sequence[Askable]) -> Iterator[Case]:
     for old, new in _year_on_year(facts):
         change = (new.quantity.value / old.quantity.value - 1) * 100
         if _SMALLEST_CHANGE <= abs(change) <= _LARGEST_CHANGE:
@@ -31,7 +31,7 @@ def changes(facts: Sequence[Fact]) -> Iterator[Case]:
             yield _case(question, f"{change:.1f}%", "number", old, new)
 
 
-def directions(facts: Sequence[Fact]) -> Iterator[Case]:
+def directions(facts: Sequence[Askable]) -> Iterator[Case]:
     """Both ways round, since most figures grow, and "Yes" would otherwise be a good guess."""
     for old, new in _year_on_year(facts):
         rose = new.quantity.value > old.quantity.value
@@ -40,8 +40,8 @@ def directions(facts: Sequence[Fact]) -> Iterator[Case]:
             yield _case(question, "Yes" if so else "No", "boolean", old, new)
 
 
-def comparisons(facts: Sequence[Fact]) -> Iterator[Case]:
-    by_key: dict[tuple[object, ...], list[Fact]] = {}
+def comparisons(facts: Sequence[Askable]) -> Iterator[Case]:
+    by_key: dict[tuple[object, ...], list[Askable]] = {}
     for fact in sorted(facts, key=lambda fact: fact.issuer):
         if fact.item.measure is Measure.MONEY and fact.quantity.number > 0:
             by_key.setdefault((fact.key, fact.quantity.currency), []).append(fact)
@@ -56,7 +56,7 @@ def look_up(issuer: str, item: str, when: str) -> str:
     return f"What did {issuer} report as {item} {_during(when)}?"
 
 
-def _year_on_year(facts: Sequence[Fact]) -> Iterator[tuple[Fact, Fact]]:
+def _year_on_year(facts: Sequence[Askable]) -> Iterator[tuple[Askable, Askable]]:
     """Pairs from one filing. Both are positive, since a change across zero has no agreed reading."""
     positive = {(fact.filing.document, *fact.key): fact for fact in facts if fact.quantity.number > 0}
     for new in positive.values():
@@ -66,7 +66,7 @@ def _year_on_year(facts: Sequence[Fact]) -> Iterator[tuple[Fact, Fact]]:
             yield old, new
 
 
-def _case(question: str, expected: str, kind: str, *facts: Fact) -> Case:
+def _case(question: str, expected: str, kind: str, *facts: Askable) -> Case:
     hops = [GoldHop(question=look_up(f.issuer, f.item.name, f.when), expected=str(f.quantity)) for f in facts]
     many = len(facts) > 1
     return Case(

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 
 from finrag.curation.generation import questions, traps
-from finrag.curation.generation.facts import Fact, Library
+from finrag.curation.generation.facts import Askable, Library
 from finrag.errors import InputError
 from finrag.index import FilingIndex, IndexedFiling
 from finrag.replay import Case
@@ -50,7 +50,7 @@ def generate(index: FilingIndex, seed: int, count: int = 30, subset: int = 5, tr
     return Generated([filing for filing, _ in picked], sorted(cases, key=lambda case: _lot(seed, case.id)))
 
 
-def _with_facts(library: Library, seed: int) -> Iterator[tuple[IndexedFiling, list[Fact]]]:
+def _with_facts(library: Library, seed: int) -> Iterator[tuple[IndexedFiling, list[Askable]]]:
     for filing in sorted(library.filings, key=lambda filing: _lot(seed, filing.sha1)):
         if facts := library.facts(filing):
             yield filing, facts

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from finrag.curation.generation.facts import Fact, Library
+from finrag.curation.generation.facts import Askable, Library
 from finrag.curation.generation.questions import TAG, look_up
 from finrag.replay import Case
 from finrag_core.companies import Company, is_same_company
@@ -16,7 +16,7 @@ _INVENTED_ISSUERS = ("Quillmoor Instruments Inc.", "Veldacre Freight Corporation
 _SPECIAL_ITEMS = ("cet1_ratio", "net_interest_margin", "noninterest_income", "research_and_development")
 
 
-def future_periods(facts: Sequence[Fact], library: Library) -> Iterator[Case]:
+def future_periods(facts: Sequence[Askable], library: Library) -> Iterator[Case]:
     latest = {
         issuer: max(filing.metadata.fiscal_year or 0 for filing in library.of_issuer(issuer))
         for issuer in {fact.issuer for fact in facts}
@@ -27,13 +27,13 @@ def future_periods(facts: Sequence[Fact], library: Library) -> Iterator[Case]:
         yield _trap(look_up(fact.issuer, fact.item.name, when), "future_period", fact)
 
 
-def absent_issuers(facts: Sequence[Fact], library: Library) -> Iterator[Case]:
+def absent_issuers(facts: Sequence[Askable], library: Library) -> Iterator[Case]:
     for issuer in _INVENTED_ISSUERS:
         if not any(is_same_company(Company(issuer), filing.company) for filing in library.filings):
             yield from (_trap(look_up(issuer, fact.item.name, fact.when), "absent_issuer", fact) for fact in facts)
 
 
-def absent_items(facts: Sequence[Fact], library: Library) -> Iterator[Case]:
+def absent_items(facts: Sequence[Askable], library: Library) -> Iterator[Case]:
     special = [vocabulary().items[key] for key in _SPECIAL_ITEMS]
     flows = {(fact.issuer, fact.when): fact for fact in facts if fact.period.months}
     mentioned = {issuer: library.mentioned(issuer, special) for issuer in {issuer for issuer, _ in flows}}
@@ -42,7 +42,7 @@ def absent_items(facts: Sequence[Fact], library: Library) -> Iterator[Case]:
         yield from (_trap(look_up(issuer, item.name, when), "absent_item", fact) for item in absent)
 
 
-def _trap(question: str, kind: str, like: Fact) -> Case:
+def _trap(question: str, kind: str, like: Askable) -> Case:
     tags = (TAG, "number", "trap", kind)
     return Case(
         question=question,

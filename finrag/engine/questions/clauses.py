@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from finrag_core.finance.currencies import CURRENCY_CODES
+from finrag_core import lexicon
+from finrag_core.finance.currencies import CURRENCY_CODES, currency_code
 from finrag_core.finance.number_words import NUMBER_WORDS
-from finrag_core.finance.quantities import SCALES
 from finrag_core.finance.vocabulary import vocabulary
+from finrag_core.mentions.questions import read_question
 from finrag_core.text.sentences import split_sentences
 
 _COUNTS = tuple(NUMBER_WORDS)
@@ -23,30 +24,26 @@ _CONDITION = re.compile(
     r"(?i)(?:please\s+)?(?:exclud|leave\s+out|strip\s+out|adjust\s+for|(?:do\s+not|don't)\s+(?:include|count)"
     r"|annuali[sz]e|(?:assume|use)\s+(?:an?\s+)?(?!365)\d)"
 )
-_STATEMENT = (
-    r"(?:(?:income|cash\s+flows?|P&L|financial)\s+statements?|balance\s+sheets?"
-    r"|statements?\s+of\s+(?:income|operations|earnings|cash\s+flows?|financial\s+(?:position|condition)))"
-)
-_DOCUMENT = (
-    r"(?:annual\s+report|(?:form\s+)?(?:10-?[KQ]|8-?K)|earnings\s+(?:release|report|call)|filings?|report(?=\W*$))"
-)
+_STATEMENT = lexicon.fragment("statement_name")
+_DOCUMENT = rf"(?:{lexicon.fragment('document_name')}|earnings\s+(?:release|report|call)|filings?|report(?=\W*$))"
+_SCALE = lexicon.fragment("scale_name")
 _SOURCE = re.compile(
     rf"""(?ix)\b(?:(?:as\s+)?(?:listed|shown|reported|stated|mentioned|outlined|disclosed)\s+)?
     (?:(?:according\s+to|based\s+on|from|in|on|per|using|within|and)\s+)?(?:(?:the|its|their|latest|most\s+recent)\s+)*
     (?:{_STATEMENT}|{_DOCUMENT})\b"""
 )
-_CURRENCY_NAMES = {"dollar": "USD", "euro": "EUR", "pound": "GBP", "yen": "JPY", "franc": "CHF"}
-_CURRENCY = rf"(?:{'|'.join(CURRENCY_CODES)}|(?:US\s+|U\.S\.\s+)?(?:{'|'.join(_CURRENCY_NAMES)})s?)"
+_SHORT_NAMES = {"pound": "GBP", "franc": "CHF"}
+_CURRENCY = rf"(?:{'|'.join(CURRENCY_CODES)}|(?:{lexicon.fragment('currency_name')}|{'|'.join(_SHORT_NAMES)})s?)"
 _UNITS = re.compile(
     rf"""(?ix)\b(?:(?:expressed|measured|stated)\s+)?in\s+(?:units\s+of\s+)?
-    (?=\$|{_CURRENCY}|thousand|million|billion|percent)
-    (?:\$\s*)?(?P<before>{_CURRENCY}\b)?\s*(?P<scale>thousand|million|billion|percent(?:age(?:\s+terms)?)?)?s?
+    (?=\$|{_CURRENCY}|{_SCALE}|percent)
+    (?:\$\s*)?(?P<before>{_CURRENCY}\b)?\s*(?P<scale>{_SCALE}|percent(?:age(?:\s+terms)?)?)?s?
     (?:\s+of\s+(?P<after>{_CURRENCY}))?"""
 )
 _ROUNDING = re.compile(
     rf"""(?ix)(?:\b(?:and\s+)?round(?:ed|ing)?\s+(?:\w+\s+){{0,2}}?)?\b(?:to|with)\s+
     (?:(?P<places>{COUNT})\s+decimals?(?:\s+(?:places?|points?))?
-      |the\s+nearest\s+(?:whole\s+\w+|integer|percent|day|(?P<scale>thousand|million|billion)))"""
+      |the\s+nearest\s+(?:whole\s+\w+|integer|percent|day|{_SCALE}))"""
 )
 _FORMAT = re.compile(r"(?i),?\s*\b(?:expressed\s+)?as\s+a\s+(?:(?P<percent>percent(?:age)?\b|%)(?!\s+of)|decimal\b)")
 _POINTS = re.compile(r"(?i)(?:\bin\s+|(?<=many\s))(?:(?P<basis>basis\s+points|bps)|percentage\s+points)\b")
@@ -84,9 +81,13 @@ def count_of(text: str) -> int:
 
 def asking_clause(text: str) -> str:
     """The part that asks, from its question word on: role play and instructions around it are left out."""
-    sentences = split_sentences(text) or [""]
+    sentences = read_question(text).sentences or [""]
     every = [sentence for sentence in sentences if not _definition(sentence)] or sentences
-    conditions = [sentence for sentence in every[1:] if _CONDITION.match(sentence) and not skips_missing(text)]
+    conditions = [
+        sentence
+        for sentence in split_sentences(text)[1:]
+        if not _definition(sentence) and _CONDITION.match(sentence) and not skips_missing(text)
+    ]
     return " ".join([_question_in(every), *conditions])
 
 
@@ -157,11 +158,6 @@ def without_instructions(clause: str) -> str:
     return re.sub(r"(?<=[\w%.)])\s*[(\[]([^()\[\]]*)[)\]]", _aside, clause)
 
 
-def wanted_scale(text: str) -> int | None:
-    words = (match["scale"] for pattern in (_UNITS, _ROUNDING) for match in pattern.finditer(text))
-    return next((SCALES[word.lower()] for word in words if word and word.lower() in SCALES), None)
-
-
 def wanted_decimals(text: str) -> int | None:
     match = _ROUNDING.search(text)
     return None if not match else count_of(match["places"]) if match["places"] else 0
@@ -170,7 +166,7 @@ def wanted_decimals(text: str) -> int | None:
 def wanted_currency(text: str) -> str | None:
     for match in _UNITS.finditer(text):
         if name := match["before"] or match["after"]:
-            return _CURRENCY_NAMES.get(name.split()[-1].lower().removesuffix("s"), name.upper())
+            return _SHORT_NAMES.get(name.lower().removesuffix("s")) or currency_code(name)
     return None
 
 

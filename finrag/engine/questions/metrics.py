@@ -8,7 +8,6 @@ from decimal import Decimal
 from finrag.engine.questions.clauses import CLOSING, without_instructions
 from finrag.engine.questions.phrases import SHARE_OF
 from finrag.engine.questions.request import Metric
-from finrag.engine.questions.terms import term_of
 from finrag_core.finance.formulas import (
     Expression,
     Operand,
@@ -21,6 +20,7 @@ from finrag_core.finance.formulas import (
 )
 from finrag_core.finance.periods import find_periods
 from finrag_core.finance.vocabulary import Item, Measure, vocabulary
+from finrag_core.mentions.subjects import subject_of
 from finrag_core.text.places import cut_out
 
 _SHARE = re.compile(rf"(?i)\s(?:as\s+)?(?:an?\s+)?{SHARE_OF}\s")
@@ -59,13 +59,13 @@ class MetricReader:
 
     def metric(self, phrase: str, *, percent: bool = False) -> Metric:
         """Raises UnreadableError rather than guess."""
-        term = term_of(phrase)
+        term = subject_of(phrase)
         named = term.item if term.item and not term.qualifier else None
         if not named and len(parts := _SHARE.split(f"{phrase} ", maxsplit=1)) == 2:
             return self._share(*(part.strip() for part in parts))
         if term.item and term.item.measure is not Measure.PERCENT and (margin := _MARGIN.match(phrase)):
-            of_part = not _has_operator(margin[1]) and term_of(margin[1]).is_part
-            revenue = term_of(margin[1]).with_item("revenue") if of_part else term_of("revenue")
+            of_part = not _has_operator(margin[1]) and subject_of(margin[1]).is_part
+            revenue = subject_of(margin[1]).with_item("revenue") if of_part else subject_of("revenue")
             expression = Operation("/", self.expression(margin[1]), Operand(revenue.name))
             return Metric(f"{self._name(margin[1])} margin", expression, Measure.PERCENT)
         if not named and (ratio := _RATIO.match(phrase)):
@@ -75,7 +75,7 @@ class MetricReader:
         return self._formula(phrase, percent=percent)
 
     def _formula(self, phrase: str, *, percent: bool) -> Metric:
-        term = term_of(phrase)
+        term = subject_of(phrase)
         named = term.item and not term.qualifier
         expression, in_percent = _without_hundred(self.expression(phrase))
         single = term.item and not _has_operator(phrase) and (named or isinstance(expression, Operand))
@@ -106,7 +106,7 @@ class MetricReader:
 
     def _share(self, part: str, whole: str) -> Metric:
         """In "Services as a share of revenue", the part is Services revenue."""
-        if (item := term_of(whole).item) and not term_of(part).item and self.key(part) not in self.definitions:
+        if (item := subject_of(whole).item) and not subject_of(part).item and self.key(part) not in self.definitions:
             part = f"{part} {item.name}"
         name = f"{self._name(part)} as a percentage of {self._name(whole)}"
         return Metric(name, Operation("/", self.expression(part), self.expression(whole)), Measure.PERCENT)
@@ -116,13 +116,13 @@ class MetricReader:
         years = sorted({year for mention in mentions if (year := mention.period.fiscal_year)})
         piece = _LOOSE_ENDS.sub("", " ".join(cut_out(piece, mentions).split()))
         back = [self.year - year for year in years] if self.year else []
-        if not term_of(piece).words and not term_of(piece).item:
+        if not subject_of(piece).words and not subject_of(piece).item:
             raise UnreadableError(piece)
-        if (function := _FUNCTION.match(piece)) and term_of(inner := piece[function.end() :].strip()).item:
+        if (function := _FUNCTION.match(piece)) and subject_of(inner := piece[function.end() :].strip()).item:
             latest, earliest = (back[-1], back[0]) if len(back) > 1 else (last := sum(back), last + 1)
             base = self._named(inner)
             if (name := _function_name(function)) == "avg":
-                if len(back) < 2 and (item := term_of(inner).item) and item.is_flow:
+                if len(back) < 2 and (item := subject_of(inner).item) and item.is_flow:
                     raise UnreadableError(piece)  # A balance has two ends to average. "Average revenue" has none.
                 return mean(*(prior(base, step) for step in range(latest, earliest + 1)))
             change = Operation("-", prior(base, latest), prior(base, earliest))
@@ -137,7 +137,7 @@ class MetricReader:
 
     def _usual(self, phrase: str) -> Expression:
         """A known ratio stays a name, unless the question defines one of its inputs or says which to use."""
-        term = term_of(phrase)
+        term = subject_of(phrase)
         if not term.item or term.qualifier or term.item.statement or not term.item.formulas:
             return Operand(phrase)
         formula = self._formula_using(term.item)
@@ -156,12 +156,12 @@ class MetricReader:
     @staticmethod
     def key(phrase: str) -> str:
         """What a definition is filed under, so that "ROA" defines "return on assets"."""
-        term = term_of(phrase)
+        term = subject_of(phrase)
         return " ".join([term.item.key, *sorted(term.qualifiers)] if term.item else sorted(term.words))
 
     @staticmethod
     def _name(phrase: str) -> str:
-        return phrase if _has_operator(phrase) else term_of(phrase).name
+        return phrase if _has_operator(phrase) else subject_of(phrase).name
 
 
 def _items_in(formula: Expression) -> set[str]:
@@ -197,11 +197,11 @@ def _without_hundred(expression: Expression) -> tuple[Expression, bool]:
 
 def _measure_of(expression: Expression) -> Measure | None:
     if isinstance(expression, Operation) and expression.symbol == "/" and any(operands(expression.right)):
-        divisor = term_of(next(operands(expression.right)).item).item
+        divisor = subject_of(next(operands(expression.right)).item).item
         return Measure.PER_SHARE if divisor and divisor.measure is Measure.COUNT else Measure.RATIO
     if isinstance(expression, Operation):
         return _measure_of(expression.left) or _measure_of(expression.right)
-    item = term_of(expression.item).item if isinstance(expression, Operand) else None
+    item = subject_of(expression.item).item if isinstance(expression, Operand) else None
     return item.measure if item else None
 
 
@@ -211,7 +211,11 @@ def split_list(phrase: str) -> list[str]:
     parts, start = [], 0
     for joint in re.finditer(r"(?i),?\s+(?:and|as\s+well\s+as)\s+|,\s+", phrase):
         inside_item = any(first < joint.start() < last for first, last in kept)
-        if not inside_item and term_of(phrase[start : joint.start()]).item and term_of(phrase[joint.end() :]).item:
+        if (
+            not inside_item
+            and subject_of(phrase[start : joint.start()]).item
+            and subject_of(phrase[joint.end() :]).item
+        ):
             parts.append(phrase[start : joint.start()])
             start = joint.end()
     return [*parts, phrase[start:]]

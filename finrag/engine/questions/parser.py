@@ -14,13 +14,17 @@ from finrag.engine.questions.events import event_in
 from finrag.engine.questions.metrics import MetricReader, UnreadableError, split_list
 from finrag.engine.questions.phrases import ISSUER, SHARE_OF, mask_items, metric_phrase, respelt, without_issuers
 from finrag.engine.questions.request import Goal, Kind, Metric, Request
-from finrag.engine.questions.terms import EMPLOYEES, term_of
 from finrag.engine.routing import IssuerMention
-from finrag_core.finance.periods import Period, PeriodMention, find_periods, named_years
+from finrag_core import lexicon
+from finrag_core.finance.periods import Period, find_periods, named_years
 from finrag_core.finance.quantities import Quantity, Unit, find_figures
 from finrag_core.finance.timing import order
 from finrag_core.finance.vocabulary import vocabulary
+from finrag_core.mentions.mention import MarkedText
+from finrag_core.mentions.questions import dated, periods_asked, read_question
+from finrag_core.mentions.subjects import subject_of
 from finrag_core.text.places import cut_out
+from finrag_core.text.words import telling_words
 
 _FOLLOW_UP = re.compile(
     rf"(?i),?\s+and\s+(?=(?:by\s+)?(?:what|how)\b|as\s+an?\s|its\s+(?:change|growth|share|perc|y)"
@@ -30,12 +34,13 @@ _QUANTITY = re.compile(r"(?i)\b(?:how\s+(?:much|many)|(?:value|amount|number|per
 _WHY = re.compile(r"(?i)why\b|what\s+(?:drove|caused)")
 _LATEST_QUARTER = re.compile(r"(?i)\b(?:latest|last|most\s+recent)\s+(?:fiscal\s+)?quarter")
 _QUARTER = re.compile(r"(?i)\s*\bquarter(?:ly)?\b")
-_ONE_MONTH = re.compile(r"(?i)\b(?:in|for|during)\s+(?:the\s+month\s+of\s+)?[a-z]{3,9}\.?,?\s+\d{4}$")
 _ISSUERS = re.compile(rf"\b{ISSUER}\b")
 _OPERATOR_BEFORE = re.compile(
     rf"(?i)(?:\b(?:minus|less|plus|divided\s+by)|\s[/+]|{SHARE_OF})\s+(?:its\s+|that\s+of\s+)?$"
 )
-_YEAR_BEFORE = re.compile(r"(?i)\b(?:the\s+)?year\s+(?:before|prior\s+to)\s+(?:FY\s?|fiscal\s+)?(\d{4})\b")
+_YEAR_BEFORE = re.compile(
+    rf"(?i)\b(?:the\s+)?year\s+(?:before|prior\s+to)\s+(?:FY\s?|fiscal\s+)?({lexicon.fragment('year')})\b"
+)
 
 
 def parse_question(question: str, issuers: Sequence[IssuerMention], kind: Kind | None = None) -> Request:
@@ -57,7 +62,7 @@ def parse_question(question: str, issuers: Sequence[IssuerMention], kind: Kind |
         yes_no=yes_no,
         claimed=claimed,
         kind=kind,
-        scale=clauses.wanted_scale(text),
+        scale=read_question(text).scale,
         decimals=clauses.wanted_decimals(text),
         currency=clauses.wanted_currency(text),
         basis_points=clauses.wants_basis_points(text),
@@ -82,33 +87,20 @@ def _mixes_operands(clause: str, request: Request) -> bool:
 
 def _paired(clause: str, request: Request) -> tuple[Period, ...]:
     """Each issuer's own period, where the two alternate: "Quill's 2024 revenue against Heron's in 2022"."""
-    mentions = [mention for mention in find_periods(clause) if mention.period.fiscal_year]
+    mentions = dated(MarkedText(clause))
     places = [(m.start, "P") for m in mentions] + [(m.start(), "I") for m in _ISSUERS.finditer(clause)]
     marks, count = "".join(mark for _, mark in sorted(places)), len(request.issuers)
     alternate = count > 1 and marks in ("IP" * count, "PI" * count)
-    return tuple(_with_duration(mention, clause) for mention in mentions) if alternate else ()
-
-
-def _with_duration(mention: PeriodMention, text: str) -> Period:
-    """ "The June 2024 quarter" is three months, and "in June 2024" one, for which only a balance is reported."""
-    period = mention.period
-    if period.end and _QUARTER.match(text, mention.end):
-        return replace(period, months=3)
-    return replace(period, months=1) if period.end and _ONE_MONTH.search(text[: mention.end]) else period
+    return tuple(mention.period for mention in mentions) if alternate else ()
 
 
 def _take_periods(text: str) -> tuple[tuple[Period, ...], str]:
-    """The periods named, oldest first, and the other words. In "Q3 and Q4 of 2024", the year holds for both."""
-    mentions = list(find_periods(text))
-    named = [_with_duration(mention, text) for mention in mentions]
-    years = [period.fiscal_year for period in named if period.fiscal_year]
-    if years and any(not period.fiscal_year and period.quarter for period in named):
-        named = [period for period in named if period.quarter]
-    dated = dict.fromkeys(one if one.fiscal_year else replace(one, year=years[0]) for one in named if years)
-    rest = cut_out(text, mentions) if years else text
-    if any(period.months == 3 for period in dated):
+    """The periods named, oldest first, and the other words."""
+    mentions = dated(MarkedText(text))
+    periods, rest = periods_asked(mentions), cut_out(text, mentions)
+    if any(period.months == 3 for period in periods):
         rest = _QUARTER.sub("", goals.QUARTER_ON_QUARTER.sub("QoQ", rest))
-    return tuple(sorted(dated, key=order)), rest
+    return periods, rest
 
 
 def _take_figure(clause: str) -> tuple[Quantity | None, str]:
@@ -161,7 +153,7 @@ def _metrics(
             phrases.append(f"{phrases[0]} as a % of {items[0]}")
         elif not goals.asks_change(cues):
             phrases.append(metric_phrase(cues, items))
-    named = (phrase for phrase in phrases if (term := term_of(phrase)).item or term.words)
+    named = (phrase for phrase in phrases if (term := subject_of(phrase)).item or term.words)
     try:
         return tuple(reader.metric(phrase, percent=percent) for phrase in named)
     except UnreadableError:
@@ -180,5 +172,5 @@ def _is_quantitative(request: Request, clause: str) -> bool:
         return True
     if request.yes_no or _WHY.match(clause):
         return False
-    known = (term.words == EMPLOYEES or any(vocabulary().find(term.name)) for term in request.terms)
+    known = (term.words == telling_words("employees") or any(vocabulary().find(term.name)) for term in request.terms)
     return bool(_QUANTITY.search(clause)) or any(known)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from finrag.engine.questions.events import Event
-from finrag.engine.questions.terms import Term, term_of
 from finrag_core.finance.formulas import Expression, Operation, operands
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Quantity
 from finrag_core.finance.timing import quarter_before, years_before
 from finrag_core.finance.vocabulary import Measure, vocabulary
+from finrag_core.mentions.subjects import Subject, subject_of
 
 MOST_YEARS = 20
 
@@ -43,7 +43,7 @@ class Goal(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Metric:
-    """A figure to look up or compute. Each operand holds a phrase that `term_of` reads.
+    """A figure to look up or compute. Each operand holds a phrase that `subject_of` reads.
 
     `measure` is None where only the filing can tell, as for a row that the vocabulary does not know.
     """
@@ -116,8 +116,8 @@ class Request:
         return f"{', '.join(words)}. {self.question}" if words else self.question
 
     @property
-    def terms(self) -> list[Term]:
-        return [term_of(operand.item) for metric in self.metrics for operand in operands(metric.expression)]
+    def terms(self) -> list[Subject]:
+        return [subject_of(operand.item) for metric in self.metrics for operand in operands(metric.expression)]
 
     def periods_of(self, issuer: str) -> tuple[Period, ...]:
         return (self.paired[self.issuers.index(issuer)],) if self.paired else self.periods

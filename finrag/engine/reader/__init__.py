@@ -7,8 +7,8 @@ from dataclasses import replace
 from finrag.engine.drafts import Draft, Task
 from finrag.engine.questions import Goal, Kind, Request
 from finrag.engine.reader.events import answer_about_event
-from finrag.engine.reader.facts import MissingError
 from finrag.engine.reader.figures import answer_with_figures
+from finrag.engine.reader.found import MissingError
 from finrag.engine.reader.quotes import answer_with_quotes, figure_in_quotes
 from finrag.tracing import OpenSpan
 from finrag_evals import Passage

@@ -6,15 +6,16 @@ from dataclasses import replace
 from decimal import Decimal
 
 from finrag.engine.drafts import Draft
-from finrag.engine.questions import Goal, Request, term_of
+from finrag.engine.questions import Goal, Request
 from finrag.engine.reader import wording
 from finrag.engine.reader.calculator import Calculator, Result, as_result
-from finrag.engine.reader.facts import MissingError
+from finrag.engine.reader.found import MissingError
 from finrag.engine.reader.ledger import Ledger
-from finrag.engine.reader.neighbours import Entry
 from finrag.engine.reader.rows import part_named
+from finrag_core.facts import TableFact
 from finrag_core.finance.periods import Period
 from finrag_core.finance.vocabulary import Item
+from finrag_core.mentions.subjects import subject_of
 
 # Parts that fall short of the whole are incomplete. Far above it, subtotals are among them; a little
 # above is usual, as segments' profits come before corporate costs.
@@ -31,7 +32,7 @@ def answer_with_breakdown(request: Request, kind: str, ledger: Ledger) -> Draft:
     if others:
         raise MissingError(f"I can rank by {kind} for only one period at a time")
     metric = request.metrics[0]
-    term = term_of(metric.name)
+    term = subject_of(metric.name)
     if term.item and not term.qualifier:
         whole = Calculator(ledger, period.fiscal_year).result(metric, period)
         for parts in _splits(ledger, term.item, period, kind):
@@ -44,16 +45,18 @@ def _splits(ledger: Ledger, item: Item, period: Period, kind: str) -> list[dict[
     by_table: defaultdict[object, dict[str, Result]] = defaultdict(dict)
     for entry in ledger.entries_in(period, item):
         if _is_by(kind, entry) and (name := part_named(item, entry)):
-            fact = ledger.fact(replace(term_of(item.key), name=f"{name} {item.name}"), entry)
+            fact = replace(ledger.fact(subject_of(item.key), entry), name=f"{name} {item.name}")
             # With parts as columns, a wide table goes on below as a second one.
-            page = entry.passage.metadata["document"], entry.passage.metadata["page_index"]
-            by_table[page if name in entry.cell.heading else id(entry.table)].setdefault(name, as_result(fact, period))
+            page = entry.origin.passage.metadata["document"], entry.origin.passage.metadata["page_index"]
+            by_table[page if name in entry.cell.heading else id(entry.row.table.printed)].setdefault(
+                name, as_result(fact, period)
+            )
     return [parts for parts in by_table.values() if len(parts) > 1]
 
 
-def _is_by(kind: str, entry: Entry) -> bool:
-    table = entry.table
-    texts = [table.title, table.stub, entry.passage.metadata.get("heading", ""), *entry.cell.parents]
+def _is_by(kind: str, entry: TableFact) -> bool:
+    table = entry.row.table.printed
+    texts = [table.title, table.stub, entry.origin.passage.metadata.get("heading", ""), *entry.cell.parents]
     texts += [row.label for row in table.rows] if kind == "region" else []
     return bool(_TITLED[kind].search(" ".join(texts)))
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import cast
 
-from finrag.engine.questions import Metric, Term, term_of
-from finrag.engine.reader.facts import AmbiguousError, Fact, MissingError
+from finrag.engine.questions import Metric
+from finrag.engine.reader.found import AmbiguousError, Found, MissingError
 from finrag.engine.reader.ledger import Ledger
 from finrag.engine.reader.rows import Standing
 from finrag_core.finance import timing
@@ -15,6 +15,7 @@ from finrag_core.finance.formulas import Expression, Operand, Operation, compute
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Unit
 from finrag_core.finance.vocabulary import Item, Measure, Statement, vocabulary
+from finrag_core.mentions.subjects import Subject, subject_of
 
 _LONGEST_NAME = 5
 
@@ -23,7 +24,7 @@ _LONGEST_NAME = 5
 class Printed(Operand):
     """An operand that has been found."""
 
-    fact: Fact = field(kw_only=True)
+    fact: Found = field(kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,20 +42,20 @@ class Result:
         return value_of(self.expression)
 
     @property
-    def facts(self) -> list[Fact]:
+    def facts(self) -> list[Found]:
         return facts_of(self.expression)
 
     @property
-    def printed(self) -> Fact | None:
+    def printed(self) -> Found | None:
         """The figure itself, if it was looked up rather than computed."""
         return fact_of(self.expression) if isinstance(self.expression, Operand) else None
 
 
-def fact_of(operand: Operand) -> Fact:
+def fact_of(operand: Operand) -> Found:
     return cast("Printed", operand).fact
 
 
-def facts_of(*expressions: Expression) -> list[Fact]:
+def facts_of(*expressions: Expression) -> list[Found]:
     """Each printed figure once, in the order of use."""
     facts = (fact_of(operand) for expression in expressions for operand in operands(expression))
     return list({(fact.issuer, fact.name, fact.period): fact for fact in facts}.values())
@@ -71,7 +72,7 @@ def value_of(expression: Expression) -> Decimal:
         raise MissingError("the formula has no value for these figures, as when its divisor is zero") from None
 
 
-def require_one_currency(facts: Iterable[Fact], wanted: str | None = None) -> None:
+def require_one_currency(facts: Iterable[Found], wanted: str | None = None) -> None:
     """Filings give no exchange rates to convert with."""
     by_currency = {fact.quantity.currency: fact for fact in facts if fact.quantity.currency}
     for currency, fact in by_currency.items():
@@ -97,22 +98,22 @@ class Calculator:
         """A percentage that the filer prints wins over ours, if the two differ by a fine point of definition."""
         if metric.measure is Measure.PERCENT and isinstance(metric.expression, Operand):
             with suppress(MissingError):
-                fact = self._ledger.printed(term_of(metric.expression.item), period, Standing.TABLE, self._anchor)
+                fact = self._ledger.printed(subject_of(metric.expression.item), period, Standing.TABLE, self._anchor)
                 ours = value_of(computed) * 100
                 if fact and not fact.quantity.shows(ours) and abs(fact.quantity.value - ours) < 1:
                     return Printed(fact.name, fact=fact)
         return computed
 
     def _resolve(
-        self, expression: Expression, period: Period, *, anywhere: bool, part: Term | None = None
+        self, expression: Expression, period: Period, *, anywhere: bool, part: Subject | None = None
     ) -> Expression:
         def find(operand: Operand) -> Expression:
-            term = part.with_item(operand.item) if part else term_of(operand.item)
+            term = part.with_item(operand.item) if part else subject_of(operand.item)
             return self._find(term, timing.years_before(period, operand.years_back), anywhere=anywhere)
 
         return substitute(expression, find)
 
-    def _find(self, term: Term, period: Period, *, anywhere: bool) -> Expression:
+    def _find(self, term: Subject, period: Period, *, anywhere: bool) -> Expression:
         ledger, anchor = self._ledger, self._anchor
         found = (
             _operand(ledger.printed(term, period, Standing.STATEMENT, anchor))
@@ -131,7 +132,7 @@ class Calculator:
             raise MissingError(_why_not(term, ledger.issuer, period))
         return found
 
-    def _computed(self, term: Term, period: Period, *, anywhere: bool) -> Expression | None:
+    def _computed(self, term: Subject, period: Period, *, anywhere: bool) -> Expression | None:
         # A segment's margin follows from its profit and revenue, but "adjusted EBITDA" is whatever the filer says.
         if not term.item or (term.qualifier and not term.is_part):
             return None
@@ -145,7 +146,7 @@ class Calculator:
                     raise
         return None
 
-    def _by_difference(self, term: Term, period: Period, *, anywhere: bool) -> Expression | None:
+    def _by_difference(self, term: Subject, period: Period, *, anywhere: bool) -> Expression | None:
         """A quarter as the year so far less the year until the quarter before. Only flows of money add up so."""
         item = term.item
         flow = item and item.measure is Measure.MONEY and item.is_flow
@@ -157,11 +158,11 @@ class Calculator:
         return None
 
 
-def as_result(fact: Fact, period: Period) -> Result:
+def as_result(fact: Found, period: Period) -> Result:
     return Result(fact.name, fact.issuer, period, _measure_of(fact), Printed(fact.name, fact=fact))
 
 
-def _why_not(term: Term, issuer: str, period: Period) -> str:
+def _why_not(term: Subject, issuer: str, period: Period) -> str:
     name = term.name if len(term.words) <= _LONGEST_NAME else "measure that the question describes"
     if period.months == 1:
         return f"filings do not report the {name} of a single month"
@@ -176,11 +177,11 @@ def _needs_a_year(item: Item, period: Period) -> bool:
     return any(one.is_flow for one in inputs) and any(one.statement is Statement.BALANCE_SHEET for one in inputs)
 
 
-def _operand(fact: Fact | None) -> Printed | None:
+def _operand(fact: Found | None) -> Printed | None:
     return Printed(fact.name, fact=fact) if fact else None
 
 
-def _measure_of(fact: Fact) -> Measure:
+def _measure_of(fact: Found) -> Measure:
     if fact.quantity.unit is Unit.PERCENT:
         return Measure.PERCENT
     return Measure.MONEY if fact.quantity.currency else Measure.COUNT

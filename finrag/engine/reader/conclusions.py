@@ -7,7 +7,7 @@ from decimal import Decimal
 from finrag.engine.questions import Goal, Request
 from finrag.engine.reader import wording
 from finrag.engine.reader.calculator import Result, facts_of, require_one_currency, value_of
-from finrag.engine.reader.facts import MissingError
+from finrag.engine.reader.found import MissingError
 from finrag_core.finance.formulas import Expression, Operation, mean, total
 from finrag_core.finance.quantities import Quantity
 from finrag_core.finance.vocabulary import Measure

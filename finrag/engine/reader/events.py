@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from finrag.engine.drafts import Draft
 from finrag.engine.questions import Event, Request
-from finrag.engine.reader.facts import MissingError
+from finrag.engine.reader.found import MissingError
 from finrag.engine.reader.quotes import MOST_QUOTES, Quote, quotes_in, quoting
 from finrag_evals import Passage
 

@@ -9,7 +9,7 @@ from finrag.engine.reader import wording
 from finrag.engine.reader.breakdown import answer_with_breakdown
 from finrag.engine.reader.calculator import Calculator, Result, facts_of, require_one_currency
 from finrag.engine.reader.conclusions import Conclusion, conclude
-from finrag.engine.reader.facts import MissingError
+from finrag.engine.reader.found import MissingError
 from finrag.engine.reader.ledger import Ledger
 from finrag_evals import Passage
 

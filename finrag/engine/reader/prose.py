@@ -1,16 +1,16 @@
 """Figures that running text states, such as "we had 164,000 employees" or "backlog was $3.1 billion"."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
-from finrag.engine.questions import Term
-from finrag.engine.reader.facts import Fact
-from finrag.engine.reader.quotes import passage_sentences
+from finrag.engine.reader.found import Found
+from finrag_core.facts import PassageFacts, ProseFact
 from finrag_core.finance import timing
-from finrag_core.finance.periods import Period, PeriodMention, find_periods
-from finrag_core.finance.quantities import Figure, Quantity, Unit, find_figures
+from finrag_core.finance.periods import Period, find_periods
+from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.finance.vocabulary import Measure, vocabulary
+from finrag_core.mentions.subjects import Subject
 from finrag_core.text.places import blank, cut_out
 from finrag_core.text.words import telling_words
 from finrag_evals import Passage
@@ -35,34 +35,36 @@ _ASIDE = re.compile(r"\([^()]*\)")
 _PEOPLE = re.compile(r"\b(?:people|persons|individuals)\b")
 # These say how things were counted, not which of them.
 _COUNTING = telling_words("time equivalent regular permanent issued active retail")
-_NOT_A_FACT = re.compile(r"(?i)\b(?:expects?|anticipates?|will|would|may|could|up\s+to|pro\s+forma|plans?\s+to)\b")
+_HYPOTHETICAL = re.compile(r"(?i)\b(?:would|may|could|up\s+to|pro\s+forma)\b")
 
 
-def stated_facts(term: Term, issuer: str, period: Period, passage: Passage) -> Iterator[Fact]:
-    """Yield each figure whose sentence calls it by the term's name and nothing narrower, in the period wanted."""
-    own = timing.latest([Period(passage.metadata.get("fiscal_year"), passage.metadata.get("fiscal_quarter"))])
-    for sentence in passage_sentences(passage.text):
-        text = _PEOPLE.sub("employees", sentence) if "employ" in sentence else sentence
-        if not _mentions(term, text) or _NOT_A_FACT.search(text):
+def stated_facts(term: Subject, issuer: str, period: Period, origin: PassageFacts) -> Iterator[Found]:
+    """Yield each reported figure of the period that a sentence calls by the term's name, and nothing narrower."""
+    contents, passage = origin.contents, origin.passage
+    for at, (start, end) in enumerate(contents.sentences):
+        sentence = contents.text[start:end].strip(" •·▪")
+        if sentence.startswith("|") or not _mentions(term, _with_employees(sentence)) or _HYPOTHETICAL.search(sentence):
             continue
-        periods = list(find_periods(text))
-        figures = [f for f in find_figures(text) if not any(p.start <= f.start < p.end for p in periods)]
-        blanked = blank(text, periods)
-        for figure in figures:
-            if _in_unit(term, figure.quantity) and _is_named(term, blanked, figure):
-                printed = _period_of(figure, figures, periods, own, passage)
+        for fact in origin.in_sentence(at).values():
+            if fact.basis.is_reported and _in_unit(term, fact.quantity) and _is_named(term, fact):
+                printed = _period_of(fact, passage)
                 if printed and timing.is_same(printed, period):
-                    yield Fact(term.name, issuer, printed, figure.quantity, passage, sentence)
+                    yield Found(term.name, issuer, printed, fact.quantity, passage, sentence)
                     break  # What follows in the sentence is a part of it, or last year's.
 
 
-def _mentions(term: Term, text: str) -> bool:
+def _with_employees(text: str) -> str:
+    """Write "employed 900 people" as "employed 900 staff", padded so that all offsets stay."""
+    return _PEOPLE.sub(lambda people: "staff".ljust(len(people[0])), text) if "employ" in text else text
+
+
+def _mentions(term: Subject, text: str) -> bool:
     if term.item and not term.qualifier:
         return any(mention.item == term.item for mention in vocabulary().find(text))
     return bool(term.words) and (term.qualifiers if term.item else term.words) <= telling_words(text)
 
 
-def _in_unit(term: Term, quantity: Quantity) -> bool:
+def _in_unit(term: Subject, quantity: Quantity) -> bool:
     if term.item is None:
         return not (term.is_rate and quantity.currency)
     if quantity.unit is Unit.PERCENT:
@@ -70,7 +72,9 @@ def _in_unit(term: Term, quantity: Quantity) -> bool:
     return bool(quantity.currency) == (term.item.measure in (Measure.MONEY, Measure.PER_SHARE))
 
 
-def _is_named(term: Term, sentence: str, figure: Figure) -> bool:
+def _is_named(term: Subject, fact: ProseFact) -> bool:
+    figure = fact.phrase.figure
+    sentence = _with_employees(blank(fact.sentence, find_periods(fact.sentence)))
     before, after = sentence[: figure.start], sentence[figure.end :]
     if link := _IS.search(before):
         subject = _CLAUSE_START.sub("", _ASIDE.sub("", before[: link.start()]))
@@ -80,7 +84,7 @@ def _is_named(term: Term, sentence: str, figure: Figure) -> bool:
     return bool(counted and _is_just(term, _AFTER_THE_NOUN.sub("", counted[1]), _COUNTING))
 
 
-def _is_just(term: Term, phrase: str, harmless: frozenset[str]) -> bool:
+def _is_just(term: Subject, phrase: str, harmless: frozenset[str]) -> bool:
     """Whether a phrase names the term and adds nothing to it."""
     if not _mentions(term, phrase):
         return False
@@ -88,18 +92,13 @@ def _is_just(term: Term, phrase: str, harmless: frozenset[str]) -> bool:
     return (bool(mentions) or not term.item) and not telling_words(cut_out(phrase, mentions)) - term.words - harmless
 
 
-def _period_of(
-    figure: Figure, figures: Sequence[Figure], periods: Sequence[PeriodMention], own: Period | None, passage: Passage
-) -> Period | None:
-    """The first period that the sentence names belongs to its first figure. With none, it is the filing's own."""
-    named = [mention for mention in periods if mention.period.fiscal_year]
-    if not named:
-        return replace(periods[0].period, year=own.year) if own and periods else own
-    earlier = [mention for mention in named if mention.end <= figure.start]
-    if not earlier and len(named) > 1 and any(f.start < figure.start and f.quantity.currency for f in figures):
-        return None
-    period = (earlier[-1] if earlier else named[0]).period
-    closes_the_filing = period.end and str(period.end) == str(passage.metadata.get("period_end"))
-    if own and closes_the_filing:
+def _period_of(fact: ProseFact, passage: Passage) -> Period | None:
+    """The period that its own sentence gives it or, with none, the filing's."""
+    own = timing.latest([Period(passage.metadata.get("fiscal_year"), passage.metadata.get("fiscal_quarter"))])
+    dating, named = fact.phrase.dating, [found.period for found in find_periods(fact.sentence)]
+    if not any(period.fiscal_year for period in named):
+        return None if dating.comparative or not own else replace(named[0], year=own.year) if named else own
+    period = fact.period if dating.stated else None
+    if own and period and str(period.end) == str(passage.metadata.get("period_end")):
         return Period(own.year, own.quarter, period.months, period.end)
     return period

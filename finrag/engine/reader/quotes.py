@@ -9,7 +9,7 @@ from math import log
 
 from finrag.engine.drafts import Draft, cite
 from finrag.engine.questions import Request
-from finrag.engine.reader.facts import MissingError
+from finrag.engine.reader.found import MissingError
 from finrag_core.finance.directions import mark_movements
 from finrag_core.finance.periods import named_years
 from finrag_core.finance.quantities import find_figures

@@ -8,7 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from finrag.engine.drafts import cite
 from finrag.engine.questions import Kind, Request
 from finrag.engine.reader.calculator import Result, fact_of, facts_of, value_of
-from finrag.engine.reader.facts import Fact
+from finrag.engine.reader.found import Found
 from finrag_core.finance.formulas import Expression, Operand, render
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Quantity, Unit
@@ -95,7 +95,7 @@ def working(expression: Expression, outcome: Quantity) -> str:
     facts = facts_of(expression)
     bare = len({fact.quantity.scale for fact in facts}) == 1
 
-    def digits(fact: Fact) -> str:
+    def digits(fact: Found) -> str:
         return str(replace(fact.quantity, currency=None, scale=None if bare else fact.quantity.scale))
 
     return f"Working: {render(expression, lambda operand: digits(fact_of(operand)))} = {outcome}"
@@ -112,7 +112,7 @@ def _was(result: Result) -> str:
     return "were" if plural else "was"
 
 
-def _source(fact: Fact, with_issuer: bool) -> str:
+def _source(fact: Found, with_issuer: bool) -> str:
     name = f"{fact.issuer}{possessive(fact.issuer)} {fact.name}" if with_issuer else _capitalised(fact.name)
     return f"- {name}, {period_name(fact.period)}: {fact.quantity} {cite(fact.passage)}"
 

@@ -8,13 +8,14 @@ from finrag.engine.routing.intent import read_intent
 from finrag.engine.routing.issuers import IndexedIssuers, IssuerMention
 from finrag.engine.routing.route import Route
 from finrag.engine.routing.strangers import find_strangers, side_by_side
-from finrag.engine.routing.subject import take_periods, vantage, without_instructions, without_sources
+from finrag.engine.routing.subject import take_periods, vantage, without_sources
 from finrag.engine.routing.usage import Usage
 from finrag.index import FilingIndex, IndexedFiling
 from finrag.index.catalog import Catalog
 from finrag.settings import Settings
 from finrag_core.companies.words import read_words
 from finrag_core.finance.periods import Period
+from finrag_core.mentions.questions import read_question
 from finrag_core.text.places import blank
 
 MOST_ISSUERS_UNASKED = 3
@@ -43,7 +44,7 @@ class Router:
         catalog, directory = self._refresh()
         mentions = self._find_issuers(question, directory, indexed_only=issuers is not None)
         text = blank(question, mentions)
-        named, subject = take_periods(without_instructions(text))
+        named, subject = take_periods(" ".join(read_question(text).sentences))
         intent = read_intent(subject, text)
         if periods is None:
             periods = (intent.forward and vantage(text)) or named

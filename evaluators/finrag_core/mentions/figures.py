@@ -1,10 +1,10 @@
 """Which numbers of a text are figures, as opposed to years, references, names and counts of days."""
 
 import re
-from collections.abc import Iterator, Sequence
 
-from finrag_core.finance.periods import PeriodMention
-from finrag_core.finance.quantities import Figure, Quantity, Unit, find_figures
+from finrag_core import lexicon
+from finrag_core.finance.quantities import Figure, find_figures
+from finrag_core.mentions.mention import MARK, MarkedText
 from finrag_core.text.words import terms_of
 
 _REFERENCE = re.compile(
@@ -22,35 +22,37 @@ _WORD_FOLLOWS = re.compile(r" [A-Za-z]")
 _NAME_GOES_ON = re.compile(r"[A-Za-z]|-[A-Za-z]|\([a-z]\)|:\d\d| (?:Day|Year)\b")
 _DURATION = re.compile(r"(?i)[ -](?:fiscal |business |calendar )?(?:days?|weeks?|months?|quarters?|years?|decimals?)\b")
 _LIST_MARK = re.compile(r"[ \t#>-]*\(?\d{1,2}(?:\.\d)?[.):]\)?(?:\s|$)")
-_YEARS = range(1900, 2100)
-
-
-def is_bare(quantity: Quantity) -> bool:
-    """Whether digits are all there is to a figure."""
-    return quantity.unit is Unit.AMOUNT and quantity.scale is None and quantity.currency is None
+_YEAR = lexicon.pattern("year")
+_NUMBER_BEFORE = re.compile(r"\d(?<!\b\d{4})[\s|$)%]+$")
+_NUMBER_AFTER = re.compile(r"[\s|$]+(?:\d|\([\d,.]+\))")
 
 
 def is_duration(text: str, figure: Figure) -> bool:
-    return is_bare(figure.quantity) and bool(_DURATION.match(text, figure.end))
+    return figure.quantity.is_bare and bool(_DURATION.match(text, figure.end))
 
 
-def figures_in(text: str, start: int, end: int, periods: Sequence[PeriodMention]) -> Iterator[Figure]:
-    """Yield the figures between two offsets, given the periods there."""
-    dated = {offset for mention in periods for offset in range(mention.start, mention.end)}
-    for figure in find_figures(text, start, end):
-        if dated.isdisjoint(range(figure.start, figure.end)) and not _is_a_name(text, figure):
-            yield figure
+def figures_in(marked: MarkedText) -> list[Figure]:
+    """The numbers of a text that are no part of a period, a name or a reference."""
+    text, words = marked.text, marked.words
+    return [one for one in find_figures(text) if MARK not in words[one.start : one.end] and not _is_a_name(text, one)]
+
+
+def in_a_row(text: str, figure: Figure) -> bool:
+    """Whether a figure stands right beside another, as in a table that could not be read, so that no words date it."""
+    return bool(
+        _NUMBER_BEFORE.search(text, max(figure.start - 12, 0), figure.start) or _NUMBER_AFTER.match(text, figure.end)
+    )
 
 
 def _is_a_name(text: str, figure: Figure) -> bool:
     quantity, before = figure.quantity, text[max(figure.start - 24, 0) : figure.start]
-    if not is_bare(quantity):
+    if not quantity.is_bare:
         return bool(_SHORT_NAME.fullmatch(figure.text))
     line_start = figure.start - len(before.rpartition("\n")[2])
     list_mark = _LIST_MARK.match(text, line_start) if line_start == 0 or text[line_start - 1] == "\n" else None
     return bool(
         (list_mark and list_mark.end() >= figure.end and text[list_mark.end() : list_mark.end() + 1].strip())
-        or (figure.text.isdecimal() and int(figure.text) in _YEARS)
+        or _YEAR.fullmatch(figure.text)
         or (_REFERENCE.search(before) and "," not in figure.text)
         or _ends_a_proper_name(text, figure, before)
         or (_NAME_GOES_ON.match(text, figure.end) and not text.startswith("x", figure.end))

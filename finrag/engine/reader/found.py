@@ -1,4 +1,4 @@
-"""A figure as a filing prints it."""
+"""A figure that the reader has chosen, or why it could choose none."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ class AmbiguousError(MissingError):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Fact:
+class Found:
     """`period` is the printed one. `quote` is the sentence of a figure that stands in no table."""
 
     name: str

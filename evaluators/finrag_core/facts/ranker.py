@@ -1,0 +1,148 @@
+"""How well some words name a row or a fact. Values play no part, or swapped figures would excuse each other."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from finrag_core.facts.fact import Fact, FactRow, TableFact
+from finrag_core.facts.reading import Facts
+from finrag_core.facts.rows import column_words, is_part_of_item, item_rank, label_terms, names_item
+from finrag_core.finance.timing import Match, best_match
+from finrag_core.finance.vocabulary import Item, bare_label, vocabulary
+from finrag_core.mentions.mention import Mention
+from finrag_core.mentions.subjects import TOTAL, Subject, subject_of
+from finrag_core.text.words import telling_words, weight
+
+CONTEXT_CREDIT = 0.7
+"""A word counts for less if it is found above the row, or in an aside, than in its label."""
+UNNAMED_PENALTY = 0.6
+UNNAMED_COLUMN_PENALTY = 0.1
+
+_SIDES = telling_words("assets liabilities")
+
+
+@dataclass(slots=True)
+class Naming:
+    """`named` are the subject's terms in a label, `explained` also those around it, `unnamed` the label's others."""
+
+    score: float
+    named: frozenset[str]
+    explained: frozenset[str]
+    unnamed: frozenset[str]
+    titled: frozenset[str] = frozenset()
+    """Those of `explained` that only the table's title holds, and so all its rows."""
+
+    @property
+    def complete(self) -> bool:
+        return bool(self.named) and not self.unnamed
+
+
+def rank(mention: Mention, facts: Iterable[Fact]) -> list[tuple[Fact, Naming]]:
+    """The facts that a mention could mean, the likeliest first: by company, words, period, basis and direction."""
+
+    def key(pair: tuple[Fact, Naming]) -> tuple[bool, bool, float, int, bool, bool]:
+        fact, naming = pair
+        timing = best_match(fact.period, mention.periods) if fact.period and mention.periods else Match.POSSIBLE
+        return (
+            bool(mention.companies and fact.company and fact.company not in mention.companies),
+            timing is Match.OTHER,
+            -naming.score,
+            timing,
+            fact.basis is not mention.basis,
+            bool(fact.direction) != bool(mention.direction),
+        )
+
+    named = ((fact, name_fact(mention.subject, fact)) for fact in facts)
+    return sorted((pair for pair in named if pair[1].explained), key=key)
+
+
+def rank_rows(subject: Subject, rows: Iterable[FactRow]) -> list[tuple[FactRow, Naming]]:
+    """The rows that have anything to do with a subject, the best named first."""
+    terms = subject.terms.union({TOTAL}, *(label for item, _ in subject.items for label in label_terms(item)))
+    touched = (row for row in rows if not terms.isdisjoint(row.label))
+    return sorted(((row, name_row(subject, row)) for row in touched), key=lambda pair: -pair[1].score)
+
+
+def facts_for(item: Item, facts: Facts) -> Iterator[Fact]:
+    """The levels that passages give for a line item, in a row that is the item or a clause that calls it so."""
+    for row in (
+        row
+        for row in facts.rows
+        if item_rank(item, row) is not None or item.key in vocabulary().identify(row.printed.label)
+    ):
+        yield from (fact for fact in row.facts if not fact.cell.change)
+    for passage in facts.passages:
+        yield from (
+            fact
+            for fact in passage.prose
+            if not fact.direction and fact.phrase.named and any(own is item for own, _ in fact.subject.items)
+        )
+
+
+def name_row(subject: Subject, row: FactRow) -> Naming:
+    same_items = (terms for item, terms in subject.items if item_rank(item, row) is not None)
+    return _naming(subject, row.label, same_items, row.extra, row.table.title)
+
+
+def name_fact(subject: Subject, fact: Fact, row: Naming | None = None) -> Naming:
+    """A cell is named by its row and its column's heading, a figure in prose by its clause. `row` saves work."""
+    if not isinstance(fact, TableFact):
+        own = fact.subject
+        same_items = (terms for item, terms in subject.items if any(item is other for other, _ in own.items))
+        others = own.terms.difference(*(terms for _, terms in own.items))
+        return _naming(subject, own.terms, same_items, frozenset(), frozenset(), others)
+    row = row or name_row(subject, fact.row)
+    if not (heading := fact.column_terms):
+        return row
+    named = (subject.terms & heading) - row.named
+    gain = weight(named - row.explained) + (1 - CONTEXT_CREDIT) * weight(named & row.explained)
+    loss = UNNAMED_COLUMN_PENALTY * min(weight(heading - subject.terms - {TOTAL}), 1)
+    return Naming(row.score + gain - loss, row.named | named, row.explained | named, row.unnamed, row.titled - named)
+
+
+def has_label(subject: Subject, fact: TableFact) -> bool:
+    """Whether a row says what a name says and no more, alone or with the heading above it.
+
+    Its column may repeat those words, as a reconciliation's does that gives each measure a column.
+    """
+    own, parents = subject_of(bare_label(fact.cell.label)), fact.cell.parents
+    above = telling_words(bare_label(parents[-1])) if parents else frozenset()
+    alike = own.item == subject.item and subject.words in (own.words, own.words | above)
+    return bool(own.words) and alike and column_words(fact.cell.heading) <= subject.words
+
+
+def is_named_part(subject: Subject, fact: TableFact) -> bool:
+    """ "iPhone revenue" is the row iPhone in a table of revenue, or the row Revenue under iPhone, and no other."""
+    cell, table = fact.cell, fact.row.table.printed
+    if not (item := subject.item):
+        return False
+    if names_item(cell.label, item):
+        own = subject_of(bare_label(cell.label)).qualifiers | column_words(cell.heading)
+        return any(subject.qualifiers == own | place for place in _places(cell.parents, table.stub, table.title))
+    label = telling_words(bare_label(cell.label))
+    return bool(label) and subject.qualifiers == label | column_words(cell.heading) and is_part_of_item(fact.row, item)
+
+
+def _places(parents: tuple[str, ...], stub: str, title: str) -> Iterator[frozenset[str]]:
+    """The words that could say of which part of a company a row is."""
+    yield frozenset()
+    yield from (telling_words(bare_label(text)) - _SIDES for text in (*parents[-1:], stub))
+    if not parents:
+        yield telling_words(title)
+
+
+def _naming(
+    subject: Subject,
+    label: frozenset[str],
+    same_items: Iterable[frozenset[str]],
+    extra: frozenset[str],
+    title: frozenset[str],
+    beside_the_item: frozenset[str] = frozenset(),
+) -> Naming:
+    """`same_items` holds the subject's terms for each item that the label also is, in whatever words."""
+    named = subject.terms & label
+    unnamed = label - named - {TOTAL}
+    for terms in same_items:
+        named, unnamed = named | terms | (subject.terms & {TOTAL}), unnamed & beside_the_item
+    around = (subject.terms & extra | subject.terms & title) - named
+    score = weight(named) + CONTEXT_CREDIT * weight(around) - UNNAMED_PENALTY * weight(unnamed)
+    return Naming(score, named, named | around, unnamed, around - extra)

@@ -1,0 +1,101 @@
+"""Pairs a list of figures with a list of periods, companies or items, as "respectively" does."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from finrag_core import lexicon
+from finrag_core.finance.periods import Period, PeriodMention
+from finrag_core.finance.vocabulary import vocabulary
+from finrag_core.mentions.clauses import LONGEST_CLAUSE, Clause
+from finrag_core.mentions.mention import MarkedText
+
+_JOINT = lexicon.pattern("list_joint")
+_END_OF_NAMES = lexicon.pattern("end_of_listed_names")
+_NAMES_AFTER = lexicon.pattern("names_after_a_list")
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """What a list gives one figure: its period, or its own stretch of the words in `whole`."""
+
+    periods: tuple[Period, ...] = ()
+    own: Span | None = None
+    whole: Span | None = None
+
+
+def turns(marked: MarkedText, start: int, end: int, clauses: Sequence[Clause]) -> dict[int, Turn]:
+    """The turn of each listed figure of a sentence, by the position of its clause.
+
+    A list of as many periods needs no "respectively". Where no list has the right length, each figure could be
+    of any of the periods.
+    """
+    found: dict[int, Turn] = {}
+    says_so = marked.words.find("respectively", start, end) >= 0
+    for run in _listed(marked.words, clauses):
+        first, last = clauses[run[0]], clauses[run[-1]]
+        if periods := _periods(marked, start, end, last, len(run), says_so):
+            found |= {at: Turn((one.period,)) for at, one in zip(run, periods, strict=True)}
+        elif says_so:
+            spans = (span for span in _name_spans(marked, first, last, end) if len(_parts(marked, span)) >= len(run))
+            if whole := next(spans, None):
+                parts = _parts(marked, whole)[-len(run) :]
+                found |= {at: Turn(own=part, whole=whole) for at, part in zip(run, parts, strict=True)}
+            elif len(every := marked.periods_between(start, end)) > 1:
+                found |= dict.fromkeys(run, Turn(tuple(one.period for one in every)))
+    return found
+
+
+def _listed(words: str, clauses: Sequence[Clause]) -> Iterator[list[int]]:
+    """The runs of two or more like figures with nothing but a comma or an "and" between them."""
+    run = [0]
+    for at, (last, clause) in enumerate(pairwise(clauses), 1):
+        alike = last.figures[0].quantity.unit is clause.figures[0].quantity.unit
+        if not (
+            alike
+            and len(last.after) < 20
+            and "\0" not in last.after
+            and _JOINT.fullmatch(words, last.right, clause.start)
+        ):
+            yield from [run] if len(run) > 1 else ()
+            run = []
+        run.append(at)
+    yield from [run] if len(run) > 1 else ()
+
+
+def _periods(marked: MarkedText, start: int, end: int, last: Clause, count: int, says_so: bool) -> list[PeriodMention]:
+    """The list of that many periods which follows the figures or, failing that, the nearest before them."""
+    lists: list[list[PeriodMention]] = []
+    for found in marked.periods_between(start, end):
+        if lists and _JOINT.fullmatch(marked.text, lists[-1][-1].end, found.start):
+            lists[-1].append(found)
+        else:
+            lists.append([found])
+    fitting = [periods for periods in lists if len(periods) == count]
+    if not fitting and says_so and sum(map(len, lists)) == count:
+        return [found for periods in lists for found in periods]
+    following = [periods for periods in fitting if last.end <= periods[0].start <= last.end + 60]
+    before = [periods for periods in fitting if periods[0].start < last.start]
+    return next(iter(following or before[::-1] or (fitting if says_so else ())), [])
+
+
+def _name_spans(marked: MarkedText, first: Clause, last: Clause, end: int) -> Iterator[Span]:
+    """Where the names may be listed: after the figures ("5% and 7% in Europe and Asia"), or before their verb."""
+    if after := _NAMES_AFTER.match(marked.words, last.end, min(end, last.end + LONGEST_CLAUSE)):
+        yield after.span("names")
+    verb = _END_OF_NAMES.search(marked.words, first.left, first.start)
+    yield first.left, verb.start() if verb else first.start
+
+
+def _parts(marked: MarkedText, span: Span) -> list[Span]:
+    """Cut a list at its commas and "and"s, but not within an item's name, such as "research and development"."""
+    start, end = span
+    items = [(start + found.start, start + found.end) for found in vocabulary().find(marked.words[start:end])]
+    parts = []
+    for joint in _JOINT.finditer(marked.words, start, end):
+        if not any(first < joint.start() < last for first, last in items):
+            parts.append((start, joint.start()))
+            start = joint.end()
+    return [*parts, (start, end)]

@@ -1,0 +1,160 @@
+"""What a record's other fields, and the records around it, say of its figures."""
+
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime
+
+from finrag_core import lexicon
+from finrag_core.companies import Company, companies_in
+from finrag_core.finance.currencies import CURRENCY_CODES
+from finrag_core.finance.period_clues import Clues
+from finrag_core.finance.periods import DAYS_A_MONTH, Period, period_of
+from finrag_core.finance.quantities import SCALES, Unit
+from finrag_core.finance.timing import years_before
+from finrag_core.finance.units import Units, read_units
+from finrag_core.finance.vocabulary import vocabulary
+from finrag_core.records.fields import Key, Role, period_clues, read_key, spaced
+
+LONGEST_LABEL = 100
+MOST_PARENTS = 6
+
+_TICKER = lexicon.pattern("ticker")
+_PERCENT = lexicon.pattern("percent_unit")
+_POWERS = {"3": 3, "6": 6, "9": 9, "1000": 3, "1000000": 6, "1000000000": 9}
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """All that is known so far. `item` is what a field has called the figures, `path` the headings above."""
+
+    item: str = ""
+    path: tuple[str, ...] = ()
+    clues: Clues = field(default_factory=Clues)
+    start: date | None = None
+    units: Units = field(default_factory=Units)
+    unit: Unit = Unit.AMOUNT
+    name: str = ""
+    ticker: str = ""
+
+    @property
+    def company(self) -> Company | None:
+        return (
+            Company(self.name or self.ticker, tickers=(self.ticker,) * bool(self.ticker))
+            if self.name or self.ticker
+            else None
+        )
+
+    @property
+    def period(self) -> Period | None:
+        """A year that is named beside a date counts only if that date could be in it."""
+        clues = self.clues
+        if clues.end and self.start:
+            clues = replace(clues, months=round((clues.end - self.start).days / DAYS_A_MONTH) or None)
+        if clues.end and clues.year and abs(clues.year - clues.end.year) > 1:
+            clues = replace(clues, year=None)
+        if clues.quarter and clues.months == 12:
+            clues = replace(clues, quarter=None) if self.start or clues.quarter == 4 else replace(clues, months=3)
+        return period_of(clues)
+
+    def under(self, key: Key, written: str) -> "Scope":
+        """The scope of what a field holds. Its name may be a period, a unit, a company or a heading."""
+        scope = self.with_key(key)
+        if key.role or not key.words:
+            return scope
+        if _is_a_ticker(written):
+            return replace(scope, name="", ticker=written)
+        if company := next((company for company, start in companies_in(written) if not start), None):
+            return replace(scope, name=company.name, ticker="")
+        return scope.with_heading(key.words)
+
+    def with_key(self, key: Key) -> "Scope":
+        """Add the period and the units that a field's name holds."""
+        if not (key.clues or key.units or key.years_back) and key.unit is Unit.AMOUNT:
+            return self
+        scope = self.with_clues(key.clues) if key.clues else self
+        if key.years_back and not (key.clues and key.clues.year):
+            period = years_before(scope.period or Period(), key.years_back)
+            scope = replace(scope, clues=Clues(period.year, period.quarter, period.months, period.end), start=None)
+        unit = key.unit if key.unit is not Unit.AMOUNT or key.units else scope.unit
+        return replace(scope, units=key.units.over(scope.units), unit=unit)
+
+    def with_heading(self, words: str) -> "Scope":
+        return self if words in self.path else replace(self, path=(*self.path, words)[-MOST_PARENTS:])
+
+    def with_clues(self, clues: Clues) -> "Scope":
+        """Clues add up. Where they contradict each other, the nearer one holds."""
+        return replace(
+            self,
+            clues=self.clues.joined(clues)
+            or replace(clues, months=clues.months or (None if clues.quarter else self.clues.months)),
+        )
+
+    def with_field(self, key: Key, value: str) -> "Scope":
+        """Add a field that holds no figure of its own."""
+        match key.role:
+            case Role.IGNORED:
+                return self
+            case Role.START:
+                return replace(self, start=clues.end) if (clues := _clues(key, value)) else self
+            case Role.PERIOD:
+                return self.with_clues(clues) if (clues := _clues(key, value)) else self
+            case Role.UNIT:
+                return self._with_unit(key, value)
+            case Role.TICKER:
+                return replace(self, ticker=value)
+            case Role.COMPANY:
+                return replace(self, ticker=value) if _is_a_ticker(value) else replace(self, name=value)
+        return self._with_words(key, value)
+
+    def _with_words(self, key: Key, value: str) -> "Scope":
+        if clues := period_clues(value):
+            return self if "date" in key.words.lower() else self.with_clues(clues)
+        named = read_key(value)
+        scope = self.with_key(key).with_key(named)
+        if named.role is Role.CONTAINER:
+            return scope
+        if key.role is Role.ITEM:
+            # Of a concept and its label, the first that is a known item names the figures.
+            first, second = scope.item, named.words or spaced(value)
+            if first and vocabulary().identify(first):
+                return scope
+            return replace(scope.with_heading(first) if first else scope, item=second)
+        if key.role in (Role.NAME, Role.VALUE) and (company := self.under(named, value).company) != self.company:
+            return replace(
+                self,
+                name=company.name if company and not company.tickers else self.name,
+                ticker=value if company and company.tickers else self.ticker,
+            )
+        return (
+            scope.with_heading(named.words or spaced(value))
+            if any(map(str.isalpha, value)) and not named.clues
+            else scope
+        )
+
+    def _with_unit(self, key: Key, value: str) -> "Scope":
+        if value in _POWERS:
+            return replace(self, units=Units(_POWERS[value]).over(self.units))
+        if _PERCENT.fullmatch(value):
+            return replace(self, unit=Unit.PERCENT)
+        named = read_key(f"value {spaced(value.replace('/', ' per '))}")
+        units = read_units(value).over(named.units).over(Units(SCALES.get(value.lower())))
+        is_whole = "per" in named.words.split() or value.lower() in ("pure", "ratio", "x", "count", "days")
+        units = Units(0, units.currency) if is_whole else units.over(self.units)
+        return replace(self, units=units, unit=named.unit)
+
+
+def _is_a_ticker(text: str) -> bool:
+    return bool(_TICKER.fullmatch(text)) and text not in CURRENCY_CODES and not any(vocabulary().find(text))
+
+
+def _clues(key: Key, value: str) -> Clues | None:
+    """In a field for periods, a lone number may be a quarter, a count of months, or a date without its dashes."""
+    number, words = value.removesuffix(".0"), key.words.lower()
+    if not number.isdecimal() or len(number) == 4:
+        return period_clues(value)
+    if len(number) == 8:
+        return period_clues(f"{number[:4]}-{number[4:6]}-{number[6:]}")
+    if len(number) in (10, 13):
+        return Clues(end=datetime.fromtimestamp(int(number[:10]), UTC).date())
+    if "month" in words:
+        return Clues(months=int(number)) if number in ("3", "6", "9", "12") and "months" in words else None
+    return period_clues(f"Q{number}" if "q" in words else f"FY{number}")

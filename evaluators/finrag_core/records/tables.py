@@ -1,0 +1,108 @@
+"""Sets the figures of records out as tables: one for each company, with a row an item and a column a period."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from finrag_core import lexicon
+from finrag_core.companies import Company
+from finrag_core.finance.periods import Period
+from finrag_core.finance.quantities import Quantity, Unit
+from finrag_core.finance.units import Units
+from finrag_core.records.figures import Entry
+from finrag_core.tables.dating import is_change
+from finrag_core.tables.measures import meaning_of, measure
+from finrag_core.tables.model import Cell, Row, Table
+from finrag_core.tables.passages import PlacedTable
+from finrag_core.text.words import terms_of
+
+WHOLE_UNITS = 10**7
+"""Records that state no scale, and hold an amount this large, are in whole units: no filer prints such a column."""
+
+_RATIO = lexicon.pattern("ratio_in_a_key")
+_COUNT = lexicon.pattern("count_in_a_key")
+_COLUMN_WORDS = terms_of(" ".join(lexicon.words("column_in_a_key")))
+_DIGITS = re.compile(r"\d(?:[\d,.' ]*\d)?(?:[eE][+-]?\d+)?")
+
+
+def as_tables(
+    entries: Sequence[Entry], title: str, start: int, end: int
+) -> Iterator[tuple[PlacedTable, Company | None]]:
+    """Yield each company's table. `title` is the text above the records, which lie between `start` and `end`."""
+    whole = any(abs(entry.printed.number) >= WHOLE_UNITS for entry in entries)
+    by_company: dict[Company | None, list[Entry]] = {}
+    for entry in entries:
+        by_company.setdefault(entry.scope.company, []).append(entry)
+    for company, own in by_company.items():
+        yield _table(own, title, whole, start, end), company
+
+
+def _table(entries: Sequence[Entry], title: str, whole: bool, start: int, end: int) -> PlacedTable:
+    columns: dict[tuple[Period | None, str], int] = {}
+    rows: dict[tuple[str, tuple[str, ...], int], list[Cell]] = {}
+    positions: dict[object, int] = {}
+    repeats: Counter[object] = Counter()
+    spans = {}
+    for entry in entries:
+        label, parents, words = _names(entry)
+        period = entry.scope.period
+        column = columns.setdefault((period, words), len(columns))
+        # A second figure for the same item and period gets a row of its own.
+        name = label, parents, repeats[label, parents, column]
+        repeats[label, parents, column] += 1
+        at = positions.setdefault(name, len(positions))
+        quantity = _measured(entry, label, parents, words, whole)
+        heading = _heading(period, words)
+        rows.setdefault(name, []).append(
+            Cell(label, parents, heading, period, quantity, entry.value.text.strip(), at, column)
+        )
+        spans[at, column] = _span(entry)
+    built = (
+        Row(label, parents, tuple(cell.text for cell in cells), tuple(cells))
+        for (label, parents, _), cells in rows.items()
+    )
+    return PlacedTable(
+        Table(title, "", tuple(_heading(*column) for column in columns), tuple(built)), start, end, spans
+    )
+
+
+def _names(entry: Entry) -> tuple[str, tuple[str, ...], str]:
+    """The row's label and parents, and the column's words. A field such as `value` is named by what is around it."""
+    scope, words = entry.scope, entry.key.words
+    names = [*scope.path, *filter(None, [scope.item])]
+    heads_a_column = is_change(words) or terms_of(words) <= _COLUMN_WORDS
+    if words and not (names and heads_a_column):
+        names, words = [*names, words], ""
+    *parents, label = names or [""]
+    return (
+        label,
+        tuple(parent for parent in parents if not terms_of(parent) <= terms_of(label) or not terms_of(parent)),
+        words,
+    )
+
+
+def _heading(period: Period | None, words: str) -> str:
+    return " ".join(filter(None, (period.heading() if period else "", words)))
+
+
+def _measured(entry: Entry, label: str, parents: tuple[str, ...], words: str, whole: bool) -> Quantity:
+    """A unit in the field's own name is sure. One that a record states for all its fields spares ratios and prices."""
+    printed, scope = entry.printed, entry.scope
+    if printed.unit is not Unit.AMOUNT:
+        return printed
+    if scope.unit is not Unit.AMOUNT and printed.is_bare:
+        return Quantity(printed.number, unit=scope.unit)
+    units = replace(scope.units.over(Units(0 if whole else None)), per_share=True)
+    is_a_ratio = abs(printed.number) < 1000 and _RATIO.search(f"{label} {words}")
+    if printed.is_bare and not entry.key.units and (is_a_ratio or _COUNT.search(label)):
+        return replace(printed, scale=0)
+    measured = measure(printed, meaning_of(label, parents), meaning_of(words), units)
+    sure = entry.key.units.scale if printed.scale is None else None
+    return measured if sure is None else replace(measured, scale=sure)
+
+
+def _span(entry: Entry) -> tuple[int, int]:
+    value = entry.value
+    digits = _DIGITS.search(value.text)
+    return (value.offsets[digits.start()], value.offsets[digits.end() - 1] + 1) if digits else (value.start, value.end)

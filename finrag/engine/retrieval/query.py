@@ -6,11 +6,11 @@ from functools import cache
 from itertools import pairwise
 
 from finrag.engine.routing.intent import Intent
-from finrag.engine.routing.words import word_list
-from finrag.files.bundled import package_toml
 from finrag.index.labels import LONGEST_LABEL, heading_term, label_term
 from finrag.index.terms import terms
+from finrag_core import lexicon
 from finrag_core.finance.vocabulary import Item, vocabulary
+from finrag_core.text.words import terms_of, weight
 
 Phrase = tuple[str, ...]
 
@@ -102,10 +102,12 @@ def _holds(words: Sequence[str], phrase: Phrase) -> bool:
 
 @cache
 def _asking() -> frozenset[str]:
-    return frozenset(terms(" ".join(word_list("asking"))))
+    return frozenset(terms(" ".join(lexicon.words("asking_word"))))
 
 
 @cache
 def _synonyms() -> list[frozenset[Phrase]]:
-    groups = package_toml(__package__, "synonyms.toml")["groups"]
-    return [_phrases(group) for group in groups]
+    synonyms = {group[0]: list(group) for group in lexicon.groups("synonym")}
+    related = [[*synonyms.pop(first, [first]), *others] for first, *others in lexicon.groups("related_phrase")]
+    # The vocabulary knows better which of "income" and "profit" a line item goes by.
+    return [_phrases(group) for group in (*related, *synonyms.values()) if weight(terms_of(group[0])) >= 1]

@@ -73,7 +73,9 @@ def test_in_aligned_text_a_figure_keeps_its_column():
 
 
 def test_a_footnote_mark_is_not_cents():
-    assert ("Disposals (c)", 2025, "$14,805 million") in cells(table(rows=(("Disposals (c)", "14,805", "9,100"),)))
+    rows = (("Disposals (c)", "14,805", "9,100"),)
+    assert ("Disposals (c)", 2025, "$14,805 million") in cells(table("our chunk", rows))
+    assert ("Disposals", 2025, "$14,805 million") in cells(table("markdown", rows))
 
 
 def test_prose_and_page_footers_are_no_tables():

@@ -10,7 +10,6 @@ from finrag_core.finance.fiscal import Setting
 from finrag_core.finance.period_clues import MONTHS, Clues, day_in, find_clues
 from finrag_core.finance.periods import Period, find_periods, parse_period, read_clues, without_periods
 from finrag_core.finance.units import is_caption
-from finrag_core.tables.columns import all_dated, date_other_columns, is_change
 from finrag_core.tables.movements import period_after, period_before, period_between
 from finrag_core.tables.outline import Line, is_total
 from finrag_core.tables.subjects import (
@@ -18,6 +17,7 @@ from finrag_core.tables.subjects import (
     looks_ahead,
     with_vintages,
 )
+from finrag_core.tables.undated_columns import all_dated, date_other_columns, is_change
 
 __all__ = ["cell_period", "date_table", "is_change", "is_closing_balance", "is_opening_balance", "names_day"]
 
@@ -107,6 +107,9 @@ def date_table(
         return date_other_columns(dated, _stated_day(context, setting), setting), list(lines)
     if _is_schedule(lines, setting, hints):
         return all_dated(headings, _stated_period(context, setting) or setting.closing), list(lines)
+    if not setting.reported and (day := _day_before_years(lines, context)):
+        undated = (replace(line, parents=(day.heading(), *line.parents)) for line in lines)
+        return list(headings), [line if _has_year(line) else other for line, other in zip(lines, undated, strict=True)]
     if any(clue != Clues() for clue in clues) and any(map(_has_year, lines)):
         return list(headings), list(lines)
     if day := _day_of_bridge(lines):
@@ -233,6 +236,15 @@ def _is_schedule(lines: Sequence[Line], setting: Setting, hints: Clues) -> bool:
     now = setting.reported.fiscal_year if setting.reported else None
     years = [int(match[1]) for line in lines if (match := _LEADING_YEAR.match(line.label))]
     return bool(now and sum(year > now for year in years) >= (1 if hints.closing else 2))
+
+
+def _day_before_years(lines: Sequence[Line], context: str) -> Period | None:
+    """The day on which the text says a schedule stood, if its rows are years that come after it."""
+    years = [int(match[1]) for line in lines if (match := _LEADING_YEAR.match(line.label))]
+    days = {end for mention in find_periods(context) if (end := mention.period.end)} if len(years) > 1 else set()
+    if len(days) != 1 or min(years) < (day := days.pop()).year or max(years) <= day.year:
+        return None
+    return Period(end=day)
 
 
 def _day_of_bridge(lines: Sequence[Line]) -> Period | None:

@@ -34,7 +34,7 @@ def score_converters(files: Sequence[Path], converters: Sequence[str], cache: Pa
     for path in tagged:
         truth = read_truth(path)
         able = [name for name in converters if name in HTML_CONVERTERS or path.stem in pdfs]
-        for converter in able if truth.pages else ():
+        for converter in able if any(page.cells for page in truth.pages) else ():
             try:
                 if converter in HTML_CONVERTERS:
                     passages = html_passages(converter, truth.pages, cache)
@@ -44,5 +44,5 @@ def score_converters(files: Sequence[Path], converters: Sequence[str], cache: Pa
                 raise InputError(
                     f"{converter} is not installed: pip install pypdf markitdown pandas tabulate"
                 ) from error
-            outcomes = (outcome for text, cells in passages for _, outcome, _ in judge(text, cells, truth))
+            outcomes = (outcome for passage in passages for _, outcome, _ in judge(passage, truth))
             yield Score(path.stem, converter, Counter(outcomes))

@@ -1,17 +1,17 @@
 """Judges the cells read from a passage against the tags of the figures printed in it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 from enum import StrEnum
 
+from finrag.benchmarks.converters.texts import Passage
 from finrag.benchmarks.converters.truth import TrueCell, Truth
-from finrag_core.finance.periods import SAME_END_DAYS, Period
+from finrag_core.finance.periods import SAME_END_DAYS, Period, parse_period
 from finrag_core.finance.quantities import Unit
 from finrag_core.tables.dating import is_opening_balance
 from finrag_core.tables.model import Cell
-from finrag_core.tables.passages import read_tables
+from finrag_core.tables.passages import find_tables
 
 
 class Outcome(StrEnum):
@@ -24,11 +24,14 @@ class Outcome(StrEnum):
     NOT_FOUND = "not_found"
 
 
-def judge(text: str, cells: Sequence[TrueCell], truth: Truth) -> list[tuple[TrueCell, Outcome, Cell | None]]:
+def judge(passage: Passage, truth: Truth) -> list[tuple[TrueCell, Outcome, Cell | None]]:
     """Pair each true cell with at most one cell that was read with the same digits, the best pairs first."""
     unpaired: dict[Decimal, list[Cell]] = defaultdict(list)
-    for cell in (cell for table in read_tables(text) for cell in table.cells):
-        unpaired[abs(cell.quantity.number)].append(cell)
+    before, page, cells = passage
+    for placed in find_tables(before + page):
+        for cell in placed.table.cells:
+            if placed.spans[cell.row, cell.column][0] >= len(before):
+                unpaired[abs(cell.quantity.number)].append(cell)
     paired: dict[int, tuple[Outcome, Cell | None]] = {}
     for outcome in Outcome:
         for at, true in enumerate(cells):
@@ -54,13 +57,14 @@ def _is_its_period(cell: Cell, true: Period, truth: Truth) -> bool | None:
     if not read or not read.fiscal_year or not true.end:
         return None
     end = read.end or truth.calendar.end_of(read.fiscal_year, read.quarter or 4)
-    if not true.months and true.end == truth.today and not read.end and end >= truth.today:
+    to_come = end > truth.today and not read.end and (read.fiscal_year > truth.year or not parse_period(cell.heading))
+    if to_come and not true.months and true.end == truth.today:
         return True  # An amount that falls due in a year to come is tagged with the filing's own last day.
     if not true.months and (is_opening_balance(cell.label) or is_opening_balance(cell.heading)):
         return _opens(true.end, end, read.months)
     if read.months and true.months and read.months != true.months:
         return False
-    if end == true.end or (not read.end and abs((end - true.end).days) <= SAME_END_DAYS):
+    if abs((end - true.end).days) <= SAME_END_DAYS:
         return True if read.months or true.months in (None, 12) else None
     return None if not read.end and not read.quarter and end - timedelta(days=358) < true.end < end else False
 

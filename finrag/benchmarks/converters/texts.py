@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -16,30 +17,39 @@ from finrag.filings.html.styles import BLOCKS
 
 _TOKEN = re.compile(r"\d(?:[\d,.]*\d)?|[A-Za-z]{3,}")
 
-Passage = tuple[str, Sequence[TrueCell]]
-"""A converter's text of one page, and the true cells that are printed on it."""
+
+class Passage(NamedTuple):
+    """A converter's text of one page and of the page before, and the true cells that are printed on the one."""
+
+    before: str
+    page: str
+    cells: Sequence[TrueCell]
 
 
 def html_passages(converter: str, pages: Sequence[Page], cache: Path | None) -> list[Passage]:
     source = "".join(page.html for page in pages).encode()
     texts = _cached(cache, converter, source, lambda: [HTML_CONVERTERS[converter](page.html) for page in pages])
-    return [(text, page.cells) for text, page in zip(texts, pages, strict=True)]
+    return _passages(texts, [page.cells for page in pages])
 
 
 def pdf_passages(converter: str, pdf: Path, pages: Sequence[Page], cache: Path | None) -> list[Passage]:
-    """A row is sought on the PDF page that has most of its figures and, of those, is most like its HTML page."""
+    """A row is sought on the PDF page that is most like its HTML page, or on a neighbour if it slipped there."""
     texts = _cached(cache, converter, pdf.read_bytes(), lambda: PDF_CONVERTERS[converter](pdf))
     tokens = [set(_TOKEN.findall(text)) for text in texts]
     placed: list[list[TrueCell]] = [[] for _ in texts]
-    for page in pages:
+    for page in (page for page in pages if page.cells):
         own = set(_TOKEN.findall(page.text))
         likeness = [len(own & other) / len(own | other) for other in tokens]
         best = likeness.index(max(likeness))
         near = sorted(range(max(best - 1, 0), min(best + 2, len(texts))), key=lambda at: -likeness[at])
         for cell in page.cells:
-            held = [len(tokens[at] & {*cell.row, *_TOKEN.findall(cell.label)}) for at in near]
-            placed[near[held.index(max(held))]].append(cell)
-    return [(text, cells) for text, cells in zip(texts, placed, strict=True) if cells]
+            row = {*cell.row, *_TOKEN.findall(cell.label)}
+            placed[next((at for at in near if 4 * len(tokens[at] & row) >= 3 * len(row)), best)].append(cell)
+    return _passages(texts, placed)
+
+
+def _passages(texts: Sequence[str], cells: Sequence[Sequence[TrueCell]]) -> list[Passage]:
+    return [Passage(f"{texts[at - 1]}\n\n" if at else "", texts[at], own) for at, own in enumerate(cells) if own]
 
 
 def _cached(folder: Path | None, converter: str, source: bytes, convert: Callable[[], list[str]]) -> list[str]:

@@ -46,26 +46,27 @@ class Page:
 
 @dataclass(frozen=True, slots=True)
 class Truth:
-    """The pages that have tagged cells, the filer's calendar, and the last day that the filing reports on."""
+    """The pages, the filer's calendar, and the last day and the fiscal year that the filing reports on."""
 
     pages: tuple[Page, ...]
     calendar: FiscalCalendar
     today: date
+    year: int
 
 
 def read_truth(path: Path) -> Truth:
     """Tagged zeros are left out, since nearly all are dashes, which no digits could find."""
     html = read_text(path)
     tags, metadata = Tags(parse_html(html)), read_filing(path).metadata
-    pages = [_page(part, tags) for part in _PAGE_BREAK.split(_HEADER.sub("", html)) if "<table" in part.lower()]
+    pages = [_page(part, tags) for part in _PAGE_BREAK.split(_HEADER.sub("", html)) if part.strip()]
     if not metadata.period_end:
         raise InputError(f"{path.name} does not say which period it reports on.")
     calendar = FiscalCalendar.of(metadata.period_end, metadata.fiscal_year, metadata.fiscal_quarter)
-    return Truth(tuple(page for page in pages if page.cells), calendar, metadata.period_end)
+    return Truth(tuple(pages), calendar, metadata.period_end, metadata.fiscal_year or metadata.period_end.year)
 
 
 def parse_html(html: str) -> Element:
-    return etree.fromstring(html.encode(), etree.HTMLParser(encoding="utf-8", huge_tree=True))
+    return etree.fromstring(html.encode() + b"<p>", etree.HTMLParser(encoding="utf-8", huge_tree=True))
 
 
 def _page(html: str, tags: Tags) -> Page:

@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from finrag.filings.layout import Grid
 from finrag.filings.model import Metadata, Paragraph
-from finrag.filings.tables.boxes import is_amount
 from finrag_core.finance.fiscal import FiscalCalendar, Setting
 from finrag_core.finance.periods import Period, find_periods, without_periods
 from finrag_core.finance.units import Units, is_caption, read_units
+from finrag_core.tables.layout.boxes import is_amount
 
 _MOST_LINES_ABOVE = 6
 _LONGEST_LINE = 160

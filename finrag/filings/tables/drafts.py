@@ -6,19 +6,18 @@ from itertools import takewhile
 
 from finrag.filings.layout import Box, Grid
 from finrag.filings.model import Paragraph
-from finrag.filings.tables.boxes import is_reference, is_year
-from finrag.filings.tables.columns import NOTE, Column, find_columns, tidy_columns
 from finrag.filings.tables.context import Lead, read_lead
-from finrag.filings.tables.headings import name_columns
-from finrag.filings.tables.labels import BodyRow, read_rows
-from finrag.filings.tables.panels import Panel, Printed, names_period
 from finrag_core.finance.periods import parse_period, without_periods
 from finrag_core.finance.units import is_caption, read_units
+from finrag_core.tables.layout.boxes import is_year
+from finrag_core.tables.layout.columns import NOTE, find_columns
+from finrag_core.tables.layout.drafts import lay_out
+from finrag_core.tables.layout.labels import BodyRow
+from finrag_core.tables.layout.panels import Panel, Printed, names_period
 from finrag_core.tables.measures import meaning_of
 
 _MOST_LINES_BETWEEN_PARTS = 4
 _LONGEST_LINE_BETWEEN_PARTS = 120
-_FEWEST_CONTENTS_ROWS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,35 +38,18 @@ class Draft:
 
 
 def draft_of(panel: Panel, grid: Grid, above: Sequence[Paragraph]) -> Draft:
-    columns = find_columns(panel.body)
-    captions = name_columns(panel.header or _header_in_text(above, columns), columns, grid.exact_spans)
-    columns = tidy_columns(columns)
-    top = next((at for at, row in enumerate(panel.header) if row.boxes), 0)
-    lead = read_lead(above, [*(row.text for row in panel.header[:top]), *captions])
-    stub = " ".join(row.text for row in panel.header[top:] if row.label)
-    rows = read_rows(panel.body, columns, grid.exact_spans)
-    headings = ("Page",) if _is_contents(columns) else tuple(column.heading for column in columns)
-    edges = tuple(column.right for column in columns if column.heading != NOTE)
-    return Draft(grid.page_index, lead, stub, headings, tuple(rows), edges)
+    laid = lay_out(Panel(panel.header or _header_in_text(above, panel), panel.body), grid.fit, grid.fit)
+    return Draft(grid.page_index, read_lead(above, laid.notes), laid.stub, laid.headings, laid.rows, laid.edges)
 
 
-def _header_in_text(above: Sequence[Paragraph], columns: Sequence[Column]) -> list[Printed]:
+def _header_in_text(above: Sequence[Paragraph], panel: Panel) -> list[Printed]:
     """A line that ends in the years of the columns, and was taken for a paragraph."""
     endings = (list(takewhile(is_year, reversed(paragraph.text.split())))[::-1] for paragraph in above[-2:])
     years = max(endings, key=len, default=[])
-    if not 1 < len(years) <= len(columns):
+    if len(years) < 2 or len(years) > len(columns := find_columns(panel.body)):
         return []
     boxes = [Box(year, column.left, column.right) for year, column in zip(years, columns[-len(years) :], strict=True)]
     return [Printed(None, boxes, 0)]
-
-
-def _is_contents(columns: Sequence[Column]) -> bool:
-    """One column of page numbers that never fall."""
-    if len(columns) != 1 or columns[0].heading not in ("", "Page No.", "PAGE", "Page Number"):
-        return False
-    texts = [box.text for _, box in sorted(columns[0].boxes.items())]
-    pages = [int(text) for text in texts if text.isdecimal() and is_reference(text)]
-    return len(pages) >= max(_FEWEST_CONTENTS_ROWS, len(texts) / 2) and pages == sorted(pages)
 
 
 def continued(draft: Draft, last: Draft, between: Sequence[Paragraph]) -> Draft:

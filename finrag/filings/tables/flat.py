@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from finrag.filings.model import DocumentType, Filing, Metadata, PageTable
-from finrag.filings.tables.boxes import RANGE
 from finrag.filings.tables.context import setting_of
 from finrag.filings.tables.quoted import quoted_cells
 from finrag_core.finance.fiscal import FiscalCalendar
 from finrag_core.finance.periods import Period, read_clues
 from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.tables.dating import is_closing_balance, is_opening_balance
+from finrag_core.tables.layout.boxes import RANGE
 from finrag_core.tables.model import Cell, Table, assemble_table
 from finrag_core.tables.outline import Line
 from finrag_evals.extraction import FlatCell

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from finrag.filings.layout import Box, Grid, GridRow
 from finrag.filings.model import Paragraph
-from finrag.filings.tables.boxes import is_amount
-from finrag.filings.tables.panels import names_period
+from finrag_core.tables.layout.boxes import is_amount
+from finrag_core.tables.layout.panels import names_period
 
 _MOST_HEADING_LINES = 6
 _LONGEST_SUBHEADING = 100

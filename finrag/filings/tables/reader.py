@@ -5,21 +5,18 @@ from dataclasses import replace
 
 from finrag.filings.layout import Grid
 from finrag.filings.model import Block, Metadata, PageTable, Paragraph
-from finrag.filings.tables.boxes import is_amount, join_parts
 from finrag.filings.tables.context import heading_texts, setting_of, standing_units
 from finrag.filings.tables.drafts import Draft, continued, draft_of
 from finrag.filings.tables.joining import join_grids
-from finrag.filings.tables.labels import BodyRow
-from finrag.filings.tables.panels import find_panels
 from finrag.filings.tables.prose import period_in_prose
 from finrag.filings.tables.scales import known_scales, lacks_scale, matched_units, units_below
 from finrag.filings.tables.tagged import with_tags
 from finrag_core.finance.fiscal import Setting
-from finrag_core.finance.quantities import parse_cell, uses_decimal_comma
 from finrag_core.finance.units import Units
-from finrag_core.tables.model import RawRow, Table, build_table
-
-_SWAPPED_MARKS = str.maketrans(".,", ",.")
+from finrag_core.tables.layout.boxes import join_parts
+from finrag_core.tables.layout.drafts import raw_rows
+from finrag_core.tables.layout.panels import find_panels
+from finrag_core.tables.model import Table, build_table
 
 
 def read_grids(blocks: Sequence[Paragraph | Grid], metadata: Metadata) -> list[Block]:
@@ -64,28 +61,15 @@ def _as_paragraphs(grid: Grid) -> Iterator[Paragraph]:
 
 
 def _build(draft: Draft, usual: Units, setting: Setting, currency: str | None) -> Table:
-    rows = [RawRow(row.label, _values(row), row.indent) for row in draft.rows]
-    if uses_decimal_comma(text for row in rows for text in row.values if is_amount(text)):
-        rows = [replace(row, values=tuple(map(_with_decimal_point, row.values))) for row in rows]
     lead = draft.lead
     table = build_table(
         lead.title,
         lead.caption,
         draft.headings,
-        rows,
+        raw_rows(draft.rows),
         stub=draft.stub,
         setting=setting,
         currency=currency,
         usual=usual,
     )
     return with_tags(table, [row.boxes for row in draft.rows if row.has_values], setting)
-
-
-def _with_decimal_point(text: str) -> str:
-    """Respell 1.234,5, so that a row that is stored alone cannot be read the other way."""
-    figure, swapped = parse_cell(text, decimal_comma=True), text.translate(_SWAPPED_MARKS)
-    return swapped if figure and figure == parse_cell(swapped) else text
-
-
-def _values(row: BodyRow) -> tuple[str, ...]:
-    return tuple(box.text if box and row.has_values else "" for box in row.boxes)

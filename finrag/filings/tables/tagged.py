@@ -7,12 +7,12 @@ from dataclasses import replace
 from decimal import Decimal
 
 from finrag.filings.layout import Box, Tag
-from finrag.filings.tables.boxes import is_year
 from finrag_core.finance.fiscal import Setting
 from finrag_core.finance.periods import Period, parse_period, without_periods
 from finrag_core.finance.quantities import SCALE_NAMES, Unit, parse_cell
 from finrag_core.finance.units import read_units, scale_words
 from finrag_core.tables.dating import is_opening_balance
+from finrag_core.tables.layout.boxes import is_year
 from finrag_core.tables.model import Cell, Table, assemble_table
 from finrag_core.tables.outline import Line
 

@@ -12,11 +12,11 @@ from finrag.errors import InputError
 from finrag.files.records import Record, read_records
 from finrag.files.text import read_text
 from finrag.filings.layout import Grid, GridRow, Layout
-from finrag.filings.tables.boxes import is_amount, join_parts
 from finrag.filings.tables.flat import unit_name
 from finrag_core.finance.currencies import CURRENCY_SIGNS
 from finrag_core.finance.periods import MONTHS, parse_period
 from finrag_core.finance.quantities import Quantity, Unit, parse_cell, uses_decimal_comma
+from finrag_core.tables.layout.boxes import is_amount, join_parts
 from finrag_evals.extraction import FlatCell
 
 VERSION = 1

@@ -1,35 +1,47 @@
 """Splits each line of a passage into its words and the figures that end it."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise, takewhile
 
-from finrag_core.finance.periods import MONTHS
+from finrag_core import lexicon
+from finrag_core.tables.layout.boxes import is_numbered_mark, is_year
+from finrag_core.tables.layout.grid import Box
+from finrag_core.tables.layout.panels import names_period
+from finrag_core.tables.passages.markup import LINE_BREAK
 from finrag_core.tables.passages.spacing import has_run_on_words, restore_spaces
+from finrag_core.tables.passages.years import are_amounts, as_amount, groups_digits
 
 PROSE_WORDS = 13
+_LONGEST_LABEL = 120
 
 _GAP = r"[ \t\u00a0]"
 _VALUE_TEXT = rf"""
-    (?:[-−–]?\(?(?:(?:US)?[$€£¥]{_GAP}{{0,60}}+)?\(?[-−–]?
-       (?:\d(?:[\d,.'\u202f]{{0,30}}\d)?|\.\d{{1,6}})(?:\ ?\))?(?:{_GAP}{{0,2}}%\)?|x)?
-       (?:\*+|(?<=\d)\(\w\)|\ ?\([a-z]\))?
-     | (?:[$€£¥]{_GAP}{{0,60}}+)?(?:[-–—−]{{1,3}}(?:\ ?%)?|N/?[AM]|n/?[am]))
-    (?=[\s$€£¥(]|$)"""
+    (?:\d[\d.]{{0,6}}\ ?%\ ?[-–]\ ?\d[\d.]{{0,6}}\ ?% | {lexicon.fragment("range_of_years")} | (?<=\d\ )\d\d?-\d\d?
+     | [-−–+]?\(?(?:(?:US)?[$€£¥₹]{_GAP}{{0,60}}+)?\(?[-−–]?
+       (?:\d(?:[\d,.'\u2009\u202f]{{0,30}}\d)?|\.\d{{1,6}})(?:\ ?\))?(?:{_GAP}{{0,2}}%\)?|x)?
+       (?:\*+|(?<=[\d)])\(\w\)|\ ?\([a-zA-Z]\))?
+     | (?:[$€£¥]{_GAP}{{0,60}}+)?(?:[-–—−]{{1,3}}(?:\ ?%)?|N/?[AM]|n/?[am]|(?<=\s)\*{{1,2}}))
+    (?=[\s$€£¥(]|$|(?<=\d{{3}})[A-Z][a-z])"""
 _VALUE = re.compile(_VALUE_TEXT, re.VERBOSE)
 _RUN = re.compile(
-    rf"""(?=[-–—−($€£¥.\dUNn])(?:(?<=[\s.])(?<!\d\.)|^|(?=\$))
+    rf"""(?=[-–—−+($€£¥₹.\dUNn])(?:(?<=[\s.])(?<!\d\.)|^|(?=\$)|(?<=[a-z]{{2}}[a-z)])(?=[(—]|\d|-\d{{1,3}},\d{{3}}))
     (?:{_VALUE_TEXT}{_GAP}*+){{1,60}}+(?:[$€£¥%]{_GAP}*+)*+""",
     re.VERBOSE,
 )
 _LONE_FIGURE = re.compile(r"\s*+((\()?\d{1,3}(?:,\d{3}){0,6}(?:\.\d{1,6})?(?(2)\))|[–—])\s*+\$?\s*+")
 """Most lines, where each cell has one. They need none of the slower patterns."""
 _MAY_HOLD_VALUES = re.compile(r"[\d–—−]|-(?![A-Za-z])|N/?[AM]|n/?[am](?![a-z])")
-_YEAR = re.compile(r"(?:19|20)\d\d(?:\(\w\)|\*+)?")
-_BEFORE_A_NUMBER = re.compile(
-    rf"(?i)(?:\b(?:(?:{'|'.join(MONTHS)})[a-z]*\.?|level|tier|note|item|page|series|phase|class|of|to|and)) *$"
-)
+_YEARS = lexicon.pattern("years_in_a_row")
+_PERIOD_COLUMN = lexicon.pattern("heading_of_periods")
+_BEFORE_A_NUMBER = lexicon.pattern("word_before_a_number")
+_BEFORE_A_YEAR = lexicon.pattern("word_before_a_year")
+_UNFINISHED = lexicon.pattern("unfinished_label")
+_INTRODUCES = lexicon.pattern("introduces_a_table")
+_MARK = re.compile(r"(?<=[\d)%—–]) ?\([A-Za-z]\)$|(?<=\))\(\d\)$")
+_NAME_START = re.compile(r"\s+(?=[A-Z])")
+_UNSEEN = re.compile(r"[\xa0\u200b\ufeff]|\*\*")
 _LEADING_DATES = re.compile(r"(?:[\w ]{1,40}? \d\d?, (?:19|20)\d\d ){2,8}(?=[A-Z])")
 _LEADER = re.compile(r"(?:\s?\.){3,}\s*$")
 _RULE = re.compile(r"[-=_\s]{4,}|\s*(?:\([a-z]\))+\s*")
@@ -37,41 +49,59 @@ _RULE = re.compile(r"[-=_\s]{4,}|\s*(?:\([a-z]\))+\s*")
 _WIDE_GAP = re.compile(r"\s{2,}|\t")
 
 
-class Value(NamedTuple):
-    """One figure at the end of a line; `edge` is the place in the line where it ends."""
-
-    text: str
-    start: int
-    end: int
-    edge: int
-
-
 @dataclass(slots=True)
 class Line:
     """A line's words and the figures that end it. `blanks` counts the empty lines below."""
 
     label: str
-    values: tuple[Value, ...]
+    values: tuple[Box, ...]
     start: int
     indent: int
     blanks: int = 0
+    goes_on: bool = False
+    """Whether it is the rest of the line above."""
+    mid_line: bool = False
+    """Whether it was cut from a line that holds several rows."""
+    ends_prose: bool = False
+    """Whether it is the end of a wrapped sentence, however short."""
+
+    @property
+    def in_prose(self) -> bool:
+        return (
+            self.ends_prose or is_prose(self.label) or (self.label[-1] in ".:" and bool(_INTRODUCES.search(self.label)))
+        )
 
     @property
     def pieces(self) -> list[str]:
         """The texts that wide gaps keep apart."""
         return _WIDE_GAP.split(self.label)
 
+    def names(self, width: int) -> list[str]:
+        """One name for each column, if wide gaps or capitals part the line into that many, or into one more."""
+        if len(pieces := self.pieces) in (width, width + 1):
+            return pieces[-width:]
+        words = _NAME_START.split(self.label)
+        headed = len(words) == width + 1 and _PERIOD_COLUMN.fullmatch(words[0])
+        return words[-width:] if headed or (len(words) == width and (width > 3 or len(set(words)) < width)) else []
+
 
 def is_prose(label: str) -> bool:
-    return label.count(" ") >= PROSE_WORDS - 1 and len(label.split()) >= PROSE_WORDS and "  " not in label
+    """Whether a line has many words, a good part of them in lower case, and hardly any wide gaps."""
+    if label.count(" ") < PROSE_WORDS - 1 or len(words := label[:400].split()) < PROSE_WORDS:
+        return False
+    return 3 * sum(word[0].islower() for word in words) > len(words) > 4 * len(_WIDE_GAP.findall(label[:400]))
 
 
 def read_lines(text: str, start: int, end: int) -> list[Line]:
     """Return the lines that hold anything. A line that holds several rows is cut after each."""
-    run_on = has_run_on_words(text[start:end])
+    # Each replacement is as long as what it replaces, so that the offsets hold.
+    text = LINE_BREAK.sub(lambda mark: "\n".rjust(len(mark[0])), text[start:end])
+    text = _UNSEEN.sub(lambda mark: " " * len(mark[0]), text)
+    run_on, grouped = has_run_on_words(text), groups_digits(text)
     lines: list[Line] = []
     offset = start
-    for line in text[start:end].split("\n"):
+    heads: list[str] | None = None
+    for line in text.split("\n"):
         bare = line.strip()
         if not bare:
             if lines:
@@ -80,15 +110,44 @@ def read_lines(text: str, start: int, end: int) -> list[Line]:
             if bare in (")", "%", ")%") and lines and lines[-1].values:
                 lines[-1] = _closed(lines[-1], bare)
         elif lone := _LONE_FIGURE.fullmatch(line):
-            value = Value(lone[1], offset + lone.start(1), offset + lone.end(1), lone.end(1))
-            lines.append(Line("", (value,), offset, 0))
+            lines.append(Line("", (_value(lone, offset, 1),), offset, 0))
         elif not _RULE.fullmatch(line):
-            lines += (_line(*segment, run_on) for segment in _segments(line.rstrip(), offset))
+            own = [_line(*segment, run_on) for segment in _segments(line.rstrip(), offset, grouped, heads)]
+            heads = (
+                heads
+                if own[-1].values
+                else _years_at_the_end(own[-1].label) or (heads if own[-1].label.endswith(":") else None)
+            )
+            lines += own if len(own) == 1 else (replace(one, mid_line=True) for one in own)
         offset += len(line) + 1
-    return [line for line in lines if line.label or line.values]
+    return _with_wraps([line for line in lines if line.label or line.values])
 
 
-def _line(label: str, values: tuple[Value, ...], start: int, run_on: bool) -> Line:
+def _with_wraps(lines: list[Line]) -> list[Line]:
+    """Mark the lines that go on from the one above."""
+    for above, line in pairwise(lines):
+        if line.label and above.label and not above.values and not above.label.endswith((".", ":")):
+            unfinished = _UNFINISHED.search(above.label[-14:]) and not above.label[-2:-1].isdigit()
+            line.goes_on = line.label[0].islower() or bool(unfinished)
+            line.ends_prose = not line.values and line.label.endswith((".", ":")) and is_prose(above.label)
+    return lines
+
+
+def _years_at_the_end(label: str) -> list[str]:
+    return list(takewhile(is_year, reversed(label[-80:].split()))) if label[-1:].isdigit() else []
+
+
+def _value(match: re.Match[str], offset: int, group: int = 0) -> Box:
+    return Box(
+        _MARK.sub("", " ".join(match[group].split())),
+        0,
+        0,
+        None,
+        (offset + match.start(group), offset + match.end(group)),
+    )
+
+
+def _line(label: str, values: tuple[Box, ...], start: int, run_on: bool) -> Line:
     words = label.strip()
     words = _LEADER.sub("", words).strip() if words.endswith(("..", ". .")) else words
     indent = len(label) - len(label.lstrip(" "))
@@ -100,24 +159,30 @@ def _closed(line: Line, suffix: str) -> Line:
     *others, last = line.values
     if last.text.endswith(("%", suffix)):
         return line
-    return Line(line.label, (*others, last._replace(text=last.text + suffix)), line.start, line.indent)
+    return Line(line.label, (*others, last.reading(last.text + suffix)), line.start, line.indent)
 
 
-def _segments(line: str, offset: int) -> Iterator[tuple[str, tuple[Value, ...], int]]:
+def _segments(
+    line: str, offset: int, grouped: bool | None, heads: Sequence[str] | None
+) -> Iterator[tuple[str, tuple[Box, ...], int]]:
     position = 0
     for run in _RUN.finditer(line) if _MAY_HOLD_VALUES.search(line) else ():
-        found = list(_VALUE.finditer(line, run.start(), run.end()))
+        values = [_value(found, offset) for found in _VALUE.finditer(line, run.start(), run.end())]
         at_end = run.end() == len(line)
-        if not at_end and (len(found) < 2 or not line[run.end()].isupper()):
+        if not at_end and (len(values) < 2 or not line[run.end()].isupper()):
             continue
-        label_end = found[0].start()
-        while found and _belongs_to_label(found[0][0], line[max(position, label_end - 12) : label_end]):
-            label_end = found.pop(0).end()
-        if found and not at_end and (len(found) < 2 or _YEAR.fullmatch(found[-1][0])):
+        values, label_end = _without_label(
+            line[max(position, run.start() - _LONGEST_LABEL) : run.start()],
+            values,
+            offset + run.start(),
+            grouped,
+            heads,
+        )
+        values, label_end = _without_marks(values), label_end - offset
+        if values and not at_end and (len(values) < 2 or is_year(values[-1].text)):
             continue
-        if len(found) == 1 and is_prose(line[position:label_end]):
+        if len(values) == 1 and (is_prose(line[position:label_end]) or _is_in_a_word(line, label_end, values[0].text)):
             break
-        values = (Value(" ".join(v[0].split()), offset + v.start(), offset + v.end(), v.end()) for v in found)
         if not position and (header := _LEADING_DATES.match(line, 0, label_end)):
             yield header[0], (), offset
             position = header.end()
@@ -127,7 +192,38 @@ def _segments(line: str, offset: int) -> Iterator[tuple[str, tuple[Value, ...], 
         yield line[position:], (), offset + position
 
 
-def _belongs_to_label(text: str, before: str) -> bool:
+def _without_marks(values: list[Box]) -> list[Box]:
+    """Where every figure has a currency sign, a "(1)" among them is a footnote's mark."""
+    signed = [box for box in values if box.text[0] in "$€£"]
+    marks = sum(box.text[0] == "(" and is_numbered_mark(box.text) for box in values)
+    return signed if len(signed) > 1 and len(signed) + marks == len(values) and values[-1] is signed[-1] else values
+
+
+def _is_in_a_word(line: str, start: int, text: str) -> bool:
+    """Whether a lone number that clings to a word is a footnote's, or part of a name."""
+    return line[start - 1 : start].isalpha() and len(text) < 4 and text[0] != "$"
+
+
+def _without_label(
+    label: str, values: list[Box], end: int, grouped: bool | None, heads: Sequence[str] | None
+) -> tuple[list[Box], int]:
+    """Leave to a label the numbers that end it. Returns the other values, and where the label ends."""
+    texts = [box.text for box in values]
+    may_be_amounts = not grouped and len(values) > 1 and label.strip() and not _BEFORE_A_YEAR.search(label[-12:])
+    if may_be_amounts and all(map(is_year, texts)):
+        if are_amounts(label.strip(), texts, grouped, heads):
+            return [box.reading(as_amount(box.text)) for box in values], end
+    elif may_be_amounts and is_year(texts[0]) and not names_period(label):
+        return values, end
+    count = 0
+    while count < len(values) and _belongs_to_label(texts[count:], label[-12:]):
+        label, end, count = f"{label} {texts[count]} ", values[count].place[1], count + 1
+    return values[count:], end
+
+
+def _belongs_to_label(texts: Sequence[str], before: str) -> bool:
     """Years head columns or end labels, and so do the numbers in "June 30", "Level 1" and "net of tax of $9"."""
+    text = texts[0]
     numbered = len(text) <= 2 and text.isdigit() and _BEFORE_A_NUMBER.search(before)
-    return bool(_YEAR.fullmatch(text) or numbered or (text[0] in "$€£" and before.endswith((" and ", " of "))))
+    dated = _YEARS.fullmatch(text) and (text[-1] != "%" or all(map(_YEARS.fullmatch, texts)))
+    return bool(dated or numbered or (text[0] in "$€£" and before.endswith((" and ", " of "))))

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from finrag.filings.layout import Box
-from finrag.filings.tables.boxes import is_amount, is_stand_in, without_marks
-from finrag.filings.tables.columns import NOTE, Column
-from finrag.filings.tables.panels import Printed
 from finrag_core.finance.units import is_caption
+from finrag_core.tables.layout.boxes import is_amount, is_stand_in, without_marks
+from finrag_core.tables.layout.columns import NOTE, Column
+from finrag_core.tables.layout.grid import Box
+from finrag_core.tables.layout.panels import Printed
 
 _UNFINISHED = re.compile(
     r"(?:[,&/]|\w-|\b(?:and|or|of|to|for|from|in|on|by|with|at|the|before|after|under|per|net of|less|attributable))$",
@@ -109,7 +109,9 @@ def _append(row: BodyRow, line: BodyRow) -> None:
     for at, box in enumerate(line.boxes):
         if box:
             above = row.boxes[at]
-            row.boxes[at] = Box(f"{above.text} {box.text}", above.left, above.right) if above else box
+            row.boxes[at] = (
+                Box(f"{above.text} {box.text}", above.left, above.right, None, above.place) if above else box
+            )
 
 
 def _levels(indents: Sequence[float]) -> dict[float, float]:

@@ -4,11 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
-from finrag.filings.layout import Box, Grid
-from finrag.filings.tables.boxes import is_amount, is_reference, is_stand_in, is_year, join_parts
+from finrag_core import lexicon
 from finrag_core.finance.period_clues import Clues
 from finrag_core.finance.periods import read_clues
 from finrag_core.finance.units import is_caption
+from finrag_core.tables.dating import is_change
+from finrag_core.tables.layout.boxes import is_amount, is_reference, is_stand_in, is_year, join_parts
+from finrag_core.tables.layout.grid import Box, Grid
+
+_OF_DATES = lexicon.pattern("names_dates")
 
 
 @dataclass(slots=True)
@@ -22,6 +26,10 @@ class Printed:
     @property
     def text(self) -> str:
         return self.label.text if self.label else ""
+
+    @property
+    def all_boxes(self) -> list[Box]:
+        return [self.label, *self.boxes] if self.label else self.boxes
 
     @property
     def has_amounts(self) -> bool:
@@ -59,6 +67,11 @@ def names_period(text: str) -> bool:
     return len(text) < 120 and read_clues(text) != Clues()
 
 
+def has_year(text: str) -> bool:
+    """Whether a heading names a period with its year, and does not compare two."""
+    return len(text) < 120 and bool((clues := read_clues(text)) and (clues.year or clues.end)) and not is_change(text)
+
+
 def _part_rows(grid: Grid) -> list[Printed]:
     rows = [(boxes, row.indent) for row in grid.rows if (boxes := join_parts(row.boxes))]
     data = [boxes for boxes, _ in rows if any(is_amount(box.text) for box in boxes[1:])]
@@ -82,7 +95,7 @@ def _part(boxes: list[Box], indent: float, edge: float, label_right: float) -> P
         return Printed(None, boxes, indent)
     rest = boxes[1:]
     while rest and rest[0].left < label_right and not is_amount(rest[0].text) and not is_reference(rest[0].text):
-        first = Box(f"{first.text} {rest[0].text}", first.left, rest.pop(0).right)
+        first = Box(f"{first.text} {rest[0].text}", first.left, rest.pop(0).right, None, first.place)
     return Printed(first, rest, indent)
 
 
@@ -118,11 +131,8 @@ def _is_text_row(row: Printed, is_first: bool) -> bool:
         return True
     if is_first or not row.label or is_caption(row.text) or names_period(row.text):
         return False
-    return not (len(row.boxes) > 1 and all(is_year(box.text) for box in row.boxes[:2]) and _years_differ(row))
-
-
-def _years_differ(row: Printed) -> bool:
-    return row.boxes[0].text != row.boxes[1].text
+    years = {box.text for box in row.boxes[:2] if has_year(box.text)}
+    return len(years) < 2 or (not all(map(is_year, years)) and bool(_OF_DATES.search(row.text)))
 
 
 def _with_inherited(header: list[Printed], before: list[Printed]) -> list[Printed]:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from finrag.filings.layout import Box
-from finrag.filings.tables.boxes import is_amount, is_numbered_mark
-from finrag.filings.tables.panels import Printed
+from finrag_core.tables.layout.boxes import is_amount, is_numbered_mark
+from finrag_core.tables.layout.grid import Box
+from finrag_core.tables.layout.panels import Printed
 
 NOTE = "Note"
 

@@ -4,21 +4,35 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from finrag.filings.layout import Box
-from finrag.filings.tables.boxes import is_reference, without_marks
-from finrag.filings.tables.columns import NOTE, Column
-from finrag.filings.tables.panels import Printed, names_period
-from finrag.filings.tables.spans import covered, find_spans, repeating_groups
+from finrag_core import lexicon
 from finrag_core.finance.periods import parse_period, read_clues, without_periods
 from finrag_core.finance.units import is_caption, read_units
 from finrag_core.tables.dating import is_change
+from finrag_core.tables.layout.boxes import is_reference, without_marks
+from finrag_core.tables.layout.columns import NOTE, Column
+from finrag_core.tables.layout.grid import Box, Fit
+from finrag_core.tables.layout.panels import Printed, has_year, names_period
+from finrag_core.tables.layout.spans import cell_spans, covered, find_spans, repeating_groups
 
 _NOTE = re.compile(r"(?:foot)?notes?(?: no\.?| ref\w*\.?)?|note\(s\)", re.IGNORECASE)
 _BRACKETED_PHRASE = re.compile(r"\(.{12,}\)")
+_SHARE = re.compile(rf"(?:^| ){lexicon.fragment('share_heading')}$")
 _UNAUDITED = re.compile(r"\(?unaudited\)?", re.IGNORECASE)
 
 
-def name_columns(header: Sequence[Printed], columns: Sequence[Column], exact: bool) -> list[str]:
+def with_corner(header: Sequence[Printed], columns: Sequence[Column]) -> list[Printed]:
+    """Move a line of headings back over its columns if it has lost the blank cell that stood above the labels."""
+    lines = list(header)
+    for at, row in enumerate(lines):
+        boxes = row.all_boxes
+        short = row.label and row.boxes and len(boxes) == len(columns) and columns[-1].overlap(boxes[-1]) <= 0
+        if short and all((period := parse_period(box.text)) and period.fiscal_year for box in boxes[:2]):
+            moved = [Box(box.text, column.left, column.right) for box, column in zip(boxes, columns, strict=True)]
+            lines[at] = Printed(None, moved, 0)
+    return lines
+
+
+def name_columns(header: Sequence[Printed], columns: Sequence[Column], fit: Fit) -> list[str]:
     """Give the columns their headings. Returns the captions that stood among them and hold for the whole table."""
     if _holds_unheaded_notes(header, columns):
         columns[0].heading = NOTE
@@ -30,23 +44,37 @@ def name_columns(header: Sequence[Printed], columns: Sequence[Column], exact: bo
     for boxes in reversed(lines):
         if not boxes or not named:
             continue
-        if len(boxes) == 1 and _is_for_all(boxes[0], named, exact, len(stated) > 1):
+        if len(boxes) == 1 and _is_for_all(boxes[0], named, fit is Fit.SPANS, len(stated) > 1):
             captions.append(boxes[0].text)
             continue
         groups = repeating_groups([column.heading for column in named]) or groups
-        spans = [covered(box, named) for box in boxes] if exact else find_spans(boxes, named, groups)
+        spans = _spans(boxes, named, groups, fit)
         for box, span in reversed(list(zip(boxes, spans, strict=True))):
             for at in span:
-                named[at].heading = _stacked(without_marks(box.text), named[at].heading)
+                named[at].heading = stacked(without_marks(box.text), named[at].heading)
     for left, column in pairwise(columns):
         if _is_share_of(left, column):
             column.heading = left.heading
-    _share_periods(named)
+    share_periods(named)
     return captions
 
 
-def _share_periods(columns: Sequence[Column]) -> None:
+def is_note_heading(text: str) -> bool:
+    return len(text) < 30 and _NOTE.fullmatch(without_marks(text)) is not None
+
+
+def _spans(boxes: Sequence[Box], columns: Sequence[Column], groups: Sequence[range], fit: Fit) -> list[Sequence[int]]:
+    if fit is Fit.PRINT:
+        return find_spans(boxes, columns, groups)
+    spans: list[Sequence[int]] = [covered(box, columns) for box in boxes]
+    if len(boxes) == len(columns) > 1 and (fit is Fit.CELLS or not all(spans)):
+        return [[at] for at in range(len(boxes))]  # Cells for "$" or a row span have pushed the line aside.
+    return cell_spans(boxes, columns, groups) if fit is Fit.CELLS else spans
+
+
+def share_periods(columns: Sequence[Column]) -> None:
     """Where "Shares, Amount" repeat and only one of each pair is dated, the date is the pair's."""
+    _date_shares(columns)
     groups = repeating_groups([without_periods(column.heading) for column in columns])
     if groups and len(groups[-1]) == 1:  # A roll-forward, which ends with the heading that it began with.
         return
@@ -58,6 +86,21 @@ def _share_periods(columns: Sequence[Column]) -> None:
                 if not parse_period(column.heading) and read_clues(column.heading) is not None:
                     words = without_periods(column.heading) if names_period(column.heading) else column.heading
                     column.heading = f"{period.heading()} {words}".strip()
+
+
+def _date_shares(columns: Sequence[Column]) -> None:
+    """A "%" after every dated column is a share of that period's total. A sign that stands alone is spelt out."""
+    after = [(left, column) for left, column in pairwise([*columns, Column(0, 0)]) if has_year(left.heading)]
+    shares = all(
+        _SHARE.search(one.heading) and not has_year(one.heading) and not is_change(one.heading) for _, one in after
+    )
+    for left, column in after if shares and len(after) > 1 else ():
+        if period := parse_period(left.heading):
+            column.heading = (
+                f"{period.heading()} {_SHARE.sub('', without_periods(column.heading))}".strip() + " percent"
+            )
+    for column in columns:
+        column.heading = "Percent" if column.heading == "%" else column.heading
 
 
 def _is_share_of(left: Column, column: Column) -> bool:
@@ -80,11 +123,11 @@ def _holds_unheaded_notes(header: Sequence[Printed], columns: Sequence[Column]) 
 def _claim_notes(boxes: Sequence[Box], columns: Sequence[Column]) -> list[Box]:
     """Name the column of note references, and return the other boxes."""
     for box in boxes:
-        if _NOTE.fullmatch(without_marks(box.text)):
+        if is_note_heading(box.text):
             nearest = max(columns, key=lambda column: column.overlap(box))
             if nearest.overlap(box) > (box.left - box.right) / 4:
                 nearest.heading = NOTE
-    return [box for box in boxes if not _NOTE.fullmatch(without_marks(box.text))]
+    return [box for box in boxes if not is_note_heading(box.text)]
 
 
 def _is_for_all(box: Box, columns: Sequence[Column], exact: bool, units_differ: bool) -> bool:
@@ -98,5 +141,6 @@ def _lists_periods(text: str) -> bool:
     return read_clues(text) is None and " and " in text.lower()
 
 
-def _stacked(upper: str, lower: str) -> str:
+def stacked(upper: str, lower: str) -> str:
+    """Two lines of one heading, joined."""
     return f"{upper}{'' if upper.endswith('-') and upper[:-1][-1:].isalpha() else ' '}{lower}".strip()

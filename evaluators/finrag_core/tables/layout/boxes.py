@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from finrag.filings.layout import Box
+from finrag_core.tables.layout.grid import Box
 from finrag_core.tables.outline import figure_in
 
 _OPENER = re.compile(r"\(?(?:[A-Z]{0,3}[$€£¥₹]|USD|EUR|CHF|RMB)? ?\(?")
@@ -36,12 +36,16 @@ def join_parts(boxes: Sequence[Box]) -> list[Box]:
             and _OPENER.fullmatch(last.text)
             and figure_in(box.text.rstrip("(") + _unclosed(box))
         ):
-            joined[-1] = Box(last.text + box.text, last.left, box.right, box.tag)
-        elif last and _CLOSER.fullmatch(box.text) and (last.text[-1].isdigit() or last.text[-1] in ")—–-"):
-            if is_year(last.text):
+            joined[-1] = Box(last.text + box.text, last.left, box.right, box.tag, box.place)
+        elif (
+            last
+            and _CLOSER.fullmatch(box.text)
+            and (last.text[-1].isdigit() or last.text[-1] in ")—–-" or (last.text[-1], box.text) == ("%", ")"))
+        ):
+            if is_year(last.text) or (box.text[0] != ")" and not is_amount(last.text + _unclosed(last))):
                 joined.append(box)
             else:
-                joined[-1] = Box(last.text + box.text, last.left, box.right, last.tag)
+                joined[-1] = Box(last.text + box.text, last.left, box.right, last.tag, last.place)
         elif not (last and _is_mark(box, last)):
             joined.append(box)
     return joined
@@ -87,13 +91,13 @@ def _mended(boxes: Sequence[Box]) -> Iterator[Box]:
             text = _LEADER.sub("", text).strip()
         if text.endswith(" $") and box is not boxes[-1] and figure_in(text[:-2]):
             cut = box.right - (box.right - box.left) / len(text)
-            yield from (Box(text[:-2], box.left, cut), Box("$", cut, box.right))
+            yield from (Box(text[:-2], box.left, cut, None, box.place), Box("$", cut, box.right))
         elif text[-1:] in _STARS and figure_in(bare := text.rstrip(f"{_STARS} ")):
-            yield Box(bare, box.left, box.right, box.tag)
+            yield box.reading(bare)
         elif text.endswith(("p", "p)")) and _PENCE.fullmatch(text):
-            yield Box(f"{text.replace('p', '')} pence", box.left, box.right, box.tag)
+            yield box.reading(f"{text.replace('p', '')} pence")
         elif text:
-            yield box if text is box.text else Box(text, box.left, box.right, box.tag)
+            yield box if text is box.text else box.reading(text)
 
 
 def _unclosed(box: Box) -> str:

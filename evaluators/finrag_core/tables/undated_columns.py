@@ -25,7 +25,9 @@ _AIM = re.compile(r"\b(?:target|budget|forecast|guidance|outlook)", re.IGNORECAS
 @lru_cache(maxsize=4096)
 def is_change(heading: str) -> bool:
     """Whether a column compares periods, as "% Change" and "2024 vs. 2023" do."""
-    words = without_periods(heading)  # "Dec" may be a month as well as a decrease.
+    words = (
+        heading if heading.startswith("+/-") else without_periods(heading)
+    )  # "Dec" may be a month as well as a decrease.
     return bool(_CHANGE.search(words)) and not _CHANGE_FILLER.sub("", words)
 
 

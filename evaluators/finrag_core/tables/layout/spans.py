@@ -1,14 +1,14 @@
-"""Which columns a heading stands over, in print where it is only as wide as its words."""
+"""Which columns a heading stands over, where its box does not cover them all."""
 
 import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from finrag.filings.layout import Box
-from finrag.filings.tables.columns import Column
-from finrag.filings.tables.panels import names_period
 from finrag_core.finance.periods import parse_period
 from finrag_core.finance.units import is_caption, read_units
+from finrag_core.tables.layout.columns import Column
+from finrag_core.tables.layout.grid import Box
+from finrag_core.tables.layout.panels import names_period
 
 _GROUP = re.compile(
     r"(?:the )?(?:group|consolidated|(?:parent )?company|parent(?: entity)?|bank)|.*\bended|as (?:of|at)", re.IGNORECASE
@@ -52,6 +52,28 @@ def find_spans(boxes: Sequence[Box], columns: Sequence[Column], groups: Sequence
     return spans
 
 
+def cell_spans(boxes: Sequence[Box], columns: Sequence[Column], groups: Sequence[range]) -> list[Sequence[int]]:
+    """The columns under each box of a line of cells, where a heading over several stands in any one of them."""
+    own = [next((at for at, column in enumerate(columns) if column.right > box.left), len(columns)) for box in boxes]
+    is_upper = any(column.heading for column in columns)
+    if len(boxes) == 1:
+        years = {parse_period(column.heading) for column in columns} - {None}
+        for_all = is_general(boxes[0].text) or len(years) == len(columns) > 1
+        return [range(len(columns)) if for_all else covered(boxes[0], columns)]
+    size = len(columns) // len(boxes)
+    even = [range(at * size, (at + 1) * size) for at in range(len(boxes))] if size * len(boxes) == len(columns) else []
+    for runs in (groups, even):
+        if len(runs) == len(boxes) and all(at in run for at, run in zip(own, runs, strict=True)):
+            return list(runs)
+    spread = is_upper or all(names_period(box.text) for box in boxes[:2])
+    stops = [*own[1:], len(columns)] if spread else [min(at + 1, len(columns)) for at in own]
+    starts = [0 if is_upper and names_period(columns[0].heading) else own[0], *own[1:]]
+    return [
+        covered(box, columns) if start == stop else range(start, stop)
+        for box, start, stop in zip(boxes, starts, stops, strict=True)
+    ]
+
+
 def _under(box: Box, columns: Sequence[Column]) -> range:
     """The columns that a box overlaps, or the nearest if it stands close by."""
     if touched := covered(box, columns):
@@ -68,9 +90,9 @@ def _pitch(columns: Sequence[Column]) -> float:
     return (columns[-1].right - columns[0].right) / (len(columns) - 1) if len(columns) > 1 else 3 * columns[0].width
 
 
-def _is_general(box: Box) -> bool:
+def is_general(text: str) -> bool:
     """Whether a heading is of a kind that usually holds for several columns."""
-    return bool(_GROUP.fullmatch(box.text)) or (names_period(box.text) and not _UNFINISHED.fullmatch(box.text))
+    return bool(_GROUP.fullmatch(text)) or (names_period(text) and not _UNFINISHED.fullmatch(text))
 
 
 def _straddles(box: Box, columns: Sequence[Column]) -> bool:
@@ -87,15 +109,15 @@ def _own_group(
     group = next((group for group in groups if own[len(own) // 2] in group), None)
     if not group or own.start not in group or group.start < free.start or group.stop > free.stop:
         return None
-    if alone and (_is_general(box) or len(_centred(box, own, free, columns)) == len(columns)):
+    if alone and (is_general(box.text) or len(_centred(box, own, free, columns)) == len(columns)):
         return None
     over_years = sum(names_period(columns[at].heading) for at in group) > 1
-    return group if over_years or _is_general(box) or _straddles(box, columns) else None
+    return group if over_years or is_general(box.text) or _straddles(box, columns) else None
 
 
 def _widened(box: Box, own: range, free: range, columns: Sequence[Column], alone: bool) -> range:
     """Spread a heading over the free columns around it, unless it is only the upper line of one column's heading."""
-    column, general = columns[own.start], _is_general(box)
+    column, general = columns[own.start], is_general(box.text)
     if general and alone:
         return free
     if len(own) == 1 and not column.heading and column.overlap(box) > 0:

@@ -1,0 +1,32 @@
+"""What the cutters of a passage hand on."""
+
+from dataclasses import dataclass
+
+from finrag_core.tables.layout.grid import Box, Fit
+from finrag_core.tables.layout.panels import Panel
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    """Rows of cells between two offsets, blank cells included. With `spanned`, a cell covers all of its columns."""
+
+    start: int
+    end: int
+    rows: list[list[Box]]
+    spanned: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Cut:
+    """One table between two offsets, ready to be laid out. `lines` are the loose lines that its header was made of."""
+
+    start: int
+    end: int
+    panel: Panel
+    body: Fit
+    header: Fit
+    lines: tuple[str, ...] = ()
+
+
+def cell(column: int, text: str, start: int, end: int) -> Box:
+    return Box(text, column, column + 1, None, (start, end))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
+from finrag_core import lexicon
 from finrag_core.finance.fiscal import Setting
 from finrag_core.finance.period_clues import MONTHS, Clues, day_in, find_clues
 from finrag_core.finance.periods import Period, find_periods, parse_period, read_clues, without_periods
@@ -54,6 +55,8 @@ _VALUE_AT = re.compile(r"\b(?:value|balance|held|amount) (?:at|as of)\b", re.IGN
 _LETTER = re.compile(r"[a-z]")
 _CAPTION = re.compile(r"\(.*\)")
 _LEADING_YEAR = re.compile(r"(?:fiscal (?:year )?)?(20\d\d)\b", re.IGNORECASE)
+_DURING = lexicon.pattern("during_a_year")
+_IN_TURN = lexicon.pattern("column_by_column")
 _DIGIT = re.compile(r"\d")
 
 
@@ -204,7 +207,10 @@ def _stated_period(context: str, setting: Setting, closing: bool = False) -> Per
     period = dated.pop()
     if own and period.end and not period.months:
         period = replace(period, months=_hints(context).months)
-    if not period.end and not own and (not setting.reported or period.year != setting.reported.year):
+    if not own and _IN_TURN.search(context):
+        return None
+    reported = setting.reported.year == period.year if setting.reported else _DURING.search(context)
+    if not period.end and not own and not reported:
         return None
     return _completed(period, Clues(), Clues(closing=closing or bool(period.end)), setting)
 

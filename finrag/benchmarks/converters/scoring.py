@@ -57,7 +57,8 @@ def _is_its_period(cell: Cell, true: Period, truth: Truth) -> bool | None:
     if not read or not read.fiscal_year or not true.end:
         return None
     end = read.end or truth.calendar.end_of(read.fiscal_year, read.quarter or 4)
-    to_come = end > truth.today and not read.end and (read.fiscal_year > truth.year or not parse_period(cell.heading))
+    by_row = end > truth.today and not parse_period(cell.heading) and parse_period(cell.label) == read
+    to_come = by_row or (read.fiscal_year > truth.year and not read.end)
     if to_come and not true.months and true.end == truth.today:
         return True  # An amount that falls due in a year to come is tagged with the filing's own last day.
     if not true.months and (is_opening_balance(cell.label) or is_opening_balance(cell.heading)):

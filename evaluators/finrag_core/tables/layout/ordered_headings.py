@@ -101,7 +101,7 @@ def _span_of_lone(text: str, columns: Sequence[Column]) -> Sequence[Column]:
 
 def _misplaces_changes(line: Sequence[str], columns: Sequence[Column]) -> bool:
     """A "Change" that is printed a line higher than the years comes before them, though its column does not."""
-    return is_change(line[0]) and any(map(has_year, line))
+    return (is_change(line[0]) or (not line[0] and bool(_changes(columns)))) and any(map(has_year, line))
 
 
 def _name_spans(line: Sequence[str], columns: Sequence[Column]) -> list[Sequence[Column]]:

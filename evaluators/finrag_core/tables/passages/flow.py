@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 
 from finrag_core import lexicon
 from finrag_core.finance.units import is_caption, read_units
+from finrag_core.tables.layout.boxes import is_reference
 from finrag_core.tables.layout.grid import Box, Fit
 from finrag_core.tables.layout.ordered_rows import MOST_COLUMNS, usual_width
 from finrag_core.tables.layout.panels import Panel, Printed
 from finrag_core.tables.passages.cuts import Cut
-from finrag_core.tables.passages.flow_headings import header_lines, header_span, is_subheading, years_in
+from finrag_core.tables.passages.flow_headings import header_lines, header_span, heads_notes, is_subheading, years_in
 from finrag_core.tables.passages.flow_lines import Line, read_lines
 from finrag_core.tables.passages.spaced_digits import with_spaced_digits
 
@@ -36,6 +37,7 @@ class _Row:
 
 @dataclass(slots=True)
 class _Block:
+    before: list[Line]
     header: list[Line]
     rows: list[_Row] = field(default_factory=list)
 
@@ -49,14 +51,15 @@ def flow_cuts(text: str, start: int, end: int) -> Iterator[Cut]:
         width = usual_width(row.values for row in block.rows)
         if width <= MOST_COLUMNS and (width > 1 or len(block.rows) > 2 or block.header):
             _fill_blanks(block.rows, width)
-            body = [printed for row in block.rows for printed in _printed(row, width)]
+            has_notes = heads_notes(block.header)
+            body = [printed for row in block.rows for printed in _printed(row, width, has_notes)]
             first = block.header or block.rows[0].above
             place = (
                 first[0].start if first else block.rows[0].values[0].place[0],
                 max(box.place[1] for box in block.rows[-1].values),
             )
             notes = tuple(line.label for line in block.header)
-            yield Cut(*place, Panel(header_lines(block.header, width), body), Fit.ORDER, Fit.ORDER, notes)
+            yield Cut(*place, Panel(header_lines(block.header, width, block.before), body), Fit.ORDER, Fit.ORDER, notes)
 
 
 def _rows(lines: Sequence[Line]) -> Iterator[_Row]:
@@ -95,7 +98,7 @@ def _blocks(rows: Iterator[_Row]) -> Iterator[_Block]:
             block is None
             or last
             or _opens_table(above, captioned, row, block)
-            or (prose and (prose > 2 or _ENDS_A_TABLE.search(above[prose - 1].label)))
+            or (prose and (prose > 2 or any(_ENDS_A_TABLE.search(line.label) for line in above[:prose])))
         ):
             if block:
                 yield block
@@ -104,7 +107,7 @@ def _blocks(rows: Iterator[_Row]) -> Iterator[_Block]:
             if len(set(years_in(above[first:last]))) != len(row.values):
                 last = max(last, _end_of_column_names(above, last, len(row.values)))
             last = max(last, captioned)
-            block, row.above = _Block(above[first:last]), above[last:]
+            block, row.above = _Block(above[:first], above[first:last]), above[last:]
         block.rows.append(row)
     if block:
         yield block
@@ -112,10 +115,12 @@ def _blocks(rows: Iterator[_Row]) -> Iterator[_Block]:
 
 def _end_of_captions(above: Sequence[Line]) -> int:
     """A scale is printed over the figures, so the lines down to it are no labels."""
-    return max(
-        (at + 1 for at, line in enumerate(above[:-1]) if is_caption(line.label) and read_units(line.label).scale),
-        default=0,
-    )
+    return max((at + 1 for at, line in enumerate(above[:-1]) if line.has_stub or _states_a_scale(line.label)), default=0)
+
+
+def _states_a_scale(label: str) -> bool:
+    units = read_units(label)
+    return bool(units.scale or units.share_scale) and is_caption(label)
 
 
 def _opens_table(above: Sequence[Line], captioned: int, row: _Row, block: _Block) -> bool:
@@ -155,7 +160,7 @@ def _fill_blanks(rows: Sequence[_Row], width: int) -> None:
                 row.values = row.slots
 
 
-def _printed(row: _Row, width: int) -> Iterator[Printed]:
+def _printed(row: _Row, width: int, has_notes: bool) -> Iterator[Printed]:
     """The lines above a row, then the row, then any row without a label that ran on from it."""
     lines: list[Printed] = []
     for line in row.above[-MAX_HEADER_LINES:]:
@@ -168,11 +173,9 @@ def _printed(row: _Row, width: int) -> Iterator[Printed]:
     yield from sections
     values = row.values
     if len(values) == width + 1 and not row.one_line and values[-1].text.isdigit():
-        values = (
-            values if values[0].text.isdigit() and len(values[0].text) < 3 < len(values[-1].text) + 1 else values[:-1]
-        )  # A page number.
-    size = (
-        len(values) if len(values) % width or (row.one_line and not (row.above and row.above[-1].mid_line)) else width
-    )
+        noted = is_reference(values[0].text) and (has_notes or len(values[-1].text) > 2)
+        values = values if noted else values[:-1]  # A page number.
+    runs_on = not row.one_line or (row.above and row.above[-1].mid_line)
+    size = width if runs_on and len(values) % width == 0 else len(values)
     for at in range(0, len(values), size):
         yield Printed(None if at else own.label, values[at : at + size], own.indent)

@@ -7,7 +7,7 @@ left-to-right order, so each is collected by itself and becomes one line.
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise, takewhile
 
 from finrag_core import lexicon
 from finrag_core.finance.periods import parse_period
@@ -25,6 +25,8 @@ _YEARS_IN_A_RUN = lexicon.pattern("run_of_years")
 _NOTE = lexicon.pattern("note_among_headings")
 _ENTITY = lexicon.pattern("reporting_entity")
 _RANGE_START = lexicon.pattern("start_of_a_range_of_days")
+_TRAILING_DAYS = lexicon.pattern("trailing_days")
+_DATED = lexicon.pattern("year_heading")
 _LEVELS = ("duration", "day", "quarter", "year")
 _LEAVES = ("year", "change", "share")
 _LONGEST_HEADING = 200
@@ -37,10 +39,21 @@ def header_span(lines: Sequence[Line]) -> tuple[int, int]:
     if not dated:
         return 0, 0
     prose = max((at for at in range(dated[-1]) if at not in found and lines[at].in_prose), default=-1)
-    first = min(at for at in dated if at > prose)
-    while first > prose + 1 and (first - 1 in found or _is_upper_line(lines[first - 1].label)):
+    floor = max(prose, _stray_date(lines, dated))
+    first = min(at for at in dated if at > floor)
+    while first > floor + 1 and (first - 1 in found or _is_upper_line(lines[first - 1].label)):
         first -= 1
     return first, found[-1] + 1
+
+
+def _stray_date(lines: Sequence[Line], dated: Sequence[int]) -> int:
+    """The last line with a year that other lines part from two or more years below, as a letter's date is; or -1."""
+    years = 0
+    for above, at in reversed(list(pairwise(dated))):
+        years += len(years_in(lines[at : at + 1]))
+        if years > 1 and at - above > 2 and years_in(lines[above : above + 1]):
+            return above
+    return -1
 
 
 def is_subheading(between: Sequence[Line], header: Sequence[Line], before: Sequence[Line]) -> bool:
@@ -55,6 +68,10 @@ def years_in(header: Sequence[Line]) -> list[str]:
     return [part[0] for line in header for part in _parts(line.label) if part.lastgroup == "year"]
 
 
+def heads_notes(header: Sequence[Line]) -> bool:
+    return any(_NOTE.search(line.label) for line in header)
+
+
 def columns_named(header: Sequence[Line]) -> int:
     """How many columns a header of nothing but periods and changes names; 0 for any other header."""
     if any(not _period_text(line.label) and not _is_upper_line(line.label) and _is_name(line) for line in header):
@@ -62,26 +79,49 @@ def columns_named(header: Sequence[Line]) -> int:
     return sum(part.lastgroup in _LEAVES for line in header for part in _parts(line.label))
 
 
-def header_lines(header: Sequence[Line], width: int) -> list[Printed]:
-    """One line for each level, the widest headings on top."""
+def header_lines(header: Sequence[Line], width: int, before: Sequence[Line]) -> list[Printed]:
+    """One line for each level, the widest headings on top. `before` are the lines above the header."""
     parts = [part for line in header for part in _parts(line.label)]
+    if len(years_in(header)) < width and _mixes_names_and_years(header):
+        return [Printed(None, [Box("", 0, 0)], 0)]
     durations, days, quarters, years = ([part[0] for part in parts if part.lastgroup == level] for level in _LEVELS)
     leaves = _leaves([part for part in parts if part.lastgroup in _LEAVES], width)
-    if any(_RANGE_START.search(line.label) for line in header):
-        durations, days, leaves = [], [], _ranges(header, years)
+    if _RANGE_START.search(text := " ".join(line.label for line in header)):
+        durations, days, leaves = [], [], _ranges(text, years)
     for level in (quarters, days):
         if len(level) == len(years) == sum(leaf in years for leaf in leaves) > 1:
             texts = iter(level)
             leaves, level[:] = [f"{next(texts)} {leaf}" if leaf in years else leaf for leaf in leaves], []
             years = [leaf for leaf in leaves if has_year(leaf)]
     names = _names(header, width, leaves)
-    notes = ["Note"] if any(_NOTE.search(line.label) for line in header) else []
+    if 1 < len(leaves) == len(years) < width and _names_before(header, before) >= width - len(leaves):
+        leaves = [""] * (width - len(leaves)) + leaves
+    notes = ["Note"] if heads_notes(header) else []
     levels = [[_ended(text) for text in durations], days, quarters, leaves]
-    levels = [text[:1] if len(set(text)) == 1 and text is not leaves else text for text in levels]
+    levels = [level[:1] if len(set(level)) == 1 and level is not leaves else level for level in levels]
     if not any(part.lastgroup == "year" for part in parts) and len(leaves) < width:
         levels = [leaves, *levels[:-1]]
     lines = [notes, *levels, names] if len(names) == width else [notes, names, *levels]
     return [Printed(None, [Box(text, 0, 0) for text in texts], 0) for texts in lines if texts]
+
+
+def _mixes_names_and_years(header: Sequence[Line]) -> bool:
+    """Whether dates stand among other headings, so that each heads one column and nothing says which."""
+    dated = [at for at, line in enumerate(header) if _DATED.search(line.label)]
+    if len(dated) < 2 or _RANGE_START.search(" ".join(line.label for line in header)):
+        return False
+    between = [line for line in header[dated[0] : dated[-1] + 1] if not _period_text(line.label) and _is_name(line)]
+    return len(between) > 1
+
+
+def _names_before(header: Sequence[Line], before: Sequence[Line]) -> int:
+    """How many columns may have other headings before the years, if the years end the header."""
+    last = next(line.label for line in reversed(header) if _period_text(line.label) or _is_name(line))
+    if not _period_text(last) or any(part.lastgroup in ("change", "share") for part in _parts(last)):
+        return 0
+    words = _FILLER.sub(" ", _PART.sub(" ", last)).split()
+    short = takewhile(lambda line: len(line.label.split()) < 3 and not line.label.isupper(), reversed(before))
+    return max(sum(word[0].isupper() for word in words) - 1, 0) if words else len(list(short)) // 2
 
 
 def _is_upper_line(label: str) -> bool:
@@ -98,7 +138,7 @@ def _period_text(label: str) -> str:
         return label if len(label) < _LONGEST_HEADING else years[0]
     if len(label) > 2 * _LONGEST_HEADING:
         return ""
-    if _YEARS_IN_A_RUN.search(label) and not is_prose(label) and label[-1] not in ".:":
+    if (_YEARS_IN_A_RUN.search(label) or _TRAILING_DAYS.search(label)) and not is_prose(label) and label[-1] not in ".:":
         return label
     undated, parts = _PART.subn(" ", label)
     return label if parts and len(_FILLER.sub("", undated)) <= (12 if "  " in label else 3) else ""
@@ -134,17 +174,14 @@ def _leaves(parts: Sequence[re.Match[str]], width: int) -> list[str]:
         return years
     # One "%" after all the years is a change. One after each year is a share of that year's total.
     shares = sum(part.lastgroup == "share" for part in parts) == len(years) and len(parts) == 2 * len(years)
+    if shares and parts[1].lastgroup != "share":
+        return years
     return ["% Change" if part.lastgroup == "share" and not shares else part[0] for part in parts]
 
 
-def _ranges(header: Sequence[Line], years: Sequence[str]) -> list[str]:
+def _ranges(text: str, years: Sequence[str]) -> list[str]:
     """Headings such as "July 1 to July 21", each with its year. Ranges that join up share one."""
-    days = [
-        (found, _RANGE_START.match(line.label, found.start()))
-        for line in header
-        for found in _PART.finditer(line.label)
-        if found["day"]
-    ]
+    days = [(found, _RANGE_START.match(text, found.start())) for found in _PART.finditer(text) if found["day"]]
     first = next((at for at, (_, opens) in enumerate(days) if opens), len(days))
     starts, ends = (
         [found[0].rstrip(",") for found, opens in days[first:] if bool(opens) is kind] for kind in (True, False)
@@ -175,4 +212,4 @@ def _names(header: Sequence[Line], width: int, leaves: Sequence[str]) -> list[st
     if len(set(entities)) > 1 and len(entities) in (width, len(leaves) // max(len(set(leaves)), 1)):
         return entities
     names = [piece for line in lines for piece in line.pieces]
-    return names if 1 < len(names) <= width else []
+    return names if 1 < len(names) <= width and not any(line.has_stub for line in lines) else []

@@ -18,7 +18,8 @@ _LONGEST_LABEL = 120
 
 _GAP = r"[ \t\u00a0]"
 _VALUE_TEXT = rf"""
-    (?:\d[\d.]{{0,6}}\ ?%\ ?[-–]\ ?\d[\d.]{{0,6}}\ ?% | {lexicon.fragment("range_of_years")} | (?<=\d\ )\d\d?-\d\d?
+    (?:\d[\d.]{{0,6}}\ ?%\ ?[-–]\ ?\d[\d.]{{0,6}}\ ?% | {lexicon.fragment("range_of_years")} | {lexicon.fragment("term")}
+     | (?<=\d\ )\d\d?-\d\d?
      | [-−–+]?\(?(?:(?:US)?[$€£¥₹]{_GAP}{{0,60}}+)?\(?[-−–]?
        (?:\d(?:[\d,.'\u2009\u202f]{{0,30}}\d)?|\.\d{{1,6}})(?:\ ?\))?(?:{_GAP}{{0,2}}%\)?|x)?
        (?:\*+|(?<=[\d)])\(\w\)|\ ?\([a-zA-Z]\))?
@@ -33,6 +34,8 @@ _RUN = re.compile(
 _LONE_FIGURE = re.compile(r"\s*+((\()?\d{1,3}(?:,\d{3}){0,6}(?:\.\d{1,6})?(?(2)\))|[–—])\s*+\$?\s*+")
 """Most lines, where each cell has one. They need none of the slower patterns."""
 _MAY_HOLD_VALUES = re.compile(r"[\d–—−]|-(?![A-Za-z])|N/?[AM]|n/?[am](?![a-z])")
+_STUB = lexicon.pattern("scale_before_headings")
+_TERM = lexicon.pattern("term")
 _YEARS = lexicon.pattern("years_in_a_row")
 _PERIOD_COLUMN = lexicon.pattern("heading_of_periods")
 _BEFORE_A_NUMBER = lexicon.pattern("word_before_a_number")
@@ -76,11 +79,16 @@ class Line:
         """The texts that wide gaps keep apart."""
         return _WIDE_GAP.split(self.label)
 
+    @property
+    def has_stub(self) -> bool:
+        """Whether it opens with the table's scale, and goes on with the headings of columns."""
+        return bool(_STUB.match(self.label)) and self.label[-1] not in ".:"
+
     def names(self, width: int) -> list[str]:
         """One name for each column, if wide gaps or capitals part the line into that many, or into one more."""
         if len(pieces := self.pieces) in (width, width + 1):
             return pieces[-width:]
-        words = _NAME_START.split(self.label)
+        words = _NAME_START.split(_STUB.sub("", self.label))
         headed = len(words) == width + 1 and _PERIOD_COLUMN.fullmatch(words[0])
         return words[-width:] if headed or (len(words) == width and (width > 3 or len(set(words)) < width)) else []
 
@@ -166,19 +174,23 @@ def _segments(
     line: str, offset: int, grouped: bool | None, heads: Sequence[str] | None
 ) -> Iterator[tuple[str, tuple[Box, ...], int]]:
     position = 0
-    for run in _RUN.finditer(line) if _MAY_HOLD_VALUES.search(line) else ():
-        values = [_value(found, offset) for found in _VALUE.finditer(line, run.start(), run.end())]
-        at_end = run.end() == len(line)
-        if not at_end and (len(values) < 2 or not line[run.end()].isupper()):
+    runs = list(_RUN.finditer(line)) if _MAY_HOLD_VALUES.search(line) else []
+    for run in runs:
+        at_end, stop = run.end() == len(line), run.end()
+        ends_row = at_end or line[stop].isupper()
+        beside = 0 if ends_row else _figures_beside(line, runs[-1])
+        if not ends_row and not beside:
             continue
-        values, label_end = _without_label(
-            line[max(position, run.start() - _LONGEST_LABEL) : run.start()],
-            values,
-            offset + run.start(),
-            grouped,
-            heads,
-        )
+        values = [_value(found, offset) for found in _VALUE.finditer(line, *run.span())]
+        if not at_end and len(values) < 2:
+            continue
+        label = line[max(position, run.start() - _LONGEST_LABEL) : run.start()]
+        values, label_end = _without_label(label, values, offset + run.start(), grouped, heads)
         values, label_end = _without_marks(values), label_end - offset
+        if beside:
+            if len(values) not in (beside, beside + 1):
+                continue
+            values, stop = values[:beside], values[beside - 1].place[1] - offset + 1
         if values and not at_end and (len(values) < 2 or is_year(values[-1].text)):
             continue
         if len(values) == 1 and (is_prose(line[position:label_end]) or _is_in_a_word(line, label_end, values[0].text)):
@@ -187,9 +199,17 @@ def _segments(
             yield header[0], (), offset
             position = header.end()
         yield line[position:label_end], tuple(values), offset + position
-        position = run.end()
+        position = stop
     if position < len(line):
         yield line[position:], (), offset + position
+
+
+def _figures_beside(line: str, last: re.Match[str]) -> int:
+    """How many figures end a line, if that is several: a table in two halves has as many in the middle of it."""
+    if last.end() < len(line) or len(line) > 2 * _LONGEST_LABEL or is_prose(line):
+        return 0
+    count = sum(not is_year(found[0]) for found in _VALUE.finditer(line, *last.span()))
+    return count if count > 1 else 0
 
 
 def _without_marks(values: list[Box]) -> list[Box]:
@@ -215,7 +235,7 @@ def _without_label(
             return [box.reading(as_amount(box.text)) for box in values], end
     elif may_be_amounts and is_year(texts[0]) and not names_period(label):
         return values, end
-    count = 0
+    count = int(len(texts) > 2 and is_numbered_mark(texts[0]) and all(map(is_year, texts[1:])))
     while count < len(values) and _belongs_to_label(texts[count:], label[-12:]):
         label, end, count = f"{label} {texts[count]} ", values[count].place[1], count + 1
     return values[count:], end
@@ -226,4 +246,4 @@ def _belongs_to_label(texts: Sequence[str], before: str) -> bool:
     text = texts[0]
     numbered = len(text) <= 2 and text.isdigit() and _BEFORE_A_NUMBER.search(before)
     dated = _YEARS.fullmatch(text) and (text[-1] != "%" or all(map(_YEARS.fullmatch, texts)))
-    return bool(dated or numbered or (text[0] in "$€£" and before.endswith((" and ", " of "))))
+    return bool(dated or numbered or _TERM.fullmatch(text) or (text[0] in "$€£" and before.endswith((" and ", " of "))))

@@ -74,7 +74,7 @@ def without_frame(sheet: Sheet) -> Sheet:
     if indexed:
         rows = [[replace(box, left=box.left - 1, right=box.right - 1) for box in row[1:]] for row in rows]
     rows = [_cleaned(row, is_frame, at == 0) for at, row in enumerate(rows)]
-    if sheet.spanned or not _repeats_spans(rows):
+    if sheet.spanned or not _repeats_spans(rows, numbered):
         return replace(sheet, rows=rows)
     apart = _told_apart(rows)
     return replace(sheet, rows=[_merged(row, apart) for row in rows], spanned=True)
@@ -114,7 +114,7 @@ def _heading(text: str, others: Sequence[str]) -> str:
     return copy["name"] if copy and copy["name"] in others else text
 
 
-def _repeats_spans(rows: Sequence[Sequence[Box]]) -> bool:
+def _repeats_spans(rows: Sequence[Sequence[Box]], numbered: bool) -> bool:
     """Whether cells that span columns were copied into each: a label, or a figure under a "$" or a copied heading."""
     copies = [(row, one) for row in rows for one, other in pairwise(row) if one.text == other.text != ""]
     if not copies or len(set(map(len, rows))) > 1:
@@ -128,7 +128,7 @@ def _repeats_spans(rows: Sequence[Sequence[Box]]) -> bool:
     headings = {box.right for _, box in copies if not is_amount(box.text)}
     signs = {box.right for row in rows for box in row if box.text in ("$", "€", "£")}
     apart = _told_apart(rows)
-    return len((figures & (headings | signs)) - apart) > 2 * len(signs & apart)
+    return len((figures & (headings | signs)) - apart) > (0 if numbered else 2 * len(signs & apart))
 
 
 def _told_apart(rows: Sequence[Sequence[Box]]) -> set[float]:

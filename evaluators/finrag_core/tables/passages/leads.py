@@ -33,8 +33,11 @@ def title_of(above: str) -> str:
     return " ".join(lines[first:][-_MOST_TITLE_LINES:])
 
 
-def caption_of(above: str, notes: Sequence[str], stub: str, standing: Units) -> str:
-    """All that may state a table's units or period, a line each. `standing` are the units of the tables before it."""
+def caption_of(above: str, notes: Sequence[str], stub: str, standing: Units, has_money: bool) -> str:
+    """All that may state a table's units or period, a line each.
+
+    `standing` are the units of the tables before it. `has_money`: it prints a currency on more than prices.
+    """
     lines = _lines(above)
     titles: list[str] = []
     while lines and len(titles) < _MOST_TITLE_LINES and _is_title(lines[-1]):
@@ -43,11 +46,12 @@ def caption_of(above: str, notes: Sequence[str], stub: str, standing: Units) -> 
     if not _LEADS_IN.search(introduction) and (titles or _AMOUNT.search(introduction)):
         introduction = ""
     caption = "\n".join(filter(None, (*notes, introduction, *titles)))
-    return (
-        caption
-        if any(read_units(text).scale is not None for text in (stub, *caption.split("\n")))
-        else f"{caption}\n{standing}"
-    )
+    stated = [read_units(text) for text in (stub, *caption.split("\n"))]
+    if any(units.scale is not None for units in stated):
+        return caption
+    # "Shares in thousands" over nothing but counts and prices is the scale of the whole table.
+    shares = next((units.share_scale for units in stated if units.share_scale), None)
+    return f"{caption}\n{Units(shares, per_share=True) if shares and not has_money else standing}"
 
 
 def _lines(above: str) -> list[str]:

@@ -27,6 +27,7 @@ _Cutter = Callable[[str, int, int], Iterable[Cut]]
 
 _LONE_RETURN = re.compile(r"\r(?!\n)")
 _DIGIT = re.compile(r"\d")
+_MONEY = re.compile(r"\(?[$€£¥₹](?!\W*\d+\.\d\d)")
 _STORED_LINE = re.compile(r".+")
 _STORED_CELL = re.compile(r"(?<=\|)[^|]*(?=\|)")
 
@@ -105,16 +106,22 @@ def _is_table(cut: Cut) -> bool:
 
 def _foreign_tables(text: str, start: int, end: int) -> Iterator[PlacedTable]:
     units = Units()
+    headings: tuple[str, ...] = ()
     for cut in _cuts(text, start, end):
         above, start = text[start : cut.start], cut.end
         # A caption holds for the tables below it until another takes its place.
         units = last_units(above) or units
         draft = lay_out(cut.panel, cut.body, cut.header)
-        caption = caption_of(above, (*draft.notes, *cut.lines), draft.stub, units)
-        table = build_table("", caption, draft.headings, raw_rows(draft.rows), stub=draft.stub)
+        if not cut.panel.header and len(draft.headings) == len(headings) and not above.strip():
+            draft = replace(draft, headings=headings)  # It goes on from the table before.
+        rows, headings = raw_rows(draft.rows), draft.headings
+        has_money = any(_MONEY.match(text) for row in rows for text in row.values)
+        caption = caption_of(above, (*draft.notes, *cut.lines), draft.stub, units, has_money)
+        table = build_table("", caption, headings, rows, stub=draft.stub)
         stub = "" if cut.lines else " ".join((*draft.notes, draft.stub)).strip()
         table = replace(table, title=title_of(above), stub=stub)
-        units = last_units(table.caption) or units
+        own = last_units(table.caption)
+        units = own if own and (has_money or own.share_scale != own.scale) else units
         if len(list(islice(table.cells, 2))) + any(table.headings) > 1:
             places = [[box.place if box else (0, 0) for box in row.boxes] for row in draft.rows if row.has_values]
             yield PlacedTable(table, cut.start, cut.end, _spans(text, table, places))

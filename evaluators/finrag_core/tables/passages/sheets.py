@@ -1,6 +1,7 @@
 """Turns a sheet of cells into tables to lay out, and judges how far the places of its cells can be trusted."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from finrag_core.tables.layout.boxes import is_amount, is_year
@@ -18,6 +19,7 @@ def cuts_of(sheet: Sheet) -> Iterator[Cut]:
     """One cut for each header, since a sheet often stacks several tables. None if it holds no figures."""
     sheet = without_frame(sheet)
     rows = _with_amounts([_as_section(row) for row in _without_filler(sheet.rows)])
+    rows = _under_row_spans(rows) if sheet.spanned else rows
     keeps_blanks = any(not box.text for row in rows for box in _without_padding(row))
     if not sheet.spanned and (not keeps_blanks or len(set(map(len, rows))) > 2):
         rows = _with_label_cells(rows)
@@ -41,6 +43,21 @@ def cuts_of(sheet: Sheet) -> Iterator[Cut]:
             yield Cut(start, end, panel, Fit.CELLS, Fit.CELLS if placed else Fit.ORDER)
         else:
             yield Cut(start, end, panel, Fit.ORDER, Fit.ORDER)
+
+
+def _under_row_spans(rows: list[list[Box]]) -> list[list[Box]]:
+    """Markdown has no row spans, so the line under one is short. It moves right if more of it then heads figures."""
+    width = max((row[-1].right for row in rows if row), default=0)
+    short = [at for at, row in enumerate(rows) if row and row[-1].right < width and not _has_digits(row)]
+    figures = {box.left for row in rows for box in row[1:] if is_amount(box.text)} if short else set()
+    rows = list(rows)
+    for at in short:
+        row, shift = rows[at], width - rows[at][-1].right
+        label = row[:1] if row[0].text and not names_period(row[0].text) else []
+        moved = [*label, *(replace(box, left=box.left + shift, right=box.right + shift) for box in row[len(label) :])]
+        scores = [sum(any(box.left <= left < box.right for left in figures) for box in one if box.text) for one in (row, moved)]
+        rows[at] = moved if scores[1] > scores[0] else row
+    return rows
 
 
 def _without_padding(row: Sequence[Box]) -> Sequence[Box]:

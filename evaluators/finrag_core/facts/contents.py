@@ -21,6 +21,8 @@ LONG_PASSAGE = 20_000
 LONGEST_SENTENCE = 1_200
 """Anything longer is a table or a list that has lost its line breaks, and is read in pieces."""
 
+_NUMBER = re.compile(r"\d(?:[\d,.]*\d)?")
+_CAPITALISED = re.compile(r"\s(?=[A-Z][a-z])")
 _LOOSE_SCALE = lexicon.pattern("loose_scale")
 
 
@@ -84,7 +86,7 @@ class Contents:
     @cached_property
     def prose(self) -> str:
         """`text` with the digits of cells overwritten. The numbers within a row's label stay."""
-        return blank(self.text, (_Digits(*span) for placed in self._printed for span in placed.spans.values()), "#")
+        return blank(self.text, (digits for placed in self._printed for digits in self._digits_of(placed)), "#")
 
     @cached_property
     def numbers(self) -> list[Figure]:
@@ -121,6 +123,13 @@ class Contents:
     def _printed(self) -> list[PlacedTable]:
         return find_tables(self.text)
 
+    def _digits_of(self, placed: PlacedTable) -> Iterator[_Digits]:
+        """Converters print a cell that spans columns once for each, and the repeats are no prose either."""
+        printed = {self.text[start:end] for start, end in placed.spans.values()}
+        yield from (_Digits(*span) for span in placed.spans.values())
+        for number in _NUMBER.finditer(self.text, placed.start, placed.end):
+            yield from [_Digits(*number.span())] if number[0] in printed else ()
+
     def _pieces(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         """Cut a long sentence before a word, so that no figure is parted from its currency or its scale."""
         while end - start > LONGEST_SENTENCE:
@@ -135,7 +144,6 @@ class Contents:
         yield start, end
 
 
-_CAPITALISED = re.compile(r"\s(?=[A-Z][a-z])")
 _remembered = lru_cache(maxsize=128)(Contents)
 _remembered_long = lru_cache(maxsize=4)(Contents)
 

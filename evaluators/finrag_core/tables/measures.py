@@ -142,7 +142,12 @@ def with_percent_signs(lines: Sequence[Line]) -> list[Line]:
 
 def _could_follow(figure: Quantity, leader: Quantity) -> bool:
     plain = figure.unit is Unit.AMOUNT and not figure.currency and figure.scale is None
-    alike = not figure.number or not leader.number or decimals(figure) == decimals(leader) or (decimals(leader), decimals(figure)) == (0, 1)
+    alike = (
+        not figure.number
+        or not leader.number
+        or decimals(figure) == decimals(leader)
+        or (decimals(leader), decimals(figure)) == (0, 1)
+    )
     return plain and alike and abs(figure.number) < 1000
 
 

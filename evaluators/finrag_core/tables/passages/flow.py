@@ -115,7 +115,9 @@ def _blocks(rows: Iterator[_Row]) -> Iterator[_Block]:
 
 def _end_of_captions(above: Sequence[Line]) -> int:
     """A scale is printed over the figures, so the lines down to it are no labels."""
-    return max((at + 1 for at, line in enumerate(above[:-1]) if line.has_stub or _states_a_scale(line.label)), default=0)
+    return max(
+        (at + 1 for at, line in enumerate(above[:-1]) if line.has_stub or _states_a_scale(line.label)), default=0
+    )
 
 
 def _states_a_scale(label: str) -> bool:

@@ -138,7 +138,11 @@ def _period_text(label: str) -> str:
         return label if len(label) < _LONGEST_HEADING else years[0]
     if len(label) > 2 * _LONGEST_HEADING:
         return ""
-    if (_YEARS_IN_A_RUN.search(label) or _TRAILING_DAYS.search(label)) and not is_prose(label) and label[-1] not in ".:":
+    if (
+        (_YEARS_IN_A_RUN.search(label) or _TRAILING_DAYS.search(label))
+        and not is_prose(label)
+        and label[-1] not in ".:"
+    ):
         return label
     undated, parts = _PART.subn(" ", label)
     return label if parts and len(_FILLER.sub("", undated)) <= (12 if "  " in label else 3) else ""

@@ -55,7 +55,10 @@ def _under_row_spans(rows: list[list[Box]]) -> list[list[Box]]:
         row, shift = rows[at], width - rows[at][-1].right
         label = row[:1] if row[0].text and not names_period(row[0].text) else []
         moved = [*label, *(replace(box, left=box.left + shift, right=box.right + shift) for box in row[len(label) :])]
-        scores = [sum(any(box.left <= left < box.right for left in figures) for box in one if box.text) for one in (row, moved)]
+        scores = [
+            sum(any(box.left <= left < box.right for left in figures) for box in one if box.text)
+            for one in (row, moved)
+        ]
         rows[at] = moved if scores[1] > scores[0] else row
     return rows
 

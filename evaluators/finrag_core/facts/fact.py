@@ -131,9 +131,13 @@ class FactTable:
 
     @cached_property
     def bases(self) -> list[Basis | None]:
-        """What each column's heading, or else a short title, says of its basis."""
-        title = stated_basis(self.printed.title) if len(self.printed.title) < 80 else None
-        return [stated_basis(heading) or title for heading in self.printed.headings]
+        """What each column's heading says of its basis."""
+        return list(map(_stated_by_label, self.printed.headings))
+
+    @cached_property
+    def basis(self) -> Basis | None:
+        """What a short title says, as "Fiscal 2026 outlook" does."""
+        return _stated_by_label(self.printed.title) if len(self.printed.title) < 80 else None
 
     @cached_property
     def implied_scale(self) -> int | None:

@@ -7,10 +7,10 @@ from finrag_core.companies import Company, Directory, company_at_the_head, direc
 from finrag_core.facts.contents import contents_of
 from finrag_core.facts.fact import Fact, FactRow, FactTable, ProseFact, TableFact
 from finrag_core.finance.timing import order
-from finrag_core.mentions.context import Context, topic_period
+from finrag_core.mentions.context import Context
 from finrag_core.mentions.figures import figures_in, in_a_row
 from finrag_core.mentions.mention import MarkedText
-from finrag_core.mentions.phrases import Phrase, read_phrases
+from finrag_core.mentions.phrases import Phrase, context_after, read_phrases
 from finrag_core.passages import Passage, company_of
 
 MOST_SENTENCES_BACK = 12
@@ -19,6 +19,7 @@ MOST_SENTENCES_BACK = 12
 Ranges = Sequence[tuple[float, float]]
 
 _marked = lru_cache(maxsize=512)(MarkedText)
+_figures = lru_cache(maxsize=512)(figures_in)
 
 
 class Facts:
@@ -105,25 +106,23 @@ class PassageFacts:
             self._sentences[at] = {start + one.figure.start: self._fact(one, start, sentence) for one in phrases}
         return self._sentences[at]
 
-    def _phrases(self, at: int) -> Iterable[Phrase]:
-        marked = self._marked(at)
-        figures = figures_in(marked)
-        return read_phrases(marked, 0, len(marked.text), figures, self._context(at)) if figures else ()
-
-    def _marked(self, at: int) -> MarkedText:
-        return _marked(self.contents.prose[slice(*self.contents.sentences[at])].replace("\n", " "), self._directory)
-
-    def _context(self, at: int) -> Context:
+    def _phrases(self, at: int) -> list[Phrase]:
         """Go back to a sentence that reports on a dated period, and read on from there."""
+        marked = self._marked(at)
+        if not _figures(marked):
+            return []
         earlier = []
         for sentence in map(self._marked, range(at - 1, max(at - 1 - MOST_SENTENCES_BACK, -1), -1)):
             earlier.append(sentence)
-            if (period := topic_period(sentence)) and period.fiscal_year and Context().after(sentence).reported:
+            if sentence.periods and (reported := _read(sentence, Context())[1].reported) and reported.fiscal_year:
                 break
         context = Context()
         for sentence in reversed(earlier):
-            context = context.after(sentence)
-        return context
+            context = _read(sentence, context)[1] if sentence.periods else context_after(context, sentence, ())
+        return _read(marked, context)[0]
+
+    def _marked(self, at: int) -> MarkedText:
+        return _marked(self.contents.prose[slice(*self.contents.sentences[at])].replace("\n", " "), self._directory)
 
     def _fact(self, phrase: Phrase, offset: int, sentence: str) -> ProseFact:
         figure, mention = phrase.figure, phrase.mention
@@ -131,7 +130,17 @@ class PassageFacts:
         company = mention.companies[0] if len(mention.companies) == 1 else self.company
         # A change from one period to another came about in the later.
         periods = [max(mention.periods, key=order)] if mention.direction and mention.periods else mention.periods
-        period = periods[0] if len(periods) == 1 and not in_a_row(sentence, figure) else None
+        period = (
+            periods[0] if len(periods) == 1 and (phrase.dating.comparative or not in_a_row(sentence, figure)) else None
+        )
         return ProseFact(
             self, start, end, figure.quantity, company, period, mention.basis, mention.direction, sentence, phrase
         )
+
+
+@lru_cache(maxsize=1024)
+def _read(sentence: MarkedText, context: Context) -> tuple[list[Phrase], Context]:
+    """A sentence's phrases, and the context that it leaves."""
+    figures = _figures(sentence)
+    phrases = list(read_phrases(sentence, 0, len(sentence.text), figures, context)) if figures else []
+    return phrases, context_after(context, sentence, phrases)

@@ -22,6 +22,10 @@ class Basis(StrEnum):
     def is_reported(self) -> bool:
         return self in (Basis.ACTUAL, Basis.ADJUSTED)
 
+    @property
+    def looks_ahead(self) -> bool:
+        return self in (Basis.GUIDANCE, Basis.PRIOR_GUIDANCE)
+
 
 def stated_basis(text: str) -> Basis | None:
     """What the words make of a figure that follows them; None if they do not say. Adjustment is left aside.
@@ -29,12 +33,13 @@ def stated_basis(text: str) -> Basis | None:
     The last cue counts, but "was" does not undo the noun that it follows: "our guidance was $5 million".
     """
     basis: Basis | None = None
+    position = 0
     for cue in _CUE.finditer(text):
-        found = Basis[(cue.lastgroup or "").upper().removeprefix("WEAK_")]
-        weak = (cue.lastgroup or "").startswith("weak_")
-        is_the_same_again = found is Basis.GUIDANCE and basis is Basis.PRIOR_GUIDANCE and text[cue.end() - 1] != "w"
-        if not is_the_same_again and not (weak and basis and "," not in text[: cue.start()][-40:]):
-            basis = found
+        # In "our prior revenue forecast" and "our guidance was", the later word only goes on with the earlier.
+        goes_on = cue["past"] or (cue["guidance"] and basis is Basis.PRIOR_GUIDANCE)
+        if not (basis and goes_on and "," not in text[position : cue.start()]):
+            basis = Basis.ACTUAL if cue["past"] else Basis[str(cue.lastgroup).upper()]
+        position = cue.end()
     return basis
 
 

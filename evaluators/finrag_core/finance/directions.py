@@ -40,10 +40,11 @@ def direction_of_figure(before: str, after: str) -> int:
 
     It is 0 for a level, and where the words say both ways, as "rose or fell by" does.
     """
-    if is_level(before):
+    follows, level = _MOVEMENT_AFTER.match(after), is_level(before)
+    if follows and (not level or before.endswith((" a ", " an "))):
+        return 1 if follows["up"] or follows["above"] else -1
+    if level:
         return 0
-    if follows := _MOVEMENT_AFTER.match(after):
-        return 1 if follows["up"] else -1
     lead = _BEFORE_A_CHANGE.search(before[-_LONGEST_LEAD:])
     found = {1 if match["up"] else -1 for match in _MOVEMENT.finditer(lead[0])} if lead else ()
     return sum(found)

@@ -139,11 +139,12 @@ def _in_digits(text: str, start: int, end: int) -> Iterator[Figure]:
 
 def _in_words(text: str, start: int, end: int) -> Iterator[Figure]:
     for hint in _MAY_SPELL_A_NUMBER.finditer(text, start, end):
-        words = _IN_WORDS.search(text, max(start, hint.start() - _LONGEST_IN_WORDS), min(hint.end() + 12, end))
-        if words and (measure := _MEASURE.match(text, words.end() + 1, end)):
-            start = measure.end()
-            quantity = _measured(number_in_words(words[0]), measure, measure["named"])
-            yield Figure(quantity, text[words.start() : start], words.start(), start)
+        # Both ends of "five to seven percent" take the one measure.
+        for words in _IN_WORDS.finditer(text, max(start, hint.start() - _LONGEST_IN_WORDS), min(hint.end() + 24, end)):
+            if words.start() < hint.start() and (measure := _MEASURE.match(text, words.end("gap"), end)):
+                start = measure.end() if words.end() == words.start("gap") else words.end()
+                quantity = _measured(number_in_words(words[0]), measure, measure["named"])
+                yield Figure(quantity, text[words.start() : start], words.start(), start)
 
 
 def _with_stated_scale(text: str, figure: Figure) -> Figure:

@@ -100,6 +100,15 @@ def plain(period: Period) -> Period:
     return Period(period.year, period.quarter or months // 3, months)
 
 
+def completed(period: Period, context: Period | None) -> Period:
+    """Give "the third quarter" or "the full year" the year of the period under discussion."""
+    if period.fiscal_year or not context:
+        return period
+    if not period.quarter and context.end and period.months != 12:
+        return replace(context, months=period.months)
+    return replace(period, year=context.fiscal_year)
+
+
 def years_before(period: Period, years: int) -> Period:
     if not years:
         return period

@@ -1,14 +1,17 @@
 """Divides a sentence among its figures: which stretch of words before and after each is about it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
+from enum import Enum, auto
 
 from finrag_core import lexicon
 from finrag_core.finance.basis import Basis, stated_basis
 from finrag_core.finance.directions import direction_of_figure
 from finrag_core.finance.quantities import RANGE_JOINT, Figure
 from finrag_core.finance.vocabulary import vocabulary
+from finrag_core.mentions.figures import is_last_years
+from finrag_core.mentions.mention import MARK
 
 LONGEST_CLAUSE = 300
 
@@ -18,24 +21,45 @@ _BOUNDARY = lexicon.pattern("end_of_a_figures_words")
 _BRACKETS = lexicon.pattern("bracketed_aside")
 _NEW_CLAUSE = lexicon.pattern("new_clause")
 _REST_OF_THE_LAST = lexicon.pattern("rest_of_the_last_clause")
-_CAUSE = lexicon.pattern("cause_between_commas")
+_ASIDE = lexicon.pattern("aside_between_commas")
+_COMPARED = lexicon.pattern("before_a_compared_figure")
+_EARLIER = lexicon.pattern("earlier_in_brackets")
+LIST_JOINT = lexicon.pattern("list_joint")
 _IN_OTHER_WORDS = lexicon.pattern("in_other_words")
 _PART_LINK = lexicon.pattern("link_to_a_part")
 _OPENS_A_RANGE = lexicon.pattern("before_a_range")
 _FROM = lexicon.pattern("before_a_starting_level")
 
 
-@dataclass(slots=True)
+class Link(Enum):
+    """How a figure stands to the one before it."""
+
+    NONE = auto()
+    RESTATES = auto()
+    """It is the same in other words: "or 4%"."""
+    LISTS = auto()
+    """It is the next of a list: "5%, 6% and 7%"."""
+    COMPARES = auto()
+    """It is what another is compared with: "up from $4 million"."""
+
+
+@dataclass(slots=True, eq=False)
 class Clause:
-    """One figure, or the two ends of a range. Its words run from `left` to the figures, and on to `right`."""
+    """One figure, or the two ends of a range. Its words run from `left` to the figures, and on to `right`.
+
+    `pivot` is where a comparison such as "up from" starts, and otherwise `left`. `group` holds the figure with its
+    restatements and the rest of its list, which share the words before the first and after the last.
+    """
 
     figures: Sequence[Figure]
     left: int
+    pivot: int
     right: int
     before: str
     after: str
-    restates: bool = False
-    """Whether it says the figure before it in other words, as in "or 4%". It then has that one's `before`."""
+    link: Link
+    group: list["Clause"] = field(default_factory=list)
+    direction: int = 0
 
     @property
     def start(self) -> int:
@@ -45,24 +69,58 @@ class Clause:
     def end(self) -> int:
         return self.figures[-1].end
 
+    @property
+    def head(self) -> "Clause":
+        return self.group[0]
+
+    @property
+    def tail(self) -> "Clause":
+        return self.group[-1]
+
+    @property
+    def time_words(self) -> str:
+        """The words that could say when it was."""
+        return f"{self.head.before[-60:].rpartition(', ')[2]} {self.after} {self.tail.after}"
+
 
 def read_clauses(words: str, start: int, end: int, figures: Sequence[Figure]) -> list[Clause]:
     """The clauses of the sentence between two offsets of a text whose periods and companies are marked."""
-    groups = list(_with_ranges(words, start, figures))
+    ranges = list(_with_ranges(words, start, figures))
     clauses: list[Clause] = []
-    left = start
-    for at, group in enumerate(groups):
-        is_last = at + 1 == len(groups)
-        first, last = group[0].start, group[-1].end
-        right = _clause_end(words, last, end if is_last else groups[at + 1][0].start, is_last)
-        left = _clause_start(words, max(left, first - LONGEST_CLAUSE), first, follows_another=bool(at))
-        before = _CAUSE.sub(lambda cause: " " * len(cause[0]), words[left:first])
-        restates = bool(at and _IN_OTHER_WORDS.fullmatch(before))
-        clauses.append(
-            Clause(group, left, right, clauses[-1].before if restates else before, words[last:right], restates)
-        )
-        left = right
+    for at, ends in enumerate(ranges):
+        last, is_last = clauses[-1] if clauses else None, at + 1 == len(ranges)
+        right = _clause_end(words, ends[-1].end, end if is_last else ranges[at + 1][0].start, is_last)
+        left, before = _words_before(words, last.right if last else start, ends[0].start, follows_another=bool(last))
+        clause = Clause(ends, left, left, right, before, words[ends[-1].end : right], Link.NONE)
+        _link(words, clause, last)
+        clause.group = last.group if last and clause.link in (Link.RESTATES, Link.LISTS) else []
+        clause.group.append(clause)
+        clause.direction = direction_of_figure(clause.head.before, clause.after)
+        clauses.append(clause)
     return clauses
+
+
+def _link(words: str, clause: Clause, last: Clause | None) -> None:
+    if last and is_last_years(words, last.figures[-1], clause.figures[0]):
+        clause.link, clause.before = Link.COMPARES, "against a year earlier "
+    elif last and _IN_OTHER_WORDS.fullmatch(clause.before):
+        clause.link = Link.RESTATES
+    elif last and _is_next_in_a_list(words, last, clause):
+        clause.link = Link.LISTS
+    elif last or MARK in clause.before or clause.before.endswith("from "):
+        lead = max(clause.left, clause.start - 80)
+        if found := _EARLIER.search(words, lead, clause.start) or _COMPARED.search(words, lead, clause.start):
+            clause.link, clause.pivot = Link.COMPARES, found.start()
+
+
+def _is_next_in_a_list(words: str, last: Clause, clause: Clause) -> bool:
+    alike = last.figures[0].quantity.unit is clause.figures[0].quantity.unit
+    return (
+        alike
+        and len(last.after) < 20
+        and MARK not in last.after
+        and bool(LIST_JOINT.fullmatch(words, last.right, clause.start))
+    )
 
 
 def _with_ranges(words: str, start: int, figures: Sequence[Figure]) -> Iterator[Sequence[Figure]]:
@@ -82,7 +140,7 @@ def _is_a_range(words: str, start: int, low: Figure, high: Figure) -> bool:
     before = words[max(low.start - LONGEST_CLAUSE, start) : low.start]
     if _OPENS_A_RANGE.search(before[-40:]) or joint[0] in ("-", "–"):
         return True
-    ahead = stated_basis(before) in (Basis.GUIDANCE, Basis.PRIOR_GUIDANCE)
+    ahead = (stated_basis(before) or Basis.ACTUAL).looks_ahead
     if joint[0] != " to ":
         return ahead and joint[0] != " and "
     if _FROM.search(before[-30:]):
@@ -93,10 +151,14 @@ def _is_a_range(words: str, start: int, low: Figure, high: Figure) -> bool:
     return True
 
 
-def _clause_start(words: str, start: int, figure: int, follows_another: bool) -> int:
-    start = max((found.end() for found in _NEW_CLAUSE.finditer(words, start, figure)), default=start)
+def _words_before(words: str, start: int, figure: int, follows_another: bool) -> tuple[int, str]:
+    """Where a figure's words start, and those words with their asides blanked out."""
+    start = max(start, figure - LONGEST_CLAUSE)
     rest = _REST_OF_THE_LAST.match(words, start, figure) if follows_another else None
-    return rest.end() if rest else start
+    start = rest.end() if rest else start
+    before = _ASIDE.sub(lambda aside: " " * len(aside[0]), words[start:figure])
+    cut = max((found.end() for found in _NEW_CLAUSE.finditer(before)), default=0)
+    return start + cut, before[cut:]
 
 
 def _clause_end(words: str, start: int, limit: int, is_last: bool) -> int:

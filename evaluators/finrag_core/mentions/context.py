@@ -1,16 +1,13 @@
 """The period and the basis that a passage has under discussion, for the sentences that name neither."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from finrag_core import lexicon
-from finrag_core.finance.basis import Basis, stated_basis
+from finrag_core.finance.basis import Basis
 from finrag_core.finance.periods import Period
 from finrag_core.finance.timing import closing_quarter
-from finrag_core.mentions.dating import completed, is_base_period
-from finrag_core.mentions.mention import MarkedText
 
-_IN_PASSING = lexicon.pattern("before_a_period_in_passing")
-_RELATIVE = lexicon.pattern("relative_period")
+_COMING = lexicon.pattern("coming_period")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,30 +18,17 @@ class Context:
     ahead: Period | None = None
     basis: Basis | None = None
 
-    def period_for(self, basis: Basis, named: Period | None = None) -> Period | None:
-        """The period that completes a figure's own. Guidance for a named quarter or year is for the next such."""
-        if basis not in (Basis.GUIDANCE, Basis.PRIOR_GUIDANCE):
+    def period_for(self, basis: Basis, words: str, named: Period | None) -> Period | None:
+        """The period that completes a figure's own, given its sentence's words and the first period named there.
+
+        Guidance for "the third quarter" or "the full year" is for the next such period.
+        """
+        if not basis.looks_ahead:
             return self.reported
-        if self.ahead or not named or not self.reported or not (year := self.reported.fiscal_year):
+        if not self.reported or not (year := self.reported.fiscal_year):
             return self.ahead
-        return Period(year + ((closing_quarter(named) or 4) <= (closing_quarter(self.reported) or 0)))
-
-    def after(self, sentence: MarkedText) -> "Context":
-        """The context once a sentence has been read: the first period that it is about replaces the last."""
-        basis = stated_basis(sentence.words.partition(",")[0]) or stated_basis(sentence.words)
-        leads_in = sentence.text.endswith(":") or not sentence.text.endswith(".")
-        context = replace(self, basis=(basis or self.basis) if leads_in else None)
-        if not (period := topic_period(sentence)):
-            return context
-        if basis in (Basis.GUIDANCE, Basis.PRIOR_GUIDANCE):
-            return replace(context, ahead=completed(period, self.period_for(basis, period)))
-        return replace(context, reported=completed(period, self.reported))
-
-
-def topic_period(sentence: MarkedText) -> Period | None:
-    """A sentence's first period, unless that is compared with, or is the day of an event."""
-    text = sentence.text
-    if not (found := next(iter(sentence.periods_between(0, len(text))), None)):
-        return None
-    relative = not found.period.fiscal_year and _RELATIVE.search(text, max(found.start - 16, 0), found.end + 24)
-    return None if relative or _IN_PASSING.search(text, 0, found.start) or is_base_period(text, found) else found.period
+        now = closing_quarter(self.reported) or 0
+        if coming := _COMING.search(words):
+            quarter = Period(year + (now == 4), now % 4 + 1, 3) if now else None
+            return quarter if coming["quarter"] else Period(year + bool(coming["next"] or now == 4), months=12)
+        return self.ahead or (Period(year + ((closing_quarter(named) or 4) <= now)) if named else None)

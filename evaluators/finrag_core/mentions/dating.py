@@ -1,19 +1,20 @@
-"""Gives each figure of a sentence its period: named, shared, or counted back from another."""
+"""Gives each figure of a sentence its period: named, shared, or counted from another."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from finrag_core import lexicon
 from finrag_core.finance.periods import Period, PeriodMention
-from finrag_core.finance.timing import closing_quarter, order, quarter_before, years_before
-from finrag_core.mentions.clauses import Clause
+from finrag_core.finance.timing import closing_quarter, completed, order, quarter_before, years_before
+from finrag_core.mentions.clauses import Clause, Link
 from finrag_core.mentions.in_turn import Turn
-from finrag_core.mentions.mention import MarkedText
+from finrag_core.mentions.mention import MARK, MarkedText
 from finrag_core.text.words import terms_of
 
-_COMPARED = lexicon.pattern("before_a_compared_figure")
 _OTHER_TIME = lexicon.pattern("other_time")
 _RELATIVE = lexicon.pattern("relative_period")
+_SAME_PERIOD = lexicon.pattern("same_period")
 _BASE = lexicon.pattern("before_a_base_period")
 _AT_THE_START = lexicon.pattern("before_a_periods_start")
 _THIS_PERIOD = lexicon.pattern("this_period")
@@ -21,153 +22,116 @@ _THIS_PERIOD = lexicon.pattern("this_period")
 
 @dataclass(slots=True)
 class Dating:
-    """The periods of one figure. A `comparative` figure is one that another is compared with.
-
-    `stated` is false where they come from an earlier sentence. `compared_with` is the period of that other figure.
-    """
+    """The periods of one figure. A `comparative` figure is one that another is compared with."""
 
     periods: tuple[Period, ...] = ()
     comparative: bool = False
     stated: bool = True
+    """False if the year comes from an earlier sentence, which makes it less sure."""
     compared_with: Period | None = None
+    """The period of that other figure."""
     is_of_another_time: bool = False
-    """Whether its own words give it another period, as "in 2023" and "a year earlier" do and a bare "from" does not."""
+    """Whether words give it another period, as "in 2023" and "a year earlier" do and a bare "from" does not."""
 
 
 def date_clauses(
-    marked: MarkedText,
-    clauses: Sequence[Clause],
-    turns: Mapping[int, Turn],
-    changes: Sequence[bool],
-    contexts: Sequence[Period | None],
+    marked: MarkedText, clauses: Sequence[Clause], turns: Mapping[int, Turn], contexts: Sequence[Period | None]
 ) -> list[Dating]:
-    """Date each clause. `changes` marks the sizes of changes, and `contexts` are the periods under discussion."""
-    datings = _named(marked, clauses, turns, changes)
-    _share_backward(clauses, datings, changes)
-    anchor = next((one.periods for one in datings if one.periods and not one.comparative), ())
+    """Date each clause of a sentence. `contexts` holds the period that was under discussion for each."""
+    datings = _named(marked, clauses, turns)
+    _share_backward(clauses, datings)
+    own = [period for dating in datings if not dating.comparative for period in dating.periods]
+    anchor = next((period for period in own if period.fiscal_year), None)
     running: tuple[Period, ...] = ()
-    for clause, dating, change, context in zip(clauses, datings, changes, contexts, strict=True):
+    for at, (clause, dating, context) in enumerate(zip(clauses, datings, contexts, strict=True)):
+        dating.stated = not context or any(period.fiscal_year for period in (anchor, *dating.periods) if period)
         if dating.comparative:
-            known = running or anchor
-            dating.is_of_another_time = bool(
-                dating.periods or _RELATIVE.search(f"{clause.before[-60:]} {clause.after}")
-            )
-            base = completed(max(known, key=order), context) if known else context
-            dating.periods = _counted_back(
-                clause, dating.periods, base, compared=bool(known) or clause is not clauses[0]
-            )
-            dating.compared_with, dating.stated = (
-                base,
-                bool(known and known[-1].fiscal_year) or not context or _has_year(marked, clause),
-            )
-            continue
-        running = dating.periods or running
-        context = next((period for period in anchor if period.fiscal_year), context)
-        periods = running or _under_discussion(clause, context if not anchor or change else contexts[0])
-        dating.stated = not context or any(period.fiscal_year for period in (*running, *anchor))
-        dating.periods = tuple(completed(period, context) for period in periods)
+            known = running or own[:1]
+            base = completed(max(known, key=order), anchor or context) if known else context
+            dating.is_of_another_time = bool(dating.periods or _RELATIVE.search(clause.time_words))
+            dating.periods, dating.compared_with = _counted_back(clause, dating.periods, base, bool(known or at)), base
+        else:
+            running = dating.periods or running
+            periods = running or _under_discussion(clause, context)
+            dating.periods = tuple(completed(period, anchor or context) for period in periods)
+            dating.stated = dating.stated and (bool(running) or not context)
     return datings
 
 
-def completed(period: Period, context: Period | None) -> Period:
-    """Give "the third quarter" or "the full year" the year under discussion."""
-    if period.fiscal_year or not context:
-        return period
-    if not period.quarter and context.end and period.months != 12:
-        return replace(context, months=period.months)
-    return replace(period, year=context.fiscal_year)
+def is_base_period(text: str, found: PeriodMention) -> bool:
+    """Whether a period is only what something is compared with, as in "higher than in 2023" and "since 2020"."""
+    is_a_figures = text[found.end : found.end + 2] in ("'s", "’s")
+    return not is_a_figures and bool(_BASE.search(text, max(found.start - 24, 0), found.start))
 
 
-def _named(
-    marked: MarkedText, clauses: Sequence[Clause], turns: Mapping[int, Turn], changes: Sequence[bool]
-) -> list[Dating]:
-    """What each clause's own words say."""
+def _named(marked: MarkedText, clauses: Sequence[Clause], turns: Mapping[int, Turn]) -> list[Dating]:
+    """What each clause's own words say. A figure's restatements, and the members of a list, are dated together."""
     datings: list[Dating] = []
     waiting: tuple[Period, ...] = ()
     for at, clause in enumerate(clauses):
-        leading = _periods(marked, clause.left, clause.start)
-        trailing = _periods(marked, clause.end, clause.right)
-        may_compare = (at or leading or clause.before.endswith("from ")) and not clause.restates
-        compared = (
-            _COMPARED.search(marked.words, max(clause.left, clause.start - 80), clause.start) if may_compare else None
+        head, tail = clause.head, clause.tail
+        earlier, leading = _periods(marked, head.left, head.pivot), _periods(marked, head.pivot, head.start)
+        trailing = _periods(marked, clause.end, clause.right) or _periods(marked, tail.end, tail.right)
+        comparative = not clause.direction and (
+            head.link is Link.COMPARES or bool(_OTHER_TIME.search(clause.time_words))
         )
-        if compared and at:
-            # The periods before "compared with" are still the last figure's.
-            datings[-1].periods = datings[-1].periods or _periods(marked, clause.left, compared.start())
-            leading = _periods(marked, compared.start(), clause.start)
-        other_time = bool(_OTHER_TIME.search(f"{clause.before[-60:]} {clause.after}")) and not changes[at]
-        dating = Dating(trailing or leading, bool(compared and not changes[at]) or other_time)
-        if (turn := turns.get(at)) and turn.periods:
-            dating = Dating(turn.periods)
-        elif turn and at - 1 in turns:
-            dating = replace(datings[-1], periods=trailing or datings[-1].periods)
-        elif clause.restates:
-            dating = Dating(trailing or datings[-1].periods, datings[-1].comparative or other_time)
-        elif compared and not at and not trailing:
+        dating = Dating(trailing or leading, comparative)
+        if at in turns and turns[at].periods:
+            dating = Dating(turns[at].periods)
+        elif head.link is not Link.COMPARES:
+            dating.periods = dating.periods or (() if comparative else waiting)
+        elif head is clauses[0]:
             # In "2025 revenue rose from $4 million", the year is that of the figure still to come.
-            ordered = sorted(leading, key=order)
-            dating.periods, waiting = tuple(ordered[:-1][:1]), tuple(ordered[-1:])
-        elif not dating.comparative:
-            dating.periods, waiting = dating.periods or waiting, ()
-        if clause.restates and not datings[-1].periods and trailing:
-            datings[-1].periods = trailing
-        if clause.restates and other_time:
-            datings[-1].comparative, clauses[at - 1].after = (
-                True,
-                f"{clauses[at - 1].after} ; {_relative_words(clause)}",
-            )
+            ordered = sorted(earlier, key=order)
+            dating.periods, waiting = dating.periods or tuple(ordered[:-1][:1]), tuple(ordered[-1:])
+        elif clause is head:
+            datings[-1].periods = datings[-1].periods or earlier
         datings.append(dating)
     return datings
 
 
-def _relative_words(clause: Clause) -> str:
-    found = _RELATIVE.search(clause.after)
-    return found[0] if found else ""
-
-
-def _share_backward(clauses: Sequence[Clause], datings: Sequence[Dating], changes: Sequence[bool]) -> None:
+def _share_backward(clauses: Sequence[Clause], datings: Sequence[Dating]) -> None:
     """In "sales rose 8% and profit was $5 million in 2024", the year holds for both. In "$5, and $4 in 2023", not."""
-    later: Dating | None = None
+    later: tuple[Period, ...] = ()
     is_another_figure = False
-    for clause, dating, change in reversed(list(zip(clauses, datings, changes, strict=True))):
+    for clause, dating in reversed(list(zip(clauses, datings, strict=True))):
         if dating.comparative:
             continue
         if dating.periods:
-            later, is_another_figure = dating, bool(terms_of(clause.before)) and "\0" not in clause.before
-        elif later and (change or is_another_figure):
-            dating.periods = later.periods
+            later, is_another_figure = dating.periods, bool(terms_of(clause.before)) and MARK not in clause.before
+        elif clause.direction or is_another_figure:
+            dating.periods = later
 
 
 def _counted_back(clause: Clause, named: tuple[Period, ...], base: Period | None, compared: bool) -> tuple[Period, ...]:
     """The period of a figure that another, of the period `base`, is compared with."""
-    if not base or not base.fiscal_year or any(period.fiscal_year for period in named):
+    if not base or not (year := base.fiscal_year):
         return named
-    relative = _RELATIVE.search(clause.after) or _RELATIVE.search(clause.before[-60:])
-    if relative and relative["last"] and not compared:
-        return named  # On a call about the year just ended, "last year" may be that one.
-    if relative and relative["quarter"]:
-        is_a_quarter = base.months == 3 or (not base.months and (base.quarter or base.end))
-        return (quarter_before(base),) if is_a_quarter else ()
-    years = (2 if relative["two"] else 1) if relative else 0
-    if not named:
-        return (years_before(base, years),) if years else ()
-    if not years and named[0].quarter:
-        years = int(named[0].quarter > (closing_quarter(base) or 4))
-    return tuple(years_before(completed(period, base), years) for period in named)
+    if len(named) == 1 and named[0].year and _SAME_PERIOD.search(clause.time_words):
+        return (years_before(base, year - named[0].year),)
+    if any(period.fiscal_year for period in named):
+        return named
+    if not (relative := _RELATIVE.search(clause.time_words)):
+        # "Against the fourth quarter" means the last one.
+        later = (closing_quarter(base) or 4) < (named[0].quarter or 0) if named else False
+        return tuple(years_before(completed(period, base), later) for period in named)
+    # On a call about the year just ended, "last year" may be that one.
+    return named if relative["last"] and not compared else _shifted(relative, named, base)
+
+
+def _shifted(relative: re.Match[str], named: tuple[Period, ...], base: Period) -> tuple[Period, ...]:
+    if not relative["quarter"]:
+        return tuple(years_before(completed(period, base), 2 if relative["two"] else 1) for period in named or (base,))
+    is_a_quarter = base.months == 3 or (not base.months and (base.quarter or base.end))
+    return (quarter_before(base),) if is_a_quarter else ()
 
 
 def _under_discussion(clause: Clause, context: Period | None) -> tuple[Period, ...]:
     """The period of an earlier sentence or, for "the year", the whole of its year."""
-    if not context:
+    found = _THIS_PERIOD.search(clause.time_words)
+    if not context or (found and found["quarter"] and not context.quarter and context.months != 3):
         return ()
-    found = _THIS_PERIOD.search(f"{clause.before} {clause.after}")
-    if found and found["quarter"] and not context.quarter and context.months != 3:
-        return ()
-    return (Period(context.fiscal_year, months=12),) if found and found["year"] else (context,)
-
-
-def _has_year(marked: MarkedText, clause: Clause) -> bool:
-    return any(period.fiscal_year for period in _periods(marked, clause.left, clause.right))
+    return (Period(context.fiscal_year, months=12),) if found and not found["quarter"] else (context,)
 
 
 def _periods(marked: MarkedText, start: int, end: int) -> tuple[Period, ...]:
@@ -176,15 +140,9 @@ def _periods(marked: MarkedText, start: int, end: int) -> tuple[Period, ...]:
 
 def _dated_by(text: str, found: PeriodMention) -> tuple[Period, ...]:
     """None in "higher than in 2023". The start of a year is the end of the last."""
-    period, before = found.period, text[max(found.start - 24, 0) : found.start]
+    period = found.period
     if is_base_period(text, found):
         return ()
-    if period.year and not period.quarter and _AT_THE_START.search(before):
+    if period.year and not period.quarter and _AT_THE_START.search(text, max(found.start - 24, 0), found.start):
         return period, Period(period.year - 1)
     return (period,)
-
-
-def is_base_period(text: str, found: PeriodMention) -> bool:
-    """Whether a period is only what something is compared with, as in "higher than in 2023" and "since 2020"."""
-    is_a_figures = text[found.end : found.end + 2] in ("'s", "’s")
-    return not is_a_figures and bool(_BASE.search(text, max(found.start - 24, 0), found.start))

@@ -1,9 +1,10 @@
 """Which numbers of a text are figures, as opposed to years, references, names and counts of days."""
 
 import re
+from dataclasses import replace
 
 from finrag_core import lexicon
-from finrag_core.finance.quantities import Figure, find_figures
+from finrag_core.finance.quantities import Figure, Unit, find_figures
 from finrag_core.mentions.mention import MARK, MarkedText
 from finrag_core.text.words import terms_of
 
@@ -23,8 +24,9 @@ _NAME_GOES_ON = re.compile(r"[A-Za-z]|-[A-Za-z]|\([a-z]\)|:\d\d| (?:Day|Year)\b"
 _DURATION = re.compile(r"(?i)[ -](?:fiscal |business |calendar )?(?:days?|weeks?|months?|quarters?|years?|decimals?)\b")
 _LIST_MARK = re.compile(r"[ \t#>-]*\(?\d{1,2}(?:\.\d)?[.):]\)?(?:\s|$)")
 _YEAR = lexicon.pattern("year")
+_WIDEST_CHANGE = 4
 _NUMBER_BEFORE = re.compile(r"\d(?<!\b\d{4})[\s|$)%]+$")
-_NUMBER_AFTER = re.compile(r"[\s|$]+(?:\d|\([\d,.]+\))")
+_NUMBER_AFTER = re.compile(r"[\s|$]+(?:\d|\([\d,.]+\)[\s|$]+[\d(])")
 
 
 def is_duration(text: str, figure: Figure) -> bool:
@@ -34,7 +36,38 @@ def is_duration(text: str, figure: Figure) -> bool:
 def figures_in(marked: MarkedText) -> list[Figure]:
     """The numbers of a text that are no part of a period, a name or a reference."""
     text, words = marked.text, marked.words
-    return [one for one in find_figures(text) if MARK not in words[one.start : one.end] and not _is_a_name(text, one)]
+    figures = [
+        one for one in find_figures(text) if MARK not in words[one.start : one.end] and not _is_a_name(text, one)
+    ]
+    for at in range(1, len(figures)):
+        if is_last_years(text, *figures[at - 1 : at + 1]):
+            figures[at - 1 : at + 1] = _alike(*figures[at - 1 : at + 1])
+    return figures
+
+
+def is_last_years(text: str, figure: Figure, bracketed: Figure) -> bool:
+    """Whether a figure is followed by the year before's in brackets, as in "SEK 5,214 m (4,783)"."""
+    if text[figure.end : bracketed.start] not in (" ", " (") or ")" not in text[bracketed.start : bracketed.end + 1]:
+        return False
+    one, other = figure.quantity, bracketed.quantity
+    same_kind = other.unit in (one.unit, Unit.AMOUNT) and other.currency in (None, one.currency)
+    near = abs(one.number) < _WIDEST_CHANGE * abs(other.number) < _WIDEST_CHANGE**2 * abs(one.number)
+    is_a_footnote = len(bracketed.text) <= len("(1)") and "." not in bracketed.text
+    in_prose = not (one.is_bare and other.is_bare) and not _NUMBER_AFTER.match(text, bracketed.end)
+    return (
+        same_kind
+        and near
+        and in_prose
+        and not is_a_footnote
+        and (None in (one.scale, other.scale) or one.scale == other.scale)
+    )
+
+
+def _alike(figure: Figure, bracketed: Figure) -> tuple[Figure, Figure]:
+    """The two share a unit, a scale and a currency, and the brackets are no minus."""
+    quantity = replace(figure.quantity, scale=figure.quantity.scale or bracketed.quantity.scale)
+    number = bracketed.quantity.number if "-" in bracketed.text else abs(bracketed.quantity.number)
+    return replace(figure, quantity=quantity), replace(bracketed, quantity=replace(quantity, number=number))
 
 
 def in_a_row(text: str, figure: Figure) -> bool:

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from finrag_core import lexicon
 from finrag_core.finance.periods import Period, PeriodMention
 from finrag_core.finance.vocabulary import vocabulary
-from finrag_core.mentions.clauses import LONGEST_CLAUSE, Clause
+from finrag_core.mentions.clauses import LIST_JOINT, LONGEST_CLAUSE, Clause, Link
 from finrag_core.mentions.mention import MarkedText
 
-_JOINT = lexicon.pattern("list_joint")
 _END_OF_NAMES = lexicon.pattern("end_of_listed_names")
 _NAMES_AFTER = lexicon.pattern("names_after_a_list")
 
@@ -34,42 +32,43 @@ def turns(marked: MarkedText, start: int, end: int, clauses: Sequence[Clause]) -
     """
     found: dict[int, Turn] = {}
     says_so = marked.words.find("respectively", start, end) >= 0
-    for run in _listed(marked.words, clauses):
+    names: list[Turn] = []
+    for run in _lists(clauses):
         first, last = clauses[run[0]], clauses[run[-1]]
         if periods := _periods(marked, start, end, last, len(run), says_so):
             found |= {at: Turn((one.period,)) for at, one in zip(run, periods, strict=True)}
-        elif says_so:
-            spans = (span for span in _name_spans(marked, first, last, end) if len(_parts(marked, span)) >= len(run))
-            if whole := next(spans, None):
-                parts = _parts(marked, whole)[-len(run) :]
-                found |= {at: Turn(own=part, whole=whole) for at, part in zip(run, parts, strict=True)}
-            elif len(every := marked.periods_between(start, end)) > 1:
-                found |= dict.fromkeys(run, Turn(tuple(one.period for one in every)))
+        elif says_so and (names := _names(marked, first, last, end, len(run)) or names) and len(names) == len(run):
+            # A second list, as of last year's figures, goes by the names of the first.
+            found |= dict(zip(run, names, strict=True))
+        elif says_so and len(every := marked.periods_between(start, end)) > 1:
+            found |= dict.fromkeys(run, Turn(tuple(one.period for one in every)))
     return found
 
 
-def _listed(words: str, clauses: Sequence[Clause]) -> Iterator[list[int]]:
-    """The runs of two or more like figures with nothing but a comma or an "and" between them."""
-    run = [0]
-    for at, (last, clause) in enumerate(pairwise(clauses), 1):
-        alike = last.figures[0].quantity.unit is clause.figures[0].quantity.unit
-        if not (
-            alike
-            and len(last.after) < 20
-            and "\0" not in last.after
-            and _JOINT.fullmatch(words, last.right, clause.start)
-        ):
-            yield from [run] if len(run) > 1 else ()
-            run = []
-        run.append(at)
-    yield from [run] if len(run) > 1 else ()
+def _lists(clauses: Sequence[Clause]) -> Iterator[list[int]]:
+    """The positions of each list's members."""
+    runs: list[list[int]] = []
+    for at, clause in enumerate(clauses):
+        if clause.link is Link.LISTS:
+            runs[-1].append(at)
+        elif clause.link is not Link.RESTATES:
+            runs.append([at])
+    return (run for run in runs if len(run) > 1)
+
+
+def _names(marked: MarkedText, first: Clause, last: Clause, end: int, count: int) -> list[Turn]:
+    for whole in _name_spans(marked, first, last, end):
+        parts = [part for part in _parts(marked, whole) if marked.words[slice(*part)].strip()]
+        if len(parts) >= count and (first.link is not Link.COMPARES or whole[0] > first.start):
+            return [Turn(own=part, whole=whole) for part in parts[-count:]]
+    return []
 
 
 def _periods(marked: MarkedText, start: int, end: int, last: Clause, count: int, says_so: bool) -> list[PeriodMention]:
     """The list of that many periods which follows the figures or, failing that, the nearest before them."""
     lists: list[list[PeriodMention]] = []
     for found in marked.periods_between(start, end):
-        if lists and _JOINT.fullmatch(marked.text, lists[-1][-1].end, found.start):
+        if lists and LIST_JOINT.fullmatch(marked.text, lists[-1][-1].end, found.start):
             lists[-1].append(found)
         else:
             lists.append([found])
@@ -94,7 +93,7 @@ def _parts(marked: MarkedText, span: Span) -> list[Span]:
     start, end = span
     items = [(start + found.start, start + found.end) for found in vocabulary().find(marked.words[start:end])]
     parts = []
-    for joint in _JOINT.finditer(marked.words, start, end):
+    for joint in LIST_JOINT.finditer(marked.words, start, end):
         if not any(first < joint.start() < last for first, last in items):
             parts.append((start, joint.start()))
             start = joint.end()

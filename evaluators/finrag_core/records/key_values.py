@@ -9,10 +9,16 @@ from finrag_core.finance.quantities import parse_cell
 from finrag_core.records.nodes import Document, Node, Record, Scalar, escaped
 
 _KEY = r"""(?:[^\W_]|["'%$])[^\n:=|;,{}]{0,70}?(?:\([^()\n]{0,40}\))?"""
-_LINE = rf"(?:[-*•] )?(?:\*\*)?{_KEY}(?::\*{{0,2}}(?:[ \t].*)?|[ ]?=.*)|(?:(?<=\n)|(?<=  ))- .*"
+_EXPANDED = r"[a-z]\w*+ +\| (?!.*\|)"
+"""The start of a line of psql's expanded output."""
+_LINE = (
+    rf"(?:[-*•] )?(?:\*\*)?{_KEY}(?::\*{{0,2}}(?:[ \t].*)?|[ ]?=.*)"
+    rf"|{_EXPANDED}.*|-\[ RECORD .*|(?:(?<=\n)|(?<=  ))- .*"
+)
 _BLOCK = re.compile(rf"(?m)^(?:[ \t]*+(?:{_LINE})\r?(?:\n(?:[ \t]*\r?\n)?|\Z))++")
 _PAIR = re.compile(
-    rf"(?:^|[,;|\t]|(?<=\S) (?=\w+=))[ \t]*+(?:[-*•] )?\**(?P<key>{_KEY})\**(?::\**(?=\s|$)| ?=)[ \t]*+", re.MULTILINE
+    rf"(?:^|[,;|\t]|(?<=\S) (?=\w+=))[ \t]*+(?:[-*•] )?\**(?P<key>{_KEY})\**(?::\**(?=\s|$)| ?=| +\|(?= (?!.*[|:])))[ \t]*+",
+    re.MULTILINE,
 )
 _NESTED = re.compile(r"(?m):[ \t]*\r?\n(?:[ \t]+\S|- \S+:.*\n  )|^- \S.*\n  \S|: [\[{]")
 _ANCHOR = re.compile(r"[:-] [&*]\w")
@@ -36,7 +42,11 @@ def _pairs(text: str, start: int, end: int) -> Iterator[tuple[str, Scalar, bool]
     """Yield each key and value, and whether a blank line comes before them."""
     found = list(_PAIR.finditer(text, start, end))
     for at, pair in enumerate(found):
-        value = text[pair.end() : found[at + 1].start() if at + 1 < len(found) else end].rstrip(" \t\r\n*")
+        value = (
+            text[pair.end() : found[at + 1].start() if at + 1 < len(found) else end]
+            .partition("\n-[")[0]
+            .rstrip(" \t\r\n*")
+        )
         apart = text.endswith(("\n\n", "\n\r\n"), start, pair.start())
         yield pair["key"].strip("\"' "), Scalar(value, pair.end(), pair.end() + len(value)), apart
 

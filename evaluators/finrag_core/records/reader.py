@@ -14,6 +14,7 @@ from finrag_core.records.literals import find_literals
 from finrag_core.records.nodes import Document, Scalar
 from finrag_core.records.rows import find_rows
 from finrag_core.records.scope import Scope
+from finrag_core.records.shapes import column_names, with_header
 from finrag_core.records.tables import as_tables
 from finrag_core.records.xml import find_xml
 from finrag_core.tables.passages import PlacedTable
@@ -21,6 +22,7 @@ from finrag_core.text.markup import PlainText
 from finrag_core.text.places import blank
 
 LEAD_CHARACTERS = 200
+QUERY_CHARACTERS = 600
 MOST_NESTING = 3
 """How many times records may stand within a string of other records."""
 
@@ -50,7 +52,8 @@ def _read(source: PlainText, outer: Scope, tables: Records, nesting: int) -> Ite
     for group in _groups(text) if nesting and _DIGIT.search(text) else ():
         start, end = group[0].start, group[-1].end
         title = _title(text[max(start - LEAD_CHARACTERS, position) : start])
-        found = list(figures_of([document.root for document in group], _under_title(outer, title)))
+        names = column_names(text[max(start - QUERY_CHARACTERS, position) : start])
+        found = list(figures_of([with_header(document.root, names) for document in group], _under_title(outer, title)))
         if not found:
             continue
         yield from _piece(source, position, start)
@@ -79,7 +82,7 @@ def _groups(text: str) -> Iterator[list[Document]]:
 def _title(above: str) -> str:
     """The last lines above some records, which may say what they are."""
     lines = [line.strip(" #*:\r") for line in _TAGS_AND_FENCES.sub("\n", above).split("\n")]
-    return " ".join([line for line in lines if line][-2:])
+    return " ".join([line for line in lines if line][-3:])
 
 
 def _under_title(scope: Scope, title: str) -> Scope:

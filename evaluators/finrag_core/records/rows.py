@@ -29,7 +29,7 @@ Cells = list[Scalar]
 
 def find_rows(text: str) -> Iterator[Document]:
     """Yield each block of rows as a list of records."""
-    if _OUR_RULE in text:
+    if _OUR_RULE in text or "-[ RECORD " in text:
         return
     lines = [line for line in _LINE.finditer(text) if not _RULE.fullmatch(line[0])]
     taken: set[int] = set()
@@ -66,7 +66,7 @@ def _frames(lines: Sequence[Line]) -> Iterator[list[Line]]:
     run: list[Line] = []
     for line in lines:
         width = len(run[0][0]) if run else -1
-        names_the_index = len(run) == 1 and not _DIGIT.search(line[0]) and 2 * len(line[0].rstrip()) < width
+        names_the_index = len(run) == 1 and not _DIGIT.search(line[0]) and len(line[0].rstrip()) < width
         if not (names_the_index or (abs(len(line[0]) - width) <= _ragged(run) and "  " in line[0] + run[0][0])):
             yield from [run] if len(run) > 1 else ()
             run = []
@@ -80,23 +80,29 @@ def _ragged(run: Sequence[Line]) -> int:
 
 
 def _aligned(lines: Sequence[Line]) -> list[Cells]:
-    """Cut at the places that are blank in every line. A piece with no heading, or only a heading, joins the next."""
+    """Cut at the places that are blank in every line, but not between the words of one heading or one name."""
     header, *body = (line[0] for line in lines)
+    named = not _DIGIT.search(body[0]) and len(body) > 1
+    if named:
+        # The names of the index stand on a line of their own.
+        index = body.pop(0).rstrip()
+        header = index + header[len(index) :]
     overlay = [" "] * max(len(line[0]) for line in lines)
-    for line in lines:
-        for word in _WORD.finditer(line[0]):
-            overlay[word.start() : word.end()] = word[0]
-    edges = [0]
-    for piece in _WORD.finditer("".join(overlay)):
-        start, end = edges[-1], piece.end()
-        headed, filled = header[start:end].strip(), any(line[start:end].strip() for line in body)
-        is_index = not start and not headed and all(len(line.strip().partition("  ")[0]) <= end for line in body)
-        if filled and (headed or is_index):
-            edges.append(end)
-    rows = [[_stripped(line, *span) for span in pairwise(edges)] for line in lines]
-    if len(rows) > 2 and rows[0] and not rows[0][0].text and not any(cell.text for cell in rows[1][1:]):
-        rows[:2] = [[rows[1][0], *rows[0][1:]]]
-    return rows
+    for word in (word for text in (header, *body) for word in _WORD.finditer(text)):
+        overlay[word.start() : word.end()] = word[0]
+    pieces = [piece.span() for piece in _WORD.finditer("".join(overlay))]
+    edges = [0, *(one[1] for one, other in pairwise(pieces) if _are_apart(header, body, one, other)), len(overlay)]
+    rows = [[_stripped(line, *span) for span in pairwise(edges)] for line in lines[1 + named :]]
+    return [[Scalar(header[start:end].strip(), 0, 0) for start, end in pairwise(edges)], *rows]
+
+
+def _are_apart(header: str, body: Sequence[str], one: tuple[int, int], other: tuple[int, int]) -> bool:
+    left, right = ([text for line in body[:50] if (text := line[slice(*span)].strip())] for span in (one, other))
+    if not left:
+        return False
+    if other[0] - one[1] > 1 or (header[slice(*one)].strip() and header[slice(*other)].strip()):
+        return True
+    return any(texts and all(parse_cell(text) or is_just_a_period(text) for text in texts) for texts in (left, right))
 
 
 def _stripped(line: Line, start: int, end: int) -> Scalar:

@@ -19,6 +19,7 @@ MOST_PARENTS = 6
 
 _TICKER = lexicon.pattern("ticker")
 _PERCENT = lexicon.pattern("percent_unit")
+_MULTIPLE = lexicon.pattern("multiple_of_a_scale")
 _POWERS = {"3": 3, "6": 6, "9": 9, "1000": 3, "1000000": 6, "1000000000": 9}
 
 
@@ -63,7 +64,7 @@ class Scope:
         if _is_a_ticker(written):
             return replace(scope, name="", ticker=written)
         if company := next((company for company, start in companies_in(written) if not start), None):
-            return replace(scope, name=company.name, ticker="")
+            return replace(scope, name=written if len(written) < len(company.name) + 6 else company.name, ticker="")
         return scope.with_heading(key.words)
 
     def with_key(self, key: Key) -> "Scope":
@@ -135,9 +136,11 @@ class Scope:
             return replace(self, units=Units(_POWERS[value]).over(self.units))
         if _PERCENT.fullmatch(value):
             return replace(self, unit=Unit.PERCENT)
+        if _MULTIPLE.search(value):
+            return replace(self, units=Units(currency=read_units(_MULTIPLE.sub("", value)).currency))
         named = read_key(f"value {spaced(value.replace('/', ' per '))}")
         units = read_units(value).over(named.units).over(Units(SCALES.get(value.lower())))
-        is_whole = "per" in named.words.split() or value.lower() in ("pure", "ratio", "x", "count", "days")
+        is_whole = units.scale is None and ("per" in named.words.split() or value.lower() in ("pure", "ratio", "x"))
         units = Units(0, units.currency) if is_whole else units.over(self.units)
         return replace(self, units=units, unit=named.unit)
 

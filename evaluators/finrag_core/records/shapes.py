@@ -1,11 +1,16 @@
 """Brings the shapes in which tools lay rows out to one: a list of records."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from finrag_core.finance.quantities import parse_cell
 from finrag_core.records.fields import is_just_a_period
 from finrag_core.records.nodes import Node, Record, Scalar
 
+_LISTED_NAMES = re.compile(r"""[\[(]((?:\s*["'][^"'\n]+["'],?){2,})\s*[\])]""")
+_QUOTED = re.compile(r"""["']([^"']+)["']""")
+_SELECTED = re.compile(r"(?is)\bselect\s+(?:distinct\s+)?(.+?)\s+from\b")
+_BETWEEN_COLUMNS = re.compile(r",(?![^(]*\))")
 _HEADERS = ("columns", "headers", "header", "fields", "cols", "column_names", "schema")
 
 
@@ -16,6 +21,27 @@ def as_rows(node: Node) -> Node:
     if isinstance(node, Scalar):
         return node
     return _beside_header(node) or _by_column(node) or node
+
+
+def column_names(above: str) -> list[str]:
+    """The names of columns that the text above some rows gives, as a list of strings or in a SELECT."""
+    if listed := _LISTED_NAMES.findall(above):
+        return _QUOTED.findall(listed[-1])
+    selected = _SELECTED.findall(above)
+    return (
+        [re.split(r"[\s.]", part.strip())[-1].strip('"`') for part in _BETWEEN_COLUMNS.split(selected[-1])]
+        if selected
+        else []
+    )
+
+
+def with_header(node: Node, names: Sequence[str]) -> Node:
+    """Bare rows under such names, if there is one for each value."""
+    if isinstance(node, list) and node:
+        rows = node if _are_rows(node) else [node] if _are_scalars(node) else []
+        if rows and len(_names(rows[0])) == len(names):
+            return _named(names, rows)
+    return node
 
 
 def _are_rows(node: Node) -> bool:

@@ -4,12 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from finrag_core import lexicon
 from finrag_core.companies import Company
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.finance.units import Units
+from finrag_core.finance.vocabulary import vocabulary
+from finrag_core.mentions.subjects import subject_of
 from finrag_core.records.figures import Entry
 from finrag_core.tables.dating import is_change
 from finrag_core.tables.measures import meaning_of, measure
@@ -21,6 +24,7 @@ WHOLE_UNITS = 10**7
 """Records that state no scale, and hold an amount this large, are in whole units: no filer prints such a column."""
 
 _RATIO = lexicon.pattern("ratio_in_a_key")
+_ABBREVIATIONS = lexicon.meanings("abbreviation")
 _COUNT = lexicon.pattern("count_in_a_key")
 _COLUMN_WORDS = terms_of(" ".join(lexicon.words("column_in_a_key")))
 _DIGITS = re.compile(r"\d(?:[\d,.' ]*\d)?(?:[eE][+-]?\d+)?")
@@ -75,11 +79,22 @@ def _names(entry: Entry) -> tuple[str, tuple[str, ...], str]:
     if words and not (names and heads_a_column):
         names, words = [*names, words], ""
     *parents, label = names or [""]
+    label = _in_full(label)
     return (
         label,
         tuple(parent for parent in parents if not terms_of(parent) <= terms_of(label) or not terms_of(parent)),
         words,
     )
+
+
+@lru_cache(maxsize=4096)
+def _in_full(label: str) -> str:
+    """A label as a filing would print it, with the record's own in brackets: "net interest income (nii)"."""
+    full = " ".join(_ABBREVIATIONS.get(word.lower(), word) for word in label.split())
+    named = subject_of(full)
+    if named.item and not named.qualifier and not vocabulary().identify(full):
+        full = named.item.name
+    return label if full.lower() == label.lower() else f"{full} ({label})"
 
 
 def _heading(period: Period | None, words: str) -> str:
@@ -93,7 +108,7 @@ def _measured(entry: Entry, label: str, parents: tuple[str, ...], words: str, wh
         return printed
     if scope.unit is not Unit.AMOUNT and printed.is_bare:
         return Quantity(printed.number, unit=scope.unit)
-    units = replace(scope.units.over(Units(0 if whole else None)), per_share=True)
+    units = replace(scope.units.over(Units(0 if whole else None)), per_share=bool(whole or scope.units.scale))
     is_a_ratio = abs(printed.number) < 1000 and _RATIO.search(f"{label} {words}")
     if printed.is_bare and not entry.key.units and (is_a_ratio or _COUNT.search(label)):
         return replace(printed, scale=0)

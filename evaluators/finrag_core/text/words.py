@@ -17,6 +17,7 @@ _WORD = lexicon.pattern("word")
 _PREFIX = lexicon.pattern("prefix")
 _UNITED_STATES = lexicon.pattern("united_states")
 _FIGURE = re.compile(r"[$%]|\d\d?[\d,.%]\d|\d\d?%|\d{3}")
+_CONTRACTION = re.compile(r"'(?:s|re|ll|ve|d|m)$")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _STEMMER = SnowballStemmer("english")
 
@@ -31,7 +32,7 @@ def fold(text: str) -> str:
 @lru_cache(maxsize=16384)
 def singular(word: str) -> str:
     """Lower case, singular, and without a possessive ending."""
-    word = word.lower().replace("’", "'").removesuffix("'s")
+    word = _CONTRACTION.sub("", word.lower().replace("’", "'"))
     if len(word) > 4 and word.endswith("ies"):
         return word[:-3] + "y"
     if word.endswith(("sses", "xes")):

@@ -1,0 +1,64 @@
+"""Gives each figure of a sentence its subject: from its own words, its place in a list, or the figure before it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from finrag_core import lexicon
+from finrag_core.mentions.clauses import Clause, Link
+from finrag_core.mentions.in_turn import Span, Turn
+from finrag_core.mentions.mention import MarkedText
+from finrag_core.mentions.subjects import NOTHING, Subject, subject_of
+from finrag_core.text.words import terms_of
+
+_PER_SHARE = lexicon.pattern("per_share")
+_NARROWS = lexicon.pattern("words_that_only_narrow")
+_NO_NAME = terms_of(" ".join(lexicon.words("no_name")))
+
+
+def subjects_of(
+    marked: MarkedText, clauses: Sequence[Clause], turns: Mapping[int, Turn]
+) -> Iterator[tuple[Subject, bool]]:
+    """Yield each figure's subject, and whether its own words gave it."""
+    running = topic = NOTHING
+    for at, clause in enumerate(clauses):
+        lead = subject_of(clause.head.before if clause.link is Link.RESTATES else clause.before)
+        subject = own = subject_of(f"{lead.text} ; {clause.after}")
+        if running and own.terms <= _NO_NAME:
+            subject = own = NOTHING
+        if (turn := turns.get(at)) and turn.own and turn.whole:
+            subject = own = _listed(marked, turn.own, turn.whole, topic | subject_of(clause.head.before))
+        elif own and not own.items and _NARROWS.match(f"{clause.before};{clause.after}"):
+            subject = _items_of(topic) | own  # "Sales were $5 million in Europe and $3 million in Asia."
+        elif own and not own.items and (clause.link is Link.COMPARES or (clause.link is Link.RESTATES and not lead)):
+            subject = running | own
+        if per_share := _PER_SHARE.search(clause.after):
+            subject = _per_share(subject, per_share[0])
+        is_an_aside = clause.link is Link.RESTATES or marked.words.endswith("(", 0, clause.start)
+        if not (running and is_an_aside):
+            running, topic = subject or running, lead if subject is own and lead else topic
+        yield subject or running, bool(own)
+
+
+def _listed(marked: MarkedText, own: Span, whole: Span, lead: Subject) -> Subject:
+    """In "basic and diluted EPS" and "sales in Europe and Asia", the item is named once for all."""
+    subject, every = subject_of(marked.words[slice(*own)]), subject_of(marked.words[slice(*whole)])
+    if subject.items:
+        return subject
+    if own[1] < whole[1] and every.items and len(subject.terms) == 1:
+        noun = marked.words[own[1] : whole[1]].rpartition(" and ")[2].partition(" ")[2]
+        return subject_of(f"{subject.text} {noun}")
+    return subject | _items_of(every if every.items else lead)
+
+
+def _items_of(subject: Subject) -> Subject:
+    """The known items of a subject or, if it has none, all of it."""
+    if not subject.items:
+        return subject
+    return Subject(frozenset().union(*(terms for _, terms in subject.items)), subject.items, subject.items[0][0].name)
+
+
+def _per_share(subject: Subject, words: str) -> Subject:
+    """ "Net income of $90 million, or $1.20 per diluted share" gives earnings per share."""
+    if not any(item.key == "net_income" for item, _ in subject.items):
+        return subject
+    earnings = subject_of(f"{words.split()[1] if words.count(' ') > 1 else ''} earnings per share")
+    return Subject(subject.terms | earnings.terms, earnings.items, subject.text)

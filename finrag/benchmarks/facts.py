@@ -76,10 +76,11 @@ def judge(passage: LabelledPassage) -> Iterator[tuple[Label, Fact | None, dict[s
 
 
 def _mention(label: Label, facts: Facts) -> Mention:
-    """The label's words, as a question would have them."""
-    said = MarkedText(f"{label.company or ''}: {label.item}", directory_of(*facts.companies)).mention()
+    """The label's words, as a question would have them. Its company is looked up among the passage's."""
+    said = MarkedText(label.item).mention()
+    companies = MarkedText(label.company or "", directory_of(*facts.companies)).mention().companies
     periods = (Period(label.year, label.quarter, 3 if label.quarter else None),) if label.year else ()
-    return Mention(said.subject, said.companies, periods, label.basis, label.direction or 0)
+    return Mention(said.subject, companies, periods, label.basis, label.direction or 0)
 
 
 def _are_one_range(one: Fact | None, other: Fact) -> bool:

@@ -13,8 +13,8 @@ CONTEXT = 30
 """How many characters before a name are read for cues."""
 
 _LINKS = ("&", "of", "plc")
-_PART_OF_SOMETHING = re.compile(r"(?i)(?:\b(?:the|an?|its|their|this|each|any|last|next)|['’]s)\s+$")
-_BEFORE_A_NAME = re.compile(r"(?i)\b(?:did|does|of|for)\s+$")
+_DETERMINER = lexicon.pattern("determiner")
+_BEFORE_A_NAME = lexicon.pattern("before_a_name")
 _FORMAL_NAME_HINT = lexicon.pattern("formal_name_hint")
 _NO_NOUN = ("ing", "ly", "ed", "al")
 
@@ -43,7 +43,7 @@ class Candidate:
     @property
     def owns(self) -> bool:
         """As in "Volta's", but not in "the Fed's"."""
-        return self.words[-1].possessive and (self.formal or not _PART_OF_SOMETHING.search(self.before))
+        return self.words[-1].possessive and (self.formal or not _DETERMINER.search(self.before))
 
     @property
     def before_a_figure(self) -> bool:

@@ -1,18 +1,18 @@
 """Finds where a text names any of some known companies."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
 
+from finrag_core import lexicon
 from finrag_core.companies.names import Company
 from finrag_core.companies.spellings import Form, spellings
 from finrag_core.companies.words import CORPORATE_WORDS, Word, read_words
 
 _LONGEST_NAME = 12
-_DETERMINER = re.compile(r"(?i)(?:\b(?:the|an?|its|their|this|that|any|each)|['’]s)\s+$")
+_DETERMINER = lexicon.pattern("determiner")
 
 Proof = Callable[[str, Sequence[Company]], bool]
 """Whether some companies are known to use a name that could as well be another's."""

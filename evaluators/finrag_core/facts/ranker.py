@@ -16,6 +16,8 @@ CONTEXT_CREDIT = 0.7
 """A word counts for less if it is found above the row, or in an aside, than in its label."""
 UNNAMED_PENALTY = 0.6
 UNNAMED_COLUMN_PENALTY = 0.1
+BASIS_PENALTY = DIRECTION_PENALTY = 2.0
+TIMING_PENALTIES = {Match.SAME: 0.0, Match.POSSIBLE: 0.3, Match.PART: 2.0, Match.RENUMBERED: 2.0, Match.OTHER: 2.0}
 
 _SIDES = telling_words("assets liabilities")
 
@@ -37,19 +39,18 @@ class Naming:
 
 
 def rank(mention: Mention, facts: Iterable[Fact]) -> list[tuple[Fact, Naming]]:
-    """The facts that a mention could mean, the likeliest first: by company, words, period, basis and direction."""
+    """The facts that a mention could mean, the likeliest first. Those of another company or period come last."""
 
-    def key(pair: tuple[Fact, Naming]) -> tuple[bool, bool, float, int, bool, bool]:
+    def key(pair: tuple[Fact, Naming]) -> tuple[bool, bool, float]:
         fact, naming = pair
         timing = best_match(fact.period, mention.periods) if fact.period and mention.periods else Match.POSSIBLE
-        return (
-            bool(mention.companies and fact.company and fact.company not in mention.companies),
-            timing is Match.OTHER,
-            -naming.score,
-            timing,
-            fact.basis is not mention.basis,
-            bool(fact.direction) != bool(mention.direction),
+        penalty = (
+            TIMING_PENALTIES[timing]
+            + BASIS_PENALTY * (fact.basis is not mention.basis)
+            + DIRECTION_PENALTY * (bool(fact.direction) != bool(mention.direction))
         )
+        is_anothers = bool(mention.companies and fact.company and fact.company not in mention.companies)
+        return is_anothers, timing is Match.OTHER, penalty - naming.score
 
     named = ((fact, name_fact(mention.subject, fact)) for fact in facts)
     return sorted((pair for pair in named if pair[1].explained), key=key)

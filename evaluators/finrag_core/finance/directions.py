@@ -45,9 +45,8 @@ def direction_of_figure(before: str, after: str) -> int:
         return 1 if follows["up"] or follows["above"] else -1
     if level:
         return 0
-    lead = _BEFORE_A_CHANGE.search(before[-_LONGEST_LEAD:])
-    found = {1 if match["up"] else -1 for match in _MOVEMENT.finditer(lead[0])} if lead else ()
-    return sum(found)
+    lead = _BEFORE_A_CHANGE.search(before, max(len(before) - _LONGEST_LEAD, 0))
+    return sum({1 if match["up"] else -1 for match in _MOVEMENT.finditer(before, lead.start())}) if lead else 0
 
 
 def direction_of_text(text: str) -> int:

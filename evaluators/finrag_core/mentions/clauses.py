@@ -96,6 +96,8 @@ def read_clauses(words: str, start: int, end: int, figures: Sequence[Figure]) ->
         clause.group = last.group if last and clause.link in (Link.RESTATES, Link.LISTS) else []
         clause.group.append(clause)
         clause.direction = direction_of_figure(clause.head.before, clause.after)
+        if last and not clause.direction and last.direction and _leaves_out_its_verb(last, clause):
+            clause.direction = last.direction
         clauses.append(clause)
     return clauses
 
@@ -107,16 +109,27 @@ def _link(words: str, clause: Clause, last: Clause | None) -> None:
         clause.link = Link.RESTATES
     elif last and _is_next_in_a_list(words, last, clause):
         clause.link = Link.LISTS
-    elif last or MARK in clause.before or clause.before.endswith("from "):
+    elif last or MARK in clause.before or _FROM.search(clause.before[-30:]):
         lead = max(clause.left, clause.start - 80)
         if found := _EARLIER.search(words, lead, clause.start) or _COMPARED.search(words, lead, clause.start):
             clause.link, clause.pivot = Link.COMPARES, found.start()
 
 
+def _are_alike(last: Clause, clause: Clause) -> bool:
+    return last.figures[0].quantity.unit is clause.figures[0].quantity.unit
+
+
+def _leaves_out_its_verb(last: Clause, clause: Clause) -> bool:
+    """As the second figure of "up 18% as reported and 7% organically" does."""
+    return _are_alike(last, clause) and clause.before.strip() == "and" and clause.left == last.right
+
+
 def _is_next_in_a_list(words: str, last: Clause, clause: Clause) -> bool:
-    alike = last.figures[0].quantity.unit is clause.figures[0].quantity.unit
+    """A comma before "and" closes a list of three. After one figure, it starts another clause."""
+    is_second = not any(one.link is Link.LISTS for one in last.group)
     return (
-        alike
+        _are_alike(last, clause)
+        and not (is_second and words.startswith(", and", last.right))
         and len(last.after) < 20
         and MARK not in last.after
         and bool(LIST_JOINT.fullmatch(words, last.right, clause.start))

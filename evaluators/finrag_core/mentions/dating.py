@@ -1,14 +1,15 @@
 """Gives each figure of a sentence its period: named, shared, or counted from another."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from finrag_core import lexicon
+from finrag_core.finance.number_words import number_in_words
 from finrag_core.finance.periods import Period, PeriodMention
-from finrag_core.finance.timing import closing_quarter, completed, order, quarter_before, years_before
+from finrag_core.finance.timing import closing_quarter, completed, order, plain, quarter_before, years_before
 from finrag_core.mentions.clauses import Clause, Link
-from finrag_core.mentions.in_turn import Turn
+from finrag_core.mentions.in_turn import Span, Turn
 from finrag_core.mentions.mention import MARK, MarkedText
 from finrag_core.text.words import terms_of
 
@@ -17,6 +18,9 @@ _RELATIVE = lexicon.pattern("relative_period")
 _SAME_PERIOD = lexicon.pattern("same_period")
 _BASE = lexicon.pattern("before_a_base_period")
 _AT_THE_START = lexicon.pattern("before_a_periods_start")
+_SUBORDINATE = lexicon.pattern("subordinate_clause")
+_FROM = lexicon.pattern("before_a_starting_level")
+_NEW_CLAUSE = lexicon.pattern("start_of_another_statement")
 _THIS_PERIOD = lexicon.pattern("this_period")
 
 
@@ -35,11 +39,19 @@ class Dating:
 
 
 def date_clauses(
-    marked: MarkedText, clauses: Sequence[Clause], turns: Mapping[int, Turn], contexts: Sequence[Period | None]
+    marked: MarkedText,
+    sentence: Span,
+    clauses: Sequence[Clause],
+    turns: Mapping[int, Turn],
+    contexts: Sequence[Period | None],
 ) -> list[Dating]:
     """Date each clause of a sentence. `contexts` holds the period that was under discussion for each."""
     datings = _named(marked, clauses, turns)
     _share_backward(clauses, datings)
+    if len(left_over := _periods(marked, *sentence)) == 1 and not any(dating.periods for dating in datings):
+        # In "lent $1 billion to homebuyers in 2023", no figure's words reach the year.
+        between = marked.words[clauses[0].end : sentence[1]].partition(MARK)[0]
+        datings[0].periods = () if datings[0].comparative or _NEW_CLAUSE.search(between) else left_over
     own = [period for dating in datings if not dating.comparative for period in dating.periods]
     anchor = next((period for period in own if period.fiscal_year), None)
     running: tuple[Period, ...] = ()
@@ -50,10 +62,13 @@ def date_clauses(
             base = completed(max(known, key=order), anchor or context) if known else context
             dating.is_of_another_time = bool(dating.periods or _RELATIVE.search(clause.time_words))
             dating.periods, dating.compared_with = _counted_back(clause, dating.periods, base, bool(known or at)), base
+            if not dating.is_of_another_time and base and _is_a_whole_year(base) and _FROM.search(clause.before[-30:]):
+                # A year's figure "rose from" the year before's. A quarter's may have risen from either of two.
+                dating.periods, dating.stated = (years_before(base, 1),), False
         else:
             running = dating.periods or running
             periods = running or _under_discussion(clause, context)
-            dating.periods = tuple(completed(period, anchor or context) for period in periods)
+            dating.periods = _distinct(completed(period, anchor or context) for period in periods)
             dating.stated = dating.stated and (bool(running) or not context)
     return datings
 
@@ -62,6 +77,14 @@ def is_base_period(text: str, found: PeriodMention) -> bool:
     """Whether a period is only what something is compared with, as in "higher than in 2023" and "since 2020"."""
     is_a_figures = text[found.end : found.end + 2] in ("'s", "’s")
     return not is_a_figures and bool(_BASE.search(text, max(found.start - 24, 0), found.start))
+
+
+def _is_a_whole_year(period: Period) -> bool:
+    return bool(period.fiscal_year) and (period.months == 12 or period == Period(period.year))
+
+
+def _distinct(periods: Iterable[Period]) -> tuple[Period, ...]:
+    return tuple({plain(period): period for period in periods}.values())
 
 
 def _named(marked: MarkedText, clauses: Sequence[Clause], turns: Mapping[int, Turn]) -> list[Dating]:
@@ -101,6 +124,7 @@ def _share_backward(clauses: Sequence[Clause], datings: Sequence[Dating]) -> Non
             later, is_another_figure = dating.periods, bool(terms_of(clause.before)) and MARK not in clause.before
         elif clause.direction or is_another_figure:
             dating.periods = later
+        later = () if _SUBORDINATE.search(clause.before) else later
 
 
 def _counted_back(clause: Clause, named: tuple[Period, ...], base: Period | None, compared: bool) -> tuple[Period, ...]:
@@ -121,7 +145,9 @@ def _counted_back(clause: Clause, named: tuple[Period, ...], base: Period | None
 
 def _shifted(relative: re.Match[str], named: tuple[Period, ...], base: Period) -> tuple[Period, ...]:
     if not relative["quarter"]:
-        return tuple(years_before(completed(period, base), 2 if relative["two"] else 1) for period in named or (base,))
+        count = relative["years"] or "1"
+        years = int(count if count.isdigit() else number_in_words(count))
+        return tuple(years_before(completed(period, base), years) for period in named or (base,))
     is_a_quarter = base.months == 3 or (not base.months and (base.quarter or base.end))
     return (quarter_before(base),) if is_a_quarter else ()
 

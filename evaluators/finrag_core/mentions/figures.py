@@ -8,20 +8,13 @@ from finrag_core.finance.quantities import Figure, Unit, find_figures
 from finrag_core.mentions.mention import MARK, MarkedText
 from finrag_core.text.words import terms_of
 
-_REFERENCE = re.compile(
-    r"""(?:\b(?:items?|pages?|pp?\.|notes?|parts?|sections?|forms?|exhibits?|tables?|figures?|steps?|rules?|levels?|tiers?|no\.
-          |schedules?|chapters?|articles?|series|class|phase|topic|asc|asu|ifrs|ias|aasb|sfas|rows?|lines?|columns?|footnotes?
-          |passages?|documents?|sources?|contexts?|proposals?|options?)
-        \ (?:\d{1,3}[a-c]?(?:,\ |\ and\ |\ to\ |[-–]))?|\#|[a-z]-)$""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_SHORT_NAME = re.compile(r"\d[A-Z]|(?:10|8)-?K|401[kK]")
-"""One digit and a capital, with no currency, is a name more often than an amount. So are the numbers of forms."""
+_REFERENCE = lexicon.pattern("reference")
+_SHORT_NAME = lexicon.pattern("short_name")
 _PROPER_NAME = re.compile(r"(?:(?P<within>[a-z,] )|(?<![\w&]))(?P<word>[a-z]?[A-Z][A-Za-z&]*) $")
 _CLAUSE_ENDS = re.compile(r"[.,;](?:\s|$)")
 _WORD_FOLLOWS = re.compile(r" [A-Za-z]")
-_NAME_GOES_ON = re.compile(r"[A-Za-z]|-[A-Za-z]|\([a-z]\)|:\d\d| (?:Day|Year)\b")
-_DURATION = re.compile(r"(?i)[ -](?:fiscal |business |calendar )?(?:days?|weeks?|months?|quarters?|years?|decimals?)\b")
+_NAME_GOES_ON = lexicon.pattern("rest_of_a_name")
+_DURATION = lexicon.pattern("unit_of_time")
 _LIST_MARK = re.compile(r"[ \t#>-]*\(?\d{1,2}(?:\.\d)?[.):]\)?(?:\s|$)")
 _YEAR = lexicon.pattern("year")
 _WIDEST_CHANGE = 4

@@ -19,6 +19,8 @@ from finrag_core.mentions.mention import MarkedText, Mention
 
 _FROM = lexicon.pattern("before_a_starting_level")
 _PREVIOUSLY = lexicon.pattern("previously")
+_NOW = lexicon.pattern("now")
+_WAS_MET = lexicon.pattern("before_guidance_that_was_met")
 _EVENT = lexicon.pattern("before_the_day_of_an_event")
 _CONDITION = lexicon.pattern("condition")
 _LONGEST_TRAILING_BASIS = 40
@@ -53,7 +55,7 @@ def read_phrases(
     bases = _bases(marked, start, clauses, context.basis)
     named = next((found.period for found in marked.periods_between(start, end)), None)
     contexts = {basis: context.period_for(basis, marked.words[start:end], named) for basis in set(bases)}
-    datings = date_clauses(marked, clauses, listed, [contexts[basis] for basis in bases])
+    datings = date_clauses(marked, (start, end), clauses, listed, [contexts[basis] for basis in bases])
     _settle_comparisons(clauses, bases, datings)
     companies: tuple[Company, ...] = ()
     for at, (subject, own) in enumerate(subjects_of(marked, clauses, listed)):
@@ -69,8 +71,9 @@ def read_phrases(
 
 
 def context_after(context: Context, sentence: MarkedText, phrases: Sequence[Phrase]) -> Context:
-    """The context once a sentence has been read: the period of its first figure, or else the first that it names."""
-    first = next((phrase.mention for phrase in phrases if not phrase.dating.comparative), None)
+    """The context after a sentence: its figures' first period in their latest year, or else the first it names."""
+    told = [phrase.mention for phrase in phrases if not phrase.dating.comparative]
+    first = told[0] if told else None
     basis = first.basis if first else stated_basis(sentence.words)
     is_heading = sentence.text.endswith(":") or not any(map(str.isdigit, sentence.words))
     context = replace(context, basis=None if sentence.text.endswith(".") else basis if is_heading else context.basis)
@@ -80,7 +83,12 @@ def context_after(context: Context, sentence: MarkedText, phrases: Sequence[Phra
         if not is_base_period(sentence.text, found) and not _EVENT.search(sentence.text, 0, found.start)
     ]
     if first:
-        period = max(first.periods, key=order) if first.periods and named else None
+        own = (
+            max(one.periods, key=order)
+            for one in told
+            if one.periods and one.basis.looks_ahead == first.basis.looks_ahead
+        )
+        period = max(own, key=lambda one: one.fiscal_year or 0, default=None) if named else None
     else:
         # In "the fourth quarter and fiscal year 2025", the year comes last.
         year = next((one for one in named if one.fiscal_year), None)
@@ -96,7 +104,9 @@ def _bases(marked: MarkedText, start: int, clauses: Sequence[Clause], heading: B
     for clause in clauses:
         lead = marked.words[max(start, clause.left - 80) : clause.start]
         stated = stated_basis(clause.before) or stated_basis(lead) if clause.link is not Link.RESTATES else None
-        running = stated or running
+        running = stated or (
+            Basis.GUIDANCE if running is Basis.PRIOR_GUIDANCE and _NOW.search(clause.before) else running
+        )
         trailing = stated_basis(clause.after[:_LONGEST_TRAILING_BASIS])
         basis = trailing if trailing and trailing is not Basis.ACTUAL else running
         if basis.looks_ahead and _PREVIOUSLY.search(f"{clause.before[-40:]};{clause.after}"):
@@ -107,8 +117,15 @@ def _bases(marked: MarkedText, start: int, clauses: Sequence[Clause], heading: B
 
 
 def _settle_comparisons(clauses: Sequence[Clause], bases: list[Basis], datings: Sequence[Dating]) -> None:
-    """What guidance is compared with is a result if it has another period, and else the guidance before it."""
+    """What guidance is compared with is a result if it has another period, and else the guidance before it.
+
+    What a result is compared with is the guidance that there was for its period.
+    """
     for at, (clause, dating) in enumerate(zip(clauses, datings, strict=True)):
+        if at and bases[at].looks_ahead and bases[at - 1].is_reported and _WAS_MET.search(clause.before):
+            result = datings[at - 1]
+            bases[at], dating.periods, dating.stated = Basis.PRIOR_GUIDANCE, result.periods, result.stated
+            dating.comparative = False
         if bases[at].is_reported or not dating.comparative:
             continue
         if not dating.is_of_another_time:

@@ -14,7 +14,7 @@ from finrag_core.finance.units import Units, read_units
 _CONCEPTS = lexicon.meanings("xbrl_concept")
 _NAMESPACE = re.compile(r"^(?:[a-z][\w-]*:(?=[A-Za-z])|(?:us-gaap|ifrs-full)_|@)")
 _JOINT = re.compile(
-    r"_+|(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=[A-Z][a-z])|(?<=[a-z]{2})\.(?=[a-z]{2})"
+    r"_+|(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=[A-Z][a-z])|(?<=[a-z\d])\.(?=[a-z]{2})"
 )
 _PART_OF_YEAR = re.compile(r"(?i)\b(q|h|fy) (?=\d)")
 _UNIT = lexicon.pattern("unit_in_a_key")
@@ -124,8 +124,8 @@ def _without_units(words: str) -> tuple[str, Units, Unit]:
     """Take "usd m", "(€ million)" or "pct" off a name."""
     units, unit = read_units(words) if "(" in words else Units(), Unit.AMOUNT
     for found in _UNIT.finditer(words):
-        if found["percent"] or found["basis_points"]:
-            unit = Unit.PERCENT if found["percent"] else Unit.BASIS_POINTS
+        if found.lastgroup in ("percent", "basis_points", "times"):
+            unit = Unit[found.lastgroup.upper()]
         elif scale := found["scale"] or found["letter"]:
             units = units.over(Units(SCALES.get(scale.lower().rstrip("s"), 3)))
         if currency := found["currency"]:

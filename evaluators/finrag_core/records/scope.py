@@ -5,9 +5,10 @@ from datetime import UTC, date, datetime
 
 from finrag_core import lexicon
 from finrag_core.companies import Company, companies_in
+from finrag_core.finance.basis import stated_basis
 from finrag_core.finance.currencies import CURRENCY_CODES
-from finrag_core.finance.period_clues import Clues
-from finrag_core.finance.periods import DAYS_A_MONTH, Period, period_of
+from finrag_core.finance.period_clues import MONTH_NAMES, Clues
+from finrag_core.finance.periods import DAYS_A_MONTH, Period, period_of, read_clues, without_periods
 from finrag_core.finance.quantities import SCALES, Unit
 from finrag_core.finance.timing import years_before
 from finrag_core.finance.units import Units, read_units
@@ -20,6 +21,7 @@ MOST_PARENTS = 6
 _TICKER = lexicon.pattern("ticker")
 _PERCENT = lexicon.pattern("percent_unit")
 _MULTIPLE = lexicon.pattern("multiple_of_a_scale")
+_YEAR_AND_MONTH = lexicon.pattern("year_and_month")
 _POWERS = {"3": 3, "6": 6, "9": 9, "1000": 3, "1000000": 6, "1000000000": 9}
 
 
@@ -72,6 +74,8 @@ class Scope:
         if not (key.clues or key.units or key.years_back) and key.unit is Unit.AMOUNT:
             return self
         scope = self.with_clues(key.clues) if key.clues else self
+        if key.clues and key.clues.year and scope.period and scope.period.fiscal_year != key.clues.year:
+            scope = replace(self, clues=key.clues, start=None)
         if key.years_back and not (key.clues and key.clues.year):
             period = years_before(scope.period or Period(), key.years_back)
             scope = replace(scope, clues=Clues(period.year, period.quarter, period.months, period.end), start=None)
@@ -92,12 +96,12 @@ class Scope:
     def with_field(self, key: Key, value: str) -> "Scope":
         """Add a field that holds no figure of its own."""
         match key.role:
-            case Role.IGNORED:
+            case _ if key.role is Role.IGNORED or "://" in value:
                 return self
             case Role.START:
                 return replace(self, start=clues.end) if (clues := _clues(key, value)) else self
             case Role.PERIOD:
-                return self.with_clues(clues) if (clues := _clues(key, value)) else self
+                return self._with_period(key, value)
             case Role.UNIT:
                 return self._with_unit(key, value)
             case Role.TICKER:
@@ -105,6 +109,16 @@ class Scope:
             case Role.COMPANY:
                 return replace(self, ticker=value) if _is_a_ticker(value) else replace(self, name=value)
         return self._with_words(key, value)
+
+    def _with_period(self, key: Key, value: str) -> "Scope":
+        """Words beside the period, as in "2026 (forecast)", head the record's figures."""
+        value = _YEAR_AND_MONTH.sub(lambda found: f"{MONTH_NAMES[int(found['month']) - 1]} {found['year']}", value)
+        if clues := _clues(key, value):
+            return self.with_clues(clues)
+        if not (clues := read_clues(value)):
+            return self
+        words = without_periods(value).strip("() ")
+        return self.with_clues(clues).with_heading(words) if stated_basis(words) else self.with_clues(clues)
 
     def _with_words(self, key: Key, value: str) -> "Scope":
         if clues := period_clues(value):
@@ -150,7 +164,12 @@ def _is_a_ticker(text: str) -> bool:
 
 
 def _clues(key: Key, value: str) -> Clues | None:
-    """In a field for periods, a lone number may be a quarter, a count of months, or a date without its dashes."""
+    """In a field for periods, a lone number may be a quarter, a count of months, or a date without its dashes.
+
+    A slash between two dates makes an interval, as in ISO 8601.
+    """
+    if (first := period_clues(value[:10])) and value[10:11] == "/" and (last := period_clues(value[11:])):
+        return period_clues(f"{first.end} to {last.end}")
     number, words = value.removesuffix(".0"), key.words.lower()
     if not number.isdecimal() or len(number) == 4:
         return period_clues(value)

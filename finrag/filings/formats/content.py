@@ -5,10 +5,10 @@ import re
 import unicodedata
 
 import charset_normalizer
-from markdown_it import MarkdownIt
 
 from finrag.errors import InputError
 from finrag.files.text import decode
+from finrag.filings.formats.markdown import html_of
 from finrag.filings.formats.plain import read_plain_text
 from finrag.filings.html import read_html
 from finrag.filings.layout import Layout
@@ -34,7 +34,6 @@ _PAGE_END = re.compile(r"(?i)</(?:html|body)\s*>")
 _CLOSED_BLOCK = re.compile(r"(?i)</(?:p|div|table|pre|ul|ol|h[1-6])>\s*\Z")
 _DATA = re.compile(r"""\s*(?:(?P<XML><\?xml|<xbrl)|(?P<JSON>\[?\s*\{\s*"))""")
 _MARKDOWN = re.compile(r"(?m)^(?:#{1,6} +[^\s#]| {0,3}\|? *:?-{2,}:? *\|[-|: ]*$|\|(?: *:?-+:? *\|)+ *$)")
-_PAGE_BREAK = '\n\n<div style="page-break-after: always"></div>\n\n'
 
 
 def text_of(data: bytes, name: str) -> str:
@@ -59,7 +58,7 @@ def read_document(text: str, name: str) -> Layout:
     if data := _DATA.match(text):
         raise InputError(f"{name} holds {data.lastgroup} data, not a filing; use the filing's HTML or PDF.")
     if _MARKDOWN.search(text):
-        return _read_markup(MarkdownIt("commonmark").enable("table").render(text.replace("\f", _PAGE_BREAK)), name)
+        return _read_markup(html_of(text), name)
     return _read_markup(text, name) if _PAGE_START.search(text) else read_plain_text(text)
 
 

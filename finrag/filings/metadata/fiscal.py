@@ -9,6 +9,7 @@ from finrag.filings.metadata.kind import release_in
 from finrag.filings.metadata.source import Source
 from finrag.filings.model import DocumentType
 from finrag_core.finance.periods import Period, find_periods
+from finrag_core.finance.timing import ends_early
 from finrag_core.lexicon import fragment
 
 _YEAR, _MONTH, _DAY = map(fragment, ("year", "month", "day_of_month"))
@@ -116,8 +117,7 @@ def _announced(text: str) -> Period:
 
 def _possible_years(year_end: date) -> range:
     """A year that ends in January or February is named after either calendar year."""
-    day = year_end - _WEEK * 2
-    return range(day.year - (day.month <= 2), day.year + 1)
+    return range(year_end.year - ends_early(year_end), (year_end - _WEEK * 2).year + 1)
 
 
 def _tagged_end(source: Source) -> date | None:

@@ -11,11 +11,11 @@ from finrag_core.finance.fiscal import FiscalCalendar, Setting
 from finrag_core.finance.periods import Period, find_periods, without_periods
 from finrag_core.finance.units import Units, is_caption, read_units
 from finrag_core.tables.layout.boxes import is_amount
+from finrag_core.text.sentences import split_sentences
 
 _MOST_LINES_ABOVE = 6
 _LONGEST_LINE = 160
 _LONGEST_TITLE = 200
-_SENTENCE_BREAK = re.compile(r"(?<=[a-z\d)]{2}[.:])\s+(?=[A-Z])")
 _STATEMENT = re.compile(
     r"\bstatements? of\b|\bbalance sheets?\b|\b(?:income|flows?|earnings) statements?\b", re.IGNORECASE
 )
@@ -81,9 +81,7 @@ def standing_units(above: Sequence[Paragraph]) -> Units | None:
         if len(text) < 2 * _LONGEST_LINE and any(_OPENS_PART.match(line) for line in near):
             declared = [text] if is_caption(text) else _BRACKETS.findall(text)
         else:
-            declared = [
-                line for line in _SENTENCE_BREAK.split(text) if _FOR_ALL_TABLES.search(line) and line[-1] != ":"
-            ]
+            declared = [line for line in split_sentences(text) if _FOR_ALL_TABLES.search(line) and line[-1] != ":"]
         if units := next((units for units in map(read_units, declared) if units.scale), None):
             return units
     return None
@@ -117,7 +115,7 @@ def _is_small_print(text: str) -> bool:
 
 def _introduction(text: str) -> str:
     """The sentence that leads into a table: the last, unless an earlier one speaks of it."""
-    sentences = _SENTENCE_BREAK.split(text[-1200:])
+    sentences = split_sentences(text[-1200:]) or [text]
     leading = [sentence for sentence in sentences if "table" in sentence or "follow" in sentence]
     chosen = leading[-1] if leading else sentences[-1]
     return chosen if read_units(chosen).scale or not read_units(sentences[-1]).scale else sentences[-1]

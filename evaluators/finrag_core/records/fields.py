@@ -103,10 +103,6 @@ def names_a_period(name: str) -> bool:
     return read_key(name).role is Role.PERIOD
 
 
-def names_a_company(name: str) -> bool:
-    return read_key(name).role in (Role.TICKER, Role.COMPANY)
-
-
 def _dating(words: str) -> Clues | None:
     """The period in a name such as "q3 revenue". The weeks of "52 week high" are part of the name."""
     clues = read_clues(words)

@@ -157,6 +157,8 @@ def _kind(label: str) -> Kind | None:
     bare = _ASIDE.sub("", full).strip(" ,")
     if _PATTERNS[Kind.MONEY].search(bare):
         return Kind.MONEY
+    if bare.lower().endswith(", per share"):
+        return Kind.PER_SHARE
     for kind, pattern in _PATTERNS.items():
         if pattern.search(full if kind in (Kind.PER_SHARE, Kind.COUNT) else bare):
             dealing = kind is Kind.SHARES and _SHARE_DEALING.search(bare) and not _SURELY_COUNTED.search(bare)

@@ -24,7 +24,8 @@ _AHEAD = re.compile(
     re.IGNORECASE,
 )
 _CURRENT_TERM = re.compile(
-    r"\b(?:interest|effective|stated|coupon) rates?\b|\b(?:remaining|useful) (?:term|li[fv]e)", re.IGNORECASE
+    r"\b(?:interest|effective|stated|coupon) rates?\b|\b(?:remaining|useful) (?:term|li[fv]e)|^(?:principal|face) (?:amount|value)$",
+    re.IGNORECASE,
 )
 _OLDER_LOANS = re.compile(r"\b(?:prior|earlier)(?: years)?$|\bprior to 20\d\d$|\brevolving\b", re.IGNORECASE)
 _LAST_YEAR = re.compile(r"(?<!\d, )\b20\d\d(?=(?: (?:and|&|or) (?:prior|earlier))?$)", re.IGNORECASE)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
+from operator import attrgetter
 
 from finrag_core.finance.fiscal import Setting
 from finrag_core.finance.period_clues import Clues
@@ -45,7 +46,8 @@ def date_other_columns(headings: Sequence[str], stated: Period | None, setting: 
     periods = {period for heading in dated if not _AIM.search(heading) and (period := parse_period(heading))}
     only = next(iter(periods)) if len(periods) == 1 else None
     today = setting.closing
-    current = next((period for period in periods if today and period.end == today.end), None)
+    balances = sorted((period for period in periods if period.end and not period.months), key=attrgetter("end"))
+    current = next((period for period in periods if period.end == today.end) if today else reversed(balances), None)
     measured = any(map(is_measure_of_balance, dated))
     for at, heading in enumerate(dated):
         if read_clues(heading) != Clues() or is_change(heading):

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from finrag_core.tables.layout.grid import Box, Fit
 from finrag_core.tables.layout.panels import Panel
 
+MOST_CELLS = 200
+"""The cells of a row beyond these are not read."""
+
 
 @dataclass(frozen=True, slots=True)
 class Sheet:

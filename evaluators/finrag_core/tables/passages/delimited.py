@@ -8,10 +8,9 @@ from operator import itemgetter
 
 from finrag_core.tables.layout.boxes import is_amount, is_year
 from finrag_core.tables.layout.grid import Box, Span
-from finrag_core.tables.passages.cuts import Sheet, cell
+from finrag_core.tables.passages.cuts import MOST_CELLS, Sheet, cell
 from finrag_core.tables.passages.markup import LINE_BREAK, plain
 
-MOST_CELLS = 200
 _LONGEST_TITLE = 60
 
 _BLOCK = {
@@ -128,7 +127,7 @@ def _is_csv(rows: Sequence[Sequence[Box]]) -> bool:
 
 def _latex_cells(text: str, start: int, end: int) -> Iterator[Box]:
     column = 0
-    while start <= end and (match := _LATEX_CELL.match(text, start, end)):
+    while start <= end and column < MOST_CELLS and (match := _LATEX_CELL.match(text, start, end)):
         width = int(spanned[1]) if (spanned := _MULTICOLUMN.search(match[0])) else 1
         yield Box(plain(match[0].replace("{,}", ",")), column, column + width, None, match.span())
         column, start = column + width, match.end() + 1

@@ -11,7 +11,14 @@ from finrag_core.tables.layout.grid import Box, Fit
 from finrag_core.tables.layout.ordered_rows import MOST_COLUMNS, usual_width
 from finrag_core.tables.layout.panels import Panel, Printed
 from finrag_core.tables.passages.cuts import Cut
-from finrag_core.tables.passages.flow_headings import header_lines, header_span, heads_notes, is_subheading, years_in
+from finrag_core.tables.passages.flow_headings import (
+    header_lines,
+    header_span,
+    heads_notes,
+    is_subheading,
+    wrapped_names,
+    years_in,
+)
 from finrag_core.tables.passages.flow_lines import Line, read_lines
 from finrag_core.tables.passages.spaced_digits import with_spaced_digits
 
@@ -148,7 +155,7 @@ def _end_of_column_names(above: Sequence[Line], start: int, width: int) -> int:
         end -= 1
     lines = above[start:end]
     names = sum(len(line.pieces) for line in lines)
-    if names >= max(width, 2) and (not start or names == width or width > 3):
+    if (names >= max(width, 2) and (not start or names == width or width > 3)) or wrapped_names(lines, width):
         return end
     return max((start + at + 1 for at, line in enumerate(lines) if width > 1 and line.names(width)), default=0)
 

@@ -27,6 +27,8 @@ _ENTITY = lexicon.pattern("reporting_entity")
 _RANGE_START = lexicon.pattern("start_of_a_range_of_days")
 _TRAILING_DAYS = lexicon.pattern("trailing_days")
 _DATED = lexicon.pattern("year_heading")
+_NAME_END = lexicon.pattern("end_of_a_column_name")
+_CAPTION = lexicon.pattern("caption_in_text")
 _LEVELS = ("duration", "day", "quarter", "year")
 _LEAVES = ("year", "change", "share")
 _LONGEST_HEADING = 200
@@ -207,10 +209,26 @@ def _is_name(line: Line) -> bool:
     return bool(_FILLER.sub("", line.label)) and not is_caption(line.label)
 
 
+def wrapped_names(lines: Sequence[Line], width: int) -> list[str]:
+    """One name for each column, if the nouns that close names are as many. Line breaks may fall anywhere.
+
+    Where a converter reads across all the headings line by line, only the last line's words are in order.
+    """
+    texts = [line.label for line in lines if not is_caption(line.label) or _NAME_END.search(line.label)]
+    for text in (" ".join(texts[-1:]), " ".join(texts)) if width > 1 else ():
+        text = " ".join(_CAPTION.sub(" ", text).split()) if len(text) < width * _LONGEST_HEADING else ""
+        ends = [0, *(found.end() for found in _NAME_END.finditer(text))]
+        if len(ends) == width + 1 and ends[-1] == len(text):
+            return [text[start:end].strip() for start, end in pairwise(ends)]
+    return []
+
+
 def _names(header: Sequence[Line], width: int, leaves: Sequence[str]) -> list[str]:
     """The headings that are not periods, such as segments, if there is one a column or one a group of columns."""
     lines = [line for line in header if not _period_text(line.label) and _is_name(line)]
     if lines and width > 1 and (names := lines[-1].names(width)):
+        return names
+    if names := wrapped_names(lines, width):
         return names
     entities = [found[0] for line in header for found in _ENTITY.finditer(line.label)]
     if len(set(entities)) > 1 and len(entities) in (width, len(leaves) // max(len(set(leaves)), 1)):

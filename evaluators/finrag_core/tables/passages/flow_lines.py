@@ -9,6 +9,7 @@ from finrag_core import lexicon
 from finrag_core.tables.layout.boxes import is_numbered_mark, is_year
 from finrag_core.tables.layout.grid import Box
 from finrag_core.tables.layout.panels import names_period
+from finrag_core.tables.passages.flattened import lost_lines
 from finrag_core.tables.passages.markup import LINE_BREAK
 from finrag_core.tables.passages.spacing import has_run_on_words, restore_spaces
 from finrag_core.tables.passages.years import are_amounts, as_amount, groups_digits
@@ -18,8 +19,8 @@ _LONGEST_LABEL = 120
 
 _GAP = r"[ \t\u00a0]"
 _VALUE_TEXT = rf"""
-    (?:\d[\d.]{{0,6}}\ ?%\ ?[-–]\ ?\d[\d.]{{0,6}}\ ?% | {lexicon.fragment("range_of_years")} | {lexicon.fragment("term")}
-     | (?<=\d\ )\d\d?-\d\d?
+    (?:\d[\d.]{{0,6}}\ ?%\ ?[-–]\ ?\d[\d.]{{0,6}}\ ?%
+     | {lexicon.fragment("range_of_years")} | {lexicon.fragment("term")} | (?<=\d\ )\d\d?-\d\d?
      | [-−–+]?\(?(?:(?:US)?[$€£¥₹]{_GAP}{{0,60}}+)?\(?[-−–]?
        (?:\d(?:[\d,.'\u2009\u202f]{{0,30}}\d)?|\.\d{{1,6}})(?:\ ?\))?(?:{_GAP}{{0,2}}%\)?|x)?
        (?:\*+|(?<=[\d)])\(\w\)|\ ?\([a-zA-Z]\))?
@@ -45,7 +46,7 @@ _INTRODUCES = lexicon.pattern("introduces_a_table")
 _MARK = re.compile(r"(?<=[\d)%—–]) ?\([A-Za-z]\)$|(?<=\))\(\d\)$")
 _NAME_START = re.compile(r"\s+(?=[A-Z])")
 _UNSEEN = re.compile(r"[\xa0\u200b\ufeff]|\*\*")
-_LEADING_DATES = re.compile(r"(?:[\w ]{1,40}? \d\d?, (?:19|20)\d\d ){2,8}(?=[A-Z])")
+_RUN_OF_YEARS = lexicon.pattern("run_of_years")
 _LEADER = re.compile(r"(?:\s?\.){3,}\s*$")
 _RULE = re.compile(r"[-=_\s]{4,}|\s*(?:\([a-z]\))+\s*")
 """A ruling line, or a footnote mark that stood beside a figure."""
@@ -191,17 +192,24 @@ def _segments(
             if len(values) not in (beside, beside + 1):
                 continue
             values, stop = values[:beside], values[beside - 1].place[1] - offset + 1
+        while grouped and not at_end and len(values) > 2 and is_year(values[-1].text):
+            stop = values.pop().place[0] - offset  # It heads the next table.
         if values and not at_end and (len(values) < 2 or is_year(values[-1].text)):
             continue
         if len(values) == 1 and (is_prose(line[position:label_end]) or _is_in_a_word(line, label_end, values[0].text)):
             break
-        if not position and (header := _LEADING_DATES.match(line, 0, label_end)):
-            yield header[0], (), offset
-            position = header.end()
-        yield line[position:label_end], tuple(values), offset + position
+        words = line[position:label_end]
+        is_flat = position or not at_end or (len(values) > 1 and _holds_several_lines(words))
+        *upper, (left, _) = lost_lines(words) if is_flat and len(words) > 12 else [(0, 0)]
+        yield from ((words[a:b].strip(), (), offset + position + a) for a, b in upper)
+        yield words[left:].lstrip() if left else words, tuple(values), offset + position + left
         position = stop
     if position < len(line):
         yield line[position:], (), offset + position
+
+
+def _holds_several_lines(words: str) -> bool:
+    return len(words) > _LONGEST_LABEL or bool(_RUN_OF_YEARS.search(words))
 
 
 def _figures_beside(line: str, last: re.Match[str]) -> int:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from finrag_core.tables.layout.grid import Box
-from finrag_core.tables.passages.cuts import Sheet
+from finrag_core.tables.passages.cuts import MOST_CELLS, Sheet
 from finrag_core.tables.passages.markup import plain
 
 _WIDEST_SPAN = 50
@@ -24,7 +24,7 @@ def html_sheets(text: str, start: int, end: int) -> Iterator[Sheet]:
             start = start if rows else tag.start()
             if name == "tr" or not rows:
                 rows.append([])
-            if name != "tr":
+            if name != "tr" and len(rows[-1]) < MOST_CELLS:
                 content = plain(_BLOCK.sub(" ", text[tag.end() : stop]))
                 rows[-1].append(Box(content, *_extent(rows, taken, tag["attributes"]), None, (tag.end(), stop)))
         if rows and (name == "table" or not following):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
 
 from finrag_core.finance.units import Units
 from finrag_core.tables.layout.boxes import is_amount
@@ -43,9 +42,6 @@ class PlacedTable:
     start: int
     end: int
     spans: Mapping[tuple[int, int], Span]
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.table, self.start, self.end))
 
 
 def read_tables(text: str) -> list[Table]:

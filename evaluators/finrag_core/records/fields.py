@@ -51,6 +51,7 @@ class Key:
     unit: Unit
     clues: Clues | None
     years_back: int
+    is_blank: bool = False
 
 
 @lru_cache(maxsize=8192)
@@ -65,7 +66,7 @@ def read_key(name: str) -> Key:
     words, earlier = _EARLIER.subn(" ", words)
     words = " ".join(words.split())
     role = role or next((role for role in (Role.ITEM, Role.VALUE) if _ROLES[role].fullmatch(words or "value")), None)
-    return Key("" if role else words, role, units, unit, clues, min(earlier, 1))
+    return Key("" if role else words, role, units, unit, clues, min(earlier, 1), not name)
 
 
 def spaced(name: str) -> str:

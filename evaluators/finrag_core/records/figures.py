@@ -140,7 +140,7 @@ def _leaf(value: Scalar, key: Key, scope: Scope) -> Iterator[Entry | Text]:
 
 def _figure(key: Key, text: str) -> Quantity | None:
     """A year is no figure where nothing names its field."""
-    if key.role not in _HOLD_FIGURES or not text[-1:].strip("-–—") or (key == read_key("") and is_just_a_period(text)):
+    if key.role not in _HOLD_FIGURES or not text[-1:].strip("-–—") or (key.is_blank and is_just_a_period(text)):
         return None
     return parse_cell(text) if any(map(str.isdigit, text[:12])) else None
 

@@ -11,6 +11,7 @@ from finrag_core.records.nodes import Scalar
 IDENTIFIER = re.compile(r"[A-Za-z][a-z\d]*(?:_\w+|(?<=[a-z])[A-Z][a-z]\w*)")
 
 _WORD = re.compile(r"\S+")
+_PHRASE = re.compile(r"\S+(?: \S+)*")
 _DIGIT = re.compile(r"\d")
 _ELLIPSES = ("...", "..")
 
@@ -73,7 +74,10 @@ def _ragged(run: Sequence[Line]) -> int:
 
 
 def _aligned(lines: Sequence[Line]) -> list[Cells]:
-    """Cut at the places that are blank in every line, but not between the words of one heading or one name."""
+    """Cut at wide gaps if all lines have as many. Else cut where all are blank, but not within a heading or a name."""
+    phrases = [[_stripped(line, *found.span()) for found in _PHRASE.finditer(line[0])] for line in lines]
+    if len(set(map(len, phrases))) == 1 and not lines[0][0].startswith(" "):
+        return phrases
     header, *body = (line[0] for line in lines)
     named = not _DIGIT.search(body[0]) and len(body) > 1
     if named:

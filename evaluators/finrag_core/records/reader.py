@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from finrag_core import lexicon
 from finrag_core.companies import Company
 from finrag_core.finance.period_clues import Clues
 from finrag_core.finance.periods import find_periods
@@ -26,6 +27,7 @@ QUERY_CHARACTERS = 600
 MOST_NESTING = 3
 """How many times records may stand within a string of other records."""
 
+_MADE_ON = lexicon.pattern("before_a_timestamp")
 _DIGIT = re.compile(r"\d")
 _TAGS_AND_FENCES = re.compile(r"<[^<>]*>|```\w*|[-+=─-╿]{3,}")
 
@@ -87,7 +89,7 @@ def _title(above: str) -> str:
 
 def _under_title(scope: Scope, title: str) -> Scope:
     """A title gives its units and, if it names just one and is no query, its period."""
-    periods = {found.period for found in find_periods(title)}
+    periods = {found.period for found in find_periods(title) if not _MADE_ON.search(title, 0, found.start)}
     if len(periods) == 1 and "select " not in title.lower() and (period := periods.pop()).fiscal_year:
         scope = (
             scope.with_clues(Clues(period.year, period.quarter, period.months, period.end))

@@ -67,7 +67,7 @@ def _records(rows: Sequence[Cells]) -> list[Node]:
     columns = [[cell.text for cell in column if cell.text] for column in zip(*body, strict=True)]
     if not body or not _are_fields(names, columns):
         return []
-    if not names[0] and all(text.isdigit() and len(text) < 4 for text in columns[0]):
+    if not names[0] and all(map(str.isdigit, columns[0])) and not all(map(is_just_a_period, columns[0])):
         names[0] = "index"
     for above, row in pairwise(body):
         row[0] = row[0] if row[0].text else above[0]  # An index is printed only where it changes.

@@ -74,7 +74,8 @@ class Scope:
         if not (key.clues or key.units or key.years_back) and key.unit is Unit.AMOUNT:
             return self
         scope = self.with_clues(key.clues) if key.clues else self
-        if key.clues and key.clues.year and scope.period and scope.period.fiscal_year != key.clues.year:
+        dated = self.period if self.clues.end else scope.period
+        if key.clues and key.clues.year and dated and dated.fiscal_year != key.clues.year:
             scope = replace(self, clues=key.clues, start=None)
         if key.years_back and not (key.clues and key.clues.year):
             period = years_before(scope.period or Period(), key.years_back)

@@ -13,7 +13,6 @@ from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.finance.units import Units
 from finrag_core.finance.vocabulary import vocabulary
 from finrag_core.mentions.subjects import subject_of
-from finrag_core.records.fields import Role
 from finrag_core.records.figures import Entry
 from finrag_core.tables.dating import is_change
 from finrag_core.tables.measures import meaning_of, measure
@@ -109,7 +108,7 @@ def _measured(entry: Entry, label: str, parents: tuple[str, ...], words: str, wh
         return printed
     if scope.unit is not Unit.AMOUNT and printed.is_bare:
         return Quantity(printed.number, unit=scope.unit)
-    is_shared = entry.key.role is not Role.VALUE and bool(scope.units.scale)
+    is_shared = bool(entry.key.words and not words and scope.units.scale)
     units = replace(scope.units.over(Units(0 if whole else None)), per_share=whole or is_shared)
     is_a_ratio = abs(printed.number) < 1000 and _RATIO.search(f"{label} {words}")
     if printed.is_bare and not entry.key.units and (is_a_ratio or _COUNT.search(label)):

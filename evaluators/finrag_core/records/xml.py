@@ -7,6 +7,9 @@ from xml.parsers import expat
 
 from finrag_core.records.nodes import MOST_FAILURES, Document, Node, Record, Scalar, character_offsets, escaped
 
+_MOST_PASSES = 5
+"""How many times the length of the passage may be parsed in vain."""
+
 _OPENING = re.compile(r"<(?P<name>[A-Za-z_][\w:.-]*+)(?:\s[^<>]*+)?>")
 _HTML = re.compile(r"(?i)<(?:html|div|p|span|font|b|i|br|t[rdh]|li|h\d|sup|em|strong)[\s/>]")
 _ATTRIBUTE = re.compile(r"""=\s*(["'])(?P<value>.*?)\1""", re.DOTALL)
@@ -15,8 +18,8 @@ _ESCAPE = re.compile(r"&#?\w+;|\r\n")
 
 def find_xml(text: str) -> Iterator[Document]:
     """Yield each well-formed element. It is parsed without any prologue, so no entity can be declared."""
-    position = failures = 0
-    while failures < MOST_FAILURES and (opening := _OPENING.search(text, position)):
+    position = failures = wasted = 0
+    while failures < MOST_FAILURES and wasted < _MOST_PASSES * len(text) and (opening := _OPENING.search(text, position)):
         start, position = opening.span()
         closing = f"</{opening['name']}>"
         end = position if opening[0].endswith("/>") else text.find(closing, position) + len(closing)
@@ -24,7 +27,8 @@ def find_xml(text: str) -> Iterator[Document]:
         if root:
             yield Document(root, start, end)
             position = end
-        failures += root is None
+        else:
+            failures, wasted = failures + 1, wasted + max(end - start, 0)
 
 
 @dataclass(slots=True)

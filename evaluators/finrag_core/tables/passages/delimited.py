@@ -12,6 +12,7 @@ from finrag_core.tables.passages.cuts import MOST_CELLS, Sheet, cell
 from finrag_core.tables.passages.markup import LINE_BREAK, plain
 
 _LONGEST_TITLE = 60
+_LONGEST_LABELS = 400
 
 _BLOCK = {
     "|": re.compile(
@@ -215,9 +216,10 @@ def _unfolded(text: str, row: list[Box]) -> list[list[Box]]:
         named = labels = [row[0].reading(""), *named]
     even = [lines for lines in columns if len(lines) == count and len(named) == count]
     figures = iter(zip(*even, strict=True))
-    rows = [[label, *(next(figures) if label in named else ())] for label in labels] if even else []
+    heads = set(labels) - set(named)
+    rows = [[label, *(() if label in heads else next(figures))] for label in labels] if even else []
     loose = zip_longest(*(lines for lines in columns if lines not in even))
-    rows += ([row[0], *filter(None, boxes)] for boxes in loose)
+    rows += ([row[0].reading(row[0].text[:_LONGEST_LABELS]), *filter(None, boxes)] for boxes in loose)
     return [[next((box for box in own if box.left == blank.left), blank.reading("")) for blank in row] for own in rows]
 
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from finrag_core import lexicon
-from finrag_core.companies import Company
+from finrag_core.companies import Company, Directory
 from finrag_core.finance.periods import find_periods
 from finrag_core.finance.quantities import SCALES, Figure, Quantity, find_figures
 from finrag_core.finance.timing import ends_early
+from finrag_core.mentions.phrases import Phrase
 from finrag_core.records import read_records
 from finrag_core.tables.model import Cell
 from finrag_core.tables.passages import PlacedTable, find_tables
@@ -54,6 +55,8 @@ class Contents:
     def __init__(self, passage: str) -> None:
         self._records, self._rest = read_records(passage)
         self.text = self._rest.text
+        self.phrases: dict[Directory | None, dict[int, list[Phrase]]] = {}
+        """The sentences that have been read so far, for each set of companies that was looked for in them."""
 
     def locate(self, start: int, end: int) -> tuple[int, int]:
         """Where a stretch of `text` stands in the passage as it was given."""

@@ -102,8 +102,10 @@ class PassageFacts:
         if at not in self._sentences:
             start, end = self.contents.sentences[at]
             sentence = self.contents.text[start:end]
-            phrases = self._phrases(at) if self.contents.has_numbers(start, end) else ()
-            self._sentences[at] = {start + one.figure.start: self._fact(one, start, sentence) for one in phrases}
+            read = self.contents.phrases.setdefault(self._directory, {})
+            if at not in read:
+                read[at] = self._phrases(at) if self.contents.has_numbers(start, end) else []
+            self._sentences[at] = {start + one.figure.start: self._fact(one, start, sentence) for one in read[at]}
         return self._sentences[at]
 
     def _phrases(self, at: int) -> list[Phrase]:

@@ -1,5 +1,7 @@
 """Up or down, as words say it. 1 is up, -1 is down, and 0 is neither."""
 
+import re
+
 from finrag_core import lexicon
 
 _MOVEMENT = lexicon.pattern("movement")
@@ -7,6 +9,8 @@ _TREND = lexicon.pattern("trend")
 _MOVEMENT_AFTER = lexicon.pattern("movement_after_a_figure")
 _BEFORE_A_CHANGE = lexicon.pattern("before_a_change")
 _LONGEST_LEAD = 160
+_JUDGEMENT = lexicon.pattern("change_for_better_or_worse")
+_BETTER_IF_LOWER = lexicon.pattern("better_if_lower")
 _BEFORE_A_LEVEL = lexicon.pattern("before_a_level")
 
 
@@ -46,9 +50,15 @@ def direction_of_figure(before: str, after: str) -> int:
     if level:
         return 0
     lead = _BEFORE_A_CHANGE.search(before, max(len(before) - _LONGEST_LEAD, 0))
-    return sum({1 if match["up"] else -1 for match in _MOVEMENT.finditer(before, lead.start())}) if lead else 0
+    return sum({_way(match) for match in _MOVEMENT.finditer(before, lead.start())}) if lead else 0
 
 
 def direction_of_text(text: str) -> int:
     """The one way in which some words say that something moved; 0 if they say none, or both."""
-    return sum({1 if match["up"] else -1 for match in _MOVEMENT.finditer(text)})
+    return sum(set(map(_way, _MOVEMENT.finditer(text))))
+
+
+def _way(movement: re.Match[str]) -> int:
+    """A cost that improves goes down."""
+    reverses = _JUDGEMENT.match(movement[0]) and _BETTER_IF_LOWER.search(movement.string[-_LONGEST_LEAD:])
+    return 1 if bool(movement["up"]) != bool(reverses) else -1

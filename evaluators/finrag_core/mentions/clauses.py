@@ -1,5 +1,6 @@
 """Divides a sentence among its figures: which stretch of words before and after each is about it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -27,6 +28,7 @@ _EARLIER = lexicon.pattern("earlier_in_brackets")
 LIST_JOINT = lexicon.pattern("list_joint")
 _IN_OTHER_WORDS = lexicon.pattern("in_other_words")
 _PART_LINK = lexicon.pattern("link_to_a_part")
+_OPENING_WORDS = re.compile(r"\s*[A-Z]\w*(?: [\w-]+){0,4},")
 _OPENS_A_RANGE = lexicon.pattern("before_a_range")
 _FROM = lexicon.pattern("before_a_starting_level")
 
@@ -80,7 +82,9 @@ class Clause:
     @property
     def time_words(self) -> str:
         """The words that could say when it was."""
-        return f"{self.head.before[-60:].rpartition(', ')[2]} {self.after} {self.tail.after}"
+        opening = _OPENING_WORDS.match(self.head.before)
+        own = self.head.before[-60:].rpartition(", ")[2]
+        return f"{opening[0] if opening else ''} {own} {self.after} {self.tail.after}"
 
 
 def read_clauses(words: str, start: int, end: int, figures: Sequence[Figure]) -> list[Clause]:
@@ -109,6 +113,8 @@ def _link(words: str, clause: Clause, last: Clause | None) -> None:
         clause.link = Link.RESTATES
     elif last and _is_next_in_a_list(words, last, clause):
         clause.link = Link.LISTS
+    elif last and last.head.link is Link.COMPARES and clause.before.strip() == "and" and _are_alike(last.head, clause):
+        clause.link = Link.COMPARES  # As in "against 9% in 2024 and 7% in 2023".
     elif last or MARK in clause.before or _FROM.search(clause.before[-30:]):
         lead = max(clause.left, clause.start - 80)
         if found := _EARLIER.search(words, lead, clause.start) or _COMPARED.search(words, lead, clause.start):

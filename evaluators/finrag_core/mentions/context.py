@@ -24,7 +24,9 @@ class Context:
         Guidance for "the third quarter" or "the full year" is for the next such period.
         """
         if not basis.looks_ahead:
-            return self.reported
+            # Until the fourth quarter, guidance is for the year that is being reported on.
+            is_under_way = self.ahead and named and named.quarter in (1, 2, 3)
+            return self.reported or (Period(self.ahead.fiscal_year) if self.ahead and is_under_way else None)
         if not self.reported or not (year := self.reported.fiscal_year):
             return self.ahead
         now = closing_quarter(self.reported) or 0

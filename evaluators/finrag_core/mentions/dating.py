@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from finrag_core import lexicon
+from finrag_core.finance.basis import Basis
 from finrag_core.finance.number_words import number_in_words
 from finrag_core.finance.periods import Period, PeriodMention
 from finrag_core.finance.timing import closing_quarter, completed, order, plain, quarter_before, years_before
@@ -43,11 +44,12 @@ def date_clauses(
     sentence: Span,
     clauses: Sequence[Clause],
     turns: Mapping[int, Turn],
-    contexts: Sequence[Period | None],
+    bases: Sequence[Basis],
+    contexts: Mapping[Basis, Period | None],
 ) -> list[Dating]:
-    """Date each clause of a sentence. `contexts` holds the period that was under discussion for each."""
+    """Date each clause of a sentence. `contexts` holds the period that was under discussion on each basis."""
     datings = _named(marked, clauses, turns)
-    _share_backward(clauses, datings)
+    _share_backward(clauses, bases, datings)
     if len(left_over := _periods(marked, *sentence)) == 1 and not any(dating.periods for dating in datings):
         # In "lent $1 billion to homebuyers in 2023", no figure's words reach the year.
         between = marked.words[clauses[0].end : sentence[1]].partition(MARK)[0]
@@ -55,7 +57,8 @@ def date_clauses(
     own = [period for dating in datings if not dating.comparative for period in dating.periods]
     anchor = next((period for period in own if period.fiscal_year), None)
     running: tuple[Period, ...] = ()
-    for at, (clause, dating, context) in enumerate(zip(clauses, datings, contexts, strict=True)):
+    for at, (clause, dating, basis) in enumerate(zip(clauses, datings, bases, strict=True)):
+        context = contexts[basis]
         dating.stated = not context or any(period.fiscal_year for period in (anchor, *dating.periods) if period)
         if dating.comparative:
             known = running or own[:1]
@@ -113,16 +116,20 @@ def _named(marked: MarkedText, clauses: Sequence[Clause], turns: Mapping[int, Tu
     return datings
 
 
-def _share_backward(clauses: Sequence[Clause], datings: Sequence[Dating]) -> None:
-    """In "sales rose 8% and profit was $5 million in 2024", the year holds for both. In "$5, and $4 in 2023", not."""
+def _share_backward(clauses: Sequence[Clause], bases: Sequence[Basis], datings: Sequence[Dating]) -> None:
+    """In "sales rose 8% and profit was $5 million in 2024", the year holds for both. In "$5, and $4 in 2023", not.
+
+    Nor does the year of a plan or a limit hold for a result before it.
+    """
     later: tuple[Period, ...] = ()
-    is_another_figure = False
-    for clause, dating in reversed(list(zip(clauses, datings, strict=True))):
+    is_another_figure = is_reported = False
+    for clause, basis, dating in reversed(list(zip(clauses, bases, datings, strict=True))):
         if dating.comparative:
             continue
         if dating.periods:
-            later, is_another_figure = dating.periods, bool(terms_of(clause.before)) and MARK not in clause.before
-        elif clause.direction or is_another_figure:
+            later, is_reported = dating.periods, basis.is_reported
+            is_another_figure = bool(terms_of(clause.before)) and MARK not in clause.before
+        elif (clause.direction or is_another_figure) and basis.is_reported is is_reported:
             dating.periods = later
         later = () if _SUBORDINATE.search(clause.before) else later
 

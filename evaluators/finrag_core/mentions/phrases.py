@@ -7,6 +7,7 @@ from finrag_core import lexicon
 from finrag_core.companies import Company
 from finrag_core.finance.basis import Basis, basis_of, stated_basis
 from finrag_core.finance.directions import is_level
+from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Figure
 from finrag_core.finance.timing import completed, order
 from finrag_core.mentions.arithmetic import arithmetic_named
@@ -14,7 +15,7 @@ from finrag_core.mentions.clause_subjects import subjects_of
 from finrag_core.mentions.clauses import Clause, Link, read_clauses
 from finrag_core.mentions.context import Context
 from finrag_core.mentions.dating import Dating, date_clauses, is_base_period
-from finrag_core.mentions.in_turn import turns
+from finrag_core.mentions.in_turn import Span, turns
 from finrag_core.mentions.mention import MarkedText, Mention
 
 _FROM = lexicon.pattern("before_a_starting_level")
@@ -53,9 +54,11 @@ def read_phrases(
     clauses = read_clauses(marked.words, start, end, figures)
     listed = turns(marked, start, end, clauses) if len(clauses) > 1 else {}
     bases = _bases(marked, start, clauses, context.basis)
-    named = next((found.period for found in marked.periods_between(start, end)), None)
-    contexts = {basis: context.period_for(basis, marked.words[start:end], named) for basis in set(bases)}
-    datings = date_clauses(marked, (start, end), clauses, listed, [contexts[basis] for basis in bases])
+    contexts = {
+        basis: _under_discussion(marked, (start, end), clauses[bases.index(basis)], basis, context)
+        for basis in set(bases)
+    }
+    datings = date_clauses(marked, (start, end), clauses, listed, bases, contexts)
     _settle_comparisons(clauses, bases, datings)
     companies: tuple[Company, ...] = ()
     for at, (subject, own) in enumerate(subjects_of(marked, clauses, listed)):
@@ -88,7 +91,7 @@ def context_after(context: Context, sentence: MarkedText, phrases: Sequence[Phra
             for one in told
             if one.periods and one.basis.looks_ahead == first.basis.looks_ahead
         )
-        period = max(own, key=lambda one: one.fiscal_year or 0, default=None) if named else None
+        period = max(own, key=lambda one: one.fiscal_year or 0, default=None) if named and first.periods else None
     else:
         # In "the fourth quarter and fiscal year 2025", the year comes last.
         year = next((one for one in named if one.fiscal_year), None)
@@ -96,6 +99,12 @@ def context_after(context: Context, sentence: MarkedText, phrases: Sequence[Phra
     if period and basis and basis.looks_ahead:
         return replace(context, ahead=period)
     return replace(context, reported=period) if period and basis is not Basis.LIMIT else context
+
+
+def _under_discussion(marked: MarkedText, span: Span, first: Clause, basis: Basis, context: Context) -> Period | None:
+    """The period that completes those of a sentence's figures on one basis. `first` is the first of them."""
+    named = marked.periods_between(first.left, span[1]) or marked.periods_between(*span)
+    return context.period_for(basis, marked.words[slice(*span)], named[0].period if named else None)
 
 
 def _bases(marked: MarkedText, start: int, clauses: Sequence[Clause], heading: Basis | None) -> list[Basis]:

@@ -57,7 +57,7 @@ class Key:
 @lru_cache(maxsize=8192)
 def read_key(name: str) -> Key:
     name = _NAMESPACE.sub("", name.strip())[:200]
-    words = _CONCEPTS.get(name) or (name if is_just_a_period(name) else spaced(name))
+    words = _CONCEPTS.get(name) or (name.replace("_", " ") if is_just_a_period(name) else spaced(name))
     role = next((role for role, pattern in _ROLES.items() if pattern.fullmatch(words)), None)
     if role and role is not Role.CONTAINER:
         return Key("" if role is Role.VALUE else words, role, Units(), Unit.AMOUNT, None, 0)
@@ -121,7 +121,7 @@ def _without_units(words: str) -> tuple[str, Units, Unit]:
     """Take "usd m", "(€ million)" or "pct" off a name."""
     units, unit = read_units(words) if "(" in words else Units(), Unit.AMOUNT
     for found in _UNIT.finditer(words):
-        if found.lastgroup in ("percent", "basis_points", "times"):
+        if found.lastgroup in ("percent", "basis_points", "points", "times"):
             unit = Unit[found.lastgroup.upper()]
         elif scale := found["scale"] or found["letter"]:
             units = units.over(Units(SCALES.get(scale.lower().rstrip("s"), 3)))

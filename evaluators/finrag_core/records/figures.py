@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from finrag_core import lexicon
-from finrag_core.finance.quantities import Quantity, parse_cell
+from finrag_core.finance.quantities import Quantity, Unit, parse_cell
 from finrag_core.records.fields import Key, Role, is_just_a_period, read_key
 from finrag_core.records.nodes import Node, Record, Scalar
 from finrag_core.records.scope import LONGEST_LABEL, Scope
@@ -139,10 +139,12 @@ def _leaf(value: Scalar, key: Key, scope: Scope) -> Iterator[Entry | Text]:
 
 
 def _figure(key: Key, text: str) -> Quantity | None:
-    """A year is no figure where nothing names its field."""
-    if key.role not in _HOLD_FIGURES or not text[-1:].strip("-–—") or (key.is_blank and is_just_a_period(text)):
+    """A year is no figure where nothing names its field. A `limit` of 20 is bookkeeping, and one of 20% is not."""
+    if not text[-1:].strip("-–—") or not any(map(str.isdigit, text[:12])) or (key.is_blank and is_just_a_period(text)):
         return None
-    return parse_cell(text) if any(map(str.isdigit, text[:12])) else None
+    if key.role not in (*_HOLD_FIGURES, Role.IGNORED) or not (figure := parse_cell(text.replace("_", ","))):
+        return None
+    return None if key.role is Role.IGNORED and not figure.currency and figure.unit is Unit.AMOUNT else figure
 
 
 def _is_running_text(text: str) -> bool:

@@ -8,7 +8,7 @@ from finrag_core.finance.quantities import parse_cell
 from finrag_core.records.fields import is_just_a_period
 from finrag_core.records.nodes import Scalar
 
-IDENTIFIER = re.compile(r"[A-Za-z][a-z\d]*(?:_\w+|(?<=[a-z])[A-Z][a-z]\w*)")
+IDENTIFIER = re.compile(r"[A-Za-z](?:[A-Za-z\d]*_\w+|[a-z\d]*(?<=[a-z])[A-Z][a-z]\w*)")
 
 _WORD = re.compile(r"\S+")
 _PHRASE = re.compile(r"\S+(?: \S+)*")

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from finrag_core.finance.quantities import parse_cell
+from finrag_core.records.fields import read_key
 from finrag_core.records.nodes import Document, Node, Record, Scalar, escaped
 
 _KEY = r"""(?:[^\W_]|["'%$])[^\n:=|;,{}]{0,70}?(?:\([^()\n]{0,40}\))?"""
@@ -21,7 +22,8 @@ _PAIR = re.compile(
     r"(?::\**(?=\s|$)| ?=| +\|(?= (?!.*[|:])))[ \t]*+",
     re.MULTILINE,
 )
-_NESTED = re.compile(r"(?m):[ \t]*\r?\n(?:[ \t]+\S|- \S+:.*\n  )|^- \S.*\n  \S|: [\[{]")
+_NESTED = re.compile(r"(?m):[ \t]*\r?\n(?:[ \t]+\S|- \S+:.*\n  )|^- \S.*\n  \S|: [\[{]|\d +# ")
+_COMMENT = re.compile(r"[^\n#]{0,80} #+ *(?P<words>[^\r\n]{1,40}?) *\r?$", re.MULTILINE)
 _ANCHOR = re.compile(r"[:-] [&*]\w")
 _ESCAPE = re.compile(r"\\(?:U.{8}|u....|x..|.)|''|\s*\n\s*")
 _LONGEST_VALUE = 80
@@ -76,7 +78,12 @@ def _yaml(source: str, offset: int) -> Node | None:
 
     def placed(node: Any) -> Node:
         if isinstance(node, yaml.MappingNode):
-            return Record([(str(key.value), placed(value)) for key, value in node.value])
+            return Record(
+                [
+                    (f"{key.value}{_units_beside(source, key.end_mark.index)}", placed(value))
+                    for key, value in node.value
+                ]
+            )
         if isinstance(node, yaml.SequenceNode):
             return list(map(placed, node.value))
         quoted = bool(node.style)
@@ -87,3 +94,9 @@ def _yaml(source: str, offset: int) -> Node | None:
         return placed(yaml.compose(source, yaml.BaseLoader))
     except (yaml.YAMLError, RecursionError):
         return None
+
+
+def _units_beside(source: str, key_end: int) -> str:
+    """The comment on a key's line, in brackets, if it gives a scale. The parser drops comments."""
+    comment = _COMMENT.match(source, key_end)
+    return f" ({comment['words']})" if comment and read_key(f"value ({comment['words']})").units.scale else ""

@@ -18,7 +18,7 @@ MAX_COLUMNS = 200
 _LINE = re.compile(r"[^\r\n]+")
 _RULE = re.compile(r"[\s|:+=─-╿-]+")
 _OUR_RULE = "|:-|-:|"
-_TYPE = re.compile(r"varchar|str|double|float|date(?:time.*)?|decimal.*|u?int\d*|bigint|[if]\d\d|-*")
+_TYPE = re.compile(r"varchar|str|double|float|date(?:time.*)?|decimal.*|u?int\d*|bigint|[if]\d\d|<\w+>|-*")
 _DELIMITERS = "|│\t;,"
 
 

@@ -1,7 +1,8 @@
 """What a record's other fields, and the records around it, say of its figures."""
 
+import re
 from dataclasses import dataclass, field, replace
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 from finrag_core import lexicon
 from finrag_core.companies import Company, companies_in
@@ -22,6 +23,7 @@ _TICKER = lexicon.pattern("ticker")
 _PERCENT = lexicon.pattern("percent_unit")
 _MULTIPLE = lexicon.pattern("multiple_of_a_scale")
 _YEAR_AND_MONTH = lexicon.pattern("year_and_month")
+_INTERVAL = re.compile(r"(?P<first>\d{4}-\d\d-\d\d)[^/]*/(?P<last>\d{4}-\d\d-\d\d)(?P<time>T[\d:]{8})?.*")
 _POWERS = {"3": 3, "6": 6, "9": 9, "1000": 3, "1000000": 6, "1000000000": 9}
 
 
@@ -167,10 +169,12 @@ def _is_a_ticker(text: str) -> bool:
 def _clues(key: Key, value: str) -> Clues | None:
     """In a field for periods, a lone number may be a quarter, a count of months, or a date without its dashes.
 
-    A slash between two dates makes an interval, as in ISO 8601.
+    A slash between two dates makes an interval, as in ISO 8601. One that ends at midnight ends the day before.
     """
-    if (first := period_clues(value[:10])) and value[10:11] == "/" and (last := period_clues(value[11:])):
-        return period_clues(f"{first.end} to {last.end}")
+    if interval := _INTERVAL.fullmatch(value):
+        last = period_clues(interval["last"])
+        end = last and last.end and last.end - timedelta(days=interval["time"] == "T00:00:00")
+        return period_clues(f"{interval['first']} to {end}")
     number, words = value.removesuffix(".0"), key.words.lower()
     if not number.isdecimal() or len(number) == 4:
         return period_clues(value)

@@ -27,7 +27,7 @@ _RATIO = lexicon.pattern("ratio_in_a_key")
 _ABBREVIATIONS = lexicon.meanings("abbreviation")
 _COUNT = lexicon.pattern("count_in_a_key")
 _COLUMN_WORDS = terms_of(" ".join(lexicon.words("column_in_a_key")))
-_DIGITS = re.compile(r"\d(?:[\d,.' ]*\d)?(?:[eE][+-]?\d+)?")
+_DIGITS = re.compile(r"\d(?:[\d,.'_ ]*\d)?(?:[eE][+-]?\d+)?")
 
 
 def as_tables(

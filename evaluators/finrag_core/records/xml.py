@@ -19,7 +19,9 @@ _ESCAPE = re.compile(r"&#?\w+;|\r\n")
 def find_xml(text: str) -> Iterator[Document]:
     """Yield each well-formed element. It is parsed without any prologue, so no entity can be declared."""
     position = failures = wasted = 0
-    while failures < MOST_FAILURES and wasted < _MOST_PASSES * len(text) and (opening := _OPENING.search(text, position)):
+    while (
+        failures < MOST_FAILURES and wasted < _MOST_PASSES * len(text) and (opening := _OPENING.search(text, position))
+    ):
         start, position = opening.span()
         closing = f"</{opening['name']}>"
         end = position if opening[0].endswith("/>") else text.find(closing, position) + len(closing)
@@ -28,7 +30,7 @@ def find_xml(text: str) -> Iterator[Document]:
             yield Document(root, start, end)
             position = end
         else:
-            failures, wasted = failures + 1, wasted + max(end - start, 0)
+            failures, budget = failures + 1, budget - max(end - start, 0)
 
 
 @dataclass(slots=True)

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from finrag_core import lexicon
 from finrag_core.finance.fiscal import Setting
-from finrag_core.finance.period_clues import MONTHS, Clues, day_in, find_clues
+from finrag_core.finance.period_clues import Clues, day_in, find_clues
 from finrag_core.finance.periods import Period, find_periods, parse_period, read_clues, without_periods
 from finrag_core.finance.units import is_caption
 from finrag_core.tables.movements import period_after, period_before, period_between
@@ -22,39 +22,20 @@ from finrag_core.tables.undated_columns import all_dated, date_other_columns, is
 
 __all__ = ["cell_period", "date_table", "is_change", "is_closing_balance", "is_opening_balance", "names_day"]
 
-_BALANCE = re.compile(
-    r"^(?:\w+[\s,-]+){0,3}?(?:balances?|outstanding|(?:un|non-?)vested|exercisable)\b|^(?:as )?(?:at|of)\b",
-    re.IGNORECASE,
-)
-_DATED_EVENT = re.compile(r"\b(?:due|matur\w+|expir\w+|through|after|before|until|from)\b", re.IGNORECASE)
-_AS_OF = re.compile(
-    r"\bas (?:of|at)\b|\bat (?:\d|[A-Z][a-z]+\.? \d)|balance sheets?|financial (?:position|condition)", re.IGNORECASE
-)
-_OVER_TIME = re.compile(
-    r"\bstatements? of (?:consolidated )?(?:income|operations|earnings|cash|profit|comprehensive)"
-    r"|\b(?:income|flows?) statement",
-    re.IGNORECASE,
-)
-_FOOTNOTE = re.compile(r"\(\w{1,2}\)|[*†‡]|\((?:un)?audited\)|\(?(?:as )?restated\)?", re.IGNORECASE)
-_BALANCE_SHEET = re.compile(r".{0,50}(?:balance sheets?|of financial (?:position|condition)).{0,20}", re.IGNORECASE)
-_STRUCK_ON = r"(?:\b(?:at|as of|balances?)|[,–—-]) ?"
-_MONTH = rf"(?:{'|'.join(MONTHS)})[a-z.]*"
-_OPENING = re.compile(
-    r"\bbeginning(?: of\b| balances?|$)|\bopening balance|\bstart of (?:the )?(?:year|period)|\bbrought forward\b"
-    rf"|{_STRUCK_ON}(?:{_MONTH} 1|1 {_MONTH})$",
-    re.IGNORECASE,
-)
-_CLOSING = re.compile(
-    r"\b(?:ending|closing) balance|\bend of (?:the )?(?:\w+ )?(?:year|period|quarter)\b"
-    rf"|{_STRUCK_ON}(?:{_MONTH} (?:2[89]|3[01])|(?:2[89]|3[01]) {_MONTH}),?$",
-    re.IGNORECASE,
-)
-_FLOW_FROM_BALANCE = re.compile(r"\b(?:included|recognized|recognised|that)\b", re.IGNORECASE)
-_ENTITY = re.compile(r"\b(?:consolidated|(?:the )?group|company|parent|predecessor|successor)\b", re.IGNORECASE)
-_VALUE_AT = re.compile(r"\b(?:value|balance|held|amount) (?:at|as of)\b", re.IGNORECASE)
+_BALANCE = lexicon.pattern("balance_label")
+_DATED_EVENT = lexicon.pattern("dated_event")
+_AS_OF = lexicon.pattern("as_of_a_day")
+_OVER_TIME = lexicon.pattern("flow_statement_title")
+_FOOTNOTE = lexicon.pattern("aside_to_a_period")
+_BALANCE_SHEET = lexicon.pattern("balance_sheet_title")
+_OPENING = lexicon.pattern("opening_balance")
+_CLOSING = lexicon.pattern("closing_balance")
+_FLOW_FROM_BALANCE = lexicon.pattern("flow_from_a_balance")
+_ENTITY = lexicon.pattern("reporting_entity")
+_VALUE_AT = lexicon.pattern("value_at_a_day")
 _LETTER = re.compile(r"[a-z]")
 _CAPTION = re.compile(r"\(.*\)")
-_LEADING_YEAR = re.compile(r"(?:fiscal (?:year )?)?(20\d\d)\b", re.IGNORECASE)
+_LEADING_YEAR = lexicon.pattern("leading_year")
 _DURING = lexicon.pattern("during_a_year")
 _IN_TURN = lexicon.pattern("column_by_column")
 _DIGIT = re.compile(r"\d")
@@ -240,13 +221,13 @@ def _is_period_line(line: str, setting: Setting) -> bool:
 def _is_schedule(lines: Sequence[Line], setting: Setting, hints: Clues) -> bool:
     """Whether the rows are years to come, as in a table of maturities, which reports on one day."""
     now = setting.reported.fiscal_year if setting.reported else None
-    years = [int(match[1]) for line in lines if (match := _LEADING_YEAR.match(line.label))]
+    years = [int(match["year"]) for line in lines if (match := _LEADING_YEAR.match(line.label))]
     return bool(now and sum(year > now for year in years) >= (1 if hints.closing else 2))
 
 
 def _day_before_years(lines: Sequence[Line], context: str) -> Period | None:
     """The day on which the text says a schedule stood, if its rows are years that come after it."""
-    years = [int(match[1]) for line in lines if (match := _LEADING_YEAR.match(line.label))]
+    years = [int(match["year"]) for line in lines if (match := _LEADING_YEAR.match(line.label))]
     days = {end for mention in find_periods(context) if (end := mention.period.end)} if len(years) > 1 else set()
     if len(days) != 1 or min(years) < (day := days.pop()).year or max(years) <= day.year:
         return None

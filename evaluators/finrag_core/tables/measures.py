@@ -7,6 +7,7 @@ from decimal import Decimal
 from enum import Enum, auto
 from functools import lru_cache
 
+from finrag_core import lexicon
 from finrag_core.finance.currencies import DOLLARS
 from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.finance.units import Units, read_units
@@ -23,38 +24,22 @@ class Kind(Enum):
     MONEY = auto()
 
 
-_KINDS = {
-    Kind.PERCENT: r"(?<![\d\s])\s*%|^%|(?<=\d{4})\s%|\bpercent(?:ages?)?\b(?! points)|\bper cent\b",
-    Kind.SHARES: r"""\bshares\b.*\b(?:used|outstanding)\b|\bstock\ outstanding\b
-        |^(?:weighted|average|basic|diluted)\b(?:(?!\bper\b).)*\bshares\b
-        |\b(?:number|no\.)\ of\ (?:\w+\ ){0,3}(?:shares|options|units|rsus|awards|securities|warrants)\b
-        |^(?:\w+\ ){0,2}shares$|^shares\b(?!\ (?:issued|repurchased|withheld|of|in)\b)|\bshares$(?<!\ of\ shares)
-        |\bdenominator\b|\bdilutive\b|\bshare\ count\b""",
-    Kind.PER_SHARE: r"""\bper[\s-]+(?:[\w.]+\ ){0,4}(?:share|unit|ads|rsu|option)\b|\beps\b|/\s?share
-        |\b(?:exercise|share|stock|average|closing|market)\ price\b|\baverage\b.*\bgrant[\s-]date\ fair\ value""",
-    Kind.COUNT: r"""^(?:total\ |average\ )?(?:number|no\.)\ of\b|\bheadcount\b|^(?:total\ )?(?:full-time\ )?employees$
-        |\(in\ (?:years|months|days)\)|\((?:years|months|days)\)|\b(?:useful|contractual|remaining)\ (?:life|lives|term)
-        |^days\b|\bstore\ count\b""",
-    Kind.RATE: r"\b(?:rate|margin|yield|ratio)s?$|^return on\b",
-    Kind.MONEY: r"""^(?:value|numerator)$|(?<!share\ )\bamount$|\bintrinsic\ value\b
-        |(?:paid[\s-]in\ capital|\bapic|accumulated\ deficit|retained\ earnings|holders['’]?\ (?:equity|deficit))$
-        |^net\ (?:income|earnings|loss)\b(?:(?!\bper\b).)*\b(?:used|for)\b""",
-}
 _PATTERNS = {
-    kind: re.compile(text, re.IGNORECASE | (re.VERBOSE if "\n" in text else 0)) for kind, text in _KINDS.items()
+    Kind.PERCENT: lexicon.pattern("percentage_label"),
+    Kind.SHARES: lexicon.pattern("share_count_label"),
+    Kind.PER_SHARE: lexicon.pattern("per_share_label"),
+    Kind.COUNT: lexicon.pattern("count_label"),
+    Kind.RATE: lexicon.pattern("rate_label"),
+    Kind.MONEY: lexicon.pattern("money_label"),
 }
-# "Dividends ($0.98 per share)" and "Common stock, $1 par value; 500 shares outstanding" are plain amounts.
-_QUOTED_FIGURES = re.compile(r"\([^()]*\d[^()]*\)|[$€£]\s?\.?\d.*|\b(?:no )?par value\b.*|\d[\d,.]* (?:\w+ )?shares.*")
+_QUOTED_FIGURES = lexicon.pattern("quoted_figures")
 _ASIDE = re.compile(r"\s*\([^()%]*\)|[:*]")
-# Anywhere but after a per-share label, "(c)" is a footnote mark.
-_MINOR_UNIT = re.compile(r"\b(?:cents|pence)\b|(?:(?<=share )|(?<=EPS ))\(c\)|\(p\)", re.IGNORECASE)
+_MINOR_UNIT = lexicon.pattern("minor_unit")
 # By scale. The few issuers with more shares than this count them in millions.
 _MOST_SHARES = {3: 3 * 10**10, 6: 10**12}
-_SHARE_CLASS = re.compile(r"basic|diluted", re.IGNORECASE)
-_SURELY_COUNTED = re.compile(r"number|basic|diluted|outstanding|stock shares$", re.IGNORECASE)
-_SHARE_DEALING = re.compile(
-    r"\b(?:purchases?|issu\w+|proceeds|repurchases?|sale|dividends?|treasury|own)\b", re.IGNORECASE
-)
+_SHARE_CLASS = lexicon.pattern("basic_or_diluted")
+_SURELY_COUNTED = lexicon.pattern("counted_shares")
+_SHARE_DEALING = lexicon.pattern("share_dealing")
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from finrag_core import lexicon
 from finrag_core.finance.fiscal import Setting
 from finrag_core.finance.periods import Period, parse_period, without_periods
 from finrag_core.finance.quantities import Quantity, Unit
@@ -20,12 +21,10 @@ from finrag_core.tables.outline import PARENT_SEPARATOR, Line, RawRow, figure_in
 
 __all__ = ["PARENT_SEPARATOR", "Cell", "RawRow", "Row", "Table", "assemble_table", "build_table"]
 
-_REFERENCES = re.compile(
-    r"(?:(?:foot)?notes?|ref\.?|.*\b(?:pages?|exhibit|form|file))(?: no\.?| number| ref\w*\.?)?", re.IGNORECASE
-)
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_HEADS_YEARS = re.compile(r"matur|expir|\bdates?\b|\bsince\b|\byear\b(?! end)", re.IGNORECASE)
-_SHARES_ONLY = re.compile(r"\b(?:changes in|number of) shares\b", re.IGNORECASE)
+_REFERENCES = lexicon.pattern("reference_heading")
+_YEAR = lexicon.pattern("historical_year")
+_HEADS_YEARS = lexicon.pattern("names_dates")
+_SHARES_ONLY = lexicon.pattern("share_table_title")
 # What holds for one cell alone follows it in brackets: "1,204 [in thousands; June 30, 2024]".
 _REMARK = re.compile(r"(?P<figure>.+) \[(?P<remark>[^\[\]]{4,})\]")
 

@@ -1,18 +1,14 @@
 """The periods of a roll-forward's movements, which print no date of their own."""
 
-import re
 from collections.abc import Sequence
 from datetime import date
 
+from finrag_core import lexicon
 from finrag_core.finance.fiscal import Setting
 from finrag_core.finance.periods import DAYS_A_MONTH, Period
 from finrag_core.tables.outline import Line
 
-_MOVEMENT = re.compile(
-    r"""^net\ \(?(?:income|loss|earnings)|\bfor\ the\ (?:year|period)|comprehensive|dividends|compensation
-    |issu(?:ance|ed)|repurchase|additions|granted|exercised?\b|charge|\bbeginning\b""",
-    re.IGNORECASE | re.VERBOSE,
-)
+_MOVEMENT = lexicon.pattern("roll_forward_movement")
 
 
 def period_between(opening: date, closing: date, setting: Setting) -> Period | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 
+from finrag_core import lexicon
 from finrag_core.finance.periods import parse_period, without_periods
 from finrag_core.finance.quantities import Quantity, parse_cell
 
@@ -14,24 +15,16 @@ _MOST_PARENTS = 4
 _LONGEST_SUM = 40
 _LONGEST_NAMED_TOTAL = 50
 
-_TOTAL = re.compile(r"(?:sub-?\s?)?totals?\b[\s:,-]*(?P<of>.*)", re.IGNORECASE)
-_NET_CASH = re.compile(r"(?:net )?cash\b.*\b(?P<of>operating|investing|financing) activities", re.IGNORECASE)
-_ACTIVITY = re.compile(r"\b(?:operating|investing|financing)(?: activities|$)|^operations$", re.IGNORECASE)
-_PLACEHOLDER = re.compile(r"(?:commitments?|contingenc\w+)(?:,| and| &) (?:conting|commit)", re.IGNORECASE)
-_BOTH_SIDES = re.compile(
-    r"liabilities(?:,| and| &) .*(?:equity|deficit)\)?|.*\b(?:equity|capitalization) and liabilities", re.IGNORECASE
-)
-_ADJUSTMENTS = re.compile(r"(?:adjust|changes?\b|\(?(?:in|de)crease|net change).*", re.IGNORECASE)
-_INCOME_OR_COSTS = re.compile(
-    r"(?:[\w,()/]+ ){0,4}\(?(?:expenses?|costs?|expenditures?|revenues?|sales)\)?", re.IGNORECASE
-)
-_RESULT = re.compile(
-    r"""gross\ (?:profit|margin)$ | operating\ \(?(?:profit|income|loss|earnings)[\w\s()/]{0,10}$
-    | (?:net\ )?(?:\(?(?:profit|loss|income|earnings)\)?[\s/]*){1,2}
-        (?:before\ |after\ |for\ the\ |from\ (?:continuing\ )?operations)
-    | net\ (?:\(?(?:profit|loss|income|earnings)\)?[\s/]*){1,2}$""",
-    re.IGNORECASE | re.VERBOSE,
-)
+_TOTAL = lexicon.pattern("total_label")
+_NET_CASH = lexicon.pattern("net_cash_flow")
+_ACTIVITY = lexicon.pattern("cash_flow_section")
+_WITHIN_ACTIVITY = lexicon.pattern("within_a_cash_flow_section")
+_PLACEHOLDER = lexicon.pattern("commitments_placeholder")
+_BOTH_SIDES = lexicon.pattern("liabilities_and_equity")
+_ADJUSTMENTS = lexicon.pattern("cash_flow_adjustments")
+_INCOME_OR_COSTS = lexicon.pattern("revenues_or_costs")
+_RESULT = lexicon.pattern("profit_line")
+_IGNORED_WORDS = frozenset(lexicon.words("ignored_in_a_total"))
 _WORD = re.compile(r"[a-z]{3,}")
 
 
@@ -140,8 +133,7 @@ def _open_heading(open_: list[_Heading], label: str, indent: float) -> None:
 
 def _opens_activity(text: str) -> bool:
     """Whether a heading starts one of the three parts of a cash flow statement."""
-    within = text.lower().startswith(("adjust", "change", "reconcil"))
-    return bool(_ACTIVITY.search(text)) and len(text) < 60 and not within
+    return bool(_ACTIVITY.search(text)) and len(text) < 60 and not _WITHIN_ACTIVITY.match(text)
 
 
 def _gives_way(old: _Heading, new: _Heading) -> bool:
@@ -187,7 +179,7 @@ def _closed_by_total(open_: list[_Heading], label: str) -> int | None:
 
 
 def _words(text: str) -> set[str]:
-    return {word.removesuffix("s") for word in _WORD.findall(text.lower())} - {"and", "the", "net"}
+    return {word.removesuffix("s") for word in _WORD.findall(text.lower())} - _IGNORED_WORDS
 
 
 def _rows_summed(row: RawRow, lines: Sequence[Line]) -> int:

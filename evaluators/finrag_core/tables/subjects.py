@@ -1,36 +1,19 @@
 """What a table's words say of the kind of period that it has, where its dates leave that open."""
 
-import re
 from collections.abc import Sequence
 
+from finrag_core import lexicon
 from finrag_core.tables.outline import Line
 
-_BALANCE = re.compile(
-    r"""\b(?:assets|liabilities|payables?|receivables?|inventor(?:y|ies)|borrowings|debt|equipment|equivalents|deposits
-    |debtors|creditors|accruals|reserves|securities)(?:,?\ net)?(?:\ \(continued\))?$""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_ABOUT_A_BALANCE = re.compile(r"\b(?:on|of|in|from|to|for|average)\b", re.IGNORECASE)
-_FLOW = re.compile(
-    r"""^(?:total\ |net\ |gross\ |operating\ )*\(?(?:revenues?|sales|income(?!\ tax)|profit|loss|earnings)\b
-    |^(?:total\ |operating\ )*(?:expenses?|costs?\ of)\b
-    |^(?:additions|disposals|purchases|proceeds|payments|depreciation|amorti[sz]ation|interest\ (?:income|expense))\b
-    |\b(?:changes?|movements?|increase|decrease|activit(?:y|ies)|cash\ flows?\ from|during|for\ the\ year)\b""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_AHEAD = re.compile(
-    r"\bthereafter\b|\bdue (?:with)?in\b|\bdue after\b|\bremainder of\b|\bfuture (?:minimum|amortization|payments)"
-    r"|\bmaturities\b|\bweighted[\s-]average remaining\b|\bto be sold\b|\buseful li[fv]e",
-    re.IGNORECASE,
-)
-_CURRENT_TERM = re.compile(
-    r"\b(?:interest|effective|stated|coupon) rates?\b|\b(?:remaining|useful) (?:term|li[fv]e)|^(?:principal|face) (?:amount|value)$",
-    re.IGNORECASE,
-)
-_OLDER_LOANS = re.compile(r"\b(?:prior|earlier)(?: years)?$|\bprior to 20\d\d$|\brevolving\b", re.IGNORECASE)
-_LAST_YEAR = re.compile(r"(?<!\d, )\b20\d\d(?=(?: (?:and|&|or) (?:prior|earlier))?$)", re.IGNORECASE)
+_BALANCE = lexicon.pattern("balance_item")
+_ABOUT_A_BALANCE = lexicon.pattern("about_a_balance")
+_FLOW = lexicon.pattern("flow_item")
+_AHEAD = lexicon.pattern("yet_to_come")
+_CURRENT_TERM = lexicon.pattern("current_term_heading")
+_OLDER_LOANS = lexicon.pattern("older_loans")
+_LAST_YEAR = lexicon.pattern("vintage_year")
 _FEWEST_VINTAGES = 3
-_MEASURE = re.compile(r"\blevel [123]\b|quoted prices|observable inputs|unrealized|amortized cost", re.IGNORECASE)
+_MEASURE = lexicon.pattern("measure_of_a_balance")
 
 
 def with_vintages(headings: Sequence[str]) -> list[str]:

@@ -1,11 +1,11 @@
 """Periods of the columns whose headings print none, from the columns beside them."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from operator import attrgetter
 
+from finrag_core import lexicon
 from finrag_core.finance.fiscal import Setting
 from finrag_core.finance.period_clues import Clues
 from finrag_core.finance.periods import Period, parse_period, read_clues, without_periods
@@ -13,14 +13,9 @@ from finrag_core.tables.movements import period_between
 from finrag_core.tables.outline import is_total
 from finrag_core.tables.subjects import is_current_term, is_measure_of_balance
 
-_CHANGE_WORD = r"changes?|chg|increase|decrease|inc|dec|incr|decr|variance|var|growth|better|worse|vs|versus|yoy"
-_CHANGE = re.compile(rf"\b(?:{_CHANGE_WORD}|compared)\b|\+/-|\bb/\(w\)", re.IGNORECASE)
-_CHANGE_FILLER = re.compile(
-    rf"""\b(?:{_CHANGE_WORD}|compared|percent(?:age)?|amount|dollars?|total|net|from|to|with|over|prior|year|quarter
-    |reported|constant|currency|organic|in|millions|thousands|[a-z])\b|[\W\d]""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_AIM = re.compile(r"\b(?:target|budget|forecast|guidance|outlook)", re.IGNORECASE)
+_CHANGE = lexicon.pattern("names_a_change")
+_CHANGE_FILLER = lexicon.pattern("change_heading_filler")
+_AIM = lexicon.pattern("target_heading")
 
 
 @lru_cache(maxsize=4096)

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from finrag_core import lexicon
 from finrag_core.tables.layout.grid import Box
 from finrag_core.tables.outline import figure_in
 
-_OPENER = re.compile(r"\(?(?:[A-Z]{0,3}[$€£¥₹]|USD|EUR|CHF|RMB)? ?\(?")
-_CLOSER = re.compile(r"(?:\) ?%?|% ?\)?|\)? ?(?:pts?|bps?|ppts?|x)\.?)(?: ?\(\w\))*")
+_OPENER = lexicon.pattern("before_a_figure")
+_CLOSER = lexicon.pattern("after_a_figure")
 _MARK = re.compile(r"(?:(?:\([a-z]\)|\[\w\]|[*†‡]+),? ?)+")
 _NUMBERED_MARK = re.compile(r"(?:\(\d\),? ?)+|\d")
 _TRAILING_MARKS = re.compile(r"(?:,? ?(?:\((?:\d\d?|[a-rt-z])(?:, ?\w)*\)(?<!\([mp]\))|\[\w\]|[*†‡¹²³⁴⁵⁶⁷⁸⁹]))+(?=:?$)")
@@ -17,12 +18,10 @@ RANGE = re.compile(rf"(?P<low>{_END}) ?%? ?(?:[-–—]|to) ?(?P<high>{_END}) ?(
 _STARS = "*†‡"
 _PENCE = re.compile(r"\(?[\d.,]+\)?p\)?")
 _LEADER = re.compile(r"(?: ?[.…]){3,}|…")
-_YEAR = re.compile(r"(?:19[5-9]\d|20\d\d)(?: ?(?:\(\w{1,2}\)|[*†‡¹²³]),?)*")
-_UNIT = re.compile(r"\(?[A-Z]{0,3}[$€£¥]? ?['’‘]?000['’]?s?\)?|[1-4]Q|9M")
-_NO_FIGURE = re.compile(r"n\.?/?[am]\.?%?|\*+|[#.]", re.IGNORECASE)
-_REFERENCE = re.compile(
-    r"(?:Notes? )?(?:[A-Z]?\d\d?(?:\.\d\d?)*(?!\d)\.? ?(?:\(?[a-z]{1,3}\)?)?[,&/ ]*)+", re.IGNORECASE
-)
+_YEAR = re.compile(lexicon.fragment("year") + r"(?: ?(?:\(\w{1,2}\)|[*†‡¹²³]),?)*")
+_UNIT = lexicon.pattern("heading_like_a_figure")
+_NO_FIGURE = lexicon.pattern("stand_in_for_a_figure")
+_REFERENCE = lexicon.pattern("note_numbers")
 
 
 def join_parts(boxes: Sequence[Box]) -> list[Box]:

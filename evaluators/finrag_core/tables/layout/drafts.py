@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from finrag_core import lexicon
 from finrag_core.finance.quantities import parse_cell, uses_decimal_comma
 from finrag_core.tables.layout.boxes import is_amount, is_reference
 from finrag_core.tables.layout.columns import NOTE, Column, find_columns, tidy_columns
@@ -67,7 +68,7 @@ def _with_decimal_point(text: str) -> str:
 
 def _is_contents(columns: Sequence[Column]) -> bool:
     """One column of page numbers that never fall."""
-    if len(columns) != 1 or columns[0].heading not in ("", "Page No.", "PAGE", "Page Number"):
+    if len(columns) != 1 or columns[0].heading not in ("", *lexicon.words("page_heading")):
         return False
     texts = [box.text for _, box in sorted(columns[0].boxes.items())]
     pages = [int(text) for text in texts if text.isdecimal() and is_reference(text)]

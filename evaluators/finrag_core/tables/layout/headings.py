@@ -14,10 +14,10 @@ from finrag_core.tables.layout.grid import Box, Fit
 from finrag_core.tables.layout.panels import Printed, has_year, names_period
 from finrag_core.tables.layout.spans import cell_spans, covered, find_spans, repeating_groups
 
-_NOTE = re.compile(r"(?:foot)?notes?(?: no\.?| ref\w*\.?)?|note\(s\)", re.IGNORECASE)
+_NOTE = lexicon.pattern("note_heading")
 _BRACKETED_PHRASE = re.compile(r"\(.{12,}\)")
 _SHARE = re.compile(rf"(?:^| ){lexicon.fragment('share_heading')}$")
-_UNAUDITED = re.compile(r"\(?unaudited\)?", re.IGNORECASE)
+_UNAUDITED = lexicon.pattern("unaudited_heading")
 
 
 def with_corner(header: Sequence[Printed], columns: Sequence[Column]) -> list[Printed]:

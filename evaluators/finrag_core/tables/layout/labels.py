@@ -1,21 +1,18 @@
 """Row labels: lines that were wrapped are joined, and indents that differ by a hair are made equal."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from finrag_core import lexicon
 from finrag_core.finance.units import is_caption
 from finrag_core.tables.layout.boxes import is_amount, is_stand_in, without_marks
 from finrag_core.tables.layout.columns import NOTE, Column
 from finrag_core.tables.layout.grid import Box
 from finrag_core.tables.layout.panels import Printed
 
-_UNFINISHED = re.compile(
-    r"(?:[,&/]|\w-|\b(?:and|or|of|to|for|from|in|on|by|with|at|the|before|after|under|per|net of|less|attributable))$",
-    re.IGNORECASE,
-)
-_GOES_ON = re.compile(r"\(?[a-z]{2}(?<!\(ii|\(iv|\(vi)[a-z ,)/-]|[&$]|(?:19|20)\d\d(?:\)|,| and )|a ")
+_UNFINISHED = lexicon.pattern("unfinished_label")
+_GOES_ON = lexicon.pattern("rest_of_a_label")
 _SAME_INDENT = 1.6
 _CENTRED = 40
 _ABOVE_ALL = -10

@@ -1,19 +1,17 @@
 """Which columns a heading stands over, where its box does not cover them all."""
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from finrag_core import lexicon
 from finrag_core.finance.periods import parse_period
 from finrag_core.finance.units import is_caption, read_units
 from finrag_core.tables.layout.columns import Column
 from finrag_core.tables.layout.grid import Box
 from finrag_core.tables.layout.panels import names_period
 
-_GROUP = re.compile(
-    r"(?:the )?(?:group|consolidated|(?:parent )?company|parent(?: entity)?|bank)|.*\bended|as (?:of|at)", re.IGNORECASE
-)
-_UNFINISHED = re.compile(r".*\b(?:and|of|to|or)", re.IGNORECASE)
+_GROUP = lexicon.pattern("spanning_heading")
+_UNFINISHED = lexicon.pattern("unfinished_heading")
 _OFF_CENTRE = 0.3
 """How far a heading may stand from the middle of its columns, as a share of the distance between two."""
 

@@ -4,19 +4,21 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from finrag_core import lexicon
+from finrag_core.finance.periods import MONTHS
 from finrag_evals.correctness.conclusion import ranked
 from finrag_evals.correctness.grade import Grade, right_if
 from finrag_evals.prose import asked
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _ASKS_WHEN = re.compile(
     r"(?i)(?:^|, )(?:\w+ )?when\b|\b(?:what|which) (?:\w+ ){0,4}(?:date|day|month|year)\b(?![- ]\w*(?:end|over|on)\b)"
 )
 _ORDINAL = r"(?:st|nd|rd|th)?"
 _DATE = re.compile(
-    rf"""(?:\b(?:(?P<day_first>\d\d?){_ORDINAL}\ (?:of\ )?)?(?P<month>(?a:{"|".join(_MONTHS)}))[a-z]{{0,6}}\.?
+    rf"""(?:\b(?:(?P<day_first>\d\d?){_ORDINAL}\ (?:of\ )?)?(?P<month>{lexicon.fragment("month")})\.?
             (?:\ (?P<day>\d\d?){_ORDINAL})?,?\ )?
-        (?<![\d$,.])(?P<year>(?:19|20)\d\d)(?:-(?P<iso_month>\d\d)-(?P<iso_day>\d\d))?(?!\d)""",
+        (?<![\d$,.])(?P<year>{lexicon.fragment("historical_year")})
+        (?:-(?P<iso_month>\d\d)-(?P<iso_day>\d\d))?(?!\d)""",
     re.IGNORECASE | re.VERBOSE,
 )
 
@@ -49,7 +51,7 @@ def _new_dates(text: str, question: str) -> dict[_Date, str]:
 
 def _dates(text: str) -> Iterator[tuple[_Date, str]]:
     for match in _DATE.finditer(text):
-        month = _MONTHS.index(match["month"].casefold()) + 1 if match["month"] else int(match["iso_month"] or 0)
+        month = MONTHS.index(match["month"][:3].casefold()) + 1 if match["month"] else int(match["iso_month"] or 0)
         yield (
             _Date(int(match["year"]), month, int(match["day_first"] or match["day"] or match["iso_day"] or 0)),
             match[0],

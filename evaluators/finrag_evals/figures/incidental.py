@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from finrag_core import lexicon
 from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.finance.vocabulary import Measure
 from finrag_core.mentions.figures import is_duration
@@ -17,7 +18,9 @@ _CONSTANTS = frozenset((*range(LARGEST_COUNT + 1), 52, 90, 100, *_DAYS_A_YEAR, 1
 _ROUND_RATIOS = (1, 1.5, 2, 3)
 _OPERATOR_BEFORE = re.compile(r"(?i)(?:[*×/÷+^(]|\b(?:x|times|by)|[a-z)] -) ?$")
 _OPERATOR_AFTER = re.compile(r" ?[*×/÷x] ")
-_SCALE_LESSON = re.compile(r"(?i)\b1(?:,000)? (?:thousand|[mb]illion)s? (?:is|equals|=|in a)\b|there are 1,000 ")
+_SCALE_LESSON = re.compile(
+    rf"(?i)\b1(?:,000)? {lexicon.fragment('scale_name')}s? (?:is|equals|=|in a)\b|there are 1,000 "
+)
 _RULE_OF_THUMB = re.compile(
     r"""\b(?:typically | generally | usually | often | commonly | normally | tends?\ to
            | considered | rule\ of\ thumb | benchmark | ideal\w*)\b""",

@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from finrag_core import lexicon
+
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_YEAR = lexicon.pattern("historical_year")
 _RUN = 4
 
 Run = tuple[str, ...]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from finrag_core import lexicon
 from finrag_evals.episode import Passage
 
 _CUT = "\0"
@@ -15,11 +16,11 @@ _WORD = re.compile(r"[^\W_]+(?:[.,]\d+)*")
 _ESCAPE = re.compile(r"""\\+(?:([nrt'"])|x([0-9a-f]{2})|u([0-9a-f]{4}))""")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _FIGURE = re.compile(
-    r"""
+    rf"""
       [$€£¥₹]\s?\(?\d
     | \d[,.]\d
-    | \d\s?(?:%|percent|thousand|million|billion|bn\b)
-    | (?<![\w-])\d{5,}(?![\w-])
+    | \d\s?(?:%|percent|(?:{lexicon.fragment("scale_name")}s?|bn)\b)
+    | (?<![\w-])\d{{5,}}(?![\w-])
     | \d\s*\|\s*\(?\d        # neighbouring cells of a table
     """,
     re.VERBOSE,

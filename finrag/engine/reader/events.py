@@ -7,11 +7,14 @@ from finrag.engine.drafts import Draft
 from finrag.engine.questions import Event, Request
 from finrag.engine.reader.found import MissingError
 from finrag.engine.reader.quotes import MOST_QUOTES, Quote, quotes_in, quoting
+from finrag_core import lexicon
 from finrag_evals import Passage
 
 _UNREAL = re.compile(r"(?i:\b(?:might|could|would|if|whether|no|not|any|potential|future|from time to time)\b)|\bmay\b")
-_YEAR = re.compile(r"(?<![\d$£€.,])(?:19|20)\d\d(?![\d%]|[.,]\d)")
-_TERM = re.compile(r"(?i)\b(?:due|matur\w+|expir\w+|through|until)\b[\w ,]{0,20}?\b20\d\d\b|\bby 20\d\d\b")
+_YEAR = re.compile(rf"(?<![\d$£€.,]){lexicon.fragment('historical_year')}(?![\d%]|[.,]\d)")
+_TERM = re.compile(
+    rf"(?i)\b(?:(?:due|matur\w+|expir\w+|through|until)\b[\w ,]{{0,20}}?\b|by ){lexicon.fragment('year')}\b"
+)
 _THIS_YEAR = re.compile(r"(?i)\b(?:during|in) the (?:\w+ )?(?:year|period)\b|\bthis year\b")
 _ASKS_POSITIONS = re.compile(r"(?i)\b(?:position|title|role)s?\b")
 _CHANGE = re.compile(r"(?i)\b(?:appoint|named|elected|promoted|resign|retire|step(?:ped|ping) down|succeeded)")

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from finrag.filings.layout import Grid
 from finrag.filings.model import Metadata, Paragraph
+from finrag_core import lexicon
 from finrag_core.finance.fiscal import FiscalCalendar, Setting
 from finrag_core.finance.periods import Period, find_periods, without_periods
 from finrag_core.finance.units import Units, is_caption, read_units
@@ -25,7 +26,7 @@ _SMALL_PRINT = re.compile(
 _FOOT_OF_TABLE = re.compile(
     r"(?:\(?\w\)|\d|\*+) \w.*\.$|(?:see|the|refer to) (?:the )?(?:accompanying|above|notes)", re.IGNORECASE
 )
-_SECOND_LINE = re.compile(r"(?:of|and|in) (?!thousands|millions|billions)[a-z]", re.IGNORECASE)
+_SECOND_LINE = re.compile(rf"(?:of|and|in) (?!{lexicon.fragment('scale_name')}s)[a-z]", re.IGNORECASE)
 _SCALE_WORD = re.compile("illions|housands|ILLIONS|HOUSANDS")
 _OPENS_PART = re.compile(r"notes to\b|.{0,12}management.s discussion", re.IGNORECASE)
 _BRACKETS = re.compile(r"\([^()]+\)")

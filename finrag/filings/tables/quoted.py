@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from finrag_core import lexicon
 from finrag_core.finance.periods import Period, PeriodMention, find_periods
 from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.finance.units import Units, read_units
@@ -13,9 +14,9 @@ from finrag_core.tables.outline import figure_in
 
 _MAY_QUOTE = re.compile(r"[$€£]\s?\(?\.?\d|\d ?%|\d.*shares|shares.*\d", re.IGNORECASE)
 _FIGURE = re.compile(
-    r"""(?<![\w.,/])(?<!note\ )(?<!level\ )(?<!series\ )(?<!tier\ )(?<!topic\ )
-    (?P<figure>(?:[$€£]\s?)?(?:\(\s?\d[\d,.]*\s?\)|(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)
-        (?:\s?%|\s(?:thousand|million|billion))?)(?![\w/]|-[a-z]|\([a-z]\)|[.,]\d)""",
+    rf"""(?<![\w.,/])(?<!note\ )(?<!level\ )(?<!series\ )(?<!tier\ )(?<!topic\ )
+    (?P<figure>(?:[$€£]\s?)?(?:\(\s?\d[\d,.]*\s?\)|(?:\d{{1,3}}(?:,\d{{3}})+|\d+)(?:\.\d+)?|\.\d+)
+        (?:\s?%|\s{lexicon.fragment("scale_name")})?)(?![\w/]|-[a-z]|\([a-z]\)|[.,]\d)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LISTED = re.compile(r"\s*(?:shares)?\s*(?:,|,?\s*and)\s*", re.IGNORECASE)

@@ -12,16 +12,16 @@ from finrag_evals.retrieval import relevance, retrieval_precision, retrieval_rec
 
 # Raise a version whenever a change can alter a verdict: stored traces are then evaluated again.
 _VERSIONS: dict[Evaluator, str] = {
-    figures: "1",
-    step_figures: "1",
-    retrieval_precision: "1",
-    retrieval_recall: "1",
-    relevance: "1",
-    hop_quality: "1",
-    weakest_hop: "1",
-    citations: "2",
-    correctness: "2",
-    diagnosis: "2",
+    figures: "2",
+    step_figures: "2",
+    retrieval_precision: "2",
+    retrieval_recall: "2",
+    relevance: "2",
+    hop_quality: "2",
+    weakest_hop: "2",
+    citations: "3",
+    correctness: "3",
+    diagnosis: "3",
 }
 EVALUATORS = tuple(_VERSIONS)
 

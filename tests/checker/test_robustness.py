@@ -84,7 +84,8 @@ def calls(answer, passage):
 def test_work_grows_in_step_with_the_passages(shape):
     def passage(parts):
         if shape == "prose":
-            return " ".join(f"The provision was ${300 + n}.5 million in 2024." for n in range(5 * parts))
+            # The two passages share no sentence, or the shorter would be read from the cache.
+            return " ".join(f"The provision was ${10 * parts + n}.5 million in 2024." for n in range(5 * parts))
         rows = [[(label, f"{5000 + n:,}", f"{7000 + n:,}") for label, *_ in ROWS[:3]] for n in range(parts)]
         return "\n\n".join(table(shape, some) for some in rows)
 

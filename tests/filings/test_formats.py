@@ -112,3 +112,25 @@ def test_a_page_saved_as_one_file_is_read_like_the_page(read, transfer):
     archive.add_related(b"\x89PNG" * 9000, "image", "png")
 
     assert read(archive.as_bytes()).sections == read(SAMPLE).sections
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| 2025 | 2024 |\n|---|---|\n| Revenue | $6,418 | $5,902 |\n| Net income | 914 | 768 |",
+        "2025 | 2024\n---|---|---\nRevenue | $6,418 | $5,902\nNet income | 914 | 768",
+        "| | 2025 | 2024 |\n|---|---|---|\n| Revenue | $ | 6,418 | $ | 5,902 |\n| Net income | 914 | 768 |",
+        "| Item | 2025 | 2024 |\n|---|---|---|\n| Revenue<br>Net income | 6,418<br>914 | 5,902<br>768 |",
+    ],
+    ids=["no corner", "longer rule", "cells for signs", "folded rows"],
+)
+def test_an_uneven_markdown_table_keeps_each_figure_under_its_year(tmp_path, table):
+    path = tmp_path / "report.md"
+    path.write_text(f"# Statements of Income\n\n(In millions)\n\n{table}\n")
+    cells = [cell for found in read_filing(path).tables for cell in found.table.cells]
+    assert [(cell.label, cell.period.fiscal_year, cell.quantity.value / 10**6) for cell in cells] == [
+        ("Revenue", 2025, 6418),
+        ("Revenue", 2024, 5902),
+        ("Net income", 2025, 914),
+        ("Net income", 2024, 768),
+    ]

@@ -18,10 +18,8 @@ _ESCAPE = re.compile(r"&#?\w+;|\r\n")
 
 def find_xml(text: str) -> Iterator[Document]:
     """Yield each well-formed element. It is parsed without any prologue, so no entity can be declared."""
-    position = failures = wasted = 0
-    while (
-        failures < MOST_FAILURES and wasted < _MOST_PASSES * len(text) and (opening := _OPENING.search(text, position))
-    ):
+    position, failures, budget = 0, 0, _MOST_PASSES * len(text)
+    while failures < MOST_FAILURES and budget > 0 and (opening := _OPENING.search(text, position)):
         start, position = opening.span()
         closing = f"</{opening['name']}>"
         end = position if opening[0].endswith("/>") else text.find(closing, position) + len(closing)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
+from finrag_core import lexicon
 from finrag_evals.episode import Passage
 from finrag_evals.spans import attributes as keys
 from finrag_evals.spans.calls import Call
@@ -12,7 +13,7 @@ from finrag_evals.spans.span import parse_json
 
 _SHORTEST_REPLY = 12
 """A reply such as "yes" turns up in later prompts by chance."""
-_AMOUNT = re.compile(r"[$€£¥₹%]|\d,\d{3}|illion")
+_AMOUNT = re.compile(rf"[$€£¥₹%]|\d,\d{{3}}|{lexicon.fragment('scale_name')}")
 
 
 def answering(

@@ -33,6 +33,7 @@ def join_parts(boxes: Sequence[Box]) -> list[Box]:
             last
             and len(last.text) <= 5
             and _OPENER.fullmatch(last.text)
+            and not (len(joined) == 1 and _names_its_row(last, boxes))
             and figure_in(box.text.rstrip("(") + _unclosed(box))
         ):
             joined[-1] = Box(last.text + box.text, last.left, box.right, box.tag, box.place)
@@ -97,6 +98,11 @@ def _mended(boxes: Sequence[Box]) -> Iterator[Box]:
             yield box.reading(f"{text.replace('p', '')} pence")
         elif text:
             yield box if text is box.text else box.reading(text)
+
+
+def _names_its_row(first: Box, boxes: Sequence[Box]) -> bool:
+    """Whether a currency's code labels its row, as in a table of debt by currency. A sign would come again."""
+    return first.text.isalpha() and sum(box.text == first.text for box in boxes) == 1
 
 
 def _unclosed(box: Box) -> str:

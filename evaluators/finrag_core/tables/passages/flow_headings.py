@@ -228,7 +228,7 @@ def _names(header: Sequence[Line], width: int, leaves: Sequence[str]) -> list[st
     lines = [line for line in header if not _period_text(line.label) and _is_name(line)]
     if lines and width > 1 and (names := lines[-1].names(width)):
         return names
-    if names := wrapped_names(lines, width):
+    if names := wrapped_names([line for line in header if not _period_text(line.label)], width):
         return names
     entities = [found[0] for line in header for found in _ENTITY.finditer(line.label)]
     if len(set(entities)) > 1 and len(entities) in (width, len(leaves) // max(len(set(leaves)), 1)):

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Collection, Sequence
 
+from finrag_core import lexicon
 from finrag_core.finance.units import is_caption
 from finrag_core.finance.vocabulary import vocabulary
 from finrag_core.tables.layout.panels import has_year, names_period
 
 _GROUPED = re.compile(r"\d,\d{3}")
-_UNGROUPED = re.compile(r"(?<![\d.,/-])(?!19[5-9]\d\b|20\d\d\b)\d{4}")
+_UNGROUPED = re.compile(rf"(?<![\d.,/-])(?!{lexicon.fragment('year')}\b)\d{{4}}")
 
 
 def groups_digits(text: str) -> bool | None:

@@ -17,6 +17,7 @@ BATCH = 20
 """The two sides take turns by this many answers, so that a change in the machine's load hits both alike."""
 LONGER = 10
 MADE_UP_ANSWERS = 100
+MANY_TABLES = 400
 
 Check = Callable[[Episode], object]
 
@@ -28,11 +29,27 @@ def measure(inputs: Inputs) -> Iterator[Comparison]:
     _run(_check, [_made_up(seed, 2) for seed in range(WARM_UP)])
     ours, baseline = (seconds(partial(_run, _check, some)) for some in (long, usual))
     yield Comparison(f"passages {LONGER} times as long", ours, f"{LONGER} times as many answers", baseline, "CPU s")
+    yield from (_growth(name, spacing) for name, spacing in (("", "\n"), (" without line breaks", " ")))
     theirs = _groundlens()
     _run(theirs, episodes[:WARM_UP])
     unseen = [_with_new_passages(episode, number) for number, episode in enumerate(episodes)]
     for name, some in (("", episodes), (", no passage seen twice", unseen)):
         yield Comparison(f"finrag on {len(episodes):,} answers{name}", *_in_turns(_check, theirs, some), "CPU s")
+
+
+def _growth(name: str, line_break: str) -> Comparison:
+    """One passage of many tables with the same headings, beside as many tables in ten passages."""
+
+    def episode(seed: int, tables: int) -> Episode:
+        made = _made_up(seed, tables)
+        return replace(made, passages=(Passage(made.passages[0].text.replace("\n", line_break)),))
+
+    times = []
+    for some in ([episode(0, MANY_TABLES)], [episode(300 * at, MANY_TABLES // LONGER) for at in range(LONGER)]):
+        _forget_texts()
+        times.append(seconds(partial(_run, _check, some)))
+    baseline = f"{LONGER} passages of {MANY_TABLES // LONGER}"
+    return Comparison(f"a passage of {MANY_TABLES} tables{name}", times[0], baseline, times[1], "CPU s")
 
 
 def _in_turns(ours: Check, theirs: Check, episodes: Sequence[Episode]) -> tuple[float, str, float]:

@@ -81,8 +81,12 @@ def test_speed_is_measured_beside_groundlens(cli, tmp_path):
     pytest.importorskip("groundlens")
     path = write(tmp_path / "a.jsonl", [labelled("$4,812 million", "sound")] * 3)
     rows = cli("bench", "speed", path, "--part", "checker", "--json").rows
-    assert [row["baseline_name"] for row in rows] == ["10 times as many answers", "groundlens", "groundlens"]
-    assert rows[1]["name"] == "finrag on 3 answers"
+    assert [row["baseline_name"] for row in rows] == [
+        "10 times as many answers",
+        *["10 passages of 40"] * 2,
+        *["groundlens"] * 2,
+    ]
+    assert rows[3]["name"] == "finrag on 3 answers"
 
 
 @pytest.mark.parametrize(("name", "caught", "false_alarms"), [("real", 0.80, 0.07), ("planted", 0.90, 0.02)])

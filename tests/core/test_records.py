@@ -144,3 +144,12 @@ def test_odd_records_give_few_facts_and_no_error(passage):
     found = facts(passage)
     assert len(found) < 200
     assert all(0 <= fact.start <= fact.end <= len(passage) for fact in found)
+
+
+def test_a_title_above_the_header_leaves_the_rows_their_periods():
+    assert told("Alder report,,\n,,\nticker,period_end,revenue\nALDR,2025-12-31,410") == [("410", "2025-12-31")]
+
+
+def test_records_share_one_number_format():
+    passage = "year;revenue_eur;net_income_eur\n2025;18.125.000;641.000"
+    assert [fact.quantity.value for fact in facts(passage)] == [18_125_000, 641_000]

@@ -140,7 +140,7 @@ def _leaf(value: Scalar, key: Key, scope: Scope) -> Iterator[Entry | Text]:
 
 def _figure(key: Key, text: str) -> Quantity | None:
     """A year is no figure where nothing names its field. A `limit` of 20 is bookkeeping, and one of 20% is not."""
-    if not text[-1:].strip("-–—") or not any(map(str.isdigit, text[:12])) or (key.is_blank and is_just_a_period(text)):
+    if not any(map(str.isdigit, text[:12])) or (key.is_blank and is_just_a_period(text)):
         return None
     if key.role not in (*_HOLD_FIGURES, Role.IGNORED) or not (figure := parse_cell(text.replace("_", ","))):
         return None

@@ -15,6 +15,7 @@ from finrag_core.records.nodes import Document, Node, Record, Scalar
 
 MAX_COLUMNS = 200
 
+_MOST_TITLES = 6
 _LINE = re.compile(r"[^\r\n]+")
 _RULE = re.compile(r"[\s|:+=─-╿-]+")
 _OUR_RULE = "|:-|-:|"
@@ -31,13 +32,20 @@ def find_rows(text: str) -> Iterator[Document]:
     for delimiter in (mark for mark in _DELIMITERS if mark in text):
         cut = ((line, [] if line.start() in taken else _delimited(line, delimiter)) for line in lines)
         for width, run in groupby(cut, key=lambda pair: len(pair[1])):
-            block = list(run)
+            block = _from_the_header(list(run))
             if 1 < width <= MAX_COLUMNS and (records := _records([cells for _, cells in block])):
                 taken.update(line.start() for line, _ in block)
                 yield Document(records, block[0][0].start(), block[-1][0].end())
     for rows, start, end in find_frames([line for line in lines if line.start() not in taken]) if "  " in text else ():
         if records := _records(rows):
             yield Document(records, start, end)
+
+
+def _from_the_header(block: list[tuple[Line, Cells]]) -> list[tuple[Line, Cells]]:
+    """Spreadsheets pad a title, or headings for groups of columns, with blank cells to the width of the rows."""
+    full = next((at for at, (_, cells) in enumerate(block[:_MOST_TITLES]) if all(cell.text for cell in cells)), 0)
+    has_figures = any(parse_cell(cell.text) for _, cells in block[: full + 1] for cell in cells)
+    return block if has_figures else block[full:]
 
 
 def _delimited(line: Line, delimiter: str) -> Cells:

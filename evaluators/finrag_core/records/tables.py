@@ -9,7 +9,7 @@ from functools import lru_cache
 from finrag_core import lexicon
 from finrag_core.companies import Company
 from finrag_core.finance.periods import Period
-from finrag_core.finance.quantities import Quantity, Unit
+from finrag_core.finance.quantities import Quantity, Unit, parse_cell, uses_decimal_comma
 from finrag_core.finance.units import Units
 from finrag_core.finance.vocabulary import vocabulary
 from finrag_core.mentions.subjects import subject_of
@@ -34,6 +34,10 @@ def as_tables(
     entries: Sequence[Entry], title: str, start: int, end: int
 ) -> Iterator[tuple[PlacedTable, Company | None]]:
     """Yield each company's table. `title` is the text above the records, which lie between `start` and `end`."""
+    if uses_decimal_comma(entry.value.text for entry in entries):
+        entries = [
+            replace(one, printed=parse_cell(one.value.text, decimal_comma=True) or one.printed) for one in entries
+        ]
     whole = any(abs(entry.printed.number) >= WHOLE_UNITS for entry in entries)
     by_company: dict[Company | None, list[Entry]] = {}
     for entry in entries:

@@ -153,3 +153,8 @@ def test_a_title_above_the_header_leaves_the_rows_their_periods():
 def test_records_share_one_number_format():
     passage = "year;revenue_eur;net_income_eur\n2025;18.125.000;641.000"
     assert [fact.quantity.value for fact in facts(passage)] == [18_125_000, 641_000]
+
+
+def test_a_header_of_dates_with_a_blank_corner_is_no_title():
+    passage = ",2025-09-30,2024-09-30\nsymbol,ALDR,ALDR\nGoodwill,1466.5,982.5\nTotal Assets,8214.5,7690.5"
+    assert str(at(passage, "982.5").period) == "2024-09-30"

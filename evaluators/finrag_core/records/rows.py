@@ -44,8 +44,8 @@ def find_rows(text: str) -> Iterator[Document]:
 def _from_the_header(block: list[tuple[Line, Cells]]) -> list[tuple[Line, Cells]]:
     """Spreadsheets pad a title, or headings for groups of columns, with blank cells to the width of the rows."""
     full = next((at for at, (_, cells) in enumerate(block[:_MOST_TITLES]) if all(cell.text for cell in cells)), 0)
-    has_figures = any(parse_cell(cell.text) for _, cells in block[: full + 1] for cell in cells)
-    return block if has_figures else block[full:]
+    texts = [cell.text for _, cells in block[: full + 1] for cell in cells]
+    return block if any(parse_cell(text) or is_just_a_period(text) for text in texts) else block[full:]
 
 
 def _delimited(line: Line, delimiter: str) -> Cells:

@@ -151,3 +151,8 @@ def test_real_filings_under_a_neutral_name(shared_data, tmp_path, name, expected
 
     assert (found.issuer, found.form, found.fiscal_year, found.fiscal_quarter, found.period_end) == expected
     assert (found.document_type is DocumentType.EARNINGS_RELEASE) == ("8-K" in name)
+
+
+def test_a_quarterly_statement_that_names_no_year_end_goes_by_its_title():
+    read = metadata("Harbor Quill AG", "Quarterly Statement Q3 2024", "For the three months ended September 30, 2024")
+    assert (read.fiscal_year, read.fiscal_quarter) == (2024, 3)

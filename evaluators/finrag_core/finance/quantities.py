@@ -121,8 +121,10 @@ def find_figures(text: str, start: int = 0, end: int | None = None) -> Iterator[
     end = len(text) if end is None else end
     held: Figure | None = None
     for figure in merge(_in_digits(text, start, end), _in_words(text, start, end), key=lambda found: found.start):
+        if held and RANGE_JOINT.fullmatch(text, held.end, figure.start):
+            held, figure = _as_a_range(held, figure)
         if held:
-            yield _range_start(held, figure) if RANGE_JOINT.fullmatch(text, held.end, figure.start) else held
+            yield held
         held = figure
     if held:
         yield held
@@ -228,10 +230,12 @@ def _measured(number: Decimal, match: re.Match[str], currency: str | None) -> Qu
     return Quantity(number, scale or _PREFIXED_SCALES.get(currency.removesuffix(code)), currency=code)
 
 
-def _range_start(low: Figure, high: Figure) -> Figure:
-    """Give the start of a range the scale or unit that only its end spells out."""
+def _as_a_range(low: Figure, high: Figure) -> tuple[Figure, Figure]:
+    """Give both ends of a range the currency that only its start has, and the scale or unit that only its end has."""
     first, last = low.quantity, high.quantity
     bare = first.scale is None and first.unit is Unit.AMOUNT and not (len(low.text) == 4 and low.text.isdigit())
+    if first.currency and not last.currency and last.scale and bare:
+        last = replace(last, currency=first.currency)
     if bare and first.currency in (None, last.currency) and last.number / 5 <= first.number <= last.number:
-        return replace(low, quantity=replace(last, number=first.number))
-    return low
+        return replace(low, quantity=replace(last, number=first.number)), replace(high, quantity=last)
+    return low, high

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from enum import IntEnum, auto
 
+from finrag_core.finance.period_clues import day_in
 from finrag_core.finance.periods import SAME_END_DAYS, Period
 
 _PARTS_OF_A_YEAR = (3, 6, 9)
@@ -112,7 +113,7 @@ def completed(period: Period, context: Period | None) -> Period:
 def years_before(period: Period, years: int) -> Period:
     if not years:
         return period
-    end = period.end and period.end - timedelta(days=round(365.25 * years))
+    end = period.end and day_in(period.end.year - years, period.end.month, period.end.day)
     return replace(period, year=period.year and period.year - years, end=end)
 
 

@@ -79,6 +79,7 @@ def _is_a_name(text: str, figure: Figure) -> bool:
     return bool(
         (list_mark and list_mark.end() >= figure.end and text[list_mark.end() : list_mark.end() + 1].strip())
         or _YEAR.fullmatch(figure.text)
+        or figure.text == "000"
         or (_REFERENCE.search(before) and "," not in figure.text)
         or _ends_a_proper_name(text, figure, before)
         or (_NAME_GOES_ON.match(text, figure.end) and not text.startswith("x", figure.end))

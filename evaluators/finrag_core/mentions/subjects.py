@@ -48,9 +48,12 @@ class Subject:
         return {term for item, terms in self.items if item.key in keys for term in terms}
 
     def is_other_than(self, other: "Subject") -> bool:
-        """Whether each names a known item, and they have neither an item nor a telling word in common."""
-        shares_nothing = not self.terms_also_in(other) and self.terms & other.terms <= {"net", TOTAL}
-        return bool(self.items and other.items and shares_nothing)
+        """Whether each names a known item that the other does not. "Debt" may be "long-term debt", so that is none."""
+        if not (self.items and other.items) or self.terms_also_in(other):
+            return False
+        own, theirs = (frozenset().union(*(terms for _, terms in one.items)) - {TOTAL} for one in (self, other))
+        shared = self.terms & other.terms - {"net", TOTAL}
+        return not shared or (shared <= own & theirs and not own <= other.terms and not theirs <= self.terms)
 
     @cached_property
     def item(self) -> Item | None:

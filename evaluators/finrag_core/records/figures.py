@@ -53,6 +53,7 @@ class _Walk:
             for member in _as_one_record(node):
                 yield from self.node(member, key, scope, depth - 1)
         elif depth and isinstance(node, Record):
+            node = _with_own_period(node, key.words) if key.role is Role.PERIOD else node
             scope = self._described(node, scope)
             for name, child in node.fields:
                 own = read_key(name)
@@ -66,7 +67,7 @@ class _Walk:
         fields = [(read_key(name), value.text.strip()) for name, value in self._describing(record, "", 4)]
         roles = {key.role for key, _ in fields}
         names = {key.words.lower() for key, _ in fields}
-        if "accn" in names and "end" in names:
+        if "end" in names and names & {"accn", "filed"}:
             # In the SEC's company facts, `fy` and `fp` are those of the filing that repeats the figure.
             fields = [(key, value) for key, value in fields if key.words not in ("fy", "fp", "frame")]
         if roles & {Role.TICKER, Role.COMPANY}:
@@ -101,6 +102,15 @@ class _Walk:
 
 
 _PASSED_IN = (Role.COMPANY, Role.TICKER, Role.PERIOD, Role.UNIT)
+
+
+def _with_own_period(record: Record, name: str) -> Record:
+    """In `<year value="2024">`, the value is the year. Its field gets the element's name."""
+
+    def is_the_period(field: str, node: Node) -> bool:
+        return field in ("value", "id") and isinstance(node, Scalar) and is_just_a_period(node.text.strip())
+
+    return Record([(name if is_the_period(field, node) else field, node) for field, node in record.fields])
 
 
 def _only_describes(name: str, record: Record, parent: Record) -> bool:

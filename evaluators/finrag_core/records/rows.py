@@ -92,8 +92,9 @@ def _are_fields(names: Sequence[str], columns: Sequence[Sequence[str]]) -> bool:
     ]
     if not any(texts and at not in worded and at not in dated for at, texts in enumerate(columns)):
         return False
-    roles = {read_key(name).role for name in names}
-    describes = not roles.isdisjoint((Role.TICKER, Role.COMPANY, Role.UNIT))
+    # "Company" over figures stands beside "Group", and names no field.
+    roles = {read_key(names[at]).role for at in worded}
+    describes = bool(roles & {Role.COMPANY, Role.UNIT}) or any(read_key(name).role is Role.TICKER for name in names)
     if any(map(is_just_a_period, names)):
         return describes and sum(bool(names[at]) for at in worded) > 1
     named_dated = any(names_a_period(names[at]) or not names[at] for at in dated)

@@ -8,6 +8,7 @@ from itertools import islice
 from finrag_core.facts import FactRow, Facts, PassageFacts, ProseFact, TableFact
 from finrag_core.facts.ranker import Naming, name_fact, name_row, rank_rows
 from finrag_core.facts.rows import item_rank
+from finrag_core.finance.quantities import SCALES, Quantity
 from finrag_core.finance.timing import Match, best_match, fits, order
 from finrag_core.finance.vocabulary import Item, Measure, vocabulary
 from finrag_core.mentions.arithmetic import Arithmetic, arithmetic_named
@@ -27,6 +28,7 @@ CLEAR_LEAD = 0.25
 QUALIFIERS = terms_of("adjusted organic core underlying excluding segment pro forma constant normalized")
 """Words that make an item another than the one that is printed or defined under its name."""
 _VARIANTS = QUALIFIERS | terms_of("gross net")
+_SCALES = sorted({0, *SCALES.values()})
 _PREFERENCE = (
     *(Verdict.VERIFIED, Verdict.WRONG_SIGN, Verdict.WRONG_CURRENCY, Verdict.WRONG_SCALE, Verdict.WRONG_PERIOD),
     *(Verdict.UNBOUND, Verdict.WRONG_ENTITY, Verdict.WRONG_ITEM),
@@ -139,7 +141,7 @@ class Binder:
             (cell, name_fact(claim.subject, cell, row))
             for line, row in self.lines(claim, claim.subject)[:8]
             for cell in line.facts
-            if cell.quantity.is_share == claim.quantity.is_share and not cell.cell.change
+            if _is_alike(claim.quantity, cell.quantity) and not cell.cell.change
             if not claim.periods or cell.period is None or best_match(cell.period, claim.periods) <= Match.RENUMBERED
         ]
         return max(
@@ -155,7 +157,7 @@ class Binder:
 
     def _candidates(self, claim: Claim) -> Iterator[tuple[TableFact | ProseFact, Fit]]:
         low, high = rough_reach(claim)
-        powers = dict.fromkeys((*SCALE_SLIPS, 2, -2, *((claim.quantity.scale or 0) - scale for scale in (0, 3, 6, 9))))
+        powers = dict.fromkeys((*SCALE_SLIPS, 2, -2, *((claim.quantity.scale or 0) - scale for scale in _SCALES)))
         ranges = [(low * 10**power, high * 10**power) for power in powers]
         for facts in (self.facts.cells_within(ranges), self.facts.prose_within(ranges)):
             yield from islice(((fact, how) for fact in facts if (how := fit(claim, fact.quantity))), MAX_CANDIDATES)
@@ -214,6 +216,12 @@ class Binder:
         else:
             return compare(claim, fact, how, self.best_cell)
         return judged if how is Fit.SAME else None
+
+
+def _is_alike(said: Quantity, printed: Quantity) -> bool:
+    """Whether both are percentages or neither is. A fraction may be quoted as one."""
+    is_a_fraction = not printed.scale and not printed.currency and 0 < abs(printed.number) < 1
+    return said.is_share == printed.is_share or (said.is_share and is_a_fraction)
 
 
 def _is_a_change(cell: TableFact) -> bool:

@@ -78,8 +78,11 @@ def _wrong_period(claim: Claim, fact: Fact, best_cell: BestCell) -> Judgement | 
 
 def _may_be_renamed(claim: Claim, fact: Fact) -> bool:
     """Whether the answer and the filer could mean one period by two names, or a sentence leaves its period open."""
-    if isinstance(fact, ProseFact) and not (fact.phrase.dating.stated and fact.basis.is_reported):
-        return True
+    if isinstance(fact, ProseFact):
+        # Whenever the level was from which a year's figure rose, it is not that year's.
+        is_its_base = fact.phrase.dating.compared_with in claim.periods and not claim.phrase.dating.comparative
+        if not ((fact.phrase.dating.stated or is_its_base) and fact.basis.is_reported):
+            return True
     if not claim.fiscal or not (period := fact.period):
         return False
     if isinstance(fact, ProseFact) and period.year and any(one.year == period.year + 1 for one in claim.periods):

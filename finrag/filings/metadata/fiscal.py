@@ -34,6 +34,7 @@ _FULL_YEAR = re.compile(
 _WEEK = timedelta(days=7)
 _FEWEST_NAMED_YEARS = 5
 _SAMPLE = 200_000
+_TITLE = 300
 
 
 def find_period(source: Source, document_type: DocumentType) -> Period:
@@ -76,10 +77,12 @@ def _quarterly(source: Source, end: date | None) -> Period:
 
 
 def _quarter(end: date, text: str) -> int:
-    """Count from the end of the last fiscal year or, if that is not named, go by the year-to-date columns."""
+    """Count from the end of the last fiscal year or else go by the title or the year-to-date columns."""
     year_ends = [day for day in _dates(_YEAR_ENDING, text) if 60 < (end - day).days < 300]
     if year_ends:
         return round((end - Counter(year_ends).most_common(1)[0][0]).days / 91)
+    if titled := next((found.period.quarter for found in find_periods(text[:_TITLE]) if found.period.quarter), None):
+        return titled
     spans = Counter(match.lastgroup for match in _YEAR_TO_DATE.finditer(text))
     return next((int(span[1]) for span, count in spans.most_common(1) if span and count > 1), 1)
 

@@ -149,3 +149,8 @@ def test_a_row_with_nearly_the_same_words_is_not_taken(question, value):
         table("Data Platform | 75\nPlatform | 25\nTotal revenue | 100", YEARS[:1]),
     ]
     assert ask(question, passages).value == value
+
+
+def test_the_year_in_which_debt_matures_is_not_dropped_from_its_name():
+    [metric] = request_for("How much of Quill's long-term debt matures in 2027?").metrics
+    assert "2027" in str(metric.expression)

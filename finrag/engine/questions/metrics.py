@@ -18,8 +18,8 @@ from finrag_core.finance.formulas import (
     prior,
     substitute,
 )
-from finrag_core.finance.periods import find_periods
 from finrag_core.finance.vocabulary import Item, Measure, vocabulary
+from finrag_core.mentions.mention import MarkedText
 from finrag_core.mentions.subjects import subject_of
 from finrag_core.text.places import cut_out
 
@@ -112,7 +112,7 @@ class MetricReader:
         return Metric(name, Operation("/", self.expression(part), self.expression(whole)), Measure.PERCENT)
 
     def _leaf(self, piece: str) -> Expression:
-        mentions = list(find_periods(piece))
+        mentions = MarkedText(piece).periods_between(0, len(piece))
         years = sorted({year for mention in mentions if (year := mention.period.fiscal_year)})
         piece = _LOOSE_ENDS.sub("", " ".join(cut_out(piece, mentions).split()))
         back = [self.year - year for year in years] if self.year else []

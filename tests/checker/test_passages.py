@@ -72,6 +72,27 @@ CASES = {
         "EBITDA guidance for 2026 is {}.",
         ("€180 million to €195 million", "€180 billion to €195 billion"),
     ),
+    "hundreds of millions of yuan": (
+        "Unit: RMB 100 million\n\n| Item | 2025 | 2024 |\n|---|---|---|\n| Net profit | 215.6 | 198.3 |",
+        "Net profit in 2025 was {}.",
+        ("RMB 21.56 billion", "RMB 215.6 million"),
+    ),
+    "folded rows under a bold heading": (
+        "|Millions of yen|FY2024|FY2025|\n|---|---|---|\n"
+        "|**Assets**<br>Cash<br>Inventories|88,104<br>52,317|95,772<br>57,208|",
+        "Inventories in FY2025 were {}.",
+        ("¥57,208 million", "¥95,772 million"),
+    ),
+    "a short chunk in a list of documents": (
+        '[{"page_content": "(¥ million)\\tFY2025\\tFY2024\\nNet sales\\t318,420\\t296,155", "page": 41}]',
+        "Net sales in FY2025 were {}.",
+        ("¥318.4 billion", "¥296.2 billion"),
+    ),
+    "an item that the vocabulary lacks": (
+        "In 2025, fee income slipped to €611 million and operating expenses held at €1,207 million.",
+        "Fee income in 2025 was {}.",
+        ("€611 million", "€1,207 million"),
+    ),
     "lakh crore": (
         "Advances reached ₹4.37 lakh crore in FY24, against ₹3.86 lakh crore in FY23.",
         "Advances in FY24 were {}.",

@@ -158,3 +158,8 @@ def test_records_share_one_number_format():
 def test_a_header_of_dates_with_a_blank_corner_is_no_title():
     passage = ",2025-09-30,2024-09-30\nsymbol,ALDR,ALDR\nGoodwill,1466.5,982.5\nTotal Assets,8214.5,7690.5"
     assert str(at(passage, "982.5").period) == "2024-09-30"
+
+
+def test_a_known_amount_takes_its_records_scale_even_with_two_decimals():
+    passage = '{"unit": "RMB 100 million", "revenue": 386.52, "dividend_per_share": 1.25}'
+    assert [fact.quantity.value for fact in facts(passage)] == [38_652_000_000, 1.25]

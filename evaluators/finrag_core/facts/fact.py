@@ -52,9 +52,10 @@ class Fact:
 
 @dataclass(eq=False, slots=True)
 class ProseFact(Fact):
-    """A figure in running text. Its phrase's offsets are within `sentence`."""
+    """A figure in running text. Its phrase's offsets are within `sentence`, the passage's `position`th."""
 
     sentence: str
+    position: int
     phrase: Phrase
 
     @property

@@ -97,6 +97,10 @@ class PassageFacts:
         """The figure that starts at an offset of the contents' text; None if the number there is a year or a name."""
         return self.in_sentence(self.contents.sentence_at(offset)).get(offset)
 
+    def beside(self, fact: ProseFact) -> Iterator[ProseFact]:
+        """The other figures of a fact's sentence."""
+        return (other for other in self.in_sentence(fact.position).values() if other is not fact)
+
     def in_sentence(self, at: int) -> dict[int, ProseFact]:
         """The figures of one sentence, by their offsets in the contents' text."""
         if at not in self._sentences:
@@ -105,7 +109,7 @@ class PassageFacts:
             read = self.contents.phrases.setdefault(self._directory, {})
             if at not in read:
                 read[at] = self._phrases(at) if self.contents.has_numbers(start, end) else []
-            self._sentences[at] = {start + one.figure.start: self._fact(one, start, sentence) for one in read[at]}
+            self._sentences[at] = {start + one.figure.start: self._fact(one, at, sentence) for one in read[at]}
         return self._sentences[at]
 
     def _phrases(self, at: int) -> list[Phrase]:
@@ -126,8 +130,8 @@ class PassageFacts:
     def _marked(self, at: int) -> MarkedText:
         return _marked(self.contents.prose[slice(*self.contents.sentences[at])].replace("\n", " "), self._directory)
 
-    def _fact(self, phrase: Phrase, offset: int, sentence: str) -> ProseFact:
-        figure, mention = phrase.figure, phrase.mention
+    def _fact(self, phrase: Phrase, at: int, sentence: str) -> ProseFact:
+        figure, mention, offset = phrase.figure, phrase.mention, self.contents.sentences[at][0]
         start, end = self.contents.locate(offset + figure.start, offset + figure.end)
         company = mention.companies[0] if len(mention.companies) == 1 else self.company
         # A change from one period to another came about in the later.
@@ -136,7 +140,7 @@ class PassageFacts:
             periods[0] if len(periods) == 1 and (phrase.dating.comparative or not in_a_row(sentence, figure)) else None
         )
         return ProseFact(
-            self, start, end, figure.quantity, company, period, mention.basis, mention.direction, sentence, phrase
+            self, start, end, figure.quantity, company, period, mention.basis, mention.direction, sentence, at, phrase
         )
 
 

@@ -12,7 +12,7 @@ from finrag_core.finance.currencies import currency_code
 from finrag_core.finance.number_words import number_in_words
 
 SCALES = lexicon.meanings("scale_word")
-SCALE_NAMES = {3: "thousand", 5: "lakh", 6: "million", 7: "crore", 9: "billion", 12: "trillion"}
+SCALE_NAMES = {3: "thousand", 5: "lakh", 6: "million", 7: "crore", 8: "hundred million", 9: "billion", 12: "trillion"}
 
 
 class Unit(StrEnum):

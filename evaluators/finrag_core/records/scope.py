@@ -153,6 +153,8 @@ class Scope:
             return replace(self, units=Units(_POWERS[value]).over(self.units))
         if _PERCENT.fullmatch(value):
             return replace(self, unit=Unit.PERCENT)
+        if _MULTIPLE.search(value) and (stated := read_units(f"unit: {value}")).scale == SCALES["hundred million"]:
+            return replace(self, units=stated)
         if _MULTIPLE.search(value):
             return replace(self, units=Units(currency=read_units(_MULTIPLE.sub("", value)).currency))
         named = read_key(f"value {spaced(value.replace('/', ' per '))}")

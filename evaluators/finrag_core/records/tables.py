@@ -11,7 +11,7 @@ from finrag_core.companies import Company
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Quantity, Unit, parse_cell, uses_decimal_comma
 from finrag_core.finance.units import Units
-from finrag_core.finance.vocabulary import vocabulary
+from finrag_core.finance.vocabulary import Measure, vocabulary
 from finrag_core.mentions.subjects import subject_of
 from finrag_core.records.figures import Entry
 from finrag_core.tables.dating import is_change
@@ -112,7 +112,8 @@ def _measured(entry: Entry, label: str, parents: tuple[str, ...], words: str, wh
         return printed
     if scope.unit is not Unit.AMOUNT and printed.is_bare:
         return Quantity(printed.number, unit=scope.unit)
-    is_shared = bool(entry.key.words and not words and scope.units.scale)
+    is_money = any(item.measure is Measure.MONEY for item, _ in subject_of(label).items)
+    is_shared = bool(entry.key.words and not words and scope.units.scale and not is_money)
     units = replace(scope.units.over(Units(0 if whole else None)), per_share=whole or is_shared)
     is_a_ratio = abs(printed.number) < 1000 and _RATIO.search(f"{label} {words}")
     if printed.is_bare and not entry.key.units and (is_a_ratio or _COUNT.search(label)):

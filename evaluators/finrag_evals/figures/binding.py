@@ -210,12 +210,25 @@ class Binder:
         if not claim.operand and not is_a_base and subject.is_other_than(near):
             said = f"{claim.figure.text} is {near.items[0][0].name}, not {subject.items[0][0].name}: {name_of(fact)}"
             judged = Judgement(claim, Verdict.WRONG_ITEM, f"{said}{cite(fact)}.", fact, self.best_cell(claim))
+        elif not claim.operand and (right := _named_instead(claim, fact)):
+            said = f"{claim.figure.text} is {describe(fact)}; the item named is {right.quantity}{cite(right)}."
+            judged = Judgement(claim, Verdict.WRONG_ITEM, said, fact, right)
         elif outnamed or not (shared or claim.background.terms & terms):
             said = f"{claim.figure.text} is {describe(fact)}{cite(fact)}, which is not what the answer calls it."
             judged = Judgement(claim, Verdict.WRONG_ITEM if outnamed and claim.asked else Verdict.UNBOUND, said, fact)
         else:
             return compare(claim, fact, how, self.best_cell)
         return judged if how is Fit.SAME else None
+
+
+def _named_instead(claim: Claim, fact: ProseFact) -> ProseFact | None:
+    """Another figure of a fact's sentence whose own words hold the claim's name, where the fact's hold none of it."""
+    subject = claim.subject
+    if not (claim.named and fact.phrase.named and fact.subject.items) or name_fact(subject, fact).named:
+        return None
+    others = (one for one in fact.origin.beside(fact) if one.phrase.named and one.quantity.unit is fact.quantity.unit)
+    alike = (one for one in others if bool(one.direction) == bool(fact.direction) and one.period == fact.period)
+    return next((one for one in alike if subject and name_fact(subject, one).named >= subject.terms), None)
 
 
 def _is_alike(said: Quantity, printed: Quantity) -> bool:

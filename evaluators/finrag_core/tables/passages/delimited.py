@@ -212,6 +212,8 @@ def _unfolded(text: str, row: list[Box]) -> list[list[Box]]:
         if len(labels) > count and labels[at].text[:1].islower():
             labels[at - 1 : at + 1] = [labels[at - 1].reading(f"{labels[at - 1].text} {labels[at].text}")]
     named = [label for label in labels if len(labels) == count or not label.text.endswith(":")]
+    if len(named) == count + 1 and text[slice(*named[0].place)].lstrip().startswith(("**", "<b>")):
+        del named[0]  # A heading in bold.
     if len(named) == count - 1 and all(is_year(lines[0].text) for lines in columns if lines):
         named = labels = [row[0].reading(""), *named]
     even = [lines for lines in columns if len(lines) == count and len(named) == count]

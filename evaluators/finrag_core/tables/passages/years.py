@@ -8,6 +8,9 @@ from finrag_core.finance.units import is_caption
 from finrag_core.finance.vocabulary import vocabulary
 from finrag_core.tables.layout.panels import has_year, names_period
 
+_LONGEST_HISTORY = 20
+"""In years. Even beside figures with commas, numbers farther apart head no columns."""
+
 _GROUPED = re.compile(r"\d,\d{3}")
 _UNGROUPED = re.compile(rf"(?<![\d.,/-])(?!{lexicon.fragment('year')}\b)\d{{4}}")
 
@@ -22,14 +25,14 @@ def are_amounts(label: str, years: Sequence[str], grouped: bool | None, above: C
 
     They are amounts if they do not follow one another, or if they are new to a table that is already under way.
     """
-    if grouped or not all(map(str.isdecimal, years)) or is_caption(label):
+    if not all(map(str.isdecimal, years)) or is_caption(label):
         return False
     if names_period(label) and (above is None or not has_year(label)):
         return False
     numbers = set(map(int, years))
-    if max(numbers) - min(numbers) > len(numbers):
+    if max(numbers) - min(numbers) > (_LONGEST_HISTORY if grouped else len(numbers)):
         return True
-    if above is None or label in above or all(year in above for year in years):
+    if grouped or above is None or label in above or all(year in above for year in years):
         return False
     return grouped is False or has_year(label) or any(vocabulary().find(label))
 

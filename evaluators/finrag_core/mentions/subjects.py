@@ -51,9 +51,11 @@ class Subject:
         """Whether each names a known item that the other does not. "Debt" may be "long-term debt", so that is none."""
         if not (self.items and other.items) or self.terms_also_in(other):
             return False
-        own, theirs = (frozenset().union(*(terms for _, terms in one.items)) - {TOTAL} for one in (self, other))
         shared = self.terms & other.terms - {"net", TOTAL}
-        return not shared or (shared <= own & theirs and not own <= other.terms and not theirs <= self.terms)
+        if not shared or len(self.items) + len(other.items) > 2:
+            return not shared
+        own, theirs = (one.items[0][1] - {TOTAL} for one in (self, other))
+        return shared <= own & theirs and not own <= other.terms and not theirs <= self.terms
 
     @cached_property
     def item(self) -> Item | None:

@@ -224,7 +224,7 @@ class Binder:
 def _named_instead(claim: Claim, fact: ProseFact) -> ProseFact | None:
     """Another figure of a fact's sentence whose own words hold the claim's name, where the fact's hold none of it."""
     subject = claim.subject
-    if not (claim.named and fact.phrase.named and fact.subject.items) or name_fact(subject, fact).named:
+    if not (claim.named and fact.phrase.named and fact.subject.items) or name_fact(claim.background, fact).named:
         return None
     others = (one for one in fact.origin.beside(fact) if one.phrase.named and one.quantity.unit is fact.quantity.unit)
     alike = (one for one in others if bool(one.direction) == bool(fact.direction) and one.period == fact.period)

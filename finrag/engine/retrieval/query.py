@@ -110,4 +110,5 @@ def _synonyms() -> list[frozenset[Phrase]]:
     synonyms = {group[0]: list(group) for group in lexicon.groups("synonym")}
     related = [[*synonyms.pop(first, [first]), *others] for first, *others in lexicon.groups("related_phrase")]
     # The vocabulary knows better which of "income" and "profit" a line item goes by.
-    return [_phrases(group) for group in (*related, *synonyms.values()) if weight(terms_of(group[0])) >= 1]
+    telling = (group for group in synonyms.values() if weight(terms_of(group[0])) >= 1)
+    return [_phrases(group) for group in (*related, *telling)]

@@ -34,6 +34,15 @@ from tests.core.reading import at, facts
             "Q1 FY2025; Q1 FY2024; Q4 FY2024; Q1 FY2025",
         ),
         ("Q4 2025 sales were $50 million. For the first quarter we expect $52 million.", "Q4 FY2025; Q1 FY2026"),
+        (
+            "Rent was $9 million in 2025 and $8 million in 2024. Fees were $3 and $2, respectively.",
+            "FY2025; FY2024; FY2025; FY2024",
+        ),
+        (
+            "DOVER, Feb. 12, 2026 - Alder today reported on its fourth quarter of 2025. Sales were $9 million.",
+            "Q4 FY2025",
+        ),
+        ("Credits were $4 million in 2025. They expire in 2035. The allowance was $2 million.", "FY2025; FY2025"),
         ("We repaid $300 million of notes due 2030.", "None"),
     ],
 )
@@ -103,6 +112,13 @@ def test_the_ends_of_a_range_share_their_scale():
 
 def test_names_and_references_are_no_figures():
     assert facts("See Note 12 on page 48 of Form 10-K for the 401(k) plan, and Level 3 inputs in 2025.") == []
+
+
+def test_pence_and_euro_cents_become_the_main_unit():
+    assert [str(fact.quantity) for fact in facts("We paid 12.6p, or 15 euro cents.")] == [
+        "GBP 0.126",
+        "EUR 0.15",
+    ]
 
 
 def test_numbers_in_words_are_figures():

@@ -38,6 +38,8 @@ SAME_FIGURES = {
     "2024              812.5           64.1\n2025              930.2           77.3",
     "data frame": "   fiscal_year  revenue_usd_m  net_income_usd_m\n0         2024          812.5              64.1\n"
     "1         2025          930.2              77.3",
+    "tibble": "# A tibble: 2 × 3\n     fy revenue_usd_m net_income_usd_m\n  <int>         <dbl>            <dbl>\n"
+    "1  2024         812.5             64.1\n2  2025         930.2             77.3",
     "lines": "year: 2024\nrevenue: $812.5 million\nnet income: $64.1 million\n\n"
     "year: 2025\nrevenue: $930.2 million\nnet income: $77.3 million",
 }

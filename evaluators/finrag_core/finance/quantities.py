@@ -219,7 +219,7 @@ def _quantity(match: re.Match[str], negative: bool) -> Quantity:
 def _measured(number: Decimal, match: re.Match[str], currency: str | None) -> Quantity:
     """Give a number the unit, scale and currency that a match of the lexicon's `measure` holds."""
     if match["cents"]:
-        return Quantity(number.scaleb(-2), 0, currency="GBP" if match["cents"].lower() == "pence" else None)
+        return Quantity(number.scaleb(-2), 0, currency={"p": "GBP", "e": "EUR"}.get(match["cents"][0].lower()))
     if word := match["unit"]:
         named = (unit for unit, pattern in _UNIT_NAMES.items() if pattern.fullmatch(word))
         return Quantity(number, unit=Unit.PERCENT if word == "%" else next(named, Unit.TIMES))

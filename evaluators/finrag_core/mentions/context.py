@@ -17,6 +17,8 @@ class Context:
     reported: Period | None = None
     ahead: Period | None = None
     basis: Basis | None = None
+    listed: tuple[Period, ...] = ()
+    """The periods of the last sentence's figures, in order."""
 
     def period_for(self, basis: Basis, words: str, named: Period | None) -> Period | None:
         """The period that completes a figure's own, given its sentence's words and the first period named there.

@@ -23,6 +23,8 @@ _PREVIOUSLY = lexicon.pattern("previously")
 _NOW = lexicon.pattern("now")
 _WAS_MET = lexicon.pattern("before_guidance_that_was_met")
 _EVENT = lexicon.pattern("before_the_day_of_an_event")
+_DATELINE = lexicon.pattern("dateline")
+_IN_THE_SAME_ORDER = lexicon.pattern("in_the_same_order")
 _CONDITION = lexicon.pattern("condition")
 _LONGEST_TRAILING_BASIS = 40
 
@@ -60,6 +62,8 @@ def read_phrases(
     }
     datings = date_clauses(marked, (start, end), clauses, listed, bases, contexts)
     _settle_comparisons(clauses, bases, datings)
+    if not listed and not marked.periods_between(start, end) and _IN_THE_SAME_ORDER.search(marked.words, start, end):
+        _date_in_the_same_order(clauses, datings, context.listed)
     companies: tuple[Company, ...] = ()
     for at, (subject, own) in enumerate(subjects_of(marked, clauses, listed)):
         clause, span = clauses[at], listed[at].own if at in listed else None
@@ -80,9 +84,13 @@ def context_after(context: Context, sentence: MarkedText, phrases: Sequence[Phra
     basis = first.basis if first else stated_basis(sentence.words)
     is_heading = sentence.text.endswith(":") or not any(map(str.isdigit, sentence.words))
     context = replace(context, basis=None if sentence.text.endswith(".") else basis if is_heading else context.basis)
+    if len(listed := tuple(dict.fromkeys(period for one in told for period in one.periods))) > 1 or sentence.periods:
+        context = replace(context, listed=listed)
+    dateline = _DATELINE.match(sentence.words)
     named = [
         found.period
-        for found in sentence.periods
+        for found in sentence.periods_between(0, len(sentence.text))
+        if not (dateline and found.period.end and found.end <= dateline.end())
         if not is_base_period(sentence.text, found) and not _EVENT.search(sentence.text, 0, found.start)
     ]
     if first:
@@ -99,6 +107,14 @@ def context_after(context: Context, sentence: MarkedText, phrases: Sequence[Phra
     if period and basis and basis.looks_ahead:
         return replace(context, ahead=period)
     return replace(context, reported=period) if period and basis is not Basis.LIMIT else context
+
+
+def _date_in_the_same_order(clauses: Sequence[Clause], datings: Sequence[Dating], listed: Sequence[Period]) -> None:
+    """In "it was $5 and $4, respectively", the figures follow the periods that an earlier sentence listed."""
+    for clause, dating in zip(clauses, datings, strict=True):
+        members = [one for one in clause.group if one.link is not Link.RESTATES]
+        if clause in members and len(members) > 1 and " and " not in clause.head.before:
+            dating.periods = (listed[members.index(clause)],) if len(members) == len(listed) else ()
 
 
 def _under_discussion(marked: MarkedText, span: Span, first: Clause, basis: Basis, context: Context) -> Period | None:

@@ -15,6 +15,7 @@ _CONCEPTS = lexicon.meanings("xbrl_concept")
 _NAMESPACE = re.compile(r"^(?:[a-z][\w-]*:(?=[A-Za-z])|(?:us-gaap|ifrs-full)_|@)")
 _JOINT = re.compile(
     r"_+|(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=[A-Z][a-z])|(?<=[a-z\d])\.(?=[a-z]{2})"
+    r"|(?<=[a-z]{3})\.(?=\d{4})|(?<=\d{4})\.(?=[A-Z])"
 )
 _PART_OF_YEAR = re.compile(r"(?i)\b(q|h|fy) (?=\d)")
 _UNIT = lexicon.pattern("unit_in_a_key")

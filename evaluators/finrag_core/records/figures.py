@@ -145,7 +145,7 @@ def _leaf(value: Scalar, key: Key, scope: Scope) -> Iterator[Entry | Text]:
     if printed := _figure(key, text):
         yield Entry(printed, value, key, scope.with_key(key))
     elif _is_running_text(text) and (key.role not in (Role.IGNORED, Role.UNIT) or len(text) > LONGEST_LABEL):
-        yield Text(value, key, scope)
+        yield Text(value, key, scope.with_key(key))
 
 
 def _figure(key: Key, text: str) -> Quantity | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from finrag_core.finance.quantities import parse_cell
-from finrag_core.records.fields import is_just_a_period
+from finrag_core.records.fields import is_just_a_period, names_a_period
 from finrag_core.records.nodes import Scalar
 
 IDENTIFIER = re.compile(r"[A-Za-z](?:[A-Za-z\d]*_\w+|[a-z\d]*(?<=[a-z])[A-Z][a-z]\w*)")
@@ -69,8 +69,10 @@ def _runs(lines: Sequence[Line]) -> Iterator[list[Line]]:
 
 
 def _ragged(run: Sequence[Line]) -> int:
-    """Columns that are set flush left end unevenly. Only a header of identifiers makes that worth trying."""
-    return 16 if run and "  " in run[0][0] and IDENTIFIER.search(run[0][0]) else 0
+    """Columns that are set flush left end unevenly. Only a header that names fields makes that worth trying."""
+    header = run[0][0] if run else ""
+    names_fields = "  " in header and (IDENTIFIER.search(header) or any(map(names_a_period, _PHRASE.findall(header))))
+    return 16 if names_fields else 0
 
 
 def _aligned(lines: Sequence[Line]) -> list[Cells]:

@@ -17,9 +17,10 @@ MAX_COLUMNS = 200
 
 _MOST_TITLES = 6
 _LINE = re.compile(r"[^\r\n]+")
-_RULE = re.compile(r"[\s|:+=─-╿-]+")
+_RULE = re.compile(r"[\s|:+=─-╿-]+|(?:\s+<\w+>)+")
+"""A ruling line, or the types that R prints under a header."""
 _OUR_RULE = "|:-|-:|"
-_TYPE = re.compile(r"varchar|str|double|float|date(?:time.*)?|decimal.*|u?int\d*|bigint|[if]\d\d|<\w+>|-*")
+_TYPE = re.compile(r"varchar|str|double|float|date(?:time.*)?|decimal.*|u?int\d*|bigint|[if]\d\d|-*")
 _DELIMITERS = "|│\t;,"
 
 

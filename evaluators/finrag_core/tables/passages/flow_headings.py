@@ -97,7 +97,7 @@ def header_lines(header: Sequence[Line], width: int, before: Sequence[Line]) -> 
             years = [leaf for leaf in leaves if has_year(leaf)]
     names = _names(header, width, leaves)
     if 1 < len(leaves) == len(years) < width and _names_before(header, before) >= width - len(leaves):
-        leaves = [""] * (width - len(leaves)) + leaves
+        leaves = [*[""] * width, *_column_names(_words_before_the_years(header, before)), *leaves][-width:]
     notes = ["Note"] if heads_notes(header) else []
     levels = [[_ended(text) for text in durations], days, quarters, leaves]
     levels = [level[:1] if len(set(level)) == 1 and level is not leaves else level for level in levels]
@@ -216,11 +216,22 @@ def wrapped_names(lines: Sequence[Line], width: int) -> list[str]:
     """
     texts = [line.label for line in lines if not is_caption(line.label) or _NAME_END.search(line.label)]
     for text in (" ".join(texts[-1:]), " ".join(texts)) if width > 1 else ():
-        text = " ".join(_CAPTION.sub(" ", text).split()) if len(text) < width * _LONGEST_HEADING else ""
-        ends = [0, *(found.end() for found in _NAME_END.finditer(text))]
-        if len(ends) == width + 1 and ends[-1] == len(text):
-            return [text[start:end].strip() for start, end in pairwise(ends)]
+        if len(text) < width * _LONGEST_HEADING and len(names := _column_names(text)) == width:
+            return names
     return []
+
+
+def _column_names(text: str) -> list[str]:
+    """Some words, parted after each noun that closes a name. Nothing if their last word closes none."""
+    text = " ".join(_CAPTION.sub(" ", text).split())
+    ends = [0, *(found.end() for found in _NAME_END.finditer(text))]
+    return [text[start:end].strip() for start, end in pairwise(ends)] if ends[-1] == len(text) else []
+
+
+def _words_before_the_years(header: Sequence[Line], before: Sequence[Line]) -> str:
+    """The short lines just above a header, and the words with which it opens."""
+    short = list(takewhile(lambda line: len(line.label.split()) < 4, reversed(before)))
+    return " ".join((*(line.label for line in reversed(short)), *_PART.split(header[0].label, maxsplit=1)[:1]))
 
 
 def _names(header: Sequence[Line], width: int, leaves: Sequence[str]) -> list[str]:

@@ -8,15 +8,18 @@ from finrag_core.facts import Facts
 MOST_COMPANIES = 20
 
 
-def absent_companies(text: str, facts: Facts) -> list[Company]:
-    """The companies that a text names and no passage does, if it names none of the passages' own issuers.
+def absent_companies(question: str, answer: str, facts: Facts) -> list[Company]:
+    """The companies that the two name and no passage does, if they name none of the passages' own issuers.
 
     Without that condition a customer, a former name or a segment would pass for the subject of the answer. A passage
     that gives only a ticker could be anyone's.
     """
     known = facts.companies
-    if not known or any(one.name in one.tickers for one in known) or any(directory_of(*known).find(text)):
+    if not known or any(one.name in one.tickers for one in known):
         return []
+    if any(any(directory_of(*known).find(text)) for text in (question, answer)):
+        return []
+    text = f"{question}\n{answer}"
     named = merge_companies(company for company, _ in islice(companies_in(text), MOST_COMPANIES))
     texts = [one.passage.text.lower() for one in facts.passages]
     firsts = {company: short_name(company.name).split()[0].lower() for company in named.values()}

@@ -34,7 +34,7 @@ def check_figures(answer: str, passages: Sequence[Passage], question: str = "") 
     """Return a finding for each figure that the answer claims. Raises TooLargeError past the limits."""
     require_checkable(answer, passages, question)
     facts = Facts(passages)
-    reading = read_claims(answer, question, [*facts.companies, *absent_companies(f"{question}\n{answer}", facts)])
+    reading = read_claims(answer, question, [*facts.companies, *absent_companies(question, answer, facts)])
     return [judgement.finding() for judgement in _Checker(reading, Binder(facts)).run()]
 
 

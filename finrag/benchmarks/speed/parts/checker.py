@@ -42,7 +42,9 @@ def _growth(name: str, line_break: str) -> Comparison:
 
     def episode(seed: int, tables: int) -> Episode:
         made = _made_up(seed, tables)
-        return replace(made, passages=(Passage(made.passages[0].text.replace("\n", line_break)),))
+        # A figure that is surely absent, so that every passage is also searched for the cause.
+        answer = f"{made.answer} Revenue was $1,717,171.7 million in 2024."
+        return replace(made, answer=answer, passages=(Passage(made.passages[0].text.replace("\n", line_break)),))
 
     times = []
     for some in ([episode(0, MANY_TABLES)], [episode(300 * at, MANY_TABLES // LONGER) for at in range(LONGER)]):

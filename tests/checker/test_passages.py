@@ -93,6 +93,38 @@ CASES = {
         "Fee income in 2025 was {}.",
         ("€611 million", "€1,207 million"),
     ),
+    "eps beside diluted eps": (
+        '{"year": 2024, "eps": 1.25, "epsDiluted": 1.21}',
+        "Diluted EPS was {} in 2024.",
+        ("$1.21", "$1.25"),
+    ),
+    "a split year of two digits": (
+        "| ₹ crore | FY24-25 | FY23-24 |\n|---|---|---|\n| Revenue | 500 | 400 |",
+        "Revenue in FY2025 was {}.",
+        ("₹500 crore", "₹400 crore"),
+    ),
+    "the year after last year's figure": (
+        "Net sales were SEK 5,214 m (4,783) in 2024.",
+        "Net sales in 2024 were {}.",
+        ("SEK 5,214 million", "SEK 4,783 million"),
+    ),
+    "days before months": (
+        "| £m | 31/03/2025 | 01/04/2024 |\n|---|---|---|\n| Cash | 500 | 400 |",
+        "Cash was {} on 1 April 2024.",
+        ("£400 million", "£500 million"),
+    ),
+    "current and prior": (
+        '{"year": 2024, "unit": "USD millions", "revenue": {"current": 812.5, "prior": 700.2}}',
+        "Revenue was {} in 2024.",
+        ("$812.5 million", "$700.2 million"),
+    ),
+    "inline xbrl": (
+        "<table><tr><td>(USD millions)</td><td>2024</td><td>2023</td></tr><tr><td>Revenue</td>"
+        '<td><ix:nonFraction name="us-gaap:Revenues" contextRef="c1">500</ix:nonFraction></td>'
+        '<td><ix:nonFraction name="us-gaap:Revenues" contextRef="c2">400</ix:nonFraction></td></tr></table>',
+        "Revenue was {} in 2024.",
+        ("$500 million", "$400 million"),
+    ),
     "lakh crore": (
         "Advances reached ₹4.37 lakh crore in FY24, against ₹3.86 lakh crore in FY23.",
         "Advances in FY24 were {}.",
@@ -105,3 +137,8 @@ CASES = {
 def test_the_right_figure_passes_and_the_wrong_one_is_caught(passage, answer, figures):
     labels = [check(answer.format(figure), [passage])["figures"].label for figure in figures]
     assert labels == ["verified", "hallucinated"]
+
+
+def test_a_fields_own_name_in_brackets_is_no_sign():
+    passage = '{"year": 2024, "eps": 1.25, "epsDiluted": 1.21, "net_profit": 88000000}'
+    assert check("EPS was $1.25 in 2024, and net profit was $88 million.", [passage])["figures"].label == "verified"

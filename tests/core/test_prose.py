@@ -121,6 +121,10 @@ def test_pence_and_euro_cents_become_the_main_unit():
     ]
 
 
+def test_a_minus_may_be_spelt_out():
+    assert [str(fact.quantity) for fact in facts("The margin was negative 3.2%, plus or minus 1%.")] == ["-3.2%", "1%"]
+
+
 def test_numbers_in_words_are_figures():
     assert str(at("Orders were up eleven percent.", "eleven").quantity) == "11%"
 

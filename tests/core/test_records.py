@@ -75,6 +75,14 @@ def test_every_format_gives_the_same_facts(passage, words, digits):
         ('{"year": 2025, "quarter": 2, "outlook": {"q3_fy2025": {"sales": 296}}}', ("296", "Q3 FY2025")),
         ('{"period": "2024-01-01T00:00:00/2025-01-01T00:00:00", "sales": 18}', ("18", "2024-12-31")),
         ("debt:\n  year: 2024\n  secured: 936_480_000\n", ("936,480,000", "FY2024")),
+        ('{"year": 2024, "half": 1, "sales": 120}', ("120", "6 months of FY2024")),
+        ('{"year": 2024, "quarter": 3, "sales_prev": 120}', ("120", "None")),
+        ('{"year": 2024, "guidance": {"prior": 120}}', ("120", "FY2024")),
+        ('{"year": 2024, "marketCap": "$1.2T"}', ("$1.2 trillion", "FY2024")),
+        (
+            '<ix:nonFraction name="ProfitLoss" contextRef="FY2024" scale="6" sign="-">5</ix:nonFraction>',
+            ("-5 million", "FY2024"),
+        ),
         ('Generated on 2025-08-07\n{"revenue": 418}', ("418", "None")),
     ],
 )
@@ -165,3 +173,8 @@ def test_a_header_of_dates_with_a_blank_corner_is_no_title():
 def test_a_known_amount_takes_its_records_scale_even_with_two_decimals():
     passage = '{"unit": "RMB 100 million", "revenue": 386.52, "dividend_per_share": 1.25}'
     assert [fact.quantity.value for fact in facts(passage)] == [38_652_000_000, 1.25]
+
+
+def test_a_missing_value_names_nothing():
+    [fact] = facts('{"year": 2024, "cost": NaN, "tax": "N/A", "revenue": 12.5}')
+    assert fact.cell.full_label == "revenue"

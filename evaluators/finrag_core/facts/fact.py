@@ -142,7 +142,7 @@ class FactTable:
 
     @cached_property
     def implied_scale(self) -> int | None:
-        """The scale, if it has no caption: the only one that its passage states, or gives a cell's digits in prose."""
+        """For a table with no caption: the passage's only scale, or the one with which its prose repeats a cell."""
         contents = self.origin.contents
         if not (scales := contents.stated_scales):
             sizes = {abs(float(cell.quantity.number)) for cell in self.printed.cells}

@@ -227,6 +227,7 @@ def _measured(number: Decimal, match: re.Match[str], currency: str | None) -> Qu
     if not currency:
         return Quantity(number, scale)
     code = currency_code(currency)
+    scale = SCALES["trillion"] if match["scale"] == "T" else scale  # Without a currency, it may be tonnes.
     return Quantity(number, scale or _PREFIXED_SCALES.get(currency.removesuffix(code)), currency=code)
 
 

@@ -15,6 +15,8 @@ from finrag_core.mentions.figures import is_last_years
 from finrag_core.mentions.mention import MARK
 
 LONGEST_CLAUSE = 300
+LAST_YEARS = "against a year earlier "
+"""The words given to a figure in brackets that has none of its own, as in "SEK 5,214 m (4,783)"."""
 
 _WIDEST_RANGE = 4
 """The most times by which the ends of a range differ, where "up 2% to 45%" could be a change and a level."""
@@ -108,7 +110,7 @@ def read_clauses(words: str, start: int, end: int, figures: Sequence[Figure]) ->
 
 def _link(words: str, clause: Clause, last: Clause | None) -> None:
     if last and is_last_years(words, last.figures[-1], clause.figures[0]):
-        clause.link, clause.before = Link.COMPARES, "against a year earlier "
+        clause.link, clause.before = Link.COMPARES, LAST_YEARS
     elif last and _IN_OTHER_WORDS.fullmatch(clause.before):
         clause.link = Link.RESTATES
     elif last and _is_next_in_a_list(words, last, clause):
@@ -152,7 +154,7 @@ def _with_ranges(words: str, start: int, figures: Sequence[Figure]) -> Iterator[
 
 
 def _is_a_range(words: str, start: int, low: Figure, high: Figure) -> bool:
-    """As "$4 to $5 billion" is, unlike "rose 8% to 45%", "from $4 to $5 billion" and "4 - 5"."""
+    """Whether two figures are the ends of a range: "$4 to $5 billion", but not "rose 8% to 45%" or "4 - 5"."""
     joint = RANGE_JOINT.fullmatch(words, low.end, high.start)
     if not joint or low.quantity.unit is not high.quantity.unit or low.quantity.value > high.quantity.value:
         return False

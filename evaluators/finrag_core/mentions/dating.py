@@ -9,7 +9,7 @@ from finrag_core.finance.basis import Basis
 from finrag_core.finance.number_words import number_in_words
 from finrag_core.finance.periods import Period, PeriodMention
 from finrag_core.finance.timing import closing_quarter, completed, order, plain, quarter_before, years_before
-from finrag_core.mentions.clauses import Clause, Link
+from finrag_core.mentions.clauses import LAST_YEARS, Clause, Link
 from finrag_core.mentions.in_turn import Span, Turn
 from finrag_core.mentions.mention import MARK, MarkedText
 from finrag_core.text.words import terms_of
@@ -104,6 +104,9 @@ def _named(marked: MarkedText, clauses: Sequence[Clause], turns: Mapping[int, Tu
         dating = Dating(trailing or leading, comparative)
         if at in turns and turns[at].periods:
             dating = Dating(turns[at].periods)
+        elif clause.before == LAST_YEARS:
+            # A period after the brackets is that of the figure before them.
+            datings[-1].periods, dating.periods = datings[-1].periods or dating.periods, ()
         elif head.link is not Link.COMPARES:
             dating.periods = dating.periods or (() if comparative else waiting)
         elif head is clauses[0]:
@@ -172,7 +175,7 @@ def _periods(marked: MarkedText, start: int, end: int) -> tuple[Period, ...]:
 
 
 def _dated_by(text: str, found: PeriodMention) -> tuple[Period, ...]:
-    """None in "higher than in 2023". The start of a year is the end of the last."""
+    """The periods that a mention gives a figure: none for "than in 2023", and two for "at the start of 2023"."""
     period = found.period
     if is_base_period(text, found):
         return ()

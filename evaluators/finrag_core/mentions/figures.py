@@ -9,6 +9,7 @@ from finrag_core.mentions.mention import MARK, MarkedText
 from finrag_core.text.words import terms_of
 
 _REFERENCE = lexicon.pattern("reference")
+_MINUS = lexicon.pattern("minus_in_words")
 _SHORT_NAME = lexicon.pattern("short_name")
 _PROPER_NAME = re.compile(r"(?:(?P<within>[a-z,] )|(?<![\w&]))(?P<word>[a-z]?[A-Z][A-Za-z&]*) $")
 _CLAUSE_ENDS = re.compile(r"[.,;](?:\s|$)")
@@ -32,6 +33,7 @@ def figures_in(marked: MarkedText) -> list[Figure]:
     figures = [
         one for one in find_figures(text) if MARK not in words[one.start : one.end] and not _is_a_name(text, one)
     ]
+    figures = [_signed(text, one) for one in figures]
     for at in range(1, len(figures)):
         if is_last_years(text, *figures[at - 1 : at + 1]):
             figures[at - 1 : at + 1] = _alike(*figures[at - 1 : at + 1])
@@ -54,6 +56,13 @@ def is_last_years(text: str, figure: Figure, bracketed: Figure) -> bool:
         and not is_a_footnote
         and (None in (one.scale, other.scale) or one.scale == other.scale)
     )
+
+
+def _signed(text: str, figure: Figure) -> Figure:
+    """Read a minus that is spelt out, as in "negative 3.2%"."""
+    if figure.quantity.number > 0 and _MINUS.search(text, max(figure.start - 16, 0), figure.start):
+        return replace(figure, quantity=replace(figure.quantity, number=-figure.quantity.number))
+    return figure
 
 
 def _alike(figure: Figure, bracketed: Figure) -> tuple[Figure, Figure]:

@@ -83,7 +83,7 @@ def spaced(name: str) -> str:
 
 @lru_cache(maxsize=8192)
 def is_just_a_period(text: str) -> bool:
-    """As "2024", "2024.0", "Q3 FY25" and "2024-12-31 00:00:00" are."""
+    """Whether a text is a period and no more, such as "2024.0", "Q3 FY25" or "2024-12-31 00:00:00"."""
     clues = period_clues(text)
     return bool(clues and (clues.year or clues.end or clues.quarter))
 

@@ -63,7 +63,7 @@ class _Walk:
                     yield from self.node(child, own if own.role else read_key(""), scope.under(own, name), depth - 1)
 
     def _described(self, record: Record, scope: Scope) -> Scope:
-        """The scope with all that a record's fields say. A record inside it that has no figure says more."""
+        """Add to a scope what a record's fields say, and those of any record in it that has no figures."""
         fields = [(read_key(name), value.text.strip()) for name, value in self._describing(record, "", 4)]
         roles = {key.role for key, _ in fields}
         names = {key.words.lower() for key, _ in fields}

@@ -15,10 +15,13 @@ from finrag_core.finance.timing import years_before
 from finrag_core.finance.units import Units, read_units
 from finrag_core.finance.vocabulary import vocabulary
 from finrag_core.records.fields import Key, Role, period_clues, read_key, spaced
+from finrag_core.tables.layout.boxes import is_stand_in
 
 LONGEST_LABEL = 100
 MOST_PARENTS = 6
 
+_BLANK = lexicon.pattern("blank_in_a_frame")
+_PREVIOUS = lexicon.pattern("previous_in_a_key")
 _TICKER = lexicon.pattern("ticker")
 _PERCENT = lexicon.pattern("percent_unit")
 _MULTIPLE = lexicon.pattern("multiple_of_a_scale")
@@ -73,14 +76,19 @@ class Scope:
 
     def with_key(self, key: Key) -> "Scope":
         """Add the period and the units that a field's name holds."""
-        if not (key.clues or key.units or key.years_back) and key.unit is Unit.AMOUNT:
+        is_previous = _PREVIOUS.search(key.words) and not stated_basis(" ".join((*self.path, self.item, key.words)))
+        if is_previous and (self.clues.quarter or self.clues.months not in (None, 12) or "quarter" in key.words):
+            # Before a quarter comes the last one, or that of a year ago.
+            return replace(self, clues=Clues(), start=None).with_key(replace(key, words=""))
+        years_back = key.years_back or bool(is_previous)
+        if not (key.clues or key.units or years_back) and key.unit is Unit.AMOUNT:
             return self
         scope = self.with_clues(key.clues) if key.clues else self
         dated = self.period if self.clues.end else scope.period
         if key.clues and key.clues.year and dated and dated.fiscal_year != key.clues.year:
             scope = replace(self, clues=key.clues, start=None)
-        if key.years_back and not (key.clues and key.clues.year):
-            period = years_before(scope.period or Period(), key.years_back)
+        if years_back and not (key.clues and key.clues.year):
+            period = years_before(scope.period or Period(), years_back)
             scope = replace(scope, clues=Clues(period.year, period.quarter, period.months, period.end), start=None)
         unit = key.unit if key.unit is not Unit.AMOUNT or key.units else scope.unit
         return replace(scope, units=key.units.over(scope.units), unit=unit)
@@ -99,7 +107,7 @@ class Scope:
     def with_field(self, key: Key, value: str) -> "Scope":
         """Add a field that holds no figure of its own."""
         match key.role:
-            case _ if key.role is Role.IGNORED or "://" in value:
+            case _ if key.role is Role.IGNORED or "://" in value or _BLANK.fullmatch(value) or is_stand_in(value):
                 return self
             case Role.START:
                 return replace(self, start=clues.end) if (clues := _clues(key, value)) else self
@@ -186,4 +194,4 @@ def _clues(key: Key, value: str) -> Clues | None:
         return Clues(end=datetime.fromtimestamp(int(number[:10]), UTC).date())
     if "month" in words:
         return Clues(months=int(number)) if number in ("3", "6", "9", "12") and "months" in words else None
-    return period_clues(f"Q{number}" if "q" in words else f"FY{number}")
+    return period_clues(f"Q{number}" if "q" in words else f"H{number}" if "half" in words else f"FY{number}")

@@ -96,7 +96,9 @@ def _in_full(label: str) -> str:
     """A label as a filing would print it, with the record's own in brackets: "net interest income (nii)"."""
     full = " ".join(_ABBREVIATIONS.get(word.lower(), word) for word in label.split())
     named = subject_of(full)
-    if named.item and not named.qualifier and not vocabulary().identify(full):
+    # "EPS" alone does not say that it is diluted.
+    is_plain = named.item and named.item.measure is not Measure.PER_SHARE and not named.qualifier
+    if named.item and is_plain and not vocabulary().identify(full):
         full = named.item.name
     return label if full.lower() == label.lower() else f"{full} ({label})"
 
@@ -116,7 +118,8 @@ def _measured(entry: Entry, label: str, parents: tuple[str, ...], words: str, wh
     is_shared = bool(entry.key.words and not words and scope.units.scale and not is_money)
     units = replace(scope.units.over(Units(0 if whole else None)), per_share=whole or is_shared)
     is_a_ratio = abs(printed.number) < 1000 and _RATIO.search(f"{label} {words}")
-    if printed.is_bare and not entry.key.units and (is_a_ratio or _COUNT.search(label)):
+    is_a_count = _COUNT.search(label) and (is_shared or scope.units.currency or not scope.units.scale)
+    if printed.is_bare and not entry.key.units and (is_a_ratio or is_a_count):
         return replace(printed, scale=0)
     measured = measure(printed, meaning_of(label, parents), meaning_of(words), units)
     sure = entry.key.units.scale if printed.scale is None else None

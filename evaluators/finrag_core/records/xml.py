@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from xml.parsers import expat
 
 from finrag_core.records.nodes import MOST_FAILURES, Document, Node, Record, Scalar, character_offsets, escaped
 
+_LONGEST_CELL = 2000
 _MOST_PASSES = 5
 """How many times the length of the passage may be parsed in vain."""
 
@@ -21,6 +22,8 @@ def find_xml(text: str) -> Iterator[Document]:
     position, failures, budget = 0, 0, _MOST_PASSES * len(text)
     while failures < MOST_FAILURES and budget > 0 and (opening := _OPENING.search(text, position)):
         start, position = opening.span()
+        if _is_in_a_cell(text, start):
+            continue
         closing = f"</{opening['name']}>"
         end = position if opening[0].endswith("/>") else text.find(closing, position) + len(closing)
         root = _parse(text[start:end], start) if end >= position and not _HTML.search(text, start, end) else None
@@ -29,6 +32,12 @@ def find_xml(text: str) -> Iterator[Document]:
             position = end
         else:
             failures, budget = failures + 1, budget - max(end - start, 0)
+
+
+def _is_in_a_cell(text: str, offset: int) -> bool:
+    """Whether an element stands in an HTML table, as inline XBRL does."""
+    start = max(offset - _LONGEST_CELL, 0)
+    return text.rfind("<td", start, offset) > text.rfind("</td", start, offset)
 
 
 @dataclass(slots=True)
@@ -58,6 +67,8 @@ def _parse(source: str, offset: int) -> Record | None:
         element = stack.pop()
         value = "".join(element.parts)
         text = [scalar(value, element.start, characters[parser.CurrentByteIndex])] if value.strip() else []
+        if text and any(key == "sign" and getattr(one, "text", "") == "-" for key, one in element.fields):
+            text = [replace(text[0], text=f"-{text[0].text}", origins=[text[0].start, *text[0].offsets])]  # As in XBRL.
         node = Record([*element.fields, *(("value", one) for one in text)]) if element.fields or not text else text[0]
         stack[-1].fields.append((name, node))
 

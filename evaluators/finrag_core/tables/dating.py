@@ -33,6 +33,7 @@ _CLOSING = lexicon.pattern("closing_balance")
 _FLOW_FROM_BALANCE = lexicon.pattern("flow_from_a_balance")
 _ENTITY = lexicon.pattern("reporting_entity")
 _VALUE_AT = lexicon.pattern("value_at_a_day")
+_SLASHED_DATE = re.compile(r"\b(\d\d?)/(\d\d?)/(\d{4})\b")
 _LETTER = re.compile(r"[a-z]")
 _CAPTION = re.compile(r"\(.*\)")
 _LEADING_YEAR = lexicon.pattern("leading_year")
@@ -77,6 +78,7 @@ def date_table(
 
     `context` is the text above the table, which may give the day and duration that bare years lack.
     """
+    headings = _in_one_order(headings)
     marked = with_vintages(headings)
     hints = _hints(context) if marked == list(headings) else Clues(closing=True)
     headings = _with_year(marked, context, setting)
@@ -104,6 +106,13 @@ def date_table(
     if not period and not names_day(context) and looks_ahead(context, headings, lines):
         period = setting.closing
     return all_dated(headings, period), list(lines)
+
+
+def _in_one_order(headings: Sequence[str]) -> Sequence[str]:
+    """If one date shows that the day comes first, write them all with points, which are always read so."""
+    if any(int(found[1]) > 12 for heading in headings for found in _SLASHED_DATE.finditer(heading)):
+        return [_SLASHED_DATE.sub(r"\1.\2.\3", heading) for heading in headings]
+    return headings
 
 
 @lru_cache(maxsize=8192)

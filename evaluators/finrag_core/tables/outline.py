@@ -9,6 +9,7 @@ from functools import lru_cache
 from finrag_core import lexicon
 from finrag_core.finance.periods import parse_period, without_periods
 from finrag_core.finance.quantities import Quantity, parse_cell
+from finrag_core.text.words import singular
 
 PARENT_SEPARATOR = " > "
 _MOST_PARENTS = 4
@@ -179,7 +180,7 @@ def _closed_by_total(open_: list[_Heading], label: str) -> int | None:
 
 
 def _words(text: str) -> set[str]:
-    return {word.removesuffix("s") for word in _WORD.findall(text.lower())} - _IGNORED_WORDS
+    return set(map(singular, _WORD.findall(text.lower()))) - _IGNORED_WORDS
 
 
 def _rows_summed(row: RawRow, lines: Sequence[Line]) -> int:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import dropwhile, pairwise, takewhile
 
+from finrag_core import lexicon
 from finrag_core.finance.directions import without_directions
 from finrag_core.mentions.questions import read_question
 from finrag_core.text.words import key_words, spelled
@@ -24,7 +25,8 @@ _AFTER_THE_NAME = re.compile(
 _SET_ASIDE = re.compile(r"(?i)^(?:excluding|apart from|compared (?:to|with)|unlike|although|while)\b[^,]{1,200}, ")
 _NAME = re.compile(r"(?:\b\d)?[A-Z][\w&'.-]*(?: (?:[A-Z][\w&'.-]*|&|(?:and|of(?: the)?)(?= [A-Z])))*")
 _LISTED_NAME = re.compile(r"[A-Z][\w&'-]*(?: (?:[A-Z][\w&'-]*|&))*")
-_LEGAL_FORMS = key_words("Ltd LLC LLP Corp plc Co Group Holdings")
+# Only the short ones, since "Corporation" has the same stem as a segment called Corporate.
+_LEGAL_FORMS = key_words(" ".join(word for word in lexicon.words("legal_ending") if len(word) <= 4) + " Group Holdings")
 # These have a capital only because they open a sentence.
 _MEASURES = key_words("Revenue Sales Income Profit Growth Margin Net Operating Cash Earnings")
 _PROPER = r"\d?[A-Z][\w&.'-]{0,40}(?:\ [A-Z][\w&.'-]{0,40}){0,4}"

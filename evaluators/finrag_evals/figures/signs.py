@@ -41,6 +41,8 @@ def sign_differs(claim: Claim, fact: Fact) -> bool:
         return not negative_row and stated_sign(claim) == -printed
     label = fact.cell.label
     bracketed = _polarity(" ".join(_BRACKETED.findall(label)))
+    if bracketed > 0 <= _polarity(_BRACKETED.sub("", label)):
+        bracketed = 0  # Only beside a word for a loss does "(income)" give the sense of a negative figure.
     if not bracketed and not (_RESULT.match(label) and _polarity(label) > 0):
         return False
     if claim.quantity.number < 0 and not claim.figure.bracketed:

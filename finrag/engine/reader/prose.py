@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from finrag.engine.reader.found import Found
+from finrag_core import lexicon
 from finrag_core.facts import PassageFacts, ProseFact
 from finrag_core.finance import timing
 from finrag_core.finance.periods import Period, find_periods
@@ -15,11 +16,12 @@ from finrag_core.text.places import blank, cut_out
 from finrag_core.text.words import telling_words
 from finrag_evals import Passage
 
-_ABOUT = r"(?:(?:approximately|about|around|nearly|roughly|over|more\s+than|a\s+record|a\s+total\s+of)\s+)?"
+_ABOUT = rf"(?:(?:{lexicon.fragment('roughly')}|over|more\s+than|a\s+record|a\s+total\s+of)\s+)?"
+_MOVED = rf"(?:{lexicon.fragment('rise')}|{lexicon.fragment('fall')})"
 # What links a subject to its figure: "was", "totaled", "of", "rose 8% to".
 _IS = re.compile(
     rf"""(?ix)(?:\b(?:was|were|is|are|of|total+ed|total+ing|amounted\s+to|stood\s+at|reached|came\s+to)
-    |\b(?:increased|decreased|rose|fell|grew|declined)\b[^;]{{0,50}}?(?<!compared\ )\bto)\s+{_ABOUT}$"""
+    |\b{_MOVED}\b[^;]{{0,50}}?(?<!compared\ )\bto)\s+{_ABOUT}$"""
 )
 _CLAUSE_START = re.compile(
     r"(?i).*(?:[;:]|,\s+(?:and|while|with)\b|\b(?:had|posted|reported|recorded|declared|that)\b)"

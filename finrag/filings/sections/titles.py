@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from finrag.filings.model import Block, Paragraph
 from finrag.filings.sections.outline import plain
+from finrag_core import lexicon
 from finrag_core.finance.vocabulary import Statement
 from finrag_core.lexicon import fragment
 
@@ -41,8 +42,7 @@ _NOT_PRIMARY = re.compile(
     r"|supplement|reconcil|non-gaap|adjusted|average|analysis|off-balance|^and |\bnotes? (?:to|on)\b|\bindex\b"
 )
 _COMPANY_END = (
-    r"\b(?:inc|incorporated|corp|corporation|co|compan(?:y|ies)|ltd|limited|plc|group|ag|llc|l\.?p|n\.?v|s\.?a|se|subsidiar(?:y|ies)"
-    r"|affiliates|entities|trust|holdings)\b"
+    rf"\b(?:{lexicon.fragment('legal_ending')}|companies|group|subsidiar(?:y|ies)|affiliates|entities|trust|holdings)\b"
 )
 _BEFORE = re.compile(
     rf"""

@@ -222,7 +222,7 @@ def wrapped_names(lines: Sequence[Line], width: int) -> list[str]:
 
 
 def _column_names(text: str) -> list[str]:
-    """Some words, parted after each noun that closes a name. Nothing if their last word closes none."""
+    """Split headings after each noun such as "Amount" or "Price". Empty if the text does not end in one."""
     text = " ".join(_CAPTION.sub(" ", text).split())
     ends = [0, *(found.end() for found in _NAME_END.finditer(text))]
     return [text[start:end].strip() for start, end in pairwise(ends)] if ends[-1] == len(text) else []

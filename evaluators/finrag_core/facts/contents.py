@@ -55,8 +55,14 @@ class Contents:
     def __init__(self, passage: str) -> None:
         self._records, self._rest = read_records(passage)
         self.text = self._rest.text
-        self.phrases: dict[Directory | None, dict[int, list[Phrase]]] = {}
-        """The sentences that have been read so far, for each set of companies that was looked for in them."""
+        self._phrases: tuple[Directory | None, dict[int, list[Phrase]]] = None, {}
+
+    def phrases_for(self, directory: Directory | None) -> dict[int, list[Phrase]]:
+        """The sentences read so far with these companies in mind. Only the latest directory's are kept."""
+        kept = self._phrases
+        if kept[0] is not directory:
+            kept = self._phrases = directory, {}
+        return kept[1]
 
     def locate(self, start: int, end: int) -> tuple[int, int]:
         """Where a stretch of `text` stands in the passage as it was given."""

@@ -106,7 +106,7 @@ class PassageFacts:
         if at not in self._sentences:
             start, end = self.contents.sentences[at]
             sentence = self.contents.text[start:end]
-            read = self.contents.phrases.setdefault(self._directory, {})
+            read = self.contents.phrases_for(self._directory)
             if at not in read:
                 read[at] = self._phrases(at) if self.contents.has_numbers(start, end) else []
             self._sentences[at] = {start + one.figure.start: self._fact(one, at, sentence) for one in read[at]}

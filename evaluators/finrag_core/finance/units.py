@@ -8,11 +8,11 @@ from finrag_core import lexicon
 from finrag_core.finance.currencies import DOLLARS, currency_code
 from finrag_core.finance.quantities import SCALE_NAMES, SCALES
 
-_HUNDRED_MILLION = SCALES["hundred million"]
+HUNDRED_MILLION = SCALES["hundred million"]
 
 _CURRENCY = lexicon.pattern("stated_currency")
 _SCALE = lexicon.pattern("stated_scale")
-_HUNDRED_MILLIONS = lexicon.pattern("hundred_millions")
+_IN_HUNDREDS = lexicon.pattern("hundred_millions")
 _A_HUNDRED = re.compile(r"(?i)\s?(?:in )?(?:100|hundred) (?=million)")
 _UNSCALED = lexicon.pattern("unscaled")
 _MAY_STATE_UNITS = lexicon.pattern("units_hint")
@@ -70,8 +70,8 @@ def read_units(text: str) -> Units:
     """
     if not _MAY_STATE_UNITS.search(text):
         return Units()
-    if _HUNDRED_MILLIONS.search(text):
-        return replace(read_units(_A_HUNDRED.sub(" in ", text)), scale=_HUNDRED_MILLION)
+    if _IN_HUNDREDS.search(text):
+        return replace(read_units(_A_HUNDRED.sub(" in ", text)), scale=HUNDRED_MILLION)
     scale = share_scale = None
     clause_start = 0
     for match in sorted([*_SCALE.finditer(text), *_UNSCALED.finditer(text)], key=re.Match.start):
@@ -97,7 +97,7 @@ def is_caption(text: str) -> bool:
     units = read_units(text)
     if units.scale is not None and text.startswith("(") and text.endswith(")") and text.count("(") == 1:
         return True
-    head = _EXCEPT.split(_A_HUNDRED.sub(" in ", text) if units.scale == _HUNDRED_MILLION else text)[0]
+    head = _EXCEPT.split(_A_HUNDRED.sub(" in ", text) if units.scale == HUNDRED_MILLION else text)[0]
     return bool(units) and len(_FILLER.sub("", _CURRENCY.sub(" ", _SCALE.sub(" ", head)))) <= 2
 
 

@@ -77,9 +77,10 @@ def _ragged(run: Sequence[Line]) -> int:
 
 def _aligned(lines: Sequence[Line]) -> list[Cells]:
     """Cut at wide gaps if all lines have as many. Else cut where all are blank, but not within a heading or a name."""
-    phrases = [[_stripped(line, *found.span()) for found in _PHRASE.finditer(line[0])] for line in lines]
-    if len(set(map(len, phrases))) == 1 and not lines[0][0].startswith(" "):
-        return phrases
+    if not lines[0][0].startswith(" "):
+        phrases = [[_stripped(line, *found.span()) for found in _PHRASE.finditer(line[0])] for line in lines]
+        if len(set(map(len, phrases))) == 1:
+            return phrases
     header, *body = (line[0] for line in lines)
     named = not _DIGIT.search(body[0]) and len(body) > 1
     if named:

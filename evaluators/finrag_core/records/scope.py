@@ -12,7 +12,7 @@ from finrag_core.finance.period_clues import MONTH_NAMES, Clues
 from finrag_core.finance.periods import DAYS_A_MONTH, Period, period_of, read_clues, without_periods
 from finrag_core.finance.quantities import SCALES, Unit
 from finrag_core.finance.timing import years_before
-from finrag_core.finance.units import Units, read_units
+from finrag_core.finance.units import HUNDRED_MILLION, Units, read_units
 from finrag_core.finance.vocabulary import vocabulary
 from finrag_core.records.fields import Key, Role, period_clues, read_key, spaced
 from finrag_core.tables.layout.boxes import is_stand_in
@@ -161,10 +161,9 @@ class Scope:
             return replace(self, units=Units(_POWERS[value]).over(self.units))
         if _PERCENT.fullmatch(value):
             return replace(self, unit=Unit.PERCENT)
-        if _MULTIPLE.search(value) and (stated := read_units(f"unit: {value}")).scale == SCALES["hundred million"]:
-            return replace(self, units=stated)
         if _MULTIPLE.search(value):
-            return replace(self, units=Units(currency=read_units(_MULTIPLE.sub("", value)).currency))
+            stated, currency = read_units(f"unit: {value}"), read_units(_MULTIPLE.sub("", value)).currency
+            return replace(self, units=stated if stated.scale == HUNDRED_MILLION else Units(currency=currency))
         named = read_key(f"value {spaced(value.replace('/', ' per '))}")
         units = read_units(value).over(named.units).over(Units(SCALES.get(value.lower())))
         is_whole = units.scale is None and ("per" in named.words.split() or value.lower() in ("pure", "ratio", "x"))

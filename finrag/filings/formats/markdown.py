@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from markdown_it import MarkdownIt
 
 from finrag_core.tables.layout.drafts import lay_out, raw_rows
-from finrag_core.tables.passages.delimited import piped_sheets
+from finrag_core.tables.passages.delimited import PIPE, piped_sheets
 from finrag_core.tables.passages.sheets import cuts_of
 
 _ROW = r"[^\n|]*+\|.*+"
 _RULE = r"\|?(?: *+:?-++:? *+\|)++(?: *+:?-++:?)?"
 _TABLE = re.compile(rf"(?m)^{_ROW}\n{_RULE} *$(?:\n{_ROW})+")
-_PIPE = re.compile(r"(?<!\\)\|")
 _FOLDED_FIGURES = re.compile(r"(?i)\d\)?<br\s*/?>[-$€£( ]*\d[\d,.)]* *(?:\||<br)")
 _PAGE_BREAK = '\n\n<div style="page-break-after: always"></div>\n\n'
 
@@ -25,7 +24,7 @@ def html_of(markdown: str) -> str:
 
 def _mended(table: str) -> str:
     """Lay out a table whose rows are uneven or folded. The parser would drop the cells that have no heading."""
-    header, rule, *rows = (_PIPE.split(line.strip().removeprefix("|").removesuffix("|")) for line in table.split("\n"))
+    header, rule, *rows = (PIPE.split(line.strip().removeprefix("|").removesuffix("|")) for line in table.split("\n"))
     if all(len(row) == len(header) for row in (rule, *rows)) and not _FOLDED_FIGURES.search(table):
         return table
     return "\n\n".join(_laid_out(table)) or _written([header, *rows])

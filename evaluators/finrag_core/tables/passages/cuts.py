@@ -1,5 +1,6 @@
 """What the cutters of a passage hand on."""
 
+import re
 from dataclasses import dataclass
 
 from finrag_core.tables.layout.grid import Box, Fit
@@ -7,6 +8,8 @@ from finrag_core.tables.layout.panels import Panel
 
 MOST_CELLS = 200
 """The cells of a row beyond these are not read."""
+LINE = re.compile(r"[^\r\n]+")
+PARAGRAPH = re.compile(r"(?:[^\r\n]+(?:\r?\n)?)+")
 
 
 @dataclass(frozen=True, slots=True)

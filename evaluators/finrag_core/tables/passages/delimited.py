@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from finrag_core.tables.layout.boxes import is_amount, is_year
 from finrag_core.tables.layout.grid import Box, Span
-from finrag_core.tables.passages.cuts import MOST_CELLS, Sheet, cell
+from finrag_core.tables.passages.cuts import LINE, MOST_CELLS, PARAGRAPH, Sheet, cell
 from finrag_core.tables.passages.markup import LINE_BREAK, plain
 
 _LONGEST_TITLE = 60
@@ -23,9 +23,7 @@ _BLOCK = {
     # A label without figures has lost the tabs after it.
     "\t": re.compile(r"^(?:[^\n\t]*+\t[^\n]*+\n?(?:[^\n\t]{1,100}+\n(?=[^\n\t]++\t[^\n]*\d))?)+", re.MULTILINE),
 }
-_LINE = re.compile(r"[^\r\n]+")
-_PARAGRAPH = re.compile(r"(?:[^\r\n]+(?:\r?\n)?)+")
-_PIPE = re.compile(r"(?<!\\)\|")
+PIPE = re.compile(r"(?<!\\)\|")
 _RULE = re.compile(r"[\s|:+=]*+(?:-{2}|:-|-:|-\|-|==)[-\s|:+=]*")
 _RULE_IN_LINE = re.compile(r"\|(?: ?(?::-+:?|-+:|-{2,}) ?\|){2,}+")
 _ROW_JOINT = re.compile(r"(?:\s|<br\s*/?>|\\n)*", re.IGNORECASE)
@@ -52,7 +50,7 @@ def piped_sheets(text: str, start: int, end: int, mark: str = "|") -> Iterator[S
     if text.find(mark, start, end) < 0:
         return
     for block in _BLOCK[mark].finditer(text[start:end]):
-        lines = [line.span() for line in _LINE.finditer(text, start + block.start(), start + block.end())]
+        lines = [line.span() for line in LINE.finditer(text, start + block.start(), start + block.end())]
         if (
             mark == "|"
             and len(lines) <= 2
@@ -79,11 +77,11 @@ def latex_sheets(text: str, start: int, end: int) -> Iterator[Sheet]:
 
 def csv_sheets(text: str, start: int, end: int) -> Iterator[Sheet]:
     """Runs of lines with the same number of fields, some of them figures. A short title may stand among them."""
-    for block in _PARAGRAPH.finditer(text, start, end):
+    for block in PARAGRAPH.finditer(text, start, end):
         mark = next((mark for mark, hint in _MAY_BE_CSV.items() if hint.search(text, *block.span())), None)
         if not mark:
             continue
-        rows = [_fields(line[0], line.start(), mark) for line in _LINE.finditer(text, *block.span())]
+        rows = [_fields(line[0], line.start(), mark) for line in LINE.finditer(text, *block.span())]
         widths = [len(row) for row in rows]
         for at in range(1, len(rows) - 1):
             if widths[at] == 1 and widths[at - 1] == widths[at + 1] and len(rows[at][0].text) < _LONGEST_TITLE:
@@ -142,8 +140,8 @@ def _rows_in_line(text: str, start: int, end: int) -> Iterator[list[Span]]:
         yield list(zip(*edges, strict=True))
     for rule, following in zip_longest(rules, rules[1:]):
         count = rule[0].count("|")
-        before = [pipe.start() for pipe in _PIPE.finditer(text, start, rule.start())][-count:]
-        after = [pipe.start() for pipe in _PIPE.finditer(text, rule.end(), following.start() if following else end)]
+        before = [pipe.start() for pipe in PIPE.finditer(text, start, rule.start())][-count:]
+        after = [pipe.start() for pipe in PIPE.finditer(text, rule.end(), following.start() if following else end)]
         rows = [(before[0], before[-1] + 1)] if len(before) > 1 else []
         start = rule.end()
         for at in range(0, len(after) - (count if following else 1), count):
@@ -183,7 +181,7 @@ def _is_framed(lines: Sequence[str]) -> bool:
 
 def _split(line: str, offset: int, mark: str, framed: bool) -> list[tuple[str, int]]:
     parts = []
-    for part in _PIPE.split(line) if mark == "|" and "\\|" in line else line.split(mark):
+    for part in PIPE.split(line) if mark == "|" and "\\|" in line else line.split(mark):
         parts.append((part, offset))
         offset += len(part) + 1
     first, last = (framed and not parts[0][0].strip()), (framed and not parts[-1][0].strip())

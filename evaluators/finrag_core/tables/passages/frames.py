@@ -8,18 +8,16 @@ from itertools import groupby, pairwise
 from finrag_core import lexicon
 from finrag_core.tables.layout.boxes import is_amount, is_year
 from finrag_core.tables.layout.grid import Box
-from finrag_core.tables.passages.cuts import Sheet, cell
+from finrag_core.tables.passages.cuts import LINE, PARAGRAPH, Sheet, cell
 from finrag_core.tables.passages.markup import plain
 
 _BLANK = lexicon.pattern("blank_in_a_frame")
 _HEADING = lexicon.pattern("heading_in_a_frame")
-_LINE = re.compile(r"[^\r\n]+")
 _MAY_BE_PRINTED = re.compile(r" NaN\b|^0  |Unnamed: ", re.MULTILINE)
 _INDEX = re.compile(r"\d+(?= )|\S+(?: \S+)*(?=  )")
 _WORD_END = re.compile(r"\S(?= |$)")
 _NUMBERED = re.compile(r"\s*\d+(?: +\d+)+ *")
 _TWO_CELLS = re.compile(r"\S {3,}[-$(]*\d|\S +NaN")
-_BLOCK = re.compile(r"(?:[^\r\n]+(?:\r?\n)?)+")
 _WHOLE_FLOAT = re.compile(r"-?\d+\.0+")
 _TUPLE = re.compile(r"\('(.*)'\)")
 
@@ -28,8 +26,8 @@ def printed_sheets(text: str, start: int, end: int) -> Iterator[Sheet]:
     """A printed frame has lines of one length, in which every column is filled and set flush right."""
     if not _MAY_BE_PRINTED.search(text, start, end):
         return
-    for block in _BLOCK.finditer(text, start, end):
-        runs = [list(run) for _, run in groupby(_LINE.finditer(text, *block.span()), key=lambda line: len(line[0]))]
+    for block in PARAGRAPH.finditer(text, start, end):
+        runs = [list(run) for _, run in groupby(LINE.finditer(text, *block.span()), key=lambda line: len(line[0]))]
         if len(runs) > 1 and len(runs[0]) == 1 and "  " in runs[0][0][0] and len(runs[0][0][0]) < len(runs[1][0][0]):
             runs[:2] = [runs[0] + runs[1]]  # The first line has lost the spaces before it.
         for run in runs:

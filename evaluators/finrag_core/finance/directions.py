@@ -5,6 +5,7 @@ import re
 from finrag_core import lexicon
 
 _MOVEMENT = lexicon.pattern("movement")
+_STANDING = lexicon.pattern("standing")
 _TREND = lexicon.pattern("trend")
 _MOVEMENT_AFTER = lexicon.pattern("movement_after_a_figure")
 _BEFORE_A_CHANGE = lexicon.pattern("before_a_change")
@@ -56,6 +57,13 @@ def direction_of_figure(before: str, after: str) -> int:
 def direction_of_text(text: str) -> int:
     """The one way in which some words say that something moved; 0 if they say none, or both."""
     return sum(set(map(_way, _MOVEMENT.finditer(text))))
+
+
+def last_movement(text: str) -> tuple[int, str]:
+    """The direction of the last word that says how one level stands to another, and that word."""
+    found = [*_MOVEMENT.finditer(text), *_STANDING.finditer(text)]
+    last = max(found, key=re.Match.start, default=None)
+    return (_way(last), last[0].lower()) if last else (0, "")
 
 
 def _way(movement: re.Match[str]) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from finrag_core import lexicon
 from finrag_core.finance.basis import Basis
@@ -22,6 +23,7 @@ _AT_THE_START = lexicon.pattern("before_a_periods_start")
 _SUBORDINATE = lexicon.pattern("subordinate_clause")
 _FROM = lexicon.pattern("before_a_starting_level")
 _NEW_CLAUSE = lexicon.pattern("start_of_another_statement")
+_TIME_WORD = lexicon.pattern("time_word")
 _THIS_PERIOD = lexicon.pattern("this_period")
 
 
@@ -80,6 +82,12 @@ def is_base_period(text: str, found: PeriodMention) -> bool:
     """Whether a period is only what something is compared with, as in "higher than in 2023" and "since 2020"."""
     is_a_figures = text[found.end : found.end + 2] in ("'s", "’s")
     return not is_a_figures and bool(_BASE.search(text, max(found.start - 24, 0), found.start))
+
+
+@lru_cache(maxsize=4096)
+def times_in(text: str) -> frozenset[str]:
+    """The ways in which a text says when, such as "last_year" and "to_date"."""
+    return frozenset(str(found.lastgroup) for found in _TIME_WORD.finditer(text))
 
 
 def _is_a_whole_year(period: Period) -> bool:

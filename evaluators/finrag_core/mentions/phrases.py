@@ -14,7 +14,7 @@ from finrag_core.mentions.arithmetic import arithmetic_named
 from finrag_core.mentions.clause_subjects import subjects_of
 from finrag_core.mentions.clauses import Clause, Link, read_clauses
 from finrag_core.mentions.context import Context
-from finrag_core.mentions.dating import Dating, date_clauses, is_base_period
+from finrag_core.mentions.dating import Dating, date_clauses, is_base_period, times_in
 from finrag_core.mentions.in_turn import Span, turns
 from finrag_core.mentions.mention import MarkedText, Mention
 
@@ -42,6 +42,9 @@ class Phrase:
     dating: Dating
     bounds: tuple[Figure, ...] = ()
     """The two ends of the range that it is one end of."""
+    times: frozenset[str] = frozenset()
+    """The ways in which its words say when."""
+    link: Link = Link.NONE
 
     @property
     def words(self) -> str:
@@ -74,7 +77,9 @@ def read_phrases(
         basis = basis_of(subject.text, bases[at])
         mention = Mention(subject, companies, datings[at].periods, basis, clause.direction, arithmetic)
         bounds = tuple(clause.figures) if len(clause.figures) > 1 else ()
-        yield from (Phrase(one, before, clause.after, mention, own, datings[at], bounds) for one in clause.figures)
+        times = times_in(marked.text[clause.left : clause.tail.right])
+        for figure in clause.figures:
+            yield Phrase(figure, before, clause.after, mention, own, datings[at], bounds, times, clause.link)
 
 
 def context_after(context: Context, sentence: MarkedText, phrases: Sequence[Phrase]) -> Context:

@@ -1,99 +1,112 @@
 """Whether a claim shows a value. The tolerance comes from the digits shown, and from nothing else."""
 
 import re
-from collections.abc import Iterator
+from dataclasses import dataclass
 from decimal import Decimal
 from enum import IntEnum, auto
-from functools import lru_cache
-from math import floor, log10
+from math import log10
 
 from finrag_core import lexicon
-from finrag_core.finance.quantities import Quantity, Unit
+from finrag_core.finance.quantities import Unit
 from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.recipes import Kind
+from finrag_evals.figures.values import Value, natural_power
 
-SCALE_SLIPS = (0, 3, -3, 6, -6, 9, -9)
-
-_ROUGHLY = re.compile(rf"(?:\b{lexicon.fragment('roughly')} |~ ?)$")
-_MORE = re.compile(r"(?i)\b(?:over|more than|above|exceed\w+|at least|in excess of) $")
-_LESS = re.compile(r"(?i)\b(?:under|less than|below|nearly|almost) $")
+_ROUGHLY = re.compile(rf"(?:\b{lexicon.fragment('roughly')} (?:an? )?|[~≈] ?)$")
+_MORE = lexicon.pattern("before_a_lower_bound")
+_LESS = lexicon.pattern("before_an_upper_bound")
+_FLOAT_ERROR = 1e-12
 
 
 class Fit(IntEnum):
-    """How a claim's digits relate to a figure's."""
+    """How a claim's scale and unit relate to those of a value with the same digits."""
 
     SAME = auto()
     SCALE_UNKNOWN = auto()
-    """The claim has a scale, and the figure's is not stated."""
+    """One of the two does not state its scale."""
     UNIT_UNKNOWN = auto()
     """One of the two is marked as a percentage, and the other is not."""
     OTHER_SCALE = auto()
 
 
-@lru_cache(maxsize=256)
-def reach(claim: Claim) -> tuple[Decimal, Decimal]:
-    """The least and the greatest size that the claim's digits can stand for, before its scale.
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    """`power` of ten turns the value into the claim's number. A `loose` match needs the value's own rounding."""
+
+    fit: Fit
+    power: int
+    loose: bool = False
+
+
+class Digits:
+    """The sizes that a claim's digits can stand for, from `low` to `high`, before its scale.
 
     Final zeros count as digits, except after "about" and in a sum written out in full, such as 4,800,000,000.
     """
-    size, before = abs(claim.quantity.number), claim.phrase.before[-20:]
-    step = Decimal(1).scaleb(int(size.as_tuple().exponent))
-    more, less = _MORE.search(before), _LESS.search(before)
-    if step == 1 and size and (more or less or _ROUGHLY.search(before) or (size >= 10**6 and not size % 1000)):
-        step = Decimal(1).scaleb(min(int(size.normalize().as_tuple().exponent), max(size.adjusted() - 1, 0)))
-    return size - (step if less else step / 2), size + (step if more else step / 2)
 
+    def __init__(self, claim: Claim) -> None:
+        self._said, self._hint = claim.quantity, claim.scale_hint
+        size, before = abs(claim.quantity.number), claim.phrase.before[-20:]
+        step = Decimal(1).scaleb(int(size.as_tuple().exponent))
+        more, less = _MORE.search(before), _LESS.search(before)
+        self.hedged = bool(more or less or _ROUGHLY.search(before))
+        if step == 1 and size and (self.hedged or (size >= 10**4 and not size % 1000)):
+            step = Decimal(1).scaleb(min(int(size.normalize().as_tuple().exponent), max(size.adjusted() - 1, 0)))
+        self.number = float(size)
+        self.low = float(size - (step if less else step / 2)) * (1 - _FLOAT_ERROR)
+        self.high = float(size + (step if more else step / 2)) * (1 + _FLOAT_ERROR)
+        self.natural = natural_power(claim.quantity)
+        self.width = (self.high - self.low) / (self.number or 1)
+        """The share of its size that the digits leave open, and so how easily they are matched by chance."""
+        self.log = log10(self.number or 1)
 
-@lru_cache(maxsize=256)
-def rough_reach(claim: Claim) -> tuple[float, float]:
-    """A little more than `reach`, in floats, for searching."""
-    low, high = reach(claim)
-    return float(low) * (1 - 1e-9), float(high) * (1 + 1e-9)
+    def power_for(self, size: float) -> int:
+        """The power of ten that brings a size closest to the claim's number."""
+        return round(self.log - log10(abs(size))) if size and self.number else self.natural
 
+    def agreement(self, value: Value) -> Agreement | None:
+        """Compare sizes; signs and currencies are left to the caller. None if the digits differ."""
+        power = self.power_for(value.size)
+        factor = 10.0**power
+        size = abs(value.size) * factor
+        exact = self.low <= size <= self.high or self.low <= abs(value.shown) * factor <= self.high
+        slack = value.slack * factor if value.inputs or value.claim else 0
+        if not exact and not self.low - slack <= size <= self.high + slack:
+            return None
+        fit = self._fit(value, power)
+        return Agreement(fit, power, not exact) if fit and (exact or fit is Fit.SAME) else None
 
-def has_digits_of(claim: Claim, number: Decimal) -> bool:
-    """Whether the claim could show a number times any power of ten. It rules most numbers out at little cost."""
-    (low, high), size = rough_reach(claim), abs(float(number))
-    return low <= 0 or (size > 1e-200 and size * 10 ** floor(log10(high / size)) >= low)
+    def distance(self, value: Value) -> float:
+        """How far a value is from the claim, in powers of ten, in the scale that brings them closest."""
+        if not value.size or not self.number:
+            return 3.0
+        gap = log10(abs(value.size)) + self.natural - self.log
+        is_open = value.scale is None or (self._said.scale is None and not self._said.is_share)
+        return abs((gap + 1.5) % 3 - 1.5 if is_open else gap)
 
-
-def shows(claim: Claim, number: Decimal) -> bool:
-    low, high = reach(claim)
-    return low <= abs(number) <= high
-
-
-def significant_digits(quantity: Quantity) -> int:
-    return len(quantity.number.as_tuple().digits)
-
-
-def fit(claim: Claim, printed: Quantity) -> Fit | None:
-    """Compare sizes; signs and currencies are left to the caller. None if the digits differ."""
-    if not has_digits_of(claim, printed.number):
-        return None
-    return next(
-        (found for power, found in _readings(claim, printed) if shows(claim, printed.number.scaleb(power))), None
-    )
-
-
-def _readings(claim: Claim, printed: Quantity) -> Iterator[tuple[int, Fit]]:
-    """The powers of ten that could turn the printed number into the claim's, and what each would mean."""
-    said = claim.quantity
-    if said.is_share and printed.is_share:
-        yield 2 * ((said.unit is Unit.BASIS_POINTS) - (printed.unit is Unit.BASIS_POINTS)), Fit.SAME
-    elif said.is_share:
-        yield 0, Fit.UNIT_UNKNOWN
-        if not printed.scale and not printed.currency:
-            yield 2, Fit.SAME if abs(printed.number) < 1 else Fit.UNIT_UNKNOWN  # A fraction, quoted as a percentage.
-    elif printed.is_share:
-        if not said.scale and not said.currency:
-            yield from ((0, Fit.UNIT_UNKNOWN), (-2, Fit.UNIT_UNKNOWN))
-    else:
-        own = printed.scale or 0
-        yield own - (said.scale or 0), Fit.SAME
-        if said.scale is None:
-            # A figure copied without its table's scale, or given in the scale that the question asks for.
-            yield from ((0, Fit.SAME), (own - (claim.scale_hint or 0), Fit.SAME))
-        yield from (
-            (power, Fit.SCALE_UNKNOWN if printed.scale is None else Fit.OTHER_SCALE)
-            for power in SCALE_SLIPS
-            if said.number
-        )
+    def _fit(self, value: Value, power: int) -> Fit | None:
+        said, off = self._said, power - self.natural
+        as_printed = power == (natural_power(value.quantity) if value.quantity else -(value.scale or 0))
+        is_precise = self.width < 0.011
+        if said.is_share:
+            if value.kind is Kind.AMOUNT:
+                if value.currency and (value.inputs or not as_printed):
+                    return None
+                if not off and not value.scale:
+                    return Fit.SAME if abs(value.size) < 1 else Fit.UNIT_UNKNOWN
+                return Fit.UNIT_UNKNOWN if as_printed or (said.unit is Unit.BASIS_POINTS and power == 2) else None
+            if value.scale is None and value.kind is Kind.QUOTIENT and off and not off % 3:
+                return Fit.SCALE_UNKNOWN
+            return Fit.SAME if not off else Fit.OTHER_SCALE if abs(off) == 2 or (abs(off) == 1 and is_precise) else None
+        if value.kind is Kind.SHARE:
+            return None if said.scale or said.currency else Fit.SAME if power in (0, 2) else None
+        if not off or (said.scale is None and (as_printed or power == -(self._hint or 0))):
+            return Fit.SAME
+        if value.kind is Kind.QUOTIENT and said.is_bare and power == 2:
+            return Fit.SAME
+        if not off % 3 and abs(off) <= 9 and said.unit is Unit.AMOUNT:
+            is_open = (value.scale is None and off > 0) or (said.scale is None and off < 0)
+            return Fit.SCALE_UNKNOWN if is_open else Fit.OTHER_SCALE
+        if value.scale is None and said.scale and as_printed:
+            return Fit.SCALE_UNKNOWN  # Lakh and crore.
+        return Fit.OTHER_SCALE if abs(off) <= 2 and is_precise and not value.inputs else None

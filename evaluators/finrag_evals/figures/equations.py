@@ -43,18 +43,22 @@ class Equation:
     expression: Expression
     operands: range
     result: int | None
+    continues: bool = False
+    """Whether it is said to equal the expression before it."""
 
 
 def find_equations(text: str, figures: Sequence[Figure]) -> Iterator[Equation]:
     """Yield each expression of a text whose periods are blanked out."""
     runs = list(_runs(text, figures))
     in_a_run = {position for operands, _ in runs for position in operands}
+    equated = None
     for operands, tokens in runs:
         first, last = figures[operands[0]], figures[operands[-1]]
         partial = _follows_an_operator(text, first) or _DANGLING_AFTER.match(text, last.end)
         if len(operands) <= MAX_OPERANDS and not partial:
             result = _result(text, figures, operands)
-            yield Equation(_parse(tokens), operands, None if result in in_a_run else result)
+            yield Equation(_parse(tokens), operands, None if result in in_a_run else result, equated == operands.start)
+            equated = result
 
 
 def _runs(text: str, figures: Sequence[Figure]) -> Iterator[tuple[range, list[str]]]:

@@ -1,108 +1,184 @@
-"""What can still be wrong with a figure once it is found under the right name."""
+"""What can be shown to be wrong with a claim. A high risk becomes an accusation only through one of these."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from math import log
 
-from finrag_core.facts import Fact, FactRow, PassageFacts, ProseFact, TableFact
-from finrag_core.finance.timing import Match, best_match, fits
-from finrag_core.mentions.figures import in_a_row
-from finrag_evals.figures.claims import Claim
+from finrag_core.facts import Fact, ProseFact, TableFact
+from finrag_core.facts.ranking import line_of
+from finrag_core.finance.quantities import Quantity
+from finrag_core.finance.timing import Match, best_match
+from finrag_core.weights import Features
+from finrag_evals.figures import movements
+from finrag_evals.figures.asked import Missed
+from finrag_evals.figures.candidates import Candidate
 from finrag_evals.figures.digits import Fit
+from finrag_evals.figures.evidence import Evidence
 from finrag_evals.figures.findings import Verdict
-from finrag_evals.figures.signs import currency_differs, sign_differs
+from finrag_evals.figures.readings import Reading
+from finrag_evals.figures.reasons import Reason
 from finrag_evals.figures.sources import cite, describe
-from finrag_evals.figures.values import Judgement
+from finrag_evals.figures.values import Value
+from finrag_evals.figures.working import Outcome
 
-BestCell = Callable[[Claim], TableFact | None]
+EVIDENT = log(0.08)
+"""A candidate that is at least this likely by the words is named as what the answer should have given."""
+NEAR = 0.7
+"""How many powers of ten such a candidate may be from the claim, unless it is far likelier."""
 
-
-def compare(claim: Claim, fact: Fact, how: Fit, best_cell: BestCell) -> Judgement:
-    """Compare issuer, period, scale, currency and sign. `best_cell` finds the figure that should have been given."""
-    return _fault(claim, fact, how, best_cell) or _bound(claim, fact, how)
-
-
-def is_undated(fact: Fact) -> bool:
-    """Whether a figure stands in a row of figures with nothing to tell them apart."""
-    if isinstance(fact, TableFact):
-        return fact.period is None and not fact.cell.heading and len(fact.row.facts) > 1
-    return fact.period is None and isinstance(fact, ProseFact) and in_a_row(fact.sentence, fact.phrase.figure)
+_FAILED = {
+    Outcome.FAILS: (Verdict.WRONG_MATH, "does not follow"),
+    Outcome.OTHER_SCALE: (Verdict.WRONG_SCALE, "has the wrong scale"),
+    Outcome.OTHER_DIRECTION: (Verdict.WRONG_SIGN, "has the wrong direction"),
+}
 
 
-def is_another_issuers(claim: Claim, fact: Fact | FactRow | PassageFacts) -> bool:
-    return bool(claim.issuer and fact.company and claim.issuer != fact.company)
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """`actual` is what the claim's figure really is, and `expected` what the answer should have given."""
+
+    reason: Reason
+    verdict: Verdict
+    explanation: str
+    actual: Value | None = None
+    expected: Value | Fact | None = None
 
 
-def _fault(claim: Claim, fact: Fact, how: Fit, best_cell: BestCell) -> Judgement | None:
-    """What is wrong with a claim that names the right thing."""
-    text, what = claim.figure.text, describe(fact)
-    if is_another_issuers(claim, fact) and claim.issuer and fact.company:
-        right = best_cell(claim)
+def faults_of(reading: Reading, found: Features, evidence: Evidence) -> Iterator[Fault]:
+    """Yield each fault that a reading and its evidence could bear out."""
+    text, working = reading.claim.figure.text, reading.working
+    if working and working.outcome in _FAILED:
+        verdict, fault = _FAILED[working.outcome]
+        yield Fault(Reason.WORKING, verdict, f"{text} {fault}: {worked(working.value, reading)}.", None, working.value)
+        return
+    yield from _conflicts(reading, found)
+    yield from _against_its_verb(reading, found, evidence)
+    if evidence.missed and evidence.missed.claim is reading.claim:
+        yield from _not_asked_for(evidence.missed)
+    if reading.match and reading.certainty > 0.1 and reading.match.value.fact:
+        yield from _misplaced(reading, reading.match.value, reading.match.value.fact)
+    elif reading.match and reading.match.value.fact and reading.digits.width < 0.011:
+        yield from _misplaced(reading, reading.match.value, reading.match.value.fact)
+    else:
+        yield from _unexplained(reading, found)
+
+
+def worked(value: Value, reading: Reading) -> str:
+    """A value with its source or its working."""
+    if value.fact and not value.inputs:
+        return f"{describe(value.fact)} is {value.fact.quantity}{cite(value.fact)}"
+    return f"{value} = {as_stated(value, reading)}"
+
+
+def as_stated(value: Value, reading: Reading) -> Quantity:
+    """A result in the claim's own unit, scale and precision."""
+    said, digits = reading.claim.quantity, reading.digits
+    is_open = value.scale is None or said.scale is None or (value.recipe and value.recipe.name == "working")
+    powers = [digits.natural + step for step in ((0, -2, 2) if said.is_share else (0, 3, -3, 6, -6, -9))]
+    if said.is_bare:
+        powers.append(2)
+    nearest = min(powers, key=lambda power: abs(power - digits.power_for(value.size)))
+    is_written_share = said.is_share and value.recipe and value.recipe.name == "working"
+    keeps = said.is_share and not is_written_share and value.kind.name != "AMOUNT"
+    is_a_sum = bool(said.scale) and all(leaf.scale for leaf in value.leaves())
+    number = Decimal(repr(value.size)).scaleb(nearest if is_open and not keeps and not is_a_sum else digits.natural)
+    places = min(max(-int(said.number.as_tuple().exponent), 1 - number.adjusted() if number else 0, 0), 8)
+    return replace(said, number=Decimal(f"{number:.{places}f}"))
+
+
+def _conflicts(reading: Reading, found: Features) -> Iterator[Fault]:
+    text, match, matches = reading.claim.figure.text, reading.match, reading.candidates.matches
+
+    def fault(reason: Reason, verdict: Verdict, part: str, value: Value) -> Fault:
+        return Fault(reason, verdict, f"{text} has the wrong {part}: {worked(value, reading)}.", value, value)
+
+    lead = match.score if match else reading.by_chance
+    for one in (one for one in matches if one.score > lead - 1 and one.agreement and not one.agrees):
+        if one.agreement and one.agreement.fit is Fit.OTHER_SCALE:
+            yield fault(Reason.SCALE, Verdict.WRONG_SCALE, "scale", one.value)
+        else:
+            yield fault(Reason.SIGN, Verdict.WRONG_SIGN, "direction", one.value)
+    if match and found.get("scale is implausible", 0) > 4:
+        yield fault(Reason.SCALE, Verdict.WRONG_SCALE, "scale", match.value)
+    if match and match.other_currency:
+        said = f"{text} is in the wrong currency: {worked(match.value, reading)}, in {match.value.currency}."
+        yield Fault(Reason.CURRENCY, Verdict.WRONG_CURRENCY, said, match.value, match.value)
+    if match and match.sign:
+        yield fault(Reason.SIGN, Verdict.WRONG_SIGN, "sign", match.value)
+
+
+def _against_its_verb(reading: Reading, found: Features, evidence: Evidence) -> Iterator[Fault]:
+    claim, match = reading.claim, reading.match
+    actual = match.value if match else None
+    for comparison in (one for one in evidence.comparisons if claim in (one.new, one.old) and one.trend.direction):
+        new, old, word = comparison.new.figure.text, comparison.old, comparison.trend.word
+        other = "lower" if comparison.trend.direction > 0 else "higher"
+        if old and max(found.get(movements.AGAINST_FIGURES, 0), found.get(movements.AGAINST_IT, 0)) > 0:
+            said = f'The answer says "{word}", but {new} is {other} than {old.figure.text}.'
+            yield Fault(Reason.VERB, Verdict.WRONG_SIGN, said, actual)
+        elif actual and actual.fact and found.get(movements.AGAINST_PASSAGE, 0) > 0:
+            said = f'The answer says "{word}", but {new} is {other} than before: {describe(actual.fact)}'
+            yield Fault(Reason.VERB, Verdict.WRONG_SIGN, f"{said}{cite(actual.fact)}.", actual)
+
+
+def _not_asked_for(missed: Missed) -> Iterator[Fault]:
+    fact, used = missed.fact, missed.used
+    if fact is not used:
+        verdict = Verdict.WRONG_PERIOD if line_of(fact) == line_of(used) else Verdict.WRONG_ITEM
+        said = f"{missed.claim.figure.text} is not what was asked for: the answer leaves out {describe(fact)}"
+        yield Fault(Reason.ASKED, verdict, f"{said}, which is {fact.quantity}{cite(fact)}.", None, fact)
+
+
+def _misplaced(reading: Reading, value: Value, fact: Fact) -> Iterator[Fault]:
+    """The figure is printed, for another company, period, basis or item."""
+    claim, text = reading.claim, reading.claim.figure.text
+    rival = _expected(reading)
+    right = rival.value.fact if rival and not rival.value.inputs else None
+    companies, when, what = claim.mention.companies, claim.query.when, describe(fact)
+    cure = f"; {worked(rival.value, reading)}" if rival else cite(fact)
+    expected = rival.value if rival else None
+    is_beside = right and line_of(right) == line_of(fact) and right.period and right.period != fact.period
+    if companies and fact.company and fact.company not in companies:
         cure = f", whose figure is {right.quantity}{cite(right)}" if right else cite(fact)
-        said = f"{text} is {what} of {fact.company.name}, not of {claim.issuer.name}{cure}."
-        return Judgement(claim, Verdict.WRONG_ENTITY, said, fact, right)
-    if wrong := _wrong_period(claim, fact, best_cell):
-        return wrong if how is not Fit.OTHER_SCALE else replace(wrong, verdict=Verdict.WRONG_PERIOD)
-    faults = (
-        (how is Fit.OTHER_SCALE, Verdict.WRONG_SCALE, "scale"),
-        (currency_differs(claim, fact.quantity.currency), Verdict.WRONG_CURRENCY, "currency"),
-        (not claim.operand and sign_differs(claim, fact), Verdict.WRONG_SIGN, "sign"),
-    )
-    for found, verdict, part in faults:
-        if found:
-            said = f"{text} has the wrong {part}: it is {fact.quantity} ({what}){cite(fact)}."
-            return Judgement(claim, verdict, said, fact, fact)
+        said = f"{text} is {what} of {fact.company.name}, not of {companies[0].name}{cure}."
+        yield Fault(Reason.PLACE, Verdict.WRONG_ENTITY, said, value, expected)
+    elif rival and not is_beside and (not right or line_of(right) != line_of(fact)) and _is_outnamed(reading, rival):
+        yield Fault(Reason.PLACE, Verdict.WRONG_ITEM, f"{text} is {what}{cure}.", value, expected)
+    elif fact.period and (is_beside or (when and best_match(fact.period, when) >= Match.PART)):
+        wanted = " or ".join(filter(None, map(str, when))) or str(right and right.period)
+        what = what if isinstance(fact, TableFact) else f"for {fact.period} {what}"
+        cure = f"; {right.period} is {right.quantity}{cite(right)}" if right and is_beside else cure
+        yield Fault(Reason.PLACE, Verdict.WRONG_PERIOD, f"{text} is {what}, not {wanted}{cure}.", value, expected)
+    elif fact.basis is not claim.mention.basis and not fact.basis.is_reported:
+        yield Fault(Reason.PLACE, Verdict.WRONG_ITEM, f"{text} is {fact.basis}: {what}{cure}.", value, expected)
+    elif rival := rival or reading.rival:
+        said = f"{text} is {what}; {worked(rival.value, reading)}."
+        yield Fault(Reason.PLACE, Verdict.WRONG_ITEM, said, value, rival.value)
+
+
+def _is_outnamed(reading: Reading, rival: Candidate) -> bool:
+    assert reading.match
+    names = [next((cue.features["name"] for cue in one.cues if cue.group == "fact"), 9) for one in (rival, reading.match)]
+    return names[0] > names[1] + 0.25
+
+
+def _unexplained(reading: Reading, found: Features) -> Iterator[Fault]:
+    """The figure is not printed. Either the words point to another value, or they give it as reported."""
+    text, rival = reading.claim.figure.text, _expected(reading)
+    if rival and rival.value.inputs:
+        said = f"{text} does not follow: {worked(rival.value, reading)}."
+        yield Fault(Reason.NOWHERE, Verdict.WRONG_MATH, said, None, rival.value)
+    elif rival or found["seems printed"] > log(0.15) or not (found["is inferred"] or found["is supposed"]):
+        cure = f"; {worked(rival.value, reading)}" if rival and rival.value.fact else ""
+        said = f"{text} is in none of the passages{cure}."
+        yield Fault(Reason.NOWHERE, Verdict.UNSUPPORTED, said, None, rival.value if cure and rival else None)
+
+
+def _expected(reading: Reading) -> Candidate | None:
+    """What the words most likely mean, if that is plain enough to show."""
+    for rival in reading.candidates.rivals:
+        chance = reading.chance(rival)
+        if chance > log(0.5) or (chance > EVIDENT and reading.digits.distance(rival.value) < NEAR):
+            return rival if rival.value.fact or rival.value.inputs else None
     return None
-
-
-def _wrong_period(claim: Claim, fact: Fact, best_cell: BestCell) -> Judgement | None:
-    named, period = claim.periods, fact.period
-    if not named or period is None or claim.operand:
-        return None
-    alike = [cell for cell in fact.siblings if fits(cell.period, named)] if isinstance(fact, TableFact) else []
-    right = next((cell for cell in alike if best_match(cell.period, named) is not Match.PART), None)
-    if fits(period, named) and not (right and best_match(period, named) is Match.PART):
-        return None
-    if best_match(period, named) is Match.RENUMBERED and not right:
-        return None
-    right = right or best_cell(claim)
-    wanted = " or ".join(filter(None, map(str, named)))
-    cure = f"; {right.period or wanted} is {right.quantity}" if right else ""
-    what = describe(fact) if isinstance(fact, TableFact) else f"for {period} {describe(fact)}"
-    said = f"{claim.figure.text} is {what}, not {wanted}{cure}{cite(right or fact)}."
-    # In a long answer, a sentence without a period is not always about the question's.
-    firm = (
-        claim.firm and bool(claim.asked or claim.phrase.mention.periods or right) and not _may_be_renamed(claim, fact)
-    )
-    return Judgement(claim, Verdict.WRONG_PERIOD if firm else Verdict.UNBOUND, said, fact, right)
-
-
-def _may_be_renamed(claim: Claim, fact: Fact) -> bool:
-    """Whether the answer and the filer could mean one period by two names, or a sentence leaves its period open."""
-    if isinstance(fact, ProseFact):
-        # Whenever the level was from which a year's figure rose, it is not that year's.
-        is_its_base = fact.phrase.dating.compared_with in claim.periods and not claim.phrase.dating.comparative
-        if not ((fact.phrase.dating.stated or is_its_base) and fact.basis.is_reported):
-            return True
-    if not claim.fiscal or not (period := fact.period):
-        return False
-    if isinstance(fact, ProseFact) and period.year and any(one.year == period.year + 1 for one in claim.periods):
-        return period.year + 1 in fact.origin.contents.early_year_ends
-    return best_match(period, claim.periods) is Match.RENUMBERED
-
-
-def _bound(claim: Claim, fact: Fact, how: Fit) -> Judgement:
-    """Verified, unless the passage leaves open which period or scale the figure has."""
-    text = claim.figure.text
-    if is_undated(fact):
-        return Judgement(
-            claim, Verdict.UNBOUND, f"{text} is {describe(fact)}{cite(fact)}, but nothing says for which period.", fact
-        )
-    if how is Fit.SCALE_UNKNOWN:
-        return Judgement(
-            claim, Verdict.UNBOUND, f"{text} is {describe(fact)}{cite(fact)}, but nothing says in which scale.", fact
-        )
-    unscaled = (
-        fact.quantity.scale and claim.quantity.scale is None and claim.quantity.number == abs(fact.quantity.number)
-    )
-    meaning = f", that is {fact.quantity}" if unscaled else ""
-    return Judgement(claim, Verdict.VERIFIED, f"{text} is {describe(fact)}{meaning}{cite(fact)}.", fact)

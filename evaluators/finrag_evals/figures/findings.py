@@ -69,6 +69,8 @@ class Finding:
     expected: str | None = None
     expected_source: Source | None = None
     operands: tuple[Source, ...] = ()
+    risk: float = 0.0
+    reasons: tuple[str, ...] = ()
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -81,4 +83,6 @@ class Finding:
             "expected": self.expected,
             "expected_source": self.expected_source.as_json() if self.expected_source else None,
             "operands": [operand.as_json() for operand in self.operands],
+            "risk": self.risk,
+            "reasons": list(self.reasons),
         }

@@ -8,7 +8,6 @@ from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.finance.vocabulary import Measure
 from finrag_core.mentions.figures import is_duration
 from finrag_core.mentions.phrases import Phrase
-from finrag_core.mentions.subjects import Subject
 
 LARGEST_COUNT = 12
 """A bare whole number up to this counts things in the answer itself, as in "3 segments"."""
@@ -26,6 +25,8 @@ _RULE_OF_THUMB = re.compile(
            | considered | rule\ of\ thumb | benchmark | ideal\w*)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
+_CONFIDENCE = lexicon.pattern("before_a_confidence")
+_DENIED = lexicon.pattern("before_a_denied_figure")
 _THRESHOLD = re.compile(r"(?i)\b(?:above|below|over|under|than|least|exceeds?|to) $")
 _OPEN_ENDED = re.compile(r"x? (?:or|and) (?:more|less|higher|lower|above|below|greater|better)\b")
 _RANGE_START = re.compile(r"\d[%x]? ?(?:and|to|[-–]) ?$")
@@ -38,8 +39,17 @@ def is_supplied(said: Quantity, supplied: Sequence[Quantity]) -> bool:
     return any(given.value == said.value or (given.number == said.number and said.scale is None) for given in alike)
 
 
-def is_incidental(text: str, phrase: Phrase, subject: Subject, operand: bool) -> bool:
-    figure, quantity = phrase.figure, phrase.figure.quantity
+def is_about_the_answer(before: str) -> bool:
+    """Whether the words before a figure make it a confidence or the like."""
+    return bool(_CONFIDENCE.search(before[-40:]))
+
+
+def is_incidental(text: str, phrase: Phrase, operand: bool = False) -> bool:
+    """Whether a figure of a text is no claim about the company. An `operand` stands within written arithmetic."""
+    figure, quantity, subject = phrase.figure, phrase.figure.quantity, phrase.mention.subject
+    lead = text[max(figure.start - 40, 0) : figure.start]
+    if is_about_the_answer(lead) or _DENIED.search(lead):
+        return True
     number, whole = quantity.number, quantity.is_bare and "." not in figure.text
     lesson = _SCALE_LESSON.search(text, max(figure.start - 40, 0), figure.end + 20) if number in (1, 1000) else None
     if lesson and not quantity.currency:

@@ -1,69 +1,98 @@
-"""The calculations that words can name, over given values."""
+"""The grammar of calculations that a figure may rest on without saying so."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
+from enum import StrEnum
 from functools import cache
 
-from finrag_core.finance.formulas import Expression, Operand, Operation, mean, parse_formula, total
-from finrag_core.finance.timing import order
-from finrag_evals.figures.calculations import Calculation
-from finrag_evals.figures.values import Value
-
-_DIFFERENCE = parse_formula("one - other")
-_GROWTH = parse_formula("(new - old) / old")
+from finrag_core.finance.formulas import Expression, Operand, compute, operands, render
 
 
-def difference(one: Value, other: Value, directed: bool = False) -> Calculation:
-    return Calculation(_DIFFERENCE, {"one": one, "other": other}, directed=directed, evident=directed)
+class Kind(StrEnum):
+    """What a value measures. A quotient may be stated as a percentage, a multiple or an amount per unit."""
+
+    AMOUNT = "amount"
+    SHARE = "share"
+    QUOTIENT = "quotient"
 
 
-def growth(new: Value, old: Value, directed: bool = False) -> Calculation:
-    return Calculation(_GROWTH, {"new": new, "old": old}, fraction=True, directed=directed, evident=directed)
+@dataclass(frozen=True, slots=True, eq=False)
+class Recipe:
+    """A calculation. `text` has a `{}` field for each input, and shares are fractions.
+
+    `gives` is the kind of the result for the kinds of the inputs, one letter each. Recipes of one `family` choose their
+    inputs alike. The sign of a `directed` result says which way something moved.
+    """
+
+    name: str
+    family: str
+    text: str
+    apply: Callable[..., float]
+    gives: Mapping[str, Kind]
+    directed: bool = False
+    ordered: bool = True
 
 
-def gaps(one: Value, other: Value) -> list[Calculation]:
-    """How far two values lie apart: as an amount, and as a share of either."""
-    return [difference(one, other), growth(one, other), growth(other, one)]
+_A, _S, _Q = Kind.AMOUNT, Kind.SHARE, Kind.QUOTIENT
+_ALIKE = {"aa": _A, "ss": _S}
 
+DIFFERENCE = Recipe("difference", "change", "{0} - {1}", lambda a, b: a - b, _ALIKE, directed=True)
+GROWTH = Recipe("growth", "change", "({0} - {1}) / {1}", lambda a, b: (a - b) / abs(b), {"aa": _S, "ss": _S}, True)
+RATIO = Recipe("ratio", "ratio", "{0} / {1}", lambda a, b: a / b, {"aa": _Q, "ss": _Q})
+SUM = Recipe("sum", "sum", "{0} + {1}", lambda a, b: a + b, _ALIKE, ordered=False)
+MEAN = Recipe("mean", "sum", "({0} + {1}) / 2", lambda a, b: (a + b) / 2, _ALIKE, ordered=False)
 
-def changes(one: Value, other: Value) -> list[Calculation]:
-    """From the earlier to the later, as an amount and as a share."""
-    if not (one.period and other.period) or order(one.period) == order(other.period):
-        return gaps(one, other)
-    old, new = sorted((one, other), key=lambda value: order(value.period))
-    return [difference(new, old, directed=True), growth(new, old, directed=True)]
+OF_TWO = (
+    *(DIFFERENCE, GROWTH, RATIO, SUM, MEAN),
+    Recipe("share of the sum", "ratio", "{0} / ({0} + {1})", lambda a, b: a / (a + b), {"aa": _S}),
+    Recipe("days", "ratio", "365 × {0} / {1}", lambda a, b: 365 * a / b, {"aa": _Q}),
+    Recipe("growth by a rise", "step", "{1} / ({0} - {1})", lambda a, b: b / (a - b), {"aa": _S}),
+    Recipe("growth by a fall", "step", "{1} / ({0} + {1})", lambda a, b: b / (a + b), {"aa": _S}),
+    Recipe("product", "product", "{0} × {1}", lambda a, b: a * b, {"as": _A, "aa": _Q, "ss": _S}),
+    Recipe("whole", "product", "{0} / {1}", lambda a, b: a / b, {"as": _A}),
+    Recipe("grown", "step", "{0} × (1 + {1})", lambda a, b: a * (1 + b), {"as": _A}),
+    Recipe("shrunk", "step", "{0} × (1 - {1})", lambda a, b: a * (1 - b), {"as": _A}),
+    Recipe("before a rise", "step", "{0} / (1 + {1})", lambda a, b: a / (1 + b), {"as": _A}),
+    Recipe("before a fall", "step", "{0} / (1 - {1})", lambda a, b: a / (1 - b), {"as": _A}),
+)
 
-
-def compound_growth(one: Value, other: Value) -> list[Calculation]:
-    old, new = sorted((one, other), key=lambda value: order(value.period))
-    if not old.period or not (years := order(new.period)[0] - order(old.period)[0]):
-        return []
-    factor = Operation("^", parse_formula("new / old"), Operation("/", Decimal(1), Decimal(years)))
-    yearly = Operation("-", factor, Decimal(1))
-    return [Calculation(yearly, {"new": new, "old": old}, fraction=True, directed=True, evident=True)]
-
-
-def summed(values: Sequence[Value]) -> Calculation:
-    return Calculation(_total(len(values)), _numbered(values))
-
-
-def average(values: Sequence[Value]) -> Calculation:
-    return Calculation(mean(*_operands(len(values))), _numbered(values))
-
-
-def share(parts: Sequence[Value], whole: Value) -> Calculation:
-    expression = Operation("/", _total(len(parts)), Operand("whole"))
-    return Calculation(expression, {**_numbered(parts), "whole": whole}, fraction=True)
-
-
-def _numbered(values: Sequence[Value]) -> dict[str, Value]:
-    return {str(position): value for position, value in enumerate(values)}
-
-
-def _operands(count: int) -> list[Operand]:
-    return [Operand(str(position)) for position in range(count)]
+SAME = Recipe("same", "same", "{0}", lambda a: a, {"a": _A, "s": _S})
+OF_ONE = (
+    Recipe("rest", "scaled", "100% - {0}", lambda a: 1 - a, {"s": _S}),
+    Recipe("four quarters", "scaled", "4 × {0}", lambda a: 4 * a, {"a": _A, "s": _S}),
+    Recipe("two halves", "scaled", "2 × {0}", lambda a: 2 * a, {"a": _A}),
+    Recipe("twelve months", "scaled", "12 × {0}", lambda a: 12 * a, {"a": _A}),
+    Recipe("a quarter", "scaled", "{0} / 4", lambda a: a / 4, {"a": _A}),
+    Recipe("a third", "scaled", "{0} / 3", lambda a: a / 3, {"a": _A}),
+    Recipe("a month", "scaled", "{0} / 12", lambda a: a / 12, {"a": _A}),
+)
 
 
 @cache
-def _total(count: int) -> Expression:
-    return total(*_operands(count))
+def compound_growth(years: int) -> Recipe:
+    text = f"({{0}} / {{1}}) ^ (1 / {years}) - 1"
+    return Recipe("compound growth", "change", text, lambda a, b: abs(a / b) ** (1 / years) - 1, {"aa": _S}, True)
+
+
+@cache
+def total(count: int) -> Recipe:
+    text = " + ".join(f"{{{at}}}" for at in range(count))
+    return Recipe("total", "many", text, lambda *parts: sum(parts), {"a" * count: _A, "s" * count: _S})
+
+
+@cache
+def average(count: int) -> Recipe:
+    summed = total(count)
+    return Recipe("average", "many", f"({summed.text}) / {count}", lambda *parts: sum(parts) / count, summed.gives)
+
+
+def of_expression(name: str, expression: Expression, kind: Kind) -> tuple[Recipe, Sequence[Operand]]:
+    """A formula as a recipe, and the operands that are its inputs."""
+    inputs = list(dict.fromkeys(operands(expression)))
+
+    def apply(*sizes: float) -> float:
+        return float(compute(expression, lambda operand: Decimal(repr(sizes[inputs.index(operand)]))))
+
+    text = render(expression, lambda operand: f"{{{inputs.index(operand)}}}")
+    return Recipe(name, "many", text, apply, {"a" * len(inputs): kind}), inputs

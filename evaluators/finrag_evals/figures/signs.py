@@ -1,70 +1,56 @@
-"""Whether a claim and a printed figure agree on gain or loss, and on currency."""
+"""Whether a claim and a value agree on rise or fall, on gain or loss, and on currency."""
 
 import re
 
-from finrag_core.facts import Fact, ProseFact, TableFact
+from finrag_core import lexicon
+from finrag_core.facts import ProseFact, TableFact
 from finrag_core.finance.currencies import DOLLARS
+from finrag_core.finance.directions import direction_of_text
 from finrag_core.mentions.phrases import Phrase
 from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.values import Value
 
-_GOOD = r"gains?|income|profits?|earn(?:ings|ed)|benefits?|provided|generated|inflows?|surplus|positive|EPS"
-_BAD = r"loss(?:es)?|lost|expenses?|provision|used|outflows?|deficit|negative"
-_POLAR = re.compile(rf"(?i)\b(?:(?P<bad>{_BAD})|{_GOOD})\b")
-_LOSS = re.compile(r"(?i)\b(?:loss(?:es)?|lost|deficit|negative|outflow)\b")
-_NEUTRAL = re.compile(
-    r"(?i)\b(?:income|earnings) (?:tax\w*|statements?)|statements? of \w+|provided(?! by)|(?:credit|loan) losses"
-)
+AGAINST_CHANGE = "the change went the other way"
+AGAINST_SIGN = "the printed sign is the other"
+AGAINST_RESULT = "a gain is given for a loss"
+AGAINST_WORDS = "the passage's words are the opposite"
+
+_POLAR = re.compile(rf"\b(?:(?P<bad>{lexicon.fragment('bad_result')})|{lexicon.fragment('good_result')})\b")
+_LOSS = lexicon.pattern("loss")
+_NEUTRAL = lexicon.pattern("neither_good_nor_bad")
+_RESULT = lexicon.pattern("result_label")
 _BRACKETED = re.compile(r"\(([^()]*)\)")
-_RESULT = re.compile(
-    r"""(?:total\ )?(?:net\ (?:income|earnings|profit|cash) | operating\ (?:income|profit)
-                     | (?:income|profit)\ (?:before|from) | (?:basic|diluted)\ E)""",
-    re.VERBOSE | re.IGNORECASE,
-)
+_NEAR_WORDS = 6
 
 
-def stated_sign(claim: Claim) -> int:
-    """-1 or 1 if the claim has a sign or a direction of its own, else 0."""
-    if claim.quantity.number < 0 and not claim.figure.bracketed:
-        return -1
-    return 1 if claim.figure.text.startswith("+") else claim.phrase.mention.direction
+def sign_conflict(claim: Claim, value: Value) -> str | None:
+    """How a claim contradicts a value's sign, if it does. Costs and payments may have either sign."""
+    if not value.size or claim.operand:
+        return None
+    if value.recipe:
+        return AGAINST_CHANGE if claim.direction * direction_of(value, claim) < 0 else None
+    if isinstance(value.fact, TableFact):
+        return _against_cell(claim, value.fact)
+    phrase = value.fact.phrase if isinstance(value.fact, ProseFact) else value.claim.phrase if value.claim else None
+    return _against_phrase(claim, phrase) if phrase else None
 
 
-def sign_differs(claim: Claim, fact: Fact) -> bool:
-    """Whether the claim has a gain for a loss, or a rise for a fall. Costs and payments may have either sign."""
-    if not fact.quantity.number:
-        return False
-    if not isinstance(fact, TableFact):
-        return isinstance(fact, ProseFact) and _prose_differs(claim, fact.phrase)
-    printed = -1 if fact.quantity.number < 0 else 1
-    if fact.cell.change:
-        negative_row = any(cell.quantity.number < 0 for cell in fact.row.facts if not cell.cell.change)
-        return not negative_row and stated_sign(claim) == -printed
-    label = fact.cell.label
-    bracketed = _polarity(" ".join(_BRACKETED.findall(label)))
-    if bracketed > 0 <= _polarity(_BRACKETED.sub("", label)):
-        bracketed = 0  # Only beside a word for a loss does "(income)" give the sense of a negative figure.
-    if not bracketed and not (_RESULT.match(label) and _polarity(label) > 0):
-        return False
-    if claim.quantity.number < 0 and not claim.figure.bracketed:
-        return printed > 0 and bracketed <= 0
-    # The word in brackets, as in "gains (losses)", is what a negative figure means.
-    meant = printed * -bracketed if bracketed else printed
-    words = _NEUTRAL.sub("", claim.phrase.words)
-    if any(map(_POLAR.search, _BRACKETED.findall(words))) or (bracketed and _polarity(label) == 0 == _polarity(words)):
-        return False  # The claim only repeats the label.
-    said = -1 if _LOSS.search(words) and _polarity(words[-30:]) <= 0 else _polarity(words)
-    return said == -meant and not claim.figure.bracketed
+def direction_of(value: Value, claim: Claim) -> int:
+    """Which way a computed change goes. Between two negative figures that depends on what the claim calls them."""
+    if not value.recipe or not value.recipe.directed:
+        return 0
+    way = 1 if value.size > 0 else -1
+    if all(one.size < 0 for one in value.inputs) and value.recipe.name != "compound growth":
+        return 0 if is_good(claim.query.subject.text) or claim.column else -way
+    return 0 if any(one.size < 0 for one in value.inputs) and _LOSS.search(claim.lead) else way
 
 
-def _prose_differs(claim: Claim, printed: Phrase) -> bool:
-    if printed.mention.direction or printed.figure.quantity.number < 0:
-        return claim.phrase.mention.direction * (printed.mention.direction or -1) < 0
-    near, claimed = (" ".join(phrase.words.split()[-6:]) for phrase in (printed, claim.phrase))
-    return bool(_LOSS.search(f"{near} {claimed}")) and _polarity(near) * _polarity(claimed) < 0
+def is_good(words: str) -> bool:
+    return _polarity(words) > 0 or bool(_RESULT.search(words) and not _LOSS.search(words))
 
 
-def _polarity(words: str) -> int:
-    return sum({-1 if match["bad"] else 1 for match in _POLAR.finditer(_NEUTRAL.sub("", words))})
+def is_loss(words: str) -> bool:
+    return bool(_LOSS.search(_NEUTRAL.sub("", words)))
 
 
 def currency_differs(claim: Claim, printed: str | None) -> bool:
@@ -74,3 +60,53 @@ def currency_differs(claim: Claim, printed: str | None) -> bool:
         return False
     bare = printed == "USD" or (said == "USD" and "US" not in claim.figure.text)
     return not (bare and said in DOLLARS and printed in DOLLARS)
+
+
+def _against_cell(claim: Claim, fact: TableFact) -> str | None:
+    printed, label = -1 if fact.quantity.number < 0 else 1, fact.cell.label
+    if fact.cell.change:
+        negative_row = any(cell.quantity.number < 0 for cell in fact.row.facts if not cell.cell.change)
+        return AGAINST_CHANGE if not negative_row and claim.direction == -printed else None
+    bracketed = _polarity(" ".join(_BRACKETED.findall(label)))
+    if bracketed > 0 <= _polarity(_BRACKETED.sub("", label)):
+        bracketed = 0  # Only beside a word for a loss does "(income)" give the sense of a negative figure.
+    words = _NEUTRAL.sub("", claim.phrase.words)
+    said = -1 if _LOSS.search(words) and _polarity(words[-30:]) <= 0 else _polarity(words)
+    is_negative = claim.quantity.number < 0 and not claim.figure.bracketed
+    if bracketed or (_RESULT.match(label) and _polarity(label) >= 0):
+        if is_negative:
+            return AGAINST_RESULT if printed > 0 and bracketed <= 0 and not _LOSS.search(label[:12]) else None
+        repeats_the_label = any(map(_POLAR.search, _BRACKETED.findall(words)))
+        # The word in brackets, as in "gains (losses)", is what a negative figure means.
+        meant = printed * -bracketed if bracketed else printed
+        if said == -meant and not repeats_the_label and not claim.figure.bracketed:
+            return AGAINST_RESULT
+    if claim.direction:
+        meant = direction_of_text(_BRACKETED.sub("", label))
+        if meant and not _BRACKETED.search(label):
+            return AGAINST_WORDS if meant != claim.direction and not is_negative else None
+        return AGAINST_SIGN if claim.direction != printed and not meant else None
+    if _LOSS.search(f"{label} {words}") and said * _polarity(label) < 0 and not bracketed and printed > 0:
+        return AGAINST_WORDS
+    if _LOSS.search(label) and said > 0 > _polarity(label):
+        return AGAINST_WORDS
+    return AGAINST_SIGN if printed < 0 < said and not _polarity(label) and not claim.figure.bracketed else None
+
+
+def _against_phrase(claim: Claim, printed: Phrase) -> str | None:
+    way = printed.mention.direction or -(printed.figure.quantity.number < 0 and not printed.figure.bracketed)
+    if way and claim.direction:
+        return AGAINST_CHANGE if way != claim.direction else None
+    near, claimed = _near(printed), _near(claim.phrase)
+    said, meant = claim.direction or _polarity(claimed), way or _polarity(near)
+    is_clear = _LOSS.search(f"{near} {claimed}") or printed.figure.quantity.number < 0
+    return AGAINST_WORDS if is_clear and said * meant < 0 else None
+
+
+def _near(phrase: Phrase) -> str:
+    return " ".join((*phrase.before.split()[-_NEAR_WORDS:], *phrase.after.split()[:3]))
+
+
+def _polarity(words: str) -> int:
+    """1 if the words speak only of gains, -1 if only of losses and costs."""
+    return sum({-1 if match["bad"] else 1 for match in _POLAR.finditer(_NEUTRAL.sub("", words))})

@@ -1,88 +1,115 @@
-"""Judged claims, and the values that later arithmetic can build on."""
+"""A value that a claim could be, or be computed from: printed, stated in the answer, or the result of a recipe."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from math import isfinite
 
-from finrag_core.facts import Fact
+from finrag_core.facts import Fact, ProseFact
 from finrag_core.finance.periods import Period
-from finrag_core.finance.quantities import Quantity
+from finrag_core.finance.quantities import Quantity, Unit
+from finrag_core.finance.vocabulary import Item
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.findings import Finding, Verdict
-from finrag_evals.figures.sources import source_of
+from finrag_evals.figures.recipes import Kind, Recipe
 
 
 @dataclass(slots=True, eq=False)
 class Value:
-    """An operand. `exact` is what its digits were rounded from, in whole units, and `facts` where that is printed.
+    """`size` is in whole units, and a share is a fraction. `shown` is the same as the answer rounded it.
 
-    `doubt` says why nothing computed from it can count as verified.
+    `slack` is how far the digits that it is known to leave it open. `scale` is that in which it is printed, if known.
+    A figure that the answer quotes from a passage has both a `claim` and a `fact`.
     """
 
-    quantity: Quantity
-    exact: Decimal
+    size: float
+    shown: float
+    slack: float
+    kind: Kind
+    scale: int | None = None
+    currency: str | None = None
     period: Period | None = None
-    facts: tuple[Fact, ...] = ()
-    doubt: str | None = None
-
-    @classmethod
-    def of(cls, fact: Fact, doubt: str | None = None) -> "Value":
-        return cls(fact.quantity, fact.quantity.value, fact.period, (fact,), doubt)
-
-    def unsigned(self) -> "Value":
-        return replace(self, quantity=replace(self.quantity, number=abs(self.quantity.number)), exact=abs(self.exact))
-
-    def unrounded(self) -> "Value":
-        number = self.exact.scaleb(-(self.quantity.scale or 0))
-        return replace(self, quantity=replace(self.quantity, number=Decimal(f"{number:.6g}")))
-
-
-@dataclass(slots=True, eq=False)
-class Judgement:
-    """A verdict on a claim. `fact` is where it is printed, and `computed` the result if it comes from `operands`."""
-
-    claim: Claim
-    verdict: Verdict
-    explanation: str
+    quantity: Quantity | None = None
     fact: Fact | None = None
-    expected: Fact | Quantity | None = None
-    computed: Quantity | None = None
-    operands: tuple[Fact, ...] = ()
-    direction: int = 0
-    """Whether a computed change is a rise (1) or a fall (-1)."""
-
-    def restated(self, claim: Claim) -> "Judgement":
-        """The same verdict, for a claim that says the figure again."""
-        return replace(
-            self, claim=claim, explanation=self.explanation.replace(self.claim.figure.text, claim.figure.text, 1)
-        )
+    claim: Claim | None = None
+    recipe: Recipe | None = None
+    inputs: Sequence["Value"] = ()
+    item: Item | None = None
+    """The named ratio that it is."""
 
     @property
-    def value(self) -> Value:
-        """The claim as an operand, with the scale that it left out."""
-        claim, said = self.claim, self.claim.quantity
-        basis = self.computed or (self.fact.quantity if self.fact else None)
-        exact = said.value
-        if basis and basis.number and said.number and not self.verdict.faulty:
-            power = round((abs(basis.value) / abs(said.number)).log10())
-            if claim.figure.bracketed:
-                said = replace(said, number=said.number.copy_sign(basis.number))
-            if said.scale is None and power and not power % 3:
-                said = replace(said, scale=power)
-            exact = abs(basis.value).scaleb((said.scale or 0) - power).copy_sign(said.number)
-        period = claim.periods[0] if len(claim.periods) == 1 else None
-        doubt = None if self.verdict.sound else f"{claim.figure.text} is {self.verdict.value.replace('_', ' ')}"
-        facts = self.operands or ((self.fact,) if self.fact else ())
-        return Value(said, exact, (self.fact and self.fact.period) or period, facts, doubt)
+    def letter(self) -> str:
+        """Its kind as an input of a recipe."""
+        return "a" if self.kind is Kind.AMOUNT else "s"
 
-    def finding(self) -> Finding:
-        expected = self.expected
-        printed = None if expected is None or isinstance(expected, Quantity) else expected
-        return Finding(
-            self.claim.figure,
-            self.verdict,
-            self.explanation,
-            source_of(self.fact) if self.fact else None,
-            str(printed.quantity if printed else expected) if expected else None,
-            source_of(printed) if printed else None,
-            tuple(source_of(fact) for fact in self.operands),
-        )
+    @property
+    def direction(self) -> int:
+        """1 or -1 if it is the size of a rise or a fall."""
+        return self.claim.mention.direction if self.claim else self.fact.direction if self.fact else 0
+
+    @property
+    def comparative(self) -> bool:
+        """Whether its words make it what another figure is compared with."""
+        if self.claim:
+            return self.claim.query.comparative
+        return isinstance(self.fact, ProseFact) and self.fact.phrase.dating.comparative
+
+    def unsigned(self) -> "Value":
+        return self if self.size >= 0 else self._negated()
+
+    def signed(self) -> "Value":
+        """With the sign that the answer gives it, in digits or in words."""
+        return self._negated() if self.claim and (self.claim.direction or 1) * self.size < 0 else self
+
+    def _negated(self) -> "Value":
+        quantity = self.quantity and replace(self.quantity, number=self.quantity.number.copy_sign(Decimal(-self.size)))
+        return replace(self, size=-self.size, shown=-self.shown, quantity=quantity)
+
+    def leaves(self) -> Iterator["Value"]:
+        """The printed and stated values that it comes down to."""
+        if not self.inputs:
+            yield self
+        for value in self.inputs:
+            yield from value.leaves()
+
+    def __str__(self) -> str:
+        if not self.recipe:
+            return str(replace(self.quantity, currency=None)) if self.quantity else f"{self.size:,g}"
+        texts = (f"({one})" if len(one.inputs) > 1 or one.size < 0 else str(one) for one in self.inputs)
+        return self.recipe.text.format(*texts)
+
+
+def natural_power(quantity: Quantity) -> int:
+    """The power of ten that turns a size into a quantity's printed number."""
+    return 4 if quantity.unit is Unit.BASIS_POINTS else 2 if quantity.is_share else -(quantity.scale or 0)
+
+
+def value_of(quantity: Quantity, period: Period | None = None) -> Value:
+    power = natural_power(quantity)
+    size = float(quantity.number.scaleb(-power))
+    slack = 0.5 * 10.0 ** (int(quantity.number.as_tuple().exponent) - power)
+    kind = Kind.SHARE if quantity.is_share else Kind.AMOUNT
+    return Value(size, size, slack, kind, quantity.scale, quantity.currency, period, quantity)
+
+
+def computed(recipe: Recipe, inputs: Sequence[Value], period: Period | None = None) -> Value | None:
+    """The result of a recipe. None if it does not take such inputs, or has no value for them."""
+    if not (kind := recipe.gives.get("".join([value.letter for value in inputs]))):
+        return None
+    sizes = [value.size for value in inputs]
+    try:
+        size, shown = recipe.apply(*sizes), recipe.apply(*[value.shown for value in inputs])
+        moved = ([*sizes[:at], sizes[at] + value.slack, *sizes[at + 1 :]] for at, value in enumerate(inputs))
+        slack = sum([abs(recipe.apply(*other) - size) for other in moved])
+    except ArithmeticError:
+        return None
+    if not isfinite(size + shown + slack):
+        return None
+    amounts = [value for value in inputs if value.kind is Kind.AMOUNT]
+    scales = {value.scale for value in amounts}
+    if kind is Kind.AMOUNT:
+        scale = max(scales - {None}, default=None)  # type: ignore[type-var]
+    else:
+        scale = None if None in scales and kind is Kind.QUOTIENT else 0
+    currencies = {value.currency for value in amounts} - {None}
+    currency = currencies.pop() if len(currencies) == 1 and kind is not Kind.SHARE else None
+    return Value(size, shown, slack, kind, scale, currency, period or inputs[0].period, recipe=recipe, inputs=inputs)

@@ -1,0 +1,64 @@
+"""Whether an answer gives what was asked for. Its figures may all be right, and be of other periods or rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from finrag_core.facts import Fact
+from finrag_core.facts.query import Query
+from finrag_core.facts.ranking import neighbours
+from finrag_core.finance.periods import Period
+from finrag_core.finance.timing import Match, best_match
+from finrag_core.mentions.dating import times_in
+from finrag_core.weights import Features
+from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.readings import Reading
+from finrag_evals.figures.sheet import Sheet
+
+PERIOD_LEFT_OUT = "a period that was asked for is left out"
+
+
+@dataclass(frozen=True, slots=True)
+class Missed:
+    """The claim that is the answer's conclusion, and the fact that the question points to more than to any it uses."""
+
+    claim: Claim
+    fact: Fact
+    used: Fact
+    evidence: Features
+
+
+def missed_question(sheet: Sheet, readings: Mapping[Claim, Reading]) -> Missed | None:
+    """Set the facts that an answer uses beside those that its question ranks best."""
+    question = sheet.answer.question
+    sources = {reading: reading.source for reading in readings.values()}
+    used = list(dict.fromkeys(leaf.fact for one in sources.values() if one for leaf in one.leaves() if leaf.fact))
+    if not used or not question.mention.subject:
+        return None
+    mention = question.mention
+    query = Query(mention, {"own": mention.subject}, {"own": mention.periods}, times=times_in(question.asking))
+    ranking = sheet.ranker.rank(query)
+    ranked = [ranking.of(fact) for fact in used]
+    others = [*ranking.best, *(ranking.of(one) for fact in used for one in neighbours(fact))]
+    best, own = (max(some, key=lambda one: one.name + one.time) for some in (others, ranked))
+    evidence: Features = {
+        "question points elsewhere": 1 + best.name + best.time - own.name - own.time,
+        "question names another row": 1 + max(one.name for one in others) - max(one.name for one in ranked),
+        "question names another time": 10 + best.time - max(one.time for one in ranked),
+        "question names a row": best.name,
+        "facts used": len(used),
+    }
+    said = {term for claim in readings for term in claim.query.words.get("own", mention.subject).terms}
+    evidence["question's words left out"] = len(mention.subject.terms - said) / len(mention.subject.terms)
+    fact = best.fact
+    if left_out := next((one for period in mention.periods if (one := _left_out(period, used))), None):
+        evidence[PERIOD_LEFT_OUT], fact = 1 + (len(mention.periods) < 3), left_out
+    results = [reading.claim for reading in readings.values() if reading.working and not reading.working.step]
+    return Missed(results[-1] if results else next(iter(readings)), fact, own.fact, evidence)
+
+
+def _left_out(period: Period, used: list[Fact]) -> Fact | None:
+    """A fact for a period that no fact of the answer has, from a row or a sentence that it uses."""
+    if any(not fact.period or best_match(fact.period, [period]) <= Match.POSSIBLE for fact in used):
+        return None
+    beside = (one for fact in used for one in neighbours(fact))
+    return next((one for one in beside if one.period and best_match(one.period, [period]) <= Match.POSSIBLE), None)

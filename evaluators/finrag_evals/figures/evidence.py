@@ -1,0 +1,223 @@
+"""The named evidence for and against each claim, from which its risk is estimated."""
+
+from collections import Counter
+from collections.abc import Mapping
+from math import log, log10
+
+from finrag_core.facts import Fact, ProseFact, TableFact
+from finrag_core.facts.ranking import line_of
+from finrag_core.finance.timing import best_match
+from finrag_core.weights import Features
+from finrag_evals.figures import signs
+from finrag_evals.figures.asked import missed_question
+from finrag_evals.figures.candidates import Candidate
+from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.cues import INFERRING, SUPPOSING
+from finrag_evals.figures.digits import Fit
+from finrag_evals.figures.movements import movement_evidence
+from finrag_evals.figures.readings import NEVER, Reading, claims_under, is_assumed
+from finrag_evals.figures.sheet import Sheet
+from finrag_evals.figures.wider import reach_of
+
+_FORMS = ("percent", "points", "times", "money", "large", "price", "whole", "fraction", "decimal")
+_WIDEST_GAP = 15.0
+
+
+class Evidence:
+    """Gathers the evidence on the claims of one answer."""
+
+    def __init__(self, sheet: Sheet, readings: Mapping[Claim, Reading]) -> None:
+        self._sheet, self._readings = sheet, readings
+        self.movements = movement_evidence(sheet, readings)
+        self.comparisons = sheet.answer.comparisons
+        self.missed = missed_question(sheet, readings)
+        self._quoting: dict[Fact, list[Reading]] = {}
+        self._built_on: dict[Fact | Claim, float] = {}
+        for reading in readings.values():
+            if reading.match and (value := reading.match.value).fact:
+                self._quoting.setdefault(value.fact, []).append(reading)
+            elif reading.match and value.inputs:
+                for leaf in value.leaves():
+                    for key in filter(None, (leaf.fact, leaf.claim)):
+                        self._built_on[key] = max(self._built_on.get(key, 0), reading.certainty)
+        self._loose = Counter(reading.claim.sentence for reading in readings.values() if not reading.grounded)
+
+    def on(self, reading: Reading) -> Features:
+        claim = reading.claim
+        found = self._wording(reading) | self._match(reading) | self._rival(reading) | self._conflicts(reading)
+        found |= self._surroundings(reading) | self.movements.get(claim, {})
+        if working := reading.working:
+            found[f"working {working.outcome.name.lower().replace('_', ' ')}"] = 1.0
+            found["working is a step"] = float(working.step)
+            found["distance from working"] = _miss(reading, reading.digits.distance(working.value))
+            inputs = [self._readings.get(other) for other in claims_under(working.value)]
+            found["working has loose operands"] = float(any(one and not one.grounded for one in inputs))
+        if not reading.grounded and not working:
+            found |= reach_of(reading, self._sheet)
+        if self.missed and self.missed.claim is claim:
+            found |= self.missed.evidence
+        return found
+
+    def _wording(self, reading: Reading) -> Features:
+        claim, ranking = reading.claim, self._sheet.rankings[reading.claim.position]
+        return {
+            "digits": -log10(reading.digits.width or 1),
+            "form": _FORMS.index(claim.query.form),
+            "is a share": claim.quantity.is_share,
+            "is a change": bool(claim.direction),
+            "is compared with": claim.query.comparative,
+            "is hedged": reading.digits.hedged,
+            "is supposed": bool(SUPPOSING.search(claim.lead)) + is_assumed(claim),
+            "is inferred": bool(INFERRING.search(f"{claim.lead[-80:]} {claim.phrase.after}")),
+            "is an operand": claim.operand,
+            "is a cell": bool(claim.column),
+            "is named": claim.phrase.named,
+            "is dated": bool(claim.query.periods.get("own")),
+            "is reported": claim.mention.basis.is_reported,
+            "names arithmetic": len(claim.mention.arithmetic),
+            "words in no passage": ranking.wording.unknown_share,
+            "best name": max((one.name for one in ranking.best), default=0.0),
+            "seems unexplained": reading.candidates.unexplained.score - reading.candidates.total,
+            "seems printed": reading.candidates.printed - reading.candidates.total,
+        }
+
+    def _match(self, reading: Reading) -> Features:
+        match, claim = reading.match, reading.claim
+        agreeing = [one for one in reading.candidates.matches if one.agrees]
+        found = {
+            "printed as named": reading.chance(*(one for one in agreeing if one.value.fact)),
+            "follows from other figures": reading.chance(*(one for one in agreeing if not one.value.fact)),
+            "match": reading.chance(match),
+            "match against chance": max(match.score - reading.by_chance, NEVER) if match else NEVER,
+            "value against chance": reading.chance(*agreeing) - log(reading.digits.width or 1),
+            "is grounded": reading.grounded,
+        }
+        if not match or not match.agreement:
+            return found
+        value = match.value
+        found |= {"match is loose": match.agreement.loose, "match fit": match.agreement.fit}
+        found["match inputs"] = len(list(value.leaves())) if value.inputs else 0
+        found["match repeats"] = not value.inputs and not value.fact
+        if fact := value.fact:
+            ranked = self._sheet.rankings[claim.position].of(fact)
+            found |= {"match name": ranked.name, "match time": ranked.time, "match kind": ranked.kind}
+            found["match in prose"] = 1 + isinstance(fact, ProseFact)
+            found["other company"] = bool(claim.mention.companies and fact.company) and (
+                fact.company not in claim.mention.companies
+            )
+            found["guidance as a result"] = claim.mention.basis.is_reported and not fact.basis.is_reported
+            found["other basis"] = fact.basis is not claim.mention.basis
+            others = [one for one in self._quoting[fact] if one is not reading]
+            if others:
+                found["match fits another claim"] = max(one.chance(one.match) for one in others) - found["match"] + 20
+        if value.period and claim.query.when:
+            found["other period"] = best_match(value.period, claim.query.when)
+        return found
+
+    def _rival(self, reading: Reading) -> Features:
+        rival, match, claim = reading.rival, reading.match, reading.claim
+        if not rival:
+            return {"rival": NEVER}
+        distance = reading.digits.distance(rival.value)
+        found = {"rival": reading.chance(rival), "rival distance": distance, "rival miss": _miss(reading, distance)}
+        found["rival is computed"] = bool(rival.value.inputs)
+        alike = next((one for one in reading.candidates.rivals if reading.digits.distance(one.value) < 0.35), None)
+        found["rival of like size"] = reading.chance(alike)
+        if match:
+            found["gap"] = min(rival.score - match.score, _WIDEST_GAP) + _WIDEST_GAP
+            found["gap to like size"] = min(alike.score - match.score, _WIDEST_GAP) + _WIDEST_GAP if alike else 0
+        if fact := rival.value.fact:
+            ranking = self._sheet.rankings[claim.position]
+            found["rival name"] = ranking.of(fact).name
+            takers = [one for one in self._quoting.get(fact, ()) if one is not reading]
+            found["rival is quoted"] = max((20 + one.chance(one.match) for one in takers), default=0)
+            found["others build on the rival"] = self._built_on.get(fact, 0.0)
+            if match and (own := match.value.fact):
+                found["gap in name"] = ranking.of(fact).name - ranking.of(own).name
+                found["gap in time"] = ranking.of(fact).time - ranking.of(own).time
+                found["gap in kind"] = ranking.of(fact).kind - ranking.of(own).kind
+                found["rival is beside the match"] = _closeness(fact, own)
+        if match:
+            found["gain from a swap"] = self._swap_gain(reading, match)
+        return found
+
+    def _swap_gain(self, reading: Reading, match: Candidate) -> float:
+        """How much better two claims would be explained if they changed places."""
+        best = 0.0
+        for rival in reading.candidates.rivals[:3]:
+            for other in self._readings.values():
+                if other is reading or not other.match or abs(other.claim.position - reading.claim.position) > 12:
+                    continue
+                if (agreement := other.digits.agreement(rival.value)) and agreement.fit is not Fit.OTHER_SCALE:
+                    back = next((one for one in other.candidates.rivals if reading.digits.agreement(one.value)), None)
+                    if back:
+                        best = max(best, _WIDEST_GAP + rival.score - match.score + back.score - other.match.score)
+        return best
+
+    def _conflicts(self, reading: Reading) -> Features:
+        """A candidate that has the claim's digits in another scale, currency or direction."""
+        matches, match = reading.candidates.matches, reading.match
+        lead = match.score if match else reading.by_chance
+        found: Features = {}
+        rescaled = next((one for one in matches if one.agreement and one.agreement.fit is Fit.OTHER_SCALE), None)
+        turned = next((one for one in matches if not one.agrees and one.sign), None)
+        for name, one in (("other scale", rescaled), ("other direction", turned)):
+            if one:
+                found[name] = 20 + reading.chance(one)
+                found[f"{name} leads"] = 20 + one.score - lead
+        if match and match.sign:
+            kinds = (signs.AGAINST_SIGN, signs.AGAINST_WORDS, signs.AGAINST_RESULT, signs.AGAINST_CHANGE)
+            clean = next((one for one in matches if one.agrees and not one.sign), None)
+            found["other sign"] = 1 + kinds.index(match.sign)
+            found["other sign leads"] = match.score - (clean.score if clean else reading.by_chance)
+        if match and match.other_currency:
+            found["other currency"] = 1 + all(one.other_currency for one in matches if one.value.fact)
+        if match and match.agreement and match.agreement.fit is Fit.SCALE_UNKNOWN:
+            found["scale is implausible"] = self._implausible_scale(reading, match)
+        return found
+
+    def _implausible_scale(self, reading: Reading, match: Candidate) -> float:
+        """Against a scale that is not stated: the passage, the other claims, or the size that it would make."""
+        assert match.agreement
+        off = match.agreement.power - reading.digits.natural
+        facts = [leaf.fact for leaf in match.value.leaves() if leaf.fact]
+        votes = 0.0
+        if facts and isinstance(facts[0], TableFact) and (implied := facts[0].row.table.implied_scale):
+            votes += 1 if implied != off else -1
+        for other in self._readings.values():
+            theirs = other.match
+            if other is not reading and theirs and theirs.agreement and theirs.value.fact and facts:
+                alike = theirs.value.scale is None and theirs.value.fact.origin is facts[0].origin
+                if alike and other.claim.quantity.scale:
+                    votes += 1 if theirs.agreement.power - other.digits.natural != off else -1
+        return (
+            4 + max(min(votes, 3), -3) + 4 * (abs(match.value.size) * 10.0**off > 3e11 or abs(match.value.size) > 5e7)
+        )
+
+    def _surroundings(self, reading: Reading) -> Features:
+        claim, own = reading.claim, not reading.grounded
+        others = len(self._readings) - 1
+        repeats = [
+            one for one in reading.candidates.matches if one.agrees and not one.value.inputs and not one.value.fact
+        ]
+        return {
+            "claims": len(self._readings),
+            "loose in the sentence": self._loose[claim.sentence] - own,
+            "loose in the answer": (self._loose.total() - own) / others if others else 0,
+            "others build on it": self._built_on.get(claim, 0.0),
+            "is said again": bool(repeats),
+            "equations": len(self._sheet.answer.equations),
+        }
+
+
+def _miss(reading: Reading, distance: float) -> float:
+    """A distance in units of the claim's last digit, on a scale of powers of ten."""
+    return log10(1 + distance * log(10) / (reading.digits.width or 1))
+
+
+def _closeness(one: Fact, other: Fact) -> int:
+    if line_of(one) == line_of(other):
+        return 4
+    if isinstance(one, TableFact) and isinstance(other, TableFact) and one.row.table is other.row.table:
+        return 3 if one.cell.column == other.cell.column else 2
+    return int(one.origin is other.origin)

@@ -1,0 +1,99 @@
+"""Whether a level that is said to have risen or fallen did so, by the answer's own figures and by the passages."""
+
+from collections.abc import Mapping
+
+from finrag_core import lexicon
+from finrag_core.facts import Fact, ProseFact, TableFact
+from finrag_core.facts.ranking import neighbours
+from finrag_core.finance.timing import order
+from finrag_core.mentions.trends import trends_in
+from finrag_core.weights import Features
+from finrag_evals.figures.claims import Claim, Comparison
+from finrag_evals.figures.readings import Reading
+from finrag_evals.figures.sheet import Sheet
+from finrag_evals.figures.signs import is_good, is_loss
+
+AGAINST_FIGURES = "verb against its figures"
+AGAINST_IT = "verb against the comparison"
+AGAINST_PASSAGE = "verb against the passage"
+
+_JUDGEMENT = lexicon.pattern("change_for_better_or_worse")
+
+
+def movement_evidence(sheet: Sheet, readings: Mapping[Claim, Reading]) -> dict[Claim, Features]:
+    """Evidence is 2 if the words are contradicted, 1 if that depends on how they are meant, and -1 if borne out."""
+    found: dict[Claim, Features] = {}
+    for comparison in sheet.answer.comparisons:
+        new, old, said = comparison.new, comparison.old, comparison.trend.direction
+        if not said:
+            continue
+        is_vague = bool(_JUDGEMENT.fullmatch(comparison.trend.word))
+        if old and (way := _stated_way(comparison, sheet)):
+            is_vague = is_vague or (sheet.stated[new.position].size < 0 and sheet.stated[old.position].size < 0)
+            is_vague = is_vague or (is_loss(new.phrase.words) != is_loss(old.phrase.words) and old.phrase.named)
+            verdict = -1 if way == said else 2 - is_vague
+            _note(found, new, AGAINST_FIGURES, verdict)
+            _note(found, old, AGAINST_IT, verdict)
+        reading = readings.get(new)
+        if reading and reading.match and (fact := reading.match.value.fact) and (way := printed_way(fact, new)):
+            _note(found, new, AGAINST_PASSAGE, -1 if way == said else 2 - is_vague)
+            found[new]["is set against a figure"] = bool(old)
+    return found
+
+
+def printed_way(fact: Fact, claim: Claim) -> int:
+    """Which way the passage shows a level to have moved, or 0."""
+    beside = neighbours(fact)
+    if isinstance(fact, ProseFact):
+        trends = trends_in([one.phrase for one in beside if isinstance(one, ProseFact)])
+        if trend := next((one for one in trends if beside[one.new] is fact), None):
+            old = None if trend.old is None else beside[trend.old]
+            return _way(fact, old, claim) if old else 0 if _JUDGEMENT.fullmatch(trend.word) else trend.direction
+        changes = [one for one in beside[beside.index(fact) + 1 :][:1] if isinstance(one, ProseFact)]
+        return next((one.direction for one in changes if not one.phrase.named), 0)
+    assert isinstance(fact, TableFact)
+    earlier = earlier_cell(fact)
+    return _way(fact, earlier, claim) if earlier else 0
+
+
+def earlier_cell(fact: TableFact) -> TableFact | None:
+    """The same figure for the period before."""
+    if not (period := fact.period):
+        return None
+    alike = [one for one in fact.siblings if one.period and one.period.months == period.months]
+    alike = [one for one in alike if one.column_terms == fact.column_terms] if len(alike) > 2 else alike
+    return max(
+        (one for one in alike if order(one.period) < order(period)), key=lambda one: order(one.period), default=None
+    )
+
+
+def _stated_way(comparison: Comparison, sheet: Sheet) -> int:
+    assert comparison.old
+    new, old = (sheet.stated[claim.position] for claim in (comparison.new, comparison.old))
+    if (comparison.new.quantity.scale is None) != (comparison.old.quantity.scale is None) and not (
+        new.fact and old.fact
+    ):
+        return 0
+    sizes = [
+        -abs(value.shown) if value.size < 0 or is_loss(claim.phrase.words) else value.shown
+        for value, claim in ((new, comparison.new), (old, comparison.old))
+    ]
+    if sizes[0] < 0 < sizes[1] and old.size > 0 and not is_good(comparison.old.phrase.words):
+        sizes[1] = -sizes[1]  # "The loss grew to $5 million from $4 million."
+    return _between(sizes[0], sizes[1], comparison.new)
+
+
+def _way(new: Fact, old: Fact, claim: Claim) -> int:
+    return _between(float(new.quantity.value), float(old.quantity.value), claim)
+
+
+def _between(new: float, old: float, claim: Claim) -> int:
+    """Two negative figures are costs or losses, which grow with their size, unless the claim gives them a minus."""
+    if new < 0 and old < 0 and claim.quantity.number > 0:
+        new, old = -new, -old
+    return (new > old) - (new < old)
+
+
+def _note(found: dict[Claim, Features], claim: Claim, name: str, verdict: int) -> None:
+    known = found.setdefault(claim, {})
+    known[name] = max(known.get(name, -1), verdict)

@@ -1,0 +1,111 @@
+"""Settles what each claim most likely is, given its value. A figure cannot rest on another that rests on it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from math import exp, log
+
+from finrag_core import lexicon
+from finrag_core.weights import Weights
+from finrag_evals.figures.candidates import Candidate, Candidates, Search, log_sum
+from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.digits import Digits
+from finrag_evals.figures.sheet import Sheet
+from finrag_evals.figures.values import Value
+from finrag_evals.figures.working import Outcome, Working, Workings
+
+SPREAD = 3.0
+"""A figure that nothing explains is taken to lie anywhere within this many times its size."""
+NEVER = -20.0
+
+_PREMISE = lexicon.pattern("before_a_premise")
+
+
+@dataclass(eq=False)
+class Reading:
+    """A claim with its candidates and its working.
+
+    `match` is the best candidate that has the claim's value and rests on printed figures, if there is one. A claim is
+    `grounded` if it is such a figure, or follows from them.
+    """
+
+    claim: Claim
+    digits: Digits
+    candidates: Candidates
+    working: Working | None
+    match: Candidate | None = None
+    grounded: bool = False
+
+    @property
+    def rival(self) -> Candidate | None:
+        """The best candidate that has another value."""
+        return self.candidates.rivals[0] if self.candidates.rivals else None
+
+    @cached_property
+    def by_chance(self) -> float:
+        """The score of the claim being none of its candidates, and having just these digits."""
+        return self.candidates.unexplained.score + log(min(self.digits.width / SPREAD, 1) or 1)
+
+    @property
+    def source(self) -> Value | None:
+        """What the claim is taken to be."""
+        if self.working and not (self.working.step and self.match and self.match.value.fact):
+            return self.working.value
+        return self.match.value if self.match else None
+
+    def chance(self, *candidates: Candidate | None) -> float:
+        """The log of the probability, by the words alone, that the claim is one of some candidates."""
+        scores = [one.score for one in candidates if one]
+        return max(log_sum(scores) - self.candidates.total, NEVER) if scores else NEVER
+
+    @property
+    def certainty(self) -> float:
+        """The probability that the match is no coincidence."""
+        return 1 / (1 + exp(min(self.by_chance - self.match.score, 50))) if self.match else 0.0
+
+
+def read_figures(sheet: Sheet, weights: Mapping[str, Weights]) -> dict[Claim, Reading]:
+    """A reading of each claim that is not given, in order."""
+    workings = Workings(sheet)
+    readings = {
+        claim: Reading(claim, sheet.digits[claim.position], Search(claim, sheet, weights).run(), workings.of(claim))
+        for claim in sheet.claims
+        if not claim.given
+    }
+    _ground(readings)
+    return readings
+
+
+def claims_under(value: Value) -> Iterator[Claim]:
+    """The answer's figures that a value is, or is computed from."""
+    return (leaf.claim for leaf in value.leaves() if leaf.claim)
+
+
+def _ground(readings: Mapping[Claim, Reading]) -> None:
+    """Settle the surest claims first, so that each is explained by those that are better known than itself."""
+
+    def is_known(value: Value) -> bool:
+        unprinted = (leaf.claim for leaf in value.leaves() if leaf.claim and not leaf.fact)
+        return all(claim.given or readings[claim].grounded or is_assumed(claim) for claim in unprinted)
+
+    def sureness(reading: Reading) -> float:
+        reading.match = next((one for one in reading.candidates.matches if one.agrees and is_known(one.value)), None)
+        working = reading.working
+        if working and working.outcome in (Outcome.HOLDS, Outcome.SLIGHTLY_OFF) and is_known(working.value):
+            return 2.0
+        return reading.certainty
+
+    waiting = list(readings.values())
+    for least in (0.99, 0.8, 0.3):
+        settled = True
+        while settled:
+            settled = False
+            for reading in waiting:
+                if sureness(reading) >= least:
+                    reading.grounded = settled = True
+            waiting = [reading for reading in waiting if not reading.grounded]
+
+
+def is_assumed(claim: Claim) -> bool:
+    """Whether a figure is a premise of the answer's own, as in "if margins rose 2 points"."""
+    return bool(_PREMISE.search(claim.lead[-80:]))

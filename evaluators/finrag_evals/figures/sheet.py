@@ -1,0 +1,77 @@
+"""An answer set beside its passages: how each claim ranks the facts, and which fact it seems to quote."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from finrag_core.facts import Fact, FactRow
+from finrag_core.facts.ranking import Ranker
+from finrag_core.finance.quantities import SCALES
+from finrag_evals.figures.answers import Answer
+from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.digits import Agreement, Digits, Fit
+from finrag_evals.figures.values import Value, value_of
+
+MOST_MATCHES = 60
+_POWERS = sorted({*range(-4, 5), *(sign * scale for scale in SCALES.values() for sign in (1, -1))}, key=abs)
+_FIT_PENALTY = {Fit.SAME: 0.0, Fit.SCALE_UNKNOWN: 1.0, Fit.UNIT_UNKNOWN: 2.0}
+_FEW_DIGITS = 0.02
+_WEAK_NAME = 4.0
+"""A figure of few digits is taken to quote a fact only if that ranks within this of the best."""
+
+
+class Sheet:
+    """The lists are by a claim's position. `stated` holds each claim as a value that others can be computed from."""
+
+    def __init__(self, answer: Answer, ranker: Ranker) -> None:
+        self.answer, self.claims, self.ranker = answer, answer.claims, ranker
+        self._values: dict[Fact, Value] = {}
+        self.item_rows: dict[str, list[FactRow]] = {}
+        self.digits = [Digits(claim) for claim in self.claims]
+        self.rankings = [ranker.rank(claim.query) for claim in self.claims]
+        self.printed = [{} if claim.given else dict(self._matches(claim)) for claim in self.claims]
+        """The facts that have each claim's digits."""
+        self.stated = [self._stated(claim) for claim in self.claims]
+        self.supplied = [value_of(quantity) for quantity in answer.question.quantities]
+
+    def value(self, fact: Fact) -> Value:
+        if (value := self._values.get(fact)) is None:
+            value = self._values[fact] = value_of(fact.quantity, fact.period)
+            value.fact = fact
+        return value
+
+    def _matches(self, claim: Claim) -> Iterator[tuple[Fact, Agreement]]:
+        digits, facts = self.digits[claim.position], self.ranker.facts
+        ranges = [(digits.low * 10**power, digits.high * 10**power) for power in (_POWERS if digits.number else [0])]
+        for found in (facts.cells_within(ranges), facts.prose_within(ranges)):
+            agreeing = ((fact, digits.agreement(self.value(fact))) for fact in found)
+            yield from islice(((fact, agreement) for fact, agreement in agreeing if agreement), MOST_MATCHES)
+
+    def _stated(self, claim: Claim) -> Value:
+        """A quoted figure has the size of its fact, which may have more digits and a scale that the claim leaves out."""
+        periods = claim.mention.periods
+        value = value_of(claim.quantity, periods[0] if len(periods) == 1 else None)
+        value.claim = claim
+        ranking, digits = self.rankings[claim.position], self.digits[claim.position]
+        scores = {
+            fact: ranking.of(fact).score - _FIT_PENALTY[agreement.fit]
+            for fact, agreement in self.printed[claim.position].items()
+            if agreement.fit in _FIT_PENALTY
+        }
+        fact = max(scores, key=scores.__getitem__, default=None)
+        if fact and (digits.width < _FEW_DIGITS or scores[fact] > ranking.best[0].score - _WEAK_NAME):
+            printed, agreement = self.value(fact), self.printed[claim.position][fact]
+            keeps_its_own = claim.quantity.scale is not None or claim.quantity.is_share
+            factor = 10.0 ** (agreement.power - digits.natural)
+            sign = -1 if claim.quantity.number < 0 and not claim.figure.bracketed else 1
+            sign = -1 if printed.size < 0 else sign
+            value.fact, value.period = fact, fact.period or value.period
+            if keeps_its_own:
+                value.size, value.slack = sign * abs(printed.size) * factor, printed.slack * factor
+                value.shown = sign * abs(value.shown)
+            else:
+                value.size, value.shown = sign * abs(printed.size), sign * abs(value.shown) / factor
+                value.slack, value.kind, value.scale = printed.slack, printed.kind, printed.scale
+        elif claim.quantity.scale is None and claim.scale_hint and claim.column and not claim.quantity.is_share:
+            factor, value.scale = 10.0**claim.scale_hint, claim.scale_hint
+            value.size, value.shown, value.slack = value.size * factor, value.shown * factor, value.slack * factor
+        return value

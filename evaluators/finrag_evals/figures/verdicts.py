@@ -1,0 +1,120 @@
+"""Turns a claim's risk into a verdict. A weak reading is `unbound`, never an accusation."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from finrag_core.facts import Fact, ProseFact, TableFact
+from finrag_core.mentions.figures import in_a_row
+from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.digits import Fit
+from finrag_evals.figures.evidence import Evidence
+from finrag_evals.figures.faults import Fault, as_stated, faults_of, worked
+from finrag_evals.figures.findings import Finding, Source, Verdict
+from finrag_evals.figures.model import Model
+from finrag_evals.figures.readings import Reading, claims_under
+from finrag_evals.figures.reasons import reasons_for, weight_of
+from finrag_evals.figures.sources import cite, describe, source_of
+from finrag_evals.figures.values import Value
+from finrag_evals.figures.working import Outcome
+
+DEFAULT_THRESHOLD = 0.83
+"""The risk from which a figure is called faulty."""
+SOUND_BELOW = 0.15
+"""The risk under which a figure that is printed or derived is called sound."""
+
+
+def decide(readings: Mapping[Claim, Reading], evidence: Evidence, model: Model, threshold: float) -> list[Finding]:
+    """A finding for each reading. What rests on a figure that is not sound is not sound either."""
+    findings = {claim: _finding(reading, evidence, model, threshold) for claim, reading in readings.items()}
+    for _ in range(2):
+        for claim, reading in readings.items():
+            if findings[claim].verdict is Verdict.DERIVED and reading.source:
+                findings[claim] = _inherited(findings[claim], reading.source, findings)
+    return list(findings.values())
+
+
+def _finding(reading: Reading, evidence: Evidence, model: Model, threshold: float) -> Finding:
+    found = evidence.on(reading)
+    risk = model.risk(found)
+    is_doubtful = risk.probability >= min(SOUND_BELOW, threshold)
+    faults = list(faults_of(reading, found, evidence)) if is_doubtful else []
+    fault = max(faults, key=lambda one: weight_of(one.reason, risk.shifts), default=None)
+    if fault and risk.probability >= threshold:
+        finding = _accusation(reading, fault)
+    else:
+        finding = _acquittal(reading)
+        if is_doubtful and finding.verdict.sound:
+            said = f"{finding.explanation.removesuffix('.')}, which may not be what the answer says it is."
+            finding = replace(finding, verdict=Verdict.UNBOUND, explanation=said)
+    return replace(finding, risk=round(risk.probability, 4), reasons=reasons_for(risk))
+
+
+def _accusation(reading: Reading, fault: Fault) -> Finding:
+    expected, actual = fault.expected, fault.actual
+    printed = expected if isinstance(expected, Fact) else expected.fact if expected and not expected.inputs else None
+    result = expected if isinstance(expected, Value) and expected.inputs else None
+    return Finding(
+        reading.claim.figure,
+        fault.verdict,
+        fault.explanation,
+        source_of(actual.fact) if actual and actual.fact else None,
+        str(printed.quantity) if printed else str(as_stated(result, reading)) if result else None,
+        source_of(printed) if printed else None,
+        _operands(result),
+    )
+
+
+def _acquittal(reading: Reading) -> Finding:
+    """Sound, unless nothing explains the figure, or the passage leaves its period or its scale open."""
+    figure, value, match, working = reading.claim.figure, reading.source, reading.match, reading.working
+    text = figure.text
+    if working and value is working.value:
+        if working.outcome is Outcome.HOLDS:
+            return Finding(figure, Verdict.DERIVED, f"{text} is {value}.", operands=_operands(value))
+        how = "is slightly off" if working.outcome is Outcome.SLIGHTLY_OFF else "may not follow"
+        said, expected = f"{text} {how}: {worked(value, reading)}.", str(as_stated(value, reading))
+        return Finding(figure, Verdict.UNBOUND, said, expected=expected, operands=_operands(value))
+    if not (value and match and match.agreement and (reading.grounded or value.fact)):
+        return Finding(figure, Verdict.UNBOUND, f"{text} is not printed, and no calculation was found that gives it.")
+    facts = [leaf.fact for leaf in value.leaves() if leaf.fact]
+    verdict, caveat = Verdict.VERIFIED if value.fact else Verdict.DERIVED, ""
+    if any(map(_is_undated, facts)):
+        verdict, caveat = Verdict.UNBOUND, ", but nothing says for which period"
+    elif match.agreement.fit is Fit.SCALE_UNKNOWN and not _has_implied_scale(reading, facts):
+        verdict, caveat = Verdict.UNBOUND, ", but nothing says in which scale"
+    if not (fact := value.fact):
+        return Finding(figure, verdict, f"{text} is {value}{caveat}.", operands=_operands(value))
+    said = figure.quantity
+    is_unscaled = fact.quantity.scale and said.scale is None and said.number == abs(fact.quantity.number)
+    meaning = f", that is {fact.quantity}" if is_unscaled else ""
+    return Finding(figure, verdict, f"{text} is {describe(fact)}{meaning}{cite(fact)}{caveat}.", source_of(fact))
+
+
+def _inherited(finding: Finding, value: Value, findings: Mapping[Claim, Finding]) -> Finding:
+    """A repeat has the verdict of what it repeats. A result is undecided if an operand is not sound."""
+    under = [findings[claim] for claim in claims_under(value) if claim in findings]
+    if under and not value.inputs:
+        said = under[0].explanation.replace(under[0].claim.text, finding.claim.text, 1)
+        return replace(under[0], claim=finding.claim, explanation=said)
+    if weak := next((one for one in under if not one.verdict.sound), None):
+        said = f"{finding.explanation.removesuffix('.')}, but {weak.claim.text} is {weak.verdict.replace('_', ' ')}."
+        return replace(finding, verdict=Verdict.UNBOUND, explanation=said)
+    return finding
+
+
+def _operands(value: Value | None) -> tuple[Source, ...]:
+    facts = dict.fromkeys(leaf.fact for leaf in value.leaves() if leaf.fact) if value else ()
+    return tuple(map(source_of, facts))
+
+
+def _has_implied_scale(reading: Reading, facts: list[Fact]) -> bool:
+    assert reading.match and reading.match.agreement
+    off = reading.match.agreement.power - reading.digits.natural
+    return off < 0 or any(isinstance(fact, TableFact) and fact.row.table.implied_scale == off for fact in facts)
+
+
+def _is_undated(fact: Fact) -> bool:
+    """Whether a figure stands in a row of figures with nothing to tell them apart."""
+    if isinstance(fact, TableFact):
+        return fact.period is None and not fact.cell.heading and len(fact.row.facts) > 1
+    return fact.period is None and isinstance(fact, ProseFact) and in_a_row(fact.sentence, fact.phrase.figure)

@@ -1,0 +1,73 @@
+"""Fits the trees that turn a claim's evidence into a risk. A faulty answer says only that one of its suspects is wrong."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import lightgbm
+import numpy as np
+
+from finrag.training.observations import Observed
+from finrag_evals.figures.model import Node
+
+START = -3.0
+"""The log odds of a claim before any evidence."""
+ROUNDS = 300
+SETTINGS = {
+    "learning_rate": 0.06,
+    "num_leaves": 12,
+    "max_depth": 6,
+    "min_data_in_leaf": 12,
+    "min_sum_hessian_in_leaf": 0.3,
+    "lambda_l2": 3.0,
+    "feature_fraction": 0.35,
+    "max_bin": 63,
+    "use_missing": False,
+    "deterministic": True,
+    "force_row_wise": True,
+    "seed": 1,
+    "num_threads": 2,
+    "verbose": -1,
+}
+DIRECTIONS: dict[str, int] = {}
+
+
+def matrix(evidence: Sequence[Mapping[str, float]], names: Sequence[str]) -> np.ndarray:
+    return np.array([[one.get(name, 0.0) for name in names] for one in evidence], dtype=float).reshape(-1, len(names))
+
+
+def fit_trees(
+    observed: Sequence[Observed], weights: Sequence[float], **changes: Any
+) -> tuple[lightgbm.Booster, list[str]]:
+    """Each claim of a sound answer is sound. A faulty answer's claims outside its suspects are left out."""
+    evidence, bags, sizes = [], [], []
+    for at, (one, weight) in enumerate(zip(observed, weights, strict=True)):
+        kept = [one.evidence[place] for place in one.suspects] if one.example.fault else one.evidence
+        evidence += kept
+        bags += [at if one.example.fault else -1] * len(kept)
+        sizes += [weight] * len(kept)
+    names = sorted({name for one in evidence for name in one})
+    bag, size = np.array(bags), np.array(sizes)
+    is_faulty = bag >= 0
+
+    def objective(scores: np.ndarray, _: lightgbm.Dataset) -> tuple[np.ndarray, np.ndarray]:
+        risk = np.clip(1 / (1 + np.exp(-START - scores)), 1e-7, 1 - 1e-7)
+        none = np.exp(np.bincount(bag[is_faulty], np.log1p(-risk[is_faulty]), len(observed)))[bag]
+        gradient = np.where(is_faulty, -risk * none / (1 - none), risk)
+        return gradient * size, np.maximum(risk * (1 - risk), np.abs(gradient) / 4) * size
+
+    directions = [DIRECTIONS.get(name, 0) for name in names]
+    settings = {**SETTINGS, **changes, "objective": objective, "monotone_constraints": directions}
+    rounds = settings.pop("rounds", ROUNDS)
+    return lightgbm.train(settings, lightgbm.Dataset(matrix(evidence, names)), rounds), names
+
+
+def as_nodes(booster: lightgbm.Booster, names: Sequence[str]) -> list[Node]:
+    """The trees in the form that the checker reads."""
+
+    def node(tree: Mapping[str, Any]) -> Node:
+        if "leaf_value" in tree:
+            return [round(tree["leaf_value"], 4)]
+        fork = round(tree["internal_value"], 4), names[tree["split_feature"]], round(tree["threshold"], 5)
+        return [*fork, node(tree["left_child"]), node(tree["right_child"])]
+
+    return [node(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]]

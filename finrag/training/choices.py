@@ -27,6 +27,7 @@ class Choice:
     sizes: "array[int]" = field(default_factory=lambda: array("i"))
     offsets: "array[float]" = field(default_factory=lambda: array("f"))
     targets: "array[float]" = field(default_factory=lambda: array("f"))
+    weight: float = 1.0
 
     def add(self, parts: Sequence[int], target: float = NO_TARGET, offset: float = 0.0) -> None:
         self.members.extend(parts)
@@ -45,19 +46,25 @@ class Packed:
     counts: np.ndarray
     offsets: np.ndarray
     targets: np.ndarray
+    weights: np.ndarray
     uses: Counter[str]
     """In how many choices each feature's name occurs."""
 
 
 def pack(choices: Iterable[Choice]) -> Packed:
-    index: dict[tuple[str, str], int] = {}
+    index: dict[str, dict[str, int]] = {}
+    names: list[tuple[str, str]] = []
     columns, values, lengths = array("i"), array("f"), array("i")
     members, sizes, counts = array("i"), array("i"), array("i")
-    offsets, targets, uses = array("f"), array("f"), Counter[str]()
+    offsets, targets, weights, uses = array("f"), array("f"), array("f"), Counter[str]()
     for choice in choices:
         members.extend([len(lengths) + part for part in choice.members])
         for group, features in choice.parts:
-            columns.extend([index.setdefault((group, name), len(index)) for name in features])
+            known = index.setdefault(group, {})
+            for name in sorted(features.keys() - known.keys()):
+                known[name] = len(names)
+                names.append((group, name))
+            columns.extend(map(known.__getitem__, features))
             values.extend(features.values())
             lengths.append(len(features))
         uses.update(set().union(*(features for _, features in choice.parts)))
@@ -65,10 +72,12 @@ def pack(choices: Iterable[Choice]) -> Packed:
         offsets.extend(choice.offsets)
         targets.extend(choice.targets)
         counts.append(len(choice.sizes))
-    features = sparse.csr_matrix((values, columns, np.cumsum([0, *lengths])), (len(lengths), len(index)))
+        weights.append(choice.weight)
+    features = sparse.csr_matrix((values, columns, np.cumsum([0, *lengths])), (len(lengths), len(names)))
+    features.eliminate_zeros()
     ones = np.ones(len(members), np.float32)
     incidence = sparse.csr_matrix((ones, members, np.cumsum([0, *sizes])), (len(sizes), len(lengths)))
-    return Packed(list(index), features, incidence, np.array(counts), np.array(offsets), np.array(targets), uses)
+    return Packed(names, features, incidence, *map(np.array, (counts, offsets, targets, weights)), uses)
 
 
 def fit(packs: Sequence[Packed], penalty: float, fewest_uses: int, rounds: int) -> dict[str, dict[str, float]]:
@@ -90,8 +99,12 @@ def fit(packs: Sequence[Packed], penalty: float, fewest_uses: int, rounds: int) 
             scores = one.members @ (one.features @ weights[place].astype(np.float32))
             every, expected = _shares(scores + one.offsets, one.counts)
             right, seen = _shares(scores + one.targets, one.counts)
-            total += float(np.sum(every - right, dtype=np.float64))
-            np.add.at(gradient, place, one.features.T @ (one.members.T @ (expected - seen)))
+            total += float(np.sum((every - right) * one.weights, dtype=np.float64))
+            np.add.at(
+                gradient,
+                place,
+                one.features.T @ (one.members.T @ ((expected - seen) * np.repeat(one.weights, one.counts))),
+            )
         return total, gradient[:-1] * scale
 
     found = optimize.minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", options={"maxiter": rounds})

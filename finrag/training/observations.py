@@ -1,6 +1,7 @@
 """What each of the three models learns from an example. The two rankers need only sound answers."""
 
 import random
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -10,7 +11,8 @@ from finrag.training.choices import NO_TARGET, Choice
 from finrag.training.corpus import Example
 from finrag_core.weights import Features, Weights
 from finrag_evals import Passage
-from finrag_evals.figures.candidates import Cue, Search
+from finrag_evals.figures.calculations import Calculations
+from finrag_evals.figures.candidates import Search
 from finrag_evals.figures.checker import lay_out
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.digits import Fit
@@ -19,9 +21,10 @@ from finrag_evals.figures.readings import SPREAD, read_figures
 from finrag_evals.figures.sheet import Sheet
 
 ALL_ROWS, ALL_SENTENCES = 25, 12
-MOST_UNLIKELY = 60
-"""How many of a claim's calculations that miss its value stand for the rest."""
-LOOSE_MATCH = log(0.3)
+STRIDE = 7
+"""Of the far calculations that miss a claim's value, one stands for this many."""
+PLAIN_SHARE = 0.25
+"""Most figures are plainly quoted. This share of them stands for all."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,31 +61,26 @@ def candidate_choices(example: Example, ranking: Weights) -> Iterator[Choice]:
     """For each figure: all that it could be. Those with its value are right, and so by chance is being none of them."""
     sheet, chance = _sheet(example, ranking), random.Random(example.id)
     for claim in (claim for claim in sheet.claims if not claim.given):
-        found = Search(claim, sheet, {}).run(thorough=True)
-        targets = {
-            id(one.cues): LOOSE_MATCH * one.agreement.loose for one in found.matches if one.agreement and one.agrees
-        }
-        choice, parts = Choice(), dict[Cue, int]()
-        width = sheet.digits[claim.position].width
-        choice.add([parts.setdefault(found.unexplained, 0)], log(min(width / SPREAD, 1) or 1))
-        kept = min(MOST_UNLIKELY / (1 + sum(draft[1] is not None for draft in found.drafts)), 1)
-        for _, recipe, inputs, cues in found.drafts:
-            is_likely = not recipe or id(cues) in targets
-            share = 1.0 if is_likely else max(kept, _salience(recipe.family, cues))
-            if share == 1 or chance.random() < share:
-                members = [parts.setdefault(cue, len(parts)) for cue in cues]
-                choice.add(members, targets.get(id(cues), NO_TARGET), -log(share))
+        best = sheet.rankings[claim.position].best
+        is_plain = bool(best) and best[0].fact is sheet.stated[claim.position].fact
+        if is_plain and chance.random() > PLAIN_SHARE:
+            continue
+        search, calculations = Search(claim, sheet, {}), Calculations(claim, sheet)
+        close = search.printed() + search.scored(calculations.close())
+        near = search.scored(calculations.far())
+        right = [one for one in search.matching(close + near) if one.agrees]
+        choice, parts = Choice(weight=1 / PLAIN_SHARE if is_plain else 1.0), {search.unexplained: 0}
+        choice.add([0], log(min(sheet.digits[claim.position].width / SPREAD, 1) or 1))
+        for one in right:
+            # With no weights, a match's score is the log of its chance to give just these digits.
+            choice.add([parts.setdefault(cue, len(parts)) for cue in one.cues], one.score)
+        matched = {id(one.cues) for one in right}
+        sampled = [one for one in search.scored(calculations.far(STRIDE)) if not search.matching([one])]
+        for drafts, count in ((close, 1), (sampled, STRIDE)):
+            for draft in (draft for draft in drafts if id(draft.cues) not in matched):
+                choice.add([parts.setdefault(cue, len(parts)) for cue in draft.cues], NO_TARGET, log(count))
         choice.parts = [(cue.group, cue.features) for cue in parts]
         yield choice
-
-
-def _salience(family: str, cues: tuple[Cue, ...]) -> float:
-    """Calculations on neighbours are the hard ones to tell apart, so more of them are kept."""
-    tags = cues[1].features
-    close = any(
-        tag.startswith(("same row", "same recipe", "same column", "stated together", "same sentence")) for tag in tags
-    )
-    return (0.6 if family in ("change", "ratio") else 0.2) * close
 
 
 def observe(example: Example, ranking: Weights, candidates: Mapping[str, Weights]) -> Observed:
@@ -96,8 +94,10 @@ def observe(example: Example, ranking: Weights, candidates: Mapping[str, Weights
 
 def changed_spans(sound: str, faulty: str) -> tuple[tuple[int, int], ...]:
     """Where a twin differs from its sound answer."""
-    matcher = SequenceMatcher(None, sound, faulty, autojunk=False)
-    return tuple((start, end) for kind, _, _, start, end in matcher.get_opcodes() if kind != "equal")
+    words = list(re.finditer(r"\S+|$", faulty))
+    matcher = SequenceMatcher(None, [*sound.split(), ""], [word[0] for word in words], autojunk=False)
+    changed = ((first, max(first, last - 1)) for kind, _, _, first, last in matcher.get_opcodes() if kind != "equal")
+    return tuple((words[first].start(), words[last].end()) for first, last in changed)
 
 
 def _suspects(example: Example, claims: list[Claim]) -> list[int]:
@@ -107,13 +107,13 @@ def _suspects(example: Example, claims: list[Claim]) -> list[int]:
     inside = [
         at
         for at, claim in enumerate(claims)
-        if any(claim.figure.start <= end and start <= claim.figure.end for start, end in example.wrong)
+        if any(claim.figure.start < end and start < claim.figure.end for start, end in example.wrong)
     ]
-    if inside and example.fault not in ("direction", "basis"):
+    if inside and example.fault not in ("direction", "basis", "scale"):
         return inside
     start = example.wrong[0][0]
     nearest = sorted(range(len(claims)), key=lambda at: abs(claims[at].figure.start - start))
-    return sorted({*inside, *nearest[:2]})
+    return sorted({*inside, *nearest[: 1 if inside and example.fault == "scale" else 2]})
 
 
 def _sheet(example: Example, ranking: Weights) -> Sheet:

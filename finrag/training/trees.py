@@ -1,6 +1,7 @@
 """Fits the trees that turn a claim's evidence into a risk. A faulty answer says only that one of its suspects is wrong."""
 
 from collections.abc import Mapping, Sequence
+from math import copysign
 from typing import Any
 
 import lightgbm
@@ -28,7 +29,16 @@ SETTINGS = {
     "num_threads": 2,
     "verbose": -1,
 }
-DIRECTIONS: dict[str, int] = {}
+RAISING = (
+    *("gap", "rival name", "rival of", "gain from", "other ", "verb against", "scale is", "question points"),
+    *("question names another", "a period that", "working fails", "working other", "match is loose", "match fit"),
+    *("others build on the rival", "guidance as"),
+)
+LOWERING = (
+    *("printed as", "follows", "match against", "value against", "is grounded", "match name", "match time", "match kind"),
+    *("working holds", "others build on it", "one step", "two steps", "is supposed", "others have", "claims"),
+)
+"""Evidence whose name starts with one of these can only raise the risk, or only lower it."""
 
 
 def matrix(evidence: Sequence[Mapping[str, float]], names: Sequence[str]) -> np.ndarray:
@@ -55,7 +65,7 @@ def fit_trees(
         gradient = np.where(is_faulty, -risk * none / (1 - none), risk)
         return gradient * size, np.maximum(risk * (1 - risk), np.abs(gradient) / 4) * size
 
-    directions = [DIRECTIONS.get(name, 0) for name in names]
+    directions = [name.startswith(RAISING) - name.startswith(LOWERING) for name in names]
     settings = {**SETTINGS, **changes, "objective": objective, "monotone_constraints": directions}
     rounds = settings.pop("rounds", ROUNDS)
     return lightgbm.train(settings, lightgbm.Dataset(matrix(evidence, names)), rounds), names
@@ -67,7 +77,7 @@ def as_nodes(booster: lightgbm.Booster, names: Sequence[str]) -> list[Node]:
     def node(tree: Mapping[str, Any]) -> Node:
         if "leaf_value" in tree:
             return [round(tree["leaf_value"], 4)]
-        fork = round(tree["internal_value"], 4), names[tree["split_feature"]], round(tree["threshold"], 5)
+        fork = round(tree["internal_value"], 4), names[tree["split_feature"]], round(tree["threshold"], 5) or copysign(1e-9, tree["threshold"])
         return [*fork, node(tree["left_child"]), node(tree["right_child"])]
 
     return [node(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]]

@@ -80,6 +80,8 @@ class Wording:
         self.terms = frozenset(self.places)
         self.name = frozenset(map(lexis.spelling, self._subject.terms))
         self._near = self.name.union(term for term, place in self.places.items() if place in _NEAREST)
+        self._closest = frozenset(map(lexis.spelling, query.closest))
+        self._others = frozenset(term for term, place in self.places.items() if place in ("lead", "sentence"))
         self._known = frozenset(term for term in self.name if term in lexis.weights)
         self._items = {
             item.key: (item, frozenset(map(lexis.spelling, terms)))
@@ -141,10 +143,26 @@ class Wording:
             found["column is a total"] = float(TOTAL in name.column)
             found["row is a synonym"] = float(bool(synonyms & self._near))
         found[f"{kind} is another item"] = float(self._subject.is_other_than(own))
+        found[f"closest word in {kind} label"] = size(self._closest & (label | name.label))
+        if isinstance(fact, ProseFact):
+            found |= self._against_its_sentence(fact, label | name.label)
         printed = name.label | (_NO_TERMS if name.prose else name.column)
         found.update((f'only the fact says "{term}"', 1.0) for term in _VARIANTS & printed - self._near)
         found.update((f'only the name says "{term}"', 1.0) for term in _VARIANTS & self.name - seen)
         return found
+
+    def _against_its_sentence(self, fact: ProseFact, label: Terms) -> Features:
+        """What tells a figure in prose from the others of its sentence."""
+        size, closest = self._lexis.size, fact.phrase.closest
+        theirs = _NO_TERMS.union(*(other.subject.terms for other in fact.origin.beside(fact)))
+        return {
+            "closest words are shared": size(self._closest & closest),
+            "name is close to the figure": size(self._near & closest),
+            "only this figure has a word": min(size(self._near & label - theirs), 1.5),
+            "only another figure has a word": min(size(self._near & theirs - label), 1.5),
+            "only this figure has another's word": min(size(self._others & label - theirs), 1.5),
+            "figure has no words of its own": float(not fact.phrase.named),
+        }
 
     def _reworded(self, label: Terms, own: Subject) -> Terms:
         """A label with the query's words for the items that both name."""

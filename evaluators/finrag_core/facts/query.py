@@ -22,6 +22,11 @@ class Query:
     comparative: bool = False
     form: str = "any"
     times: frozenset[str] = frozenset()
+    closest: frozenset[str] = frozenset()
+    """The terms right beside the figure."""
+    end_of_range: str | None = None
+    taken: tuple[Period, ...] = ()
+    """The periods of the other figures in its sentence."""
 
     @property
     def subject(self) -> Subject:

@@ -15,7 +15,7 @@ from finrag_core.facts.naming import Lexis, Wording
 from finrag_core.facts.query import Query, form_of
 from finrag_core.facts.reading import Facts, PassageFacts
 from finrag_core.finance.periods import Period
-from finrag_core.finance.timing import best_match, order
+from finrag_core.finance.timing import Match, best_match, order
 from finrag_core.mentions.dating import times_in
 from finrag_core.text.words import terms_of
 from finrag_core.weights import Features, Weights, weigh
@@ -23,6 +23,8 @@ from finrag_core.weights import Features, Weights, weigh
 MOST_ROWS = 8
 MOST_SENTENCES = 4
 MOST_COLUMNS = 40
+
+_ENDS = {"low": "low", "min": "low", "high": "high", "max": "high"}
 
 
 @cache
@@ -149,6 +151,8 @@ class Ranking:
         for at, (place, periods) in enumerate(named):
             match = best_match(fact.period, periods).name.lower() if fact.period else "undated"
             found[f"{match} {how} period, by {place}" if not at else f"{match} period, also by {place}, {role}"] = 1.0
+        if fact.period and query.taken and best_match(fact.period, query.taken) <= Match.POSSIBLE:
+            found["period of another figure"] = 1.0
         if fact.period:
             found[
                 f"{role} wanted, age {min(self._ranker.age(fact), 2)}, dated by {named[0][0] if named else 'none'}"
@@ -162,7 +166,13 @@ class Ranking:
         wanted = "change" if self.query.mention.direction else "level"
         is_change = fact.direction or (isinstance(fact, TableFact) and fact.cell.change)
         where = "in prose" if isinstance(fact, ProseFact) else "in a cell"
+        end = (
+            fact.phrase.end_of_range
+            if isinstance(fact, ProseFact)
+            else _ENDS.get(min(fact.column_terms & _ENDS.keys(), default=""))
+        )
         return {
+            f"{self.query.end_of_range or 'no'} end wanted, {end or 'no'} end printed": 1.0,
             f"{self.query.form} wanted, {form_of(fact.quantity)} printed": 1.0,
             f"{wanted} wanted, {'change' if is_change else 'level'} {where}": 1.0,
         }

@@ -32,7 +32,8 @@ def subjects_of(
             subject = running | own
         if per_share := _PER_SHARE.search(clause.after):
             subject = _per_share(subject, per_share[0])
-        is_an_aside = clause.link is Link.RESTATES or marked.words.endswith("(", 0, clause.start)
+        since = marked.words[clauses[0].end : clause.start]
+        is_an_aside = clause.link is Link.RESTATES or since.rfind("(") > since.rfind(")")
         if not (running and is_an_aside):
             running, topic = subject or running, lead if subject is own and lead else topic
         yield subject or running, bool(own)

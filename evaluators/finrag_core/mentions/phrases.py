@@ -17,6 +17,7 @@ from finrag_core.mentions.context import Context
 from finrag_core.mentions.dating import Dating, date_clauses, is_base_period, times_in
 from finrag_core.mentions.in_turn import Span, turns
 from finrag_core.mentions.mention import MarkedText, Mention
+from finrag_core.text.words import terms_of
 
 _FROM = lexicon.pattern("before_a_starting_level")
 _PREVIOUSLY = lexicon.pattern("previously")
@@ -27,6 +28,7 @@ _DATELINE = lexicon.pattern("dateline")
 _IN_THE_SAME_ORDER = lexicon.pattern("in_the_same_order")
 _CONDITION = lexicon.pattern("condition")
 _LONGEST_TRAILING_BASIS = 40
+_CLOSEST_WORDS = 5
 
 
 @dataclass(slots=True)
@@ -45,6 +47,15 @@ class Phrase:
     times: frozenset[str] = frozenset()
     """The ways in which its words say when."""
     link: Link = Link.NONE
+
+    @property
+    def closest(self) -> frozenset[str]:
+        """The terms of the few words to either side."""
+        return terms_of(" ".join((*self.before.split()[-_CLOSEST_WORDS:], *self.after.split()[:_CLOSEST_WORDS])))
+
+    @property
+    def end_of_range(self) -> str | None:
+        return None if not self.bounds else "low" if self.figure is self.bounds[0] else "high"
 
     @property
     def words(self) -> str:

@@ -168,7 +168,14 @@ class _Reader:
         for phrase in phrases:
             if phrase.mention.companies:
                 self._companies = phrase.mention.companies
-            claim = self._add(phrase, self._placed(phrase.figure), around, periods)
+            others = (one for one in phrases if one.dating.comparative != phrase.dating.comparative)
+            taken = tuple(
+                period for one in others for period in one.mention.periods if period not in phrase.mention.periods
+            )
+            claim = self._add(
+                phrase, self._placed(phrase.figure), around, tuple(one for one in periods if one not in taken)
+            )
+            claim.query.taken, claim.span = taken, periods
             claim.lead = marked.words[max(start, phrase.figure.start - LONGEST_LEAD) : phrase.figure.start]
             claim.scale_hint = read_units(phrase.before[-30:]).scale or claim.scale_hint
             claims.append(claim)
@@ -258,6 +265,8 @@ class _Reader:
             dating.comparative,
             form_of(figure.quantity),
             phrase.times or (frozenset() if dating.comparative else times_in(question.asking)),
+            phrase.closest,
+            phrase.end_of_range,
         )
         hint = read_units(self._heading_text).scale or question.scale
         claim = Claim(figure, phrase, query, self._sentences, scale_hint=hint, position=len(self.answer.claims))

@@ -1,32 +1,25 @@
 """Everything that a claim could be, ranked by its words. Printed and computed candidates share one score."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from heapq import nlargest
-from itertools import combinations, product
-from math import exp, log, log10
+from math import exp, log
+from typing import NamedTuple
 
-from finrag_core.facts import TableFact
-from finrag_core.facts.ranking import line_of, neighbours
-from finrag_core.finance.quantities import Unit
-from finrag_core.finance.timing import order
+from finrag_core.facts.ranking import neighbours
 from finrag_core.weights import Features, Weights, weigh
-from finrag_evals.figures import recipes
+from finrag_evals.figures.calculations import Calculation, Calculations
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.cues import Cues, time_between
+from finrag_evals.figures.cues import Cues
 from finrag_evals.figures.digits import Agreement, Fit
-from finrag_evals.figures.operands import Operands, is_beside
-from finrag_evals.figures.recipes import Kind, Recipe
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.signs import AGAINST_CHANGE, currency_differs, sign_conflict
 from finrag_evals.figures.values import Value, computed
 
-MOST_KEPT = 5
-MOST_CROSSED = 6
-"""How many of the best facts are tried against each stated figure."""
-NEARLY = 0.06
-"""How far apart, in powers of ten, a result and a claim may be for the rounding of operands to be tried."""
-UNEXPLAINED = "unexplained"
+MOST_RIVALS = 5
+MOST_PRINTED = 16
+PLAIN = 1.0
+"""A match that scores within this of the best candidate so far ends the search."""
 
 _NONE: Weights = {}
 
@@ -40,8 +33,12 @@ class Cue:
     score: float
 
 
-Draft = tuple[float, Recipe | None, Sequence[Value], tuple[Cue, ...]]
-"""A candidate before its value is worked out in full: its score, its recipe if any, its inputs and its cues."""
+class Draft(NamedTuple):
+    """A candidate before its value is worked out in full."""
+
+    score: float
+    calculation: Calculation
+    cues: tuple[Cue, ...]
 
 
 @dataclass(slots=True, eq=False)
@@ -76,11 +73,10 @@ class Candidates:
     total: float
     printed: float
     """The score of all the printed candidates together."""
-    drafts: list[Draft] = field(default_factory=list)
 
 
 class Search:
-    """Lists and scores the candidates for one claim."""
+    """Lists and scores the candidates for one claim: printed facts, then close calculations, then far ones."""
 
     def __init__(self, claim: Claim, sheet: Sheet, weights: Mapping[str, Weights]) -> None:
         self._claim, self._sheet, self._weights = claim, sheet, weights
@@ -88,154 +84,92 @@ class Search:
         self._wording = self._cues.of_claim()
         self._known: dict[tuple[str, object], Cue] = {}
         self._operands: dict[Value, Features] = {}
+        self.unexplained = self._cue("unexplained")
 
-    def run(self, thorough: bool = False) -> Candidates:
-        """Calculations are not tried if the fact that the words name best has the claim's value, unless `thorough`."""
-        printed = self._printed()
-        matches = [one for draft in printed if draft[2][0].fact in self._own and (one := self._built(draft))]
-        drafts = list(printed)
-        searched = thorough or not self._is_plain(matches, printed)
-        if searched:
-            near, far = self._calculations()
-            matches += [one for one in map(self._built, near) if one and one.agreement]
-            drafts += near + far
+    def run(self, is_worked_out: bool = False) -> Candidates:
+        """If the answer shows how it came by the claim, no far calculation can be what it meant."""
+        drafts = self.printed()
+        printed = log_sum([self.unexplained.score - 20, *(draft.score for draft in drafts)])
+        matches = self.matching(drafts)
+        if not self._is_plain(matches, drafts):
+            calculations = Calculations(self._claim, self._sheet)
+            close = self.scored(calculations.close())
+            matches, drafts = matches + self.matching(close), drafts + close
+            if not is_worked_out and not self._is_plain(matches, drafts):
+                matches += self.matching(self.scored(calculations.far()))
         matched = {id(one.cues) for one in matches}
-        others = nlargest(MOST_KEPT, (one for one in drafts if id(one[3]) not in matched), key=lambda one: one[0])
-        unexplained = self._cue(UNEXPLAINED)
-        scores = [unexplained.score, *(draft[0] for draft in drafts)]
-        return Candidates(
-            sorted(matches, key=lambda one: -one.score),
-            [one for one in map(self._built, others) if one],
-            unexplained,
-            log_sum(scores),
-            log_sum([unexplained.score - 20, *(draft[0] for draft in printed)]),
-            drafts if thorough else [],
-        )
+        others = [draft for draft in drafts if id(draft.cues) not in matched]
+        rivals = map(self._built, nlargest(MOST_RIVALS, others, key=lambda draft: draft.score))
+        total = log_sum([self.unexplained.score, *(one.score for one in (*others, *matches))])
+        matches.sort(key=lambda one: -one.score)
+        return Candidates(matches, [one for one in rivals if one], self.unexplained, total, printed)
 
-    @property
-    def _own(self) -> Mapping[object, Agreement]:
-        return self._sheet.printed[self._claim.position]  # type: ignore[return-value]
-
-    def _is_plain(self, matches: Sequence[Candidate], printed: Sequence[Draft]) -> bool:
-        best = max((draft[0] for draft in printed), default=0.0)
-        return any(one.score >= best and one.agrees and not one.sign for one in matches) and self._digits.width < 0.02
-
-    def _printed(self) -> list[Draft]:
-        ranking, wording = self._sheet.rankings[self._claim.position], self._cue("printed")
-        at = self._claim.position
-        beside = (value.fact for value in self._sheet.stated[max(at - 2, 0) : at + 3] if value.claim is not self._claim)
-        facts = [*(one.fact for one in ranking.best[:30]), *self._sheet.printed[at]]
-        facts += [one for fact in (*beside, self._sheet.stated[at].fact) if fact for one in neighbours(fact)[:12]]
-        drafts: list[Draft] = []
+    def printed(self) -> list[Draft]:
+        """The facts that rank best, those with the claim's digits, and those beside what it and its neighbours quote."""
+        sheet, at, wording = self._sheet, self._claim.position, self._cue("printed")
+        quoted = (value.fact for value in sheet.stated[max(at - 1, 0) : at + 2])
+        facts = [*(one.fact for one in sheet.rankings[at].best[:MOST_PRINTED]), *sheet.printed[at]]
+        facts += [one for fact in quoted if fact for one in neighbours(fact)[:12]]
+        drafts = []
         for fact in dict.fromkeys(facts):
-            cue = self._weighed("fact", self._cues.of_printed(fact))
-            drafts.append((wording.score + cue.score, None, (self._sheet.value(fact),), (wording, cue)))
+            cue, value = self._weighed("fact", self._cues.of_printed(fact)), sheet.value(fact)
+            drafts.append(Draft(wording.score + cue.score, Calculation(None, (value,), (), value.size), (wording, cue)))
         return drafts
 
-    def _calculations(self) -> tuple[list[Draft], list[Draft]]:
-        """Those whose result is near the claim's digits, and the others."""
-        operands = Operands(self._claim, self._sheet)
-        near: list[Draft] = []
-        far: list[Draft] = []
-        wanted, reach = self._digits.log, NEARLY + self._digits.width
-        for size, draft in (*self._of_one(operands), *self._of_two(operands)):
-            is_near = not size or abs((log10(abs(size)) - wanted + 0.5) % 1 - 0.5) < reach
-            (near if is_near else far).append(draft)
-        return near, far
+    def scored(self, calculations: Iterable[Calculation]) -> list[Draft]:
+        drafts, tags = [], dict[Sequence[Value], tuple[str, ...]]()
+        for one in calculations:
+            recipe, first = one.recipe, one.operands[0]
+            if not recipe:
+                name, group = (first.recipe.name, "combined") if first.recipe else ("repeated", "repeated")
+                cues: tuple[Cue, ...] = self._cue(name), self._operand(group, first)
+            elif len(one.operands) == 1:
+                cues = self._cue(recipe.name), self._operand(recipe.family, first)
+            else:
+                if one.operands not in tags:
+                    tags[one.operands] = self._cues.of_pair(*one.operands)
+                cues = (
+                    self._cue(recipe.name),
+                    self._pair(recipe.name, tags[one.operands]),
+                    self._operand(f"{recipe.family} of", first),
+                    self._operand(f"{recipe.family} {'by' if recipe.ordered else 'of'}", one.operands[1]),
+                )
+            cues = *cues, self._gives(one)
+            drafts.append(Draft(sum([cue.score for cue in cues]), one, cues))
+        return drafts
 
-    def _of_one(self, operands: Operands) -> Iterator[tuple[float, Draft]]:
-        unprinted = [value for value in operands.others if not value.fact]
-        for group, values in (("repeated", unprinted), ("combined", operands.combined)):
-            for value in values:
-                if self._could_be(value.kind, value.currency) or group == "repeated":
-                    name = value.recipe.name if value.recipe else group
-                    cues = self._cue(name), self._operand(group, value)
-                    yield value.size, (cues[0].score + cues[1].score, None, (value,), cues)
-        for value in dict.fromkeys((*operands.stated[:5], *self._best_facts(operands)[:3])):
-            for recipe in recipes.OF_ONE:
-                if (kind := recipe.gives.get(value.letter)) and self._could_be(kind, value.currency):
-                    cues = self._cue(recipe.name), self._operand(recipe.family, value)
-                    yield recipe.apply(value.size), (cues[0].score + cues[1].score, recipe, (value,), cues)
+    def matching(self, drafts: Iterable[Draft]) -> list[Candidate]:
+        """The drafts that have the claim's digits."""
+        near = (draft for draft in drafts if self._digits.is_near(draft.calculation.size, loosely=True))
+        return [one for one in map(self._built, near) if one and one.agreement]
 
-    def _of_two(self, operands: Operands) -> Iterator[tuple[float, Draft]]:
-        usable: dict[tuple[str, bool], list[Recipe]] = {}
-        for one, other in dict.fromkeys(self._pairs(operands)):
-            for first, second, is_reversed in ((one, other, False), (other, one, True)):
-                currency = first.currency or second.currency
-                key = first.letter + second.letter, bool(currency)
-                if key not in usable:
-                    kinds = ((recipe, recipe.gives.get(key[0])) for recipe in recipes.OF_TWO)
-                    usable[key] = [recipe for recipe, kind in kinds if kind and self._could_be(kind, currency)]
-                if not (tried := usable[key]):
-                    continue
-                tags = self._cues.of_pair(first, second)
-                if "after years" in tags and key[0] == "aa" and self._claim.quantity.is_share:
-                    years = order(first.period)[0] - order(second.period)[0]
-                    tried = [*tried, recipes.compound_growth(years)]
-                for recipe in tried:
-                    if is_reversed and not recipe.ordered:
-                        continue
-                    inputs = _as_taken(recipe, first, second)
-                    try:
-                        size = recipe.apply(inputs[0].size, inputs[1].size)
-                    except ArithmeticError:
-                        continue
-                    cues = (
-                        self._cue(recipe.name),
-                        self._pair(recipe.name, tags),
-                        self._operand(f"{recipe.family} of", first),
-                        self._operand(f"{recipe.family} by" if recipe.ordered else f"{recipe.family} of", second),
-                    )
-                    yield size, (cues[0].score + cues[1].score + cues[2].score + cues[3].score, recipe, inputs, cues)
-
-    def _pairs(self, operands: Operands) -> Iterator[tuple[Value, Value]]:
-        best = self._best_facts(operands)
-        rows = [line for line in operands.lines if isinstance(line[0].fact, TableFact)]
-        prose = [value for line in operands.lines[len(rows) :] for value in line]
-        pairs = [*combinations(operands.stated, 2), *product(operands.stated[:6], best), *combinations(best, 2)]
-        for line in operands.lines:
-            pairs += combinations(line, 2)
-        for upper, lower in combinations(rows, 2):
-            if upper is rows[0] or upper is rows[1] or any(value.claim for value in upper):
-                pairs += ((one, other) for one, other in product(upper, lower) if is_beside(one, other))
-        pairs += product(operands.stated[:2], prose)
-        for one, other in combinations(operands.combined, 2):
-            if one.recipe and other.recipe and one.recipe.text == other.recipe.text and _follow(one, other):
-                pairs.append((one, other))
-        steps = [one for one in operands.combined if one.item or (len(one.inputs) == 2 and one.kind is Kind.AMOUNT)]
-        pairs += ((one, other) for one, other in product(steps[:10], (*operands.stated[:5], *best[:3])))
-        seen: set[tuple[int, int]] = set()
-        for one, other in pairs:
-            if one is not other and (id(other), id(one)) not in seen and not _overlap(one, other):
-                seen.add((id(one), id(other)))
-                yield one, other
-
-    def _best_facts(self, operands: Operands) -> list[Value]:
-        ranking = self._sheet.rankings[self._claim.position]
-        ranked = {value: ranking.of(value.fact) for line in operands.lines for value in line if value.fact}
-        return nlargest(MOST_CROSSED, ranked, key=lambda value: ranked[value].name + ranked[value].time)
-
-    def _could_be(self, kind: Kind, currency: str | None) -> bool:
-        """Whether a claim of this form could state a result of some kind."""
-        said = self._claim.quantity
-        if said.is_share or said.unit is Unit.TIMES:
-            return kind is not Kind.AMOUNT or not currency
-        return kind is not Kind.SHARE or said.is_bare
+    def _is_plain(self, matches: Sequence[Candidate], drafts: Sequence[Draft]) -> bool:
+        """A match must also be far likelier than chance, and rest on nothing that may itself be wrong."""
+        best = max((draft.score for draft in drafts), default=0.0)
+        least = max(best - PLAIN, self.unexplained.score + log(self._digits.width or 1) + 4)
+        likely = (one for one in matches if one.score >= least and one.agrees and not one.sign)
+        return any(all(leaf.fact for leaf in one.value.leaves()) for one in likely)
 
     def _built(self, draft: Draft) -> Candidate | None:
-        score, recipe, inputs, cues = draft
+        recipe, inputs, _, _ = draft.calculation
         if not (value := computed(recipe, inputs) if recipe else inputs[0]):
             return None
         if not (agreement := self._digits.agreement(value)):
-            return Candidate(value, score, cues)
-        claim = self._claim
-        return Candidate(
-            value, score, cues, agreement, sign_conflict(claim, value), currency_differs(claim, value.currency)
-        )
+            return Candidate(value, draft.score, draft.cues)
+        conflicts = sign_conflict(self._claim, value), currency_differs(self._claim, value.currency)
+        return Candidate(value, draft.score + log(agreement.chance), draft.cues, agreement, *conflicts)
 
     def _cue(self, name: str) -> Cue:
         if (cue := self._known.get((name, None))) is None:
             cue = self._known[name, None] = self._weighed(name, self._wording)
+        return cue
+
+    def _gives(self, calculation: Calculation) -> Cue:
+        """Whether the inputs are money, and have a scale, as the claim is and has."""
+        name = calculation.recipe.name if calculation.recipe else "one value"
+        key = name, *(one.sort for one in calculation.inputs)
+        if (cue := self._known.get(("gives", key))) is None:
+            cue = self._known["gives", key] = self._weighed(f"{self._claim.query.form} wanted", {", ".join(key): 1.0})
         return cue
 
     def _pair(self, name: str, tags: tuple[str, ...]) -> Cue:
@@ -258,24 +192,3 @@ def log_sum(scores: Sequence[float]) -> float:
     """The score of several candidates together."""
     top = max(scores)
     return top + log(sum([exp(score - top) for score in scores]))
-
-
-def _as_taken(recipe: Recipe, first: Value, second: Value) -> tuple[Value, Value]:
-    """Costs are printed with either sign, so signs count only between the periods of one item and in a total."""
-    if first.size >= 0 and second.size >= 0:
-        return first, second
-    if recipe.family == "change" and time_between(first.period, second.period) != "same period":
-        return first, second
-    if recipe is recipes.SUM or recipe is recipes.MEAN:
-        return first, second
-    return first.unsigned(), second.unsigned()
-
-
-def _follow(one: Value, other: Value) -> bool:
-    """Whether two results are of the same rows in different columns."""
-    lines = [[leaf.fact and line_of(leaf.fact) for leaf in value.leaves()] for value in (one, other)]
-    return (lines[0] == lines[1] and None not in lines[0]) or one.recipe is recipes.MEAN
-
-
-def _overlap(one: Value, other: Value) -> bool:
-    return one.fact is other.fact and one.fact is not None

@@ -10,11 +10,11 @@ from finrag_evals.figures.absent import absent_companies
 from finrag_evals.figures.answers import read_answer
 from finrag_evals.figures.evidence import Evidence
 from finrag_evals.figures.findings import Finding
+from finrag_evals.figures.limits import require_checkable
 from finrag_evals.figures.model import fitted_model
 from finrag_evals.figures.readings import read_figures
-from finrag_evals.figures.verdicts import DEFAULT_THRESHOLD, decide
-from finrag_evals.figures.limits import require_checkable
 from finrag_evals.figures.sheet import Sheet
+from finrag_evals.figures.verdicts import DEFAULT_THRESHOLD, decide
 
 
 def lay_out(answer: str, passages: Sequence[Passage], question: str, weights: Weights | None = None) -> Sheet:

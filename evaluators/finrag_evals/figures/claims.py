@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from finrag_core.facts.query import Query
+from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Figure, Quantity
 from finrag_core.mentions.mention import Mention
 from finrag_core.mentions.phrases import Phrase
@@ -19,6 +20,8 @@ class Claim:
     sentence: int
     lead: str = ""
     """The words of its sentence before it."""
+    span: tuple[Period, ...] = ()
+    """Every period that its sentence names."""
     column: tuple[int, int] | None = None
     """The table and the column of a cell."""
     scale_hint: int | None = None

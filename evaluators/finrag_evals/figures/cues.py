@@ -1,6 +1,7 @@
 """The evidence for what a claim is: a printed figure, or which calculation on which values. Its own size plays no part."""
 
 import re
+from bisect import bisect
 
 from finrag_core import lexicon
 from finrag_core.facts import Fact, ProseFact, TableFact
@@ -11,6 +12,7 @@ from finrag_core.mentions.subjects import TOTAL, subject_of
 from finrag_core.text.words import terms_of
 from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.recipes import Kind
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.values import Value
 
@@ -18,6 +20,7 @@ SUPPOSING = lexicon.pattern("supposing")
 INFERRING = lexicon.pattern("inferring")
 _TOKEN = re.compile(r"[a-z]+|[%=≈(:/]")
 _FAR = 8.0
+_PROPORTIONS = (0.001, 0.2, 0.7, 1, 1.4, 5, 1000)
 _REVENUE = terms_of("revenue")
 
 
@@ -32,8 +35,9 @@ class Cues:
         self._best_time = max((one.time for one in best), default=0.0)
         self._after = terms_of(claim.phrase.after)
         self._said = self._ranking.wording.terms
-        self._periods = tuple(period for periods in claim.query.periods.values() for period in periods)
+        self._periods = tuple({*claim.span, *claim.query.when, *sheet.answer.question.mention.periods})
         self._quoted = self._quoted_by_others()
+        self._leaves: dict[Value, Features] = {}
         self._role = "compared" if claim.query.comparative else "named" if claim.phrase.named else "unnamed"
 
     def of_claim(self) -> Features:
@@ -72,6 +76,11 @@ class Cues:
         """Where a value stands in the answer, and how well the words describe it."""
         if value.inputs:
             return self._of_combined(value)
+        if value not in self._leaves:
+            self._leaves[value] = self._of_leaf(value)
+        return self._leaves[value]
+
+    def _of_leaf(self, value: Value) -> Features:
         found: Features = {"change" if value.direction else "compared" if value.comparative else "level": 1.0}
         found["share"] = float(value.letter == "s")
         if value.claim:
@@ -100,7 +109,9 @@ class Cues:
     def of_pair(self, first: Value, second: Value) -> tuple[str, ...]:
         """How two operands stand to each other."""
         step = time_between(first.period, second.period)
-        tags = [step, "larger first" if abs(first.size) > abs(second.size) else "smaller first"]
+        tags = [step, _proportion(first, second)]
+        if first.kind is second.kind is Kind.AMOUNT and bool(first.currency) != bool(second.currency):
+            tags.append("money first" if first.currency else "money second")
         one, other = first.fact, second.fact
         if one and other:
             if line_of(one) == line_of(other):
@@ -198,6 +209,12 @@ def time_between(new: Period | None, old: Period | None) -> str:
     else:
         quarters = 4 * (new.fiscal_year - old.fiscal_year) + (new.quarter or 4) - (old.quarter or 4)
     return {1: "after a quarter", 4: "after a year"}.get(quarters, "after years" if quarters > 4 else "after months")
+
+
+def _proportion(first: Value, second: Value) -> str:
+    if first.letter != second.letter or not second.size:
+        return "any sizes"
+    return f"sizes {bisect(_PROPORTIONS, abs(first.size / second.size))}"
 
 
 def _places(fact: Fact) -> list[tuple[str, object]]:

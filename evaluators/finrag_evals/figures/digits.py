@@ -15,6 +15,12 @@ from finrag_evals.figures.values import Value, natural_power
 _ROUGHLY = re.compile(rf"(?:\b{lexicon.fragment('roughly')} (?:an? )?|[~≈] ?)$")
 _MORE = lexicon.pattern("before_a_lower_bound")
 _LESS = lexicon.pattern("before_an_upper_bound")
+ROUNDING, LOOSELY = 0.002, 0.05
+"""How far, in powers of ten, the rounding of its inputs may move a far calculation and a close one."""
+GUESSED_SCALE = 0.3
+MOST_SLACK = 0.25
+REACH = 0.4
+"""How many powers of ten a far-fetched calculation may miss a claim by, and still be considered."""
 _FLOAT_ERROR = 1e-12
 
 
@@ -31,11 +37,14 @@ class Fit(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Agreement:
-    """`power` of ten turns the value into the claim's number. A `loose` match needs the value's own rounding."""
+    """`power` of ten turns the value into the claim's number.
+
+    `chance` is 1, unless the match needs the rounding of the value's inputs. Then it is the chance of just these digits.
+    """
 
     fit: Fit
     power: int
-    loose: bool = False
+    chance: float = 1.0
 
 
 class Digits:
@@ -59,6 +68,7 @@ class Digits:
         self.width = (self.high - self.low) / (self.number or 1)
         """The share of its size that the digits leave open, and so how easily they are matched by chance."""
         self.log = log10(self.number or 1)
+        self._leeway = max(log10(self.high) - self.log, self.log - log10(max(self.low, self.high / 4))) + ROUNDING
 
     def power_for(self, size: float) -> int:
         """The power of ten that brings a size closest to the claim's number."""
@@ -70,11 +80,30 @@ class Digits:
         factor = 10.0**power
         size = abs(value.size) * factor
         exact = self.low <= size <= self.high or self.low <= abs(value.shown) * factor <= self.high
-        slack = value.slack * factor if value.inputs or value.claim else 0
+        slack = min(value.slack * factor, size * MOST_SLACK) if value.inputs or value.claim else 0
         if not exact and not self.low - slack <= size <= self.high + slack:
             return None
         fit = self._fit(value, power)
-        return Agreement(fit, power, not exact) if fit and (exact or fit is Fit.SAME) else None
+        if not fit or not (exact or fit is Fit.SAME):
+            return None
+        chance = 1.0 if exact else (self.high - self.low) / (self.high - self.low + 4 * slack)
+        is_a_guess = value.inputs and power != self.natural and power != -(self._hint or 0) and not self._said.is_bare
+        return Agreement(fit, power, chance * GUESSED_SCALE if is_a_guess else chance)
+
+    def is_near(self, size: float, loosely: bool = False) -> bool:
+        """A quick test of whether a size could have the claim's digits, in any scale."""
+        if not size or not self.number:
+            return abs(size) * 10.0**self.natural <= self.high and not self.number
+        return abs((log10(abs(size)) - self.log + 0.5) % 1 - 0.5) < self._leeway + loosely * LOOSELY
+
+    def is_within_reach(self, size: float, is_open: bool) -> bool:
+        """Whether a size is of the claim's order. It may be in any scale if one of the two leaves that open."""
+        gap = log10(abs(size)) + self.natural - self.log if size else 9
+        if self._said.is_share:
+            return abs(gap) < REACH or (is_open and abs(gap - 2) < REACH)
+        if is_open or self._said.scale is None:
+            return abs((gap + 1.5) % 3 - 1.5) < REACH or (self._said.is_bare and abs(gap + 2) < REACH)
+        return abs(gap) < REACH
 
     def distance(self, value: Value) -> float:
         """How far a value is from the claim, in powers of ten, in the scale that brings them closest."""

@@ -95,7 +95,7 @@ class Evidence:
         if not match or not match.agreement:
             return found
         value = match.value
-        found |= {"match is loose": match.agreement.loose, "match fit": match.agreement.fit}
+        found |= {"match is loose": -log(match.agreement.chance), "match fit": match.agreement.fit}
         found["match inputs"] = len(list(value.leaves())) if value.inputs else 0
         found["match repeats"] = not value.inputs and not value.fact
         if fact := value.fact:
@@ -162,14 +162,21 @@ class Evidence:
         rescaled = next((one for one in matches if one.agreement and one.agreement.fit is Fit.OTHER_SCALE), None)
         turned = next((one for one in matches if not one.agrees and one.sign), None)
         for name, one in (("other scale", rescaled), ("other direction", turned)):
-            if one:
+            if one and one.score > lead - 2:
                 found[name] = 20 + reading.chance(one)
-                found[f"{name} leads"] = 20 + one.score - lead
+                found[f"{name} leads"] = 2 + min(one.score - lead, 10)
+        if rescaled and rescaled.agreement and "other scale" in found:
+            found["others have that scale"] = 4 - self._scale_votes(reading, rescaled)
+            found["other scale is printed"] = bool(rescaled.value.fact)
         if match and match.sign:
             kinds = (signs.AGAINST_SIGN, signs.AGAINST_WORDS, signs.AGAINST_RESULT, signs.AGAINST_CHANGE)
             clean = next((one for one in matches if one.agrees and not one.sign), None)
             found["other sign"] = 1 + kinds.index(match.sign)
             found["other sign leads"] = match.score - (clean.score if clean else reading.by_chance)
+        if match and match.agreement and match.value.scale and match.agreement.power != reading.digits.natural:
+            scaled = [bool(one.quantity.scale) for one in self._readings if one.query.form == "money"]
+            if reading.claim.quantity.currency and not (reading.claim.operand or reading.claim.scale_hint):
+                found["scale is left out"] = 1 + sum(scaled) / max(len(scaled) - 1, 1)
         if match and match.other_currency:
             found["other currency"] = 1 + all(one.other_currency for one in matches if one.value.fact)
         if match and match.agreement and match.agreement.fit is Fit.SCALE_UNKNOWN:
@@ -179,20 +186,29 @@ class Evidence:
     def _implausible_scale(self, reading: Reading, match: Candidate) -> float:
         """Against a scale that is not stated: the passage, the other claims, or the size that it would make."""
         assert match.agreement
-        off = match.agreement.power - reading.digits.natural
-        facts = [leaf.fact for leaf in match.value.leaves() if leaf.fact]
-        votes = 0.0
-        if facts and isinstance(facts[0], TableFact) and (implied := facts[0].row.table.implied_scale):
+        off, size = match.agreement.power - reading.digits.natural, abs(match.value.size)
+        votes = self._scale_votes(reading, match)
+        fact = next((leaf.fact for leaf in match.value.leaves() if leaf.fact), None)
+        if isinstance(fact, TableFact) and (implied := fact.row.table.implied_scale) and off > 0:
             votes += 1 if implied != off else -1
+        is_whole = isinstance(fact, ProseFact) and not fact.origin.contents.stated_scales and fact.quantity.currency
+        return 4 + votes + 3 * bool(off > 0 and (size * 10.0**off > 5e11 or size > 5e7 or is_whole))
+
+    def _scale_votes(self, reading: Reading, candidate: Candidate) -> int:
+        """How many more of the claims that quote the same passage take it in another scale than in the same."""
+        assert candidate.agreement
+        off, votes = candidate.agreement.power - reading.digits.natural, 0
+        origins = {leaf.fact.origin for leaf in candidate.value.leaves() if leaf.fact}
         for other in self._readings.values():
-            theirs = other.match
-            if other is not reading and theirs and theirs.agreement and theirs.value.fact and facts:
-                alike = theirs.value.scale is None and theirs.value.fact.origin is facts[0].origin
-                if alike and other.claim.quantity.scale:
+            theirs = next(iter(other.candidates.matches), None)
+            if other is not reading and theirs and theirs.agreement and (fact := theirs.value.fact):
+                if (
+                    fact.origin in origins
+                    and theirs.value.scale == candidate.value.scale
+                    and other.claim.quantity.scale
+                ):
                     votes += 1 if theirs.agreement.power - other.digits.natural != off else -1
-        return (
-            4 + max(min(votes, 3), -3) + 4 * (abs(match.value.size) * 10.0**off > 3e11 or abs(match.value.size) > 5e7)
-        )
+        return max(min(votes, 3), -3)
 
     def _surroundings(self, reading: Reading) -> Features:
         claim, own = reading.claim, not reading.grounded

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from math import log
 
-from finrag_core.facts import Fact, ProseFact, TableFact
+from finrag_core.facts import Fact, TableFact
 from finrag_core.facts.ranking import line_of
 from finrag_core.finance.quantities import Quantity
 from finrag_core.finance.timing import Match, best_match
@@ -56,9 +56,9 @@ def faults_of(reading: Reading, found: Features, evidence: Evidence) -> Iterator
     yield from _against_its_verb(reading, found, evidence)
     if evidence.missed and evidence.missed.claim is reading.claim:
         yield from _not_asked_for(evidence.missed)
-    if reading.match and reading.certainty > 0.1 and reading.match.value.fact:
-        yield from _misplaced(reading, reading.match.value, reading.match.value.fact)
-    elif reading.match and reading.match.value.fact and reading.digits.width < 0.011:
+    if (reading.match and reading.certainty > 0.1 and reading.match.value.fact) or (
+        reading.match and reading.match.value.fact and reading.digits.width < 0.011
+    ):
         yield from _misplaced(reading, reading.match.value, reading.match.value.fact)
     else:
         yield from _unexplained(reading, found)
@@ -99,7 +99,7 @@ def _conflicts(reading: Reading, found: Features) -> Iterator[Fault]:
             yield fault(Reason.SCALE, Verdict.WRONG_SCALE, "scale", one.value)
         else:
             yield fault(Reason.SIGN, Verdict.WRONG_SIGN, "direction", one.value)
-    if match and found.get("scale is implausible", 0) > 4:
+    if match and (found.get("scale is implausible", 0) > 4 or found.get("scale is left out", 0) > 1):
         yield fault(Reason.SCALE, Verdict.WRONG_SCALE, "scale", match.value)
     if match and match.other_currency:
         said = f"{text} is in the wrong currency: {worked(match.value, reading)}, in {match.value.currency}."
@@ -159,7 +159,9 @@ def _misplaced(reading: Reading, value: Value, fact: Fact) -> Iterator[Fault]:
 
 def _is_outnamed(reading: Reading, rival: Candidate) -> bool:
     assert reading.match
-    names = [next((cue.features["name"] for cue in one.cues if cue.group == "fact"), 9) for one in (rival, reading.match)]
+    names = [
+        next((cue.features["name"] for cue in one.cues if cue.group == "fact"), 9) for one in (rival, reading.match)
+    ]
     return names[0] > names[1] + 0.25
 
 

@@ -36,7 +36,7 @@ class Model:
         for node in self.trees:
             while len(node) > 1:
                 value, name, limit, low, high = node
-                node = low if size(name, 0) <= limit else high  # noqa: PLW2901
+                node = low if size(name, 0) <= limit else high
                 shifts[name] = shifts.get(name, 0.0) + node[0] - value
             odds += node[0]
         return Risk(1 / (1 + exp(-odds)), shifts)

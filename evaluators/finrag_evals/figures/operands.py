@@ -4,6 +4,7 @@ The search stays anchored. Among all the cells of a table, some pair would expla
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import combinations, islice
 
 from finrag_core.facts import Fact, FactRow, ProseFact, TableFact
@@ -31,7 +32,7 @@ NEAREST = 40
 class Operands:
     """`stated` are the answer's figures, the nearest first, and `lines` the values of each chosen row or sentence.
 
-    `combined` holds values that take a step to reach, such as totals and named ratios.
+    `named` holds the ratios of the vocabulary that the claim names.
     """
 
     def __init__(self, claim: Claim, sheet: Sheet) -> None:
@@ -41,7 +42,12 @@ class Operands:
         self._quoted = {value.fact: value for value in reversed(self.stated) if value.fact}
         self._named = self._best_rows()
         self.lines = [self._values_of(facts) for facts in self._lines()]
-        self.combined = list(filter(None, self._combined()))
+        self.named = list(filter(None, formula_values(claim, sheet)))
+
+    @cached_property
+    def combined(self) -> list[Value]:
+        """Totals, averages and other values that take a step to reach."""
+        return list(filter(None, self._combined()))
 
     def _others(self) -> list[Value]:
         claim, sheet = self._claim, self._sheet
@@ -99,7 +105,6 @@ class Operands:
         return values
 
     def _combined(self) -> Iterator[Value | None]:
-        yield from formula_values(self._claim, self._sheet)
         yield from self._stated_totals()
         rows = [line for line in self.lines if isinstance(line[0].fact, TableFact)]
         for line in rows[:2]:

@@ -66,12 +66,13 @@ class Reading:
 
 def read_figures(sheet: Sheet, weights: Mapping[str, Weights]) -> dict[Claim, Reading]:
     """A reading of each claim that is not given, in order."""
-    workings = Workings(sheet)
-    readings = {
-        claim: Reading(claim, sheet.digits[claim.position], Search(claim, sheet, weights).run(), workings.of(claim))
-        for claim in sheet.claims
-        if not claim.given
-    }
+    workings, readings = Workings(sheet), {}
+    for claim in (claim for claim in sheet.claims if not claim.given):
+        working = workings.of(claim)
+        candidates = Search(claim, sheet, weights).run(is_worked_out=bool(working))
+        if working and working.outcome not in (Outcome.HOLDS, Outcome.SLIGHTLY_OFF) and not working.step:
+            candidates.matches = [one for one in candidates.matches if one.value.fact]
+        readings[claim] = Reading(claim, sheet.digits[claim.position], candidates, working)
     _ground(readings)
     return readings
 

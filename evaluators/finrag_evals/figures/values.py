@@ -35,11 +35,24 @@ class Value:
     inputs: Sequence["Value"] = ()
     item: Item | None = None
     """The named ratio that it is."""
+    _opposite: "Value | None" = None
 
     @property
     def letter(self) -> str:
         """Its kind as an input of a recipe."""
         return "a" if self.kind is Kind.AMOUNT else "s"
+
+    @property
+    def sort(self) -> str:
+        """What it looks like, without regard to its digits."""
+        if self.kind is not Kind.AMOUNT:
+            return self.kind
+        return f"{'large' if self.scale or abs(self.size) > 5000 else 'small'} {'money' if self.currency else 'number'}"
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is an amount whose scale nothing states."""
+        return self.scale is None and self.kind is not Kind.SHARE
 
     @property
     def direction(self) -> int:
@@ -61,8 +74,11 @@ class Value:
         return self._negated() if self.claim and (self.claim.direction or 1) * self.size < 0 else self
 
     def _negated(self) -> "Value":
-        quantity = self.quantity and replace(self.quantity, number=self.quantity.number.copy_sign(Decimal(-self.size)))
-        return replace(self, size=-self.size, shown=-self.shown, quantity=quantity)
+        if not self._opposite:
+            said = self.quantity
+            quantity = said and replace(said, number=said.number.copy_sign(Decimal(-self.size)))
+            self._opposite = replace(self, size=-self.size, shown=-self.shown, quantity=quantity, _opposite=self)
+        return self._opposite
 
     def leaves(self) -> Iterator["Value"]:
         """The printed and stated values that it comes down to."""

@@ -149,7 +149,7 @@ def _as_operand(value: Value, way: str) -> Value:
         size = -size
     is_rounded = not value.fact and not value.claim.given and value.shown and (said.scale or number % 1)
     slack = value.slack * abs(size / value.shown) if is_rounded else 0.0
-    return replace(value, size=size, shown=size, slack=slack, kind=Kind.AMOUNT)
+    return replace(value, size=size, shown=size, slack=slack, kind=Kind.AMOUNT, _opposite=None)
 
 
 def _steps(expression: Expression) -> Iterator[Operation]:

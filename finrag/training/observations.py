@@ -62,7 +62,7 @@ def candidate_choices(example: Example, ranking: Weights) -> Iterator[Choice]:
     sheet, chance = _sheet(example, ranking), random.Random(example.id)
     for claim in (claim for claim in sheet.claims if not claim.given):
         best = sheet.rankings[claim.position].best
-        is_plain = bool(best) and best[0].fact is sheet.stated[claim.position].fact
+        is_plain = any(one.fact is sheet.stated[claim.position].fact for one in best[:1])
         if is_plain and chance.random() > PLAIN_SHARE:
             continue
         search, calculations = Search(claim, sheet, {}), Calculations(claim, sheet)
@@ -77,7 +77,7 @@ def candidate_choices(example: Example, ranking: Weights) -> Iterator[Choice]:
         matched = {id(one.cues) for one in right}
         sampled = [one for one in search.scored(calculations.far(STRIDE)) if not search.matching([one])]
         for drafts, count in ((close, 1), (sampled, STRIDE)):
-            for draft in (draft for draft in drafts if id(draft.cues) not in matched):
+            for draft in (draft for draft in drafts if id(draft.cues) not in matched and search.is_alike(draft)):
                 choice.add([parts.setdefault(cue, len(parts)) for cue in draft.cues], NO_TARGET, log(count))
         choice.parts = [(cue.group, cue.features) for cue in parts]
         yield choice

@@ -12,30 +12,50 @@ from finrag_evals.figures.model import Node
 
 START = -3.0
 """The log odds of a claim before any evidence."""
-ROUNDS = 300
+ROUNDS = 220
 SETTINGS = {
-    "learning_rate": 0.06,
-    "num_leaves": 12,
+    "learning_rate": 0.12,
+    "num_leaves": 7,
     "max_depth": 6,
     "min_data_in_leaf": 12,
-    "min_sum_hessian_in_leaf": 0.3,
-    "lambda_l2": 3.0,
+    "min_sum_hessian_in_leaf": 0.05,
+    "lambda_l2": 1.0,
+    "extra_trees": True,
     "feature_fraction": 0.35,
     "max_bin": 63,
     "use_missing": False,
     "deterministic": True,
     "force_row_wise": True,
     "seed": 1,
-    "num_threads": 2,
+    "num_threads": 1,
     "verbose": -1,
 }
 RAISING = (
-    *("gap", "rival name", "rival of", "gain from", "other ", "verb against", "scale is", "question points"),
+    *(
+        "gap",
+        "rival name",
+        "rival of",
+        "gain from",
+        "words gain",
+        "other ",
+        "verb against",
+        "scale is",
+        "question points",
+    ),
     *("question names another", "a period that", "working fails", "working other", "match is loose", "match fit"),
     *("others build on the rival", "guidance as"),
 )
 LOWERING = (
-    *("printed as", "follows", "match against", "value against", "is grounded", "match name", "match time", "match kind"),
+    *(
+        "printed as",
+        "follows",
+        "match against",
+        "value against",
+        "is grounded",
+        "match name",
+        "match time",
+        "match kind",
+    ),
     *("working holds", "others build on it", "one step", "two steps", "is supposed", "others have", "claims"),
 )
 """Evidence whose name starts with one of these can only raise the risk, or only lower it."""
@@ -60,9 +80,9 @@ def fit_trees(
     is_faulty = bag >= 0
 
     def objective(scores: np.ndarray, _: lightgbm.Dataset) -> tuple[np.ndarray, np.ndarray]:
-        risk = np.clip(1 / (1 + np.exp(-START - scores)), 1e-7, 1 - 1e-7)
+        risk = np.clip(1 / (1 + np.exp(-START - scores)), 1e-6, 1 - 1e-6)
         none = np.exp(np.bincount(bag[is_faulty], np.log1p(-risk[is_faulty]), len(observed)))[bag]
-        gradient = np.where(is_faulty, -risk * none / (1 - none), risk)
+        gradient = np.where(is_faulty, -risk * none / (1 - none + 1e-12), risk)
         return gradient * size, np.maximum(risk * (1 - risk), np.abs(gradient) / 4) * size
 
     directions = [name.startswith(RAISING) - name.startswith(LOWERING) for name in names]
@@ -77,7 +97,11 @@ def as_nodes(booster: lightgbm.Booster, names: Sequence[str]) -> list[Node]:
     def node(tree: Mapping[str, Any]) -> Node:
         if "leaf_value" in tree:
             return [round(tree["leaf_value"], 4)]
-        fork = round(tree["internal_value"], 4), names[tree["split_feature"]], round(tree["threshold"], 5) or copysign(1e-9, tree["threshold"])
+        fork = (
+            round(tree["internal_value"], 4),
+            names[tree["split_feature"]],
+            round(tree["threshold"], 5) or copysign(1e-9, tree["threshold"]),
+        )
         return [*fork, node(tree["left_child"]), node(tree["right_child"])]
 
     return [node(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]]

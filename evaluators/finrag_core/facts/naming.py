@@ -75,7 +75,7 @@ class Wording:
         telling = (one for one in query.words.values() if one.items or any(map(lexis.knows, one.terms)))
         self._subject = next(telling, query.subject)
         self.places: dict[str, str] = {}
-        for place, subject in reversed(list(query.words.items())):
+        for place, subject in sorted(reversed(query.words.items()), key=lambda pair: pair[0] in ("owner", *_NEAREST)):
             self.places.update((lexis.spelling(term), place) for term in subject.terms)
         self.terms = frozenset(self.places)
         self.name = frozenset(map(lexis.spelling, self._subject.terms))

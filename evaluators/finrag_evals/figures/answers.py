@@ -6,6 +6,7 @@ What a figure's own words leave open comes from its sentence, the heading above,
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 
 from finrag_core import lexicon
 from finrag_core.companies import Company, Directory, directory_of
@@ -13,7 +14,7 @@ from finrag_core.facts import Fact, Facts, ProseFact, TableFact
 from finrag_core.facts.query import Query, form_of
 from finrag_core.finance.basis import Basis
 from finrag_core.finance.periods import Period
-from finrag_core.finance.quantities import Figure
+from finrag_core.finance.quantities import Figure, Unit
 from finrag_core.finance.timing import completed, order
 from finrag_core.finance.units import read_units
 from finrag_core.mentions.arithmetic import arithmetic_named
@@ -41,6 +42,13 @@ HEADING_WORDS = 7
 LONGEST_LEAD = 200
 
 _NO_CLAIMS = lexicon.pattern("reasoning_block"), lexicon.pattern("identifier")
+UNIT_NAMES = {
+    Unit.BASIS_POINTS: re.compile(rf"\b{lexicon.fragment('basis_points')}\b"),
+    Unit.POINTS: re.compile(rf"\({lexicon.fragment('percentage_points')}\)"),
+    Unit.PERCENT: re.compile("%"),
+}
+_OWNER = re.compile(r"\b((?:[A-Z][\w&.]+ )?[A-Z][\w&.]+)['’]s\b")
+_LITERAL = re.compile(r"\d+\.\d+")
 _CELL = re.compile(r"[^|]+")
 _ROW = re.compile(r"(?m)^[ \t]*\|.*")
 _RULE = re.compile(r"[\s|:-]+")
@@ -90,7 +98,7 @@ class _Reader:
         self._companies = question.mention.companies if len(question.mention.companies) == 1 else ()
         self._heading = self._parent = Mention()
         self._heading_text = ""
-        self._previous = NOTHING
+        self._previous, self._owner = NOTHING, terms_of(" ".join(_OWNER.findall(question.text)))
         self._header: list[Span] = []
         self._sentences = self._tables = 0
 
@@ -115,10 +123,14 @@ class _Reader:
         self._sentences += 1
         for fact in facts:
             text = self._original[start + fact.start : start + fact.end]
-            figure = Figure(fact.quantity, text, start + fact.start, start + fact.end)
+            quantity = fact.quantity
+            if _LITERAL.fullmatch(text) and abs(quantity.number) == Decimal(text) * 1000:
+                quantity = replace(quantity, number=quantity.number / 1000)
+            figure = Figure(quantity, text, start + fact.start, start + fact.end)
             phrase = fact.phrase if isinstance(fact, ProseFact) else self._field(fact, figure)
             around = " ".join(fact.cell.parents) if isinstance(fact, TableFact) else ""
             claim = self._add(phrase, figure, {"lead": subject_of(around)}, ())
+            claim.scale_hint = read_units(self._original[start:end][:400].replace("_", " ")).scale or claim.scale_hint
             claim.given = is_supplied(fact.quantity, self.answer.question.quantities) or (
                 is_about_the_answer(phrase.before)
                 or (isinstance(fact, ProseFact) and is_incidental(fact.sentence, phrase))
@@ -217,8 +229,10 @@ class _Reader:
             column, heading = marked.mention([top]), marked.text[slice(*top)].strip()
             stub = marked.text[slice(*self._header[0])]
             claims = []
-            for phrase in read_phrases(marked, *cell, own) if own else ():
-                phrase = self._in_a_cell(phrase, row, column, label, heading) if at else phrase
+            for read in read_phrases(marked, *cell, own) if own else ():
+                phrase = (
+                    self._in_a_cell(_with_unit(read, f"{heading} {label}"), row, column, label, heading) if at else read
+                )
                 around = {"lead": row.subject, "heading": subject_of(stub) | self._heading.subject}
                 claim = self._add(phrase, self._placed(phrase.figure), around, column.periods)
                 hints = (read_units(text).scale for text in (label, heading, stub))
@@ -254,9 +268,10 @@ class _Reader:
         sentence = around.get("sentence", NOTHING)
         words = {"own" if phrase.named else "carried": mention.subject, **around, "question": self._asked}
         words.pop("sentence", None)
+        self._owner = terms_of(" ".join(_OWNER.findall(phrase.words))) or self._owner
         query = Query(
             replace(mention, companies=mention.companies or self._companies),
-            {**words, "sentence": sentence},
+            {**words, "sentence": sentence, "owner": Subject(self._owner)},
             {
                 "own" if dating.stated else "carried": mention.periods,
                 "sentence": () if dating.stated and mention.periods else periods,
@@ -305,3 +320,12 @@ def _crossed(row: tuple[Period, ...], column: tuple[Period, ...]) -> tuple[Perio
         part, whole = sorted((row[0], column[0]), key=lambda period: bool(period.fiscal_year))
         return (completed(part, whole) if not part.fiscal_year else column[0],)
     return column or row
+
+
+def _with_unit(phrase: Phrase, labels: str) -> Phrase:
+    """A bare number under "Change (bps)" or "Margin, %" has that unit."""
+    figure = phrase.figure
+    unit = next((unit for unit, pattern in UNIT_NAMES.items() if pattern.search(labels)), None)
+    if not unit or not figure.quantity.is_bare or abs(figure.quantity.number) >= 1000:
+        return phrase
+    return replace(phrase, figure=replace(figure, quantity=replace(figure.quantity, unit=unit)))

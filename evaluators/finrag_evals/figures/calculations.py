@@ -19,6 +19,7 @@ from finrag_evals.figures.values import Value
 
 MOST_CROSSED = 6
 """How many of the best facts are tried against each stated figure."""
+MOST_STEPS = 14
 MOST_APART = 2000
 """Amounts that differ by more times than this are neither added nor compared."""
 
@@ -58,10 +59,10 @@ class Calculations:
             if not value.fact and self._digits.is_near(value.size, loosely=True):
                 yield Calculation(None, (value,), (value,), value.size)
         for pair in self._fresh(self._close_pairs()):
-            is_open, is_a_series = self._is_open(pair), _are_a_series(*pair)
+            is_a_series = _are_a_series(*pair)
             for one in self._results(pair):
                 assert one.recipe
-                if (is_a_series and one.recipe.directed) or reaches(one.size, is_open):
+                if (is_a_series and one.recipe.directed) or reaches(one.size, *pair):
                     yield one
 
     def far(self, stride: int = 0) -> Iterator[Calculation]:
@@ -75,10 +76,8 @@ class Calculations:
             plain += [Calculation(recipe, (value,), (value,), recipe.apply(value.size)) for recipe in usable]
         pairs = list(self._fresh(self._far_pairs(), remember=False))
         if stride:
-            yield from (one for one in plain[::stride] if reaches(one.size, one.inputs[0].is_open))
-            yield from (
-                one for pair in pairs[::stride] for one in self._results(pair) if reaches(one.size, self._is_open(pair))
-            )
+            yield from (one for one in plain[::stride] if reaches(one.size, *one.inputs))
+            yield from (one for pair in pairs[::stride] for one in self._results(pair) if reaches(one.size, *pair))
         else:
             yield from (one for one in plain if is_near(one.size))
             yield from (one for pair in pairs for one in self._results(pair, only_near=True))
@@ -93,6 +92,7 @@ class Calculations:
             yield from ((value, other) for other in line)
         for upper in (line[0] for line in likeliest[:2]):
             yield from ((upper, lower) for line in self._rows for lower in line if is_beside(upper, lower))
+        yield from product((*self._operands.stated[:2], *self._best[:1]), self._operands.wholes)
         yield from (pair for pair in combinations(self._operands.named, 2) if _follow(*pair))
 
     def _far_pairs(self) -> Iterator[Pair]:
@@ -103,15 +103,17 @@ class Calculations:
         for upper, lower in combinations(self._rows, 2):
             if upper is self._rows[0] or upper is self._rows[1] or any(value.claim for value in upper):
                 yield from (pair for pair in product(upper, lower) if is_beside(*pair))
-        yield from product(stated[:2], (value for line in self._sentences for value in line))
-        alike: dict[object, list[Value]] = {}
+        prose = [value for line in self._sentences for value in line]
+        yield from (*product(stated[:3], prose), *product(prose[:6], prose), *product(stated, self._operands.wholes))
+        alike: dict[tuple[object, tuple[object, ...]], list[Value]] = {}
         for value in combined:
-            alike.setdefault((value.recipe, _lines_of(value)), []).append(value)
-        for (recipe, lines), values in alike.items():  # type: ignore[misc]
-            if None not in lines or recipe is recipes.MEAN:
+            is_a_midpoint = value.recipe is recipes.MEAN
+            alike.setdefault((value.recipe, () if is_a_midpoint else _lines_of(value)), []).append(value)
+        for (_, lines), values in alike.items():
+            if None not in lines:
                 yield from combinations(values[:4], 2)
-        steps = [one for one in combined if len(one.inputs) == 2 and one.kind is Kind.AMOUNT]
-        yield from product((*self._operands.named[:4], *steps[:8]), (*stated[:5], *best[:3]))
+        steps = (*self._operands.named[:4], *self._operands.steps[:MOST_STEPS])
+        yield from product(steps, (*stated[:5], *best[:2], *self._operands.wholes[:2]))
 
     def _fresh(self, pairs: Iterable[Pair], remember: bool = True) -> Iterator[Pair]:
         seen = self._seen if remember else set(self._seen)
@@ -155,9 +157,6 @@ class Calculations:
                 if (recipe.ordered or is_first) and (is_alike or kind is Kind.QUOTIENT)
             ]
         return self._usable[key]
-
-    def _is_open(self, pair: Pair) -> bool:
-        return (pair[0].is_open or pair[1].is_open) and not (self._claim.quantity.is_share and pair[0].currency)
 
     def _could_be(self, kind: Kind, currency: str | None) -> bool:
         """Whether a claim of this form could state a result of some kind."""

@@ -21,6 +21,7 @@ MOST_PRINTED = 16
 PLAIN = 1.0
 """A match that scores within this of the best candidate so far ends the search."""
 
+_COMMONEST = ("unexplained", "difference", "growth", "ratio", "sum", "product")
 _NONE: Weights = {}
 
 
@@ -71,6 +72,8 @@ class Candidates:
     rivals: list[Candidate]
     unexplained: Cue
     total: float
+    worded: float
+    """How much more its wording suggests a quoted figure than a computed one."""
     printed: float
     """The score of all the printed candidates together."""
 
@@ -89,7 +92,7 @@ class Search:
     def run(self, is_worked_out: bool = False) -> Candidates:
         """If the answer shows how it came by the claim, no far calculation can be what it meant."""
         drafts = self.printed()
-        printed = log_sum([self.unexplained.score - 20, *(draft.score for draft in drafts)])
+        printed = log_sum([self.unexplained.score - 20, *(draft.score for draft in drafts if self.is_alike(draft))])
         matches = self.matching(drafts)
         if not self._is_plain(matches, drafts):
             calculations = Calculations(self._claim, self._sheet)
@@ -99,10 +102,13 @@ class Search:
                 matches += self.matching(self.scored(calculations.far()))
         matched = {id(one.cues) for one in matches}
         others = [draft for draft in drafts if id(draft.cues) not in matched]
-        rivals = map(self._built, nlargest(MOST_RIVALS, others, key=lambda draft: draft.score))
-        total = log_sum([self.unexplained.score, *(one.score for one in (*others, *matches))])
+        alike = list(filter(self.is_alike, others))
+        best = (*nlargest(MOST_RIVALS, others, key=_score), *nlargest(1, alike, key=_score))
+        rivals = map(self._built, {id(draft): draft for draft in best}.values())
+        total = log_sum([self.unexplained.score, *(one.score for one in (*alike, *matches))])
+        worded = self._cue("printed").score - log_sum([self._cue(name).score for name in _COMMONEST])
         matches.sort(key=lambda one: -one.score)
-        return Candidates(matches, [one for one in rivals if one], self.unexplained, total, printed)
+        return Candidates(matches, [one for one in rivals if one], self.unexplained, total, worded, printed)
 
     def printed(self) -> list[Draft]:
         """The facts that rank best, those with the claim's digits, and those beside what it and its neighbours quote."""
@@ -138,6 +144,10 @@ class Search:
             drafts.append(Draft(sum([cue.score for cue in cues]), one, cues))
         return drafts
 
+    def is_alike(self, draft: Draft) -> bool:
+        """Whether a draft is of the claim's order of size. Chances are shared out among those that are."""
+        return self._digits.is_within_reach(draft.calculation.size, *draft.calculation.inputs)
+
     def matching(self, drafts: Iterable[Draft]) -> list[Candidate]:
         """The drafts that have the claim's digits."""
         near = (draft for draft in drafts if self._digits.is_near(draft.calculation.size, loosely=True))
@@ -145,7 +155,7 @@ class Search:
 
     def _is_plain(self, matches: Sequence[Candidate], drafts: Sequence[Draft]) -> bool:
         """A match must also be far likelier than chance, and rest on nothing that may itself be wrong."""
-        best = max((draft.score for draft in drafts), default=0.0)
+        best = max((draft.score for draft in drafts if self.is_alike(draft)), default=0.0)
         least = max(best - PLAIN, self.unexplained.score + log(self._digits.width or 1) + 4)
         likely = (one for one in matches if one.score >= least and one.agrees and not one.sign)
         return any(all(leaf.fact for leaf in one.value.leaves()) for one in likely)
@@ -186,6 +196,10 @@ class Search:
 
     def _weighed(self, group: str, features: Features) -> Cue:
         return Cue(group, features, weigh(features, self._weights.get(group, _NONE)))
+
+
+def _score(draft: Draft) -> float:
+    return draft.score
 
 
 def log_sum(scores: Sequence[float]) -> float:

@@ -20,6 +20,7 @@ SUPPOSING = lexicon.pattern("supposing")
 INFERRING = lexicon.pattern("inferring")
 _TOKEN = re.compile(r"[a-z]+|[%=≈(:/]")
 _FAR = 8.0
+_SCORES = (4, 7, 10, 13, 16)
 _PROPORTIONS = (0.001, 0.2, 0.7, 1, 1.4, 5, 1000)
 _REVENUE = terms_of("revenue")
 
@@ -30,7 +31,9 @@ class Cues:
     def __init__(self, claim: Claim, sheet: Sheet) -> None:
         self._claim, self._sheet, self._ranking = claim, sheet, sheet.rankings[claim.position]
         best = self._ranking.best
-        self._best = best[0].score if best else 0.0
+        reaches = sheet.digits[claim.position].is_within_reach
+        values = ((one, sheet.value(one.fact)) for one in best)
+        self._best = next((one.score for one, value in values if reaches(value.size, value)), 0.0)
         self._best_name = max((one.name for one in best), default=0.0)
         self._best_time = max((one.time for one in best), default=0.0)
         self._after = terms_of(claim.phrase.after)
@@ -49,6 +52,9 @@ class Cues:
         tags += [f"names {kind.name.lower()}" for kind in claim.mention.arithmetic]
         tags += [f"{self._role}, asked for {kind.name.lower()}" for kind in asked]
         tags += [f"says {time}" for time in phrase.times]
+        tags.append(f"best fact scores {bisect(_SCORES, self._best)}")
+        if last := self._last_alike():
+            tags.append(f"last {'cell' if claim.column else 'figure'} like it is {'' if last.fact else 'not '}printed")
         before, after = _TOKEN.findall(phrase.before[-60:].lower()), _TOKEN.findall(phrase.after[:40].lower())
         tags += [f'"{word}" before' for word in before[-4:]] + [f'"{word}" after' for word in after[:3]]
         flags = {
@@ -62,11 +68,21 @@ class Cues:
         }
         return dict.fromkeys((*tags, *(name for name, found in flags.items() if found)), 1.0)
 
+    def _last_alike(self) -> Value | None:
+        claim = self._claim
+        for value in reversed(self._sheet.stated[max(claim.position - 12, 0) : claim.position]):
+            other = value.claim
+            assert other
+            is_alike = other.query.form == claim.query.form and bool(other.direction) == bool(claim.direction)
+            if is_alike and other.column == claim.column and not other.given:
+                return value
+        return None
+
     def of_printed(self, fact: Fact) -> Features:
         """How well the words describe a fact, and where it stands to those that the other claims quote."""
         ranked = self._ranking.of(fact)
         found = {"name": ranked.name / 4, "time": ranked.time / 4, "kind": ranked.kind / 4}
-        found["behind the best"] = min(self._best - ranked.score, _FAR) / 4
+        found["behind the best"] = min(max(self._best - ranked.score, 0), _FAR) / 4
         for where, quoted in self._quoted.items():
             if place := next((name for name, key in _places(fact) if key in quoted), None):
                 found[f"{self._role}, {place} as {where}"] = 1.0
@@ -218,8 +234,9 @@ def _proportion(first: Value, second: Value) -> str:
 
 
 def _places(fact: Fact) -> list[tuple[str, object]]:
-    """What a fact shares with others, the closest first."""
-    places: list[tuple[str, object]] = [("same fact", fact), ("same line", line_of(fact))]
+    """What a fact shares with others, the closest first. That another claim quotes the fact itself must not count
+    against it, or two that have changed places would excuse each other."""
+    places: list[tuple[str, object]] = [("same line", line_of(fact))]
     if isinstance(fact, TableFact):
         places += [("same column", (fact.row.table, fact.cell.column)), ("same table", fact.row.table)]
     return [*places, ("same passage", fact.origin)]

@@ -18,8 +18,10 @@ _LESS = lexicon.pattern("before_an_upper_bound")
 ROUNDING, LOOSELY = 0.002, 0.05
 """How far, in powers of ten, the rounding of its inputs may move a far calculation and a close one."""
 GUESSED_SCALE = 0.3
+COARSE, COARSELY_ROUNDED = 0.06, 0.2
+"""A value is seldom rounded by more than this share without a word such as "about"."""
 MOST_SLACK = 0.25
-REACH = 0.4
+REACH = 0.45
 """How many powers of ten a far-fetched calculation may miss a claim by, and still be considered."""
 _FLOAT_ERROR = 1e-12
 
@@ -87,6 +89,8 @@ class Digits:
         if not fit or not (exact or fit is Fit.SAME):
             return None
         chance = 1.0 if exact else (self.high - self.low) / (self.high - self.low + 4 * slack)
+        if not self.hedged and abs(size - self.number) > COARSE * size:
+            chance *= COARSELY_ROUNDED
         is_a_guess = value.inputs and power != self.natural and power != -(self._hint or 0) and not self._said.is_bare
         return Agreement(fit, power, chance * GUESSED_SCALE if is_a_guess else chance)
 
@@ -96,14 +100,20 @@ class Digits:
             return abs(size) * 10.0**self.natural <= self.high and not self.number
         return abs((log10(abs(size)) - self.log + 0.5) % 1 - 0.5) < self._leeway + loosely * LOOSELY
 
-    def is_within_reach(self, size: float, is_open: bool) -> bool:
-        """Whether a size is of the claim's order. It may be in any scale if one of the two leaves that open."""
-        gap = log10(abs(size)) + self.natural - self.log if size else 9
-        if self._said.is_share:
-            return abs(gap) < REACH or (is_open and abs(gap - 2) < REACH)
-        if is_open or self._said.scale is None:
-            return abs((gap + 1.5) % 3 - 1.5) < REACH or (self._said.is_bare and abs(gap + 2) < REACH)
-        return abs(gap) < REACH
+    def is_within_reach(self, size: float, *inputs: Value) -> bool:
+        """Whether a size is of the claim's order. It may be in any scale if the claim or an input leaves that open."""
+        if not size:
+            return not self.number
+        gap, said = log10(abs(size)) + self.natural - self.log, self._said
+        if abs(gap) < REACH:
+            return True
+        if said.is_share:
+            return abs(gap - 2) < REACH and not any(one.currency or one.scale or one.letter == "s" for one in inputs)
+        if said.is_bare and abs(gap + 2) < REACH:
+            return True
+        is_open = gap < 0 and any(one.is_open for one in inputs)
+        is_unscaled = gap > 0 and said.scale is None and (self._hint or self.number >= 100 or not said.currency)
+        return bool(is_open or is_unscaled) and abs((gap + 1.5) % 3 - 1.5) < REACH
 
     def distance(self, value: Value) -> float:
         """How far a value is from the claim, in powers of ten, in the scale that brings them closest."""
@@ -129,12 +139,15 @@ class Digits:
             return Fit.SAME if not off else Fit.OTHER_SCALE if abs(off) == 2 or (abs(off) == 1 and is_precise) else None
         if value.kind is Kind.SHARE:
             return None if said.scale or said.currency else Fit.SAME if power in (0, 2) else None
-        if not off or (said.scale is None and (as_printed or power == -(self._hint or 0))):
+        is_a_price = said.currency and self.width > 0.011 and value.inputs and not self._hint
+        if not off or (said.scale is None and not is_a_price and (as_printed or power == -(self._hint or 0))):
             return Fit.SAME
         if value.kind is Kind.QUOTIENT and said.is_bare and power == 2:
             return Fit.SAME
         if not off % 3 and abs(off) <= 9 and said.unit is Unit.AMOUNT:
             is_open = (value.scale is None and off > 0) or (said.scale is None and off < 0)
+            if is_open and said.scale is None and (self.width > 0.011 or (value.currency and not value.scale)):
+                return None  # A figure that is both rounded and left without its scale could be anything.
             return Fit.SCALE_UNKNOWN if is_open else Fit.OTHER_SCALE
         if value.scale is None and said.scale and as_printed:
             return Fit.SCALE_UNKNOWN  # Lakh and crore.

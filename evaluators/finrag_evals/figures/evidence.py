@@ -40,6 +40,7 @@ class Evidence:
                 for leaf in value.leaves():
                     for key in filter(None, (leaf.fact, leaf.claim)):
                         self._built_on[key] = max(self._built_on.get(key, 0), reading.certainty)
+        self._chances = {one: max(one.chance(one.match), -6) for one in readings.values() if not one.working}
         self._loose = Counter(reading.claim.sentence for reading in readings.values() if not reading.grounded)
 
     def on(self, reading: Reading) -> Features:
@@ -78,6 +79,7 @@ class Evidence:
             "words in no passage": ranking.wording.unknown_share,
             "best name": max((one.name for one in ranking.best), default=0.0),
             "seems unexplained": reading.candidates.unexplained.score - reading.candidates.total,
+            "worded as quoted": reading.candidates.worded,
             "seems printed": reading.candidates.printed - reading.candidates.total,
         }
 
@@ -101,6 +103,7 @@ class Evidence:
         if fact := value.fact:
             ranked = self._sheet.rankings[claim.position].of(fact)
             found |= {"match name": ranked.name, "match time": ranked.time, "match kind": ranked.kind}
+            found |= self._naming(claim, fact, "match")
             found["match in prose"] = 1 + isinstance(fact, ProseFact)
             found["other company"] = bool(claim.mention.companies and fact.company) and (
                 fact.company not in claim.mention.companies
@@ -114,6 +117,20 @@ class Evidence:
             found["other period"] = best_match(value.period, claim.query.when)
         return found
 
+    def _naming(self, claim: Claim, fact: Fact, role: str) -> Features:
+        """The plainest of the evidence on a fact's name and time, by which to tell a sure reading from a guess."""
+        kind = "prose" if isinstance(fact, ProseFact) else "cell"
+        words, when = self._sheet.rankings[claim.position].wording.features(fact), claim.query.when
+        return {
+            f"{role} has the name": 1 + words.get(f"share of name up to {kind} column", 0),
+            f"{role} lacks a word": 1 + words[f"{kind} lacks a word of the name"],
+            f"{role} has other words": 1 + words[f"{kind} label has other words"],
+            f"{role} label is said": 1 + words.get(f"share of {kind} label in the name", 0),
+            f"{role} has the closest word": 1 + words[f"closest word in {kind} label"],
+            f"{role} timing": 1 + best_match(fact.period, when) if fact.period and when else 1,
+            f"{role} is dated": 1 + bool(fact.period) + (not isinstance(fact, ProseFact) or fact.phrase.dating.stated),
+        }
+
     def _rival(self, reading: Reading) -> Features:
         rival, match, claim = reading.rival, reading.match, reading.claim
         if not rival:
@@ -121,18 +138,29 @@ class Evidence:
         distance = reading.digits.distance(rival.value)
         found = {"rival": reading.chance(rival), "rival distance": distance, "rival miss": _miss(reading, distance)}
         found["rival is computed"] = bool(rival.value.inputs)
-        alike = next((one for one in reading.candidates.rivals if reading.digits.distance(one.value) < 0.35), None)
+        reaches = reading.digits.is_within_reach
+        alike = next((one for one in reading.candidates.rivals if reaches(one.value.size, *one.value.leaves())), None)
+        if alike:
+            found["like rival miss"] = _miss(reading, reading.digits.distance(alike.value))
+            found["like rival inputs"] = len(alike.value.inputs) + 1
+            found["like rival score"] = alike.score - reading.candidates.unexplained.score + 10
         found["rival of like size"] = reading.chance(alike)
         if match:
             found["gap"] = min(rival.score - match.score, _WIDEST_GAP) + _WIDEST_GAP
             found["gap to like size"] = min(alike.score - match.score, _WIDEST_GAP) + _WIDEST_GAP if alike else 0
-        if fact := rival.value.fact:
+        printed = next((one.value.fact for one in reading.candidates.rivals if one.value.fact), None)
+        if fact := rival.value.fact or (printed if match and match.value.fact else None):
             ranking = self._sheet.rankings[claim.position]
             found["rival name"] = ranking.of(fact).name
+            found |= self._naming(claim, fact, "rival")
+            found["rival in prose"] = 1 + isinstance(fact, ProseFact)
             takers = [one for one in self._quoting.get(fact, ()) if one is not reading]
             found["rival is quoted"] = max((20 + one.chance(one.match) for one in takers), default=0)
             found["others build on the rival"] = self._built_on.get(fact, 0.0)
             if match and (own := match.value.fact):
+                found["words gain from a swap"] = max(
+                    (self._words_gain(claim, own, one, fact) for one in takers), default=0
+                )
                 found["gap in name"] = ranking.of(fact).name - ranking.of(own).name
                 found["gap in time"] = ranking.of(fact).time - ranking.of(own).time
                 found["gap in kind"] = ranking.of(fact).kind - ranking.of(own).kind
@@ -140,6 +168,10 @@ class Evidence:
         if match:
             found["gain from a swap"] = self._swap_gain(reading, match)
         return found
+
+    def _words_gain(self, claim: Claim, own: Fact, other: Reading, theirs: Fact) -> float:
+        mine, yours = self._sheet.rankings[claim.position], self._sheet.rankings[other.claim.position]
+        return _WIDEST_GAP + mine.of(theirs).score - mine.of(own).score + yours.of(own).score - yours.of(theirs).score
 
     def _swap_gain(self, reading: Reading, match: Candidate) -> float:
         """How much better two claims would be explained if they changed places."""
@@ -213,6 +245,7 @@ class Evidence:
     def _surroundings(self, reading: Reading) -> Features:
         claim, own = reading.claim, not reading.grounded
         others = len(self._readings) - 1
+        well = [chance for one, chance in self._chances.items() if one is not reading]
         repeats = [
             one for one in reading.candidates.matches if one.agrees and not one.value.inputs and not one.value.fact
         ]
@@ -220,6 +253,7 @@ class Evidence:
             "claims": len(self._readings),
             "loose in the sentence": self._loose[claim.sentence] - own,
             "loose in the answer": (self._loose.total() - own) / others if others else 0,
+            "others read well": sum(well) / len(well) if well else -2,
             "others build on it": self._built_on.get(claim, 0.0),
             "is said again": bool(repeats),
             "equations": len(self._sheet.answer.equations),

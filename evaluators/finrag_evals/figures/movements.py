@@ -9,6 +9,7 @@ from finrag_core.finance.timing import order
 from finrag_core.mentions.trends import trends_in
 from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim, Comparison
+from finrag_evals.figures.cues import time_between
 from finrag_evals.figures.readings import Reading
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.signs import is_good, is_loss
@@ -35,7 +36,9 @@ def movement_evidence(sheet: Sheet, readings: Mapping[Claim, Reading]) -> dict[C
             _note(found, new, AGAINST_FIGURES, verdict)
             _note(found, old, AGAINST_IT, verdict)
         reading = readings.get(new)
-        if reading and reading.match and (fact := reading.match.value.fact) and (way := printed_way(fact, new)):
+        is_settled = old and sheet.stated[old.position].fact
+        fact = reading.match.value.fact if reading and reading.match and not is_settled else None
+        if fact and (way := printed_way(fact, new)):
             _note(found, new, AGAINST_PASSAGE, -1 if way == said else 2 - is_vague)
             found[new]["is set against a figure"] = bool(old)
     return found
@@ -52,19 +55,18 @@ def printed_way(fact: Fact, claim: Claim) -> int:
         changes = [one for one in beside[beside.index(fact) + 1 :][:1] if isinstance(one, ProseFact)]
         return next((one.direction for one in changes if not one.phrase.named), 0)
     assert isinstance(fact, TableFact)
-    earlier = earlier_cell(fact)
-    return _way(fact, earlier, claim) if earlier else 0
+    ways = {_way(fact, earlier, claim) for earlier in _earlier_cells(fact, claim.query.times)}
+    return ways.pop() if len(ways) == 1 else 0
 
 
-def earlier_cell(fact: TableFact) -> TableFact | None:
-    """The same figure for the period before."""
-    if not (period := fact.period):
-        return None
-    alike = [one for one in fact.siblings if one.period and one.period.months == period.months]
-    alike = [one for one in alike if one.column_terms == fact.column_terms] if len(alike) > 2 else alike
-    return max(
-        (one for one in alike if order(one.period) < order(period)), key=lambda one: order(one.period), default=None
-    )
+def _earlier_cells(fact: TableFact, times: frozenset[str]) -> list[TableFact]:
+    """The same figure for the period before and for a year before, unless the words say which is meant."""
+    alike = [one for one in fact.siblings if one.column_terms == fact.column_terms or len(fact.siblings) < 3]
+    steps = {one: time_between(fact.period, one.period) for one in alike}
+    earlier = [one for one, step in steps.items() if step.startswith("after")]
+    last = [max(earlier, key=lambda one: order(one.period))] if earlier else []
+    yearly = [one for one in earlier if steps[one] == "after a year"]
+    return yearly if "last_year" in times and yearly else last if "last_quarter" in times else last + yearly
 
 
 def _stated_way(comparison: Comparison, sheet: Sheet) -> int:
@@ -84,7 +86,8 @@ def _stated_way(comparison: Comparison, sheet: Sheet) -> int:
 
 
 def _way(new: Fact, old: Fact, claim: Claim) -> int:
-    return _between(float(new.quantity.value), float(old.quantity.value), claim)
+    sizes = (one.quantity.value if old.quantity.scale else one.quantity.number for one in (new, old))
+    return _between(*map(float, sizes), claim)
 
 
 def _between(new: float, old: float, claim: Claim) -> int:

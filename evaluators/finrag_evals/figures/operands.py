@@ -4,6 +4,7 @@ The search stays anchored. Among all the cells of a table, some pair would expla
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations, islice
 
@@ -12,10 +13,12 @@ from finrag_core.facts.ranking import line_of, neighbours
 from finrag_core.facts.rows import item_rank
 from finrag_core.finance.timing import order
 from finrag_core.finance.vocabulary import vocabulary
-from finrag_core.mentions.subjects import TOTAL
+from finrag_core.mentions.subjects import TOTAL, subject_of
+from finrag_core.text.words import terms_of
 from finrag_evals.figures import recipes
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.named_formulas import formula_values
+from finrag_evals.figures.recipes import Kind
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.values import Value, computed
 
@@ -25,6 +28,7 @@ MOST_ROWS = 10
 MOST_SENTENCES = 4
 MOST_IN_A_ROW = 6
 MOST_PARTS = 12
+_SHARES = ("percent", "fraction", "decimal", "times")
 NEAREST = 40
 """How many of the answer's figures, to either side, a claim may repeat or be computed from."""
 
@@ -44,10 +48,38 @@ class Operands:
         self.lines = [self._values_of(facts) for facts in self._lines()]
         self.named = list(filter(None, formula_values(claim, sheet)))
 
+        self.wholes = list(dict.fromkeys(filter(None, self._whole_values()))) if claim.query.form in _SHARES else []
+
     @cached_property
     def combined(self) -> list[Value]:
         """Totals, averages and other values that take a step to reach."""
         return list(filter(None, self._combined()))
+
+    @cached_property
+    def steps(self) -> list[Value]:
+        """The results that a further step could build on: of two named rows, of the nearest figures, and midpoints."""
+        of_two = [one for one in self.combined if len(one.inputs) == 2 and one.kind is not Kind.QUOTIENT]
+        near = [one for one in self.stated if one.claim][:4]
+        for pair in combinations(near, 2):
+            ordered = sorted(_unsigned(pair), key=lambda value: -value.size)
+            of_two += filter(None, (computed(recipes.SUM, ordered), computed(recipes.DIFFERENCE, ordered)))
+        return of_two[:4] + of_two[4:][::-1]
+
+    def _whole_values(self) -> Iterator[Value | None]:
+        """What a share could be of: what the words after it name, and the total of the column of its nearest figure."""
+        if words := terms_of(self._claim.phrase.after):
+            query = replace(
+                self._claim.query, words={"own": subject_of(self._claim.phrase.after)}, form="money", closest=words
+            )
+            ranked = (one.fact for one in self._sheet.ranker.rank(query).best if not one.fact.quantity.is_share)
+            yield from self._values_of(islice(ranked, 2))
+        near = [one.fact for one in self.stated[:2] if isinstance(one.fact, TableFact) and one.letter == "a"]
+        named = (one.fact for one in self._ranking.best[:6] if isinstance(one.fact, TableFact))
+        for fact in (*near, *islice((one for one in named if not one.quantity.is_share), 1)):
+            cells = (one for row in self._wholes(fact.row) for one in row.facts)
+            yield from (one for one in self._values_of(cells) if is_beside(self._sheet.value(fact), one))
+            if not any(TOTAL in row.label for row in fact.row.table.rows):
+                yield from islice(self._down(fact), 1)
 
     def _others(self) -> list[Value]:
         claim, sheet = self._claim, self._sheet
@@ -83,7 +115,14 @@ class Operands:
         by_name = (one.fact for one in sorted(self._ranking.best, key=lambda one: -one.name))
         prose = [fact for fact in by_name if isinstance(fact, ProseFact)]
         sentences = {line_of(fact): fact for fact in (*prose[:1], *quoted, *prose) if isinstance(fact, ProseFact)}
-        yield from (neighbours(fact)[:8] for fact in islice(sentences.values(), MOST_SENTENCES))
+        chosen = list(islice(sentences.values(), MOST_SENTENCES))
+        yield from (neighbours(fact)[:8] for fact in chosen)
+        for fact in chosen[:1]:
+            around = (
+                at for at in (fact.position + 1, fact.position - 1) if 0 <= at < len(fact.origin.contents.sentences)
+            )
+            unread = (at for at in around if (fact.origin, at) not in map(line_of, chosen))
+            yield from filter(None, (list(fact.origin.in_sentence(at).values())[:6] for at in unread))
 
     def _wholes(self, row: FactRow) -> Iterator[FactRow]:
         """What a row could be a share of: the next total below it, the last, and revenue."""
@@ -106,6 +145,7 @@ class Operands:
 
     def _combined(self) -> Iterator[Value | None]:
         yield from self._stated_totals()
+        letter = "s" if self._claim.quantity.is_share else "a"
         rows = [line for line in self.lines if isinstance(line[0].fact, TableFact)]
         for line in rows[:2]:
             yield from self._along(line)
@@ -115,7 +155,7 @@ class Operands:
                 if _are_a_range(low, high):
                     yield computed(recipes.MEAN, (low, high))
         for line in self.lines[len(rows) :][:2]:
-            yield from _totals([value for value in line if not value.comparative][:5])
+            yield from _totals([value for value in line if not value.comparative and value.letter == letter][:5])
 
     def _stated_totals(self) -> Iterator[Value | None]:
         claim = self._claim
@@ -124,10 +164,8 @@ class Operands:
             above = [one for one in alike if one.claim and one.claim.column == claim.column]
             beside = [one for one in alike if one.claim and one.claim.sentence == claim.sentence]
             yield from (value for group in (above, beside) for value in _runs(group))
+            yield from _totals(beside[:4])
             return
-        if claim.quantity.is_share:
-            parts = [one for one in self.stated if one.claim and not one.claim.quantity.is_share][:4]
-            yield from (computed(recipes.SUM, _unsigned(pair)) for pair in combinations(parts, 2))
         levels = _distinct(one for one in alike if not one.comparative)
         yield from _totals(levels[:6])
         yield from (value for value in _runs(levels[:MOST_PARTS]) if value and len(value.inputs) > 4)
@@ -211,6 +249,13 @@ def _totals(values: Sequence[Value]) -> Iterator[Value | None]:
             yield computed(recipes.total(count), _unsigned(some))
             if some == tuple(values[:count]):
                 yield computed(recipes.average(count), some)
+    for some in combinations(values[:5], 3):
+        a, b, c = sorted(_unsigned(some), key=lambda value: -value.size)
+        yield from (
+            computed(recipes.REMAINDER, (a, b, c)),
+            computed(recipes.NET, (a, b, c)),
+            computed(recipes.NET, (a, c, b)),
+        )
 
 
 def _runs(values: Sequence[Value], whole: bool = False) -> Iterator[Value | None]:

@@ -53,17 +53,23 @@ OF_TWO = (
     Recipe("whole", "product", "{0} / {1}", lambda a, b: a / b, {"as": _A}),
     Recipe("grown", "step", "{0} × (1 + {1})", lambda a, b: a * (1 + b), {"as": _A}),
     Recipe("shrunk", "step", "{0} × (1 - {1})", lambda a, b: a * (1 - b), {"as": _A}),
+    Recipe("size of a rise", "step", "{0} × {1} / (1 + {1})", lambda a, b: a * b / (1 + b), {"as": _A}),
+    Recipe("size of a fall", "step", "{0} × {1} / (1 - {1})", lambda a, b: a * b / (1 - b), {"as": _A}),
+    Recipe("compounded", "sum", "(1 + {0}) × (1 + {1}) - 1", lambda a, b: a + b + a * b, {"ss": _S}, ordered=False),
     Recipe("before a rise", "step", "{0} / (1 + {1})", lambda a, b: a / (1 + b), {"as": _A}),
     Recipe("before a fall", "step", "{0} / (1 - {1})", lambda a, b: a / (1 - b), {"as": _A}),
 )
 
-SAME = Recipe("same", "same", "{0}", lambda a: a, {"a": _A, "s": _S})
+REMAINDER = Recipe("remainder", "many", "{0} - {1} - {2}", lambda a, b, c: a - b - c, {"aaa": _A, "sss": _S})
+NET = Recipe("net", "many", "{0} + {1} - {2}", lambda a, b, c: a + b - c, {"aaa": _A, "sss": _S})
+
 OF_ONE = (
     Recipe("rest", "scaled", "100% - {0}", lambda a: 1 - a, {"s": _S}),
     Recipe("four quarters", "scaled", "4 × {0}", lambda a: 4 * a, {"a": _A, "s": _S}),
     Recipe("two halves", "scaled", "2 × {0}", lambda a: 2 * a, {"a": _A}),
     Recipe("twelve months", "scaled", "12 × {0}", lambda a: 12 * a, {"a": _A}),
     Recipe("a quarter", "scaled", "{0} / 4", lambda a: a / 4, {"a": _A}),
+    Recipe("a half", "scaled", "{0} / 2", lambda a: a / 2, {"a": _A}),
     Recipe("a third", "scaled", "{0} / 3", lambda a: a / 3, {"a": _A}),
     Recipe("a month", "scaled", "{0} / 12", lambda a: a / 12, {"a": _A}),
 )

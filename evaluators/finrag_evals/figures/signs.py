@@ -17,6 +17,9 @@ AGAINST_WORDS = "the passage's words are the opposite"
 
 _POLAR = re.compile(rf"\b(?:(?P<bad>{lexicon.fragment('bad_result')})|{lexicon.fragment('good_result')})\b")
 _LOSS = lexicon.pattern("loss")
+_GAIN = re.compile(
+    r"(?i)\b(?:gains?|profits?|benefits?|positive|income|inflows?)\W+(?:or\W+)?(?:loss|outflow)|loss\w*\W+(?:gain|profit|income)"
+)
 _NEUTRAL = lexicon.pattern("neither_good_nor_bad")
 _RESULT = lexicon.pattern("result_label")
 _BRACKETED = re.compile(r"\(([^()]*)\)")
@@ -67,30 +70,53 @@ def _against_cell(claim: Claim, fact: TableFact) -> str | None:
     if fact.cell.change:
         negative_row = any(cell.quantity.number < 0 for cell in fact.row.facts if not cell.cell.change)
         return AGAINST_CHANGE if not negative_row and claim.direction == -printed else None
-    bracketed = _polarity(" ".join(_BRACKETED.findall(label)))
-    if bracketed > 0 <= _polarity(_BRACKETED.sub("", label)):
-        bracketed = 0  # Only beside a word for a loss does "(income)" give the sense of a negative figure.
-    words = _NEUTRAL.sub("", claim.phrase.words)
-    said = -1 if _LOSS.search(words) and _polarity(words[-30:]) <= 0 else _polarity(words)
-    is_negative = claim.quantity.number < 0 and not claim.figure.bracketed
-    if bracketed or (_RESULT.match(label) and _polarity(label) >= 0):
-        if is_negative:
-            return AGAINST_RESULT if printed > 0 and bracketed <= 0 and not _LOSS.search(label[:12]) else None
-        repeats_the_label = any(map(_POLAR.search, _BRACKETED.findall(words)))
+    if claim.quantity.number < 0 and (claim.column or not claim.figure.bracketed):
+        is_a_cost = _polarity(label) < 0 or not (_RESULT.match(label) or _is_signed(fact))
+        return None if printed < 0 or is_a_cost else AGAINST_RESULT
+    said, meant = _stance(claim.phrase), _meaning(fact, printed)
+    if claim.direction and not said:
+        return _against_movement(claim, fact, printed)
+    if not said:
+        is_a_bare_field = claim.column or not claim.lead
+        return AGAINST_SIGN if printed < 0 and is_a_bare_field and (meant < 0 or _is_signed(fact)) else None
+    is_clear = is_loss(f"{label} {_near(claim.phrase)}") or printed < 0
+    return AGAINST_RESULT if said == -meant and is_clear and not claim.figure.bracketed else None
+
+
+def _against_movement(claim: Claim, fact: TableFact, printed: int) -> str | None:
+    """A row such as "Decrease in loans" says which way it went. A growth rate or a flow says so by its sign."""
+    named = direction_of_text(_BRACKETED.sub("", fact.cell.label))
+    if named and not fact.quantity.is_share and abs(fact.quantity.number) > 1:
+        return AGAINST_WORDS if named != claim.direction and not _BRACKETED.search(fact.cell.label) else None
+    is_a_rate = fact.quantity.is_share or named or claim.figure.text.startswith("+")
+    return None if claim.direction == printed else AGAINST_CHANGE if is_a_rate and _is_signed(fact) else AGAINST_SIGN
+
+
+def _meaning(fact: TableFact, printed: int) -> int:
+    """1 if a cell is a gain, -1 if it is a loss, and 0 if its label leaves that open."""
+    label = fact.cell.label
+    inside, outside = _polarity(" ".join(_BRACKETED.findall(label))), _polarity(_BRACKETED.sub("", label))
+    if inside and inside != outside:
         # The word in brackets, as in "gains (losses)", is what a negative figure means.
-        meant = printed * -bracketed if bracketed else printed
-        if said == -meant and not repeats_the_label and not claim.figure.bracketed:
-            return AGAINST_RESULT
-    if claim.direction:
-        meant = direction_of_text(_BRACKETED.sub("", label))
-        if meant and not _BRACKETED.search(label):
-            return AGAINST_WORDS if meant != claim.direction and not is_negative else None
-        return AGAINST_SIGN if claim.direction != printed and not meant else None
-    if _LOSS.search(f"{label} {words}") and said * _polarity(label) < 0 and not bracketed and printed > 0:
-        return AGAINST_WORDS
-    if _LOSS.search(label) and said > 0 > _polarity(label):
-        return AGAINST_WORDS
-    return AGAINST_SIGN if printed < 0 < said and not _polarity(label) and not claim.figure.bracketed else None
+        return printed * -inside
+    if _RESULT.match(label) or outside > 0:
+        return -1 if is_loss(label) and outside < 0 else printed
+    return -1 if is_loss(label) and outside < 0 else 0
+
+
+def _is_signed(fact: TableFact) -> bool:
+    """Whether a figure's row or column has both signs, so that its own says something."""
+    column = (one for row in fact.row.table.rows[:40] for one in row.facts if one.cell.column == fact.cell.column)
+    signs = {one.quantity.number < 0 for one in (fact.siblings if len(fact.siblings) > 1 else column)}
+    return len(signs) > 1 or fact.quantity.is_share
+
+
+def _stance(phrase: Phrase) -> int:
+    """1 if the words closest to a figure call it a gain, -1 if a loss, and 0 if neither or both."""
+    for words in (" ".join(phrase.after.split()[:3]), " ".join(phrase.before.split()[-4:]), _near(phrase)):
+        if _POLAR.search(plain := _NEUTRAL.sub("", words)):
+            return 0 if _GAIN.search(plain) else -1 if _LOSS.search(plain) else _polarity(plain)
+    return 0
 
 
 def _against_phrase(claim: Claim, printed: Phrase) -> str | None:
@@ -98,7 +124,9 @@ def _against_phrase(claim: Claim, printed: Phrase) -> str | None:
     if way and claim.direction:
         return AGAINST_CHANGE if way != claim.direction else None
     near, claimed = _near(printed), _near(claim.phrase)
-    said, meant = claim.direction or _polarity(claimed), way or _polarity(near)
+    said, meant = claim.direction or _stance(claim.phrase), way or _stance(printed)
+    if claim.mention.direction and not way and printed.figure.quantity.number > 0 and meant:
+        return None  # A loss can rise.
     is_clear = _LOSS.search(f"{near} {claimed}") or printed.figure.quantity.number < 0
     return AGAINST_WORDS if is_clear and said * meant < 0 else None
 

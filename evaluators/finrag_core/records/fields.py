@@ -10,6 +10,7 @@ from finrag_core.finance.period_clues import Clues
 from finrag_core.finance.periods import read_clues, without_periods
 from finrag_core.finance.quantities import SCALES, Unit
 from finrag_core.finance.units import Units, read_units
+from finrag_core.text.words import terms_of
 
 _CONCEPTS = lexicon.meanings("xbrl_concept")
 _NAMESPACE = re.compile(r"^(?:[a-z][\w-]*:(?=[A-Za-z])|(?:us-gaap|ifrs-full)_|@)")
@@ -18,9 +19,14 @@ _JOINT = re.compile(
     r"|(?<=[a-z]{3})\.(?=\d{4})|(?<=\d{4})\.(?=[A-Z])"
 )
 _PART_OF_YEAR = re.compile(r"(?i)\b(q|h|fy) (?=\d)")
+_SHORT_YEAR = re.compile(r"(?i)\b(q[1-4]|h[12]) (?=[123]\d\b)")
 _UNIT = lexicon.pattern("unit_in_a_key")
 _EARLIER = lexicon.pattern("earlier_in_a_key")
 _DURATION = lexicon.pattern("duration_word")
+_INSTRUMENT = lexicon.pattern("instrument_in_a_key")
+_COUNT = lexicon.pattern("count_in_a_key")
+_ABBREVIATIONS = lexicon.meanings("abbreviation")
+_ANY_FIELD = terms_of(" ".join(lexicon.words("any_field")))
 
 
 class Role(Enum):
@@ -77,8 +83,24 @@ def spaced(name: str) -> str:
         return str(known)
     if " " in name and "_" not in name:
         return name
-    words = _PART_OF_YEAR.sub(r"\1", _JOINT.sub(" ", name)).split()
+    words = _SHORT_YEAR.sub(r"\1 FY", _PART_OF_YEAR.sub(r"\1", _JOINT.sub(" ", name))).split()
     return " ".join(word.lower() if word.istitle() and at else word for at, word in enumerate(words))
+
+
+def unabbreviated(words: str) -> str:
+    return " ".join(_ABBREVIATIONS.get(word.lower(), word) for word in words.split())
+
+
+@lru_cache(maxsize=4096)
+def terms_in_key(words: str) -> frozenset[str]:
+    """The terms by which a note could name a field. Words such as "amounts" name none in particular."""
+    return terms_of(unabbreviated(spaced(words.replace(". ", " ")))) - _ANY_FIELD
+
+
+@lru_cache(maxsize=4096)
+def counts_things(words: str) -> bool:
+    """Whether a name is that of a count or a physical quantity, and so of no money."""
+    return bool(_COUNT.search(unabbreviated(words)))
 
 
 @lru_cache(maxsize=8192)
@@ -106,8 +128,8 @@ def names_a_period(name: str) -> bool:
 
 
 def _dating(words: str) -> Clues | None:
-    """The period in a name such as "q3 revenue". The weeks of "52 week high" are part of the name."""
-    clues = read_clues(words)
+    """The period in a name such as "q3 revenue". The dates in "52 week high" and "2030 notes" are part of the name."""
+    clues = None if _INSTRUMENT.search(words) else read_clues(words)
     return clues if clues and (clues.year or clues.end or clues.quarter) else None
 
 

@@ -12,8 +12,12 @@ from finrag_core.records.nodes import Document, Node, Record, Scalar, escaped
 _KEY = r"""(?:[^\W_]|["'%$])[^\n:=|;,{}]{0,70}?(?:\([^()\n]{0,40}\))?"""
 _EXPANDED = r"[a-z]\w*+ +\| (?!.*\|)"
 """The start of a line of psql's expanded output."""
+_PROMPT = r"(?:In |Out)\[\d+\]:"
+"""A notebook's, which is no key."""
+_TABLE_ROW = r"[^\n:|]*+:[^\n:=|]*+\| *[-$(]*\d[^\n:=]*+$"
+"""As "Less: allowances | (40) | (32)" is."""
 _LINE = (
-    rf"(?:[-*•] )?(?:\*\*)?{_KEY}(?::\*{{0,2}}(?:[ \t].*)?|[ ]?=.*)"
+    rf"(?!{_PROMPT}|{_TABLE_ROW})(?:[-*•] )?(?:\*\*)?{_KEY}(?::\*{{0,2}}(?:[ \t].*)?|[ ]?=.*)"
     rf"|{_EXPANDED}.*|-\[ RECORD .*|(?:(?<=\n)|(?<=  ))- .*"
 )
 _BLOCK = re.compile(rf"(?m)^(?:[ \t]*+(?:{_LINE})\r?(?:\n(?:[ \t]*\r?\n)?|\Z))++")

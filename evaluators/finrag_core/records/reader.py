@@ -4,15 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from finrag_core import lexicon
 from finrag_core.companies import Company
-from finrag_core.finance.period_clues import Clues
-from finrag_core.finance.periods import find_periods
-from finrag_core.finance.units import read_units
 from finrag_core.records.figures import Entry, Text, figures_of
 from finrag_core.records.key_values import find_key_values
 from finrag_core.records.literals import find_literals
 from finrag_core.records.nodes import Document, Scalar
+from finrag_core.records.notes import above_comments, title_of, under_title
 from finrag_core.records.rows import find_rows
 from finrag_core.records.scope import Scope
 from finrag_core.records.shapes import column_names, with_header
@@ -27,9 +24,8 @@ QUERY_CHARACTERS = 600
 MOST_NESTING = 3
 """How many times records may stand within a string of other records."""
 
-_MADE_ON = lexicon.pattern("before_a_timestamp")
 _DIGIT = re.compile(r"\d")
-_TAGS_AND_FENCES = re.compile(r"<[^<>]*>|```\w*|[-+=─-╿]{3,}")
+_QUERY_OR_COMMENT = re.compile(r"\bSELECT |^# ", re.MULTILINE)
 
 Records = list[tuple[PlacedTable, Company | None]]
 
@@ -53,14 +49,16 @@ def _read(source: PlainText, outer: Scope, tables: Records, nesting: int) -> Ite
     text, position = source.text, 0
     for group in _groups(text) if nesting and _DIGIT.search(text) else ():
         start, end = group[0].start, group[-1].end
-        title = _title(text[max(start - LEAD_CHARACTERS, position) : start])
-        names = column_names(text[max(start - QUERY_CHARACTERS, position) : start])
-        found = list(figures_of([with_header(document.root, names) for document in group], _under_title(outer, title)))
+        above = text[max(start - QUERY_CHARACTERS, position) : start]
+        title, names = title_of(_last_lines(above)), column_names(above)
+        scope = under_title(outer, title)
+        scope = above_comments(scope, text[end:]) if len(text) - end < QUERY_CHARACTERS else scope
+        found = list(figures_of([with_header(document.root, names) for document in group], scope))
         if not found:
             continue
         yield from _piece(source, position, start)
         entries = [replace(one, value=_placed(one.value, source)) for one in found if isinstance(one, Entry)]
-        tables += as_tables(entries, title, *source.original_span(start, end))
+        tables += as_tables(entries, title.replace("\n", " "), *source.original_span(start, end))
         for inner in (one for one in found if isinstance(one, Text)):
             yield from _read(_labelled(inner, source), inner.scope, tables, nesting - 1)
         position = end
@@ -81,22 +79,10 @@ def _groups(text: str) -> Iterator[list[Document]]:
     yield from [group] if group else ()
 
 
-def _title(above: str) -> str:
-    """The last lines above some records, which may say what they are."""
-    lines = [line.strip(" #*:\r") for line in _TAGS_AND_FENCES.sub("\n", above).split("\n")]
-    return " ".join([line for line in lines if line][-3:])
-
-
-def _under_title(scope: Scope, title: str) -> Scope:
-    """A title gives its units and, if it names just one and is no query, its period."""
-    periods = {found.period for found in find_periods(title) if not _MADE_ON.search(title, 0, found.start)}
-    if len(periods) == 1 and "select " not in title.lower() and (period := periods.pop()).fiscal_year:
-        scope = (
-            scope.with_clues(Clues(period.year, period.quarter, period.months, period.end))
-            if not scope.period
-            else scope
-        )
-    return replace(scope, units=read_units(title).over(scope.units))
+def _last_lines(above: str) -> str:
+    """The text just above some records. A query or a comment is taken from its start, however long."""
+    opening = _QUERY_OR_COMMENT.search(above)
+    return above[min(opening.start() if opening else len(above), max(len(above) - LEAD_CHARACTERS, 0)) :]
 
 
 def _piece(source: PlainText, start: int, end: int) -> Iterator[PlainText]:

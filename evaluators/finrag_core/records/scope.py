@@ -14,11 +14,12 @@ from finrag_core.finance.quantities import SCALES, Unit
 from finrag_core.finance.timing import years_before
 from finrag_core.finance.units import HUNDRED_MILLION, Units, read_units
 from finrag_core.finance.vocabulary import vocabulary
-from finrag_core.records.fields import Key, Role, period_clues, read_key, spaced
+from finrag_core.records.fields import Key, Role, period_clues, read_key, spaced, terms_in_key
 from finrag_core.tables.layout.boxes import is_stand_in
 
 LONGEST_LABEL = 100
 MOST_PARENTS = 6
+MOST_NOTES = 12
 
 _BLANK = lexicon.pattern("blank_in_a_frame")
 _PREVIOUS = lexicon.pattern("previous_in_a_key")
@@ -27,18 +28,31 @@ _PERCENT = lexicon.pattern("percent_unit")
 _MULTIPLE = lexicon.pattern("multiple_of_a_scale")
 _YEAR_AND_MONTH = lexicon.pattern("year_and_month")
 _INTERVAL = re.compile(r"(?P<first>\d{4}-\d\d-\d\d)[^/]*/(?P<last>\d{4}-\d\d-\d\d)(?P<time>T[\d:]{8})?.*")
+_EVENT = lexicon.pattern("event_in_a_key")
+_CLASS = lexicon.pattern("classifying_field")
+_UNIT_OF = lexicon.pattern("unit_of_a_field")
+_MINOR_UNIT = lexicon.pattern("minor_unit_in_a_field")
+_YES = lexicon.pattern("flag_that_is_set")
+_NO = lexicon.pattern("flag_that_is_not_set")
+_BAND = lexicon.pattern("band")
 _POWERS = {"3": 3, "6": 6, "9": 9, "1000": 3, "1000000": 6, "1000000000": 9}
 
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """All that is known so far. `item` is what a field has called the figures, `path` the headings above."""
+    """All that is known so far. `item` is what a field has called the figures, `path` the headings above.
+
+    `units` are for all the figures, and `units_of` for the fields that have one of some terms in their names.
+    `remarks` tell records apart without naming their figures. That of `loan_maturity` is only for the loan's fields.
+    """
 
     item: str = ""
     path: tuple[str, ...] = ()
+    remarks: tuple[tuple[frozenset[str], str], ...] = ()
     clues: Clues = field(default_factory=Clues)
     start: date | None = None
     units: Units = field(default_factory=Units)
+    units_of: tuple[tuple[frozenset[str], Units], ...] = ()
     unit: Unit = Unit.AMOUNT
     name: str = ""
     ticker: str = ""
@@ -93,6 +107,18 @@ class Scope:
         unit = key.unit if key.unit is not Unit.AMOUNT or key.units else scope.unit
         return replace(scope, units=key.units.over(scope.units), unit=unit)
 
+    def with_units_of(self, terms: frozenset[str], units: Units) -> "Scope":
+        return replace(self, units_of=(*self.units_of, (terms, units))[-MOST_NOTES:])
+
+    def units_named_for(self, label: str) -> Units:
+        """The units of the note that has the most terms in common with a label, if any has one."""
+        own = terms_in_key(label) if self.units_of else frozenset()
+        terms, units = max(self.units_of, key=lambda note: len(note[0] & own), default=(own, Units()))
+        return units if terms & own else Units()
+
+    def remarks_on(self, words: str) -> list[str]:
+        return [remark for about, remark in self.remarks if about <= terms_in_key(words)]
+
     def with_heading(self, words: str) -> "Scope":
         return self if words in self.path else replace(self, path=(*self.path, words)[-MOST_PARENTS:])
 
@@ -119,7 +145,21 @@ class Scope:
                 return replace(self, ticker=value)
             case Role.COMPANY:
                 return replace(self, ticker=value) if _is_a_ticker(value) else replace(self, name=value)
+        if (event := _EVENT.search(key.words)) and (clues := read_clues(value)) and (clues.year or clues.end):
+            # The day on which a bond falls due tells it from the others, but does not date its figures.
+            day = period_of(clues)
+            when = day.heading() if day and day.end else value
+            return self._with_remark(f"{event[0]} {when}", terms_in_key(key.words[: event.start()]))
+        if _CLASS.fullmatch(key.words):
+            return self._with_remark(value)
+        if (field := _UNIT_OF.fullmatch(key.words)) and (units := Scope()._with_unit(key, value).units):
+            return self.with_units_of(terms_in_key(field["name"]), units)
+        if key.role is None and (_YES.fullmatch(value) or _NO.fullmatch(value)):
+            return self._with_remark(key.words) if _YES.fullmatch(value) else self
         return self._with_words(key, value)
+
+    def _with_remark(self, words: str, about: frozenset[str] = frozenset()) -> "Scope":
+        return replace(self, remarks=(*self.remarks, (about, words))[-MOST_PARENTS:])
 
     def _with_period(self, key: Key, value: str) -> "Scope":
         """Words beside the period, as in "2026 (forecast)", head the record's figures."""
@@ -134,6 +174,8 @@ class Scope:
     def _with_words(self, key: Key, value: str) -> "Scope":
         if clues := period_clues(value):
             return self if "date" in key.words.lower() else self.with_clues(clues)
+        if _BAND.fullmatch(value):
+            return self.with_heading(f"{key.words} {value}".strip())
         named = read_key(value)
         scope = self.with_key(key).with_key(named)
         if named.role is Role.CONTAINER:
@@ -161,6 +203,8 @@ class Scope:
             return replace(self, units=Units(_POWERS[value]).over(self.units))
         if _PERCENT.fullmatch(value):
             return replace(self, unit=Unit.PERCENT)
+        if minor := _MINOR_UNIT.fullmatch(value):
+            return replace(self.with_heading("pence" if minor["pence"] else "cents"), units=Units(0, self.units.currency))
         if _MULTIPLE.search(value):
             stated, currency = read_units(f"unit: {value}"), read_units(_MULTIPLE.sub("", value)).currency
             return replace(self, units=stated if stated.scale == HUNDRED_MILLION else Units(currency=currency))

@@ -13,9 +13,10 @@ from finrag_core.finance.quantities import Quantity, Unit, parse_cell, uses_deci
 from finrag_core.finance.units import Units
 from finrag_core.finance.vocabulary import Measure, vocabulary
 from finrag_core.mentions.subjects import subject_of
+from finrag_core.records.fields import counts_things, unabbreviated
 from finrag_core.records.figures import Entry
 from finrag_core.tables.dating import is_change
-from finrag_core.tables.measures import meaning_of, measure
+from finrag_core.tables.measures import Kind, Meaning, meaning_of, measure
 from finrag_core.tables.model import Cell, Row, Table
 from finrag_core.tables.passages import PlacedTable
 from finrag_core.text.words import terms_of
@@ -24,8 +25,8 @@ WHOLE_UNITS = 10**7
 """Records that state no scale, and hold an amount this large, are in whole units: no filer prints such a column."""
 
 _RATIO = lexicon.pattern("ratio_in_a_key")
-_ABBREVIATIONS = lexicon.meanings("abbreviation")
-_COUNT = lexicon.pattern("count_in_a_key")
+_PRICE = lexicon.pattern("price_in_a_key")
+_PENCE = lexicon.pattern("pence_in_a_key")
 _COLUMN_WORDS = terms_of(" ".join(lexicon.words("column_in_a_key")))
 _DIGITS = re.compile(r"\d(?:[\d,.'_ ]*\d)?(?:[eE][+-]?\d+)?")
 
@@ -82,7 +83,7 @@ def _names(entry: Entry) -> tuple[str, tuple[str, ...], str]:
     heads_a_column = is_change(words) or terms_of(words) <= _COLUMN_WORDS
     if words and not (names and heads_a_column):
         names, words = [*names, words], ""
-    *parents, label = names or [""]
+    *parents, label = [*scope.remarks_on(" ".join(names)), *names] or [""]
     label = _in_full(label)
     return (
         label,
@@ -94,13 +95,19 @@ def _names(entry: Entry) -> tuple[str, tuple[str, ...], str]:
 @lru_cache(maxsize=4096)
 def _in_full(label: str) -> str:
     """A label as a filing would print it, with the record's own in brackets: "net interest income (nii)"."""
-    full = " ".join(_ABBREVIATIONS.get(word.lower(), word) for word in label.split())
+    full = unabbreviated(_PENCE.sub("pence", label))
     named = subject_of(full)
     # "EPS" alone does not say that it is diluted.
     is_plain = named.item and named.item.measure is not Measure.PER_SHARE and not named.qualifier
-    if named.item and is_plain and not vocabulary().identify(full):
+    if named.item and is_plain and _is_one_term(full) and not vocabulary().identify(full):
         full = named.item.name
     return label if full.lower() == label.lower() else f"{full} ({label})"
+
+
+def _is_one_term(label: str) -> bool:
+    """Whether all of a label names an item. "Net assets" has the word for total assets, and is something else."""
+    known = vocabulary()
+    return label in known.items or any(found.end - found.start == len(label) for found in known.find(label))
 
 
 def _heading(period: Period | None, words: str) -> str:
@@ -114,16 +121,30 @@ def _measured(entry: Entry, label: str, parents: tuple[str, ...], words: str, wh
         return printed
     if scope.unit is not Unit.AMOUNT and printed.is_bare:
         return Quantity(printed.number, unit=scope.unit)
+    name, row = label.partition(" (")[0], meaning_of(label, parents)
+    own = entry.key.units.over(scope.units_named_for(label))
     is_money = any(item.measure is Measure.MONEY for item, _ in subject_of(label).items)
     is_shared = bool(entry.key.words and not words and scope.units.scale and not is_money)
-    units = replace(scope.units.over(Units(0 if whole else None)), per_share=whole or is_shared)
-    is_a_ratio = abs(printed.number) < 1000 and _RATIO.search(f"{label} {words}")
-    is_a_count = _COUNT.search(label) and (is_shared or scope.units.currency or not scope.units.scale)
-    if printed.is_bare and not entry.key.units and (is_a_ratio or is_a_count):
-        return replace(printed, scale=0)
-    measured = measure(printed, meaning_of(label, parents), meaning_of(words), units)
+    if printed.is_bare and not entry.key.units:
+        if abs(printed.number) < 1000 and _RATIO.search(f"{label} {words}"):
+            return replace(printed, scale=0)
+        if (is_shared or not scope.units.scale) and _PRICE.search(name) and not row.minor_unit:
+            return measure(printed, Meaning(Kind.UNIT_PRICE, Units()), meaning_of(""), own.over(scope.units))
+    if printed.is_bare and not own.currency and row.kind is not Kind.SHARES and counts_things(name):
+        return replace(printed, scale=own.scale or _scale_of_a_count(entry, is_shared))
+    units = replace(own.over(scope.units).over(Units(0 if whole else None)), per_share=whole or is_shared)
+    measured = measure(printed, row, meaning_of(words), units)
     sure = entry.key.units.scale if printed.scale is None else None
     return measured if sure is None else replace(measured, scale=sure)
+
+
+def _scale_of_a_count(entry: Entry, is_shared: bool) -> int | None:
+    """The scale of money is not a count's. A count with decimals, or beside counts in thousands, may have another."""
+    scope = entry.scope
+    if scope.units.scale and not is_shared and not scope.units.currency:
+        return scope.units.scale
+    beside_scaled = any(units.scale and not units.currency for _, units in scope.units_of)
+    return None if beside_scaled or entry.printed.number % 1 else 0
 
 
 def _span(entry: Entry) -> tuple[int, int]:

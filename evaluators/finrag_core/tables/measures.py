@@ -20,6 +20,8 @@ class Kind(Enum):
     """A percentage if it is printed like one: "margin" and "yield" also name amounts."""
     SHARES = auto()
     PER_SHARE = auto()
+    UNIT_PRICE = auto()
+    """Money for one day, barrel or square foot."""
     COUNT = auto()
     MONEY = auto()
 
@@ -28,6 +30,7 @@ _PATTERNS = {
     Kind.PERCENT: lexicon.pattern("percentage_label"),
     Kind.SHARES: lexicon.pattern("share_count_label"),
     Kind.PER_SHARE: lexicon.pattern("per_share_label"),
+    Kind.UNIT_PRICE: lexicon.pattern("unit_price_label"),
     Kind.COUNT: lexicon.pattern("count_label"),
     Kind.RATE: lexicon.pattern("rate_label"),
     Kind.MONEY: lexicon.pattern("money_label"),
@@ -80,6 +83,8 @@ def measure(printed: Quantity, row: Meaning, column: Meaning, table: Units) -> Q
         scales, currency = (stated.share_scale, stated.scale, table.share_scale, table.scale), None
     elif kind is Kind.COUNT:
         scales, currency = (stated.scale, 0), None
+    elif kind is Kind.UNIT_PRICE:
+        scales = (stated.scale, 0)
     elif kind is Kind.PER_SHARE:
         scales = (0,)
         if (minor := row.minor_unit or column.minor_unit) and printed.scale is None and not printed.currency:
@@ -165,6 +170,8 @@ def _settle(printed: Quantity, row: Meaning, column: Meaning, table: Units) -> K
         if kind is Kind.PER_SHARE and (
             places >= 2 or meaning.minor_unit or not printed.number or (not meaning.inherited and (small or places))
         ):
+            return kind
+        if kind is Kind.UNIT_PRICE and (places >= 2 or not meaning.inherited):
             return kind
         if kind is Kind.RATE and places >= 2 and small:
             return kind

@@ -21,6 +21,7 @@ from finrag_core.tables.passages.flow_headings import (
 )
 from finrag_core.tables.passages.flow_lines import Line, read_lines
 from finrag_core.tables.passages.spaced_digits import with_spaced_digits
+from finrag_core.tables.passages.spaced_signs import with_spaced_signs
 
 MAX_HEADER_LINES = 60
 _ROWS_COMPARED = 6
@@ -28,6 +29,7 @@ _ROWS_COMPARED = 6
 _SENTENCE = re.compile(r"[a-z]{3}\.$")
 _ENDS_A_TABLE = lexicon.pattern("ends_a_table")
 _LEVEL = lexicon.pattern("fair_value_level")
+_UNITS_OF_COLUMNS = lexicon.pattern("units_of_columns")
 _ASIDE = re.compile(r"\([^()]*\)")
 _BLANK = Box("", 0, 0)
 
@@ -52,7 +54,7 @@ class _Block:
 def flow_cuts(text: str, start: int, end: int) -> Iterator[Cut]:
     """Yield the tables between two offsets of a passage."""
     for block in _blocks(_rows(read_lines(text, start, end))):
-        joined = with_spaced_digits([row.values for row in block.rows], block.header)
+        joined = with_spaced_signs(with_spaced_digits([row.values for row in block.rows], block.header))
         for row, values in zip(block.rows, joined, strict=True):
             row.values = values
         width = usual_width(row.values for row in block.rows)
@@ -129,7 +131,7 @@ def _end_of_captions(above: Sequence[Line]) -> int:
 
 def _states_a_scale(label: str) -> bool:
     units = read_units(label)
-    return bool(units.scale or units.share_scale) and is_caption(label)
+    return bool(units.scale or units.share_scale) and (is_caption(label) or bool(_UNITS_OF_COLUMNS.search(label)))
 
 
 def _opens_table(above: Sequence[Line], captioned: int, row: _Row, block: _Block) -> bool:

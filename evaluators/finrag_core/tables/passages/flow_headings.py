@@ -29,6 +29,7 @@ _TRAILING_DAYS = lexicon.pattern("trailing_days")
 _DATED = lexicon.pattern("year_heading")
 _NAME_END = lexicon.pattern("end_of_a_column_name")
 _CAPTION = lexicon.pattern("caption_in_text")
+_COMPARED = lexicon.pattern("compared_years")
 _LEVELS = ("duration", "day", "quarter", "year")
 _LEAVES = ("year", "change", "share")
 _LONGEST_HEADING = 200
@@ -173,6 +174,8 @@ def _ended(duration: str) -> str:
 
 def _leaves(parts: Sequence[re.Match[str]], width: int) -> list[str]:
     """The years, and the changes and shares among them. Years that a title repeats before them are left out."""
+    if len(own := [part for part in parts if not _is_compared(part)]) == width:
+        parts = own  # "2025 vs. 2024" is the upper line of a column of changes.
     years = [part[0] for part in parts if part.lastgroup == "year"]
     if len(years) > width and set(years[:-width]) <= set(years[-width:]):
         return years[-width:]
@@ -183,6 +186,10 @@ def _leaves(parts: Sequence[re.Match[str]], width: int) -> list[str]:
     if shares and parts[1].lastgroup != "share":
         return years
     return ["% Change" if part.lastgroup == "share" and not shares else part[0] for part in parts]
+
+
+def _is_compared(part: re.Match[str]) -> bool:
+    return any(found.start() < part.end() <= found.end() for found in _COMPARED.finditer(part.string))
 
 
 def _ranges(text: str, years: Sequence[str]) -> list[str]:

@@ -11,6 +11,7 @@ from finrag_core.tables.layout.grid import Box
 from finrag_core.tables.layout.panels import names_period
 from finrag_core.tables.passages.flattened import lost_lines
 from finrag_core.tables.passages.markup import LINE_BREAK
+from finrag_core.tables.passages.repairs import repaired
 from finrag_core.tables.passages.spacing import has_run_on_words, restore_spaces
 from finrag_core.tables.passages.years import are_amounts, as_amount, groups_digits
 
@@ -25,7 +26,8 @@ _VALUE_TEXT = rf"""
      | [-−–+]?\(?(?:(?:US)?[$€£¥₹]{_GAP}{{0,60}}+)?\(?[-−–]?
        (?:\d(?:[\d,.'\u2009\u202f]{{0,30}}\d)?|\.\d{{1,6}})(?:\ ?\))?(?:{_GAP}{{0,2}}%\)?|x)?
        (?:\*+|(?<=[\d)])\(\w\)|\ ?\([a-zA-Z]\))?
-     | (?:[$€£¥]{_GAP}{{0,60}}+)?(?:[-–—−]{{1,3}}(?:\ ?%)?|N/?[AM]|n/?[am]|(?<=\s)\*{{1,2}}))
+     | (?:[$€£¥]{_GAP}{{0,60}}+)?(?:[-–—−]{{1,3}}(?:\ ?%)?|N/?[AM]|n/?[am]|n\.[am]\.|(?<=\s)\*{{1,2}})
+     | (?<=[\d)%–]\ )Flat | (?<=[\d–]\ [\d–]\ )\.$)
     (?=[\s$€£¥(]|$|(?<=\d{{3}})[A-Z][a-z])"""
 _VALUE = re.compile(_VALUE_TEXT, re.VERBOSE)
 _RUN = re.compile(
@@ -42,6 +44,7 @@ _YEARS = lexicon.pattern("years_in_a_row")
 _PERIOD_COLUMN = lexicon.pattern("heading_of_periods")
 _BEFORE_A_NUMBER = lexicon.pattern("word_before_a_number")
 _BEFORE_A_YEAR = lexicon.pattern("word_before_a_year")
+_RANGE_START = lexicon.pattern("start_of_a_range")
 _UNFINISHED = lexicon.pattern("unfinished_label")
 _INTRODUCES = lexicon.pattern("introduces_a_table")
 _MARK = re.compile(r"(?<=[\d)%—–]) ?\([A-Za-z]\)$|(?<=\))\(\d\)$")
@@ -106,7 +109,7 @@ def read_lines(text: str, start: int, end: int) -> list[Line]:
     """Return the lines that hold anything. A line that holds several rows is cut after each."""
     # Each replacement is as long as what it replaces, so that the offsets hold.
     text = LINE_BREAK.sub(lambda mark: "\n".rjust(len(mark[0])), text[start:end])
-    text = _UNSEEN.sub(lambda mark: " " * len(mark[0]), text)
+    text = repaired(_UNSEEN.sub(lambda mark: " " * len(mark[0]), text))
     run_on, grouped = has_run_on_words(text), groups_digits(text)
     lines: list[Line] = []
     offset = start
@@ -198,6 +201,8 @@ def _segments(
         if values and not at_end and (len(values) < 2 or is_year(values[-1].text)):
             continue
         if len(values) == 1 and (is_prose(line[position:label_end]) or _is_in_a_word(line, label_end, values[0].text)):
+            break
+        if len(values) == 1 and _RANGE_START.search(line, max(label_end - 30, 0), label_end):
             break
         words = line[position:label_end]
         is_flat = position or not at_end or (len(values) > 1 and _holds_several_lines(words))

@@ -146,7 +146,7 @@ def _without_units(words: str) -> tuple[str, Units, Unit]:
     for found in _UNIT.finditer(words):
         if found.lastgroup in ("percent", "basis_points", "points", "times"):
             unit = Unit[found.lastgroup.upper()]
-        elif scale := found["scale"] or found["letter"]:
+        elif scale := found["scale"] or found["letter"] or found["aside"]:
             units = units.over(Units(SCALES.get(scale.lower().rstrip("s"), 3)))
         if currency := found["currency"]:
             units = units.over(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from finrag_core import lexicon
 from finrag_core.finance.quantities import Quantity, Unit, parse_cell
-from finrag_core.records.fields import Key, Role, is_just_a_period, read_key
+from finrag_core.records.fields import Key, Role, is_just_a_period, read_key, spaced
 from finrag_core.records.nodes import Node, Record, Scalar
 from finrag_core.records.scope import LONGEST_LABEL, Scope
 from finrag_core.records.shapes import as_rows, referenced
@@ -96,6 +96,8 @@ class _Walk:
                     if read_key(outer).role in _PASSED_IN and read_key(name).role in (Role.NAME, Role.VALUE)
                     else name
                 )
+                if read_key(outer).role is Role.UNIT and not read_key(name).role:
+                    name = f"{spaced(name)} unit"  # As in `units: {revenue: USD millions}`.
                 yield from [(name, node)] if _describes(read_key(name), node.text.strip()) else ()
             elif depth and isinstance(node, Record) and _only_describes(name, node, record):
                 yield from self._describing(node, name, depth - 1)

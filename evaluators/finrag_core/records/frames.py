@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from finrag_core.finance.quantities import parse_cell
 from finrag_core.records.fields import is_just_a_period, names_a_period
@@ -24,6 +24,10 @@ def find_frames(lines: Sequence[Line]) -> Iterator[tuple[list[Cells], int, int]]
 
     pandas prints a wide frame in parts, each but the last marked with a backslash, and a series as a column of fields.
     """
+    levelled = list(_with_two_levels(lines))
+    yield from levelled
+    taken = {cell.start for rows, _, _ in levelled for row in rows for cell in row}
+    lines = [line for line in lines if line.start() not in taken]
     held: list[Cells] = []
     start = 0
     following = {line.start(): after[0] for line, after in pairwise(lines)}
@@ -38,6 +42,29 @@ def find_frames(lines: Sequence[Line]) -> Iterator[tuple[list[Cells], int, int]]
             start = run[0].start()
         held = [row[:-1] for row in rows] if rows[0][-1].text == "\\" else []
         yield from () if held else [(rows, start, run[-1].end())]
+
+
+def _with_two_levels(lines: Sequence[Line]) -> Iterator[tuple[list[Cells], int, int]]:
+    """Frames with a line of fields, and under each field the same periods."""
+    for at, (upper, lower) in enumerate(pairwise(lines)):
+        if not upper[0].startswith("  ") or _DIGIT.search(upper[0]) or len(fields := _PHRASE.findall(upper[0])) < 2:
+            continue
+        periods = [word for word in lower[0].split() if _DIGIT.search(word)]
+        own = list(dict.fromkeys(periods))
+        if len(own) < 2 or periods != own * len(fields) or not all(map(is_just_a_period, own)):
+            continue
+        first = at + 2 + any(not _DIGIT.search(line[0]) for line in lines[at + 2 : at + 3])  # The index's name.
+        body = list(takewhile(bool, (_row(lines[below], len(periods)) for below in range(first, len(lines)))))
+        names = ["name", *(f"{field}_{period}" for field in fields for period in own)]
+        yield from [([[Scalar(name, 0, 0) for name in names], *body], upper.start(), body[-1][-1].end)] if body else ()
+
+
+def _row(line: Line, width: int) -> Cells:
+    """A name and so many figures; nothing if the line is no such row."""
+    values = [_stripped(line, *word.span()) for word in _WORD.finditer(line[0])][1:][-width:]
+    name = _stripped(line, 0, values[0].start - line.start()) if len(values) == width else None
+    is_row = name and name.text[0].isalpha() and all(value.text == "NaN" or parse_cell(value.text) for value in values)
+    return [name, *values] if name and is_row and not names_a_period(name.text) else []
 
 
 def _series(lines: Sequence[Line]) -> list[Cells]:

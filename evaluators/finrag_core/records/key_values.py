@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from finrag_core.finance.quantities import parse_cell
+from finrag_core import lexicon
+from finrag_core.finance.quantities import Unit, parse_cell
 from finrag_core.records.fields import read_key
 from finrag_core.records.nodes import Document, Node, Record, Scalar, escaped
 
@@ -28,6 +29,7 @@ _PAIR = re.compile(
 )
 _NESTED = re.compile(r"(?m):[ \t]*\r?\n(?:[ \t]+\S|- \S+:.*\n  )|^- \S.*\n  \S|: [\[{]|\d +# ")
 _COMMENT = re.compile(r"[^\n#]{0,80} #+ *(?P<words>[^\r\n]{1,40}?) *\r?$", re.MULTILINE)
+_MINOR_UNIT = lexicon.pattern("minor_unit_in_a_field")
 _ANCHOR = re.compile(r"[:-] [&*]\w")
 _ESCAPE = re.compile(r"\\(?:U.{8}|u....|x..|.)|''|\s*\n\s*")
 _LONGEST_VALUE = 80
@@ -101,6 +103,12 @@ def _yaml(source: str, offset: int) -> Node | None:
 
 
 def _units_beside(source: str, key_end: int) -> str:
-    """The comment on a key's line, in brackets, if it gives a scale. The parser drops comments."""
+    """The comment on a key's line, in brackets, if it gives units. The parser drops comments."""
     comment = _COMMENT.match(source, key_end)
-    return f" ({comment['words']})" if comment and read_key(f"value ({comment['words']})").units.scale else ""
+    if not comment:
+        return ""
+    key = read_key(f"value ({comment['words']})")
+    gives_units = (
+        key.units.scale or (key.unit is not Unit.AMOUNT and not key.words) or _MINOR_UNIT.fullmatch(comment["words"])
+    )
+    return f" ({comment['words']})" if gives_units else ""

@@ -6,17 +6,16 @@ from dataclasses import replace
 from finrag_core import lexicon
 from finrag_core.finance.period_clues import Clues
 from finrag_core.finance.periods import find_periods
-from finrag_core.finance.units import Units, read_units
-from finrag_core.records.fields import counts_things, names_a_period, read_key, terms_in_key
+from finrag_core.finance.units import Units
+from finrag_core.records.fields import names_a_period, read_key
 from finrag_core.records.scope import Scope
 
 _MADE_ON = lexicon.pattern("before_a_timestamp")
-_UNITS_OF = lexicon.pattern("units_of_some_fields")
 _FILTER = lexicon.pattern("filter_in_a_query")
 _SOURCE = re.compile(r"(?i)\bfrom +(?:\w+\.)*(?P<name>[^\W_]+_\w+)")
 _CHOICE = re.compile(r"(?i)\b(?:or|join|union)\b")
 _TAGS_AND_FENCES = re.compile(r"<[^<>]*>|```\w*|[-+=─-╿]{3,}")
-_COMMENTS = re.compile(r"(?:\s*^(?:#|--|//) .*)+", re.MULTILINE)
+_COMMENTS = re.compile(r"(?:\s*+^(?:#|--|//|Notes?:|Units?:|Source:) .*+)+", re.MULTILINE)
 
 
 def title_of(above: str) -> str:
@@ -29,12 +28,12 @@ def under_title(scope: Scope, title: str) -> Scope:
     """A title gives its units and, if it names just one, its period. A query gives the period that it asks for."""
     if not scope.period:
         scope = _filtered(scope, title) if "select " in title.lower() else _dated(scope, title.replace("\n", " "))
-    return _with_units(scope, title)
+    return replace(scope, units=_units_of_source(title).over(scope.units)).with_note(title)
 
 
 def above_comments(scope: Scope, below: str) -> Scope:
     """Comments that end a passage may give the units that nothing above the records did."""
-    return _with_units(scope, below) if scope.units.scale is None and _COMMENTS.fullmatch(below.rstrip()) else scope
+    return scope.with_note(below) if scope.units.scale is None and _COMMENTS.fullmatch(below.rstrip()) else scope
 
 
 def _dated(scope: Scope, title: str) -> Scope:
@@ -50,24 +49,6 @@ def _filtered(scope: Scope, query: str) -> Scope:
         if names_a_period(found["field"]):
             scope = scope.with_field(read_key(found["field"]), found["value"])
     return scope
-
-
-def _with_units(scope: Scope, text: str) -> Scope:
-    """In "subscribers in thousands, revenue in USD millions", each scale is for the fields that it names.
-
-    A note's only scale is for all the amounts, unless it is said of a count.
-    """
-    general = read_units(text.replace("\n", " ")).over(_units_of_source(text))
-    clauses = [(found["fields"], read_units(found["units"])) for found in _UNITS_OF.finditer(text)]
-    of_counts = [not units.currency and counts_things(fields.strip()) for fields, units in clauses]
-    if general.share_scale is None and (any(of_counts) or len({units.scale for _, units in clauses}) > 1):
-        named = [(terms_in_key(fields), units) for fields, units in clauses]
-        for terms, units in named:
-            scope = scope.with_units_of(terms, units) if terms else scope
-        of_money = [clause for clause, counted in zip(named, of_counts, strict=True) if not counted]
-        rest = (units for terms, units in of_money if not terms or len(of_money) == 1)
-        general = next(rest, Units()).over(Units(currency=general.currency))
-    return replace(scope, units=general.over(scope.units))
 
 
 def _units_of_source(text: str) -> Units:

@@ -97,6 +97,6 @@ def _are_fields(names: Sequence[str], columns: Sequence[Sequence[str]]) -> bool:
     roles = {read_key(names[at]).role for at in worded}
     describes = bool(roles & {Role.COMPANY, Role.UNIT}) or any(read_key(name).role is Role.TICKER for name in names)
     if any(map(is_just_a_period, names)):
-        return describes and sum(bool(names[at]) for at in worded) > 1
+        return (describes or any(map(IDENTIFIER.fullmatch, names))) and sum(bool(names[at]) for at in worded) > 1
     named_dated = any(names_a_period(names[at]) or not names[at] for at in dated)
     return named_dated or describes or any(map(IDENTIFIER.fullmatch, names))

@@ -12,9 +12,9 @@ from finrag_core.finance.period_clues import MONTH_NAMES, Clues
 from finrag_core.finance.periods import DAYS_A_MONTH, Period, period_of, read_clues, without_periods
 from finrag_core.finance.quantities import SCALES, Unit
 from finrag_core.finance.timing import years_before
-from finrag_core.finance.units import HUNDRED_MILLION, Units, read_units
+from finrag_core.finance.units import HUNDRED_MILLION, Units, is_caption, read_units
 from finrag_core.finance.vocabulary import vocabulary
-from finrag_core.records.fields import Key, Role, period_clues, read_key, spaced, terms_in_key
+from finrag_core.records.fields import Key, Role, counts_things, period_clues, read_key, spaced, terms_in_key
 from finrag_core.tables.layout.boxes import is_stand_in
 
 LONGEST_LABEL = 100
@@ -30,6 +30,7 @@ _YEAR_AND_MONTH = lexicon.pattern("year_and_month")
 _INTERVAL = re.compile(r"(?P<first>\d{4}-\d\d-\d\d)[^/]*/(?P<last>\d{4}-\d\d-\d\d)(?P<time>T[\d:]{8})?.*")
 _EVENT = lexicon.pattern("event_in_a_key")
 _CLASS = lexicon.pattern("classifying_field")
+_UNITS_OF = lexicon.pattern("units_of_some_fields")
 _UNIT_OF = lexicon.pattern("unit_of_a_field")
 _MINOR_UNIT = lexicon.pattern("minor_unit_in_a_field")
 _YES = lexicon.pattern("flag_that_is_set")
@@ -107,7 +108,22 @@ class Scope:
         unit = key.unit if key.unit is not Unit.AMOUNT or key.units else scope.unit
         return replace(scope, units=key.units.over(scope.units), unit=unit)
 
-    def with_units_of(self, terms: frozenset[str], units: Units) -> "Scope":
+    def with_note(self, note: str) -> "Scope":
+        """Add the units of a note. In "users in thousands, sales in USD millions", each is for the fields it names.
+
+        A note's only scale for money is for all the amounts.
+        """
+        scope, general = self, read_units(note.replace("\n", " "))
+        clauses = [(found["fields"].strip(), read_units(found["units"])) for found in _UNITS_OF.finditer(note)]
+        of_money = [(fields, units) for fields, units in clauses if units.currency or not counts_things(fields)]
+        if general.share_scale is None and (of_money != clauses or len({units.scale for _, units in clauses}) > 1):
+            for fields, units in clauses:
+                scope = scope._with_units_of(terms_in_key(fields), units)
+            rest = (units for fields, units in of_money if len(of_money) == 1 or not terms_in_key(fields))
+            general = next(rest, Units()).over(Units(currency=general.currency))
+        return replace(scope, units=general.over(scope.units))
+
+    def _with_units_of(self, terms: frozenset[str], units: Units) -> "Scope":
         return replace(self, units_of=(*self.units_of, (terms, units))[-MOST_NOTES:])
 
     def units_named_for(self, label: str) -> Units:
@@ -135,6 +151,8 @@ class Scope:
         match key.role:
             case _ if key.role is Role.IGNORED or "://" in value or _BLANK.fullmatch(value) or is_stand_in(value):
                 return self
+            case None | Role.UNIT if len(_UNITS_OF.findall(value)) > 1:
+                return self.with_note(value)
             case Role.START:
                 return replace(self, start=clues.end) if (clues := _clues(key, value)) else self
             case Role.PERIOD:
@@ -153,7 +171,7 @@ class Scope:
         if _CLASS.fullmatch(key.words):
             return self._with_remark(value)
         if (field := _UNIT_OF.fullmatch(key.words)) and (units := Scope()._with_unit(key, value).units):
-            return self.with_units_of(terms_in_key(field["name"]), units)
+            return self._with_units_of(terms_in_key(field["name"]), units)
         if key.role is None and (_YES.fullmatch(value) or _NO.fullmatch(value)):
             return self._with_remark(key.words) if _YES.fullmatch(value) else self
         return self._with_words(key, value)
@@ -178,7 +196,8 @@ class Scope:
             return self.with_heading(f"{key.words} {value}".strip())
         named = read_key(value)
         scope = self.with_key(key).with_key(named)
-        if named.role is Role.CONTAINER:
+        is_idle = named.role is Role.CONTAINER and key.role is not Role.ITEM
+        if is_idle or (named.units and is_caption(f"in {value}")):
             return scope
         if key.role is Role.ITEM:
             # Of a concept and its label, the first that is a known item names the figures.
@@ -204,7 +223,9 @@ class Scope:
         if _PERCENT.fullmatch(value):
             return replace(self, unit=Unit.PERCENT)
         if minor := _MINOR_UNIT.fullmatch(value):
-            return replace(self.with_heading("pence" if minor["pence"] else "cents"), units=Units(0, self.units.currency))
+            return replace(
+                self.with_heading("pence" if minor["pence"] else "cents"), units=Units(0, self.units.currency)
+            )
         if _MULTIPLE.search(value):
             stated, currency = read_units(f"unit: {value}"), read_units(_MULTIPLE.sub("", value)).currency
             return replace(self, units=stated if stated.scale == HUNDRED_MILLION else Units(currency=currency))

@@ -9,7 +9,7 @@ from functools import lru_cache
 from finrag_core import lexicon
 from finrag_core.companies import Company
 from finrag_core.finance.periods import Period
-from finrag_core.finance.quantities import Quantity, Unit, parse_cell, uses_decimal_comma
+from finrag_core.finance.quantities import SCALES, Quantity, Unit, parse_cell, uses_decimal_comma
 from finrag_core.finance.units import Units
 from finrag_core.finance.vocabulary import Measure, vocabulary
 from finrag_core.mentions.subjects import subject_of
@@ -26,6 +26,7 @@ WHOLE_UNITS = 10**7
 
 _RATIO = lexicon.pattern("ratio_in_a_key")
 _PRICE = lexicon.pattern("price_in_a_key")
+_PHYSICAL = lexicon.pattern("physical_unit")
 _PENCE = lexicon.pattern("pence_in_a_key")
 _COLUMN_WORDS = terms_of(" ".join(lexicon.words("column_in_a_key")))
 _DIGITS = re.compile(r"\d(?:[\d,.'_ ]*\d)?(?:[eE][+-]?\d+)?")
@@ -131,20 +132,24 @@ def _measured(entry: Entry, label: str, parents: tuple[str, ...], words: str, wh
         if (is_shared or not scope.units.scale) and _PRICE.search(name) and not row.minor_unit:
             return measure(printed, Meaning(Kind.UNIT_PRICE, Units()), meaning_of(""), own.over(scope.units))
     if printed.is_bare and not own.currency and row.kind is not Kind.SHARES and counts_things(name):
-        return replace(printed, scale=own.scale or _scale_of_a_count(entry, is_shared))
-    units = replace(own.over(scope.units).over(Units(0 if whole else None)), per_share=whole or is_shared)
+        return replace(printed, scale=own.scale or _scale_of_a_count(entry, name, is_shared))
+    is_tiny = scope.units.scale == SCALES["thousand"] and abs(printed.number) < 10
+    units = replace(own.over(scope.units).over(Units(0 if whole else None)), per_share=whole or is_shared or is_tiny)
     measured = measure(printed, row, meaning_of(words), units)
     sure = entry.key.units.scale if printed.scale is None else None
     return measured if sure is None else replace(measured, scale=sure)
 
 
-def _scale_of_a_count(entry: Entry, is_shared: bool) -> int | None:
-    """The scale of money is not a count's. A count with decimals, or beside counts in thousands, may have another."""
+def _scale_of_a_count(entry: Entry, name: str, is_shared: bool) -> int | None:
+    """The scale of money is not a count's.
+
+    A count's is unknown if it has decimals, stands beside counts in thousands, or is in a unit such as GWh.
+    """
     scope = entry.scope
     if scope.units.scale and not is_shared and not scope.units.currency:
         return scope.units.scale
     beside_scaled = any(units.scale and not units.currency for _, units in scope.units_of)
-    return None if beside_scaled or entry.printed.number % 1 else 0
+    return None if beside_scaled or entry.printed.number % 1 or _PHYSICAL.search(name) else 0
 
 
 def _span(entry: Entry) -> tuple[int, int]:

@@ -16,6 +16,7 @@ from finrag_core.tables.outline import Line, figure_in
 
 class Kind(Enum):
     PERCENT = auto()
+    BASIS_POINTS = auto()
     RATE = auto()
     """A percentage if it is printed like one: "margin" and "yield" also name amounts."""
     SHARES = auto()
@@ -28,6 +29,7 @@ class Kind(Enum):
 
 _PATTERNS = {
     Kind.PERCENT: lexicon.pattern("percentage_label"),
+    Kind.BASIS_POINTS: lexicon.pattern("basis_points_label"),
     Kind.SHARES: lexicon.pattern("share_count_label"),
     Kind.PER_SHARE: lexicon.pattern("per_share_label"),
     Kind.UNIT_PRICE: lexicon.pattern("unit_price_label"),
@@ -75,8 +77,8 @@ def measure(printed: Quantity, row: Meaning, column: Meaning, table: Units) -> Q
         return printed
     stated = row.units.over(column.units) if column.units else row.units
     kind = _settle(printed, row, column, table)
-    if kind is Kind.PERCENT:
-        return Quantity(printed.number, unit=Unit.PERCENT)
+    if kind in (Kind.PERCENT, Kind.BASIS_POINTS):
+        return Quantity(printed.number, unit=Unit[kind.name])
     currency = _currency(printed, stated.over(table) if stated else table)
     scales: tuple[int | None, ...] = (stated.scale, table.scale)
     if kind is Kind.SHARES:
@@ -150,7 +152,7 @@ def _kind(label: str) -> Kind | None:
     if bare.lower().endswith(", per share"):
         return Kind.PER_SHARE
     for kind, pattern in _PATTERNS.items():
-        if pattern.search(full if kind in (Kind.PER_SHARE, Kind.COUNT) else bare):
+        if pattern.search(full if kind in (Kind.PER_SHARE, Kind.COUNT, Kind.BASIS_POINTS) else bare):
             dealing = kind is Kind.SHARES and _SHARE_DEALING.search(bare) and not _SURELY_COUNTED.search(bare)
             return None if dealing else kind
     return None
@@ -163,7 +165,7 @@ def _settle(printed: Quantity, row: Meaning, column: Meaning, table: Units) -> K
     places, small = decimals(printed), abs(printed.number) < 1000
     for meaning in (column, row):
         kind = meaning.kind
-        if kind is Kind.PERCENT and not printed.currency and (small or not meaning.inherited):
+        if kind in (Kind.PERCENT, Kind.BASIS_POINTS) and not printed.currency and (small or not meaning.inherited):
             return kind
         if kind in (Kind.SHARES, Kind.COUNT) and not printed.currency:
             return kind

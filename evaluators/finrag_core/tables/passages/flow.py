@@ -131,7 +131,9 @@ def _end_of_captions(above: Sequence[Line]) -> int:
 
 def _states_a_scale(label: str) -> bool:
     units = read_units(label)
-    return bool(units.scale or units.share_scale) and (is_caption(label) or bool(_UNITS_OF_COLUMNS.search(label)))
+    if not (units.scale or units.share_scale):
+        return label in ("bp", "bps")
+    return is_caption(label) or bool(_UNITS_OF_COLUMNS.search(label))
 
 
 def _opens_table(above: Sequence[Line], captioned: int, row: _Row, block: _Block) -> bool:
@@ -156,7 +158,7 @@ def _end_of_column_names(above: Sequence[Line], start: int, width: int) -> int:
     while end > start and (above[end - 1].label.endswith(":") or above[end].label[0].islower()):
         end -= 1
     lines = above[start:end]
-    names = sum(len(line.pieces) for line in lines)
+    names = sum(len(line.pieces) for line in lines if not _UNITS_OF_COLUMNS.fullmatch(line.label))
     if (names >= max(width, 2) and (not start or names == width or width > 3)) or wrapped_names(lines, width):
         return end
     return max((start + at + 1 for at, line in enumerate(lines) if width > 1 and line.names(width)), default=0)

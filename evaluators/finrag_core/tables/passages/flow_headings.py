@@ -30,6 +30,7 @@ _DATED = lexicon.pattern("year_heading")
 _NAME_END = lexicon.pattern("end_of_a_column_name")
 _CAPTION = lexicon.pattern("caption_in_text")
 _COMPARED = lexicon.pattern("compared_years")
+_UNITS = lexicon.pattern("trailing_units")
 _LEVELS = ("duration", "day", "quarter", "year")
 _LEAVES = ("year", "change", "share")
 _LONGEST_HEADING = 200
@@ -105,7 +106,17 @@ def header_lines(header: Sequence[Line], width: int, before: Sequence[Line]) -> 
     if not any(part.lastgroup == "year" for part in parts) and len(leaves) < width:
         levels = [leaves, *levels[:-1]]
     lines = [notes, *levels, names] if len(names) == width else [notes, names, *levels]
+    lines.append(_units_by_column(header, width))
     return [Printed(None, [Box(text, 0, 0) for text in texts], 0) for texts in lines if texts]
+
+
+def _units_by_column(header: Sequence[Line], width: int) -> list[str]:
+    """The units that end the lines of a header, if there is one for each column and they differ: "€bn", "€m", "%"."""
+    units = [
+        unit for line in header if (run := _UNITS.search(line.label[-_LONGEST_HEADING:])) for unit in run[0].split()
+    ]
+    units = ["(%)" if unit == "%" else unit for unit in units]
+    return units if len(units) == width and len(set(units)) > 1 else []
 
 
 def _mixes_names_and_years(header: Sequence[Line]) -> bool:

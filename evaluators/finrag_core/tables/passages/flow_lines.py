@@ -24,7 +24,7 @@ _VALUE_TEXT = rf"""
      | {lexicon.fragment("range_of_years")} | {lexicon.fragment("term")} | (?<=\d\ )\d\d?-\d\d?
      | \d\d?(?:,\ \d\d?){{1,5}} | -?\d\.\d{{1,20}}[eE][+-]\d\d
      | [-−–+]?\(?(?:(?:US)?[$€£¥₹]{_GAP}{{0,60}}+)?\(?[-−–]?
-       (?:\d(?:[\d,.'\u2009\u202f]{{0,30}}\d)?|\.\d{{1,6}})(?:\ ?\))?(?:{_GAP}{{0,2}}%\)?|x)?
+       (?:\d(?:[\d,.'\u2009\u202f]{{0,30}}\d)?|\.\d{{1,6}})(?:\ ?\))?(?:{_GAP}{{0,2}}%\)?|x|p\)?|pp|p?pts?|bps)?
        (?:\*+|(?<=[\d)])\(\w\)|\ ?\([a-zA-Z]\))?
      | (?:[$€£¥]{_GAP}{{0,60}}+)?(?:[-–—−]{{1,3}}(?:\ ?%)?|N/?[AM]|n/?[am]|n\.[am]\.|(?<=\s)\*{{1,2}})
      | (?<=[\d)%–]\ )Flat | (?<=[\d–]\ [\d–]\ )\.$)
@@ -48,6 +48,7 @@ _RANGE_START = lexicon.pattern("start_of_a_range")
 _UNFINISHED = lexicon.pattern("unfinished_label")
 _INTRODUCES = lexicon.pattern("introduces_a_table")
 _MARK = re.compile(r"(?<=[\d)%—–]) ?\([A-Za-z]\)$|(?<=\))\(\d\)$")
+_OPEN_ASIDE = re.compile(r"\([A-Za-z][^()]*$")
 _NAME_START = re.compile(r"\s+(?=[A-Z])")
 _UNSEEN = re.compile(r"[\xa0\u200b\ufeff]|\*\*")
 _RUN_OF_YEARS = lexicon.pattern("run_of_years")
@@ -187,7 +188,7 @@ def _segments(
         if not ends_row and not beside:
             continue
         values = [_value(found, offset) for found in _VALUE.finditer(line, *run.span())]
-        if not at_end and len(values) < 2:
+        if not at_end and (len(values) < 2 or (ends_row and _opens_an_aside(values[-1].text))):
             continue
         label = line[max(position, run.start() - _LONGEST_LABEL) : run.start()]
         values, label_end = _without_label(label, values, offset + run.start(), grouped, heads)
@@ -212,6 +213,11 @@ def _segments(
         position = stop
     if position < len(line):
         yield line[position:], (), offset + position
+
+
+def _opens_an_aside(text: str) -> bool:
+    """As the day does in "$412 (30 June 2024: $398)"."""
+    return text.startswith("(") and ")" not in text and len(text) < 4
 
 
 def _holds_several_lines(words: str) -> bool:
@@ -260,4 +266,5 @@ def _belongs_to_label(texts: Sequence[str], before: str) -> bool:
     text = texts[0]
     numbered = len(text) <= 2 and text.isdigit() and _BEFORE_A_NUMBER.search(before)
     dated = _YEARS.fullmatch(text) and (text[-1] != "%" or all(map(_YEARS.fullmatch, texts)))
+    numbered = numbered or (text.endswith(")") and "(" not in text and _OPEN_ASIDE.search(before))
     return bool(dated or numbered or _TERM.fullmatch(text) or (text[0] in "$€£" and before.endswith((" and ", " of "))))

@@ -15,6 +15,7 @@ _SHORTEST_WRAPPED = 60
 _ENDS_A_SENTENCE = re.compile(r"(?::|(?: [a-z]+ ?|[\d)])\.)$")
 _TAG = re.compile(r"<[^<>]*>")
 _CAPTION = lexicon.pattern("caption_in_text")
+_COUNTS = lexicon.pattern("counts_in_a_header")
 _LEADS_IN = lexicon.pattern("leads_into_a_table")
 
 
@@ -51,6 +52,8 @@ def caption_of(above: str, notes: Sequence[str], stub: str, standing: Units, has
         return caption
     # "Shares in thousands" over nothing but counts and prices is the scale of the whole table.
     shares = next((units.share_scale for units in stated if units.share_scale), None)
+    if not has_money and _COUNTS.search(caption):
+        standing = Units()  # The scale of the amounts above is not that of a table of counts.
     return f"{caption}\n{Units(shares, per_share=True) if shares and not has_money else standing}"
 
 

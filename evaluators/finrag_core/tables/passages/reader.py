@@ -18,6 +18,7 @@ from finrag_core.tables.passages.frames import printed_sheets
 from finrag_core.tables.passages.html_cells import html_sheets
 from finrag_core.tables.passages.leads import caption_of, last_units, title_of
 from finrag_core.tables.passages.markup import digits_at
+from finrag_core.tables.passages.share_columns import with_share_columns
 from finrag_core.tables.passages.sheets import cuts_of
 from finrag_core.tables.passages.triplets import triplet_sheets
 from finrag_core.tables.passages.typed import typed_cuts
@@ -113,7 +114,7 @@ def _foreign_tables(text: str, start: int, end: int) -> Iterator[PlacedTable]:
         rows, headings = raw_rows(draft.rows), draft.headings
         has_money = any(_MONEY.match(text) for row in rows for text in row.values)
         caption = caption_of(above, (*draft.notes, *cut.lines), draft.stub, units, has_money)
-        table = build_table("", caption, headings, rows, stub=draft.stub)
+        table = build_table("", caption, with_share_columns(headings, rows, " ".join(cut.lines)), rows, stub=draft.stub)
         stub = "" if cut.lines else " ".join((*draft.notes, draft.stub)).strip()
         table = replace(table, title=title_of(above), stub=stub)
         own = last_units(table.caption)

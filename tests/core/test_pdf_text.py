@@ -12,6 +12,8 @@ HEAD = "£m 2025 2024\nRevenue 412.5 398.1\n"
     [
         (f"{HEAD}y\nRoyalties 12.4 11.9\nl\nn\noInterest 7.7 6.1\n", "7.7", "Interest"),
         (f"{HEAD}R oyalties 12.4 11.9\nD epreciation 7.7 6.1\n", "7.7", "Depreciation"),
+        (f"{HEAD}1\nst Quarter 12.4 11.9\n2\nnd Quarter 7.7 6.1\n", "7.7", "2nd Quarter"),
+        (f"{HEAD}Overdue more than 90\ndays 7.7 6.1\n", "7.7", "Overdue more than 90 days"),
         (f"{HEAD}Trading profit\n(Note 3)\n40.1 38.2\n", "40.1", "Trading profit"),
         (f"{HEAD}Earnings per share 31.2p 28.4p\nTax 7.7 6.1\n", "7.7", "Tax"),
         (

@@ -39,7 +39,6 @@ _CAPTION = re.compile(r"\(.*\)")
 _LEADING_YEAR = lexicon.pattern("leading_year")
 _DURING = lexicon.pattern("during_a_year")
 _IN_TURN = lexicon.pattern("column_by_column")
-_DAY_OF_A_TABLE = lexicon.pattern("day_before_a_scale")
 _DIGIT = re.compile(r"\d")
 
 
@@ -189,7 +188,6 @@ def _completed(period: Period, clues: Clues, hints: Clues, setting: Setting) -> 
 def _stated_period(context: str, setting: Setting, closing: bool = False) -> Period | None:
     """The one period that the text above a table names. A line that says little else beats the sentences."""
     own = [line for line in context.split("\n") if _is_period_line(line, setting)]
-    own = own or _days_of_a_header(context)
     periods = {mention.period for mention in find_periods("\n".join(own) or context) if mention.period.fiscal_year}
     dated = {period for period in periods if period.end} or periods
     if len(dated) > 1 and len(ends := {period.end for period in dated}) == 1 and (end := ends.pop()):
@@ -205,11 +203,6 @@ def _stated_period(context: str, setting: Setting, closing: bool = False) -> Per
     if not period.end and not own and not reported:
         return None
     return _completed(period, Clues(), Clues(closing=closing or bool(period.end)), setting)
-
-
-def _days_of_a_header(context: str) -> list[str]:
-    """Where a sentence names the days of several tables, the one that stands over this table's scale is its own."""
-    return [found["day"] for found in _DAY_OF_A_TABLE.finditer(context)]
 
 
 def _stated_day(context: str, setting: Setting) -> Period | None:

@@ -5,15 +5,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from finrag_core.finance.quantities import parse_cell
+from finrag_core import lexicon
+from finrag_core.finance.quantities import Unit, parse_cell
 from finrag_core.records.fields import read_key
 from finrag_core.records.nodes import Document, Node, Record, Scalar, escaped
 
 _KEY = r"""(?:[^\W_]|["'%$])[^\n:=|;,{}]{0,70}?(?:\([^()\n]{0,40}\))?"""
 _EXPANDED = r"[a-z]\w*+ +\| (?!.*\|)"
 """The start of a line of psql's expanded output."""
+_PROMPT = r"(?:In |Out)\[\d+\]:"
+"""A notebook's, which is no key."""
+_TABLE_ROW = r"[^\n:|]*+:[^\n:=|]*+\| *[-$(]*\d[^\n:=]*+$"
+"""As "Less: allowances | (40) | (32)" is."""
 _LINE = (
-    rf"(?:[-*•] )?(?:\*\*)?{_KEY}(?::\*{{0,2}}(?:[ \t].*)?|[ ]?=.*)"
+    rf"(?!{_PROMPT}|{_TABLE_ROW})(?:[-*•] )?(?:\*\*)?{_KEY}(?::\*{{0,2}}(?:[ \t].*)?|[ ]?=.*)"
     rf"|{_EXPANDED}.*|-\[ RECORD .*|(?:(?<=\n)|(?<=  ))- .*"
 )
 _BLOCK = re.compile(rf"(?m)^(?:[ \t]*+(?:{_LINE})\r?(?:\n(?:[ \t]*\r?\n)?|\Z))++")
@@ -24,6 +29,7 @@ _PAIR = re.compile(
 )
 _NESTED = re.compile(r"(?m):[ \t]*\r?\n(?:[ \t]+\S|- \S+:.*\n  )|^- \S.*\n  \S|: [\[{]|\d +# ")
 _COMMENT = re.compile(r"[^\n#]{0,80} #+ *(?P<words>[^\r\n]{1,40}?) *\r?$", re.MULTILINE)
+_MINOR_UNIT = lexicon.pattern("minor_unit_in_a_field")
 _ANCHOR = re.compile(r"[:-] [&*]\w")
 _ESCAPE = re.compile(r"\\(?:U.{8}|u....|x..|.)|''|\s*\n\s*")
 _LONGEST_VALUE = 80
@@ -97,6 +103,12 @@ def _yaml(source: str, offset: int) -> Node | None:
 
 
 def _units_beside(source: str, key_end: int) -> str:
-    """The comment on a key's line, in brackets, if it gives a scale. The parser drops comments."""
+    """The comment on a key's line, in brackets, if it gives units. The parser drops comments."""
     comment = _COMMENT.match(source, key_end)
-    return f" ({comment['words']})" if comment and read_key(f"value ({comment['words']})").units.scale else ""
+    if not comment:
+        return ""
+    key = read_key(f"value ({comment['words']})")
+    gives_units = (
+        key.units.scale or (key.unit is not Unit.AMOUNT and not key.words) or _MINOR_UNIT.fullmatch(comment["words"])
+    )
+    return f" ({comment['words']})" if gives_units else ""

@@ -16,18 +16,23 @@ from finrag_core.tables.outline import Line, figure_in
 
 class Kind(Enum):
     PERCENT = auto()
+    BASIS_POINTS = auto()
     RATE = auto()
     """A percentage if it is printed like one: "margin" and "yield" also name amounts."""
     SHARES = auto()
     PER_SHARE = auto()
+    UNIT_PRICE = auto()
+    """Money for one day, barrel or square foot."""
     COUNT = auto()
     MONEY = auto()
 
 
 _PATTERNS = {
     Kind.PERCENT: lexicon.pattern("percentage_label"),
+    Kind.BASIS_POINTS: lexicon.pattern("basis_points_label"),
     Kind.SHARES: lexicon.pattern("share_count_label"),
     Kind.PER_SHARE: lexicon.pattern("per_share_label"),
+    Kind.UNIT_PRICE: lexicon.pattern("unit_price_label"),
     Kind.COUNT: lexicon.pattern("count_label"),
     Kind.RATE: lexicon.pattern("rate_label"),
     Kind.MONEY: lexicon.pattern("money_label"),
@@ -72,14 +77,16 @@ def measure(printed: Quantity, row: Meaning, column: Meaning, table: Units) -> Q
         return printed
     stated = row.units.over(column.units) if column.units else row.units
     kind = _settle(printed, row, column, table)
-    if kind is Kind.PERCENT:
-        return Quantity(printed.number, unit=Unit.PERCENT)
+    if kind in (Kind.PERCENT, Kind.BASIS_POINTS):
+        return Quantity(printed.number, unit=Unit[kind.name])
     currency = _currency(printed, stated.over(table) if stated else table)
     scales: tuple[int | None, ...] = (stated.scale, table.scale)
     if kind is Kind.SHARES:
         scales, currency = (stated.share_scale, stated.scale, table.share_scale, table.scale), None
     elif kind is Kind.COUNT:
         scales, currency = (stated.scale, 0), None
+    elif kind is Kind.UNIT_PRICE:
+        scales = (stated.scale, 0)
     elif kind is Kind.PER_SHARE:
         scales = (0,)
         if (minor := row.minor_unit or column.minor_unit) and printed.scale is None and not printed.currency:
@@ -145,7 +152,7 @@ def _kind(label: str) -> Kind | None:
     if bare.lower().endswith(", per share"):
         return Kind.PER_SHARE
     for kind, pattern in _PATTERNS.items():
-        if pattern.search(full if kind in (Kind.PER_SHARE, Kind.COUNT) else bare):
+        if pattern.search(full if kind in (Kind.PER_SHARE, Kind.COUNT, Kind.BASIS_POINTS) else bare):
             dealing = kind is Kind.SHARES and _SHARE_DEALING.search(bare) and not _SURELY_COUNTED.search(bare)
             return None if dealing else kind
     return None
@@ -158,13 +165,15 @@ def _settle(printed: Quantity, row: Meaning, column: Meaning, table: Units) -> K
     places, small = decimals(printed), abs(printed.number) < 1000
     for meaning in (column, row):
         kind = meaning.kind
-        if kind is Kind.PERCENT and not printed.currency and (small or not meaning.inherited):
+        if kind in (Kind.PERCENT, Kind.BASIS_POINTS) and not printed.currency and (small or not meaning.inherited):
             return kind
         if kind in (Kind.SHARES, Kind.COUNT) and not printed.currency:
             return kind
         if kind is Kind.PER_SHARE and (
             places >= 2 or meaning.minor_unit or not printed.number or (not meaning.inherited and (small or places))
         ):
+            return kind
+        if kind is Kind.UNIT_PRICE and (places >= 2 or not meaning.inherited):
             return kind
         if kind is Kind.RATE and places >= 2 and small:
             return kind

@@ -12,6 +12,8 @@ _BEFORE_A_CHANGE = lexicon.pattern("before_a_change")
 _LONGEST_LEAD = 160
 _JUDGEMENT = lexicon.pattern("change_for_better_or_worse")
 _BETTER_IF_LOWER = lexicon.pattern("better_if_lower")
+_OF_SOMETHING_ELSE = lexicon.pattern("movement_of_something_else")
+_ADJECTIVE = lexicon.pattern("comparative_before_a_noun")
 _BEFORE_A_LEVEL = lexicon.pattern("before_a_level")
 
 
@@ -40,33 +42,39 @@ def is_level(before: str) -> bool:
     return bool(_BEFORE_A_LEVEL.search(before[-30:]))
 
 
-def direction_of_figure(before: str, after: str) -> int:
+def direction_of_figure(before: str, after: str, about: str = "") -> int:
     """The direction of the change that a figure is the size of: "fell by 4%" and "a 4% fall", but not "fell to 4%".
 
-    It is 0 for a level, and where the words say both ways, as "rose or fell by" does.
+    It is 0 for a level, and where the words say both ways, as "rose or fell by" does. `about` holds earlier
+    words that say what moved, where these do not.
     """
     follows, level = _MOVEMENT_AFTER.match(after), is_level(before)
     if follows and (not level or before.endswith((" a ", " an "))):
-        return 1 if follows["up"] or follows["above"] else -1
+        return _way(follows, f"{about}, {before}", is_up=bool(follows["above"]))
     if level:
         return 0
     lead = _BEFORE_A_CHANGE.search(before, max(len(before) - _LONGEST_LEAD, 0))
-    return sum({_way(match) for match in _MOVEMENT.finditer(before, lead.start())}) if lead else 0
+    return sum({_way(match, f"{about}, {before}") for match in _MOVEMENT.finditer(before, lead.start())}) if lead else 0
 
 
 def direction_of_text(text: str) -> int:
     """The one way in which some words say that something moved; 0 if they say none, or both."""
-    return sum(set(map(_way, _MOVEMENT.finditer(text))))
+    return sum({_way(match, text) for match in _MOVEMENT.finditer(text)})
 
 
-def last_movement(text: str) -> tuple[int, str]:
-    """The direction of the last word that says how one level stands to another, and that word."""
+def last_movement(text: str, about: str = "") -> tuple[int, str]:
+    """The direction of the last word that says how one level stands to another, and that word.
+
+    In "lower costs took profit to", nothing says which way profit went.
+    """
     found = [*_MOVEMENT.finditer(text), *_STANDING.finditer(text)]
     last = max(found, key=re.Match.start, default=None)
-    return (_way(last), last[0].lower()) if last else (0, "")
+    if not last or _OF_SOMETHING_ELSE.search(text, last.end()) or _ADJECTIVE.match(text, last.start()):
+        return 0, ""
+    return _way(last, f"{about}, {text}"), last[0].lower()
 
 
-def _way(movement: re.Match[str]) -> int:
+def _way(movement: re.Match[str], words: str, is_up: bool = False) -> int:
     """A cost that improves goes down."""
-    reverses = _JUDGEMENT.match(movement[0]) and _BETTER_IF_LOWER.search(movement.string[-_LONGEST_LEAD:])
-    return 1 if bool(movement["up"]) != bool(reverses) else -1
+    reverses = _JUDGEMENT.search(movement[0]) and _BETTER_IF_LOWER.search(words[-_LONGEST_LEAD:])
+    return 1 if bool(is_up or movement["up"]) != bool(reverses) else -1

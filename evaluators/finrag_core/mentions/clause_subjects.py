@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from finrag_core import lexicon
+from finrag_core.finance.directions import is_level
 from finrag_core.mentions.clauses import Clause, Link
+from finrag_core.mentions.figures import have_one_form
 from finrag_core.mentions.in_turn import Span, Turn
 from finrag_core.mentions.mention import MarkedText
 from finrag_core.mentions.subjects import NOTHING, Subject, subject_of
@@ -12,23 +14,31 @@ from finrag_core.text.words import terms_of
 _PER_SHARE = lexicon.pattern("per_share")
 _NARROWS = lexicon.pattern("words_that_only_narrow")
 _NO_NAME = terms_of(" ".join(lexicon.words("no_name")))
+_BASIS_NAME = terms_of(" ".join(lexicon.words("basis_name")))
+_IDLE = lexicon.pattern("idle_phrase")
 
 
 def subjects_of(
     marked: MarkedText, clauses: Sequence[Clause], turns: Mapping[int, Turn]
 ) -> Iterator[tuple[Subject, bool]]:
     """Yield each figure's subject, and whether its own words gave it."""
-    running = topic = NOTHING
+    running = topic = subject = NOTHING
     for at, clause in enumerate(clauses):
-        lead = subject_of(clause.head.before if clause.link is Link.RESTATES else clause.before)
-        subject = own = subject_of(f"{lead.text} ; {clause.after}")
+        if at and _compares_a_restatement(clauses[at - 1], clause):
+            yield subject or running, False
+            continue
+        lead = subject_of(_IDLE.sub(" ", clause.head.before if clause.link is Link.RESTATES else clause.before))
+        subject = own = subject_of(f"{lead.text} ; {_IDLE.sub(' ', clause.after)}")
+        is_reached = at > 0 and is_level(clause.before) and _starts_a_move(clauses[at - 1])
         if running and own.terms <= _NO_NAME:
             subject = own = NOTHING
         if (turn := turns.get(at)) and turn.own and turn.whole:
             subject = own = _listed(marked, turn.own, turn.whole, topic | subject_of(clause.head.before))
-        elif own and not own.items and _NARROWS.match(f"{clause.before};{clause.after}"):
+        elif own and not own.items and (own.terms <= _BASIS_NAME or _NARROWS.match(f"{clause.before};{clause.after}")):
             subject = _items_of(topic) | own  # "Sales were $5 million in Europe and $3 million in Asia."
-        elif own and not own.items and (clause.link is Link.COMPARES or (clause.link is Link.RESTATES and not lead)):
+        elif own and not lead and (clause.link is Link.RESTATES or is_reached):
+            subject = running | own  # "Profit rose 4% to $5 million, or 3% of sales."
+        elif own and not own.items and clause.link is Link.COMPARES and not _moves_on_its_own(clause, lead):
             subject = running | own
         if per_share := _PER_SHARE.search(clause.after):
             subject = _per_share(subject, per_share[0])
@@ -39,10 +49,29 @@ def subjects_of(
         yield subject or running, bool(own)
 
 
+def _starts_a_move(clause: Clause) -> bool:
+    """As "rose 4%" and "from $4 million" do."""
+    return bool(clause.direction) or (is_level(clause.before) and clause.link is Link.COMPARES)
+
+
+def _moves_on_its_own(clause: Clause, lead: Subject) -> bool:
+    """As the figure of "and advances went from $6 million" does."""
+    return bool(lead) and is_level(clause.before) and clause.before.lstrip(", ").startswith("and ")
+
+
+def _compares_a_restatement(last: Clause, clause: Clause) -> bool:
+    """As the last figure of "$9 million, or $0.25 a share against $0.20" does."""
+    return (
+        (last.link, clause.link) == (Link.RESTATES, Link.COMPARES)
+        and have_one_form(last.figures[0], clause.figures[0])
+        and not terms_of(f"{clause.before} {clause.after}")
+    )
+
+
 def _listed(marked: MarkedText, own: Span, whole: Span, lead: Subject) -> Subject:
     """In "basic and diluted EPS" and "sales in Europe and Asia", the item is named once for all."""
     subject, every = subject_of(marked.words[slice(*own)]), subject_of(marked.words[slice(*whole)])
-    if subject.items:
+    if subject.items or own == whole:
         return subject
     if own[1] < whole[1] and every.items and len(subject.terms) == 1:
         noun = marked.words[own[1] : whole[1]].rpartition(" and ")[2].partition(" ")[2]

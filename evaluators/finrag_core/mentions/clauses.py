@@ -8,11 +8,12 @@ from enum import Enum, auto
 
 from finrag_core import lexicon
 from finrag_core.finance.basis import Basis, stated_basis
-from finrag_core.finance.directions import direction_of_figure
+from finrag_core.finance.directions import direction_of_figure, without_directions
 from finrag_core.finance.quantities import RANGE_JOINT, Figure
 from finrag_core.finance.vocabulary import vocabulary
-from finrag_core.mentions.figures import is_last_years
+from finrag_core.mentions.figures import have_one_form, is_last_years
 from finrag_core.mentions.mention import MARK
+from finrag_core.text.words import terms_of
 
 LONGEST_CLAUSE = 300
 LAST_YEARS = "against a year earlier "
@@ -21,6 +22,14 @@ LAST_YEARS = "against a year earlier "
 _WIDEST_RANGE = 4
 """The most times by which the ends of a range differ, where "up 2% to 45%" could be a change and a level."""
 _BOUNDARY = lexicon.pattern("end_of_a_figures_words")
+_PREPOSITION = lexicon.pattern("preposition_between_figures")
+_LISTED_NAMES = lexicon.pattern("names_up_to_the_next_figure")
+_LINE_OPENING = lexicon.pattern("opening_of_a_line")
+_OPENING_COMPARISON = lexicon.pattern("opening_comparison")
+_COMPARED_CHANGE = lexicon.pattern("before_a_compared_change")
+_VERB_LEFT_OUT = lexicon.pattern("verb_left_out")
+_ENDS_IN_A_VERB = re.compile(r"(?:ed|rose|fell|grew)(?: by)? $")
+_SPACES = re.compile("  +")
 _BRACKETS = lexicon.pattern("bracketed_aside")
 _NEW_CLAUSE = lexicon.pattern("new_clause")
 _REST_OF_THE_LAST = lexicon.pattern("rest_of_the_last_clause")
@@ -82,6 +91,12 @@ class Clause:
         return self.group[-1]
 
     @property
+    def is_compared(self) -> bool:
+        """Whether another is compared with it. A change is only in "against a rise of 4%", not in "from it by 4%"."""
+        head = self.head
+        return head.link is Link.COMPARES and (not self.direction or bool(_COMPARED_CHANGE.search(head.before)))
+
+    @property
     def time_words(self) -> str:
         """The words that could say when it was."""
         opening = _OPENING_WORDS.match(self.head.before)
@@ -93,15 +108,22 @@ def read_clauses(words: str, start: int, end: int, figures: Sequence[Figure]) ->
     """The clauses of the sentence between two offsets of a text whose periods and companies are marked."""
     ranges = list(_with_ranges(words, start, figures))
     clauses: list[Clause] = []
+    about = ""
     for at, ends in enumerate(ranges):
         last, is_last = clauses[-1] if clauses else None, at + 1 == len(ranges)
-        right = _clause_end(words, ends[-1].end, end if is_last else ranges[at + 1][0].start, is_last)
+        limit = end if is_last else ranges[at + 1][0].start
         left, before = _words_before(words, last.right if last else start, ends[0].start, follows_another=bool(last))
+        closes_a_list = last and "(" not in before and words.startswith(")", ends[-1].end)
+        right = ends[-1].end if closes_a_list else _clause_end(words, ends[-1].end, limit, is_last)
         clause = Clause(ends, left, left, right, before, words[ends[-1].end : right], Link.NONE)
         _link(words, clause, last)
         clause.group = last.group if last and clause.link in (Link.RESTATES, Link.LISTS) else []
         clause.group.append(clause)
-        clause.direction = direction_of_figure(clause.head.before, clause.after)
+        # The words of "3% above the $5 million" belong to the second figure, but give the first its direction.
+        following = clause.after or ("" if before.endswith("of ") else words[clause.end : limit])
+        about = "" if terms_of(without_directions(before)) else about
+        clause.direction = direction_of_figure(clause.head.before, following, about)
+        about = about or before
         if last and not clause.direction and last.direction and _leaves_out_its_verb(last, clause):
             clause.direction = last.direction
         clauses.append(clause)
@@ -117,10 +139,10 @@ def _link(words: str, clause: Clause, last: Clause | None) -> None:
         clause.link = Link.LISTS
     elif last and last.head.link is Link.COMPARES and clause.before.strip() == "and" and _are_alike(last.head, clause):
         clause.link = Link.COMPARES  # As in "against 9% in 2024 and 7% in 2023".
-    elif last or MARK in clause.before or _FROM.search(clause.before[-30:]):
-        lead = max(clause.left, clause.start - 80)
-        if found := _EARLIER.search(words, lead, clause.start) or _COMPARED.search(words, lead, clause.start):
-            clause.link, clause.pivot = Link.COMPARES, found.start()
+    elif last or MARK in clause.before or _FROM.search(clause.before[-30:]) or _OPENING_COMPARISON.match(clause.before):
+        lead = words[max(clause.left, clause.start - 80) : clause.start]
+        if found := _EARLIER.search(lead) or _COMPARED.search(lead):
+            clause.link, clause.pivot = Link.COMPARES, clause.start - len(found[0])
 
 
 def _are_alike(last: Clause, clause: Clause) -> bool:
@@ -128,8 +150,13 @@ def _are_alike(last: Clause, clause: Clause) -> bool:
 
 
 def _leaves_out_its_verb(last: Clause, clause: Clause) -> bool:
-    """As the second figure of "up 18% as reported and 7% organically" does."""
-    return _are_alike(last, clause) and clause.before.strip() == "and" and clause.left == last.right
+    """As the second figure of "up 18% as reported and 7% organically" does, and of "A grew 8% and B 5%"."""
+    if not _are_alike(last, clause) or clause.left != last.right:
+        return False
+    has_a_verb = _ENDS_IN_A_VERB.search(last.before) or _VERB_LEFT_OUT.fullmatch(last.before)
+    is_a_size = clause.figures[0].quantity.is_share or clause.before.endswith(" by ")
+    is_parallel = has_a_verb and is_a_size and _VERB_LEFT_OUT.fullmatch(clause.before)
+    return clause.before.strip() == "and" or bool(is_parallel)
 
 
 def _is_next_in_a_list(words: str, last: Clause, clause: Clause) -> bool:
@@ -137,11 +164,18 @@ def _is_next_in_a_list(words: str, last: Clause, clause: Clause) -> bool:
     is_second = not any(one.link is Link.LISTS for one in last.group)
     return (
         _are_alike(last, clause)
+        and not _is_a_price_and_a_count(last.figures[-1], clause.figures[0])
+        and not (last.link is Link.COMPARES and ")" in last.after)
         and not (is_second and words.startswith(", and", last.right))
         and len(last.after) < 20
         and MARK not in last.after
         and bool(LIST_JOINT.fullmatch(words, last.right, clause.start))
     )
+
+
+def _is_a_price_and_a_count(one: Figure, other: Figure) -> bool:
+    """As in "at $30 and 3 million shares"."""
+    return bool(one.quantity.currency and not other.quantity.currency) and not have_one_form(one, other)
 
 
 def _with_ranges(words: str, start: int, figures: Sequence[Figure]) -> Iterator[Sequence[Figure]]:
@@ -173,18 +207,20 @@ def _is_a_range(words: str, start: int, low: Figure, high: Figure) -> bool:
 
 
 def _words_before(words: str, start: int, figure: int, follows_another: bool) -> tuple[int, str]:
-    """Where a figure's words start, and those words with their asides blanked out."""
+    """Where a figure's words start, and those words without their asides."""
     start = max(start, figure - LONGEST_CLAUSE)
-    rest = _REST_OF_THE_LAST.match(words, start, figure) if follows_another else None
+    rest = (_REST_OF_THE_LAST if follows_another else _LINE_OPENING).match(words, start, figure)
     start = rest.end() if rest else start
     before = _ASIDE.sub(lambda aside: " " * len(aside[0]), words[start:figure])
     cut = max((found.end() for found in _NEW_CLAUSE.finditer(before)), default=0)
-    return start + cut, before[cut:]
+    return start + cut, _SPACES.sub(" ", before[cut:])
 
 
 def _clause_end(words: str, start: int, limit: int, is_last: bool) -> int:
     """Where the words after a figure stop being about it."""
     limit = min(limit, start + LONGEST_CLAUSE)
+    if not is_last and (names := _LISTED_NAMES.match(words, start, limit)):
+        return names.end()
     skipped = _BRACKETS.match(words, start, limit) or _PART_LINK.match(words, start, limit)
     boundary = _BOUNDARY.search(words, skipped.end() if skipped else start + words.startswith(")", start), limit)
     if boundary and boundary[0] in ("and", ",") and words[start : boundary.start()].strip():
@@ -192,4 +228,5 @@ def _clause_end(words: str, start: int, limit: int, is_last: bool) -> int:
         spans = ((start + term.start, start + term.end) for term in vocabulary().find(words[start:limit]))
         if resume := next((end for first, end in spans if first < boundary.start() < end), None):
             boundary = _BOUNDARY.search(words, resume, limit)
+    boundary = boundary or (None if is_last else _PREPOSITION.search(words, start, limit))
     return boundary.start() if boundary else limit if is_last else skipped.end() if skipped else start

@@ -19,6 +19,8 @@ class Context:
     basis: Basis | None = None
     listed: tuple[Period, ...] = ()
     """The periods of the last sentence's figures, in order."""
+    guiding: bool = False
+    """Whether the last sentence gave guidance, which one without a verb of its own goes on with."""
 
     def period_for(self, basis: Basis, words: str, named: Period | None) -> Period | None:
         """The period that completes a figure's own, given its sentence's words and the first period named there.

@@ -9,16 +9,31 @@ from finrag_core import lexicon
 from finrag_core.finance.basis import Basis
 from finrag_core.finance.number_words import number_in_words
 from finrag_core.finance.periods import Period, PeriodMention
-from finrag_core.finance.timing import closing_quarter, completed, order, plain, quarter_before, years_before
+from finrag_core.finance.timing import (
+    closing_quarter,
+    completed,
+    order,
+    plain,
+    quarter_before,
+    year_to_date,
+    years_before,
+)
 from finrag_core.mentions.clauses import LAST_YEARS, Clause, Link
 from finrag_core.mentions.in_turn import Span, Turn
 from finrag_core.mentions.mention import MARK, MarkedText
 from finrag_core.text.words import terms_of
 
 _OTHER_TIME = lexicon.pattern("other_time")
+_BASE_IN_WORDS = lexicon.pattern("base_in_words")
+_IN_BRACKETS = lexicon.pattern("earlier_in_brackets")
 _RELATIVE = lexicon.pattern("relative_period")
 _SAME_PERIOD = lexicon.pattern("same_period")
 _BASE = lexicon.pattern("before_a_base_period")
+_EVENT = lexicon.pattern("before_the_day_of_an_event")
+_MONTH = lexicon.pattern("month_of_an_event")
+_DATELINE = lexicon.pattern("dateline")
+_YEAR = lexicon.pattern("year")
+_DESCRIBES = lexicon.pattern("year_that_describes")
 _AT_THE_START = lexicon.pattern("before_a_periods_start")
 _SUBORDINATE = lexicon.pattern("subordinate_clause")
 _FROM = lexicon.pattern("before_a_starting_level")
@@ -57,10 +72,13 @@ def date_clauses(
         between = marked.words[clauses[0].end : sentence[1]].partition(MARK)[0]
         datings[0].periods = () if datings[0].comparative or _NEW_CLAUSE.search(between) else left_over
     own = [period for dating in datings if not dating.comparative for period in dating.periods]
-    anchor = next((period for period in own if period.fiscal_year), None)
+    compared = [period for dating in datings if dating.comparative for period in dating.periods]
+    anchors = {ahead: _anchor(datings, bases, ahead) for ahead in {basis.looks_ahead for basis in bases}}
     running: tuple[Period, ...] = ()
     for at, (clause, dating, basis) in enumerate(zip(clauses, datings, bases, strict=True)):
-        context = contexts[basis]
+        context, anchor = contexts[basis], anchors[basis.looks_ahead]
+        if basis.is_reported and context and not own and plain(context) in map(plain, compared):
+            context = None  # A figure is not of the period that it is compared with.
         dating.stated = not context or any(period.fiscal_year for period in (anchor, *dating.periods) if period)
         if dating.comparative:
             known = running or own[:1]
@@ -72,7 +90,10 @@ def date_clauses(
                 dating.periods, dating.stated = (years_before(base, 1),), False
         else:
             running = dating.periods or running
-            periods = running or _under_discussion(clause, context)
+            if not dating.periods and (part := _THIS_PERIOD.search(clause.time_words)):
+                periods = _part_of(str(part.lastgroup), completed(running[0], context) if running else context)
+            else:
+                periods = running or ((context,) if context else ())
             dating.periods = _distinct(completed(period, anchor or context) for period in periods)
             dating.stated = dating.stated and (bool(running) or not context)
     return datings
@@ -84,10 +105,30 @@ def is_base_period(text: str, found: PeriodMention) -> bool:
     return not is_a_figures and bool(_BASE.search(text, max(found.start - 24, 0), found.start))
 
 
+def is_in_passing(sentence: MarkedText, found: PeriodMention, has_figures: bool) -> bool:
+    """Whether a period is that of a comparison, an event or a dateline, and so not what the text goes on about."""
+    text, period = sentence.text, found.period
+    is_prose, before = text.endswith("."), text[max(found.start - 60, 0) : found.start]
+    if is_base_period(text, found) or _EVENT.search(before) or period.months == 1 or (period.months or 0) > 12:
+        return True
+    if is_prose and _YEAR.fullmatch(text, found.start, found.end):
+        return not has_figures and bool(_DESCRIBES.search(text, max(found.start - 20, 0), found.end + 12))
+    if is_prose and _MONTH.fullmatch(text, found.start, found.end):
+        return not before.endswith("In ")
+    dateline = _DATELINE.match(sentence.words) if period.end else None
+    return bool(dateline and found.end <= dateline.end())
+
+
 @lru_cache(maxsize=4096)
 def times_in(text: str) -> frozenset[str]:
     """The ways in which a text says when, such as "last_year" and "to_date"."""
     return frozenset(str(found.lastgroup) for found in _TIME_WORD.finditer(text))
+
+
+def _anchor(datings: Sequence[Dating], bases: Sequence[Basis], looks_ahead: bool) -> Period | None:
+    """The first period of a sentence that has a year. That of a target does not complete a result's."""
+    told = (one for one, basis in zip(datings, bases, strict=True) if looks_ahead or not basis.looks_ahead)
+    return next((period for one in told if not one.comparative for period in one.periods if period.fiscal_year), None)
 
 
 def _is_a_whole_year(period: Period) -> bool:
@@ -105,16 +146,15 @@ def _named(marked: MarkedText, clauses: Sequence[Clause], turns: Mapping[int, Tu
     for at, clause in enumerate(clauses):
         head, tail = clause.head, clause.tail
         earlier, leading = _periods(marked, head.left, head.pivot), _periods(marked, head.pivot, head.start)
-        trailing = _periods(marked, clause.end, clause.right) or _periods(marked, tail.end, tail.right)
-        comparative = not clause.direction and (
-            head.link is Link.COMPARES or bool(_OTHER_TIME.search(clause.time_words))
-        )
+        last = clause if _THIS_PERIOD.search(clause.after) else tail
+        trailing = _periods(marked, clause.end, clause.right) or _periods(marked, last.end, last.right)
+        comparative = clause.is_compared or (not clause.direction and _is_of_another_time(clause.time_words))
         dating = Dating(trailing or leading, comparative)
         if at in turns and turns[at].periods:
-            dating = Dating(turns[at].periods)
-        elif clause.before == LAST_YEARS:
+            dating = Dating(turns[at].periods, turns[at].comparative)
+        elif at and (clause.before == LAST_YEARS or (leading and _IN_BRACKETS.search(clause.before))):
             # A period after the brackets is that of the figure before them.
-            datings[-1].periods, dating.periods = datings[-1].periods or dating.periods, ()
+            datings[-1].periods, dating.periods = datings[-1].periods or trailing, leading
         elif head.link is not Link.COMPARES:
             dating.periods = dating.periods or (() if comparative else waiting)
         elif head is clauses[0]:
@@ -127,6 +167,11 @@ def _named(marked: MarkedText, clauses: Sequence[Clause], turns: Mapping[int, Tu
     return datings
 
 
+def _is_of_another_time(words: str) -> bool:
+    """ "A year ago it was $4" is, and "$5, softer than a year ago" is not."""
+    return bool(_OTHER_TIME.search(words) and _OTHER_TIME.search(_BASE_IN_WORDS.sub("", words)))
+
+
 def _share_backward(clauses: Sequence[Clause], bases: Sequence[Basis], datings: Sequence[Dating]) -> None:
     """In "sales rose 8% and profit was $5 million in 2024", the year holds for both. In "$5, and $4 in 2023", not.
 
@@ -134,15 +179,24 @@ def _share_backward(clauses: Sequence[Clause], bases: Sequence[Basis], datings: 
     """
     later: tuple[Period, ...] = ()
     is_another_figure = is_reported = False
-    for clause, basis, dating in reversed(list(zip(clauses, bases, datings, strict=True))):
-        if dating.comparative:
+    for at in reversed(range(len(clauses))):
+        clause, basis, dating = clauses[at], bases[at], datings[at]
+        is_of_the_last = at and clause.direction and datings[at - 1].periods and not terms_of(clause.before)
+        if dating.comparative or (is_of_the_last and not dating.periods):
             continue
         if dating.periods:
             later, is_reported = dating.periods, basis.is_reported
-            is_another_figure = bool(terms_of(clause.before)) and MARK not in clause.before
+            is_another_figure = _names_another(clause) and MARK not in clause.before
+        elif _THIS_PERIOD.search(clause.time_words):
+            later = ()
         elif (clause.direction or is_another_figure) and basis.is_reported is is_reported:
             dating.periods = later
         later = () if _SUBORDINATE.search(clause.before) else later
+
+
+def _names_another(clause: Clause) -> bool:
+    """As "and profit was $5" and "and $5 for equipment" do."""
+    return bool(terms_of(clause.before) or (clause.before.lstrip().startswith("and ") and terms_of(clause.after)))
 
 
 def _counted_back(clause: Clause, named: tuple[Period, ...], base: Period | None, compared: bool) -> tuple[Period, ...]:
@@ -170,12 +224,17 @@ def _shifted(relative: re.Match[str], named: tuple[Period, ...], base: Period) -
     return (quarter_before(base),) if is_a_quarter else ()
 
 
-def _under_discussion(clause: Clause, context: Period | None) -> tuple[Period, ...]:
-    """The period of an earlier sentence or, for "the year", the whole of its year."""
-    found = _THIS_PERIOD.search(clause.time_words)
-    if not context or (found and found["quarter"] and not context.quarter and context.months != 3):
+def _part_of(part: str, period: Period | None) -> tuple[Period, ...]:
+    """What "the quarter", "the half", "the year" or "year to date" means while a period is under discussion."""
+    if not period:
         return ()
-    return (Period(context.fiscal_year, months=12),) if found and not found["quarter"] else (context,)
+    if part == "year":
+        return (period if period.months == 12 else Period(period.fiscal_year, months=12),)
+    if period.months in {"quarter": (3,), "half": (6,), "to_date": (6, 9)}[part]:
+        return (period,)
+    if not period.quarter or (part == "half" and period.quarter != 2):
+        return ()
+    return (Period(period.year, period.quarter, 3) if part == "quarter" else year_to_date(period),)
 
 
 def _periods(marked: MarkedText, start: int, end: int) -> tuple[Period, ...]:

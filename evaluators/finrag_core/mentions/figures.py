@@ -1,10 +1,12 @@
 """Which numbers of a text are figures, as opposed to years, references, names and counts of days."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from finrag_core import lexicon
-from finrag_core.finance.quantities import Figure, Unit, find_figures
+from finrag_core.finance.directions import direction_of_figure
+from finrag_core.finance.quantities import Figure, Quantity, Unit, find_figures
 from finrag_core.mentions.mention import MARK, MarkedText
 from finrag_core.text.words import terms_of
 
@@ -18,7 +20,12 @@ _NAME_GOES_ON = lexicon.pattern("rest_of_a_name")
 _DURATION = lexicon.pattern("unit_of_time")
 _LIST_MARK = re.compile(r"[ \t#>-]*\(?\d{1,2}(?:\.\d)?[.):]\)?(?:\s|$)")
 _YEAR = lexicon.pattern("year")
+_FOOTNOTE = lexicon.pattern("footnote_in_prose")
+_BORROWS = lexicon.pattern("before_a_number_that_borrows")
+_HAS_NO_NOUN = lexicon.pattern("after_a_number_that_borrows")
+_FROM = lexicon.pattern("before_a_starting_level")
 _WIDEST_CHANGE = 4
+_LONGEST_GAP = 60
 _NUMBER_BEFORE = re.compile(r"\d(?<!\b\d{4})[\s|$)%]+$")
 _NUMBER_AFTER = re.compile(r"[\s|$]+(?:\d|\([\d,.]+\)[\s|$]+[\d(])")
 
@@ -37,6 +44,11 @@ def figures_in(marked: MarkedText) -> list[Figure]:
     for at in range(1, len(figures)):
         if is_last_years(text, *figures[at - 1 : at + 1]):
             figures[at - 1 : at + 1] = _alike(*figures[at - 1 : at + 1])
+        elif figures[at].start == figures[at - 1].end and figures[at].text.startswith(("-", "–")):
+            figures[at] = _without_its_dash(figures[at])
+    for at, figure in enumerate(figures):
+        if figure.quantity.is_bare and (lender := _lender(words, figures, at)):
+            figures[at] = replace(figure, quantity=replace(lender, number=figure.quantity.number))
     return figures
 
 
@@ -46,16 +58,52 @@ def is_last_years(text: str, figure: Figure, bracketed: Figure) -> bool:
         return False
     one, other = figure.quantity, bracketed.quantity
     same_kind = other.unit in (one.unit, Unit.AMOUNT) and other.currency in (None, one.currency)
-    near = abs(one.number) < _WIDEST_CHANGE * abs(other.number) < _WIDEST_CHANGE**2 * abs(one.number)
     is_a_footnote = len(bracketed.text) <= len("(1)") and "." not in bracketed.text
     in_prose = not (one.is_bare and other.is_bare) and not _NUMBER_AFTER.match(text, bracketed.end)
     return (
         same_kind
-        and near
+        and _are_near(one, other)
         and in_prose
         and not is_a_footnote
         and (None in (one.scale, other.scale) or one.scale == other.scale)
     )
+
+
+def have_one_form(one: Figure, other: Figure) -> bool:
+    """Whether two figures could be of one item, as "$9 million" and "$0.25" could not."""
+    return one.quantity.unit is other.quantity.unit and bool(one.quantity.scale) == bool(other.quantity.scale)
+
+
+def _are_near(one: Quantity, other: Quantity) -> bool:
+    return abs(one.number) < _WIDEST_CHANGE * abs(other.number) < _WIDEST_CHANGE**2 * abs(one.number)
+
+
+def _lender(words: str, figures: Sequence[Figure], at: int) -> Quantity | None:
+    """The figure whose unit and scale a bare number shares: "17 basis points, from 18", "from 9.4 to 3.8 million"."""
+    bare, last = figures[at], figures[at - 1] if at else None
+    if not _HAS_NO_NOUN.match(words, bare.end):
+        return None
+    following = next((one for one in figures[at + 1 : at + 2] if words[bare.end : one.start] == " to "), None)
+    if following and not following.quantity.is_bare and _FROM.search(_words_before(words, bare)):
+        return following.quantity if _are_near(bare.quantity, following.quantity) else None
+    if not last or last.quantity.is_bare or not _are_near(bare.quantity, last.quantity):
+        return None
+    gap = words[last.end : bare.start]
+    if len(gap) > _LONGEST_GAP or ". " in gap or "\n" in gap or not (link := _BORROWS.search(gap)):
+        return None
+    # In "rose 12% to 14" and "up 12% from 11", the number is a level and the figure a change.
+    is_a_change = direction_of_figure(_words_before(words, last), gap)
+    return last.quantity if link["further"] or not (is_a_change or (link["to"] and gap != " to ")) else None
+
+
+def _words_before(words: str, figure: Figure) -> str:
+    return words[max(figure.start - _LONGEST_GAP, 0) : figure.start]
+
+
+def _without_its_dash(figure: Figure) -> Figure:
+    """The dash of "3.5%-3.6%" is no minus."""
+    quantity = replace(figure.quantity, number=abs(figure.quantity.number))
+    return replace(figure, quantity=quantity, text=figure.text[1:], start=figure.start + 1)
 
 
 def _signed(text: str, figure: Figure) -> Figure:
@@ -89,6 +137,7 @@ def _is_a_name(text: str, figure: Figure) -> bool:
         (list_mark and list_mark.end() >= figure.end and text[list_mark.end() : list_mark.end() + 1].strip())
         or _YEAR.fullmatch(figure.text)
         or figure.text == "000"
+        or _FOOTNOTE.match(text, figure.start - (figure.text[0] != "("))
         or (_REFERENCE.search(before) and "," not in figure.text)
         or _ends_a_proper_name(text, figure, before)
         or (_NAME_GOES_ON.match(text, figure.end) and not text.startswith("x", figure.end))

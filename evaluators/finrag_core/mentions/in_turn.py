@@ -2,15 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from finrag_core import lexicon
 from finrag_core.finance.periods import Period, PeriodMention
+from finrag_core.finance.quantities import RANGE_JOINT
+from finrag_core.finance.timing import order
 from finrag_core.finance.vocabulary import vocabulary
 from finrag_core.mentions.clauses import LIST_JOINT, LONGEST_CLAUSE, Clause, Link
+from finrag_core.mentions.figures import have_one_form
 from finrag_core.mentions.mention import MarkedText
+from finrag_core.text.words import terms_of
 
 _END_OF_NAMES = lexicon.pattern("end_of_listed_names")
 _NAMES_AFTER = lexicon.pattern("names_after_a_list")
+_FROM = lexicon.pattern("before_a_starting_level")
+_TO = lexicon.pattern("before_a_level_reached")
 
 Span = tuple[int, int]
 
@@ -22,6 +29,7 @@ class Turn:
     periods: tuple[Period, ...] = ()
     own: Span | None = None
     whole: Span | None = None
+    comparative: bool = False
 
 
 def turns(marked: MarkedText, start: int, end: int, clauses: Sequence[Clause]) -> dict[int, Turn]:
@@ -37,12 +45,42 @@ def turns(marked: MarkedText, start: int, end: int, clauses: Sequence[Clause]) -
         first, last = clauses[run[0]], clauses[run[-1]]
         if periods := _periods(marked, start, end, last, len(run), says_so):
             found |= {at: Turn((one.period,)) for at, one in zip(run, periods, strict=True)}
+        elif says_so and (changes := _changes_before(clauses, run)):
+            found |= dict(zip(run, changes, strict=True))
         elif says_so and (names := _names(marked, first, last, end, len(run)) or names) and len(names) == len(run):
             # A second list, as of last year's figures, goes by the names of the first.
             found |= dict(zip(run, names, strict=True))
         elif says_so and len(every := marked.periods_between(start, end)) > 1:
             found |= dict.fromkeys(run, Turn(tuple(one.period for one in every)))
+    if found or len(named := marked.periods_between(start, end)) < 2:
+        return found
+    return _in_groups(marked, named, clauses) if says_so else _over_a_span(marked, named, clauses)
+
+
+def _over_a_span(marked: MarkedText, named: Sequence[PeriodMention], clauses: Sequence[Clause]) -> dict[int, Turn]:
+    """In "from 2020 to 2024, sales rose from $4 to $5", each level is of one end of the span."""
+    if len(named) != 2 or not RANGE_JOINT.fullmatch(marked.text, named[0].end, named[1].start):
+        return {}
+    first, last = sorted((one.period for one in named), key=order)
+    found: dict[int, Turn] = {}
+    for pair in pairwise(range(len(clauses))):
+        for old, new in (pair, pair[::-1]):
+            is_a_move = _FROM.search(clauses[old].before[-30:]) and _TO.search(clauses[new].before[-30:])
+            if is_a_move and old not in found and new not in found:
+                found |= {old: Turn((first,), comparative=True), new: Turn((last,))}
     return found
+
+
+def _in_groups(marked: MarkedText, named: Sequence[PeriodMention], clauses: Sequence[Clause]) -> dict[int, Turn]:
+    """In "5 shares at $3 and 6 shares at $4 in 2024 and 2023, respectively", each period has a group of figures."""
+    size, left_over = divmod(len(clauses), len(named))
+    are_listed = all(LIST_JOINT.fullmatch(marked.text, one.end, other.start) for one, other in pairwise(named))
+    repeats = (
+        have_one_form(one.figures[0], other.figures[0]) for one, other in zip(clauses, clauses[size:], strict=False)
+    )
+    if left_over or not are_listed or not all(repeats):
+        return {}
+    return {at: Turn((named[at // size].period,)) for at in range(len(clauses))}
 
 
 def _lists(clauses: Sequence[Clause]) -> Iterator[list[int]]:
@@ -54,6 +92,15 @@ def _lists(clauses: Sequence[Clause]) -> Iterator[list[int]]:
         elif clause.link is not Link.RESTATES:
             runs.append([at])
     return (run for run in runs if len(run) > 1)
+
+
+def _changes_before(clauses: Sequence[Clause], run: Sequence[int]) -> list[Turn]:
+    """In "A rose 3% and B 4%, to $5 and $6 respectively", the levels are named by the changes."""
+    changes = clauses[max(run[0] - len(run), 0) : run[0]]
+    are_named = all(one.direction and terms_of(one.before) for one in changes)
+    if len(changes) < len(run) or not are_named or terms_of(clauses[run[0]].before):
+        return []
+    return [Turn(own=(one.left, one.start), whole=(one.left, one.start)) for one in changes]
 
 
 def _names(marked: MarkedText, first: Clause, last: Clause, end: int, count: int) -> list[Turn]:

@@ -20,6 +20,7 @@ MARK = "\0"
 _BEFORE_A_DATED_THING = lexicon.pattern("before_a_dated_thing")
 _DATE_IN_A_NAME = lexicon.pattern("date_in_a_name")
 _DATED_THING = lexicon.pattern("dated_thing")
+_HESITATION = lexicon.pattern("hesitation")
 _Found = TypeVar("_Found", PeriodMention, CompanyMention)
 
 
@@ -36,13 +37,17 @@ class Mention:
 
 
 class MarkedText:
-    """A text whose periods and known companies have been found. In `words`, they are overwritten by `MARK`."""
+    """A text whose periods and known companies have been found. In `words`, they are overwritten by `MARK`.
+
+    A speaker's hesitations are overwritten by spaces.
+    """
 
     def __init__(self, text: str, directory: Directory | None = None) -> None:
         self.text = text
         self.periods = list(find_periods(text))
         self._companies = [found for found in directory.find(text) if len(found.companies) == 1] if directory else []
-        self.words = blank(text, (*self.periods, *self._companies), MARK)
+        words = blank(text, (*self.periods, *self._companies), MARK)
+        self.words = _HESITATION.sub(lambda found: " " * len(found[0]), words) if ", " in words else words
 
     def periods_between(self, start: int, end: int) -> list[PeriodMention]:
         """The periods that start there, without the years that are part of a name, as in "notes due 2030"."""
@@ -66,7 +71,7 @@ class MarkedText:
 
     def _dates_a_thing(self, found: PeriodMention) -> bool:
         is_a_year = _DATE_IN_A_NAME.fullmatch(self.text, found.start, found.end)
-        before = _BEFORE_A_DATED_THING.search(self.text, max(found.start - 24, 0), found.start)
+        before = _BEFORE_A_DATED_THING.search(self.text, max(found.start - 40, 0), found.start)
         return bool(before or (is_a_year and _DATED_THING.match(self.text, found.end)))
 
 

@@ -9,12 +9,12 @@ from finrag_core.finance.basis import Basis, basis_of, stated_basis
 from finrag_core.finance.directions import is_level
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Figure
-from finrag_core.finance.timing import completed, order
+from finrag_core.finance.timing import closing_quarter, completed, order
 from finrag_core.mentions.arithmetic import arithmetic_named
 from finrag_core.mentions.clause_subjects import subjects_of
 from finrag_core.mentions.clauses import Clause, Link, read_clauses
 from finrag_core.mentions.context import Context
-from finrag_core.mentions.dating import Dating, date_clauses, is_base_period, times_in
+from finrag_core.mentions.dating import Dating, date_clauses, is_in_passing, times_in
 from finrag_core.mentions.in_turn import Span, turns
 from finrag_core.mentions.mention import MarkedText, Mention
 from finrag_core.text.words import terms_of
@@ -23,8 +23,11 @@ _FROM = lexicon.pattern("before_a_starting_level")
 _PREVIOUSLY = lexicon.pattern("previously")
 _NOW = lexicon.pattern("now")
 _WAS_MET = lexicon.pattern("before_guidance_that_was_met")
-_EVENT = lexicon.pattern("before_the_day_of_an_event")
-_DATELINE = lexicon.pattern("dateline")
+_RESULT = lexicon.pattern("result_after_a_figure")
+_WILL_MOVE = lexicon.pattern("level_that_will_move")
+_FINITE_VERB = lexicon.pattern("finite_verb")
+_PAST = lexicon.pattern("past_tense")
+_PRESENT = lexicon.pattern("present_tense")
 _IN_THE_SAME_ORDER = lexicon.pattern("in_the_same_order")
 _CONDITION = lexicon.pattern("condition")
 _LONGEST_TRAILING_BASIS = 40
@@ -69,7 +72,8 @@ def read_phrases(
     context = context or Context()
     clauses = read_clauses(marked.words, start, end, figures)
     listed = turns(marked, start, end, clauses) if len(clauses) > 1 else {}
-    bases = _bases(marked, start, clauses, context.basis)
+    goes_on = context.guiding and _has_no_verb(marked, start, end, clauses[0])
+    bases = _bases(marked, start, clauses, Basis.GUIDANCE if goes_on else context.basis)
     contexts = {
         basis: _under_discussion(marked, (start, end), clauses[bases.index(basis)], basis, context)
         for basis in set(bases)
@@ -96,33 +100,52 @@ def read_phrases(
 def context_after(context: Context, sentence: MarkedText, phrases: Sequence[Phrase]) -> Context:
     """The context after a sentence: its figures' first period in their latest year, or else the first it names."""
     told = [phrase.mention for phrase in phrases if not phrase.dating.comparative]
-    first = told[0] if told else None
-    basis = first.basis if first else stated_basis(sentence.words)
+    basis = told[0].basis if told else stated_basis(sentence.words)
+    is_prose, looks_ahead = sentence.text.endswith("."), bool(basis and basis.looks_ahead)
     is_heading = sentence.text.endswith(":") or not any(map(str.isdigit, sentence.words))
-    context = replace(context, basis=None if sentence.text.endswith(".") else basis if is_heading else context.basis)
+    guiding = is_prose and (looks_ahead or (context.guiding and not _FINITE_VERB.search(sentence.words)))
+    context = replace(context, basis=None if is_prose else basis if is_heading else context.basis, guiding=guiding)
     if len(listed := tuple(dict.fromkeys(period for one in told for period in one.periods))) > 1 or sentence.periods:
         context = replace(context, listed=listed)
-    dateline = _DATELINE.match(sentence.words)
-    named = [
-        found.period
-        for found in sentence.periods_between(0, len(sentence.text))
-        if not (dateline and found.period.end and found.end <= dateline.end())
-        if not is_base_period(sentence.text, found) and not _EVENT.search(sentence.text, 0, found.start)
-    ]
-    if first:
-        own = (
-            max(one.periods, key=order)
-            for one in told
-            if one.periods and one.basis.looks_ahead == first.basis.looks_ahead
-        )
-        period = max(own, key=lambda one: one.fiscal_year or 0, default=None) if named and first.periods else None
-    else:
+    only_compares = phrases and not told
+    if (
+        not sentence.periods
+        or only_compares
+        or not (period := _discussed(context, sentence, told, basis or Basis.ACTUAL))
+    ):
+        return context
+    is_open = is_prose and not period.end and not _PAST.search(sentence.words)
+    is_later = context.reported and _ending(period) > _ending(context.reported)
+    if looks_ahead or (is_open and is_later and not told):
+        return replace(context, ahead=period)  # As after "Now for the fourth quarter."
+    is_a_plan = is_open and told and (is_later or not context.reported) and _PRESENT.search(sentence.words)
+    return context if basis is Basis.LIMIT or is_a_plan else replace(context, reported=period)
+
+
+def _has_no_verb(marked: MarkedText, start: int, end: int, first: Clause) -> bool:
+    """Whether a sentence gives its first figure as "Gross margin of about 58%." does."""
+    statement = first.before + marked.words[first.end : end].partition(",")[0]
+    return marked.text.endswith(".", start, end) and not _FINITE_VERB.search(statement)
+
+
+def _discussed(context: Context, sentence: MarkedText, told: Sequence[Mention], basis: Basis) -> Period | None:
+    """The period that a sentence is about, leaving aside those of comparisons and events."""
+    mentions = sentence.periods_between(0, len(sentence.text))
+    named = [found.period for found in mentions if not is_in_passing(sentence, found, has_figures=bool(told))]
+    if not named:
+        return None
+    if not told:
         # In "the fourth quarter and fiscal year 2025", the year comes last.
         year = next((one for one in named if one.fiscal_year), None)
-        period = completed(named[0], year or context.period_for(basis or Basis.ACTUAL, "", named[0])) if named else None
-    if period and basis and basis.looks_ahead:
-        return replace(context, ahead=period)
-    return replace(context, reported=period) if period and basis is not Basis.LIMIT else context
+        return completed(named[0], year or context.period_for(basis, "", named[0]))
+    passing = {found.period for found in mentions}.difference(named)
+    own = [max(one.periods, key=order) for one in told if one.periods and one.basis.looks_ahead == basis.looks_ahead]
+    own = [period for period in own if period not in passing] if told[0].periods else []
+    return max(own, key=lambda one: (one.fiscal_year or 0, one == context.reported), default=None)
+
+
+def _ending(period: Period) -> tuple[int, int]:
+    return period.fiscal_year or 0, closing_quarter(period) or 4
 
 
 def _date_in_the_same_order(clauses: Sequence[Clause], datings: Sequence[Dating], listed: Sequence[Period]) -> None:
@@ -141,7 +164,8 @@ def _under_discussion(marked: MarkedText, span: Span, first: Clause, basis: Basi
 
 def _bases(marked: MarkedText, start: int, clauses: Sequence[Clause], heading: Basis | None) -> list[Basis]:
     """A stated basis holds until the sentence states another. Words after a figure, or in brackets, are its own."""
-    bases, running = [], heading or Basis.ACTUAL
+    bases: list[Basis] = []
+    running = heading or Basis.ACTUAL
     for clause in clauses:
         lead = marked.words[max(start, clause.left - 80) : clause.start]
         stated = stated_basis(clause.before) or stated_basis(lead) if clause.link is not Link.RESTATES else None
@@ -150,8 +174,11 @@ def _bases(marked: MarkedText, start: int, clauses: Sequence[Clause], heading: B
         )
         trailing = stated_basis(clause.after[:_LONGEST_TRAILING_BASIS])
         basis = trailing if trailing and trailing is not Basis.ACTUAL else running
-        if basis.looks_ahead and _PREVIOUSLY.search(f"{clause.before[-40:]};{clause.after}"):
+        follows_guidance = basis.looks_ahead or (bases and bases[-1].looks_ahead)
+        if follows_guidance and _PREVIOUSLY.search(f"{clause.before[-40:]};{clause.after}"):
             basis = Basis.PRIOR_GUIDANCE
+        elif basis.looks_ahead and _RESULT.match(clause.after):
+            basis = Basis.ACTUAL
         bases.append(Basis.LIMIT if _CONDITION.search(clause.before) else basis)
         start = clause.right
     return bases
@@ -163,15 +190,25 @@ def _settle_comparisons(clauses: Sequence[Clause], bases: list[Basis], datings: 
     What a result is compared with is the guidance that there was for its period.
     """
     for at, (clause, dating) in enumerate(zip(clauses, datings, strict=True)):
-        if at and bases[at].looks_ahead and bases[at - 1].is_reported and _WAS_MET.search(clause.before):
+        follows_a_result = at and bases[at].looks_ahead and bases[at - 1].is_reported
+        if follows_a_result and _WAS_MET.search(clause.before) and not _is_later(dating, datings[at - 1]):
             result = datings[at - 1]
             bases[at], dating.periods, dating.stated = Basis.PRIOR_GUIDANCE, result.periods, result.stated
             dating.comparative = False
         if bases[at].is_reported or not dating.comparative:
             continue
-        if not dating.is_of_another_time:
+        last = clauses[max(at - 1, 0)]
+        if not dating.is_of_another_time and not last.direction and _WILL_MOVE.search(last.before):
+            bases[at], dating.periods = Basis.ACTUAL, ()
+        elif not dating.is_of_another_time:
             if bases[at] is Basis.GUIDANCE and _FROM.search(clause.before[-30:]):
                 bases[at] = Basis.PRIOR_GUIDANCE
             dating.comparative, dating.periods = False, tuple(filter(None, [dating.compared_with]))
         elif bases[at] is Basis.GUIDANCE and not stated_basis(clause.before[-30:]):
             bases[at] = Basis.ACTUAL
+
+
+def _is_later(one: Dating, other: Dating) -> bool:
+    """Whether a figure is of a later year than another."""
+    year, others = (max((period.fiscal_year or 0 for period in each.periods), default=0) for each in (one, other))
+    return year > others > 0

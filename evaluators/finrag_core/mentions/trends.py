@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from finrag_core import lexicon
 from finrag_core.finance.directions import is_level, last_movement
 from finrag_core.mentions.clauses import Link
+from finrag_core.mentions.figures import have_one_form
 from finrag_core.mentions.phrases import Phrase
+from finrag_core.text.words import terms_of
 
 _FROM = lexicon.pattern("before_a_starting_level")
 _TO = lexicon.pattern("before_a_level_reached")
@@ -57,7 +59,8 @@ def _level_beside(phrases: Sequence[Phrase], old: int) -> int | None:
     for at in range(old - 1, -1, -1):
         one = phrases[at]
         if one.figure.quantity.unit is unit and not one.mention.direction and not _is_compared(one):
-            if one.link is Link.RESTATES and at and phrases[at - 1].figure.quantity.unit is unit:
+            restates = one.link is Link.RESTATES and at and phrases[at - 1].figure.quantity.unit is unit
+            if restates and have_one_form(phrases[at - 1].figure, phrases[old].figure):
                 continue
             return at - 1 if one.bounds and one.figure is not one.bounds[0] else at
     return None
@@ -65,16 +68,23 @@ def _level_beside(phrases: Sequence[Phrase], old: int) -> int | None:
 
 def _between(phrases: Sequence[Phrase], new: int, old: int) -> tuple[int, str]:
     """The words nearest to the compared figure decide: its own, those of a change before it, or the new level's."""
-    if (own := last_movement(phrases[old].before))[0]:
+    if (own := last_movement(phrases[old].before, phrases[new].mention.subject.text))[0]:
         return own
-    if old and phrases[old - 1].mention.direction:
-        return phrases[old - 1].mention.direction, last_movement(phrases[old - 1].words)[1]
+    if old and phrases[old - 1].mention.direction and (new < old or not phrases[old].named):
+        return _change(phrases[old - 1])
     return _reaching(phrases, new) if new < old and is_level(phrases[new].before) else (0, "")
 
 
 def _reaching(phrases: Sequence[Phrase], at: int) -> tuple[int, str]:
-    if (own := last_movement(phrases[at].before.rpartition(",")[2]))[0]:
+    if (own := last_movement(phrases[at].before.rpartition(",")[2], phrases[at].mention.subject.text))[0]:
         return own
     if at and phrases[at - 1].mention.direction and not phrases[at].named:
-        return phrases[at - 1].mention.direction, last_movement(phrases[at - 1].words)[1]
+        return _change(phrases[at - 1])
     return 0, ""
+
+
+def _change(phrase: Phrase) -> tuple[int, str]:
+    """The way that a change moves the level after it. In "4% lower costs lifted profit to", that is not its own."""
+    if len(terms_of(phrase.after)) > 1:
+        return last_movement(phrase.words, phrase.mention.subject.text)
+    return phrase.mention.direction, last_movement(phrase.words)[1]

@@ -27,6 +27,7 @@ class Basis(StrEnum):
         return self in (Basis.GUIDANCE, Basis.PRIOR_GUIDANCE)
 
 
+@lru_cache(maxsize=4096)
 def stated_basis(text: str) -> Basis | None:
     """What the words make of a figure that follows them; None if they do not say. Adjustment is left aside.
 

@@ -1,6 +1,7 @@
 """Up or down, as words say it. 1 is up, -1 is down, and 0 is neither."""
 
 import re
+from functools import lru_cache
 
 from finrag_core import lexicon
 
@@ -37,6 +38,7 @@ def mark_movements(text: str) -> str:
     return _MOVEMENT.sub(lambda match: "rise" if match["up"] else "fall", text)
 
 
+@lru_cache(maxsize=1024)
 def is_level(before: str) -> bool:
     """Whether the figure after these words is where a change starts or ends: "rose to $5 million"."""
     return bool(_BEFORE_A_LEVEL.search(before[-30:]))
@@ -55,6 +57,11 @@ def direction_of_figure(before: str, after: str, about: str = "") -> int:
         return 0
     lead = _BEFORE_A_CHANGE.search(before, max(len(before) - _LONGEST_LEAD, 0))
     return sum({_way(match, f"{about}, {before}") for match in _MOVEMENT.finditer(before, lead.start())}) if lead else 0
+
+
+def is_a_judgement(text: str) -> bool:
+    """Whether some words call a change better or worse, so that its direction depends on what changed."""
+    return bool(_JUDGEMENT.search(text))
 
 
 def direction_of_text(text: str) -> int:

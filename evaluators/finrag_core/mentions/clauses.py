@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import Enum, auto
+from functools import cached_property
 
 from finrag_core import lexicon
 from finrag_core.finance.basis import Basis, stated_basis
-from finrag_core.finance.directions import direction_of_figure, without_directions
+from finrag_core.finance.directions import direction_of_figure, is_a_judgement, without_directions
 from finrag_core.finance.quantities import RANGE_JOINT, Figure
 from finrag_core.finance.vocabulary import vocabulary
 from finrag_core.mentions.figures import have_one_form, is_last_years
@@ -30,6 +31,7 @@ _COMPARED_CHANGE = lexicon.pattern("before_a_compared_change")
 _VERB_LEFT_OUT = lexicon.pattern("verb_left_out")
 _ENDS_IN_A_VERB = re.compile(r"(?:ed|rose|fell|grew)(?: by)? $")
 _SPACES = re.compile("  +")
+_THIS_PERIOD = lexicon.pattern("this_period")
 _BRACKETS = lexicon.pattern("bracketed_aside")
 _NEW_CLAUSE = lexicon.pattern("new_clause")
 _REST_OF_THE_LAST = lexicon.pattern("rest_of_the_last_clause")
@@ -56,7 +58,7 @@ class Link(Enum):
     """It is what another is compared with: "up from $4 million"."""
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Clause:
     """One figure, or the two ends of a range. Its words run from `left` to the figures, and on to `right`.
 
@@ -96,7 +98,13 @@ class Clause:
         head = self.head
         return head.link is Link.COMPARES and (not self.direction or bool(_COMPARED_CHANGE.search(head.before)))
 
-    @property
+    @cached_property
+    def part_of_the_year(self) -> str | None:
+        """The part that its words name without saying of which year: "quarter", "half", "year" or "to_date"."""
+        found = _THIS_PERIOD.search(self.time_words)
+        return found.lastgroup if found else None
+
+    @cached_property
     def time_words(self) -> str:
         """The words that could say when it was."""
         opening = _OPENING_WORDS.match(self.head.before)
@@ -108,7 +116,6 @@ def read_clauses(words: str, start: int, end: int, figures: Sequence[Figure]) ->
     """The clauses of the sentence between two offsets of a text whose periods and companies are marked."""
     ranges = list(_with_ranges(words, start, figures))
     clauses: list[Clause] = []
-    about = ""
     for at, ends in enumerate(ranges):
         last, is_last = clauses[-1] if clauses else None, at + 1 == len(ranges)
         limit = end if is_last else ranges[at + 1][0].start
@@ -121,13 +128,17 @@ def read_clauses(words: str, start: int, end: int, figures: Sequence[Figure]) ->
         clause.group.append(clause)
         # The words of "3% above the $5 million" belong to the second figure, but give the first its direction.
         following = clause.after or ("" if before.endswith("of ") else words[clause.end : limit])
-        about = "" if terms_of(without_directions(before)) else about
+        about = _what_changed([*clauses, clause]) if is_a_judgement(before + following) else ""
         clause.direction = direction_of_figure(clause.head.before, following, about)
-        about = about or before
         if last and not clause.direction and last.direction and _leaves_out_its_verb(last, clause):
             clause.direction = last.direction
         clauses.append(clause)
     return clauses
+
+
+def _what_changed(clauses: Sequence[Clause]) -> str:
+    """The nearest words that name something, as "the loss ratio was" does for "an improvement of"."""
+    return next((one.before for one in reversed(clauses) if terms_of(without_directions(one.before))), "")
 
 
 def _link(words: str, clause: Clause, last: Clause | None) -> None:

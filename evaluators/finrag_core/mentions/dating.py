@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from finrag_core import lexicon
@@ -37,6 +37,7 @@ _DESCRIBES = lexicon.pattern("year_that_describes")
 _AT_THE_START = lexicon.pattern("before_a_periods_start")
 _SUBORDINATE = lexicon.pattern("subordinate_clause")
 _FROM = lexicon.pattern("before_a_starting_level")
+_PRESENT = lexicon.pattern("back_to_the_present")
 _NEW_CLAUSE = lexicon.pattern("start_of_another_statement")
 _TIME_WORD = lexicon.pattern("time_word")
 _THIS_PERIOD = lexicon.pattern("this_period")
@@ -75,6 +76,7 @@ def date_clauses(
     compared = [period for dating in datings if dating.comparative for period in dating.periods]
     anchors = {ahead: _anchor(datings, bases, ahead) for ahead in {basis.looks_ahead for basis in bases}}
     running: tuple[Period, ...] = ()
+    part: str | None = None
     for at, (clause, dating, basis) in enumerate(zip(clauses, datings, bases, strict=True)):
         context, anchor = contexts[basis], anchors[basis.looks_ahead]
         if basis.is_reported and context and not own and plain(context) in map(plain, compared):
@@ -88,10 +90,13 @@ def date_clauses(
             if not dating.is_of_another_time and base and _is_a_whole_year(base) and _FROM.search(clause.before[-30:]):
                 # A year's figure "rose from" the year before's. A quarter's may have risen from either of two.
                 dating.periods, dating.stated = (years_before(base, 1),), False
+        elif not dating.periods and at and _stays_in_the_past(marked, clauses[0], datings[0], clause):
+            datings[at] = replace(datings[0])
         else:
             running = dating.periods or running
-            if not dating.periods and (part := _THIS_PERIOD.search(clause.time_words)):
-                periods = _part_of(str(part.lastgroup), completed(running[0], context) if running else context)
+            part = None if dating.periods else clause.part_of_the_year or part
+            if part:
+                periods = _part_of(part, completed(running[0], context) if running else context)
             else:
                 periods = running or ((context,) if context else ())
             dating.periods = _distinct(completed(period, anchor or context) for period in periods)
@@ -125,6 +130,16 @@ def times_in(text: str) -> frozenset[str]:
     return frozenset(str(found.lastgroup) for found in _TIME_WORD.finditer(text))
 
 
+def _stays_in_the_past(marked: MarkedText, first: Clause, dating: Dating, clause: Clause) -> bool:
+    """As the second figure of "Last year, we borrowed $5 million and repaid $2 million" does."""
+    return bool(
+        dating.comparative
+        and first.link is Link.NONE
+        and _RELATIVE.search(first.before.rpartition(",")[0])
+        and not _PRESENT.search(marked.words, first.end, clause.right)
+    )
+
+
 def _anchor(datings: Sequence[Dating], bases: Sequence[Basis], looks_ahead: bool) -> Period | None:
     """The first period of a sentence that has a year. That of a target does not complete a result's."""
     told = (one for one, basis in zip(datings, bases, strict=True) if looks_ahead or not basis.looks_ahead)
@@ -146,7 +161,7 @@ def _named(marked: MarkedText, clauses: Sequence[Clause], turns: Mapping[int, Tu
     for at, clause in enumerate(clauses):
         head, tail = clause.head, clause.tail
         earlier, leading = _periods(marked, head.left, head.pivot), _periods(marked, head.pivot, head.start)
-        last = clause if _THIS_PERIOD.search(clause.after) else tail
+        last = clause if clause is tail or _THIS_PERIOD.search(clause.after) else tail
         trailing = _periods(marked, clause.end, clause.right) or _periods(marked, last.end, last.right)
         comparative = clause.is_compared or (not clause.direction and _is_of_another_time(clause.time_words))
         dating = Dating(trailing or leading, comparative)
@@ -187,7 +202,7 @@ def _share_backward(clauses: Sequence[Clause], bases: Sequence[Basis], datings: 
         if dating.periods:
             later, is_reported = dating.periods, basis.is_reported
             is_another_figure = _names_another(clause) and MARK not in clause.before
-        elif _THIS_PERIOD.search(clause.time_words):
+        elif clause.part_of_the_year:
             later = ()
         elif (clause.direction or is_another_figure) and basis.is_reported is is_reported:
             dating.periods = later
@@ -227,7 +242,7 @@ def _shifted(relative: re.Match[str], named: tuple[Period, ...], base: Period) -
 def _part_of(part: str, period: Period | None) -> tuple[Period, ...]:
     """What "the quarter", "the half", "the year" or "year to date" means while a period is under discussion."""
     if not period:
-        return ()
+        return (Period(months=12),) if part == "year" else ()
     if part == "year":
         return (period if period.months == 12 else Period(period.fiscal_year, months=12),)
     if period.months in {"quarter": (3,), "half": (6,), "to_date": (6, 9)}[part]:

@@ -108,11 +108,8 @@ def context_after(context: Context, sentence: MarkedText, phrases: Sequence[Phra
     if len(listed := tuple(dict.fromkeys(period for one in told for period in one.periods))) > 1 or sentence.periods:
         context = replace(context, listed=listed)
     only_compares = phrases and not told
-    if (
-        not sentence.periods
-        or only_compares
-        or not (period := _discussed(context, sentence, told, basis or Basis.ACTUAL))
-    ):
+    period = _discussed(context, sentence, told, basis or Basis.ACTUAL) if sentence.periods else None
+    if not period or only_compares:
         return context
     is_open = is_prose and not period.end and not _PAST.search(sentence.words)
     is_later = context.reported and _ending(period) > _ending(context.reported)
@@ -204,8 +201,13 @@ def _settle_comparisons(clauses: Sequence[Clause], bases: list[Basis], datings: 
             if bases[at] is Basis.GUIDANCE and _FROM.search(clause.before[-30:]):
                 bases[at] = Basis.PRIOR_GUIDANCE
             dating.comparative, dating.periods = False, tuple(filter(None, [dating.compared_with]))
-        elif bases[at] is Basis.GUIDANCE and not stated_basis(clause.before[-30:]):
+        elif bases[at] is Basis.GUIDANCE and _is_a_result(clause):
             bases[at] = Basis.ACTUAL
+
+
+def _is_a_result(clause: Clause) -> bool:
+    """Whether the words nearest to a figure leave it so."""
+    return (stated_basis(f"{clause.before[-30:]};{clause.after[:30]}") or Basis.ACTUAL).is_reported
 
 
 def _is_later(one: Dating, other: Dating) -> bool:

@@ -40,6 +40,14 @@ def test_a_period_in_passing_is_not_carried_on(aside):
         (CALL + "In the prior year, we borrowed $5 million and repaid $2 million.", "Q3 FY2024; Q3 FY2024"),
         ("Capex falls to $9 million before rising to $15 million in 2026.", "None; FY2026"),
         ("In 2025 we held $6 million in the U.S. In 2024 it was $5 million.", "FY2025; FY2024"),
+        ("Between 2018 and 2022, fees grew 16% to $65,000.", "FY2022; FY2022"),
+        (CALL + "A year earlier the stake had gained $4 million.", "Q3 FY2024"),
+        (CALL + "Churn rose 5 bps from Q2 to 0.9%.", "Q3 FY2025; Q3 FY2025"),
+        (
+            "Profit rose 5% in 2025, to $9 million, helped by fees, which were $1 million in 2024.",
+            "FY2025; FY2025; FY2024",
+        ),
+        ("2025 was hard. Sales fell 9%, leaving them 3% under the 2022 level.", "FY2025; FY2025"),
         ("We wrote off $51,000 (2024: $14,000) of debts during 2025.", "FY2025; FY2024"),
         ("Costs fell in 2024. Sales were $5 million, against $4 million in 2024.", "None; FY2024"),
         ("We have $9 million left under the plan approved in February 2023.", "None"),
@@ -57,6 +65,7 @@ def test_a_period_goes_to_its_own_figure(text, periods):
     ("text", "compared"),
     [
         ("Cash is down $5 million from a year ago, at $14 million.", [False, False]),
+        ("Profit was 1% lower than the year before, on sales of $9 million.", [False, False]),
         ("In 2025 we had a benefit from taxes of $6 million.", [False]),
         ("Sales were $5 million, and that's against, uh, $4 million.", [False, True]),
         ("A margin of 14% was down on last year's 15%.", [False, True]),

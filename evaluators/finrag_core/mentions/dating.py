@@ -37,6 +37,7 @@ _DESCRIBES = lexicon.pattern("year_that_describes")
 _AT_THE_START = lexicon.pattern("before_a_periods_start")
 _SUBORDINATE = lexicon.pattern("subordinate_clause")
 _FROM = lexicon.pattern("before_a_starting_level")
+_IN_THE_PAST = lexicon.pattern("opening_in_the_past")
 _PRESENT = lexicon.pattern("back_to_the_present")
 _NEW_CLAUSE = lexicon.pattern("start_of_another_statement")
 _TIME_WORD = lexicon.pattern("time_word")
@@ -67,7 +68,7 @@ def date_clauses(
 ) -> list[Dating]:
     """Date each clause of a sentence. `contexts` holds the period that was under discussion on each basis."""
     datings = _named(marked, clauses, turns)
-    _share_backward(clauses, bases, datings)
+    _share_backward(marked.words, clauses, bases, datings)
     if len(left_over := _periods(marked, *sentence)) == 1 and not any(dating.periods for dating in datings):
         # In "lent $1 billion to homebuyers in 2023", no figure's words reach the year.
         between = marked.words[clauses[0].end : sentence[1]].partition(MARK)[0]
@@ -135,7 +136,7 @@ def _stays_in_the_past(marked: MarkedText, first: Clause, dating: Dating, clause
     return bool(
         dating.comparative
         and first.link is Link.NONE
-        and _RELATIVE.search(first.before.rpartition(",")[0])
+        and _IN_THE_PAST.match(first.before.rpartition(",")[0])
         and not _PRESENT.search(marked.words, first.end, clause.right)
     )
 
@@ -163,7 +164,8 @@ def _named(marked: MarkedText, clauses: Sequence[Clause], turns: Mapping[int, Tu
         earlier, leading = _periods(marked, head.left, head.pivot), _periods(marked, head.pivot, head.start)
         last = clause if clause is tail or _THIS_PERIOD.search(clause.after) else tail
         trailing = _periods(marked, clause.end, clause.right) or _periods(marked, last.end, last.right)
-        comparative = clause.is_compared or (not clause.direction and _is_of_another_time(clause.time_words))
+        is_past = _IN_THE_PAST.match(head.before) if clause.direction else _is_of_another_time(clause.time_words)
+        comparative = clause.is_compared or bool(is_past)
         dating = Dating(trailing or leading, comparative)
         if at in turns and turns[at].periods:
             dating = Dating(turns[at].periods, turns[at].comparative)
@@ -187,7 +189,7 @@ def _is_of_another_time(words: str) -> bool:
     return bool(_OTHER_TIME.search(words) and _OTHER_TIME.search(_BASE_IN_WORDS.sub("", words)))
 
 
-def _share_backward(clauses: Sequence[Clause], bases: Sequence[Basis], datings: Sequence[Dating]) -> None:
+def _share_backward(words: str, clauses: Sequence[Clause], bases: Sequence[Basis], datings: Sequence[Dating]) -> None:
     """In "sales rose 8% and profit was $5 million in 2024", the year holds for both. In "$5, and $4 in 2023", not.
 
     Nor does the year of a plan or a limit hold for a result before it.
@@ -196,7 +198,9 @@ def _share_backward(clauses: Sequence[Clause], bases: Sequence[Basis], datings: 
     is_another_figure = is_reported = False
     for at in reversed(range(len(clauses))):
         clause, basis, dating = clauses[at], bases[at], datings[at]
-        is_of_the_last = at and clause.direction and datings[at - 1].periods and not terms_of(clause.before)
+        is_of_the_last = (
+            at and datings[at - 1].periods and not datings[at - 1].comparative and not terms_of(clause.before)
+        )
         if dating.comparative or (is_of_the_last and not dating.periods):
             continue
         if dating.periods:
@@ -206,7 +210,7 @@ def _share_backward(clauses: Sequence[Clause], bases: Sequence[Basis], datings: 
             later = ()
         elif (clause.direction or is_another_figure) and basis.is_reported is is_reported:
             dating.periods = later
-        later = () if _SUBORDINATE.search(clause.before) else later
+        later = () if at and _SUBORDINATE.search(words, clauses[at - 1].end, clause.start) else later
 
 
 def _names_another(clause: Clause) -> bool:

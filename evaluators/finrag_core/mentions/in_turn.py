@@ -58,8 +58,12 @@ def turns(marked: MarkedText, start: int, end: int, clauses: Sequence[Clause]) -
 
 
 def _over_a_span(marked: MarkedText, named: Sequence[PeriodMention], clauses: Sequence[Clause]) -> dict[int, Turn]:
-    """In "from 2020 to 2024, sales rose from $4 to $5", each level is of one end of the span."""
-    if len(named) != 2 or not RANGE_JOINT.fullmatch(marked.text, named[0].end, named[1].start):
+    """In "from 2020 to 2024, sales rose from $4 to $5", each level is of one end of the span.
+
+    A level that is reached is of its end, even with none to start from.
+    """
+    joint = RANGE_JOINT.fullmatch(marked.text, named[0].end, named[1].start) if len(named) == 2 else None
+    if not joint or (joint[0] == " and " and not marked.text.endswith(("between ", "Between "), 0, named[0].start)):
         return {}
     first, last = sorted((one.period for one in named), key=order)
     found: dict[int, Turn] = {}
@@ -68,7 +72,7 @@ def _over_a_span(marked: MarkedText, named: Sequence[PeriodMention], clauses: Se
             is_a_move = _FROM.search(clauses[old].before[-30:]) and _TO.search(clauses[new].before[-30:])
             if is_a_move and old not in found and new not in found:
                 found |= {old: Turn((first,), comparative=True), new: Turn((last,))}
-    return found
+    return found or {at: Turn((last,)) for at, one in enumerate(clauses) if _TO.search(one.before[-30:])}
 
 
 def _in_groups(marked: MarkedText, named: Sequence[PeriodMention], clauses: Sequence[Clause]) -> dict[int, Turn]:

@@ -24,6 +24,7 @@ _SCALES = {"million": "billion", "billion": "million", "thousand": "million", "M
 _SCALES |= {"basis points": "percent", "bps": "%", "percentage points": "basis points", "$": "€", "€": "$", "£": "$"}
 _SCALE = re.compile(r"(?<![A-Za-z])(?:million|billion|thousand|bn|bps|[MBm]|\w+ points)\b")
 _NEAR_WORDS = 28
+MOST_MADE_UP = 12
 
 Edit = tuple[int, int, str]
 
@@ -50,6 +51,7 @@ class Planter:
             "math": self._math,
             "invented": self._invented,
             "scale": self._scale,
+            "unfounded": self._unfounded,
         }
 
     def faults(self) -> Iterator[Planted]:
@@ -103,6 +105,17 @@ class Planter:
 
     def _invented(self, claim: Claim) -> list[Edit]:
         return self._altered(claim) if self._fact(claim) else []
+
+    def _unfounded(self, _: Claim) -> list[Edit]:
+        """Every quoted figure is made up, as by a model that ignores its passages. A repeat stays a repeat."""
+        quoted = [one for one in self._sheet.claims if self._fact(one) and not one.given]
+        if len(self._sheet.claims) > MOST_MADE_UP:
+            return []
+        factors = {self._fact(one): Decimal(f"{self._chance.uniform(0.55, 1.6):.4f}") for one in quoted}
+        changed = ((one, abs(one.quantity.number) * factors[self._fact(one)]) for one in quoted)
+        return [
+            edit for one, number in changed if _DIGITS.search(one.figure.text) for edit in self._renumbered(one, number)
+        ]
 
     def _scale(self, claim: Claim) -> list[Edit]:
         text, start = claim.figure.text, claim.figure.start

@@ -96,7 +96,7 @@ def as_nodes(booster: lightgbm.Booster, names: Sequence[str]) -> list[Node]:
 
     def node(tree: Mapping[str, Any]) -> Node:
         if "leaf_value" in tree:
-            return [round(tree["leaf_value"], 4)]
+            return [round(tree["leaf_value"], 4), None]
         fork = (
             round(tree["internal_value"], 4),
             names[tree["split_feature"]],

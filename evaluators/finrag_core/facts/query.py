@@ -25,6 +25,8 @@ class Query:
     closest: frozenset[str] = frozenset()
     """The terms right beside the figure."""
     end_of_range: str | None = None
+    months: frozenset[int] = frozenset()
+    """The months that its own words name."""
     taken: tuple[Period, ...] = ()
     """The periods of the other figures in its sentence."""
 

@@ -4,7 +4,7 @@ A score is a weighted sum of named evidence, in three parts: the name, the time,
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from heapq import nlargest
@@ -15,7 +15,7 @@ from finrag_core.facts.naming import Lexis, Wording
 from finrag_core.facts.query import Query, form_of
 from finrag_core.facts.reading import Facts, PassageFacts
 from finrag_core.finance.periods import Period
-from finrag_core.finance.timing import Match, best_match, order
+from finrag_core.finance.timing import Match, best_match, order, years_before
 from finrag_core.mentions.dating import times_in
 from finrag_core.text.words import terms_of
 from finrag_core.weights import Features, Weights, weigh
@@ -68,8 +68,16 @@ class Ranker:
     def rank(self, query: Query) -> "Ranking":
         return Ranking(self, query)
 
+    def latest(self, fact: Fact) -> Period | None:
+        """The last period of a fact's row or sentence that is as long as its own."""
+        months = fact.period and fact.period.months
+        return next((period for period in self._periods(fact) if period and period.months == months), None)
+
     def age(self, fact: Fact) -> int:
         """How many later periods of the same length a fact's row or sentence has."""
+        return self._periods(fact).get(fact.period, 0)
+
+    def _periods(self, fact: Fact) -> dict[Period | None, int]:
         line = line_of(fact)
         if line not in self._ages:
             periods = sorted({one.period for one in neighbours(fact) if one.period}, key=order, reverse=True)
@@ -77,7 +85,7 @@ class Ranker:
                 period: sum(later.months == period.months for later in periods[:at])
                 for at, period in enumerate(periods)
             }
-        return self._ages[line].get(fact.period, 0)
+        return self._ages[line]
 
 
 class Ranking:
@@ -149,8 +157,10 @@ class Ranking:
             found = {}
         named = [(place, periods) for place, periods in query.periods.items() if periods]
         for at, (place, periods) in enumerate(named):
-            match = best_match(fact.period, periods).name.lower() if fact.period else "undated"
+            match = self._match(fact, periods).name.lower() if fact.period else "undated"
             found[f"{match} {how} period, by {place}" if not at else f"{match} period, also by {place}, {role}"] = 1.0
+        if query.months and fact.period and fact.period.end:
+            found["same month" if fact.period.end.month in query.months else "other month"] = 1.0
         if fact.period and query.taken and best_match(fact.period, query.taken) <= Match.POSSIBLE:
             found["period of another figure"] = 1.0
         if fact.period:
@@ -161,6 +171,17 @@ class Ranking:
             (f"{wanted} wanted, {printed} printed", 1.0) for wanted in query.times or ["no time"] for printed in times
         )
         return found
+
+    def _match(self, fact: Fact, periods: Sequence[Period]) -> Match:
+        """Where the latest period printed is the latest one named under another number, the others may be so too."""
+        match, latest = best_match(fact.period, periods), self._ranker.latest(fact)
+        named = max((*periods, *self.query.taken), key=order)
+        if fact.period and latest and named.year and best_match(latest, [named]) is Match.RENUMBERED:
+            ahead = named.year - (latest.fiscal_year or 0)
+            shifted = best_match(fact.period, [years_before(period, ahead) for period in periods])
+            is_open = shifted <= Match.POSSIBLE or (match <= Match.POSSIBLE and ahead < 0)
+            return Match.POSSIBLE if is_open else Match.OTHER
+        return match
 
     def _kind(self, fact: Fact) -> Features:
         wanted = "change" if self.query.mention.direction else "level"

@@ -8,7 +8,7 @@ from functools import lru_cache
 from finrag_core import lexicon
 from finrag_core.finance.basis import Basis
 from finrag_core.finance.number_words import number_in_words
-from finrag_core.finance.periods import Period, PeriodMention
+from finrag_core.finance.periods import MONTHS, Period, PeriodMention
 from finrag_core.finance.timing import (
     closing_quarter,
     completed,
@@ -40,6 +40,7 @@ _FROM = lexicon.pattern("before_a_starting_level")
 _IN_THE_PAST = lexicon.pattern("opening_in_the_past")
 _PRESENT = lexicon.pattern("back_to_the_present")
 _NEW_CLAUSE = lexicon.pattern("start_of_another_statement")
+_MONTH = re.compile(rf"\b{lexicon.fragment('month')}\b")
 _TIME_WORD = lexicon.pattern("time_word")
 _THIS_PERIOD = lexicon.pattern("this_period")
 
@@ -145,6 +146,11 @@ def _anchor(datings: Sequence[Dating], bases: Sequence[Basis], looks_ahead: bool
     """The first period of a sentence that has a year. That of a target does not complete a result's."""
     told = (one for one, basis in zip(datings, bases, strict=True) if looks_ahead or not basis.looks_ahead)
     return next((period for one in told if not one.comparative for period in one.periods if period.fiscal_year), None)
+
+
+def months_in(text: str) -> frozenset[int]:
+    """The months that a text names, with or without a year."""
+    return frozenset(MONTHS.index(found[0][:3].lower()) + 1 for found in _MONTH.finditer(text) if found[0][0].isupper())
 
 
 def _is_a_whole_year(period: Period) -> bool:

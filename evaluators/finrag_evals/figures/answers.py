@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import lru_cache
 
 from finrag_core import lexicon
 from finrag_core.companies import Company, Directory, directory_of
@@ -19,7 +20,7 @@ from finrag_core.finance.timing import completed, order
 from finrag_core.finance.units import read_units
 from finrag_core.mentions.arithmetic import arithmetic_named
 from finrag_core.mentions.context import Context
-from finrag_core.mentions.dating import Dating, times_in
+from finrag_core.mentions.dating import Dating, is_base_period, months_in, times_in
 from finrag_core.mentions.figures import figures_in
 from finrag_core.mentions.mention import MarkedText, Mention
 from finrag_core.mentions.phrases import Phrase, context_after, read_phrases
@@ -49,6 +50,7 @@ UNIT_NAMES = {
 }
 _OWNER = re.compile(r"\b((?:[A-Z][\w&.]+ )?[A-Z][\w&.]+)['’]s\b")
 _LITERAL = re.compile(r"\d+\.\d+")
+_LIST_NUMBER = re.compile(r"(?m)(?:^|(?<=^[ \t]{2})|(?<=^[ \t]{3}))\d\d?[.)](?= \S)")
 _CELL = re.compile(r"[^|]+")
 _ROW = re.compile(r"(?m)^[ \t]*\|.*")
 _RULE = re.compile(r"[\s|:-]+")
@@ -66,6 +68,11 @@ class Answer:
     equations: list[Equation] = field(default_factory=list)
     comparisons: list[Comparison] = field(default_factory=list)
 
+    @property
+    def periods(self) -> tuple[Period, ...]:
+        """Those that the question asks about."""
+        return _asked_periods(self.question)
+
 
 @dataclass(frozen=True, slots=True)
 class _Stretch:
@@ -78,6 +85,7 @@ def read_answer(text: str, question: str, companies: Sequence[Company]) -> Answe
     directory = directory_of(*companies)
     for pattern in _NO_CLAIMS:
         text = blank(text, (_Stretch(*found.span()) for found in pattern.finditer(text)), " ")
+    text = _LIST_NUMBER.sub(lambda found: "-".rjust(len(found[0])), text)
     records = list(find_literals(text))
     reader = _Reader(text, blank(text, records, "\n"), read_question(question, directory), directory)
     reader.read_text()
@@ -94,9 +102,9 @@ class _Reader:
         self._original, self._plain, self._directory = original, strip_markup(prose), directory
         self._marked = MarkedText(self._plain.text, directory)
         self._asked = question.mention.subject | subject_of(MarkedText(question.definition).words)
-        self._context = Context(max(question.mention.periods, key=order, default=None))
+        self._context = Context(max(_asked_periods(question), key=order, default=None))
         self._companies = question.mention.companies if len(question.mention.companies) == 1 else ()
-        self._heading = self._parent = Mention()
+        self._heading = self._parent = self._corner = Mention()
         self._heading_text = ""
         self._previous, self._owner = NOTHING, terms_of(" ".join(_OWNER.findall(question.text)))
         self._header: list[Span] = []
@@ -175,7 +183,9 @@ class _Reader:
             "previous": self._previous,
             "sentence": Subject(terms_of(marked.words[start:end])),
         }
-        periods = tuple(dict.fromkeys(found.period for found in marked.periods_between(start, end)))
+        named = marked.periods_between(start, end)
+        span = tuple(dict.fromkeys(found.period for found in named))
+        periods = tuple(dict.fromkeys(found.period for found in named if not is_base_period(marked.text, found)))
         claims = []
         for phrase in phrases:
             if phrase.mention.companies:
@@ -187,7 +197,12 @@ class _Reader:
             claim = self._add(
                 phrase, self._placed(phrase.figure), around, tuple(one for one in periods if one not in taken)
             )
-            claim.query.taken, claim.span = taken, periods
+            claim.query.taken, claim.span = taken, span
+            claim.query.months = months_in(
+                marked.text[
+                    claim.phrase.figure.start - len(phrase.before) : claim.phrase.figure.end + len(phrase.after)
+                ]
+            )
             claim.lead = marked.words[max(start, phrase.figure.start - LONGEST_LEAD) : phrase.figure.start]
             claim.scale_hint = read_units(phrase.before[-30:]).scale or claim.scale_hint
             claims.append(claim)
@@ -218,6 +233,7 @@ class _Reader:
             return
         if not self._header:
             self._header, self._tables = cells, self._tables + 1
+            self._corner = marked.mention(cells[:1])
             if _RULE.fullmatch(marked.text[end:].lstrip().partition("\n")[0]):
                 return
         inside = [[figure for figure in figures if low <= figure.start < high] for low, high in cells]
@@ -236,13 +252,14 @@ class _Reader:
                 around = {"lead": row.subject, "heading": subject_of(stub) | self._heading.subject}
                 claim = self._add(phrase, self._placed(phrase.figure), around, column.periods)
                 hints = (read_units(text).scale for text in (label, heading, stub))
+                claim.query.months = months_in(f"{label} {heading}")
                 claim.column, claim.scale_hint = (self._tables, at), next(filter(None, hints), claim.scale_hint)
                 claims.append(claim)
             self._compare(claims)
 
     def _in_a_cell(self, phrase: Phrase, row: Mention, column: Mention, label: str, heading: str) -> Phrase:
         own = phrase.mention
-        periods = own.periods or _crossed(row.periods, column.periods)
+        periods = own.periods or _crossed(row.periods, column.periods) or self._corner.periods[:1]
         times = phrase.times | times_in(heading) | times_in(label)
         changes = is_change(heading) or phrase.figure.text.startswith("+")
         earlier = not changes and not periods and bool(times & {"last_year", "last_quarter", "before"})
@@ -254,7 +271,9 @@ class _Reader:
             row.subject | column.subject | own.subject,
             own.companies or row.companies or column.companies,
             periods,
-            next((one.basis for one in (own, column, row) if one.basis is not Basis.ACTUAL), Basis.ACTUAL),
+            next(
+                (one.basis for one in (own, column, row, self._corner) if one.basis is not Basis.ACTUAL), Basis.ACTUAL
+            ),
             own.direction or (int(phrase.figure.quantity.number.compare(0)) if changes else 0),
             own.arithmetic | column.arithmetic | row.arithmetic,
         )
@@ -275,7 +294,7 @@ class _Reader:
             {
                 "own" if dating.stated else "carried": mention.periods,
                 "sentence": () if dating.stated and mention.periods else periods,
-                "question": () if dating.stated and mention.periods else question.mention.periods,
+                "question": () if dating.stated and mention.periods else _asked_periods(question),
             },
             dating.comparative,
             form_of(figure.quantity),
@@ -329,3 +348,17 @@ def _with_unit(phrase: Phrase, labels: str) -> Phrase:
     if not unit or not figure.quantity.is_bare or abs(figure.quantity.number) >= 1000:
         return phrase
     return replace(phrase, figure=replace(figure, quantity=replace(figure.quantity, unit=unit)))
+
+
+@lru_cache(maxsize=16)
+def _asked_periods(question: Question) -> tuple[Period, ...]:
+    """A question's periods, unless its only one is what something is compared with."""
+    marked = MarkedText(question.text)
+    if len(marked.periods) == 1:
+        figures = figures_in(marked)
+        phrases = read_phrases(marked, 0, len(marked.text), figures) if figures else ()
+        if is_base_period(marked.text, marked.periods[0]) or any(
+            one.dating.comparative and one.mention.periods for one in phrases
+        ):
+            return ()
+    return question.mention.periods

@@ -50,7 +50,7 @@ def missed_question(sheet: Sheet, readings: Mapping[Claim, Reading]) -> Missed |
     said = {term for claim in readings for term in claim.query.words.get("own", mention.subject).terms}
     evidence["question's words left out"] = len(mention.subject.terms - said) / len(mention.subject.terms)
     fact = best.fact
-    if left_out := next((one for period in mention.periods if (one := _left_out(period, used))), None):
+    if left_out := next((one for period in sheet.answer.periods if (one := _left_out(period, used))), None):
         evidence[PERIOD_LEFT_OUT], fact = 1 + (len(mention.periods) < 3), left_out
     results = [reading.claim for reading in readings.values() if reading.working and not reading.working.step]
     return Missed(results[-1] if results else next(iter(readings)), fact, own.fact, evidence)

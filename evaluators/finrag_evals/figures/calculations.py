@@ -47,6 +47,7 @@ class Calculations:
         self._rows = [line for line in self._operands.lines if isinstance(line[0].fact, TableFact)]
         self._sentences = self._operands.lines[len(self._rows) :]
         self._usable: dict[object, list[Recipe]] = {}
+        self._results_at = {equation.result for equation in sheet.answer.equations}
         self._seen: set[Pair] = set()
 
     def close(self) -> Iterator[Calculation]:
@@ -56,7 +57,7 @@ class Calculations:
             if self._could_be(value.kind, value.currency):
                 yield Calculation(None, (value,), (value,), value.size)
         for value in self._operands.others:
-            if not value.fact and self._digits.is_near(value.size, loosely=True):
+            if not value.fact and self._digits.is_near(value.size, loosely=True) and self._could_repeat(value):
                 yield Calculation(None, (value,), (value,), value.size)
         for pair in self._fresh(self._close_pairs()):
             is_a_series = _are_a_series(*pair)
@@ -157,6 +158,11 @@ class Calculations:
                 if (recipe.ordered or is_first) and (is_alike or kind is Kind.QUOTIENT)
             ]
         return self._usable[key]
+
+    def _could_repeat(self, value: Value) -> bool:
+        """A conclusion may come before its working, but two bare statements of a figure do not explain each other."""
+        assert value.claim
+        return value.claim.position < self._claim.position or value.claim.position in self._results_at
 
     def _could_be(self, kind: Kind, currency: str | None) -> bool:
         """Whether a claim of this form could state a result of some kind."""

@@ -85,8 +85,11 @@ class Evidence:
 
     def _match(self, reading: Reading) -> Features:
         match, claim = reading.match, reading.claim
-        agreeing = [one for one in reading.candidates.matches if one.agrees]
+        agreeing = reading.founded
+        unfounded = [one for one in reading.candidates.matches if one.agrees and one not in agreeing]
         found = {
+            "follows from loose figures": reading.chance(*(one for one in unfounded if one.value.inputs)),
+            "repeats a loose figure": any(not one.value.inputs for one in unfounded),
             "printed as named": reading.chance(*(one for one in agreeing if one.value.fact)),
             "follows from other figures": reading.chance(*(one for one in agreeing if not one.value.fact)),
             "match": reading.chance(match),
@@ -112,6 +115,7 @@ class Evidence:
             found["other basis"] = fact.basis is not claim.mention.basis
             others = [one for one in self._quoting[fact] if one is not reading]
             if others:
+                found["was said before"] = any(one.claim.position < claim.position for one in others)
                 found["match fits another claim"] = max(one.chance(one.match) for one in others) - found["match"] + 20
         if value.period and claim.query.when:
             found["other period"] = best_match(value.period, claim.query.when)

@@ -16,8 +16,8 @@ from finrag_evals.figures.candidates import Candidate
 from finrag_evals.figures.digits import Fit
 from finrag_evals.figures.evidence import Evidence
 from finrag_evals.figures.findings import Verdict
+from finrag_evals.figures.model import Hazard
 from finrag_evals.figures.readings import Reading
-from finrag_evals.figures.reasons import Reason
 from finrag_evals.figures.sources import cite, describe
 from finrag_evals.figures.values import Value
 from finrag_evals.figures.working import Outcome
@@ -38,7 +38,7 @@ _FAILED = {
 class Fault:
     """`actual` is what the claim's figure really is, and `expected` what the answer should have given."""
 
-    reason: Reason
+    hazard: Hazard
     verdict: Verdict
     explanation: str
     actual: Value | None = None
@@ -50,7 +50,9 @@ def faults_of(reading: Reading, found: Features, evidence: Evidence) -> Iterator
     text, working = reading.claim.figure.text, reading.working
     if working and working.outcome in _FAILED:
         verdict, fault = _FAILED[working.outcome]
-        yield Fault(Reason.WORKING, verdict, f"{text} {fault}: {worked(working.value, reading)}.", None, working.value)
+        yield Fault(
+            Hazard.UNFOUNDED, verdict, f"{text} {fault}: {worked(working.value, reading)}.", None, working.value
+        )
         return
     yield from _conflicts(reading, found)
     yield from _against_its_verb(reading, found, evidence)
@@ -90,22 +92,22 @@ def as_stated(value: Value, reading: Reading) -> Quantity:
 def _conflicts(reading: Reading, found: Features) -> Iterator[Fault]:
     text, match, matches = reading.claim.figure.text, reading.match, reading.candidates.matches
 
-    def fault(reason: Reason, verdict: Verdict, part: str, value: Value) -> Fault:
-        return Fault(reason, verdict, f"{text} has the wrong {part}: {worked(value, reading)}.", value, value)
+    def fault(hazard: Hazard, verdict: Verdict, part: str, value: Value) -> Fault:
+        return Fault(hazard, verdict, f"{text} has the wrong {part}: {worked(value, reading)}.", value, value)
 
     lead = match.score if match else reading.by_chance
     for one in (one for one in matches if one.score > lead - 1 and one.agreement and not one.agrees):
         if one.agreement and one.agreement.fit is Fit.OTHER_SCALE:
-            yield fault(Reason.SCALE, Verdict.WRONG_SCALE, "scale", one.value)
+            yield fault(Hazard.SCALE, Verdict.WRONG_SCALE, "scale", one.value)
         else:
-            yield fault(Reason.SIGN, Verdict.WRONG_SIGN, "direction", one.value)
+            yield fault(Hazard.DIRECTION, Verdict.WRONG_SIGN, "direction", one.value)
     if match and (found.get("scale is implausible", 0) > 4 or found.get("scale is left out", 0) > 1):
-        yield fault(Reason.SCALE, Verdict.WRONG_SCALE, "scale", match.value)
+        yield fault(Hazard.SCALE, Verdict.WRONG_SCALE, "scale", match.value)
     if match and match.other_currency:
         said = f"{text} is in the wrong currency: {worked(match.value, reading)}, in {match.value.currency}."
-        yield Fault(Reason.CURRENCY, Verdict.WRONG_CURRENCY, said, match.value, match.value)
+        yield Fault(Hazard.SCALE, Verdict.WRONG_CURRENCY, said, match.value, match.value)
     if match and match.sign:
-        yield fault(Reason.SIGN, Verdict.WRONG_SIGN, "sign", match.value)
+        yield fault(Hazard.DIRECTION, Verdict.WRONG_SIGN, "sign", match.value)
 
 
 def _against_its_verb(reading: Reading, found: Features, evidence: Evidence) -> Iterator[Fault]:
@@ -116,10 +118,10 @@ def _against_its_verb(reading: Reading, found: Features, evidence: Evidence) -> 
         other = "lower" if comparison.trend.direction > 0 else "higher"
         if old and max(found.get(movements.AGAINST_FIGURES, 0), found.get(movements.AGAINST_IT, 0)) > 0:
             said = f'The answer says "{word}", but {new} is {other} than {old.figure.text}.'
-            yield Fault(Reason.VERB, Verdict.WRONG_SIGN, said, actual)
+            yield Fault(Hazard.DIRECTION, Verdict.WRONG_SIGN, said, actual)
         elif actual and actual.fact and found.get(movements.AGAINST_PASSAGE, 0) > 0:
             said = f'The answer says "{word}", but {new} is {other} than before: {describe(actual.fact)}'
-            yield Fault(Reason.VERB, Verdict.WRONG_SIGN, f"{said}{cite(actual.fact)}.", actual)
+            yield Fault(Hazard.DIRECTION, Verdict.WRONG_SIGN, f"{said}{cite(actual.fact)}.", actual)
 
 
 def _not_asked_for(missed: Missed) -> Iterator[Fault]:
@@ -127,7 +129,7 @@ def _not_asked_for(missed: Missed) -> Iterator[Fault]:
     if fact is not used:
         verdict = Verdict.WRONG_PERIOD if line_of(fact) == line_of(used) else Verdict.WRONG_ITEM
         said = f"{missed.claim.figure.text} is not what was asked for: the answer leaves out {describe(fact)}"
-        yield Fault(Reason.ASKED, verdict, f"{said}, which is {fact.quantity}{cite(fact)}.", None, fact)
+        yield Fault(Hazard.NOT_ASKED, verdict, f"{said}, which is {fact.quantity}{cite(fact)}.", None, fact)
 
 
 def _misplaced(reading: Reading, value: Value, fact: Fact) -> Iterator[Fault]:
@@ -142,19 +144,19 @@ def _misplaced(reading: Reading, value: Value, fact: Fact) -> Iterator[Fault]:
     if companies and fact.company and fact.company not in companies:
         cure = f", whose figure is {right.quantity}{cite(right)}" if right else cite(fact)
         said = f"{text} is {what} of {fact.company.name}, not of {companies[0].name}{cure}."
-        yield Fault(Reason.PLACE, Verdict.WRONG_ENTITY, said, value, expected)
+        yield Fault(Hazard.MISPLACED, Verdict.WRONG_ENTITY, said, value, expected)
     elif rival and not is_beside and (not right or line_of(right) != line_of(fact)) and _is_outnamed(reading, rival):
-        yield Fault(Reason.PLACE, Verdict.WRONG_ITEM, f"{text} is {what}{cure}.", value, expected)
+        yield Fault(Hazard.MISPLACED, Verdict.WRONG_ITEM, f"{text} is {what}{cure}.", value, expected)
     elif fact.period and (is_beside or (when and best_match(fact.period, when) >= Match.PART)):
         wanted = " or ".join(filter(None, map(str, when))) or str(right and right.period)
         what = what if isinstance(fact, TableFact) else f"for {fact.period} {what}"
         cure = f"; {right.period} is {right.quantity}{cite(right)}" if right and is_beside else cure
-        yield Fault(Reason.PLACE, Verdict.WRONG_PERIOD, f"{text} is {what}, not {wanted}{cure}.", value, expected)
+        yield Fault(Hazard.MISPLACED, Verdict.WRONG_PERIOD, f"{text} is {what}, not {wanted}{cure}.", value, expected)
     elif fact.basis is not claim.mention.basis and not fact.basis.is_reported:
-        yield Fault(Reason.PLACE, Verdict.WRONG_ITEM, f"{text} is {fact.basis}: {what}{cure}.", value, expected)
+        yield Fault(Hazard.MISPLACED, Verdict.WRONG_ITEM, f"{text} is {fact.basis}: {what}{cure}.", value, expected)
     elif rival := rival or reading.rival:
         said = f"{text} is {what}; {worked(rival.value, reading)}."
-        yield Fault(Reason.PLACE, Verdict.WRONG_ITEM, said, value, rival.value)
+        yield Fault(Hazard.MISPLACED, Verdict.WRONG_ITEM, said, value, rival.value)
 
 
 def _is_outnamed(reading: Reading, rival: Candidate) -> bool:
@@ -170,11 +172,11 @@ def _unexplained(reading: Reading, found: Features) -> Iterator[Fault]:
     text, rival = reading.claim.figure.text, _expected(reading)
     if rival and rival.value.inputs:
         said = f"{text} does not follow: {worked(rival.value, reading)}."
-        yield Fault(Reason.NOWHERE, Verdict.WRONG_MATH, said, None, rival.value)
+        yield Fault(Hazard.UNFOUNDED, Verdict.WRONG_MATH, said, None, rival.value)
     elif rival or found["seems printed"] > log(0.15) or not (found["is inferred"] or found["is supposed"]):
         cure = f"; {worked(rival.value, reading)}" if rival and rival.value.fact else ""
         said = f"{text} is in none of the passages{cure}."
-        yield Fault(Reason.NOWHERE, Verdict.UNSUPPORTED, said, None, rival.value if cure and rival else None)
+        yield Fault(Hazard.UNFOUNDED, Verdict.UNSUPPORTED, said, None, rival.value if cure and rival else None)
 
 
 def _expected(reading: Reading) -> Candidate | None:

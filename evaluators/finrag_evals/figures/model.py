@@ -1,8 +1,10 @@
 """The fitted parts of the checker: the weights that rank candidates, and the trees that turn evidence into a risk."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cache
 from importlib.resources import files
 from math import exp
@@ -11,35 +13,67 @@ from typing import Any
 from finrag_core.weights import Features, Weights
 
 Node = Sequence[Any]
-"""A leaf is [value]. A fork is [value, evidence, limit, node if at most the limit, node if above]."""
+"""A leaf is [value, null]. A fork is [value, evidence, limit, node if at most the limit, node if above]."""
+
+
+class Hazard(StrEnum):
+    """The ways in which a figure can be wrong. Each has trees of its own."""
+
+    DIRECTION = "direction"
+    SCALE = "scale"
+    UNFOUNDED = "unfounded"
+    MISPLACED = "misplaced"
+    NOT_ASKED = "not asked"
 
 
 @dataclass(frozen=True, slots=True)
 class Risk:
-    """The probability that a figure is faulty, and by how much each piece of evidence moved its log odds."""
+    """The odds of each hazard, and by how much each piece of evidence moved the log odds of the likeliest."""
 
-    probability: float
+    odds: Mapping[Hazard, float]
     shifts: Features
+
+    @property
+    def probability(self) -> float:
+        """That the figure is faulty in any way."""
+        total = sum(self.odds.values())
+        return total / (1 + total)
 
 
 @dataclass(frozen=True, slots=True)
 class Model:
-    """`start` is the log odds of a fault before any evidence."""
+    """`start` is the log odds of a hazard before any evidence."""
 
     candidates: Mapping[str, Weights]
     start: float
-    trees: Sequence[Node]
+    trees: Mapping[str, Sequence[Node]]
 
     def risk(self, evidence: Features) -> Risk:
         """Evidence that is left out counts as 0."""
-        odds, shifts, size = self.start, Features(), evidence.get
-        for node in self.trees:
-            while len(node) > 1:
-                value, name, limit, low, high = node
-                node = low if size(name, 0) <= limit else high
-                shifts[name] = shifts.get(name, 0.0) + node[0] - value
-            odds += node[0]
-        return Risk(1 / (1 + exp(-odds)), shifts)
+        known = defaultdict(float, evidence)
+        odds = {hazard: exp(self.start + _score(self.trees[hazard], known)) for hazard in Hazard}
+        return Risk(odds, _shifts(self.trees[max(odds, key=odds.__getitem__)], known))
+
+
+def _score(trees: Sequence[Node], evidence: Mapping[str, float]) -> float:
+    total = 0.0
+    for tree in trees:
+        node = tree
+        while node[1]:
+            node = node[3] if evidence[node[1]] <= node[2] else node[4]
+        total += node[0]
+    return total
+
+
+def _shifts(trees: Sequence[Node], evidence: Mapping[str, float]) -> Features:
+    shifts: Features = defaultdict(float)
+    for tree in trees:
+        node = tree
+        while node[1]:
+            value, name, limit, low, high = node
+            node = low if evidence[name] <= limit else high
+            shifts[name] += node[0] - value
+    return shifts
 
 
 @cache

@@ -1,6 +1,6 @@
 """Settles what each claim most likely is, given its value. A figure cannot rest on another that rests on it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import exp, log
@@ -25,16 +25,20 @@ _PREMISE = lexicon.pattern("before_a_premise")
 class Reading:
     """A claim with its candidates and its working.
 
-    `match` is the best candidate that has the claim's value and rests on printed figures, if there is one. A claim is
-    `grounded` if it is such a figure, or follows from them.
+    `founded` are the candidates that have the claim's value and rest on printed figures, and `match` is the best of
+    them. A claim is `grounded` if that match, or its working, is likelier than chance.
     """
 
     claim: Claim
     digits: Digits
     candidates: Candidates
     working: Working | None
-    match: Candidate | None = None
+    founded: Sequence[Candidate] = ()
     grounded: bool = False
+
+    @property
+    def match(self) -> Candidate | None:
+        return self.founded[0] if self.founded else None
 
     @property
     def rival(self) -> Candidate | None:
@@ -90,7 +94,7 @@ def _ground(readings: Mapping[Claim, Reading]) -> None:
         return all(claim.given or readings[claim].grounded or is_assumed(claim) for claim in unprinted)
 
     def sureness(reading: Reading) -> float:
-        reading.match = next((one for one in reading.candidates.matches if one.agrees and is_known(one.value)), None)
+        reading.founded = [one for one in reading.candidates.matches if one.agrees and is_known(one.value)]
         working = reading.working
         if working and working.outcome in (Outcome.HOLDS, Outcome.SLIGHTLY_OFF) and is_known(working.value):
             return 2.0

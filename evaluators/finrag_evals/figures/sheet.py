@@ -58,7 +58,9 @@ class Sheet:
             if agreement.fit in _FIT_PENALTY
         }
         fact = max(scores, key=scores.__getitem__, default=None)
-        if fact and (digits.width < _FEW_DIGITS or scores[fact] > ranking.best[0].score - _WEAK_NAME):
+        if fact and (
+            digits.width < _FEW_DIGITS or all(scores[fact] > one.score - _WEAK_NAME for one in ranking.best[:1])
+        ):
             printed, agreement = self.value(fact), self.printed[claim.position][fact]
             keeps_its_own = claim.quantity.scale is not None or claim.quantity.is_share
             factor = 10.0 ** (agreement.power - digits.natural)

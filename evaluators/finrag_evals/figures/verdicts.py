@@ -12,7 +12,7 @@ from finrag_evals.figures.faults import Fault, as_stated, faults_of, worked
 from finrag_evals.figures.findings import Finding, Source, Verdict
 from finrag_evals.figures.model import Model
 from finrag_evals.figures.readings import Reading, claims_under
-from finrag_evals.figures.reasons import reasons_for, weight_of
+from finrag_evals.figures.reasons import reasons_for
 from finrag_evals.figures.sources import cite, describe, source_of
 from finrag_evals.figures.values import Value
 from finrag_evals.figures.working import Outcome
@@ -38,7 +38,7 @@ def _finding(reading: Reading, evidence: Evidence, model: Model, threshold: floa
     risk = model.risk(found)
     is_doubtful = risk.probability >= min(SOUND_BELOW, threshold)
     faults = list(faults_of(reading, found, evidence)) if is_doubtful else []
-    fault = max(faults, key=lambda one: weight_of(one.reason, risk.shifts), default=None)
+    fault = max(faults, key=lambda one: risk.odds[one.hazard], default=None)
     if fault and risk.probability >= threshold:
         finding = _accusation(reading, fault)
     else:

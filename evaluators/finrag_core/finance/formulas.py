@@ -14,6 +14,14 @@ _OPERATIONS: dict[str, tuple[int, Callable[[Decimal, Decimal], Decimal]]] = {
     "/": (2, operator.truediv),
     "^": (3, operator.pow),
 }
+_FUNCTIONS: dict[str, Callable[[Decimal], Decimal]] = {
+    "-": operator.neg,
+    "abs": operator.abs,
+    "sqrt": Decimal.sqrt,
+    "exp": Decimal.exp,
+    "ln": Decimal.ln,
+    "log": Decimal.log10,
+}
 _SYMBOLS: dict[type[ast.operator], str] = {
     ast.Add: "+",
     ast.Sub: "-",
@@ -40,7 +48,15 @@ class Operation:
     right: "Expression"
 
 
-Expression = Decimal | Operand | Operation
+@dataclass(frozen=True, slots=True)
+class Function:
+    """One of abs, sqrt, exp, ln and log, or a minus sign, applied to an expression."""
+
+    name: str
+    argument: "Expression"
+
+
+Expression = Decimal | Operand | Operation | Function
 
 
 def parse_formula(text: str) -> Expression:
@@ -61,12 +77,16 @@ def operands(expression: Expression) -> Iterator[Operand]:
     elif isinstance(expression, Operation):
         yield from operands(expression.left)
         yield from operands(expression.right)
+    elif isinstance(expression, Function):
+        yield from operands(expression.argument)
 
 
 def substitute(expression: Expression, swap: Callable[[Operand], Expression]) -> Expression:
     """Replace every operand."""
     if isinstance(expression, Operation):
         return Operation(expression.symbol, substitute(expression.left, swap), substitute(expression.right, swap))
+    if isinstance(expression, Function):
+        return Function(expression.name, substitute(expression.argument, swap))
     return swap(expression) if isinstance(expression, Operand) else expression
 
 
@@ -88,11 +108,16 @@ def compute(expression: Expression, value_of: Callable[[Operand], Decimal]) -> D
     if isinstance(expression, Operation):
         _, apply = _OPERATIONS[expression.symbol]
         return apply(compute(expression.left, value_of), compute(expression.right, value_of))
+    if isinstance(expression, Function):
+        return _FUNCTIONS[expression.name](compute(expression.argument, value_of))
     return value_of(expression) if isinstance(expression, Operand) else expression
 
 
 def render(expression: Expression, show: Callable[[Operand], str], binding: int = 0) -> str:
     """Write an expression out, with only the brackets that it needs."""
+    if isinstance(expression, Function):
+        text = f"{expression.name}({render(expression.argument, show)})"
+        return f"({text})" if binding and text.startswith("-") else text
     if not isinstance(expression, Operation):
         text = show(expression) if isinstance(expression, Operand) else f"{expression:f}"
         return f"({text})" if binding and text.startswith("-") else text

@@ -1,15 +1,21 @@
 """An answer without its Markdown, LaTeX and citations, and the way back to the original's offsets."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from finrag_core import lexicon
 
-_COMMANDS = {"times": "×", "cdot": "×", "div": "/", "approx": "≈", "%": "%", "$": "$", "&": "&", "\\": "\n"}
+_COMMANDS = lexicon.meanings("latex_command")
+_LAYOUT = frozenset(lexicon.words("latex_layout"))
 _MARKUP = lexicon.pattern("markup")
+_WRAPPED = re.compile(rf"{lexicon.fragment('latex_text')}\{{(?P<text>[^{{}}]{{0,200}})\}}")
+_WRAPPER = lexicon.pattern("latex_text")
 _SPACES = re.compile(r"(?<=\S)[ \t]{2,}")
-_ESCAPE = re.compile(r"\\(?=[$%&])")
+_RESPELT = {"thousands": ",", "over": "}/{", "underscore": " ", "power": "^"}
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉", "_{}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +34,10 @@ class PlainText:
 
 def strip_markup(text: str) -> PlainText:
     r"""Read `\frac{4{,}812}{2}` as `{4,812}/{2}` and `**$5** million [a.pdf, p. 3]` as `$5 million`."""
-    return _rewritten(_rewritten(PlainText(text, range(len(text))), _MARKUP), _SPACES)
+    plain = PlainText(text, range(len(text)))
+    for pattern in (_MARKUP, _WRAPPED, _WRAPPED, _WRAPPER, _SPACES):  # A box often holds text.
+        plain = _rewritten(plain, pattern)
+    return plain
 
 
 def _rewritten(plain: PlainText, pattern: re.Pattern[str]) -> PlainText:
@@ -48,10 +57,19 @@ def _rewritten(plain: PlainText, pattern: re.Pattern[str]) -> PlainText:
 
 
 def _replacement(match: re.Match[str]) -> str:
-    if match["underscore"]:
-        return " "
-    if match["over"]:
-        return "}/{"
-    if command := match["command"]:
-        return _COMMANDS.get(command, " " if command in ", ;quad" else "")
-    return _ESCAPE.sub("", match["text"] or match["mark"] or "")
+    kind = match.lastgroup
+    if kind == "command":
+        return _command(match[kind])
+    if kind == "subscript":
+        return match[kind].translate(_SUBSCRIPTS)
+    return _RESPELT.get(kind, match[kind]) if kind else ""
+
+
+def _command(name: str) -> str:
+    """A command that is not known stays as a word, so that a formula never seems complete without it."""
+    if name in _LAYOUT:
+        return ""
+    with suppress(KeyError):
+        case = "capital" if name.istitle() else "small"
+        return unicodedata.lookup(f"greek {case} letter {name.replace('ambda', 'amda')}")
+    return str(_COMMANDS.get(name, f" {name}" if name.isalpha() else name))

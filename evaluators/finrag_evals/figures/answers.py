@@ -284,19 +284,21 @@ class _Reader:
 
     def _mark_working(self) -> None:
         claims, question = self.answer.claims, self.answer.question
-        self.answer.equations = list(find_equations(self._marked.words, [claim.phrase.figure for claim in claims]))
-        operands = {at for equation in self.answer.equations for at in equation.operands}
-        results = {equation.result: equation for equation in self.answer.equations}
+        equations = self.answer.equations = find_equations(self._marked, [claim.phrase.figure for claim in claims])
+        operands = {at for equation in equations if equation.in_symbols for at in equation.operands}
+        exponents = {at for equation in equations for at in equation.exponents}
+        results = {equation.result: equation for equation in equations if equation.is_sure}
         for at, claim in enumerate(claims):
             claim.operand = at in operands
             if equation := results.get(at):
                 # In "Gross profit = 8 - 5 = 3", the words before the first operand name the result.
                 lead = subject_of(claims[equation.operands.start].phrase.before)
-                if lead and not claim.phrase.named and at > equation.operands.start:
+                if lead and equation.in_symbols and not claim.phrase.named and at > equation.operands.start:
                     claim.query.words = {**claim.query.words, "carried": lead}
             else:
                 supplied = is_supplied(claim.quantity, question.quantities)
-                claim.given = supplied or is_incidental(self._plain.text, claim.phrase, claim.operand)
+                incidental = is_incidental(self._plain.text, claim.phrase, claim.operand, at in exponents)
+                claim.given = supplied or incidental
 
 
 def _crossed(row: tuple[Period, ...], column: tuple[Period, ...]) -> tuple[Period, ...]:

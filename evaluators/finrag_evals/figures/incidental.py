@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 from finrag_core import lexicon
 from finrag_core.finance.quantities import Quantity, Unit
@@ -13,7 +14,9 @@ LARGEST_COUNT = 12
 """A bare whole number up to this counts things in the answer itself, as in "3 segments"."""
 
 _DAYS_A_YEAR = (360, 365, 366)
-_CONSTANTS = frozenset((*range(LARGEST_COUNT + 1), 52, 90, 100, *_DAYS_A_YEAR, 10**3, 10**4, 10**6, 10**9))
+_CONSTANTS = frozenset((*range(LARGEST_COUNT + 1), 52, 90, 100, 180, 252, *_DAYS_A_YEAR, 10**3, 10**4, 10**6, 10**9))
+_FRACTIONS = (Decimal("0.5"), Decimal("0.0001"))
+"""A half and a basis point."""
 _ROUND_RATIOS = (1, 1.5, 2, 3)
 _OPERATOR_BEFORE = re.compile(r"(?i)(?:[*×/÷+^(]|\b(?:x|times|by)|[a-z)] -) ?$")
 _OPERATOR_AFTER = re.compile(r" ?[*×/÷x] ")
@@ -27,6 +30,8 @@ _RULE_OF_THUMB = re.compile(
 )
 _CONFIDENCE = lexicon.pattern("before_a_confidence")
 _DENIED = lexicon.pattern("before_a_denied_figure")
+_PERIODS_BEFORE = lexicon.pattern("before_a_count_of_periods")
+_PERIODS_AFTER = lexicon.pattern("after_a_count_of_periods")
 _THRESHOLD = re.compile(r"(?i)\b(?:above|below|over|under|than|least|exceeds?|to) $")
 _OPEN_ENDED = re.compile(r"x? (?:or|and) (?:more|less|higher|lower|above|below|greater|better)\b")
 _RANGE_START = re.compile(r"\d[%x]? ?(?:and|to|[-–]) ?$")
@@ -44,8 +49,11 @@ def is_about_the_answer(before: str) -> bool:
     return bool(_CONFIDENCE.search(before[-40:]))
 
 
-def is_incidental(text: str, phrase: Phrase, operand: bool = False) -> bool:
-    """Whether a figure of a text is no claim about the company. An `operand` stands within written arithmetic."""
+def is_incidental(text: str, phrase: Phrase, operand: bool = False, exponent: bool = False) -> bool:
+    """Whether a figure of a text is no claim about the company.
+
+    An `operand` stands within written arithmetic, and an `exponent` within a power there.
+    """
     figure, quantity, subject = phrase.figure, phrase.figure.quantity, phrase.mention.subject
     lead = text[max(figure.start - 40, 0) : figure.start]
     if is_about_the_answer(lead) or _DENIED.search(lead):
@@ -54,11 +62,21 @@ def is_incidental(text: str, phrase: Phrase, operand: bool = False) -> bool:
     lesson = _SCALE_LESSON.search(text, max(figure.start - 40, 0), figure.end + 20) if number in (1, 1000) else None
     if lesson and not quantity.currency:
         return True
+    if whole and (exponent or _counts_periods(text, phrase)):
+        return True
+    if operand and quantity.is_bare and number in _FRACTIONS:
+        return True
     if operand or (number >= 100 and number in _CONSTANTS and _is_in_a_formula(text, phrase)):
-        return number in _CONSTANTS and (whole or (number == 100 and quantity.unit is Unit.PERCENT))
+        return abs(number) in _CONSTANTS and (whole or (number == 100 and quantity.unit is Unit.PERCENT))
     if whole and is_duration(text, figure):
         return number in _DAYS_A_YEAR or not any(item.measure is Measure.DAYS for item, _ in subject.items)
     return (whole and abs(number) <= LARGEST_COUNT) or (quantity.scale is None and _is_a_yardstick(text, phrase))
+
+
+def _counts_periods(text: str, phrase: Phrase) -> bool:
+    """As in "n = 60" and "60 monthly payments"."""
+    start, end = phrase.figure.start, phrase.figure.end
+    return bool(_PERIODS_BEFORE.search(text, max(start - 40, 0), start) or _PERIODS_AFTER.match(text, end))
 
 
 def _is_in_a_formula(text: str, phrase: Phrase) -> bool:

@@ -1,0 +1,67 @@
+"""What a written expression comes to, under each way in which an answer may mean its operands."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from finrag_core.finance.formulas import Expression
+from finrag_evals.figures import recipes
+from finrag_evals.figures.expressions import is_computable
+from finrag_evals.figures.recipes import Kind
+from finrag_evals.figures.values import Value, computed
+
+_SMALLEST, _LARGEST = 1e-30, 1e30
+
+
+class Results:
+    """Printed and given figures are exact. Any other may have been rounded after the answer computed with it."""
+
+    def __init__(self, stated: Sequence[Value]) -> None:
+        self._stated = stated
+        self._known: dict[Expression, list[Value]] = {}
+        self.exact: dict[int, bool] = {}
+        """By position, whether a figure that was worked out lost no digits."""
+
+    def of(self, expression: Expression) -> list[Value]:
+        """The most literal result comes first. There are none if the expression holds a symbol or has no value."""
+        if (known := self._known.get(expression)) is None:
+            known = self._known[expression] = list(self._computed(expression)) if is_computable(expression) else []
+        return known
+
+    def _computed(self, expression: Expression) -> Iterator[Value]:
+        recipe, names = recipes.of_expression("working", expression, Kind.AMOUNT)
+        stated = [self._stated[int(name.item)] for name in names]
+        if not stated:
+            return
+        ways = zip(*map(_sizes, stated), strict=True)
+        signs = list(zip(*map(_signs, stated), strict=True))
+        for sizes in dict.fromkeys(tuple(map(float.__mul__, way, sign)) for way in ways for sign in signs):
+            value = computed(recipe, list(map(self._operand, stated, sizes)))
+            if value and (not value.size or _SMALLEST < abs(value.size) < _LARGEST):
+                yield value
+
+    def _operand(self, value: Value, size: float) -> Value:
+        assert value.claim
+        claim, said = value.claim, value.claim.quantity
+        looks_rounded = not value.fact and not claim.given and bool(said.scale or said.number.as_tuple().exponent)
+        is_exact = self.exact.get(claim.position, not looks_rounded)
+        slack = 0.0 if is_exact or not said.number else abs(size) * float(said.step / abs(said.value)) / 2
+        quantity = replace(said, number=abs(said.number) * (-1 if size < 0 else 1))
+        return replace(value, size=size, shown=size, slack=slack, kind=Kind.AMOUNT, quantity=quantity, _opposite=None)
+
+
+def _sizes(value: Value) -> tuple[float, ...]:
+    """In the answer's scale, in none, with percentages as plain numbers, and in the passage's scale and digits."""
+    assert value.claim
+    said = value.claim.quantity
+    number = abs(float(said.number))
+    fraction = abs(value.shown) if said.is_share else number
+    return fraction * 10.0 ** (said.scale or 0), fraction, number, abs(value.shown), abs(value.size)
+
+
+def _signs(value: Value) -> tuple[float, float, float]:
+    """As it is written, with brackets for a minus, and as its words or the passage have it."""
+    assert value.claim
+    figure = value.claim.figure
+    written = -1.0 if figure.quantity.number < 0 and not figure.bracketed else 1.0
+    is_negative = value.size < 0 or value.claim.direction < 0
+    return written, -1.0 if figure.bracketed else written, -1.0 if is_negative else written

@@ -49,6 +49,9 @@ RESULTS = [
     ("15% of $4,812 million = $@ million", "721.8", "712.8"),
     ("4 times $345 = $@", "1,380", "1,480"),
     ("($66.80 − $55) × 19,000 bbl/d = $@", "224,200", "242,200"),
+    ("4,812 - 4,377 / 4,377 = @%", "9.9", "8.9"),
+    ("$200 less 15% is $@", "170", "175"),
+    ("Loss of $300 million + gain of $100 million = a net loss of $@ million", "200", "250"),
     # Powers, roots and functions.
     ("4,377 × 1.05³ = @", "5,066.9", "4,825.6"),
     ("4,377 * 1.05**2 = @", "4,825.6", "4,595.9"),
@@ -73,6 +76,7 @@ RESULTS = [
     ("Change = 4,812 - 4,377\n= @", "435", "453"),
     ("Change = 4,812 - 4,377\nChange = @", "435", "453"),
     ("4,812 + 4,377\n  + 1,260 + 345\n= @", "10,794", "1,605"),
+    ("1,000 + 345\n− 100 + 20\n= @", "1,265", "1,365"),
     ("- North: $4,812 million\n- South: $4,377 million\n- Total: $@ million", "9,189", "9,289"),
     ("| Year | Working | Value |\n|---|---|---|\n| One | 4,812 / 1.05 | @ |", "4,582.86", "4,482.86"),
     # Labels and scales.
@@ -131,6 +135,18 @@ def test_a_right_result_holds_and_a_wrong_one_fails(answer, right, wrong):
         "Revenue rose 9.9% to $4,900 million (435 / 4,377).",
         "$345 + cost of sales, net of returns 1,260 + 4,812 = 6,417",
         "4,812 / 0 = 77",
+        "Guidance of $4.5 - $4.7 billion is 15% up on last year.",
+        "| Item | Guidance | Change |\n|---|---|---|\n| Sales | $1.93B–$1.95B | +$35M |",
+        "The split was 60/40, which gives $2,887 million to the parent.",
+        "EPS was $2.40 (up from $2.10 + $0.05 of one-offs).",
+        "Margin = 345 / 4,812\n\nFor the prior year:\nMargin = 6.5%",
+        "Margin = 345 / 4,812\nMargin = 300 / 4,377",
+        "+ 345 + 100 = 445\n+ 200 + 300 = 500",
+        "The sum of $345 million and $100 million divided by $200 million is 2.2.",
+        "The difference between 4,812 and 4,377 is 9.9%.",
+        "$345 million + $100 million results in a 12% margin.",
+        r"$$2\frac{1}{2} \times 400 = 1,000$$",
+        "1 1/2 × 400 = 600",
     ],
 )
 def test_what_is_only_partly_understood_never_fails(answer):
@@ -161,6 +177,7 @@ def test_a_slip_is_blamed_once():
         ("$4,812 million - $4,377 million = $435 billion", "435", Outcome.OTHER_SCALE),
         ("1,260 - 345 = $915 million", "915", Outcome.OTHER_SCALE),
         ("$4,812 million × 5% = $240.6 thousand", "240.6", Outcome.OTHER_SCALE),
+        ("$435 million / $4,377 million = 0.099%", "0.099", Outcome.OTHER_SCALE),
         ("4,812 - 4,377 = -435", "435", Outcome.OTHER_DIRECTION),
         ("(4,377 - 4,812) / 4,812 = 9.0% increase", "9.0", Outcome.OTHER_DIRECTION),
         ("435 / 4,812 = -9.0%", "9.0", Outcome.HOLDS),
@@ -204,9 +221,12 @@ def test_constants_counts_and_rules_of_thumb_are_no_claims(answer):
         "|" * 3000 + "44 - 55| = 15",
         " + ".join(f"{number}.5" for number in range(100, 210)) + " = 15",
         "Divide " + "the long word " * 1000 + "44 by 55",
+        " × ".join(f"1.{number}^0.{number}" for number in range(11, 61)) + " = 15",
+        "(word " * 8000 + "44",
+        "ſqrt 44 = 15",
         "= = 44 = ( = ) 55 ^ = √",
     ],
-    ids=range(10),
+    ids=lambda answer: answer[:12],
 )
 def test_no_text_is_too_much(answer):
     start = time.process_time()

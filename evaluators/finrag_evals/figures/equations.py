@@ -20,7 +20,9 @@ _BEFORE_A_RESULT = lexicon.pattern("before_a_result")
 _RESTATEMENT = lexicon.pattern("restatement")
 _COMPARISON = lexicon.pattern("after_a_comparison")
 _MORE_RESULTS = re.compile(r", [-−]?\d[\d.]*%?(?:,| and|\.?$)", re.MULTILINE)
-_NAME = re.compile(r"(?:[-*•]|\d\d?[.)])?\s*(?P<name>.*?)[\s&]*")
+_BULLET = re.compile(r"^(?:[-*•]|\d\d?[.)])\s*")
+_EXPLAINS = lexicon.pattern("before_an_explanation")
+_OTHER_CASE = lexicon.pattern("another_case")
 
 
 class Link(IntEnum):
@@ -61,103 +63,119 @@ class Equation:
 def find_equations(marked: MarkedText, figures: Sequence[Figure]) -> list[Equation]:
     """The equations of a text with these figures, in the order of their first operands."""
     tokens, asides = set_aside(tokenize(marked, figures))
-    found = list(_equations(marked.text, read_sides(tokens), figures))
+    finder = _Finder(marked, figures)
+    found = list(finder.among(read_sides(tokens)))
     for aside in asides:
-        found += _in_brackets(marked.text, aside, figures)
+        found += finder.in_brackets(aside)
     results = {equation.result for equation in found if equation.link > Link.POSSIBLE}
     operands = {position for equation in found if equation.in_symbols for position in equation.operands}
-    found += (one for one in _in_words(marked, figures) if one.result not in results and one.result not in operands)
+    found += (one for one in finder.in_words() if one.result not in results and one.result not in operands)
     return sorted(found, key=lambda equation: equation.operands.start)
 
 
-def _in_words(marked: MarkedText, figures: Sequence[Figure]) -> Iterator[Equation]:
-    def equation(expression: Expression, result: int, link: Link) -> Equation:
-        return Equation(expression, range(min(positions(expression)), result), result, link, in_symbols=False)
+class _Finder:
+    """Decides which figure is the result of each calculation, and how firmly."""
 
-    outline = Outline(marked.words, figures)
-    for expression, result in outline.sentences():
-        yield equation(expression, result, Link.STATED)
-    for expression, result, is_plain in outline.totals():
-        yield equation(expression, result, Link.LIKELY if is_plain else Link.POSSIBLE)
+    def __init__(self, marked: MarkedText, figures: Sequence[Figure]) -> None:
+        self._marked, self._figures = marked, figures
 
+    def among(self, sides: Sequence[Side]) -> Iterator[Equation]:
+        for chain in self._chains(sides):
+            for before, side, after in zip([None, *chain], chain, [*chain[1:], None], strict=False):
+                if side.is_a_calculation and (not _is_a_range(side) or _is_equated(side) or _is_equated(after)):
+                    yield self._calculation(before, side, after)
+                elif side.is_a_figure and after and after.is_a_figure and before and before.figures:
+                    yield self._conversion(side, after)
 
-def _equations(text: str, sides: Sequence[Side], figures: Sequence[Figure]) -> Iterator[Equation]:
-    for chain in _chains(text, sides):
-        for at, side in enumerate(chain):
-            before, after = chain[at - 1] if at else None, chain[at + 1] if at + 1 < len(chain) else None
-            if side.is_a_calculation and not (_is_a_range(side) and not before and not _is_equated(after)):
-                yield _calculation(text, before, side, after)
-            elif side.is_a_figure and after and after.is_a_figure and before and before.figures:
-                yield _conversion(side, after, figures)
+    def in_brackets(self, aside: Aside) -> Iterator[Equation]:
+        """The equations of an aside. If it is one calculation and no more, it explains the figure before it."""
+        sides = read_sides(aside.tokens)
+        for equation in self.among(sides):
+            if len(sides) == 1 and aside.after is not None:
+                side = sides[0]
+                is_clear = _is_clear(side) and not self._may_be_a_pair(side) and _EXPLAINS.fullmatch(side.lead)
+                yield replace(equation, result=aside.after, link=Link.LIKELY if is_clear else Link.POSSIBLE)
+            else:
+                yield equation
 
+    def in_words(self) -> Iterator[Equation]:
+        def equation(expression: Expression, result: int, link: Link) -> Equation:
+            return Equation(expression, range(min(positions(expression)), result), result, link, in_symbols=False)
 
-def _chains(text: str, sides: Sequence[Side]) -> list[list[Side]]:
-    """Sides that are said to be equal. A line that repeats the name of an unfinished chain goes on with it."""
-    chains: list[list[Side]] = []
-    named: dict[str, list[Side]] = {}
-    chain: list[Side] = []
-    for side in sides:
-        if not side.joint or (side.joint.role is Role.CELL and not chain[-1].is_a_calculation):
-            chains.append(chain := [side])
-            continue
-        if len(chain) == 1 and _is_equated(side) and (name := _name(text, side.joint)):
-            earlier = named.get(name)
-            if earlier and earlier is not chain and earlier[-1].is_a_calculation and side.figures:
-                between = side.figures.start - earlier[-1].figures.stop - len(chain[0].figures)
-                chain, side = earlier, replace(side, is_sure=side.is_sure and not between)
-            named[name] = chain
-        chain.append(side)
-    return chains
+        outline = Outline(self._marked.words, self._figures)
+        for expression, result in outline.sentences():
+            yield equation(expression, result, Link.STATED)
+        for expression, result, is_plain in outline.totals():
+            yield equation(expression, result, Link.LIKELY if is_plain else Link.POSSIBLE)
 
+    def _chains(self, sides: Sequence[Side]) -> list[list[Side]]:
+        """Sides that are said to be equal. A line that repeats the name of an unfinished chain goes on with it."""
+        chains: list[list[Side]] = []
+        named: dict[str, list[Side]] = {}
+        chain: list[Side] = []
+        for side in sides:
+            if not side.joint or (side.joint.role is Role.CELL and not chain[-1].is_a_calculation):
+                chains.append(chain := [side])
+                continue
+            if len(chain) == 1 and _is_equated(side) and (name := self._name(side.joint)):
+                earlier = named.get(name)
+                if earlier and earlier[-1].is_a_calculation and side.figures:
+                    is_next = self._is_next(earlier[-1], chain[0], side)
+                    chain, side = earlier, replace(side, is_sure=side.is_sure and is_next)
+                named[name] = chain
+            chain.append(side)
+        return chains
 
-def _name(text: str, equals: Token) -> str:
-    """What a line says before its first equals sign."""
-    line = text[max(equals.start - LONGEST_NAME, 0) : equals.start].rpartition("\n")[2].rpartition(":")[2].strip()
-    found = _NAME.fullmatch(line)
-    return found["name"].lower() if found else ""
+    def _name(self, equals: Token) -> str:
+        """What a line says before an equals sign."""
+        line = self._marked.text[max(equals.start - LONGEST_NAME, 0) : equals.start].rpartition("\n")[2]
+        return _BULLET.sub("", line.rpartition(":")[2].strip()).lower()
 
+    def _is_next(self, earlier: Side, name: Side, side: Side) -> bool:
+        """Whether nothing between two lines of one name could have changed the subject."""
+        if side.figures.start - earlier.figures.stop > len(name.figures):
+            return False
+        start, end = (self._figures[at].start for at in (earlier.figures[-1], side.figures[0]))
+        between = self._marked.text[start:end].partition("\n")[2].rpartition("\n")[0]
+        return not _OTHER_CASE.search(between)
 
-def _calculation(text: str, before: Side | None, side: Side, after: Side | None) -> Equation:
-    equation = Equation(side.expression, side.figures)
-    if before and before.is_a_calculation and before.is_sure and side.is_sure and _is_equated(side):
-        equation = replace(equation, simplifies=before.expression)
-    if after and after.is_a_figure:
-        return replace(equation, result=after.figures.start, link=_link(text, side, after))
-    if before and before.is_a_figure and not before.joint and not after and _is_equated(side):
-        link = Link.LIKELY if side.is_sure and before.is_sure and not before.lead else Link.POSSIBLE
-        return replace(equation, result=before.figures.start, link=link)
-    return equation
+    def _calculation(self, before: Side | None, side: Side, after: Side | None) -> Equation:
+        equation = Equation(side.expression, side.figures)
+        if before and before.is_a_calculation and _is_clear(before) and _is_clear(side) and _is_equated(side):
+            equation = replace(equation, simplifies=before.expression)
+        if after and after.is_a_figure:
+            return replace(equation, result=after.figures.start, link=self._link(side, after))
+        if before and before.is_a_figure and not before.joint and not after and _is_equated(side):
+            link = Link.LIKELY if _is_clear(side) and before.is_sure and not before.lead else Link.POSSIBLE
+            return replace(equation, result=before.figures.start, link=link)
+        return equation
 
+    def _link(self, side: Side, result: Side) -> Link:
+        assert result.joint
+        text, end = self._marked.text, result.tokens[-1].end
+        is_plain = result.is_sure and _BEFORE_A_RESULT.fullmatch(result.lead) and not _MORE_RESULTS.match(text, end)
+        if not (_is_clear(side) and is_plain) or _RESTATEMENT.fullmatch(result.joint.text):
+            return Link.POSSIBLE
+        if not _is_equated(result) and (self._may_be_a_pair(side) or _COMPARISON.match(text, end)):
+            return Link.POSSIBLE
+        return Link.LIKELY if result.joint.role is Role.CELL else Link.STATED
 
-def _link(text: str, side: Side, result: Side) -> Link:
-    assert result.joint
-    end = result.tokens[-1].end
-    is_plain = _BEFORE_A_RESULT.fullmatch(result.lead) and not _MORE_RESULTS.match(text, end)
-    if not (side.is_sure and result.is_sure and is_plain) or _RESTATEMENT.fullmatch(result.joint.text):
-        return Link.POSSIBLE
-    if _has_no_clear_order(side) or (result.joint.in_words and _COMPARISON.match(text, end)):
-        return Link.POSSIBLE
-    return Link.LIKELY if result.joint.role is Role.CELL else Link.STATED
+    def _conversion(self, side: Side, after: Side) -> Equation:
+        """A result in a second form, as in "= 0.0996 ≈ 10%"."""
+        one, other = self._figures[side.figures.start].quantity, self._figures[after.figures.start].quantity
+        is_alike = (one.is_bare and other.is_share) or (one.unit, one.currency) == (other.unit, other.currency)
+        is_firm = is_alike and _is_equated(after) and after.is_sure and _BEFORE_A_RESULT.fullmatch(after.lead)
+        link = Link.LIKELY if is_firm else Link.POSSIBLE
+        return Equation(figure_at(side.figures.start), side.figures, after.figures.start, link, in_symbols=False)
 
-
-def _conversion(side: Side, after: Side, figures: Sequence[Figure]) -> Equation:
-    """A result in a second form, as in "= 0.0996 ≈ 10%"."""
-    one, other = figures[side.figures.start].quantity, figures[after.figures.start].quantity
-    is_alike = (one.is_bare and other.is_share) or (one.unit, one.currency) == (other.unit, other.currency)
-    is_firm = is_alike and _is_equated(after) and after.is_sure and _BEFORE_A_RESULT.fullmatch(after.lead)
-    link = Link.LIKELY if is_firm else Link.POSSIBLE
-    return Equation(figure_at(side.figures.start), side.figures, after.figures.start, link, in_symbols=False)
-
-
-def _in_brackets(text: str, aside: Aside, figures: Sequence[Figure]) -> Iterator[Equation]:
-    """The equations of an aside. If it is one calculation and no more, it explains the figure before it."""
-    sides = read_sides(aside.tokens)
-    for equation in _equations(text, sides, figures):
-        if len(sides) == 1 and aside.after is not None:
-            link = Link.LIKELY if sides[0].is_sure and not _has_no_clear_order(sides[0]) else Link.POSSIBLE
-            yield replace(equation, result=aside.after, link=link)
-        else:
-            yield equation
+    def _may_be_a_pair(self, side: Side) -> bool:
+        """Whether two figures could be a range, as "4.5 - 4.7" could, or a split, as "60/40" could."""
+        if len(side.figures) != 2 or len(side.operators) != 1 or side.operators[0].is_spelt_out:
+            return False
+        one, other = (self._figures[at].quantity for at in side.figures)
+        if side.operators[0].text == "/":
+            return one.number + other.number == 100 or (one.is_share and other.is_share)
+        return side.operators[0].text == "-" and one.value < other.value
 
 
 def _is_equated(side: Side | None) -> bool:
@@ -166,13 +184,14 @@ def _is_equated(side: Side | None) -> bool:
 
 
 def _is_a_range(side: Side) -> bool:
-    """As "30-149" may be."""
+    """As "30-149" is, unless an equals sign says otherwise."""
     return len(side.tokens) == 3 and side.tokens[1].text in ("-", "+") and not side.tokens[1].spaced
 
 
-def _has_no_clear_order(side: Side) -> bool:
-    """As in "8 minus 5 divided by 5", which is seldom meant as it is written."""
-    operators = [token for token in side.tokens if token.role is Role.OPERATOR]
-    is_mixed = len({token.text in "+-" for token in operators}) > 1
+def _is_clear(side: Side) -> bool:
+    """Words do not group as symbols do: see "8 minus 5 divided by 5" and "8 and 5 divided by 2"."""
+    if not any(token.is_spelt_out for token in side.operators):
+        return side.is_sure
+    is_mixed = len({token.text in "+-" for token in side.operators}) > 1
     is_grouped = any(token.role is Role.OPEN for token in side.tokens)
-    return is_mixed and not is_grouped and any(token.end - token.start > 1 for token in operators)
+    return side.is_sure and (is_grouped or not is_mixed) and side.lead.split()[:1] != ["and"]

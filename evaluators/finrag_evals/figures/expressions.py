@@ -8,6 +8,8 @@ from finrag_evals.figures.notation import Role, Token
 
 MOST_TOKENS = 240
 DEEPEST = 24
+LONGEST_STEP = 8
+"""How many figures a part of an expression may have, and still be worked out by itself."""
 
 UNKNOWN = Operand("?")
 """A symbol, or whatever could not be read. Every other operand is named by the position of its figure."""
@@ -35,6 +37,12 @@ def is_computable(expression: Expression) -> bool:
     return UNKNOWN not in operands(expression)
 
 
+def is_a_sum(expression: Expression) -> bool:
+    """Whether it only adds and subtracts."""
+    names = {part.symbol if isinstance(part, Operation) else part.name for part in parts(expression)}
+    return bool(names) and names <= {"+", "-", "abs"}
+
+
 def parts(expression: Expression) -> Iterator[Operation | Function]:
     """A calculation, and every one inside it."""
     if isinstance(expression, Function):
@@ -49,7 +57,8 @@ def parts(expression: Expression) -> Iterator[Operation | Function]:
 def steps(expression: Expression) -> Iterator[Expression]:
     """What could be worked out on the way: the parts, and neighbours such as the a / b of "365 × a / b"."""
     for part in parts(expression):
-        yield part
+        if part is expression or len(positions(part)) <= LONGEST_STEP:
+            yield part
         match part:
             case Operation("×" | "/" as symbol, Operation("×", _, middle), right):
                 yield Operation(symbol, middle, right)

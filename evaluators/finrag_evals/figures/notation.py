@@ -53,6 +53,11 @@ class Token:
         return self.role in (Role.NUMBER, Role.CLOSE, Role.SYMBOL)
 
     @property
+    def is_spelt_out(self) -> bool:
+        """Whether an operator was written as a word."""
+        return self.end - self.start > 1
+
+    @property
     def in_words(self) -> bool:
         return self.text[-1:].isalpha() or self.text.endswith((".", ","))
 
@@ -103,7 +108,7 @@ def tokenize(marked: MarkedText, figures: Sequence[Figure]) -> list[Token]:
             in_bars = not in_bars
             tokens += [replace(token, role=Role.FUNCTION, text="abs")] * in_bars
             token = replace(token, role=Role.OPEN if in_bars else Role.CLOSE)
-        elif last.role is Role.LINE and len(tokens) > 1 and _continues(tokens[-2], token):
+        elif last.role is Role.LINE and len(tokens) > 1 and _continues(tokens[-4:-1], token):
             tokens.pop()
         elif token.starts_a_value and last.role is Role.NUMBER and last.text.endswith(_TIMES):
             tokens.append(Token(Role.OPERATOR, "×"))  # "4 times 5" opens with a multiple.
@@ -121,12 +126,15 @@ def _name_or_number(text: str, found: re.Match[str]) -> str:
     return found[0] if _LETTER.search(original) else original
 
 
-def _continues(before: Token, after: Token) -> bool:
+def _continues(line: Sequence[Token], after: Token) -> bool:
+    """Whether a line that opens with a token goes on from one that ends with others. A sign may also be a bullet."""
+    last = line[-1]
     if after.role is Role.EQUALS:
         return not after.in_words
     if after.role is Role.OPERATOR:
-        return before.ends_a_value and after.text != "-"
-    return before.role in (Role.OPERATOR, Role.EQUALS) and after.starts_a_value and not before.in_words
+        is_finished = any(token.role is Role.EQUALS for token in line[-2:]) and after.text in "+-"
+        return last.ends_a_value and not is_finished
+    return last.role in (Role.OPERATOR, Role.EQUALS) and after.starts_a_value and not last.in_words
 
 
 def _scan(text: str, figures: Sequence[Figure]) -> Iterator[Token]:
@@ -146,7 +154,7 @@ def _scan(text: str, figures: Sequence[Figure]) -> Iterator[Token]:
 
 def _between(text: str, start: int, end: int) -> Iterator[Token]:
     for found in _TOKEN.finditer(text, start, end):
-        spelt, kind = " ".join(found[0].lower().split()), found.lastgroup
+        spelt, kind = " ".join(found[0].casefold().split()), found.lastgroup
         place = found.start(), found.end(), text[found.start() - 1 : found.start()].isspace()
         if kind == "power":
             yield Token(Role.OPERATOR, "^", *place)

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from decimal import Decimal
 
-from finrag_core.finance.formulas import Expression
+from finrag_core import lexicon
+from finrag_core.finance.formulas import Expression, Operation
 from finrag_evals.figures import recipes
-from finrag_evals.figures.expressions import is_computable
+from finrag_evals.figures.expressions import is_computable, positions
 from finrag_evals.figures.recipes import Kind
 from finrag_evals.figures.values import Value, computed
 
 _SMALLEST, _LARGEST = 1e-30, 1e30
+_NEGATIVE = lexicon.pattern("before_a_negative_term")
 
 
 class Results:
@@ -24,8 +27,26 @@ class Results:
     def of(self, expression: Expression) -> list[Value]:
         """The most literal result comes first. There are none if the expression holds a symbol or has no value."""
         if (known := self._known.get(expression)) is None:
-            known = self._known[expression] = list(self._computed(expression)) if is_computable(expression) else []
+            meanings = self._meanings(expression) if is_computable(expression) else ()
+            known = self._known[expression] = [value for meant in meanings for value in self._computed(meant)]
         return known
+
+    def _meanings(self, expression: Expression) -> Iterator[Expression]:
+        """An expression as it is written, and as it is often meant."""
+        yield expression
+        match expression:
+            case Operation("+" | "-" as sign, left, Operation("/", right, divisor)):
+                yield Operation("/", Operation(sign, left, right), divisor)  # "8 - 5 / 5" lacks its brackets.
+            case Operation("+" | "-" as sign, left, Operation("×", Operation("/", right, divisor), factor)):
+                yield Operation("×", Operation("/", Operation(sign, left, right), divisor), factor)
+            case Operation("+" | "-" as sign, left, right) if self._is_a_share(right) and not self._is_a_share(left):
+                yield Operation("×", left, Operation(sign, Decimal(1), right))  # "$200 less 15%"
+            case Operation("+", left, right) if self._is_a_share(left) and not self._is_a_share(right):
+                yield Operation("×", right, Operation("+", Decimal(1), left))
+
+    def _is_a_share(self, expression: Expression) -> bool:
+        claims = [self._stated[position].claim for position in positions(expression)]
+        return bool(claims) and all(claim and claim.quantity.is_share for claim in claims)
 
     def _computed(self, expression: Expression) -> Iterator[Value]:
         recipe, names = recipes.of_expression("working", expression, Kind.AMOUNT)
@@ -63,5 +84,5 @@ def _signs(value: Value) -> tuple[float, float, float]:
     assert value.claim
     figure = value.claim.figure
     written = -1.0 if figure.quantity.number < 0 and not figure.bracketed else 1.0
-    is_negative = value.size < 0 or value.claim.direction < 0
+    is_negative = value.size < 0 or value.claim.direction < 0 or _NEGATIVE.search(value.claim.phrase.before[-40:])
     return written, -1.0 if figure.bracketed else written, -1.0 if is_negative else written

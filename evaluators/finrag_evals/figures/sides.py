@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from finrag_core import lexicon
 from finrag_core.finance.formulas import Expression
-from finrag_evals.figures.expressions import MOST_TOKENS, parse
+from finrag_evals.figures.expressions import DEEPEST, MOST_TOKENS, parse
 from finrag_evals.figures.notation import Role, Token
 
 LONGEST_UNIT = 4
@@ -45,6 +45,10 @@ class Side:
         """Whether it is one figure, with a sign or brackets at most."""
         rest = [token for token in self.tokens if token.role not in (Role.OPEN, Role.CLOSE)]
         return bool(self.figures) and (len(rest) == 1 or (len(rest) == 2 and rest[0].text in ("+", "-")))
+
+    @property
+    def operators(self) -> list[Token]:
+        return [token for token in self.tokens if token.role is Role.OPERATOR]
 
     @property
     def is_a_calculation(self) -> bool:
@@ -152,24 +156,31 @@ class _Reader:
 
     def _value(self, words: Sequence[Token], token: Token) -> None:
         if self._after_a_value:
-            is_a_factor = not token.spaced or token.role is Role.FUNCTION or token.text in "({"
-            if not words and is_a_factor:
-                follows_a_divisor = any(one.text == "/" and one.role is Role.OPERATOR for one in self._run[-2:-1])
-                self._is_sure &= not follows_a_divisor and (not token.spaced or token.role is Role.FUNCTION)
-                self._run.append(_TIMES)
-            elif words and _is_a_symbol(words[0]) and len(words) == 1:
-                self._run.append(_TIMES)
-            else:
-                self._close()
+            self._beside(words, token)
+        elif len(self._run) == 1 and self._run[0].role is Role.OPERATOR and token.spaced and not self._joint:
+            self._is_sure = False  # A loose sign may go on from the line above.
         if words and (_is_a_variable(words[-1]) or (not token.spaced and words[-1].end == token.start)):
             self._run += _SYMBOL, _TIMES
         elif self._run and (len(words) > LONGEST_LABEL or _NEW_CLAUSE.search(_text(words))):
             self._run.append(_SYMBOL)
             self._close(is_cut=True)
-        elif not any(one.role is not Role.OPEN for one in self._run):
+        elif len(self._run) < DEEPEST and all(one.role is Role.OPEN for one in self._run):
             self._lead += _text(words)
         self._is_sure &= not _UNREAD.search(_text(words[-2:]))
         self._run.append(token)
+
+    def _beside(self, words: Sequence[Token], token: Token) -> None:
+        """Two values with no operator between them are factors, or belong to different sides."""
+        if len(words) == 1 and _is_a_symbol(words[0]):
+            self._run.append(_TIMES)
+        elif words or (token.spaced and token.role is Role.NUMBER):
+            self._close(is_cut=not words)  # As in "1 1/2".
+        else:
+            follows_a_divisor = any(one.text == "/" and one.role is Role.OPERATOR for one in self._run[-2:-1])
+            may_be_a_fraction = token.text == "{" and self._run[-1].text.isdigit()
+            is_tight = not token.spaced or token.role is Role.FUNCTION
+            self._is_sure &= is_tight and not follows_a_divisor and not may_be_a_fraction
+            self._run.append(_TIMES)
 
     def _end_term(self, words: Sequence[Token]) -> None:
         if not words:

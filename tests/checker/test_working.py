@@ -95,6 +95,9 @@ RESULTS = [
     ("The average of 4,812, 4,377 and 345 is @.", "3,178", "3,278"),
     ("5% of $4,812 million is $@ million.", "240.6", "260.4"),
     ("Revenue rose by $@ million ($4,812 million − $4,377 million).", "435", "455"),
+    ("Leverage is @ times ($5,000M / $2,000M).", "2.5", "2.8"),
+    ("435 / 4,377 = @%", "9.94", "99.4"),
+    ("435 / 4,377 × 100 = @%", "9.94", "0.994"),
     # An expression that simplifies another.
     ("(4,812 - 4,377) / 4,377 = @ / 4,377", "435", "535"),
     ("g = (4,812 - 4,377) / 4,377\ng = @ / 4,377", "435", "535"),
@@ -164,6 +167,11 @@ def test_a_rate_as_a_decimal_is_exact():
     answer = "At 7%: 345 × 0.07 + 345 × 1.07 + 345 × 0.95"
     assert {outcome_of(rate, answer) for rate in ("0.07", "1.07", "0.95")} == {Outcome.HOLDS}
     assert faults("4,377 × 1.05^10 = 7,250") == ["7,250"]
+
+
+def test_a_printed_total_may_miss_the_sum_of_its_rounded_parts():
+    assert not faults("4,377 + 345 + 88 = 4,812")
+    assert faults("4,377 + 424 = 4,812") == ["4,812"]
 
 
 def test_a_slip_is_blamed_once():

@@ -110,8 +110,8 @@ def tokenize(marked: MarkedText, figures: Sequence[Figure]) -> list[Token]:
             token = replace(token, role=Role.OPEN if in_bars else Role.CLOSE)
         elif last.role is Role.LINE and len(tokens) > 1 and _continues(tokens[-4:-1], token):
             tokens.pop()
-        elif token.starts_a_value and last.role is Role.NUMBER and last.text.endswith(_TIMES):
-            tokens.append(Token(Role.OPERATOR, "×"))  # "4 times 5" opens with a multiple.
+        elif _multiplies(last, token):
+            tokens.append(Token(Role.OPERATOR, "×"))
         elif token.role is Role.NUMBER and last.ends_a_value and token.text[0] in "+-−–":
             tokens.append(Token(Role.OPERATOR, "+", spaced=token.spaced))
         elif token.text == "of" and last.text.endswith("%") and _OF_A_FIGURE.match(text, last.end):
@@ -124,6 +124,12 @@ def _name_or_number(text: str, found: re.Match[str]) -> str:
     """A period of digits alone may be an amount, as in "2000 + 3500"."""
     original = text[found.start() : found.end()]
     return found[0] if _LETTER.search(original) else original
+
+
+def _multiplies(figure: Token, after: Token) -> bool:
+    """Whether a multiple is a figure and its operator, as in "4 times 5" but not in "2.5 times (5 / 2)"."""
+    is_an_aside = after.role is Role.OPEN and after.spaced
+    return figure.role is Role.NUMBER and figure.text.endswith(_TIMES) and after.starts_a_value and not is_an_aside
 
 
 def _continues(line: Sequence[Token], after: Token) -> bool:

@@ -137,12 +137,15 @@ def _bounds(digits: Digits) -> tuple[float, float]:
 def _is_a_conversion(claim: Claim, value: Value, power: int) -> bool:
     """Whether a power of ten could be a change of scale, or between a fraction and a percentage."""
     said = claim.quantity
-    if not power % 3 or power == -(said.scale or 0) or (said.unit is Unit.BASIS_POINTS and power == 4):
+    terms = [leaf.quantity for leaf in value.inputs if leaf.quantity]
+    if power == -2 and any(term.is_share or term.number == 100 for term in terms):
         return True
-    if power % 3 == 2 and (said.is_share or (power == 2 and said.is_bare)):
+    if not said.is_share:
+        return not power % 3 or power == -(said.scale or 0) or (power == 2 and said.is_bare)
+    if power in (0, 2) or (power == 4 and said.unit is Unit.BASIS_POINTS):
         return True
-    quantities = [leaf.quantity for leaf in value.inputs if leaf.quantity]
-    return power == -2 and any(one.is_share or one.number == 100 for one in quantities)
+    scales = {term.scale for term in terms if not term.is_share and term.number != 100}
+    return power % 3 != 1 and None in scales and len(scales) > 1  # One amount leaves its scale open.
 
 
 def _has_another_direction(claim: Claim, expression: Expression, value: Value) -> bool:

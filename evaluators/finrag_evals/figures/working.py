@@ -54,7 +54,7 @@ class Workings:
             working = self._judge.judged(claim, equation.expression)
             if working and working.stands and (equation.link > Link.POSSIBLE or working.outcome is Outcome.HOLDS):
                 return working
-            if working and self._can_refute(equation, claim):
+            if working and self._can_refute(equation, claim) and not self._is_a_printed_total(claim, working):
                 refuted = refuted or working
         return refuted
 
@@ -68,6 +68,13 @@ class Workings:
         beside = self._sheet.claims[max(claim.position - 2, 0) : claim.position + 3]
         others = (other for other in beside if other is not claim and other.position not in equation.operands)
         return not any(self._judge.holds(other, equation.expression) for other in others)
+
+    def _is_a_printed_total(self, claim: Claim, working: Working) -> bool:
+        """A filing rounds each figure by itself, so its totals may miss the sum of their parts by a unit or two."""
+        digits, size = self._sheet.digits[claim.position], abs(working.value.size)
+        miss = abs(size * 10.0 ** digits.power_for(size) - digits.number)
+        is_close = miss <= (digits.high - digits.low) * (len(working.value.inputs) + 1) / 2
+        return is_close and working.outcome is Outcome.FAILS and bool(self._sheet.stated[claim.position].fact)
 
     def _is_a_sum_of_amounts(self, expression: Expression) -> bool:
         terms = [self._sheet.claims[at].quantity for at in positions(expression)]

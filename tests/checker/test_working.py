@@ -95,7 +95,7 @@ RESULTS = [
     ("The average of 4,812, 4,377 and 345 is @.", "3,178", "3,278"),
     ("5% of $4,812 million is $@ million.", "240.6", "260.4"),
     ("Revenue rose by $@ million ($4,812 million − $4,377 million).", "435", "455"),
-    ("Leverage is @ times ($5,000M / $2,000M).", "2.5", "2.8"),
+    ("Leverage is @x ($5,000M / $2,000M).", "2.5", "2.8"),
     ("435 / 4,377 = @%", "9.94", "99.4"),
     ("435 / 4,377 × 100 = @%", "9.94", "0.994"),
     # An expression that simplifies another.

@@ -110,6 +110,8 @@ def tokenize(marked: MarkedText, figures: Sequence[Figure]) -> list[Token]:
             token = replace(token, role=Role.OPEN if in_bars else Role.CLOSE)
         elif last.role is Role.LINE and len(tokens) > 1 and _continues(tokens[-4:-1], token):
             tokens.pop()
+        elif token.text == "(" and token.spaced and last.text == "×" and not last.spaced:
+            tokens.pop()  # The x of "2.5x (5 / 2)" is a unit.
         elif _multiplies(last, token):
             tokens.append(Token(Role.OPERATOR, "×"))
         elif token.role is Role.NUMBER and last.ends_a_value and token.text[0] in "+-−–":
@@ -127,9 +129,8 @@ def _name_or_number(text: str, found: re.Match[str]) -> str:
 
 
 def _multiplies(figure: Token, after: Token) -> bool:
-    """Whether a multiple is a figure and its operator, as in "4 times 5" but not in "2.5 times (5 / 2)"."""
-    is_an_aside = after.role is Role.OPEN and after.spaced
-    return figure.role is Role.NUMBER and figure.text.endswith(_TIMES) and after.starts_a_value and not is_an_aside
+    """Whether a multiple is really a figure and its operator, as the "4×" of "4×−5" is."""
+    return figure.role is Role.NUMBER and figure.text.endswith(_TIMES) and after.starts_a_value
 
 
 def _continues(line: Sequence[Token], after: Token) -> bool:

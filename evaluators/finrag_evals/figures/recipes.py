@@ -60,6 +60,7 @@ OF_TWO = (
     Recipe("before a fall", "step", "{0} / (1 - {1})", lambda a, b: a / (1 - b), {"as": _A}),
 )
 
+SAME = Recipe("same", "same", "{0}", lambda a: a, {"a": _A, "s": _S})
 REMAINDER = Recipe("remainder", "many", "{0} - {1} - {2}", lambda a, b, c: a - b - c, {"aaa": _A, "sss": _S})
 NET = Recipe("net", "many", "{0} + {1} - {2}", lambda a, b, c: a + b - c, {"aaa": _A, "sss": _S})
 

@@ -49,7 +49,7 @@ def fact_choices(example: Example) -> Iterator[Choice]:
             if agreement.fit is not Fit.OTHER_SCALE
             if is_precise or (agreement.fit is Fit.SAME and abs(fact.quantity.number) == abs(claim.quantity.number))
         ]
-        if right and not claim.operand:
+        if right and not claim.given:
             choice = Choice()
             for at, fact in enumerate(dict.fromkeys((*right, *ranking.shortlist(ALL_ROWS, ALL_SENTENCES)))):
                 choice.parts.append(("", ranking.features(fact)))

@@ -23,6 +23,8 @@ _TURNING = re.compile(rf"\b(?:{'|'.join(_OPPOSITE)})\b(?! (?:to date|of|and loss
 _SCALES = {"million": "billion", "billion": "million", "thousand": "million", "M": "B", "B": "M", "m": "bn", "bn": "m"}
 _SCALES |= {"basis points": "percent", "bps": "%", "percentage points": "basis points", "$": "€", "€": "$", "£": "$"}
 _SCALE = re.compile(r"(?<![A-Za-z])(?:million|billion|thousand|bn|bps|[MBm]|\w+ points)\b")
+_DATE = re.compile(r"(?<=[a-z] )(?P<quarter>Q[1-4] )?(?:FY ?|fiscal )?(?P<year>20\d\d)\b")
+WIDEST = 8
 _NEAR_WORDS = 28
 MOST_MADE_UP = 12
 
@@ -45,6 +47,7 @@ class Planter:
         self._answer, self._sheet, self._chance = answer, sheet, chance
         self._kinds: dict[str, Callable[[Claim], Sequence[Edit]]] = {
             "period": self._period,
+            "date": self._date,
             "item": self._item,
             "swap": self._swap,
             "direction": self._direction,
@@ -60,12 +63,35 @@ class Planter:
         for kind in self._chance.sample(list(self._kinds), len(self._kinds)):
             shuffled = self._chance.sample(claims, len(claims))
             if edits := next(filter(None, map(self._kinds[kind], shuffled)), None):
-                yield self._applied(kind, sorted(edits))
+                yield self._applied(kind, sorted({*edits, *self._repeats(edits, claims)}))
+
+    def _repeats(self, edits: Sequence[Edit], claims: Sequence[Claim]) -> Iterator[Edit]:
+        """An answer that gives a wrong figure gives it each time."""
+        if len(edits) == 1:
+            (start, end, text), figures = edits[0], [claim.figure for claim in claims]
+            for own in (one for one in figures if one.start <= start and end <= one.end):
+                twins = (one for one in figures if one.text == own.text and one is not own)
+                yield from ((start + one.start - own.start, end + one.start - own.start, text) for one in twins)
 
     def _period(self, claim: Claim) -> list[Edit]:
         fact = self._fact(claim)
         others = [one for one in neighbours(fact) if _is_of_another_time(one, fact)] if fact else []
         return self._quoting(claim, others)
+
+    def _date(self, claim: Claim) -> list[Edit]:
+        """The figure stays, and its quarter becomes the year, or its year a quarter."""
+        fact, figure = self._fact(claim), claim.figure
+        dates = list(_DATE.finditer(self._answer, max(figure.start - 60, 0), figure.end + 30))
+        if not fact or not fact.period or len(dates) != 1 or len(claim.query.periods.get("own", ())) != 1:
+            return []
+        date = dates[0]
+        if date["quarter"] and fact.period.months == 3:
+            relabelled = f"FY{date['year']}"
+        elif not date["quarter"] and fact.period.months == 12:
+            relabelled = f"Q{self._chance.randint(1, 4)} {date['year']}"
+        else:
+            return []
+        return [(date.start(), date.end(), relabelled), (figure.start, figure.end, figure.text)]
 
     def _item(self, claim: Claim) -> list[Edit]:
         if not (fact := self._fact(claim)):
@@ -129,7 +155,7 @@ class Planter:
 
     def _altered(self, claim: Claim) -> list[Edit]:
         digits = self._sheet.digits[claim.position]
-        share = max(self._chance.choice((0.03, 0.06, 0.1, 0.15, 0.25, 0.35)), 2.5 * digits.width)
+        share = max(self._chance.choice((0.005, 0.03, 0.06, 0.1, 0.15, 0.25, 0.35)), 2.5 * digits.width)
         factor = 1 + self._chance.choice((-1, 1)) * share * self._chance.uniform(0.8, 1.2)
         return (
             self._renumbered(claim, abs(claim.quantity.number) * Decimal(f"{factor:.4f}")) if digits.width < 0.2 else []
@@ -168,7 +194,7 @@ class Planter:
 def _is_plausible(claim: Claim, number: Decimal) -> bool:
     """Whether a number differs from a claim's by more than rounding, and by less than a reader would notice."""
     own, step = abs(claim.quantity.number), claim.quantity.step.scaleb(-(claim.quantity.scale or 0))
-    return own / 4 < abs(number) < own * 4 and abs(abs(number) - own) > step * Decimal("1.5")
+    return own / WIDEST < abs(number) < own * WIDEST and abs(abs(number) - own) > step * Decimal("1.5")
 
 
 def _is_of_another_time(one: Fact, fact: Fact) -> bool:

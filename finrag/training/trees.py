@@ -36,6 +36,8 @@ RAISING = (
         "rival name",
         "rival of",
         "gain from",
+        "digits are nowhere",
+        "others are nowhere",
         "words gain",
         "other ",
         "verb against",
@@ -56,7 +58,16 @@ LOWERING = (
         "match time",
         "match kind",
     ),
-    *("working holds", "others build on it", "one step", "two steps", "is supposed", "others have", "claims"),
+    *(
+        "working holds",
+        "only repeats",
+        "others build on it",
+        "one step",
+        "two steps",
+        "is supposed",
+        "others have",
+        "claims",
+    ),
 )
 """Evidence whose name starts with one of these can only raise the risk, or only lower it."""
 

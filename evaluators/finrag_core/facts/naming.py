@@ -73,7 +73,8 @@ class Wording:
     def __init__(self, query: Query, lexis: Lexis) -> None:
         self._lexis, self._nearest = lexis, query.subject
         telling = (one for one in query.words.values() if one.items or any(map(lexis.knows, one.terms)))
-        self._subject = next(telling, query.subject)
+        is_an_operand = "result" in query.words
+        self._subject = query.words["own"] if is_an_operand else next(telling, query.subject)
         self.places: dict[str, str] = {}
         for place, subject in sorted(reversed(query.words.items()), key=lambda pair: pair[0] in ("owner", *_NEAREST)):
             self.places.update((lexis.spelling(term), place) for term in subject.terms)

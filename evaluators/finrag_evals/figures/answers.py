@@ -18,6 +18,7 @@ from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Figure, Unit
 from finrag_core.finance.timing import completed, order
 from finrag_core.finance.units import read_units
+from finrag_core.finance.vocabulary import vocabulary
 from finrag_core.mentions.arithmetic import arithmetic_named
 from finrag_core.mentions.context import Context
 from finrag_core.mentions.dating import Dating, is_base_period, months_in, times_in
@@ -51,6 +52,7 @@ UNIT_NAMES = {
 _OWNER = re.compile(r"\b((?:[A-Z][\w&.]+ )?[A-Z][\w&.]+)['’]s\b")
 _LITERAL = re.compile(r"\d+\.\d+")
 _LIST_NUMBER = re.compile(r"(?m)(?:^|(?<=^[ \t]{2})|(?<=^[ \t]{3}))\d\d?[.)](?= \S)")
+_PARTS = terms_of("group parent")
 _CELL = re.compile(r"[^|]+")
 _ROW = re.compile(r"(?m)^[ \t]*\|.*")
 _RULE = re.compile(r"[\s|:-]+")
@@ -288,6 +290,8 @@ class _Reader:
         words = {"own" if phrase.named else "carried": mention.subject, **around, "question": self._asked}
         words.pop("sentence", None)
         self._owner = terms_of(" ".join(_OWNER.findall(phrase.words))) or self._owner
+        if "own" in words and (group := self._owner & _PARTS):
+            words["own"] |= Subject(group)
         query = Query(
             replace(mention, companies=mention.companies or self._companies),
             {**words, "sentence": sentence, "owner": Subject(self._owner)},
@@ -333,6 +337,16 @@ class _Reader:
                 supplied = is_supplied(claim.quantity, question.quantities)
                 incidental = is_incidental(self._plain.text, claim.phrase, claim.operand, at in exponents)
                 claim.given = supplied or incidental
+                if claim.operand:
+                    claim.query.words = _as_an_operand(claim)
+
+
+def _as_an_operand(claim: Claim) -> dict[str, Subject]:
+    """The words before an operand name the result, which may be a ratio that has a formula. Those after it are its own."""
+    (_, result), *others = claim.query.words.items()
+    named = (item for subject in (result, claim.query.words["question"]) for item, _ in subject.items if item.formulas)
+    inputs = subject_of(" ; ".join(part.name for item in named for part in vocabulary().inputs(item)))
+    return {"own": subject_of(claim.phrase.after), "input": inputs, "result": result, **dict(others)}
 
 
 def _crossed(row: tuple[Period, ...], column: tuple[Period, ...]) -> tuple[Period, ...]:

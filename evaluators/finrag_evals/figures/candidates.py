@@ -166,6 +166,10 @@ class Search:
             return None
         if not (agreement := self._digits.agreement(value)):
             return Candidate(value, draft.score, draft.cues)
+        if value.inputs and any(
+            self._digits.agreement(one) == agreement for one in value.inputs if len(value.inputs) == 2
+        ):
+            return None  # The other input changes nothing.
         conflicts = sign_conflict(self._claim, value), currency_differs(self._claim, value.currency)
         return Candidate(value, draft.score + log(agreement.chance), draft.cues, agreement, *conflicts)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import cached_property
 from math import log, log10
 
 from finrag_core.facts import Fact, ProseFact, TableFact
@@ -20,6 +21,7 @@ from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.wider import reach_of
 
 _FORMS = ("percent", "points", "times", "money", "large", "price", "whole", "fraction", "decimal")
+_SEPARATORS = str.maketrans("", "", ",.")
 _WIDEST_GAP = 15.0
 
 
@@ -41,10 +43,14 @@ class Evidence:
                     for key in filter(None, (leaf.fact, leaf.claim)):
                         self._built_on[key] = max(self._built_on.get(key, 0), reading.certainty)
         self._chances = {one: max(one.chance(one.match), -6) for one in readings.values() if not one.working}
+        loose = (one for one in readings.values() if not one.grounded and not one.working and one.digits.width < 0.011)
+        self._nowhere = {one.claim.quantity.number for one in loose if one.chance(one.rival) > -1}
         self._loose = Counter(reading.claim.sentence for reading in readings.values() if not reading.grounded)
 
     def on(self, reading: Reading) -> Features:
         claim = reading.claim
+        if reading.repeats:
+            return {"only repeats a figure": 1, "is grounded": 1, "claims": len(self._readings)}
         found = self._wording(reading) | self._match(reading) | self._rival(reading) | self._conflicts(reading)
         found |= self._surroundings(reading) | self.movements.get(claim, {})
         if working := reading.working:
@@ -55,9 +61,20 @@ class Evidence:
             found["working has loose operands"] = float(any(one and not one.grounded for one in inputs))
         if not reading.grounded and not working:
             found |= reach_of(reading, self._sheet)
+        if not self._sheet.printed[claim.position]:
+            found["digits are nowhere"] = 1 + (not self._stands_in_a_passage(claim))
         if self.missed and self.missed.claim is claim:
             found |= self.missed.evidence
         return found
+
+    def _stands_in_a_passage(self, claim: Claim) -> bool:
+        """Whether a passage has the claim's digits in a row, as it may where print or a converter has garbled them."""
+        digits = "".join(map(str, claim.quantity.number.normalize().as_tuple().digits))
+        return len(digits) > 2 and any(digits in text for text in self._digits_of_passages)
+
+    @cached_property
+    def _digits_of_passages(self) -> list[str]:
+        return [one.passage.text.translate(_SEPARATORS) for one in self._sheet.ranker.facts.passages]
 
     def _wording(self, reading: Reading) -> Features:
         claim, ranking = reading.claim, self._sheet.rankings[reading.claim.position]
@@ -127,6 +144,9 @@ class Evidence:
         words, when = self._sheet.rankings[claim.position].wording.features(fact), claim.query.when
         return {
             f"{role} has the name": 1 + words.get(f"share of name up to {kind} column", 0),
+            f"{role} is named exactly": 1
+            + words.get(f"{kind} label is the name", 0)
+            + words.get("row is a synonym", 0),
             f"{role} lacks a word": 1 + words[f"{kind} lacks a word of the name"],
             f"{role} has other words": 1 + words[f"{kind} label has other words"],
             f"{role} label is said": 1 + words.get(f"share of {kind} label in the name", 0),
@@ -257,6 +277,8 @@ class Evidence:
             "claims": len(self._readings),
             "loose in the sentence": self._loose[claim.sentence] - own,
             "loose in the answer": (self._loose.total() - own) / others if others else 0,
+            "others are nowhere": len(self._nowhere - {claim.quantity.number}),
+            "share that is quoted": sum(bool(one.fact) for one in self._sheet.stated) / len(self._sheet.stated),
             "others read well": sum(well) / len(well) if well else -2,
             "others build on it": self._built_on.get(claim, 0.0),
             "is said again": bool(repeats),

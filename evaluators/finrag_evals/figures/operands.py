@@ -42,7 +42,9 @@ class Operands:
     def __init__(self, claim: Claim, sheet: Sheet) -> None:
         self._claim, self._sheet, self._ranking = claim, sheet, sheet.rankings[claim.position]
         self.others = self._others()
-        self.stated = _distinct(self.others)[:MOST_STATED] + sheet.supplied[:4]
+        own = abs(claim.quantity.number)
+        others = (one for one in self.others if one.claim and abs(one.claim.quantity.number) != own)
+        self.stated = _distinct(others)[:MOST_STATED] + sheet.supplied[:4]
         self._quoted = {value.fact: value for value in reversed(self.stated) if value.fact}
         self._named = self._best_rows()
         self.lines = [self._values_of(facts) for facts in self._lines()]
@@ -86,7 +88,11 @@ class Operands:
         results = {one.result for one in sheet.answer.equations if claim.position in one.operands}
         near = sheet.claims[max(claim.position - NEAREST, 0) : claim.position + NEAREST]
         usable = (one for one in near if one is not claim and one.position not in results)
-        usable = (one for one in usable if not (one.given and one.quantity.is_bare and one.operand))
+        usable = (
+            one
+            for one in usable
+            if not (one.given and one.quantity.is_bare and (one.operand or one.quantity.number == 1))
+        )
         return [sheet.stated[one.position] for one in sorted(usable, key=self._distance)]
 
     def _distance(self, other: Claim) -> float:

@@ -6,6 +6,7 @@ from functools import cached_property
 from math import exp, log
 
 from finrag_core import lexicon
+from finrag_core.facts import Fact
 from finrag_core.weights import Weights
 from finrag_evals.figures.candidates import Candidate, Candidates, Search, log_sum
 from finrag_evals.figures.claims import Claim
@@ -35,6 +36,8 @@ class Reading:
     working: Working | None
     founded: Sequence[Candidate] = ()
     grounded: bool = False
+    repeats: Claim | None = None
+    """The earlier claim that quotes the same fact, if this one only uses it again."""
 
     @property
     def match(self) -> Candidate | None:
@@ -78,6 +81,18 @@ def read_figures(sheet: Sheet, weights: Mapping[str, Weights]) -> dict[Claim, Re
             candidates.matches = [one for one in candidates.matches if one.value.fact]
         readings[claim] = Reading(claim, sheet.digits[claim.position], candidates, working)
     _ground(readings)
+    first: dict[Fact, Claim] = {}
+    for claim, reading in readings.items():
+        if (fact := sheet.stated[claim.position].fact) and first.setdefault(fact, claim) is not claim:
+            is_reused = claim.operand or not (
+                claim.phrase.named or claim.query.periods.get("own") or claim.query.comparative
+            )
+            reading.repeats = (
+                first[fact]
+                if (is_reused and not reading.working and claim.quantity == first[fact].quantity)
+                or (claim.operand and not reading.working)
+                else None
+            )
     return readings
 
 

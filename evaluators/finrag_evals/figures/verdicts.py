@@ -28,7 +28,9 @@ def decide(readings: Mapping[Claim, Reading], evidence: Evidence, model: Model, 
     findings = {claim: _finding(reading, evidence, model, threshold) for claim, reading in readings.items()}
     for _ in range(2):
         for claim, reading in readings.items():
-            if findings[claim].verdict is Verdict.DERIVED and reading.source:
+            if reading.repeats:
+                findings[claim] = _restated(findings[reading.repeats], findings[claim])
+            elif findings[claim].verdict is Verdict.DERIVED and reading.source:
                 findings[claim] = _inherited(findings[claim], reading.source, findings)
     return list(findings.values())
 
@@ -94,12 +96,17 @@ def _inherited(finding: Finding, value: Value, findings: Mapping[Claim, Finding]
     """A repeat has the verdict of what it repeats. A result is undecided if an operand is not sound."""
     under = [findings[claim] for claim in claims_under(value) if claim in findings]
     if under and not value.inputs:
-        said = under[0].explanation.replace(under[0].claim.text, finding.claim.text, 1)
-        return replace(under[0], claim=finding.claim, explanation=said)
+        return _restated(under[0], finding)
     if weak := next((one for one in under if not one.verdict.sound), None):
         said = f"{finding.explanation.removesuffix('.')}, but {weak.claim.text} is {weak.verdict.replace('_', ' ')}."
         return replace(finding, verdict=Verdict.UNBOUND, explanation=said)
     return finding
+
+
+def _restated(first: Finding, repeat: Finding) -> Finding:
+    return replace(
+        first, claim=repeat.claim, explanation=first.explanation.replace(first.claim.text, repeat.claim.text, 1)
+    )
 
 
 def _operands(value: Value | None) -> tuple[Source, ...]:

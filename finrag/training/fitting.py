@@ -1,0 +1,152 @@
+"""Fits the checker's three models in turn: the ranker of facts, the ranker of candidates, and the trees of the risk.
+
+The trees learn from rankings of answers that the candidates' weights were not fitted on, as new answers will be.
+"""
+
+import json
+import logging
+import random
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
+from math import log
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy import optimize
+
+from finrag.training import choices, trees
+from finrag.training.corpus import Example
+from finrag.training.drills import drills_on
+from finrag.training.observations import Observed, candidate_choices, fact_choices, observe, sheet_of
+from finrag.training.planting import Planter
+from finrag_core.weights import Weights
+
+FOLDS = 3
+CHUNK = 60
+DRILLS_A_PASSAGE = 3
+RANKED_DRILLS = 250
+"""Drills are plain, so the rankers see only this many of them."""
+PLANTED_WEIGHT, DRILL_WEIGHT = 0.3, 0.5
+"""How much an example made by program counts, beside one that a model wrote."""
+SHORT_ANSWER = 9
+"""An answer with fewer figures than this gets three planted twins, and a longer one gets one."""
+
+log_ = logging.getLogger(__name__)
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, slots=True)
+class Fitted:
+    """The weights, and for each written pair's answers the risks of its claims by trees that had not seen it."""
+
+    ranking: Weights
+    model: Mapping[str, Any]
+    held_out: Sequence[tuple[Example, np.ndarray]]
+
+    def save(self, ranking: Path, model: Path) -> None:
+        ranking.write_text(json.dumps(self.ranking, indent=0, sort_keys=True) + "\n", "utf-8")
+        model.write_text(json.dumps(self.model, separators=(",", ":"), sort_keys=True) + "\n", "utf-8")
+
+
+def fit_checker(examples: Sequence[Example], workers: int | None = None) -> Fitted:
+    """Fit on some labelled answers, and on drills and planted faults made from them. The result is the same each time."""
+    passages = dict.fromkeys(text for example in examples if example.pair for text in example.contexts)
+    drills = [one for at, text in enumerate(passages) for one in drills_on(text, f"drill {at}", DRILLS_A_PASSAGE)]
+    sound = [one for one in examples if not one.fault]
+    ranked = sound + random.Random(0).sample(
+        plain := [one for one in drills if not one.fault], min(len(plain), RANKED_DRILLS)
+    )
+    with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
+        log_.info("Fitting the ranker of facts on %d answers.", len(ranked))
+        ranking = choices.fit(list(pool.map(_pack_facts, _chunks(ranked))), penalty=1.0, fewest_uses=8, rounds=100)[""]
+        log_.info("Fitting the ranker of candidates.")
+        by_fold = _by_fold(pool, ranked, lambda _: partial(_pack_candidates, ranking=ranking))
+        others = ([pack for fold, pack in by_fold if fold != left_out] for left_out in range(FOLDS + 1))
+        candidates = list(pool.map(partial(choices.fit, penalty=1.5, fewest_uses=12, rounds=70), others))
+        written = [one for one in (*sound, *plain) if one.pair or one.kind == "drill"]
+        planted = list(chain.from_iterable(pool.map(partial(_plant, ranking=ranking), _chunks(written))))
+        every = [*examples, *drills, *planted]
+        log_.info("Gathering the evidence on %d answers.", len(every))
+        found = _by_fold(pool, every, lambda fold: partial(_observe, ranking=ranking, candidates=candidates[fold]))
+        observed = [one for _, some in found for one in some]
+        log_.info("Fitting the trees.")
+        seen = ([one for one in observed if _fold(one.example) != left_out] for left_out in range(FOLDS + 1))
+        forests = list(pool.map(_fit_forest, seen))
+    pairs = [one for one in observed if one.example.pair]
+    odds = [forests[_fold(one.example)].odds(one.evidence) for one in pairs]
+    factor = _calibration(odds, [bool(one.example.fault) for one in pairs])
+    model = {
+        "candidates": candidates[FOLDS],
+        "start": round(trees.START + log(factor), 3),
+        "trees": forests[FOLDS].nodes(),
+    }
+    return Fitted(
+        ranking,
+        model,
+        [(one.example, some * factor / (1 + some * factor)) for one, some in zip(pairs, odds, strict=True)],
+    )
+
+
+def _fold(example: Example) -> int:
+    """Answers on one passage fall together."""
+    return zlib.crc32("".join(example.contexts[:1]).encode()) % FOLDS
+
+
+def _chunks(examples: Sequence[Example]) -> list[Sequence[Example]]:
+    """Answers on one passage stay side by side, so that it is read once."""
+    ordered = sorted(examples, key=lambda example: example.contexts)
+    return [ordered[start : start + CHUNK] for start in range(0, len(ordered), CHUNK)]
+
+
+def _by_fold(
+    pool: Executor, examples: Sequence[Example], job: Callable[[int], Callable[[Sequence[Example]], Result]]
+) -> list[tuple[int, Result]]:
+    folds = ((fold, [one for one in examples if _fold(one) == fold]) for fold in range(FOLDS))
+    running = [(fold, pool.submit(job(fold), chunk)) for fold, some in folds for chunk in _chunks(some)]
+    return [(fold, future.result()) for fold, future in running]
+
+
+def _pack_facts(examples: Sequence[Example]) -> choices.Packed:
+    return choices.pack(choice for example in examples for choice in fact_choices(example))
+
+
+def _pack_candidates(examples: Sequence[Example], ranking: Weights) -> choices.Packed:
+    return choices.pack(choice for example in examples for choice in candidate_choices(example, ranking))
+
+
+def _observe(examples: Sequence[Example], ranking: Weights, candidates: Mapping[str, Weights]) -> list[Observed]:
+    return [observe(example, ranking, candidates) for example in examples]
+
+
+def _plant(examples: Sequence[Example], ranking: Weights) -> list[Example]:
+    return [twin for example in examples for twin in _twins(example, ranking)]
+
+
+def _twins(example: Example, ranking: Weights) -> Iterator[Example]:
+    sheet = sheet_of(example, ranking)
+    count = 3 if len(sheet.claims) < SHORT_ANSWER else 1
+    for one in islice(Planter(example.answer, sheet, random.Random(example.id)).faults(), count):
+        changes = {"answer": one.answer, "fault": one.kind, "wrong": one.spans}
+        yield replace(example, id=f"{example.id}/{one.kind}", pair=None, kind="planted", **changes)
+
+
+def _fit_forest(observed: Sequence[Observed]) -> trees.Forest:
+    kinds = {"planted": PLANTED_WEIGHT, "drill": DRILL_WEIGHT}
+    weights = [1.0 if one.example.pair else kinds.get(one.example.kind, DRILL_WEIGHT) for one in observed]
+    return trees.fit_forest(observed, weights)
+
+
+def _calibration(odds: Sequence[np.ndarray], faulty: Sequence[bool]) -> float:
+    """Planted faults make faults look commoner than they are. This factor on the odds best fits the written pairs."""
+
+    def loss(power: float) -> float:
+        sound = np.array([np.exp(-np.log1p(some * np.exp(power)).sum()) for some in odds])
+        return -float(np.log(np.clip(np.where(faulty, 1 - sound, sound), 1e-3, 1)).sum())
+
+    return float(np.exp(optimize.minimize_scalar(loss, bounds=(-3, 3), method="bounded").x))

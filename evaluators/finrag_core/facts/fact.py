@@ -10,6 +10,7 @@ from finrag_core.companies import Company
 from finrag_core.finance.basis import Basis, basis_of, stated_basis
 from finrag_core.finance.periods import Period, find_periods, parse_period, without_periods
 from finrag_core.finance.quantities import Quantity
+from finrag_core.finance.stages import Stage, stage_of
 from finrag_core.finance.timing import order
 from finrag_core.mentions.phrases import Phrase
 from finrag_core.mentions.subjects import TOTAL, Subject, subject_of
@@ -49,6 +50,11 @@ class Fact:
         """What the passage calls it."""
         raise NotImplementedError
 
+    @property
+    def stage(self) -> Stage | None:
+        """Whether it is requested, allowed, used or left, if its words say."""
+        raise NotImplementedError
+
 
 @dataclass(eq=False, slots=True)
 class ProseFact(Fact):
@@ -62,6 +68,10 @@ class ProseFact(Fact):
     def subject(self) -> Subject:
         return self.phrase.mention.subject
 
+    @property
+    def stage(self) -> Stage | None:
+        return self.phrase.stage
+
 
 @dataclass(eq=False, slots=True)
 class TableFact(Fact):
@@ -73,6 +83,10 @@ class TableFact(Fact):
     @property
     def subject(self) -> Subject:
         return subject_of(" ".join((*self.cell.parents, self.cell.label, without_periods(self.cell.heading))))
+
+    @property
+    def stage(self) -> Stage | None:
+        return stage_of(self.cell.heading) or stage_of(self.cell.label.rpartition(" > ")[2].partition(" (")[0])
 
     @property
     def column_terms(self) -> frozenset[str]:
@@ -109,7 +123,7 @@ class FactRow:
         start, end = origin.contents.span_of(table.position, cell)
         period = cell.period or table.changes.get(cell.column)
         basis = basis_of(
-            f"{cell.full_label} {cell.heading}", table.bases[cell.column] or _stated_by_label(cell.full_label)
+            f"{cell.full_label} {cell.heading}".strip(), table.bases[cell.column] or _stated_by_label(cell.full_label)
         )
         direction = int(cell.quantity.number.compare(0)) if cell.change else 0
         return TableFact(origin, start, end, cell.quantity, table.company, period, basis, direction, self, cell)

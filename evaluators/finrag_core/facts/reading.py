@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from finrag_core.companies import Company, Directory, company_at_the_head, directory_of, merge_companies
 from finrag_core.facts.contents import contents_of
@@ -10,7 +11,7 @@ from finrag_core.finance.timing import order
 from finrag_core.mentions.context import Context
 from finrag_core.mentions.figures import figures_in, in_a_row
 from finrag_core.mentions.mention import MarkedText
-from finrag_core.mentions.phrases import Phrase, context_after, read_phrases
+from finrag_core.mentions.phrases import Phrase, context_after, points_back, read_phrases
 from finrag_core.passages import Passage, company_of
 
 MOST_SENTENCES_BACK = 12
@@ -123,8 +124,9 @@ class PassageFacts:
             if sentence.periods and (reported := _read(sentence, Context())[1].reported) and reported.fiscal_year:
                 break
         context = Context()
-        for sentence in reversed(earlier):
-            context = _read(sentence, context)[1] if sentence.periods else context_after(context, sentence, ())
+        for sentence, following in pairwise((*reversed(earlier), marked)):
+            matters = sentence.periods or points_back(following)
+            context = _read(sentence, context)[1] if matters else context_after(context, sentence, ())
         return _read(marked, context)[0]
 
     def _marked(self, at: int) -> MarkedText:

@@ -15,6 +15,8 @@ _JUDGEMENT = lexicon.pattern("change_for_better_or_worse")
 _BETTER_IF_LOWER = lexicon.pattern("better_if_lower")
 _OF_SOMETHING_ELSE = lexicon.pattern("movement_of_something_else")
 _ADJECTIVE = lexicon.pattern("comparative_before_a_noun")
+_BEFORE_AN_EFFECT = lexicon.pattern("before_an_effect")
+_AFTER_AN_EFFECT = lexicon.pattern("after_an_effect")
 _BEFORE_A_LEVEL = lexicon.pattern("before_a_level")
 
 
@@ -55,8 +57,10 @@ def direction_of_figure(before: str, after: str, about: str = "") -> int:
         return _way(follows, f"{about}, {before}", is_up=bool(follows["above"]))
     if level:
         return 0
-    lead = _BEFORE_A_CHANGE.search(before, max(len(before) - _LONGEST_LEAD, 0))
-    return sum({_way(match, f"{about}, {before}") for match in _MOVEMENT.finditer(before, lead.start())}) if lead else 0
+    if lead := _BEFORE_A_CHANGE.search(before, max(len(before) - _LONGEST_LEAD, 0)):
+        return sum({_way(match, f"{about}, {before}") for match in _MOVEMENT.finditer(before, lead.start())})
+    effect = _BEFORE_AN_EFFECT.search(before[-30:]) or _AFTER_AN_EFFECT.match(after)
+    return 0 if not effect else 1 if effect["up"] else -1
 
 
 def is_a_judgement(text: str) -> bool:

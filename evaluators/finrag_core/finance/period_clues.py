@@ -117,6 +117,8 @@ def _read_duration(match: re.Match[str]) -> Clues | None:
         return Clues(months=months) if months and months <= 18 else None
     if match["ordinal"]:
         return _part_of_year(f"{match['nth'][0]}{_ORDINALS[match['ordinal'].lower()]}")
+    if match["bare_ordinal"]:  # Only a quarter can be meant by "$4 million in the third."
+        return _part_of_year(f"Q{_ORDINALS[match['bare_ordinal'].lower()]}")
     for group, months in (("half", 6), ("annual", 12), ("quarterly", 3)):
         if match[group]:
             return Clues(months=months)
@@ -128,13 +130,14 @@ def _read_duration(match: re.Match[str]) -> Clues | None:
 def _read_year(match: re.Match[str]) -> Clues | None:
     part = match["part"] or match["late_part"] or match["fiscal_part"]
     clues = _part_of_year(part) if part else Clues()
-    text = match["year"] or match["split_year"] or match["year_first"] or match["part_year"] or match["fiscal"]
+    year = match["year"] or match["short_year"]
+    text = year or match["split_year"] or match["year_first"] or match["part_year"] or match["fiscal"]
     if clues is None or not text:
         return clues if part else None
     first, *later = (_full_year(int(digits)) for digits in _DIGITS.findall(text))
     if later and later[0] != first + 1:
         return None  # "2021-24" is a span of several years.
-    return clues.joined(Clues(year=later[0] if later else first, fiscal=not match["year"]))
+    return clues.joined(Clues(year=later[0] if later else first, fiscal=not year))
 
 
 def _part_of_year(text: str) -> Clues | None:

@@ -19,10 +19,10 @@ _IDLE = lexicon.pattern("idle_phrase")
 
 
 def subjects_of(
-    marked: MarkedText, clauses: Sequence[Clause], turns: Mapping[int, Turn]
+    marked: MarkedText, clauses: Sequence[Clause], turns: Mapping[int, Turn], earlier: Subject
 ) -> Iterator[tuple[Subject, bool]]:
-    """Yield each figure's subject, and whether its own words gave it."""
-    running = topic = subject = NOTHING
+    """Yield each figure's subject, and whether its own words gave it. `earlier` is what "that" or "it" stands for."""
+    running = topic = subject = earlier
     for at, clause in enumerate(clauses):
         if at and _compares_a_restatement(clauses[at - 1], clause):
             yield subject or running, False
@@ -40,6 +40,8 @@ def subjects_of(
             subject = running | own  # "Profit rose 4% to $5 million, or 3% of sales."
         elif own and not own.items and clause.link is Link.COMPARES and not _moves_on_its_own(clause, lead):
             subject = running | own
+        elif earlier and own and not own.items and not at:
+            subject = earlier | own
         if per_share := _PER_SHARE.search(clause.after):
             subject = _per_share(subject, per_share[0])
         since = marked.words[clauses[0].end : clause.start]

@@ -41,6 +41,9 @@ _EARLIER = lexicon.pattern("earlier_in_brackets")
 LIST_JOINT = lexicon.pattern("list_joint")
 _IN_OTHER_WORDS = lexicon.pattern("in_other_words")
 _PART_LINK = lexicon.pattern("link_to_a_part")
+_IS_THE_SUBJECT = lexicon.pattern("before_a_figure_that_is_the_subject")
+_WHAT_IT_IS = lexicon.pattern("link_to_what_a_figure_is")
+_OF_THAT = lexicon.pattern("part_of_the_last_figure")
 _OPENING_WORDS = re.compile(r"\s*[A-Z]\w*(?: [\w-]+){0,4},")
 _OPENS_A_RANGE = lexicon.pattern("before_a_range")
 _FROM = lexicon.pattern("before_a_starting_level")
@@ -101,7 +104,7 @@ class Clause:
     @cached_property
     def part_of_the_year(self) -> str | None:
         """The part that its words name without saying of which year: "quarter", "half", "year" or "to_date"."""
-        found = _THIS_PERIOD.search(self.time_words)
+        found = _THIS_PERIOD.search(self.after) or _THIS_PERIOD.search(self.time_words)
         return found.lastgroup if found else None
 
     @cached_property
@@ -121,7 +124,7 @@ def read_clauses(words: str, start: int, end: int, figures: Sequence[Figure]) ->
         limit = end if is_last else ranges[at + 1][0].start
         left, before = _words_before(words, last.right if last else start, ends[0].start, follows_another=bool(last))
         closes_a_list = last and "(" not in before and words.startswith(")", ends[-1].end)
-        right = ends[-1].end if closes_a_list else _clause_end(words, ends[-1].end, limit, is_last)
+        right = ends[-1].end if closes_a_list else _clause_end(words, before, ends[-1].end, limit, is_last)
         clause = Clause(ends, left, left, right, before, words[ends[-1].end : right], Link.NONE)
         _link(words, clause, last)
         clause.group = last.group if last and clause.link in (Link.RESTATES, Link.LISTS) else []
@@ -178,6 +181,7 @@ def _is_next_in_a_list(words: str, last: Clause, clause: Clause) -> bool:
         and not _is_a_price_and_a_count(last.figures[-1], clause.figures[0])
         and not (last.link is Link.COMPARES and ")" in last.after)
         and not (is_second and words.startswith(", and", last.right))
+        and not _OF_THAT.match(clause.after)
         and len(last.after) < 20
         and MARK not in last.after
         and bool(LIST_JOINT.fullmatch(words, last.right, clause.start))
@@ -227,12 +231,14 @@ def _words_before(words: str, start: int, figure: int, follows_another: bool) ->
     return start + cut, _SPACES.sub(" ", before[cut:])
 
 
-def _clause_end(words: str, start: int, limit: int, is_last: bool) -> int:
+def _clause_end(words: str, before: str, start: int, limit: int, is_last: bool) -> int:
     """Where the words after a figure stop being about it."""
     limit = min(limit, start + LONGEST_CLAUSE)
     if not is_last and (names := _LISTED_NAMES.match(words, start, limit)):
         return names.end()
     skipped = _BRACKETS.match(words, start, limit) or _PART_LINK.match(words, start, limit)
+    if not skipped and _IS_THE_SUBJECT.fullmatch(before.rpartition(",")[2]):
+        skipped = _WHAT_IT_IS.match(words, start, limit)
     boundary = _BOUNDARY.search(words, skipped.end() if skipped else start + words.startswith(")", start), limit)
     if boundary and boundary[0] in ("and", ",") and words[start : boundary.start()].strip():
         # The "and" of "cash and cash equivalents" parts nothing.

@@ -1,4 +1,4 @@
-"""The period and the basis that a passage has under discussion, for the sentences that name neither."""
+"""The period, basis and subject that a passage has under discussion, for the sentences that do not name them."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ from finrag_core import lexicon
 from finrag_core.finance.basis import Basis
 from finrag_core.finance.periods import Period
 from finrag_core.finance.timing import closing_quarter
+from finrag_core.mentions.subjects import NOTHING, Subject
 
 _COMING = lexicon.pattern("coming_period")
 
@@ -21,6 +22,8 @@ class Context:
     """The periods of the last sentence's figures, in order."""
     guiding: bool = False
     """Whether the last sentence gave guidance, which one without a verb of its own goes on with."""
+    subject: Subject = NOTHING
+    """What the last sentence's first figure was, which "that" or "it" may stand for."""
 
     def period_for(self, basis: Basis, words: str, named: Period | None) -> Period | None:
         """The period that completes a figure's own, given its sentence's words and the first period named there.

@@ -30,7 +30,9 @@ _RELATIVE = lexicon.pattern("relative_period")
 _SAME_PERIOD = lexicon.pattern("same_period")
 _BASE = lexicon.pattern("before_a_base_period")
 _EVENT = lexicon.pattern("before_the_day_of_an_event")
-_MONTH = lexicon.pattern("month_of_an_event")
+_MONTH_OF_AN_EVENT = lexicon.pattern("month_of_an_event")
+_SHORT_YEAR = lexicon.pattern("short_year")
+_THIS_YEAR = lexicon.pattern("this_year")
 _DATELINE = lexicon.pattern("dateline")
 _YEAR = lexicon.pattern("year")
 _DESCRIBES = lexicon.pattern("year_that_describes")
@@ -42,6 +44,7 @@ _PRESENT = lexicon.pattern("back_to_the_present")
 _NEW_CLAUSE = lexicon.pattern("start_of_another_statement")
 _MONTH = re.compile(rf"\b{lexicon.fragment('month')}\b")
 _TIME_WORD = lexicon.pattern("time_word")
+_OF_THAT = lexicon.pattern("part_of_the_last_figure")
 _THIS_PERIOD = lexicon.pattern("this_period")
 
 
@@ -85,7 +88,7 @@ def date_clauses(
             context = None  # A figure is not of the period that it is compared with.
         dating.stated = not context or any(period.fiscal_year for period in (anchor, *dating.periods) if period)
         if dating.comparative:
-            known = running or own[:1]
+            known = running or (datings[0].periods if at and part else own[:1])
             base = completed(max(known, key=order), anchor or context) if known else context
             dating.is_of_another_time = bool(dating.periods or _RELATIVE.search(clause.time_words))
             dating.periods, dating.compared_with = _counted_back(clause, dating.periods, base, bool(known or at)), base
@@ -120,7 +123,9 @@ def is_in_passing(sentence: MarkedText, found: PeriodMention, has_figures: bool)
         return True
     if is_prose and _YEAR.fullmatch(text, found.start, found.end):
         return not has_figures and bool(_DESCRIBES.search(text, max(found.start - 20, 0), found.end + 12))
-    if is_prose and _MONTH.fullmatch(text, found.start, found.end):
+    if _SHORT_YEAR.fullmatch(text, found.start, found.end):
+        return True
+    if is_prose and _MONTH_OF_AN_EVENT.fullmatch(text, found.start, found.end):
         return not before.endswith("In ")
     dateline = _DATELINE.match(sentence.words) if period.end else None
     return bool(dateline and found.end <= dateline.end())
@@ -168,7 +173,7 @@ def _named(marked: MarkedText, clauses: Sequence[Clause], turns: Mapping[int, Tu
     for at, clause in enumerate(clauses):
         head, tail = clause.head, clause.tail
         earlier, leading = _periods(marked, head.left, head.pivot), _periods(marked, head.pivot, head.start)
-        last = clause if clause is tail or _THIS_PERIOD.search(clause.after) else tail
+        last = clause if clause is tail or _THIS_PERIOD.search(clause.after) or _RELATIVE.search(clause.after) else tail
         trailing = _periods(marked, clause.end, clause.right) or _periods(marked, last.end, last.right)
         is_past = _IN_THE_PAST.match(head.before) if clause.direction else _is_of_another_time(clause.time_words)
         comparative = clause.is_compared or bool(is_past)
@@ -210,9 +215,9 @@ def _share_backward(words: str, clauses: Sequence[Clause], bases: Sequence[Basis
         if dating.comparative or (is_of_the_last and not dating.periods):
             continue
         if dating.periods:
-            later, is_reported = dating.periods, basis.is_reported
+            later, is_reported = () if _OF_THAT.match(clause.after) else dating.periods, basis.is_reported
             is_another_figure = _names_another(clause) and MARK not in clause.before
-        elif clause.part_of_the_year:
+        elif clause.part_of_the_year or _THIS_YEAR.search(clause.time_words):
             later = ()
         elif (clause.direction or is_another_figure) and basis.is_reported is is_reported:
             dating.periods = later

@@ -24,6 +24,8 @@ _FOOTNOTE = lexicon.pattern("footnote_in_prose")
 _BORROWS = lexicon.pattern("before_a_number_that_borrows")
 _HAS_NO_NOUN = lexicon.pattern("after_a_number_that_borrows")
 _FROM = lexicon.pattern("before_a_starting_level")
+_OF_THAT = lexicon.pattern("part_of_the_last_figure")
+_IN_PARALLEL = lexicon.pattern("before_a_number_in_parallel")
 _WIDEST_CHANGE = 4
 _LONGEST_GAP = 60
 _NUMBER_BEFORE = re.compile(r"\d(?<!\b\d{4})[\s|$)%]+$")
@@ -40,7 +42,7 @@ def figures_in(marked: MarkedText) -> list[Figure]:
     figures = [
         one for one in find_figures(text) if MARK not in words[one.start : one.end] and not _is_a_name(text, one)
     ]
-    figures = [_signed(text, one) for one in figures]
+    figures = [_signed(words, one) for one in figures]
     for at in range(1, len(figures)):
         if is_last_years(text, *figures[at - 1 : at + 1]):
             figures[at - 1 : at + 1] = _alike(*figures[at - 1 : at + 1])
@@ -81,19 +83,40 @@ def _are_near(one: Quantity, other: Quantity) -> bool:
 def _lender(words: str, figures: Sequence[Figure], at: int) -> Quantity | None:
     """The figure whose unit and scale a bare number shares: "17 basis points, from 18", "from 9.4 to 3.8 million"."""
     bare, last = figures[at], figures[at - 1] if at else None
+    if last and _OF_THAT.match(words, bare.end):
+        is_a_part = last.quantity.scale and bare.quantity.number < last.quantity.number
+        return last.quantity if is_a_part and _gap(words, last, bare) else None
     if not _HAS_NO_NOUN.match(words, bare.end):
         return None
     following = next((one for one in figures[at + 1 : at + 2] if words[bare.end : one.start] == " to "), None)
     if following and not following.quantity.is_bare and _FROM.search(_words_before(words, bare)):
         return following.quantity if _are_near(bare.quantity, following.quantity) else None
-    if not last or last.quantity.is_bare or not _are_near(bare.quantity, last.quantity):
+    if not last or last.quantity.is_bare or not (gap := _gap(words, last, bare)):
         return None
-    gap = words[last.end : bare.start]
-    if len(gap) > _LONGEST_GAP or ". " in gap or "\n" in gap or not (link := _BORROWS.search(gap)):
-        return None
-    # In "rose 12% to 14" and "up 12% from 11", the number is a level and the figure a change.
     is_a_change = direction_of_figure(_words_before(words, last), gap)
-    return last.quantity if link["further"] or not (is_a_change or (link["to"] and gap != " to ")) else None
+    if not (link := _BORROWS.search(gap)):
+        return last.quantity if _is_in_parallel(last, gap, bare, bool(is_a_change)) else None
+    if is_a_change and not link["further"] and (link["to"] or not last.quantity.scale):
+        # In "was 40%, up 2 points from 38", the number is a level, as the figure before the change is.
+        last = figures[at - 2] if at > 1 and not link["to"] and _gap(words, figures[at - 2], last) else None
+    elif link["to"] and gap != " to ":
+        return None
+    return last.quantity if last and _are_near(bare.quantity, last.quantity) else None
+
+
+def _gap(words: str, first: Figure, second: Figure) -> str:
+    """The words between two figures, if they are few and in one sentence."""
+    gap = words[first.end : second.start]
+    return "" if len(gap) > _LONGEST_GAP or ". " in gap or "\n" in gap else gap
+
+
+def _is_in_parallel(last: Figure, gap: str, bare: Figure, is_a_change: bool) -> bool:
+    """As the numbers of "Pumps were up 4%, valves down 2" and "Pumps were 40 million, valves 18" are."""
+    if direction_of_figure(gap, ""):
+        return is_a_change and last.quantity.is_share
+    is_spoken = not last.quantity.currency or "of which" in gap
+    is_alike = (last.quantity.scale or last.quantity.is_share) and _are_near(bare.quantity, last.quantity)
+    return bool(is_spoken and is_alike and _IN_PARALLEL.fullmatch(gap))
 
 
 def _words_before(words: str, figure: Figure) -> str:
@@ -108,7 +131,8 @@ def _without_its_dash(figure: Figure) -> Figure:
 
 def _signed(text: str, figure: Figure) -> Figure:
     """Read a minus that is spelt out, as in "negative 3.2%"."""
-    if figure.quantity.number > 0 and _MINUS.search(text, max(figure.start - 16, 0), figure.start):
+    minus = figure.quantity.number > 0 and _MINUS.search(text, max(figure.start - 20, 0), figure.start)
+    if minus and (not minus["bare"] or (figure.quantity.is_share and _CLAUSE_ENDS.match(text, figure.end))):
         return replace(figure, quantity=replace(figure.quantity, number=-figure.quantity.number))
     return figure
 

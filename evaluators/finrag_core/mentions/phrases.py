@@ -9,6 +9,7 @@ from finrag_core.finance.basis import Basis, basis_of, stated_basis
 from finrag_core.finance.directions import is_level
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Figure
+from finrag_core.finance.stages import Stage, stage_of
 from finrag_core.finance.timing import closing_quarter, completed, order
 from finrag_core.mentions.arithmetic import arithmetic_named
 from finrag_core.mentions.clause_subjects import subjects_of
@@ -17,6 +18,7 @@ from finrag_core.mentions.context import Context
 from finrag_core.mentions.dating import Dating, date_clauses, is_in_passing, times_in
 from finrag_core.mentions.in_turn import Span, turns
 from finrag_core.mentions.mention import MarkedText, Mention
+from finrag_core.mentions.subjects import NOTHING
 from finrag_core.text.words import terms_of
 
 _FROM = lexicon.pattern("before_a_starting_level")
@@ -30,6 +32,9 @@ _PAST = lexicon.pattern("past_tense")
 _PRESENT = lexicon.pattern("present_tense")
 _IN_THE_SAME_ORDER = lexicon.pattern("in_the_same_order")
 _CONDITION = lexicon.pattern("condition")
+_POINTING_BACK = lexicon.pattern("pointing_back")
+_STILL_TO_COME = lexicon.pattern("still_to_come")
+_OLD_RANGE = lexicon.pattern("before_the_range_it_replaces")
 _LONGEST_TRAILING_BASIS = 40
 _CLOSEST_WORDS = 5
 
@@ -55,6 +60,10 @@ class Phrase:
     def closest(self) -> frozenset[str]:
         """The terms of the few words to either side."""
         return terms_of(" ".join((*self.before.split()[-_CLOSEST_WORDS:], *self.after.split()[:_CLOSEST_WORDS])))
+
+    @property
+    def stage(self) -> Stage | None:
+        return stage_of(self.before, self.after)
 
     @property
     def end_of_range(self) -> str | None:
@@ -83,7 +92,8 @@ def read_phrases(
     if not listed and not marked.periods_between(start, end) and _IN_THE_SAME_ORDER.search(marked.words, start, end):
         _date_in_the_same_order(clauses, datings, context.listed)
     companies: tuple[Company, ...] = ()
-    for at, (subject, own) in enumerate(subjects_of(marked, clauses, listed)):
+    earlier = context.subject if points_back(marked, start) else NOTHING
+    for at, (subject, own) in enumerate(subjects_of(marked, clauses, listed, earlier)):
         clause, span = clauses[at], listed[at].own if at in listed else None
         spans = [span] if span else [(clause.end, clause.right), (clause.left, clause.start)]
         companies = next(filter(None, (marked.companies_between(*span) for span in spans)), companies)
@@ -104,7 +114,9 @@ def context_after(context: Context, sentence: MarkedText, phrases: Sequence[Phra
     is_prose, looks_ahead = sentence.text.endswith("."), bool(basis and basis.looks_ahead)
     is_heading = sentence.text.endswith(":") or not any(map(str.isdigit, sentence.words))
     guiding = is_prose and (looks_ahead or (context.guiding and not _FINITE_VERB.search(sentence.words)))
-    context = replace(context, basis=None if is_prose else basis if is_heading else context.basis, guiding=guiding)
+    heading = None if is_prose else basis if is_heading else context.basis
+    subject = phrases[0].mention.subject if phrases else NOTHING
+    context = replace(context, basis=heading, guiding=guiding, subject=subject)
     if len(listed := tuple(dict.fromkeys(period for one in told for period in one.periods))) > 1 or sentence.periods:
         context = replace(context, listed=listed)
     only_compares = phrases and not told
@@ -115,8 +127,15 @@ def context_after(context: Context, sentence: MarkedText, phrases: Sequence[Phra
     is_later = context.reported and _ending(period) > _ending(context.reported)
     if looks_ahead or (is_open and is_later and not told):
         return replace(context, ahead=period)  # As after "Now for the fourth quarter."
-    is_a_plan = is_open and told and (is_later or not context.reported) and _PRESENT.search(sentence.words)
+    has_a_year = any(found.period.fiscal_year for found in sentence.periods)
+    is_elsewhen = is_later or not context.reported or not has_a_year
+    is_a_plan = is_open and told and is_elsewhen and _PRESENT.search(sentence.words)
     return context if basis is Basis.LIMIT or is_a_plan else replace(context, reported=period)
+
+
+def points_back(marked: MarkedText, start: int = 0) -> bool:
+    """Whether a sentence goes on about the figure of the one before, as "That's up from 4.1" does."""
+    return bool(_POINTING_BACK.match(marked.words, start))
 
 
 def _has_no_verb(marked: MarkedText, start: int, end: int, first: Clause) -> bool:
@@ -170,6 +189,8 @@ def _bases(marked: MarkedText, start: int, clauses: Sequence[Clause], heading: B
             Basis.GUIDANCE if running is Basis.PRIOR_GUIDANCE and _NOW.search(clause.before) else running
         )
         trailing = stated_basis(clause.after[:_LONGEST_TRAILING_BASIS])
+        if not trailing and running is Basis.ACTUAL and _STILL_TO_COME.match(marked.words, clause.end):
+            trailing = Basis.GUIDANCE
         basis = trailing if trailing and trailing is not Basis.ACTUAL else running
         follows_guidance = basis.looks_ahead or (bases and bases[-1].looks_ahead)
         if follows_guidance and _PREVIOUSLY.search(f"{clause.before[-40:]};{clause.after}"):
@@ -177,8 +198,15 @@ def _bases(marked: MarkedText, start: int, clauses: Sequence[Clause], heading: B
         elif basis.looks_ahead and _RESULT.match(clause.after):
             basis = Basis.ACTUAL
         bases.append(Basis.LIMIT if _CONDITION.search(clause.before) else basis)
+        if len(bases) > 1 and _replaces_a_range(marked, clauses[len(bases) - 2], clause):
+            bases[-2:] = Basis.GUIDANCE, Basis.PRIOR_GUIDANCE
         start = clause.right
     return bases
+
+
+def _replaces_a_range(marked: MarkedText, new: Clause, old: Clause) -> bool:
+    """Only guidance is revised from one range to another: "EBITDA is now 41 to 43 million, it was 42 to 45"."""
+    return len(new.figures) == len(old.figures) == 2 and bool(_OLD_RANGE.fullmatch(marked.words, new.end, old.start))
 
 
 def _settle_comparisons(clauses: Sequence[Clause], bases: list[Basis], datings: Sequence[Dating]) -> None:

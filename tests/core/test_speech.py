@@ -2,6 +2,11 @@
 
 import pytest
 
+from finrag_core.finance.periods import Period
+from finrag_core.mentions.context import Context
+from finrag_core.mentions.figures import figures_in
+from finrag_core.mentions.mention import MarkedText
+from finrag_core.mentions.phrases import context_after, read_phrases
 from tests.core.reading import at
 
 
@@ -73,6 +78,7 @@ def test_an_effect_has_a_direction(text, direction):
 @pytest.mark.parametrize(
     ("text", "digits", "basis"),
     [
+        ("The barn is now $9 million, we had said $8 million.", "9", "guidance"),
         ("EPS was guided to $1.70.", "1.70", "guidance"),
         ("Of the backlog, $7 million is expected to be billed soon.", "7", "guidance"),
         ("EBITDA is now 41 to 43 million, it was 45 to 47.", "41", "guidance"),
@@ -97,3 +103,12 @@ def test_guidance_is_told_without_its_usual_words(text, digits, basis):
 )
 def test_an_allowance_is_told_from_its_use(text, stage):
     assert at(text, "70").stage == stage
+
+
+@pytest.mark.parametrize(
+    ("text", "year"), [("- FY2023: 9%", 2025), ("Churn was 9% in 2023.", 2025), ("In 2023, churn was 9%.", 2023)]
+)
+def test_a_glance_at_an_earlier_year_leaves_the_period_under_discussion(text, year):
+    marked, context = MarkedText(text), Context(Period(2025))
+    phrases = list(read_phrases(marked, 0, len(text), figures_in(marked), context))
+    assert context_after(context, marked, phrases).reported.fiscal_year == year

@@ -121,7 +121,7 @@ def context_after(context: Context, sentence: MarkedText, phrases: Sequence[Phra
         context = replace(context, listed=listed)
     only_compares = phrases and not told
     period = _discussed(context, sentence, told, basis or Basis.ACTUAL) if sentence.periods else None
-    if not period or only_compares:
+    if not period or only_compares or (told and _glances_back(context, sentence, period)):
         return context
     is_open = is_prose and not period.end and not _PAST.search(sentence.words)
     is_later = context.reported and _ending(period) > _ending(context.reported)
@@ -131,6 +131,17 @@ def context_after(context: Context, sentence: MarkedText, phrases: Sequence[Phra
     is_elsewhen = is_later or not context.reported or not has_a_year
     is_a_plan = is_open and told and is_elsewhen and _PRESENT.search(sentence.words)
     return context if basis is Basis.LIMIT or is_a_plan else replace(context, reported=period)
+
+
+def _glances_back(context: Context, sentence: MarkedText, period: Period) -> bool:
+    """Whether figures of an earlier year are only given on the way: "It was 9% in 2022", or a list's "2022: 9%".
+
+    A sentence that opens with the year, as "In 2022, sales were" does, turns to it.
+    """
+    year = context.reported and context.reported.fiscal_year
+    if not year or (period.fiscal_year or year) >= year:
+        return False
+    return not sentence.text.endswith(".") or any(map(str.isdigit, sentence.words[: sentence.periods[0].start]))
 
 
 def points_back(marked: MarkedText, start: int = 0) -> bool:
@@ -200,8 +211,15 @@ def _bases(marked: MarkedText, start: int, clauses: Sequence[Clause], heading: B
         bases.append(Basis.LIMIT if _CONDITION.search(clause.before) else basis)
         if len(bases) > 1 and _replaces_a_range(marked, clauses[len(bases) - 2], clause):
             bases[-2:] = Basis.GUIDANCE, Basis.PRIOR_GUIDANCE
+        elif bases[-2:] == [Basis.ACTUAL, Basis.PRIOR_GUIDANCE] and _is_the_new_view(clauses[len(bases) - 2]):
+            bases[-2] = Basis.GUIDANCE
         start = clause.right
     return bases
+
+
+def _is_the_new_view(clause: Clause) -> bool:
+    """As the first figure of "the cost is now $9 million, we had said $8 million" is."""
+    return bool(_NOW.search(f"{clause.before} {clause.after}")) and not _PAST.search(clause.before[-30:])
 
 
 def _replaces_a_range(marked: MarkedText, new: Clause, old: Clause) -> bool:

@@ -125,8 +125,7 @@ class PassageFacts:
                 break
         context = Context()
         for sentence, following in pairwise((*reversed(earlier), marked)):
-            matters = sentence.periods or points_back(following)
-            context = _read(sentence, context)[1] if matters else context_after(context, sentence, ())
+            context = _context_between(sentence, following, context)
         return _read(marked, context)[0]
 
     def _marked(self, at: int) -> MarkedText:
@@ -152,3 +151,11 @@ def _read(sentence: MarkedText, context: Context) -> tuple[list[Phrase], Context
     figures = _figures(sentence)
     phrases = list(read_phrases(sentence, 0, len(sentence.text), figures, context)) if figures else []
     return phrases, context_after(context, sentence, phrases)
+
+
+@lru_cache(maxsize=1024)
+def _context_between(sentence: MarkedText, following: MarkedText, context: Context) -> Context:
+    """The context that a sentence leaves. Its figures are only read if they can matter to what follows."""
+    if sentence.periods or points_back(following):
+        return _read(sentence, context)[1]
+    return context_after(context, sentence, ())

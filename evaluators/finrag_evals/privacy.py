@@ -10,28 +10,31 @@ from finrag_evals.annotation import Annotation
 # Text is kept only under these keys, whose values are span ids or words from fixed lists.
 _FIXED_TEXT = frozenset(("span_id", "basis", "verdict", "labels", "part", "method", "version"))
 _QUOTING = frozenset(("source", "operands"))
+# The checker's reasons are from a fixed list too. Another evaluator's may quote anything.
+_CHECKED_FIGURES = ("figures", "step_figures")
 
 
 def without_text(annotation: Annotation) -> Annotation:
-    """Keep the label, the score, counts, offsets, verdicts and span ids; drop every other text.
+    """Keep the label, the score, numbers, verdicts, span ids and the checker's reasons; drop every other text.
 
     It works by a list of what may stay, so it holds for users' own evaluators too.
     """
-    metadata = _kept(annotation.metadata)
+    fixed = _FIXED_TEXT | {"reasons"} if annotation.name in _CHECKED_FIGURES else _FIXED_TEXT
+    metadata = _kept(annotation.metadata, fixed)
     claims = metadata.get("claims")
     verdicts = Counter(c.get("verdict") for c in claims if isinstance(c, dict)) if isinstance(claims, list) else {}
     counts = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items())
     return replace(annotation, explanation=f"{counts}{'. ' * bool(counts)}Details are withheld.", metadata=metadata)
 
 
-def _kept(fields: Mapping[str, Any]) -> dict[str, Any]:
-    values = {key: _value(key, value) for key, value in fields.items() if key not in _QUOTING}
+def _kept(fields: Mapping[str, Any], fixed: frozenset[str]) -> dict[str, Any]:
+    values = {key: _value(key, value, fixed) for key, value in fields.items() if key not in _QUOTING}
     return {key: value for key, value in values.items() if value is not None}
 
 
-def _value(key: str, value: Any) -> Any:
+def _value(key: str, value: Any, fixed: frozenset[str]) -> Any:
     if isinstance(value, Mapping):
-        return _kept(value)
+        return _kept(value, fixed)
     if isinstance(value, list | tuple):
-        return [kept for item in value if (kept := _value(key, item)) is not None]
-    return value if isinstance(value, bool | int | float) or key in _FIXED_TEXT else None
+        return [kept for item in value if (kept := _value(key, item, fixed)) is not None]
+    return value if isinstance(value, bool | int | float) or key in fixed else None

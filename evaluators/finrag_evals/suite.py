@@ -12,8 +12,8 @@ from finrag_evals.retrieval import relevance, retrieval_precision, retrieval_rec
 
 # Raise a version whenever a change can alter a verdict: stored traces are then evaluated again.
 _VERSIONS: dict[Evaluator, str] = {
-    figures: "2",
-    step_figures: "2",
+    figures: "3",
+    step_figures: "3",
     retrieval_precision: "2",
     retrieval_recall: "2",
     relevance: "2",

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from finrag_evals.annotation import Annotation
 from finrag_evals.episode import Episode, Passage
 from finrag_evals.figures.checker import check_figures
-from finrag_evals.figures.findings import Finding
+from finrag_evals.figures.findings import Finding, overall_risk
 from finrag_evals.figures.limits import TooLargeError
 
 
@@ -31,13 +31,14 @@ def _annotate(span_id: str, name: str, answer: str, passages: Sequence[Passage],
         findings = check_figures(answer, passages, question)
     except TooLargeError as error:
         return _not_evaluable(span_id, name, str(error))
+    metadata = {"claims": [finding.as_json() for finding in findings], "risk": overall_risk(findings)}
     if not findings:
-        return Annotation(span_id, name, "no_figures", None, "The answer states no figures.", {"claims": []})
+        return Annotation(span_id, name, "no_figures", None, "The answer states no figures.", metadata)
     if not any(passage.text.strip() for passage in passages):
         return _not_evaluable(span_id, name, "There are no passages to check the answer's figures against.")
     label, explanation = _summary(findings)
     score = sum(finding.verdict.sound for finding in findings) / len(findings)
-    return Annotation(span_id, name, label, score, explanation, {"claims": [finding.as_json() for finding in findings]})
+    return Annotation(span_id, name, label, score, explanation, metadata)
 
 
 def _summary(findings: Sequence[Finding]) -> tuple[str, str]:

@@ -1,7 +1,9 @@
 """What the checker says about one figure."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from math import prod
 from typing import Any
 
 from finrag_core.finance.quantities import Figure
@@ -59,7 +61,8 @@ class Finding:
     """The verdict on one figure of an answer.
 
     `source` is where the figure really stands, and `expected` the value that the answer should have given, printed
-    at `expected_source` unless it was computed. `operands` are the sources of a computed figure.
+    at `expected_source` unless it was computed. `operands` are the sources of a computed figure. `risk` is the
+    probability that the figure is faulty, and `reasons` name the evidence that decided it, without quoting any text.
     """
 
     claim: Figure
@@ -86,3 +89,11 @@ class Finding:
             "risk": self.risk,
             "reasons": list(self.reasons),
         }
+
+
+def overall_risk(findings: Iterable[Finding]) -> float:
+    """The probability that at least one figure is faulty. One that is said several times counts once, at its worst."""
+    worst: dict[str, float] = {}
+    for finding in findings:
+        worst[finding.claim.text] = max(finding.risk, worst.get(finding.claim.text, 0.0))
+    return round(1.0 - prod(1 - risk for risk in worst.values()), 4)

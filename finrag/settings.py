@@ -92,6 +92,8 @@ class Settings(BaseSettings):
     evaluators: Annotated[tuple[str, ...], NoDecode] = ()
     """The user's own evaluators, each as `module:function`."""
     thresholds: dict[str, float] = DEFAULT_THRESHOLDS
+    risk_threshold: float | None = Field(None, gt=0, le=1)
+    """The risk from which a figure is called faulty. Unset, the checker's own holds."""
 
     @field_validator("home", "cache")
     @classmethod
@@ -152,18 +154,23 @@ class Settings(BaseSettings):
 
 def load_settings(**flags: Any) -> Settings:
     """Read the settings and apply the user's vocabulary. A flag that is None was not given."""
+    settings = read_settings(**flags)
+    settings.apply_vocabulary()
+    return settings
+
+
+def read_settings(**flags: Any) -> Settings:
+    """As `load_settings`, but the vocabulary of this process stays as it is."""
     _reject_unknown(flags, "load_settings")
     _warn_of_misspelt_variables()
     try:
-        settings = Settings(**{name: value for name, value in flags.items() if value is not None})
+        return Settings(**{name: value for name, value in flags.items() if value is not None})
     except ValidationError as error:
         first = error.errors()[0]
         name = f" {first['loc'][0]}" if first["loc"] else ""
         raise InputError(f"Bad setting{name}: {first['msg'].removeprefix('Value error, ')}.") from error
     except ValueError as error:
         raise InputError(f"Bad setting: {error}.") from error
-    settings.apply_vocabulary()
-    return settings
 
 
 def _settings_in_file() -> dict[str, Any]:

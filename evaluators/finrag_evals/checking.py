@@ -13,15 +13,22 @@ _TEXT_KEYS = ("text", "page_content", "content")
 
 
 def check(
-    answer: str, contexts: Iterable[Context] | Context | None = (), question: str = "", expected: str | None = None
+    answer: str,
+    contexts: Iterable[Context] | Context | None = (),
+    question: str = "",
+    expected: str | None = None,
+    *,
+    risk_threshold: float | None = None,
 ) -> dict[str, Annotation]:
     """Check an answer against the passages that it was written from and, if given, the expected answer.
+
+    A figure is called faulty from a risk of `risk_threshold`. Raises ValueError unless that is above 0 and at most 1.
 
     >>> check("Revenue was $5 million.", ["Revenue was $4 million."])["figures"].label
     'hallucinated'
     """
     gold = None if expected is None else Gold(str(expected))
-    episode = Episode(question or "", answer, to_passages(contexts), gold=gold)
+    episode = Episode(question or "", answer, to_passages(contexts), gold=gold, risk_threshold=risk_threshold)
     return {found.name: found for evaluator in EVALUATORS for found in annotations_of(evaluator, episode)}
 
 

@@ -113,8 +113,9 @@ def _sentence_starts(episode: Episode) -> list[int]:
 def _borne_out(episode: Episode, positions: frozenset[int]) -> set[int]:
     """The offsets of the figures that these passages alone support: a filing prints a figure in many places."""
     read = _read(episode)
+    cited = [read[at] for at in sorted(positions)]
     try:
-        findings = check_figures(episode.answer, [read[at] for at in sorted(positions)], episode.question)
+        findings = check_figures(episode.answer, cited, episode.question, episode.risk_threshold)
     except TooLargeError:
         return set()
     return {

@@ -123,6 +123,8 @@ class Episode:
     """Why the system failed to answer."""
     unreadable: str | None = None
     """Why the trace cannot be judged, such as redacted text or dropped documents."""
+    risk_threshold: float | None = None
+    """The risk from which a figure is called faulty; None leaves it to the checker."""
 
     @property
     def all_steps(self) -> tuple[Step, ...]:

@@ -22,7 +22,7 @@ _FIXED = (
     "trace",
     "privacy",
 )
-_YARDSTICKS = ("judge", "evaluators", "thresholds")
+_YARDSTICKS = ("judge", "evaluators", "thresholds", "risk_threshold")
 
 
 @dataclass(frozen=True, slots=True)

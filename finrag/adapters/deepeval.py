@@ -11,7 +11,7 @@ from finrag.adapters.metrics import episode_of, measure, require_metric
 from finrag.errors import InputError
 from finrag.files.csv import field_name
 from finrag.models import ModelError, open_model
-from finrag.settings import Settings, load_settings
+from finrag.settings import Settings, load_settings, read_settings
 from finrag_evals import Annotation, Episode, Gold, Passage
 from finrag_evals.episode import Evidence
 from finrag_evals.refusals import refused
@@ -31,11 +31,15 @@ __all__ = ["DeepEvalEvaluator", "FinragMetric", "JudgeModel"]
 
 
 class FinragMetric(BaseMetric):  # type: ignore[no-untyped-call]
-    """One of finrag's metrics. What cannot be judged raises DeepEval's error for a missing parameter."""
+    """One of finrag's metrics. What cannot be judged raises DeepEval's error for a missing parameter.
 
-    def __init__(self, name: str = "figures", threshold: float = 1.0) -> None:
+    `threshold` is the score that passes. `risk_threshold` overrides the setting of that name.
+    """
+
+    def __init__(self, name: str = "figures", threshold: float = 1.0, *, risk_threshold: float | None = None) -> None:
         self.name = require_metric(name)
         self.threshold = threshold
+        self.risk_threshold = read_settings(risk_threshold=risk_threshold).risk_threshold
         self.include_reason = True
         self.verbose_mode = False
 
@@ -44,7 +48,7 @@ class FinragMetric(BaseMetric):  # type: ignore[no-untyped-call]
         return f"finrag {self.name}"
 
     def measure(self, test_case: LLMTestCase, *_: Any, **__: Any) -> float:
-        found = measure(self.name, _episode(test_case))
+        found = measure(self.name, _episode(test_case), self.risk_threshold)
         # DeepEval has no result without a score, and an answer without figures has no wrong one.
         self.score = {"no_figures": 1.0, "missing": 0.0}.get(found.label or "", found.score)
         self.reason, self.error = found.explanation, found.explanation if self.score is None else None

@@ -1,6 +1,7 @@
 """One of finrag's metrics, for an answer that comes without a trace."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from finrag.errors import InputError
 from finrag_evals import Annotation, Episode, Gold, Passage
@@ -37,8 +38,8 @@ def episode_of(
     return Episode(question, answer, found, hops, citations=tuple(cited), gold=gold, span_id="root")
 
 
-def measure(name: str, episode: Episode) -> Annotation:
+def measure(name: str, episode: Episode, risk_threshold: float | None = None) -> Annotation:
     """What cannot be judged has a label and no score."""
     evaluator, needs = _METRICS[name]
     unjudged = Annotation("", name, "not_evaluable", explanation=f"{name} needs {needs}.")
-    return next(iter(annotations_of(evaluator, episode)), unjudged)
+    return next(iter(annotations_of(evaluator, replace(episode, risk_threshold=risk_threshold))), unjudged)

@@ -8,6 +8,7 @@ from finrag.errors import InputError
 from finrag.replay import Case
 from finrag.replay.datasets import OTHER_NAMES
 from finrag.replay.targets import read_reply
+from finrag.settings import read_settings
 from finrag_evals import Gold
 
 __all__ = ["evaluators"]
@@ -15,19 +16,21 @@ __all__ = ["evaluators"]
 Fields = Mapping[str, Any] | None
 
 
-def evaluators(*names: str) -> dict[str, Callable[..., dict[str, Any]]]:
-    """The named metrics, or all. The task returns what a replay's target does."""
-    return {name: _evaluator(require_metric(name)) for name in names or NAMES}
+def evaluators(*names: str, risk_threshold: float | None = None) -> dict[str, Callable[..., dict[str, Any]]]:
+    """The named metrics, or all. The task returns what a replay's target does. `risk_threshold` overrides the setting."""
+    threshold = read_settings(risk_threshold=risk_threshold).risk_threshold
+    return {name: _evaluator(require_metric(name), threshold) for name in names or NAMES}
 
 
-def _evaluator(name: str) -> Callable[..., dict[str, Any]]:
+def _evaluator(name: str, risk_threshold: float | None) -> Callable[..., dict[str, Any]]:
     # Phoenix binds arguments by these names.
     def evaluate(input: Fields, output: Any, expected: Fields = None, metadata: Fields = None) -> dict[str, Any]:
         question, reply = _field(input, "question"), read_reply(output)
         if not question:
             raise InputError('The example\'s input needs a "question".')
         gold = _gold(str(question), expected or {}, metadata or {})
-        found = measure(name, episode_of(str(question), reply.answer, reply.passages, gold, reply.citations))
+        episode = episode_of(str(question), reply.answer, reply.passages, gold, reply.citations)
+        found = measure(name, episode, risk_threshold)
         said = {"label": found.label, "score": found.score, "explanation": found.explanation}
         return {key: value for key, value in said.items() if value is not None} | {"metadata": dict(found.metadata)}
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,16 @@ from finrag.cli.output import complain, print_json, print_line, say
 from finrag.cli.verdicts import verdict_lines
 from finrag.errors import FinragError, InputError
 from finrag.files.answers import ANSWER_FIELDS, answer_episode, answer_id
-from finrag.files.records import Record, read_records
+from finrag.files.records import read_records
 from finrag.messages import counted
-from finrag_evals import Annotation, Evaluation, Evaluator, evaluate
+from finrag_evals import Annotation, Episode, Evaluation, Evaluator, evaluate
 
 ERRORS_SHOWN = 20
 
 
-def check_file(file: Path, evaluators: Sequence[Evaluator], gate: Gate, json: bool) -> None:
+def check_file(
+    file: Path, evaluators: Sequence[Evaluator], gate: Gate, json: bool, risk_threshold: float | None = None
+) -> None:
     """Print each row's verdicts. Errors decide the exit code before the gate does, since they may hide faults."""
     errors: list[FinragError] = []
     records = read_records(file, ANSWER_FIELDS, errors.append)
@@ -28,10 +31,12 @@ def check_file(file: Path, evaluators: Sequence[Evaluator], gate: Gate, json: bo
     checked = 0
     for record in records:
         try:
-            evaluation = _check_row(record, evaluators, json)
+            name, episode = answer_id(record), replace(answer_episode(record), risk_threshold=risk_threshold)
         except InputError as error:
             errors.append(error)
             continue
+        evaluation = evaluate(episode, evaluators)
+        _print_row(name, episode, evaluation, json)
         errors += [FinragError(f"{record.source}, line {record.line}: {error}") for error in evaluation.errors]
         gate.count(evaluation.by_name.values())
         checked += 1
@@ -40,15 +45,12 @@ def check_file(file: Path, evaluators: Sequence[Evaluator], gate: Gate, json: bo
     gate.enforce()
 
 
-def _check_row(record: Record, evaluators: Sequence[Evaluator], json: bool) -> Evaluation:
-    name, episode = answer_id(record), answer_episode(record)
-    evaluation = evaluate(episode, evaluators)
+def _print_row(name: str | float, episode: Episode, evaluation: Evaluation, json: bool) -> None:
     if json:
         print_json({"id": name, "annotations": {key: _as_json(found) for key, found in evaluation.by_name.items()}})
     else:
         for line in verdict_lines(str(name), episode, evaluation.by_name):
             print_line(line)
-    return evaluation
 
 
 def _exit_on(errors: Sequence[FinragError]) -> None:

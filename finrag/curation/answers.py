@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from finrag.errors import InputError
@@ -22,6 +22,7 @@ _TRACE_ID = re.compile(r"(?<![0-9a-z])(?:0x)?([0-9a-f]{32})(?![0-9a-z])")
 @dataclass(frozen=True)
 class TracedAnswer:
     stored: Answer
+    risk_threshold: float | None = None
 
     @property
     def episode(self) -> Episode:
@@ -40,7 +41,7 @@ class TracedAnswer:
     @cached_property
     def verdicts(self) -> Mapping[str, Annotation]:
         """Judged afresh, since stored verdicts may be missing, out of date or without their text."""
-        return evaluate(self.episode).by_name
+        return evaluate(replace(self.episode, risk_threshold=self.risk_threshold)).by_name
 
     def label(self, name: str) -> str | None:
         return self.verdicts[name].label if name in self.verdicts else None
@@ -63,18 +64,20 @@ class TracedAnswer:
         return None
 
 
-def answers_of(trace: StoredTrace) -> Iterator[TracedAnswer]:
-    return (TracedAnswer(answer) for answer in answers_in(trace, private=False))
+def answers_of(trace: StoredTrace, risk_threshold: float | None = None) -> Iterator[TracedAnswer]:
+    return (TracedAnswer(answer, risk_threshold) for answer in answers_in(trace, private=False))
 
 
-def find_answer(phoenix: Phoenix, trace: str, span_id: str | None = None) -> TracedAnswer:
+def find_answer(
+    phoenix: Phoenix, trace: str, span_id: str | None = None, risk_threshold: float | None = None
+) -> TracedAnswer:
     """The answer of a trace, given by its id or its link. `span_id` picks one of several."""
     if not (match := _TRACE_ID.search(trace.lower())):
         raise InputError(f"{trace!r} is not a trace. Give its id of 32 hexadecimal digits, or its link.")
     trace_id, project = match[1], phoenix.project.name
     if not (found := next(phoenix.traces_by_id([trace_id]), None)):
         raise InputError(f"The project {project!r} has no trace {trace_id}. Name its project with --project.")
-    answers = {answer.episode.span_id: answer for answer in answers_of(found)}
+    answers = {answer.episode.span_id: answer for answer in answers_of(found, risk_threshold)}
     if not answers:
         raise InputError(f"Trace {trace_id} holds no answer to a question.")
     if span_id not in answers and (span_id or len(answers) > 1):

@@ -95,7 +95,8 @@ def _grounds(answer: TracedAnswer, expected: str) -> Iterator[tuple[Quote, Passa
     """Where the trace's passages print the expected figures, or what they are computed from."""
     episode = answer.episode
     passages = [*episode.passages, *(passage for search in episode.retrievals for passage in search.passages)]
-    figures = check(expected, passages, episode.question).get("figures") if expected else None
+    found = check(expected, passages, episode.question, risk_threshold=answer.risk_threshold) if expected else {}
+    figures = found.get("figures")
     for source in (source for claim in claims_of(figures) if is_sound(claim) for source in sources_of(claim)):
         passage, row = passages[source["passage"]], source["row"].rpartition(" > ")[2]
         text = row if source["text"] in row else f"{row} {source['text']}"

@@ -38,14 +38,17 @@ class Waiting:
 
 
 def review_queue(
-    traces: Iterable[StoredTrace], limit: int, high_stakes: Sequence[str] = HIGH_STAKES
+    traces: Iterable[StoredTrace],
+    limit: int,
+    high_stakes: Sequence[str] = HIGH_STAKES,
+    risk_threshold: float | None = None,
 ) -> tuple[list[Waiting], int]:
     """The `limit` most urgent answers that no one has reviewed, the newest first among equals; and how many wait."""
     total = 0
 
     def counted() -> Iterator[Waiting]:
         nonlocal total
-        for waiting in _waiting(traces, high_stakes):
+        for waiting in _waiting(traces, high_stakes, risk_threshold):
             total += 1
             yield waiting
 
@@ -68,9 +71,11 @@ def reasons_for(answer: TracedAnswer, high_stakes: Sequence[str] = HIGH_STAKES) 
     return {kind: reason for kind, reason in found.items() if reason}
 
 
-def _waiting(traces: Iterable[StoredTrace], high_stakes: Sequence[str]) -> Iterator[Waiting]:
+def _waiting(
+    traces: Iterable[StoredTrace], high_stakes: Sequence[str], risk_threshold: float | None
+) -> Iterator[Waiting]:
     unannotated = unreadable = 0
-    for answer in (answer for trace in traces for answer in answers_of(trace)):
+    for answer in (answer for trace in traces for answer in answers_of(trace, risk_threshold)):
         if not answer.readable:
             unreadable += 1
         elif not answer.reviews:

@@ -10,12 +10,12 @@ from finrag_evals import check
 ATTEMPTS = 2
 
 
-def guarded(write: Callable[[Task], Draft], task: Task, tracing: Tracing) -> Draft:
+def guarded(write: Callable[[Task], Draft], task: Task, tracing: Tracing, risk_threshold: float | None) -> Draft:
     """A draft with a faulty figure is written once more, knowing the fault. A second fault becomes a refusal."""
     for _ in range(ATTEMPTS):
         draft = write(task)
         with tracing.span("guard", "GUARDRAIL", draft.text) as span:
-            figures = check(draft.text, task.passages, question=task.request.question)["figures"]
+            figures = check(draft.text, task.passages, task.request.question, risk_threshold=risk_threshold)["figures"]
             span.set("finrag.guard.label", figures.label)
             span.output(f"{figures.label}: {figures.explanation}")
         if figures.label != "hallucinated":

@@ -39,6 +39,7 @@ class Pipeline:
     tracing: Tracing
     guard: bool = False
     span_name: str = "query"
+    risk_threshold: float | None = None
 
     def ask(self, question: str, kind: Kind | None = None, *, given: Sequence[Passage] | None = None) -> Answer:
         """With `given` passages nothing is searched: they go to the answerer in one step."""
@@ -108,7 +109,7 @@ class Pipeline:
                 span.output(draft.text)
             return draft
 
-        return guarded(write, task, self.tracing) if self.guard and final else write(task)
+        return guarded(write, task, self.tracing, self.risk_threshold) if self.guard and final else write(task)
 
 
 def _require_askable(question: str) -> None:

@@ -52,6 +52,7 @@ class FilingQueryEngine(BaseQueryEngine):
             self.answerer,
             self.tracing,
             self.settings.guard,
+            risk_threshold=self.settings.risk_threshold,
         )
 
     def ask(self, question: str, kind: Kind | str | None = None) -> Answer:

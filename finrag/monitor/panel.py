@@ -23,6 +23,7 @@ from finrag_evals import (
     versions,
     without_text,
 )
+from finrag_evals.figures import DEFAULT_THRESHOLD
 from finrag_evals.spans import VERSION, Span, awaited, episodes_from_spans
 
 _RESERVED_NAME = "note"
@@ -37,18 +38,20 @@ class Panel:
     privacy: bool = False
     setup: str = ""
     """Whatever else can change a verdict, such as the judge's name and the user's vocabulary."""
+    risk_threshold: float = DEFAULT_THRESHOLD
 
     @classmethod
     def of(cls, settings: Settings, judge: Judge | None = None) -> Self:
         judge = judge or (RelevanceJudge(settings.judge, settings) if settings.judge else None)
         vocabulary = read_text(settings.vocabulary) if settings.vocabulary else None
         setup = json.dumps([judge and settings.judge, vocabulary])
-        return cls(load_evaluators(settings.evaluators), judge, settings.privacy, setup)
+        threshold = settings.risk_threshold or DEFAULT_THRESHOLD
+        return cls(load_evaluators(settings.evaluators), judge, settings.privacy, setup, threshold)
 
     @property
     def fingerprint(self) -> str:
         """Changes whenever stored verdicts may be out of date."""
-        parts = [VERSION, versions(self.evaluators), bool(self.judge), self.privacy, self.setup]
+        parts = [VERSION, versions(self.evaluators), bool(self.judge), self.privacy, self.setup, self.risk_threshold]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
 
     def assess(self, spans: Sequence[Span], *, wait: bool = False, gold: Gold | None = None) -> Outcome:
@@ -58,7 +61,8 @@ class Panel:
             episodes = episodes_from_spans(spans)
             if wait and (missing := awaited(spans, episodes)):
                 return Outcome(trace_id, "pending", reason=missing)
-            verdicts = tuple(self._verdict(replace(episode, gold=gold), spans) for episode in episodes)
+            to_judge = (replace(episode, gold=gold, risk_threshold=self.risk_threshold) for episode in episodes)
+            verdicts = tuple(self._verdict(episode, spans) for episode in to_judge)
         except Exception as error:
             failure = EvaluatorError("episodes", type(error).__name__, str(error))
             return Outcome(trace_id, "errors", reason=str(self._discreet(failure)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from finrag_evals.annotation import Annotation
-from finrag_evals.episode import Episode, Passage
+from finrag_evals.episode import Episode, Step
 from finrag_evals.figures.checker import check_figures
 from finrag_evals.figures.findings import Finding, overall_risk
 from finrag_evals.figures.limits import TooLargeError
@@ -14,7 +14,7 @@ def figures(episode: Episode) -> Iterator[Annotation]:
     if reason := episode.unreadable or (None if episode.answer.strip() else episode.error):
         yield _not_evaluable(episode.span_id, "figures", reason)
     else:
-        yield _annotate(episode.span_id, "figures", episode.answer, episode.passages, episode.question)
+        yield _annotate("figures", episode, episode.risk_threshold)
 
 
 def step_figures(episode: Episode) -> Iterator[Annotation]:
@@ -23,12 +23,13 @@ def step_figures(episode: Episode) -> Iterator[Annotation]:
         if reason := episode.unreadable or step.error:
             yield _not_evaluable(step.span_id, "step_figures", reason)
         else:
-            yield _annotate(step.span_id, "step_figures", step.answer, step.passages, step.question)
+            yield _annotate("step_figures", step, episode.risk_threshold)
 
 
-def _annotate(span_id: str, name: str, answer: str, passages: Sequence[Passage], question: str) -> Annotation:
+def _annotate(name: str, answered: Episode | Step, threshold: float | None) -> Annotation:
+    span_id, passages = answered.span_id, answered.passages
     try:
-        findings = check_figures(answer, passages, question)
+        findings = check_figures(answered.answer, passages, answered.question, threshold)
     except TooLargeError as error:
         return _not_evaluable(span_id, name, str(error))
     metadata = {"claims": [finding.as_json() for finding in findings], "risk": overall_risk(findings)}

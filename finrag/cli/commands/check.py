@@ -10,6 +10,10 @@ from finrag.cli.fail_on import FailOn, Gate
 
 app = typer.Typer()
 
+RiskThreshold = Annotated[
+    float | None, typer.Option(help="Call a figure faulty from this risk: above 0, at most 1.", show_default=False)
+]
+
 
 @app.command()
 def check(
@@ -20,6 +24,7 @@ def check(
         ),
     ],
     fail_on: FailOn = None,
+    risk_threshold: RiskThreshold = None,
     json: options.Json = False,
 ) -> None:
     """Check each figure in a file of answers against its passages, and each answer against the expected one."""
@@ -27,4 +32,5 @@ def check(
     from finrag.plugins import load_evaluators
     from finrag.settings import load_settings
 
-    check_file(file, load_evaluators(load_settings().evaluators), Gate.parse(fail_on), json)
+    settings = load_settings(risk_threshold=risk_threshold)
+    check_file(file, load_evaluators(settings.evaluators), Gate.parse(fail_on), json, settings.risk_threshold)

@@ -35,9 +35,9 @@ def promote(
     from finrag.settings import load_settings
     from finrag.tracing.phoenix import Phoenix
 
-    given = given_review(None, expected, refuse)
-    with Phoenix.open(load_settings(project=project)) as phoenix:
-        answer = find_answer(phoenix, trace, span)
+    given, settings = given_review(None, expected, refuse), load_settings(project=project)
+    with Phoenix.open(settings) as phoenix:
+        answer = find_answer(phoenix, trace, span, settings.risk_threshold)
     case = promotion.promote(answer, given, tags or (), id=case_id, category=category, document_type=document_type)
     if not dry_run:
         promotion.add_case(to, case)

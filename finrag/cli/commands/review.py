@@ -60,10 +60,10 @@ def review(
     start, settings = moment(since, "--since"), load_settings(project=project, privacy=privacy)
     with Phoenix.open(settings) as phoenix:
         if trace:
-            answer = find_answer(phoenix, trace, span)
+            answer = find_answer(phoenix, trace, span, settings.risk_threshold)
             queue = [Waiting(answer, reasons_for(answer, terms))]
         else:
-            queue, total = review_queue(phoenix.traces(start), limit, terms)
+            queue, total = review_queue(phoenix.traces(start), limit, terms, settings.risk_threshold)
             say(f"Answers waiting in project {settings.project!r}: {total}.")
         if given and not listing:
             _store(phoenix, settings, answer, replace(given, note=note), reviewer, as_json)

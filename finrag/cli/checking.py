@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +10,25 @@ import typer
 
 from finrag.cli.fail_on import Gate
 from finrag.cli.output import complain, print_json, print_line, say
-from finrag.cli.verdicts import verdict_lines
+from finrag.cli.verdicts import explanation_lines, verdict_lines
 from finrag.errors import FinragError, InputError
 from finrag.files.answers import ANSWER_FIELDS, answer_episode, answer_id
 from finrag.files.records import read_records
 from finrag.messages import counted
 from finrag_evals import Annotation, Episode, Evaluation, Evaluator, evaluate
+from finrag_evals.claims import claims_of
+from finrag_evals.figures.explanations import Explanation, explain_figures
 
 ERRORS_SHOWN = 20
 
 
 def check_file(
-    file: Path, evaluators: Sequence[Evaluator], gate: Gate, json: bool, risk_threshold: float | None = None
+    file: Path,
+    evaluators: Sequence[Evaluator],
+    gate: Gate,
+    json: bool,
+    risk_threshold: float | None = None,
+    explain: bool = False,
 ) -> None:
     """Print each row's verdicts. Errors decide the exit code before the gate does, since they may hide faults."""
     errors: list[FinragError] = []
@@ -36,7 +43,7 @@ def check_file(
             errors.append(error)
             continue
         evaluation = evaluate(episode, evaluators)
-        _print_row(name, episode, evaluation, json)
+        _print_row(name, episode, evaluation, json, explain)
         errors += [FinragError(f"{record.source}, line {record.line}: {error}") for error in evaluation.errors]
         gate.count(evaluation.by_name.values())
         checked += 1
@@ -45,12 +52,23 @@ def check_file(
     gate.enforce()
 
 
-def _print_row(name: str | float, episode: Episode, evaluation: Evaluation, json: bool) -> None:
+def _print_row(name: str | float, episode: Episode, evaluation: Evaluation, json: bool, explain: bool) -> None:
+    explanations = _explanations(episode, evaluation) if explain else []
     if json:
-        print_json({"id": name, "annotations": {key: _as_json(found) for key, found in evaluation.by_name.items()}})
-    else:
-        for line in verdict_lines(str(name), episode, evaluation.by_name):
-            print_line(line)
+        row = {"id": name, "annotations": {key: _as_json(found) for key, found in evaluation.by_name.items()}}
+        print_json(row | {"explain": list(map(asdict, explanations))} if explain else row)
+        return
+    for line in verdict_lines(str(name), episode, evaluation.by_name):
+        print_line(line)
+    for line in explanation_lines(episode.answer, explanations) if explanations else ():
+        print_line(line)
+
+
+def _explanations(episode: Episode, evaluation: Evaluation) -> list[Explanation]:
+    """An answer whose figures could not be judged has none."""
+    if not claims_of(evaluation.by_name.get("figures")):
+        return []
+    return explain_figures(episode.answer, episode.passages, episode.question, episode.risk_threshold)
 
 
 def _exit_on(errors: Sequence[FinragError]) -> None:

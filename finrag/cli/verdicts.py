@@ -1,13 +1,14 @@
 """Verdicts for people: each doubtful figure highlighted in its sentence, beside its source."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from rich.text import Text
 
 from finrag_evals import Annotation, Episode
 from finrag_evals.claims import claims_of, is_fault, is_sound
+from finrag_evals.figures.explanations import Explanation, Possibility, ReadAs
 
 _MARGIN = 70
 _CLAIMS_SHOWN = 12
@@ -47,6 +48,38 @@ def _claim_lines(claim: Mapping[str, Any], episode: Episode) -> Iterator[Text]:
             text = episode.passages[source["passage"]].text
             yield _line(heading, _excerpt(text, source["start"], source["end"], mark))
     yield field_line(claim["verdict"], claim["explanation"])
+
+
+def explanation_lines(answer: str, explanations: Iterable[Explanation]) -> Iterator[Text]:
+    """A block for each figure: how it was read, what it could be, and what decided its verdict."""
+    for one in explanations:
+        yield Text()
+        yield _line("figure", _excerpt(answer, one.start, one.end, "bold"))
+        yield field_line("read as", _read_as(one.read_as))
+        for at, candidate in enumerate([*map(_candidate, one.candidates)] or ["none"]):
+            yield field_line("" if at else "could be", candidate)
+        if one.working:
+            yield field_line("working", f"{one.working.text} ({one.working.outcome.replace('_', ' ')})")
+        yield field_line("verdict", f"{one.verdict}, at a risk of {one.risk:.2f}")
+        if one.reasons:
+            yield field_line("reasons", "; ".join(one.reasons))
+    yield Text()
+
+
+def _read_as(read: ReadAs) -> str:
+    parts = {
+        "item": read.item or "not named",
+        "period": ", ".join(read.periods) or "not named",
+        "company": ", ".join(read.companies),
+        "basis": read.basis,
+        "direction": read.direction,
+    }
+    return "; ".join(f"{name}: {said}" for name, said in parts.items() if said)
+
+
+def _candidate(candidate: Possibility) -> str:
+    value = "same value" if candidate.has_value else f"other {candidate.conflict or 'value'}"
+    return f"{candidate.chance:4.0%}  {value:<11}  {candidate.text}"
 
 
 def _excerpt(text: str, start: int, end: int, style: str) -> Text:

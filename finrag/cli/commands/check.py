@@ -13,6 +13,9 @@ app = typer.Typer()
 RiskThreshold = Annotated[
     float | None, typer.Option(help="Call a figure faulty from this risk: above 0, at most 1.", show_default=False)
 ]
+Explain = Annotated[
+    bool, typer.Option("--explain", help="Show how each figure was read, what it could be, and what decided it.")
+]
 
 
 @app.command()
@@ -25,6 +28,7 @@ def check(
     ],
     fail_on: FailOn = None,
     risk_threshold: RiskThreshold = None,
+    explain: Explain = False,
     json: options.Json = False,
 ) -> None:
     """Check each figure in a file of answers against its passages, and each answer against the expected one."""
@@ -33,4 +37,5 @@ def check(
     from finrag.settings import load_settings
 
     settings = load_settings(risk_threshold=risk_threshold)
-    check_file(file, load_evaluators(settings.evaluators), Gate.parse(fail_on), json, settings.risk_threshold)
+    evaluators, gate = load_evaluators(settings.evaluators), Gate.parse(fail_on)
+    check_file(file, evaluators, gate, json, settings.risk_threshold, explain)

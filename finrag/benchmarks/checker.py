@@ -1,14 +1,15 @@
 """How well the figure checker and the grader agree with labelled answers."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean
 
 from finrag.benchmarks.split import held_out
 from finrag.files.answers import ANSWER_FIELDS, answer_episode, answer_id
 from finrag.files.records import Record, read_records
-from finrag_evals import Annotation, Evaluator
+from finrag_evals import Annotation, Episode, Evaluator
 from finrag_evals.correctness import correctness
 from finrag_evals.figures import figures
 from finrag_evals.memo import annotations_of
@@ -16,11 +17,15 @@ from finrag_evals.rates import Rate
 
 FIGURE_TRUTHS = ("sound", "faulty")
 GRADE_TRUTHS = ("correct", "incorrect", "refusal")
+RISK_BANDS = 5
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """An answer's label, and what the evaluator named in `judged_by` said of it."""
+    """An answer's label, and what the evaluator named in `judged_by` said of it.
+
+    Twins share a `pair`. `said_at` holds the checker's label at each of the other thresholds that were asked for.
+    """
 
     truth: str
     said: str | None
@@ -29,11 +34,34 @@ class Outcome:
     id: str
     judged_by: str
     annotations: Mapping[str, Annotation]
+    source: str
+    pair: str
+    said_at: Mapping[float, str | None]
+
+    @property
+    def risk(self) -> float | None:
+        """That any figure is faulty. None unless the checker judged the answer."""
+        return self.annotations[self.judged_by].metadata.get("risk")
 
 
-def judge_file(path: Path, also: Sequence[Evaluator] = ()) -> list[Outcome]:
+@dataclass(frozen=True, slots=True)
+class Band:
+    """The answers with a risk from `low` to `high`. If risks are well calibrated, their mean is the share faulty."""
+
+    low: float
+    high: float
+    count: int
+    mean_risk: float | None
+    share_faulty: float | None
+
+
+def judge_file(path: Path, also: Sequence[Evaluator] = (), thresholds: Sequence[float] = ()) -> list[Outcome]:
+    return judge(read_records(path, (*ANSWER_FIELDS, "truth", "kind", "pair")), also, thresholds)
+
+
+def judge(records: Iterable[Record], also: Sequence[Evaluator] = (), thresholds: Sequence[float] = ()) -> list[Outcome]:
     """Rows labelled sound or faulty go to the figure checker, graded rows to `correctness`, and all to `also`."""
-    return [_outcome(record, also) for record in read_records(path, (*ANSWER_FIELDS, "truth", "kind"))]
+    return [_outcome(record, also, thresholds) for record in records]
 
 
 def groups(outcomes: Sequence[Outcome]) -> Iterator[tuple[str, list[Outcome]]]:
@@ -49,6 +77,15 @@ def groups(outcomes: Sequence[Outcome]) -> Iterator[tuple[str, list[Outcome]]]:
         yield f"{kind}, set aside", [outcome for outcome in kinds[kind] if outcome.set_aside]
 
 
+def batch_groups(outcomes: Sequence[Outcome]) -> Iterator[tuple[str, list[Outcome]]]:
+    """All pairs, then each batch and each kind if there are several. Pairs are set aside by batch, not by question."""
+    yield "all", list(outcomes)
+    for field in ("source", "kind"):
+        names = sorted({getattr(outcome, field) for outcome in outcomes})
+        for name in names if len(names) > 1 else ():
+            yield name, [outcome for outcome in outcomes if getattr(outcome, field) == name]
+
+
 def rates(outcomes: Sequence[Outcome]) -> dict[str, Rate]:
     """The measures that have any cases. An `unverified` answer is neither flagged nor passed."""
 
@@ -60,13 +97,52 @@ def rates(outcomes: Sequence[Outcome]) -> dict[str, Rate]:
         "slipped": share("faulty", ["verified", "no_figures"]),
         "false_alarms": share("sound", ["hallucinated"]),
         "cleared": share("sound", ["verified"]),
+        "both_right": Rate.of(map(_both_right, _twins(outcomes))),
         "agreement": Rate.of(outcome.said == outcome.truth for outcome in outcomes if outcome.truth in GRADE_TRUTHS),
         "wrong_passed": share("incorrect", ["correct"]),
     }
     return {name: rate for name, rate in measured.items() if rate.total}
 
 
-def _outcome(record: Record, also: Sequence[Evaluator]) -> Outcome:
+def rates_at(outcomes: Sequence[Outcome], threshold: float) -> dict[str, Rate]:
+    """The checker's measures at one of the thresholds that the outcomes were judged at."""
+    return rates([replace(outcome, said=outcome.said_at[threshold]) for outcome in outcomes if outcome.said_at])
+
+
+def calibration(outcomes: Sequence[Outcome]) -> list[Band]:
+    """The answers that have a risk, in bands of equal width. With no such answer there are no bands."""
+    bands: list[list[tuple[float, bool]]] = [[] for _ in range(RISK_BANDS)]
+    for outcome in outcomes:
+        if (risk := outcome.risk) is not None:
+            bands[min(int(risk * RISK_BANDS), RISK_BANDS - 1)].append((risk, outcome.truth == "faulty"))
+    return [_band(at, answers) for at, answers in enumerate(bands)] if any(bands) else []
+
+
+def _band(at: int, answers: Sequence[tuple[float, bool]]) -> Band:
+    mean_risk = fmean(risk for risk, _ in answers) if answers else None
+    faulty = Rate.of(is_faulty for _, is_faulty in answers)
+    return Band(at / RISK_BANDS, (at + 1) / RISK_BANDS, faulty.total, mean_risk, faulty.share)
+
+
+def _twins(outcomes: Sequence[Outcome]) -> list[list[Outcome]]:
+    """The answers of each pair that has both a sound and a faulty one."""
+    pairs = defaultdict(list)
+    for outcome in outcomes:
+        if outcome.pair and outcome.truth in FIGURE_TRUTHS:
+            pairs[outcome.pair].append(outcome)
+    return [twins for twins in pairs.values() if len({twin.truth for twin in twins}) > 1]
+
+
+def _both_right(twins: Sequence[Outcome]) -> bool:
+    return all((twin.said == "hallucinated") == (twin.truth == "faulty") for twin in twins)
+
+
+def _label_at(episode: Episode, threshold: float) -> str | None:
+    (annotation,) = figures(replace(episode, risk_threshold=threshold))
+    return annotation.label
+
+
+def _outcome(record: Record, also: Sequence[Evaluator], thresholds: Sequence[float]) -> Outcome:
     truth = record.text("truth").strip().lower()
     if truth not in (*FIGURE_TRUTHS, *GRADE_TRUTHS):
         raise record.error(f"must be one of {', '.join((*FIGURE_TRUTHS, *GRADE_TRUTHS))}", "truth")
@@ -75,6 +151,16 @@ def _outcome(record: Record, also: Sequence[Evaluator]) -> Outcome:
         raise record.error(f"missing; a row marked {truth} needs the answer that it was graded against", "expected")
     (annotation,) = annotations_of(figures if truth in FIGURE_TRUTHS else correctness, episode)
     found = {one.name: one for evaluator in also for one in annotations_of(evaluator, episode)}
-    kind, name = record.text("kind", "other"), str(answer_id(record))
     found[annotation.name] = annotation
-    return Outcome(truth, annotation.label, kind, held_out(episode.question), name, annotation.name, found)
+    return Outcome(
+        truth=truth,
+        said=annotation.label,
+        kind=record.text("kind", "other"),
+        set_aside=held_out(episode.question),
+        id=str(answer_id(record)),
+        judged_by=annotation.name,
+        annotations=found,
+        source=record.source,
+        pair=record.text("pair", ""),
+        said_at={threshold: _label_at(episode, threshold) for threshold in thresholds if truth in FIGURE_TRUTHS},
+    )

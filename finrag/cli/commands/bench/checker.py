@@ -1,70 +1,148 @@
 """`finrag bench checker`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from finrag.cli import options
 from finrag.cli.output import print_json, print_line, warn
 from finrag.errors import InputError
+from finrag.messages import counted
 
 if TYPE_CHECKING:
     from finrag.benchmarks.checker import Outcome
     from finrag.benchmarks.moves import Move
+    from finrag.files.records import Record
+    from finrag_evals.rates import Rate
 
 app = typer.Typer()
+
+Groups = Iterable[tuple[str, Sequence["Outcome"]]]
 
 Files = Annotated[
     list[Path],
     typer.Argument(
-        help="Answers as for `finrag check`, each with a `truth` and, optionally, a `kind`.", show_default=False
+        help="Answers as for `finrag check`, each with a `truth` and, optionally, a `kind` and a `pair`; "
+        "or folders of labelled pairs.",
+        show_default=False,
     ),
 ]
 Save = Annotated[Path | None, typer.Option(metavar="FILE", help="Save each row's verdicts, without its text.")]
 Against = Annotated[Path | None, typer.Option(metavar="FILE", help="List the verdicts that differ from those saved.")]
+Data = Annotated[Path | None, typer.Option(metavar="DIR", help="The real filings that the folders' pairs point into.")]
+Thresholds = Annotated[
+    str | None, typer.Option(metavar="LIST", help="Also measure at these risk thresholds, as in 0.5,0.7,0.9.")
+]
+Rows = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the folders' pairs as rows for `finrag check`.")]
+
+PAIRS = "pairs"
+"""The name under which the pairs of all folders are reported together."""
 
 
 @app.command()
-def checker(files: Files, save: Save = None, against: Against = None, json: options.Json = False) -> None:
+def checker(
+    files: Files,
+    data: Data = None,
+    thresholds: Thresholds = None,
+    rows: Rows = None,
+    save: Save = None,
+    against: Against = None,
+    json: options.Json = False,
+) -> None:
     """Measure the figure checker and the grader on labelled answers, with 95% Wilson intervals."""
     from finrag.benchmarks import moves
-    from finrag.benchmarks.checker import judge_file
+    from finrag.benchmarks.checker import batch_groups, groups, judge, judge_file
     from finrag_evals import EVALUATORS
 
-    if save and len({path.name for path in files}) < len(files):
+    folders, files = [path for path in files if path.is_dir()], [path for path in files if not path.is_dir()]
+    names = [path.name for path in files] + [PAIRS] * bool(folders)
+    if save and len(set(names)) < len(names):
         raise InputError("--save keeps rows by their file's name, so no two files may have the same name.")
+    if rows and not folders:
+        raise InputError("--rows writes out the pairs of folders. Name one, such as datasets/pairs/01.")
+    limits, also = _thresholds(thresholds), EVALUATORS if save else ()
     saved = moves.load(against) if against else None
     judged = {}
-    for path in files:
-        outcomes = judged[path.name] = judge_file(path, EVALUATORS if save else ())
-        _print_rates(path.name, outcomes, json)
+
+    def report(name: str, outcomes: Sequence["Outcome"], grouped: Groups) -> None:
+        judged[name] = outcomes
+        (_print_json if json else _print_text)(name, outcomes, grouped, limits)
         if saved is not None:
-            compared = sum((path.name, outcome.id) in saved for outcome in outcomes)
-            _print_moves(path.name, list(moves.moves(saved, path.name, outcomes)), compared, json)
+            compared = sum((name, outcome.id) in saved for outcome in outcomes)
+            _print_moves(name, list(moves.moves(saved, name, outcomes)), compared, json)
             if compared < len(outcomes):
-                warn(f"{against} lacks {len(outcomes) - compared} of the rows of {path.name}.")
+                warn(f"{against} lacks {len(outcomes) - compared} of the rows of {name}.")
+
+    for path in files:
+        outcomes = judge_file(path, also, limits)
+        report(path.name, outcomes, groups(outcomes))
+    if folders:
+        outcomes = judge(_read_pairs(folders, data, rows), also, limits)
+        report(PAIRS, outcomes, batch_groups(outcomes))
     if save:
         moves.save(save, judged)
 
 
-def _print_rates(file: str, outcomes: Sequence["Outcome"], json: bool) -> None:
-    from finrag.benchmarks.checker import groups, rates
+def _thresholds(listed: str | None) -> list[float]:
+    if listed is None:
+        return []
+    with suppress(ValueError):
+        thresholds = sorted({float(part) for part in listed.split(",")})
+        if all(0 < threshold <= 1 for threshold in thresholds):
+            return thresholds
+    raise InputError(f"--thresholds {listed}: give numbers above 0 and at most 1, as in 0.5,0.7,0.9.")
 
-    for name, group in groups(outcomes):
-        if not (measured := rates(group)):
-            continue
-        if json:
-            counts = {
-                measure: {"share": rate.share, "hits": rate.hits, "total": rate.total, "interval": rate.interval}
-                for measure, rate in measured.items()
-            }
-            print_json({"file": file, "rows": name, "n": len(group), **counts})
-        else:
+
+def _read_pairs(folders: Sequence[Path], data: Path | None, rows: Path | None) -> list["Record"]:
+    from finrag.benchmarks.pairs import read_pairs
+
+    pairs = read_pairs(folders, data)
+    if pairs.left_out:
+        warn(f"Left out {counted(pairs.left_out, 'pair')} on real filings. Name the filings' folder with --data.")
+    if rows:
+        pairs.write(rows)
+    return pairs.records
+
+
+def _print_text(file: str, outcomes: Sequence["Outcome"], groups: Groups, thresholds: Sequence[float]) -> None:
+    from finrag.benchmarks.checker import calibration, rates, rates_at
+
+    by_group = [(name, rates(group)) for name, group in groups]
+    by_threshold = [(f"at threshold {threshold:g}", rates_at(outcomes, threshold)) for threshold in thresholds]
+    for name, measured in (*by_group, *by_threshold):
+        if measured:
             shares = "; ".join(f"{measure.replace('_', ' ')} {rate}" for measure, rate in measured.items())
             print_line(f"{file}, {name}: {shares}")
+    if bands := calibration(outcomes):
+        print_line(f"{file}, calibration:\n  risk     answers  mean risk  share faulty")
+    for band in bands:
+        means = f"{band.mean_risk:11.2f}{band.share_faulty:14.2f}" if band.count else ""
+        print_line(f"  {band.low:.1f}-{band.high:.1f}{band.count:9,}{means}")
+
+
+def _print_json(file: str, outcomes: Sequence["Outcome"], groups: Groups, thresholds: Sequence[float]) -> None:
+    """A line for each group. That of all rows also holds the calibration and the other thresholds."""
+    from finrag.benchmarks.checker import calibration, rates, rates_at
+
+    overall = {
+        "calibration": list(map(asdict, calibration(outcomes))),
+        "thresholds": [{"threshold": one, **_counts(rates_at(outcomes, one))} for one in thresholds],
+    }
+    for name, group in groups:
+        if measured := rates(group):
+            row = {"file": file, "rows": name, "n": len(group), **_counts(measured)}
+            print_json(row | overall if name == "all" else row)
+
+
+def _counts(measured: Mapping[str, "Rate"]) -> dict[str, Any]:
+    return {
+        measure: {"share": rate.share, "hits": rate.hits, "total": rate.total, "interval": rate.interval}
+        for measure, rate in measured.items()
+    }
 
 
 def _print_moves(file: str, moves: Sequence["Move"], compared: int, json: bool) -> None:

@@ -87,6 +87,18 @@ def test_deepeval_s_runner_takes_our_metrics(adapter):
     assert not metrics[0].is_successful()
 
 
+def test_deepeval_s_runner_keeps_a_metric_s_risk_threshold(adapter, monkeypatch):
+    from deepeval.metrics.utils import copy_metrics
+    from deepeval.test_case import LLMTestCase
+
+    monkeypatch.setenv("FINRAG_RISK_THRESHOLD", "1")
+    lenient, strict = copy_metrics([adapter.FinragMetric(), adapter.FinragMetric(risk_threshold=0.2)])
+    for metric in (lenient, strict):
+        metric.measure(LLMTestCase(input=QUESTION, actual_output=STALE, retrieval_context=[TABLE]))
+    assert (lenient.risk_threshold, strict.risk_threshold) == (1, 0.2)
+    assert lenient.reason != strict.reason
+
+
 def test_the_manual_s_deepeval_metric_gates_a_replay(adapter, manual, workplace, finrag, model_server, monkeypatch):
     def verdict(word):
         replies = [{"statements": ["It was $4,812 million."]}, {"verdicts": [{"verdict": word}]}, {"reason": "So."}]

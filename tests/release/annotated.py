@@ -25,7 +25,7 @@ def annotation_keys():
     for found in evaluate(replace(episode, gold=gold)).annotations:
         yield from keys(f"annotation {found.name}.metadata", json.loads(json.dumps(dict(found.metadata))))
     row = {"question": QUESTION, "answer": ANSWER, "contexts": [TABLE], "expected": "$4,812 million"}
-    command = [sys.executable, "-P", "-m", "finrag", "check", "-", "--json"]
+    command = [sys.executable, "-P", "-m", "finrag", "check", "-", "--json", "--explain"]
     done = subprocess.run(command, input=json.dumps(row), capture_output=True, text=True, check=True)
     yield from keys("finrag check --json prints row", json.loads(done.stdout))
 

@@ -154,6 +154,14 @@ def test_a_new_version_is_written_in_place_and_a_removed_evaluator_is_cleared(se
     assert labels(stored(settings), "tone") == []
 
 
+def test_a_new_risk_threshold_has_stored_traces_judged_again(settings):
+    store(settings, rag(WRONG_PERIOD))
+    for threshold, label in ((None, "hallucinated"), (1, "unverified")):
+        with Job(settings.model_copy(update={"risk_threshold": threshold})) as job:
+            assert job.run().statuses == {"evaluated": 1}
+        assert labels(stored(settings)) == [label]
+
+
 def test_a_failing_evaluator_stops_nothing_else_and_is_tried_again(settings):
     broken = {WRONG_PERIOD, INVENTED}
 

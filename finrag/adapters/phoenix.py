@@ -17,7 +17,10 @@ Fields = Mapping[str, Any] | None
 
 
 def evaluators(*names: str, risk_threshold: float | None = None) -> dict[str, Callable[..., dict[str, Any]]]:
-    """The named metrics, or all. The task returns what a replay's target does. `risk_threshold` overrides the setting."""
+    """The named metrics, or all. The task returns what a replay's target does.
+
+    `risk_threshold` overrides the setting of that name.
+    """
     threshold = read_settings(risk_threshold=risk_threshold).risk_threshold
     return {name: _evaluator(require_metric(name), threshold) for name in names or NAMES}
 

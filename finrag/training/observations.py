@@ -39,7 +39,7 @@ class Observed:
 
 def fact_choices(example: Example) -> Iterator[Choice]:
     """For each figure that is surely quoted: the facts, of which those with its value are the right ones."""
-    sheet = _sheet(example, {})
+    sheet = sheet_of(example, {})
     for claim in sheet.claims:
         printed, ranking = sheet.printed[claim.position], sheet.rankings[claim.position]
         is_precise = sheet.digits[claim.position].width < 0.011
@@ -59,7 +59,7 @@ def fact_choices(example: Example) -> Iterator[Choice]:
 
 def candidate_choices(example: Example, ranking: Weights) -> Iterator[Choice]:
     """For each figure: all that it could be. Those with its value are right, and so by chance is being none of them."""
-    sheet, chance = _sheet(example, ranking), random.Random(example.id)
+    sheet, chance = sheet_of(example, ranking), random.Random(example.id)
     for claim in (claim for claim in sheet.claims if not claim.given):
         best = sheet.rankings[claim.position].best
         is_plain = any(one.fact is sheet.stated[claim.position].fact for one in best[:1])
@@ -84,7 +84,7 @@ def candidate_choices(example: Example, ranking: Weights) -> Iterator[Choice]:
 
 
 def observe(example: Example, ranking: Weights, candidates: Mapping[str, Weights]) -> Observed:
-    sheet = _sheet(example, ranking)
+    sheet = sheet_of(example, ranking)
     readings = read_figures(sheet, candidates)
     evidence = Evidence(sheet, readings)
     claims = list(readings)
@@ -116,5 +116,5 @@ def _suspects(example: Example, claims: list[Claim]) -> list[int]:
     return sorted({*inside, *nearest[: 1 if inside and example.fault == "scale" else 2]})
 
 
-def _sheet(example: Example, ranking: Weights) -> Sheet:
+def sheet_of(example: Example, ranking: Weights) -> Sheet:
     return lay_out(example.answer, [Passage(text) for text in example.contexts], example.question, ranking)

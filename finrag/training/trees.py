@@ -1,6 +1,7 @@
 """Fits the trees that turn a claim's evidence into a risk. A faulty answer says only that one of its suspects is wrong."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from math import copysign
 from typing import Any
 
@@ -8,7 +9,7 @@ import lightgbm
 import numpy as np
 
 from finrag.training.observations import Observed
-from finrag_evals.figures.model import Node
+from finrag_evals.figures.model import Hazard, Node
 
 START = -3.0
 """The log odds of a claim before any evidence."""
@@ -30,6 +31,13 @@ SETTINGS = {
     "num_threads": 1,
     "verbose": -1,
 }
+HAZARDS = {
+    **dict.fromkeys(("math", "invented", "digits", "unfounded"), Hazard.UNFOUNDED),
+    "direction": Hazard.DIRECTION,
+    "scale": Hazard.SCALE,
+    "asked": Hazard.NOT_ASKED,
+}
+"""The hazard of each kind of fault. Any other kind is a misplaced figure."""
 RAISING = (
     *(
         "gap",
@@ -74,6 +82,34 @@ LOWERING = (
 
 def matrix(evidence: Sequence[Mapping[str, float]], names: Sequence[str]) -> np.ndarray:
     return np.array([[one.get(name, 0.0) for name in names] for one in evidence], dtype=float).reshape(-1, len(names))
+
+
+@dataclass(frozen=True, slots=True)
+class Forest:
+    """For each hazard, its trees and the names of the evidence that they take."""
+
+    boosters: Mapping[Hazard, tuple[lightgbm.Booster, list[str]]]
+
+    def odds(self, evidence: Sequence[Mapping[str, float]]) -> np.ndarray:
+        """The odds that each claim is faulty in any way."""
+        if not evidence:
+            return np.zeros(0)
+        scores = (booster.predict(matrix(evidence, names), raw_score=True) for booster, names in self.boosters.values())
+        return np.sum([np.exp(START + np.asarray(some)) for some in scores], axis=0)
+
+    def nodes(self) -> dict[str, list[Node]]:
+        return {hazard: as_nodes(*fitted) for hazard, fitted in self.boosters.items()}
+
+
+def fit_forest(observed: Sequence[Observed], weights: Sequence[float]) -> Forest:
+    """Each hazard's trees learn from its own faults and from every sound answer."""
+
+    def fitted(hazard: Hazard) -> tuple[lightgbm.Booster, list[str]]:
+        faults = (one.example.fault for one in observed)
+        kept = [at for at, fault in enumerate(faults) if not fault or HAZARDS.get(fault, Hazard.MISPLACED) is hazard]
+        return fit_trees([observed[at] for at in kept], [weights[at] for at in kept])
+
+    return Forest({hazard: fitted(hazard) for hazard in Hazard})
 
 
 def fit_trees(

@@ -56,7 +56,8 @@ def faults_of(reading: Reading, found: Features, evidence: Evidence) -> Iterator
         return
     yield from _conflicts(reading, found)
     yield from _against_its_verb(reading, found, evidence)
-    if evidence.missed and evidence.missed.claim is reading.claim:
+    is_as_named = not reading.rival or (reading.match and reading.match.score >= reading.rival.score)
+    if evidence.missed and evidence.missed.claim is reading.claim and (is_as_named or working):
         yield from _not_asked_for(evidence.missed)
     if (reading.match and reading.certainty > 0.1 and reading.match.value.fact) or (
         reading.match and reading.match.value.fact and reading.digits.width < 0.011

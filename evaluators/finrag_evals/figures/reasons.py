@@ -1,30 +1,62 @@
-from enum import StrEnum
+"""The evidence that decided a risk, in words."""
+
+from dataclasses import dataclass
+
+from finrag_evals.figures.model import Risk
+
+MOST_REASONS = 3
+LEAST_SHIFT = 0.25
+"""Evidence that moved the log odds by less than this is not worth naming."""
 
 
-class Reason(StrEnum):
-    WORKING = "w"
-    SCALE = "s"
-    SIGN = "g"
-    CURRENCY = "c"
-    VERB = "v"
-    ASKED = "a"
-    PLACE = "p"
-    NOWHERE = "n"
+@dataclass(frozen=True, slots=True)
+class Topic:
+    """What to say when some evidence raises the risk, and when it lowers it. It is known by how its names start."""
+
+    raises: str | None
+    lowers: str | None
+    names: tuple[str, ...]
 
 
-def weight_of(reason, shifts):
-    keys = {
-        "w": ("working",),
-        "s": ("other scale", "scale"),
-        "g": ("other sign", "other direction"),
-        "c": ("other currency",),
-        "v": ("verb",),
-        "a": ("question", "a period that"),
-        "p": ("gap", "match", "printed", "rival", "other period", "other company", "gain", "guidance"),
-        "n": ("match", "value", "is grounded", "rival", "follows"),
-    }[reason]
-    return sum(v for k, v in shifts.items() if k.startswith(keys))
+TOPICS = (
+    Topic("its written working does not give it", "its written working gives it", ("working", "distance from working")),
+    Topic(None, "it repeats an earlier figure", ("only repeats", "was said before", "match repeats")),
+    Topic("its scale is not the passage's", None, ("other scale", "scale is", "others have that scale", "match fit")),
+    Topic("its currency is not the passage's", None, ("other currency",)),
+    Topic("its sign or direction is not the passage's", None, ("other sign", "other direction")),
+    Topic("its verb contradicts the figures", None, ("verb against",)),
+    Topic("it is another company's", None, ("other company",)),
+    Topic("it is on another basis", None, ("guidance as", "other basis")),
+    Topic("it is of another period", "its period is the one named", ("other period", "match tim", "gap in time")),
+    Topic("it seems to have changed places with another", None, ("gain from a swap", "words gain", "match fits")),
+    Topic("it is not what the question asks for", None, ("question", "a period that", "facts used")),
+    Topic("its digits are in no passage", "its digits are in a passage", ("digits are nowhere",)),
+    Topic(
+        "it is not printed under its name",
+        "it is printed under its name",
+        ("printed as", "match name", "match ha", "match la", "match is named"),
+    ),
+    Topic(
+        "no likely calculation gives it",
+        "it follows from other figures",
+        ("follows", "one step", "two steps", "match", "value against", "is grounded"),
+    ),
+    Topic("its words point to another value", "its words point to no other value", ("gap", "rival", "like rival")),
+    Topic("other figures follow from another value", "other figures follow from it", ("others build",)),
+    Topic("other figures are unexplained too", None, ("others are nowhere", "loose in", "share that is quoted")),
+    Topic(
+        "it is given as reported",
+        "it is given as an estimate",
+        ("worded as", "seems", "is supposed", "is inferred", "is hedged"),
+    ),
+)
 
 
-def reasons_for(risk):
-    return tuple(sorted(risk.shifts, key=lambda k: -abs(risk.shifts[k]))[:3])
+def reasons_for(risk: Risk, is_doubtful: bool) -> tuple[str, ...]:
+    """What did most to raise a doubtful figure's risk, or to lower another's."""
+    shifts = dict.fromkeys(TOPICS, 0.0)
+    for name, shift in risk.shifts.items():
+        if topic := next((topic for topic in TOPICS if name.startswith(topic.names)), None):
+            shifts[topic] += shift if is_doubtful else -shift
+    ranked = (topic for topic in sorted(shifts, key=lambda one: -shifts[one]) if shifts[topic] >= LEAST_SHIFT)
+    return tuple(filter(None, (topic.raises if is_doubtful else topic.lowers for topic in ranked)))[:MOST_REASONS]

@@ -48,7 +48,7 @@ def _finding(reading: Reading, evidence: Evidence, model: Model, threshold: floa
         if is_doubtful and finding.verdict.sound:
             said = f"{finding.explanation.removesuffix('.')}, which may not be what the answer says it is."
             finding = replace(finding, verdict=Verdict.UNBOUND, explanation=said)
-    return replace(finding, risk=round(risk.probability, 4), reasons=reasons_for(risk))
+    return replace(finding, risk=round(risk.probability, 4), reasons=reasons_for(risk, is_doubtful))
 
 
 def _accusation(reading: Reading, fault: Fault) -> Finding:

@@ -4,7 +4,7 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints re
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make lock"
 PHOENIX := finrag/services/phoenix_server
 
-.PHONY: setup dev demo test lint lock
+.PHONY: setup dev demo test lint weights lock
 
 setup: .venv/.setup
 
@@ -21,6 +21,9 @@ lint: dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+weights: dev
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m finrag.training $(DATA)
 
 lock: $(BIN)/uv
 	$(COMPILE) --all-extras --group dev pyproject.toml --output-file requirements.lock

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -87,3 +89,21 @@ def _page(path: Path, index: int, reader: str) -> str:
             return pdf.pages[0].extract_text()
     with pypdfium2.PdfDocument(path) as document:
         return str(document[index].get_textpage().get_text_bounded())
+
+
+def read_labelled(path: Path) -> Iterator[Example]:
+    """Yield the rows of a file for `finrag bench checker`. A twin's faulty words are those that differ."""
+    rows = read_rows(path)
+    sound = {row["pair"]: row["answer"] for row in rows if row.get("pair") and row["truth"] == "sound"}
+    for row in rows:
+        fault = row.get("fault", row["kind"]) if row["truth"] == "faulty" else None
+        wrong = _changed_spans(sound[row["pair"]], row["answer"]) if fault and row.get("pair") else ()
+        texts = row["id"], row["question"], row["answer"], tuple(row["contexts"])
+        yield Example(*texts, row["kind"], fault, wrong, row.get("pair"), path.stem)
+
+
+def _changed_spans(sound: str, faulty: str) -> tuple[tuple[int, int], ...]:
+    words = list(re.finditer(r"\S+|$", faulty))
+    matcher = SequenceMatcher(None, [*sound.split(), ""], [word[0] for word in words], autojunk=False)
+    changed = ((first, max(first, last - 1)) for kind, _, _, first, last in matcher.get_opcodes() if kind != "equal")
+    return tuple((words[first].start(), words[last].end()) for first, last in changed)

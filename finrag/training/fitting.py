@@ -54,43 +54,61 @@ class Fitted:
         model.write_text(json.dumps(self.model, separators=(",", ":"), sort_keys=True) + "\n", "utf-8")
 
 
+@dataclass(frozen=True, slots=True)
+class Rankers:
+    """The weights that rank facts, and those that rank candidates: without each fold in turn, and last with all."""
+
+    ranking: Weights
+    candidates: Sequence[Mapping[str, Weights]]
+
+
 def fit_checker(examples: Sequence[Example], workers: int | None = None) -> Fitted:
-    """Fit on some labelled answers, and on drills and planted faults made from them. The result is the same each time."""
-    passages = dict.fromkeys(text for example in examples if example.pair for text in example.contexts)
-    drills = [one for at, text in enumerate(passages) for one in drills_on(text, f"drill {at}", DRILLS_A_PASSAGE)]
-    sound = [one for one in examples if not one.fault]
-    ranked = sound + random.Random(0).sample(
-        plain := [one for one in drills if not one.fault], min(len(plain), RANKED_DRILLS)
-    )
+    """Fit on labelled answers, and on drills and planted faults made from them. The result is the same each time."""
     with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
-        log_.info("Fitting the ranker of facts on %d answers.", len(ranked))
-        ranking = choices.fit(list(pool.map(_pack_facts, _chunks(ranked))), penalty=1.0, fewest_uses=8, rounds=100)[""]
-        log_.info("Fitting the ranker of candidates.")
-        by_fold = _by_fold(pool, ranked, lambda _: partial(_pack_candidates, ranking=ranking))
-        others = ([pack for fold, pack in by_fold if fold != left_out] for left_out in range(FOLDS + 1))
-        candidates = list(pool.map(partial(choices.fit, penalty=1.5, fewest_uses=12, rounds=70), others))
-        written = [one for one in (*sound, *plain) if one.pair or one.kind == "drill"]
-        planted = list(chain.from_iterable(pool.map(partial(_plant, ranking=ranking), _chunks(written))))
-        every = [*examples, *drills, *planted]
-        log_.info("Gathering the evidence on %d answers.", len(every))
-        found = _by_fold(pool, every, lambda fold: partial(_observe, ranking=ranking, candidates=candidates[fold]))
-        observed = [one for _, some in found for one in some]
-        log_.info("Fitting the trees.")
-        seen = ([one for one in observed if _fold(one.example) != left_out] for left_out in range(FOLDS + 1))
-        forests = list(pool.map(_fit_forest, seen))
+        drills = drills_for(examples)
+        rankers = fit_rankers(pool, examples, drills)
+        planted = plant_faults(pool, [*examples, *drills], rankers)
+        return fit_risk(pool, gather_evidence(pool, [*examples, *drills, *planted], rankers), rankers)
+
+
+def drills_for(examples: Sequence[Example]) -> list[Example]:
+    passages = dict.fromkeys(text for example in examples if example.pair for text in example.contexts)
+    return [one for at, text in enumerate(passages) for one in drills_on(text, f"drill {at}", DRILLS_A_PASSAGE)]
+
+
+def fit_rankers(pool: Executor, examples: Sequence[Example], drills: Sequence[Example]) -> Rankers:
+    plain = [one for one in drills if not one.fault]
+    sound = [one for one in examples if not one.fault] + random.Random(0).sample(plain, min(len(plain), RANKED_DRILLS))
+    log_.info("Fitting the ranker of facts on %d answers.", len(sound))
+    ranking = choices.fit(list(pool.map(_pack_facts, _chunks(sound))), penalty=1.0, fewest_uses=8, rounds=100)[""]
+    log_.info("Fitting the ranker of candidates.")
+    by_fold = _by_fold(pool, sound, lambda _: partial(_pack_candidates, ranking=ranking))
+    others = ([pack for fold, pack in by_fold if fold != left_out] for left_out in range(FOLDS + 1))
+    return Rankers(ranking, list(pool.map(partial(choices.fit, penalty=1.5, fewest_uses=12, rounds=70), others)))
+
+
+def plant_faults(pool: Executor, examples: Sequence[Example], rankers: Rankers) -> list[Example]:
+    sound = [one for one in examples if not one.fault and (one.pair or one.kind in ("drill", "program"))]
+    return list(chain.from_iterable(pool.map(partial(_plant, ranking=rankers.ranking), _chunks(sound))))
+
+
+def gather_evidence(pool: Executor, examples: Sequence[Example], rankers: Rankers) -> list[Observed]:
+    log_.info("Gathering the evidence on %d answers.", len(examples))
+    jobs = [partial(_observe, ranking=rankers.ranking, candidates=weights) for weights in rankers.candidates]
+    return [one for _, some in _by_fold(pool, examples, jobs.__getitem__) for one in some]
+
+
+def fit_risk(pool: Executor, observed: Sequence[Observed], rankers: Rankers) -> Fitted:
+    log_.info("Fitting the trees.")
+    seen = ([one for one in observed if _fold(one.example) != left_out] for left_out in range(FOLDS + 1))
+    forests = list(pool.map(_fit_forest, seen))
     pairs = [one for one in observed if one.example.pair]
     odds = [forests[_fold(one.example)].odds(one.evidence) for one in pairs]
     factor = _calibration(odds, [bool(one.example.fault) for one in pairs])
-    model = {
-        "candidates": candidates[FOLDS],
-        "start": round(trees.START + log(factor), 3),
-        "trees": forests[FOLDS].nodes(),
-    }
-    return Fitted(
-        ranking,
-        model,
-        [(one.example, some * factor / (1 + some * factor)) for one, some in zip(pairs, odds, strict=True)],
-    )
+    start = round(trees.START + log(factor), 3)
+    model = {"candidates": rankers.candidates[FOLDS], "start": start, "trees": forests[FOLDS].nodes()}
+    risks = (some * factor / (1 + some * factor) for some in odds)
+    return Fitted(rankers.ranking, model, [(one.example, some) for one, some in zip(pairs, risks, strict=True)])
 
 
 def _fold(example: Example) -> int:

@@ -1,10 +1,8 @@
 """What each of the three models learns from an example. The two rankers need only sound answers."""
 
 import random
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from math import log
 
 from finrag.training.choices import NO_TARGET, Choice
@@ -86,18 +84,10 @@ def candidate_choices(example: Example, ranking: Weights) -> Iterator[Choice]:
 def observe(example: Example, ranking: Weights, candidates: Mapping[str, Weights]) -> Observed:
     sheet = sheet_of(example, ranking)
     readings = read_figures(sheet, candidates)
-    evidence = Evidence(sheet, readings)
+    evidence = Evidence(sheet, readings, candidates)
     claims = list(readings)
     suspects = _suspects(example, claims) if example.fault else []
     return Observed(example, list(map(evidence.on, readings.values())), suspects, [one.figure.text for one in claims])
-
-
-def changed_spans(sound: str, faulty: str) -> tuple[tuple[int, int], ...]:
-    """Where a twin differs from its sound answer."""
-    words = list(re.finditer(r"\S+|$", faulty))
-    matcher = SequenceMatcher(None, [*sound.split(), ""], [word[0] for word in words], autojunk=False)
-    changed = ((first, max(first, last - 1)) for kind, _, _, first, last in matcher.get_opcodes() if kind != "equal")
-    return tuple((words[first].start(), words[last].end()) for first, last in changed)
 
 
 def _suspects(example: Example, claims: list[Claim]) -> list[int]:

@@ -51,6 +51,8 @@ RAISING = (
         "verb against",
         "scale is",
         "question points",
+        "question leads",
+        "asked value over",
     ),
     *("question names another", "a period that", "working fails", "working other", "match is loose", "match fit"),
     *("others build on the rival", "guidance as"),
@@ -58,6 +60,7 @@ RAISING = (
 LOWERING = (
     *(
         "printed as",
+        "conclusion is as asked",
         "follows",
         "match against",
         "value against",

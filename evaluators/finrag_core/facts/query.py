@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Quantity, Unit
+from finrag_core.finance.stages import Stage
 from finrag_core.mentions.mention import Mention
 from finrag_core.mentions.subjects import NOTHING, Subject
 
@@ -29,6 +30,7 @@ class Query:
     """The months that its own words name."""
     taken: tuple[Period, ...] = ()
     """The periods of the other figures in its sentence."""
+    stage: Stage | None = None
 
     @property
     def subject(self) -> Subject:

@@ -29,7 +29,7 @@ _ENDS = {"low": "low", "min": "low", "high": "high", "max": "high"}
 
 @cache
 def fitted_weights() -> Weights:
-    """The weights that `finrag fit` wrote."""
+    """The weights that `make weights` wrote."""
     weights: Weights = json.loads(files(__package__).joinpath("ranking.json").read_text("utf-8"))
     return weights
 
@@ -139,6 +139,8 @@ class Ranking:
     def _owner(self, fact: Fact) -> Features:
         mention = self.query.mention
         found = {f"{mention.basis} wanted, {fact.basis} printed": 1.0}
+        if self.query.stage:
+            found["same stage" if fact.stage is self.query.stage else "other stage" if fact.stage else "no stage"] = 1.0
         if mention.companies and fact.company:
             found["same company" if fact.company in mention.companies else "other company"] = 1.0
         return found

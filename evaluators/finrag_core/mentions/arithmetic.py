@@ -1,4 +1,4 @@
-"""The kinds of arithmetic that words can name. Only a named one is ever tried."""
+"""The kinds of arithmetic that words can name."""
 
 from enum import IntEnum, auto
 from functools import lru_cache
@@ -26,3 +26,8 @@ _CUE = lexicon.pattern("arithmetic_cue")
 @lru_cache(maxsize=2048)
 def arithmetic_named(text: str) -> frozenset[Arithmetic]:
     return frozenset(Arithmetic[match.lastgroup.upper()] for match in _CUE.finditer(text) if match.lastgroup)
+
+
+def arithmetic_words(text: str) -> list[str]:
+    """The words of a text that name any arithmetic, in lower case."""
+    return [match[0].lower() for match in _CUE.finditer(text)]

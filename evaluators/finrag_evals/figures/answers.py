@@ -66,6 +66,8 @@ class Answer:
     """An answer's figures, with the equations and comparisons among them. Each claim knows its position in `claims`."""
 
     question: Question
+    companies: Sequence[Company]
+    """Those that it could name."""
     claims: list[Claim] = field(default_factory=list)
     equations: list[Equation] = field(default_factory=list)
     comparisons: list[Comparison] = field(default_factory=list)
@@ -89,7 +91,7 @@ def read_answer(text: str, question: str, companies: Sequence[Company]) -> Answe
         text = blank(text, (_Stretch(*found.span()) for found in pattern.finditer(text)), " ")
     text = _LIST_NUMBER.sub(lambda found: "-".rjust(len(found[0])), text)
     records = list(find_literals(text))
-    reader = _Reader(text, blank(text, records, "\n"), read_question(question, directory), directory)
+    reader = _Reader(text, blank(text, records, "\n"), Answer(read_question(question, directory), companies), directory)
     reader.read_text()
     for record in records:
         reader.read_record(record.start, record.end)
@@ -99,8 +101,8 @@ def read_answer(text: str, question: str, companies: Sequence[Company]) -> Answe
 class _Reader:
     """Goes through an answer, remembering the heading, the period and the company under discussion."""
 
-    def __init__(self, original: str, prose: str, question: Question, directory: Directory) -> None:
-        self.answer = Answer(question)
+    def __init__(self, original: str, prose: str, answer: Answer, directory: Directory) -> None:
+        self.answer, question = answer, answer.question
         self._original, self._plain, self._directory = original, strip_markup(prose), directory
         self._marked = MarkedText(self._plain.text, directory)
         self._asked = question.mention.subject | subject_of(MarkedText(question.definition).words)
@@ -305,6 +307,7 @@ class _Reader:
             phrase.times or (frozenset() if dating.comparative else times_in(question.asking)),
             phrase.closest,
             phrase.end_of_range,
+            stage=phrase.stage,
         )
         hint = read_units(self._heading_text).scale or question.scale
         claim = Claim(figure, phrase, query, self._sentences, scale_hint=hint, position=len(self.answer.claims))

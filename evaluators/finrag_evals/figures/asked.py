@@ -19,9 +19,8 @@ PERIOD_LEFT_OUT = "a period that was asked for is left out"
 
 @dataclass(frozen=True, slots=True)
 class Missed:
-    """The claim that is the answer's conclusion, and the fact that the question points to more than to any it uses."""
+    """The fact that the question points to most, and the one of those that the answer uses which comes closest."""
 
-    claim: Claim
     fact: Fact
     used: Fact
     evidence: Features
@@ -52,8 +51,7 @@ def missed_question(sheet: Sheet, readings: Mapping[Claim, Reading]) -> Missed |
     fact = best.fact
     if left_out := next((one for period in sheet.answer.periods if (one := _left_out(period, used))), None):
         evidence[PERIOD_LEFT_OUT], fact = 1 + (len(mention.periods) < 3), left_out
-    results = [reading.claim for reading in readings.values() if reading.working and not reading.working.step]
-    return Missed(results[-1] if results else next(iter(readings)), fact, own.fact, evidence)
+    return Missed(fact, own.fact, evidence)
 
 
 def _left_out(period: Period, used: list[Fact]) -> Fact | None:

@@ -42,5 +42,5 @@ def examine(
         raise ValueError(f"The risk threshold must be above 0 and at most 1, not {threshold}.")
     sheet, model = lay_out(answer, passages, question), fitted_model()
     readings = read_figures(sheet, model.candidates)
-    findings = decide(readings, Evidence(sheet, readings), model, threshold or DEFAULT_THRESHOLD)
+    findings = decide(readings, Evidence(sheet, readings, model.candidates), model, threshold or DEFAULT_THRESHOLD)
     return list(zip(readings.values(), findings, strict=True))

@@ -8,6 +8,7 @@ from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.facts.ranking import line_of
 from finrag_core.finance.periods import Period
 from finrag_core.finance.timing import best_match, fits, order
+from finrag_core.mentions.arithmetic import arithmetic_words
 from finrag_core.mentions.subjects import TOTAL, subject_of
 from finrag_core.text.words import terms_of
 from finrag_core.weights import Features
@@ -51,6 +52,8 @@ class Cues:
         tags = ["any", form, f"{form} {'change' if claim.direction else 'level'}", self._role, str(claim.mention.basis)]
         tags += [f"names {kind.name.lower()}" for kind in claim.mention.arithmetic]
         tags += [f"{self._role}, asked for {kind.name.lower()}" for kind in asked]
+        if not phrase.named:
+            tags += [f'{form}, "{word}" asked' for word in arithmetic_words(self._sheet.answer.question.asking)]
         tags += [f"says {time}" for time in phrase.times]
         tags.append(f"best fact scores {bisect(_SCORES, self._best)}")
         if last := self._last_alike():

@@ -8,11 +8,12 @@ from math import log, log10
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.facts.ranking import line_of
 from finrag_core.finance.timing import best_match
-from finrag_core.weights import Features
+from finrag_core.weights import Features, Weights
 from finrag_evals.figures import signs
 from finrag_evals.figures.asked import missed_question
 from finrag_evals.figures.candidates import Candidate
 from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.conclusions import read_conclusion
 from finrag_evals.figures.cues import INFERRING, SUPPOSING
 from finrag_evals.figures.digits import Fit
 from finrag_evals.figures.movements import movement_evidence
@@ -28,10 +29,11 @@ _WIDEST_GAP = 15.0
 class Evidence:
     """Gathers the evidence on the claims of one answer."""
 
-    def __init__(self, sheet: Sheet, readings: Mapping[Claim, Reading]) -> None:
+    def __init__(self, sheet: Sheet, readings: Mapping[Claim, Reading], weights: Mapping[str, Weights]) -> None:
         self._sheet, self._readings = sheet, readings
         self.movements = movement_evidence(sheet, readings)
         self.comparisons = sheet.answer.comparisons
+        self.conclusion = read_conclusion(sheet, readings, weights) if readings else None
         self.missed = missed_question(sheet, readings)
         self._quoting: dict[Fact, list[Reading]] = {}
         self._built_on: dict[Fact | Claim, float] = {}
@@ -63,8 +65,8 @@ class Evidence:
             found |= reach_of(reading, self._sheet)
         if not self._sheet.printed[claim.position]:
             found["digits are nowhere"] = 1 + (not self._stands_in_a_passage(claim))
-        if self.missed and self.missed.claim is claim:
-            found |= self.missed.evidence
+        if self.conclusion and self.conclusion.claim is claim:
+            found |= self.conclusion.evidence | (self.missed.evidence if self.missed else {})
         return found
 
     def _stands_in_a_passage(self, claim: Claim) -> bool:
@@ -130,6 +132,7 @@ class Evidence:
             )
             found["guidance as a result"] = claim.mention.basis.is_reported and not fact.basis.is_reported
             found["other basis"] = fact.basis is not claim.mention.basis
+            found["other stage"] = bool(claim.query.stage and fact.stage) and fact.stage is not claim.query.stage
             others = [one for one in self._quoting[fact] if one is not reading]
             if others:
                 found["was said before"] = any(one.claim.position < claim.position for one in others)

@@ -57,8 +57,8 @@ def faults_of(reading: Reading, found: Features, evidence: Evidence) -> Iterator
     yield from _conflicts(reading, found)
     yield from _against_its_verb(reading, found, evidence)
     is_as_named = not reading.rival or (reading.match and reading.match.score >= reading.rival.score)
-    if evidence.missed and evidence.missed.claim is reading.claim and (is_as_named or working):
-        yield from _not_asked_for(evidence.missed)
+    if evidence.conclusion and evidence.conclusion.claim is reading.claim and (is_as_named or working):
+        yield from _not_asked_for(reading, evidence.missed, evidence.conclusion.wanted)
     if (reading.match and reading.certainty > 0.1 and reading.match.value.fact) or (
         reading.match and reading.match.value.fact and reading.digits.width < 0.011
     ):
@@ -125,12 +125,15 @@ def _against_its_verb(reading: Reading, found: Features, evidence: Evidence) -> 
             yield Fault(Hazard.DIRECTION, Verdict.WRONG_SIGN, f"{said}{cite(actual.fact)}.", actual)
 
 
-def _not_asked_for(missed: Missed) -> Iterator[Fault]:
-    fact, used = missed.fact, missed.used
-    if fact is not used:
-        verdict = Verdict.WRONG_PERIOD if line_of(fact) == line_of(used) else Verdict.WRONG_ITEM
-        said = f"{missed.claim.figure.text} is not what was asked for: the answer leaves out {describe(fact)}"
-        yield Fault(Hazard.NOT_ASKED, verdict, f"{said}, which is {fact.quantity}{cite(fact)}.", None, fact)
+def _not_asked_for(reading: Reading, missed: Missed | None, wanted: Value | None) -> Iterator[Fault]:
+    said = f"{reading.claim.figure.text} is not what was asked for"
+    if missed and (fact := missed.fact) is not missed.used:
+        verdict = Verdict.WRONG_PERIOD if line_of(fact) == line_of(missed.used) else Verdict.WRONG_ITEM
+        said = f"{said}: the answer leaves out {describe(fact)}, which is {fact.quantity}{cite(fact)}."
+        yield Fault(Hazard.NOT_ASKED, verdict, said, None, fact)
+    elif wanted:
+        verdict = Verdict.WRONG_MATH if wanted.inputs else Verdict.WRONG_ITEM
+        yield Fault(Hazard.NOT_ASKED, verdict, f"{said}: {worked(wanted, reading)}.", None, wanted)
 
 
 def _misplaced(reading: Reading, value: Value, fact: Fact) -> Iterator[Fault]:

@@ -78,5 +78,5 @@ def _shifts(trees: Sequence[Node], evidence: Mapping[str, float]) -> Features:
 
 @cache
 def fitted_model() -> Model:
-    """The model that `finrag fit` wrote."""
+    """The model that `make weights` wrote."""
     return Model(**json.loads(files(__package__).joinpath("model.json").read_text("utf-8")))

@@ -1,6 +1,7 @@
 """The evidence that decided a risk, in words."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from finrag_evals.figures.model import Risk
 
@@ -9,7 +10,7 @@ LEAST_SHIFT = 0.25
 """Evidence that moved the log odds by less than this is not worth naming."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Topic:
     """What to say when some evidence raises the risk, and when it lowers it. It is known by how its names start."""
 
@@ -26,10 +27,10 @@ TOPICS = (
     Topic("its sign or direction is not the passage's", None, ("other sign", "other direction")),
     Topic("its verb contradicts the figures", None, ("verb against",)),
     Topic("it is another company's", None, ("other company",)),
-    Topic("it is on another basis", None, ("guidance as", "other basis")),
+    Topic("it is on another basis", None, ("guidance as", "other basis", "other stage")),
     Topic("it is of another period", "its period is the one named", ("other period", "match tim", "gap in time")),
     Topic("it seems to have changed places with another", None, ("gain from a swap", "words gain", "match fits")),
-    Topic("it is not what the question asks for", None, ("question", "a period that", "facts used")),
+    Topic("it is not what the question asks for", None, ("question", "a period", "facts", "conclusion", "asked")),
     Topic("its digits are in no passage", "its digits are in a passage", ("digits are nowhere",)),
     Topic(
         "it is not printed under its name",
@@ -56,7 +57,12 @@ def reasons_for(risk: Risk, is_doubtful: bool) -> tuple[str, ...]:
     """What did most to raise a doubtful figure's risk, or to lower another's."""
     shifts = dict.fromkeys(TOPICS, 0.0)
     for name, shift in risk.shifts.items():
-        if topic := next((topic for topic in TOPICS if name.startswith(topic.names)), None):
+        if topic := _topic_of(name):
             shifts[topic] += shift if is_doubtful else -shift
     ranked = (topic for topic in sorted(shifts, key=lambda one: -shifts[one]) if shifts[topic] >= LEAST_SHIFT)
     return tuple(filter(None, (topic.raises if is_doubtful else topic.lowers for topic in ranked)))[:MOST_REASONS]
+
+
+@cache
+def _topic_of(name: str) -> Topic | None:
+    return next((topic for topic in TOPICS if name.startswith(topic.names)), None)

@@ -1,0 +1,58 @@
+"""Reads an answer's conclusion again as if it were the whole answer, so that only the question says what it is."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from finrag_core import lexicon
+from finrag_core.weights import Features, Weights
+from finrag_evals.figures.answers import read_answer
+from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.readings import NEVER, Reading, read_figures
+from finrag_evals.figures.sheet import Sheet
+from finrag_evals.figures.values import Value
+
+_CONCLUDING = lexicon.pattern("before_a_conclusion")
+
+
+@dataclass(frozen=True, slots=True)
+class Conclusion:
+    """The claim that answers the question, and the value that the question points to if the answer lacks it."""
+
+    claim: Claim
+    wanted: Value | None
+    evidence: Features
+
+
+def read_conclusion(sheet: Sheet, readings: Mapping[Claim, Reading], weights: Mapping[str, Weights]) -> Conclusion:
+    """The conclusion is the figure that is called one, or the last that is worked out, or else the first."""
+    said = [claim for claim in readings if _CONCLUDING.search(claim.lead) and not claim.operand]
+    results = [claim for claim, reading in readings.items() if reading.working and not reading.working.step]
+    last = (said or results or list(readings)[:1])[-1]
+    claim = next(one for one in readings if one is last or (one.quantity == last.quantity and not one.operand))
+    evidence: Features = {"conclusion is marked": 1 + bool(results) + 2 * bool(said)}
+    question = sheet.answer.question
+    if question.asks_for_words or not question.mention.subject:
+        return Conclusion(claim, None, evidence)
+    alone = Sheet(read_answer(last.figure.text, question.text, sheet.answer.companies), sheet.ranker)
+    if not (reading := next(iter(read_figures(alone, weights).values()), None)):
+        return Conclusion(claim, None, evidence)
+    evidence["conclusion is as asked"] = reading.chance(*reading.founded) - NEVER + 1
+    rival = reading.rival
+    if not rival or any(_states(one, rival.value) for one in readings.values()):
+        return Conclusion(claim, None, evidence)
+    lead = rival.score - (reading.match.score if reading.match else reading.by_chance)
+    evidence["question leads to another value"] = reading.chance(rival) - NEVER
+    evidence["question leads away"] = max(min(lead, 12), -4) + 5
+    evidence["asked value is computed"] = 1 + bool(rival.value.inputs)
+    evidence["asked value is far"] = reading.digits.distance(rival.value)
+    evidence["asked value over unexplained"] = rival.score - reading.candidates.unexplained.score + 10
+    sources = (one.source for one in readings.values())
+    used = {leaf.fact for source in sources if source for leaf in source.leaves()}
+    leaves = [leaf.fact in used for leaf in rival.value.leaves()]
+    evidence["asked value has the answer's inputs"] = 1 + sum(leaves) / len(leaves)
+    return Conclusion(claim, rival.value, evidence)
+
+
+def _states(reading: Reading, value: Value) -> bool:
+    """Whether a claim gives a value, or one that differs only by a slip or by the rounding of its inputs."""
+    return bool(reading.digits.agreement(value)) or reading.digits.distance(value) < 0.002

@@ -149,9 +149,11 @@ def _plant(examples: Sequence[Example], ranking: Weights) -> list[Example]:
 def _twins(example: Example, ranking: Weights) -> Iterator[Example]:
     sheet = sheet_of(example, ranking)
     count = 3 if len(sheet.claims) < SHORT_ANSWER else 1
-    for one in islice(Planter(example.answer, sheet, random.Random(example.id)).faults(), count):
-        changes = {"answer": one.answer, "fault": one.kind, "wrong": one.spans}
-        yield replace(example, id=f"{example.id}/{one.kind}", pair=None, kind="planted", **changes)
+    planter, twin = Planter(example.answer, sheet, random.Random(example.id)), partial(replace, pair=None, kind="planted")
+    if example.pair and (question := planter.other_question()):
+        yield twin(example, id=f"{example.id}/asked", question=question, fault="asked")
+    for one in islice(planter.faults(), count):
+        yield twin(example, id=f"{example.id}/{one.kind}", answer=one.answer, fault=one.kind, wrong=one.spans)
 
 
 def _fit_forest(observed: Sequence[Observed]) -> trees.Forest:

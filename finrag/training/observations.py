@@ -27,11 +27,11 @@ PLAIN_SHARE = 0.25
 
 @dataclass(frozen=True, slots=True)
 class Observed:
-    """The evidence on each claim of an answer, and the positions of those among which its fault is."""
+    """The evidence on each claim of an answer. Each group of `suspects` holds the position of a faulty claim."""
 
     example: Example
     evidence: list[Features]
-    suspects: list[int]
+    suspects: list[list[int]]
     texts: list[str]
 
 
@@ -86,8 +86,16 @@ def observe(example: Example, ranking: Weights, candidates: Mapping[str, Weights
     readings = read_figures(sheet, candidates)
     evidence = Evidence(sheet, readings, candidates)
     claims = list(readings)
-    suspects = _suspects(example, claims) if example.fault else []
+    suspects = _grouped(example, claims, _suspects(example, claims)) if example.fault else []
     return Observed(example, list(map(evidence.on, readings.values())), suspects, [one.figure.text for one in claims])
+
+
+def _grouped(example: Example, claims: list[Claim], suspects: list[int]) -> list[list[int]]:
+    """Each of two figures that have changed places is faulty, and so is each that was made up."""
+    if (example.fault == "swap" and len(suspects) == 2) or example.fault == "unfounded":
+        texts = dict.fromkeys(claims[at].figure.text for at in suspects)
+        return [[at for at in suspects if claims[at].figure.text == text] for text in texts]
+    return [suspects]
 
 
 def _suspects(example: Example, claims: list[Claim]) -> list[int]:

@@ -8,6 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.facts.ranking import neighbours
+from finrag_core.finance.quantities import Unit
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.sheet import Sheet
 
@@ -24,6 +25,7 @@ _SCALES = {"million": "billion", "billion": "million", "thousand": "million", "M
 _SCALES |= {"basis points": "percent", "bps": "%", "percentage points": "basis points", "$": "€", "€": "$", "£": "$"}
 _SCALE = re.compile(r"(?<![A-Za-z])(?:million|billion|thousand|bn|bps|[MBm]|\w+ points)\b")
 _DATE = re.compile(r"(?<=[a-z] )(?P<quarter>Q[1-4] )?(?:FY ?|fiscal )?(?P<year>20\d\d)\b")
+_YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
 WIDEST = 8
 _NEAR_WORDS = 28
 MOST_MADE_UP = 12
@@ -64,6 +66,17 @@ class Planter:
             shuffled = self._chance.sample(claims, len(claims))
             if edits := next(filter(None, map(self._kinds[kind], shuffled)), None):
                 yield self._applied(kind, sorted({*edits, *self._repeats(edits, claims)}))
+
+    def other_question(self) -> str | None:
+        """The question for another year of the rows that the answer quotes, if it quotes only the year that was asked."""
+        question, facts = self._sheet.answer.question.text, list(filter(None, map(self._fact, self._sheet.claims)))
+        years = set(_YEAR.findall(question))
+        used = {str(fact.period and fact.period.fiscal_year) for fact in facts}
+        printed = {str(one.period.fiscal_year) for fact in facts for one in neighbours(fact) if one.period}
+        others = sorted(year for year in printed - used if _YEAR.fullmatch(year) and year not in self._answer)
+        if len(years) != 1 or not years <= used or "None" in used or not others:
+            return None
+        return _YEAR.sub(self._chance.choice(others), question)
 
     def _repeats(self, edits: Sequence[Edit], claims: Sequence[Claim]) -> Iterator[Edit]:
         """An answer that gives a wrong figure gives it each time."""
@@ -144,7 +157,12 @@ class Planter:
         ]
 
     def _scale(self, claim: Claim) -> list[Edit]:
-        text, start = claim.figure.text, claim.figure.start
+        text, start, fact = claim.figure.text, claim.figure.start, self._fact(claim)
+        if claim.quantity.unit is Unit.BASIS_POINTS and self._chance.random() < 0.5:
+            return [(start, claim.figure.end, f"{abs(claim.quantity.number) / 10:f} percentage points")]
+        is_among_scaled = sum(bool(one.quantity.scale) for one in self._sheet.claims) > 2 and not claim.operand
+        if fact and fact.quantity.scale == 3 and text.startswith("$") and is_among_scaled and self._chance.random() < 0.3:
+            return [(start, claim.figure.end, f"${abs(fact.quantity.number):,}")] if claim.quantity.scale else []
         found = _SCALE.search(text) if self._chance.random() < 0.8 else re.match(r"[$€£]", text)
         return (
             [(start + found.start(), start + found.end(), _SCALES[found[0]])] if found and found[0] in _SCALES else []

@@ -45,6 +45,10 @@ def read_programs(path: Path) -> Iterator[Example]:
             if (twin := writer.astray()) and twin.result() != writer.result():
                 fault = "math" if writer.style == "result" else "asked"
                 yield replace(sound, id=f"{sound.id}/{fault}", answer=twin.answer(), fault=fault)
+            if writer.style != "result" and (made_up := writer.made_up()):
+                answer, figure = made_up
+                wrong = tuple(found.span() for found in re.finditer(re.escape(figure), answer))[:1]
+                yield replace(sound, id=f"{sound.id}/invented", answer=answer, fault="invented", wrong=wrong)
 
 
 class _Writer:
@@ -79,10 +83,10 @@ class _Writer:
 
     def astray(self) -> "_Writer | None":
         chance, expression, cells = random.Random(-self._seed), self._expression, dict(self._cells)
-        if chance.random() < 0.3 and len(cells) == 2:
-            new, old = map(Operand, cells)
+        if chance.random() < 0.4:
+            new, old, *_ = map(Operand, cells)
             change, total = Operation("-", new, old), Operation("+", new, old)
-            amounts = change, total, Operation("/", total, Decimal(2))
+            amounts = change, total, Operation("/", total, Decimal(2)), new
             quotients = Operation("/", change, new), Operation("/", old, new), Operation("/", new, old)
             expression = chance.choice(quotients if _divides_amounts(expression) else amounts)
         else:
@@ -95,6 +99,16 @@ class _Writer:
             cells[key] = chance.choice(others)
         twin = _Writer(expression, cells, self._as_share, self._seed)
         return twin if twin.result() else None
+
+    def made_up(self) -> tuple[str, str] | None:
+        """The answer with one operand that is nowhere, and that operand's digits."""
+        chance = random.Random(2 * self._seed)
+        key, cell = chance.choice(list(self._cells.items()))
+        printed = abs(cell.quantity.number)
+        number = (printed * Decimal(f"{chance.choice((0.6, 0.85, 1.1, 1.5)) * chance.uniform(0.95, 1.05):.4f}")).quantize(printed)
+        cells = {**self._cells, key: replace(cell, quantity=replace(cell.quantity, number=number))}
+        twin = _Writer(self._expression, cells, self._as_share, self._seed)
+        return (twin.answer(), f"{number:,}") if number != printed and twin.result() else None
 
     def _number(self, operand: Operand) -> Decimal:
         number = abs(self._cells[operand.item].quantity.number)

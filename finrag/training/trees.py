@@ -52,6 +52,15 @@ RAISING = (
         "scale is",
         "question points",
         "question leads",
+        "question asks",
+        "question's periods",
+        "words against",
+        "words favour",
+        "words for the rival",
+        "best word for the rival",
+        "unsaid words of the match",
+        "average is only",
+        "match runs",
         "asked value over",
     ),
     *("question names another", "a period that", "working fails", "working other", "match is loose", "match fit"),
@@ -60,6 +69,9 @@ RAISING = (
 LOWERING = (
     *(
         "printed as",
+        "words for the match",
+        "best word for the match",
+        "unsaid words of the rival",
         "conclusion is as asked",
         "follows",
         "match against",
@@ -120,18 +132,18 @@ def fit_trees(
 ) -> tuple[lightgbm.Booster, list[str]]:
     """Each claim of a sound answer is sound. A faulty answer's claims outside its suspects are left out."""
     evidence, bags, sizes = [], [], []
-    for at, (one, weight) in enumerate(zip(observed, weights, strict=True)):
-        kept = [one.evidence[place] for place in one.suspects] if one.example.fault else one.evidence
-        evidence += kept
-        bags += [at if one.example.fault else -1] * len(kept)
-        sizes += [weight] * len(kept)
+    for one, weight in zip(observed, weights, strict=True):
+        for group in one.suspects if one.example.fault else [range(len(one.evidence))]:
+            bags += [len(evidence) if one.example.fault else -1] * len(group)
+            evidence += [one.evidence[place] for place in group]
+            sizes += [weight / max(len(one.suspects) / 2, 1)] * len(group)
     names = sorted({name for one in evidence for name in one})
     bag, size = np.array(bags), np.array(sizes)
     is_faulty = bag >= 0
 
     def objective(scores: np.ndarray, _: lightgbm.Dataset) -> tuple[np.ndarray, np.ndarray]:
         risk = np.clip(1 / (1 + np.exp(-START - scores)), 1e-6, 1 - 1e-6)
-        none = np.exp(np.bincount(bag[is_faulty], np.log1p(-risk[is_faulty]), len(observed)))[bag]
+        none = np.exp(np.bincount(bag[is_faulty], np.log1p(-risk[is_faulty]), len(bag)))[bag]
         gradient = np.where(is_faulty, -risk * none / (1 - none + 1e-12), risk)
         return gradient * size, np.maximum(risk * (1 - risk), np.abs(gradient) / 4) * size
 

@@ -31,6 +31,10 @@ class Query:
     taken: tuple[Period, ...] = ()
     """The periods of the other figures in its sentence."""
     stage: Stage | None = None
+    unadjusted: bool = False
+    """Whether its words rule out an adjusted figure."""
+    past: bool = False
+    """Whether its verb says that it has happened."""
 
     @property
     def subject(self) -> Subject:

@@ -139,6 +139,10 @@ class Ranking:
     def _owner(self, fact: Fact) -> Features:
         mention = self.query.mention
         found = {f"{mention.basis} wanted, {fact.basis} printed": 1.0}
+        if self.query.unadjusted:
+            found[f"unadjusted wanted, {fact.basis} printed"] = 1.0
+        if self.query.past and mention.basis.is_reported:
+            found[f"past wanted, {fact.basis} printed"] = 1.0
         if self.query.stage:
             found["same stage" if fact.stage is self.query.stage else "other stage" if fact.stage else "no stage"] = 1.0
         if mention.companies and fact.company:

@@ -7,6 +7,7 @@ from finrag_core import lexicon
 
 _CUE = lexicon.pattern("basis_cue")
 _ADJUSTED = lexicon.pattern("adjusted")
+_UNADJUSTED = lexicon.pattern("unadjusted")
 
 
 class Basis(StrEnum):
@@ -49,3 +50,11 @@ def basis_of(name: str, stated: Basis | None = None) -> Basis:
     """The basis of a figure with this name, given any that the text around it has stated."""
     basis = stated or stated_basis(name) or Basis.ACTUAL
     return Basis.ADJUSTED if basis is Basis.ACTUAL and _ADJUSTED.search(name) else basis
+
+
+def is_unadjusted(*texts: str) -> bool:
+    """Whether the first of some texts that says either way calls a figure unadjusted, as "on a GAAP basis" does."""
+    for text in texts:
+        if (adjusted := _ADJUSTED.search(text)) or _UNADJUSTED.search(text):
+            return not adjusted
+    return False

@@ -13,7 +13,7 @@ from finrag_core import lexicon
 from finrag_core.companies import Company, Directory, directory_of
 from finrag_core.facts import Fact, Facts, ProseFact, TableFact
 from finrag_core.facts.query import Query, form_of
-from finrag_core.finance.basis import Basis
+from finrag_core.finance.basis import Basis, is_unadjusted
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Figure, Unit
 from finrag_core.finance.timing import completed, order
@@ -44,6 +44,7 @@ HEADING_WORDS = 7
 LONGEST_LEAD = 200
 
 _NO_CLAIMS = lexicon.pattern("reasoning_block"), lexicon.pattern("identifier")
+_PAST = lexicon.pattern("past_tense")
 UNIT_NAMES = {
     Unit.BASIS_POINTS: re.compile(rf"\b{lexicon.fragment('basis_points')}\b"),
     Unit.POINTS: re.compile(rf"\({lexicon.fragment('percentage_points')}\)"),
@@ -198,16 +199,15 @@ class _Reader:
             taken = tuple(
                 period for one in others for period in one.mention.periods if period not in phrase.mention.periods
             )
-            claim = self._add(
-                phrase, self._placed(phrase.figure), around, tuple(one for one in periods if one not in taken)
-            )
+            lead = marked.words[max(start, phrase.figure.start - LONGEST_LEAD) : phrase.figure.start]
+            left = tuple(one for one in periods if one not in taken)
+            claim = self._add(phrase, self._placed(phrase.figure), around, left, lead)
             claim.query.taken, claim.span = taken, span
             claim.query.months = months_in(
                 marked.text[
                     claim.phrase.figure.start - len(phrase.before) : claim.phrase.figure.end + len(phrase.after)
                 ]
             )
-            claim.lead = marked.words[max(start, phrase.figure.start - LONGEST_LEAD) : phrase.figure.start]
             claim.scale_hint = read_units(phrase.before[-30:]).scale or claim.scale_hint
             claims.append(claim)
         self._compare(claims)
@@ -286,7 +286,9 @@ class _Reader:
         before = f"{label.strip()} {heading} {phrase.before.strip()}".strip() + " "
         return replace(phrase, before=before, mention=mention, named=True, dating=dating, times=times)
 
-    def _add(self, phrase: Phrase, figure: Figure, around: dict[str, Subject], periods: tuple[Period, ...]) -> Claim:
+    def _add(
+        self, phrase: Phrase, figure: Figure, around: dict[str, Subject], periods: tuple[Period, ...], lead: str = ""
+    ) -> Claim:
         mention, question, dating = phrase.mention, self.answer.question, phrase.dating
         sentence = around.get("sentence", NOTHING)
         words = {"own" if phrase.named else "carried": mention.subject, **around, "question": self._asked}
@@ -294,11 +296,12 @@ class _Reader:
         self._owner = terms_of(" ".join(_OWNER.findall(phrase.words))) or self._owner
         if "own" in words and (group := self._owner & _PARTS):
             words["own"] |= Subject(group)
+        is_headed = not dating.comparative and mention.periods in (self._parent.periods, self._heading.periods)
         query = Query(
             replace(mention, companies=mention.companies or self._companies),
             {**words, "sentence": sentence, "owner": Subject(self._owner)},
             {
-                "own" if dating.stated else "carried": mention.periods,
+                "own" if dating.stated else "heading" if is_headed else "carried": mention.periods,
                 "sentence": () if dating.stated and mention.periods else periods,
                 "question": () if dating.stated and mention.periods else _asked_periods(question),
             },
@@ -308,9 +311,11 @@ class _Reader:
             phrase.closest,
             phrase.end_of_range,
             stage=phrase.stage,
+            unadjusted=is_unadjusted(phrase.words, lead, self._heading_text, question.text),
+            past=bool(_PAST.search(phrase.before if phrase.named else lead)),
         )
         hint = read_units(self._heading_text).scale or question.scale
-        claim = Claim(figure, phrase, query, self._sentences, scale_hint=hint, position=len(self.answer.claims))
+        claim = Claim(figure, phrase, query, self._sentences, lead, scale_hint=hint, position=len(self.answer.claims))
         self.answer.claims.append(claim)
         return claim
 

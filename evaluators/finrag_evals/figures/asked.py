@@ -7,7 +7,7 @@ from finrag_core.facts import Fact
 from finrag_core.facts.query import Query
 from finrag_core.facts.ranking import neighbours
 from finrag_core.finance.periods import Period
-from finrag_core.finance.timing import Match, best_match
+from finrag_core.finance.timing import Match, best_match, fits
 from finrag_core.mentions.dating import times_in
 from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim
@@ -51,6 +51,9 @@ def missed_question(sheet: Sheet, readings: Mapping[Claim, Reading]) -> Missed |
     fact = best.fact
     if left_out := next((one for period in sheet.answer.periods if (one := _left_out(period, used))), None):
         evidence[PERIOD_LEFT_OUT], fact = 1 + (len(mention.periods) < 3), left_out
+    if (asked := sheet.answer.periods) and sheet.periods:
+        evidence["question's periods left out"] = 1 + sum(not fits(one, sheet.periods) for one in asked) / len(asked)
+        evidence["question's periods exceeded"] = 1 + sum(not fits(one, asked) for one in sheet.periods)
     return Missed(fact, own.fact, evidence)
 
 

@@ -5,6 +5,7 @@ from heapq import nlargest
 from itertools import combinations, product
 from typing import NamedTuple
 
+from finrag_core import lexicon
 from finrag_core.facts import TableFact
 from finrag_core.facts.ranking import line_of
 from finrag_core.finance.quantities import Unit
@@ -22,6 +23,8 @@ MOST_CROSSED = 6
 MOST_STEPS = 14
 MOST_APART = 2000
 """Amounts that differ by more times than this are neither added nor compared."""
+
+_DAYS = lexicon.pattern("days")
 
 Pair = tuple[Value, Value]
 
@@ -49,6 +52,8 @@ class Calculations:
         self._usable: dict[object, list[Recipe]] = {}
         self._results_at = {equation.result for equation in sheet.answer.equations}
         self._seen: set[Pair] = set()
+        words = f"{claim.lead} {claim.phrase.words} {sheet.answer.question.text}"
+        self._counts_days = claim.quantity.is_bare and bool(_DAYS.search(words))
 
     def close(self) -> Iterator[Calculation]:
         """Those of the claim's size on its nearest figures, and the changes and named ratios that its words point to."""
@@ -119,14 +124,14 @@ class Calculations:
     def _fresh(self, pairs: Iterable[Pair], remember: bool = True) -> Iterator[Pair]:
         seen = self._seen if remember else set(self._seen)
         for one, other in pairs:
-            if (one, other) not in seen and not _overlap(one, other):
+            if (one, other) not in seen and one.size and other.size and not _overlap(one, other):
                 seen.update(((one, other), (other, one)))
                 yield one, other
 
     def _results(self, pair: Pair, only_near: bool = False) -> Iterator[Calculation]:
         one, other = pair
         currency, is_near = one.currency or other.currency, self._digits.is_near
-        proportion = abs(one.size / other.size) if one.size and other.size else 1
+        proportion = abs(one.size / other.size)
         is_alike = one.letter != other.letter or 1 / MOST_APART < proportion < MOST_APART
         is_signed = one.size < 0 or other.size < 0
         for first, second in (pair, (other, one)):
@@ -156,8 +161,17 @@ class Calculations:
                 for recipe in recipes.OF_TWO
                 if (kind := recipe.gives.get(letters)) and self._could_be(kind, currency)
                 if (recipe.ordered or is_first) and (is_alike or kind is Kind.QUOTIENT)
+                if self._suits(recipe, letters, kind)
             ]
         return self._usable[key]
+
+    def _suits(self, recipe: Recipe, letters: str, kind: Kind) -> bool:
+        """Days must be spoken of. Amounts give a percentage by division, or by adding up where their unit is unsaid."""
+        if recipe is recipes.DAYS:
+            return self._counts_days
+        if self._claim.quantity.is_share and "a" in letters:
+            return letters == "aa" if kind is Kind.AMOUNT else recipe.name != "product"
+        return True
 
     def _could_repeat(self, value: Value) -> bool:
         """A conclusion may come before its working, but two bare statements of a figure do not explain each other."""

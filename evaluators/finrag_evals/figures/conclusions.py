@@ -4,12 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from finrag_core import lexicon
+from finrag_core.mentions.arithmetic import Arithmetic
 from finrag_core.weights import Features, Weights
 from finrag_evals.figures.answers import read_answer
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.readings import NEVER, Reading, read_figures
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.values import Value
+
+LEFT_OUT = {
+    kind: f"question asks for a {kind.name.lower()} that is left out"
+    for kind in (Arithmetic.AVERAGE, Arithmetic.SUM, Arithmetic.CHANGE, Arithmetic.RATIO)
+}
 
 _CONCLUDING = lexicon.pattern("before_a_conclusion")
 
@@ -33,6 +39,9 @@ def read_conclusion(sheet: Sheet, readings: Mapping[Claim, Reading], weights: Ma
     question = sheet.answer.question
     if question.asks_for_words or not question.mention.subject:
         return Conclusion(claim, None, evidence)
+    sources = [source for one in readings.values() if (source := one.source)]
+    done = frozenset().union(*(source.arithmetic for source in sources))
+    evidence |= {LEFT_OUT[kind]: 1.0 for kind in question.mention.arithmetic - done if kind in LEFT_OUT}
     alone = Sheet(read_answer(last.figure.text, question.text, sheet.answer.companies), sheet.ranker)
     if not (reading := next(iter(read_figures(alone, weights).values()), None)):
         return Conclusion(claim, None, evidence)
@@ -46,8 +55,7 @@ def read_conclusion(sheet: Sheet, readings: Mapping[Claim, Reading], weights: Ma
     evidence["asked value is computed"] = 1 + bool(rival.value.inputs)
     evidence["asked value is far"] = reading.digits.distance(rival.value)
     evidence["asked value over unexplained"] = rival.score - reading.candidates.unexplained.score + 10
-    sources = (one.source for one in readings.values())
-    used = {leaf.fact for source in sources if source for leaf in source.leaves()}
+    used = {leaf.fact for source in sources for leaf in source.leaves()}
     leaves = [leaf.fact in used for leaf in rival.value.leaves()]
     evidence["asked value has the answer's inputs"] = 1 + sum(leaves) / len(leaves)
     return Conclusion(claim, rival.value, evidence)

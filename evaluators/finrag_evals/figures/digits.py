@@ -136,7 +136,8 @@ class Digits:
                 return Fit.UNIT_UNKNOWN if as_printed or (said.unit is Unit.BASIS_POINTS and power == 2) else None
             if value.scale is None and value.kind is Kind.QUOTIENT and off and not off % 3:
                 return Fit.SCALE_UNKNOWN
-            return Fit.SAME if not off else Fit.OTHER_SCALE if abs(off) == 2 or (abs(off) == 1 and is_precise) else None
+            is_miscounted = abs(off) == 1 and (is_precise or said.unit is not Unit.PERCENT)
+            return Fit.SAME if not off else Fit.OTHER_SCALE if abs(off) == 2 or is_miscounted else None
         if value.kind is Kind.SHARE:
             return None if said.scale or said.currency else Fit.SAME if power in (0, 2) else None
         is_a_price = said.currency and self.width > 0.011 and value.inputs and not self._hint

@@ -7,18 +7,22 @@ from math import log, log10
 
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.facts.ranking import line_of
+from finrag_core.finance.basis import Basis
 from finrag_core.finance.timing import best_match
+from finrag_core.mentions.arithmetic import Arithmetic
 from finrag_core.weights import Features, Weights
 from finrag_evals.figures import signs
 from finrag_evals.figures.asked import missed_question
 from finrag_evals.figures.candidates import Candidate
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.conclusions import read_conclusion
-from finrag_evals.figures.cues import INFERRING, SUPPOSING
+from finrag_evals.figures.contrast import contrast
+from finrag_evals.figures.cues import INFERRING, SUPPOSING, time_between
 from finrag_evals.figures.digits import Fit
 from finrag_evals.figures.movements import movement_evidence
 from finrag_evals.figures.readings import NEVER, Reading, claims_under, is_assumed
 from finrag_evals.figures.sheet import Sheet
+from finrag_evals.figures.values import Value
 from finrag_evals.figures.wider import reach_of
 
 _FORMS = ("percent", "points", "times", "money", "large", "price", "whole", "fraction", "decimal")
@@ -56,14 +60,17 @@ class Evidence:
         found = self._wording(reading) | self._match(reading) | self._rival(reading) | self._conflicts(reading)
         found |= self._surroundings(reading) | self.movements.get(claim, {})
         if working := reading.working:
-            found[f"working {working.outcome.name.lower().replace('_', ' ')}"] = 1.0
+            found[f"working {'holds' if working.stands else working.outcome.name.lower().replace('_', ' ')}"] = 1.0
             found["working is a step"] = float(working.step)
-            found["distance from working"] = _miss(reading, reading.digits.distance(working.value))
+            if not working.stands:
+                found["distance from working"] = _miss(reading, reading.digits.distance(working.value))
             inputs = [self._readings.get(other) for other in claims_under(working.value)]
             found["working has loose operands"] = float(any(one and not one.grounded for one in inputs))
         if not reading.grounded and not working:
             found |= reach_of(reading, self._sheet)
-        if not self._sheet.printed[claim.position]:
+        if source := reading.source:
+            found["average is only named"] = Arithmetic.AVERAGE in claim.mention.arithmetic - source.arithmetic
+        if not self._sheet.printed[claim.position] and not (working and working.stands):
             found["digits are nowhere"] = 1 + (not self._stands_in_a_passage(claim))
         if self.conclusion and self.conclusion.claim is claim:
             found |= self.conclusion.evidence | (self.missed.evidence if self.missed else {})
@@ -77,6 +84,15 @@ class Evidence:
     @cached_property
     def _digits_of_passages(self) -> list[str]:
         return [one.passage.text.translate(_SEPARATORS) for one in self._sheet.ranker.facts.passages]
+
+    @cached_property
+    def _currencies(self) -> set[str]:
+        """Those of the passages, and of the question."""
+        facts = self._sheet.ranker.facts
+        cells = (cell for row in facts.rows for cell in row.printed.cells[:2])
+        numbers = (number for passage in facts.passages for number in passage.contents.numbers)
+        quantities = (*(one.quantity for one in (*cells, *numbers)), *self._sheet.answer.question.quantities)
+        return {one.currency for one in quantities if one.currency}
 
     def _wording(self, reading: Reading) -> Features:
         claim, ranking = reading.claim, self._sheet.rankings[reading.claim.position]
@@ -130,7 +146,9 @@ class Evidence:
             found["other company"] = bool(claim.mention.companies and fact.company) and (
                 fact.company not in claim.mention.companies
             )
-            found["guidance as a result"] = claim.mention.basis.is_reported and not fact.basis.is_reported
+            if claim.mention.basis.is_reported and not fact.basis.is_reported:
+                found["guidance as a result"] = 1 + claim.query.past
+            found["other basis than is stated"] = claim.query.unadjusted and fact.basis is Basis.ADJUSTED
             found["other basis"] = fact.basis is not claim.mention.basis
             found["other stage"] = bool(claim.query.stage and fact.stage) and fact.stage is not claim.query.stage
             others = [one for one in self._quoting[fact] if one is not reading]
@@ -192,6 +210,7 @@ class Evidence:
                 found["gap in time"] = ranking.of(fact).time - ranking.of(own).time
                 found["gap in kind"] = ranking.of(fact).kind - ranking.of(own).kind
                 found["rival is beside the match"] = _closeness(fact, own)
+                found |= contrast(claim, own, fact, self._sheet)
         if match:
             found["gain from a swap"] = self._swap_gain(reading, match)
         return found
@@ -224,6 +243,13 @@ class Evidence:
             if one and one.score > lead - 2:
                 found[name] = 20 + reading.chance(one)
                 found[f"{name} leads"] = 2 + min(one.score - lead, 10)
+        if turned and "other direction" in found:
+            found["other direction over time"] = _runs_forward(turned.value) + 2
+        if match:
+            found |= signs.sign_evidence(reading.claim, match.value)
+            found["match runs backwards"] = _runs_forward(match.value) < 0
+        if reading.claim.quantity.currency and (printed := self._currencies):
+            found["other currency than any passage"] = all(signs.currency_differs(reading.claim, one) for one in printed)
         if rescaled and rescaled.agreement and "other scale" in found:
             found["others have that scale"] = 4 - self._scale_votes(reading, rescaled)
             found["other scale is printed"] = bool(rescaled.value.fact)
@@ -292,6 +318,14 @@ class Evidence:
 def _miss(reading: Reading, distance: float) -> float:
     """A distance in units of the claim's last digit, on a scale of powers of ten."""
     return log10(1 + distance * log(10) / (reading.digits.width or 1))
+
+
+def _runs_forward(value: Value) -> int:
+    """1 for a change from an earlier period to a later, -1 for the reverse, and 0 for anything else."""
+    if not (value.recipe and value.recipe.directed):
+        return 0
+    step = time_between(value.inputs[0].period, value.inputs[1].period)
+    return step.startswith("after") - (step == "before")
 
 
 def _closeness(one: Fact, other: Fact) -> int:

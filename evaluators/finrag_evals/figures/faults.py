@@ -10,7 +10,7 @@ from finrag_core.facts.ranking import line_of
 from finrag_core.finance.quantities import Quantity
 from finrag_core.finance.timing import Match, best_match
 from finrag_core.weights import Features
-from finrag_evals.figures import movements
+from finrag_evals.figures import movements, signs
 from finrag_evals.figures.asked import Missed
 from finrag_evals.figures.candidates import Candidate
 from finrag_evals.figures.digits import Fit
@@ -104,10 +104,11 @@ def _conflicts(reading: Reading, found: Features) -> Iterator[Fault]:
             yield fault(Hazard.DIRECTION, Verdict.WRONG_SIGN, "direction", one.value)
     if match and (found.get("scale is implausible", 0) > 4 or found.get("scale is left out", 0) > 1):
         yield fault(Hazard.SCALE, Verdict.WRONG_SCALE, "scale", match.value)
-    if match and match.other_currency:
-        said = f"{text} is in the wrong currency: {worked(match.value, reading)}, in {match.value.currency}."
+    if match and (match.other_currency or found.get("other currency than any passage")):
+        where = f", in {match.value.currency}" if match.other_currency else ", and no passage has that currency"
+        said = f"{text} is in the wrong currency: {worked(match.value, reading)}{where}."
         yield Fault(Hazard.SCALE, Verdict.WRONG_CURRENCY, said, match.value, match.value)
-    if match and match.sign:
+    if match and (match.sign or any(found.get(doubt, 0) > 0 for doubt in signs.DOUBTS)):
         yield fault(Hazard.DIRECTION, Verdict.WRONG_SIGN, "sign", match.value)
 
 

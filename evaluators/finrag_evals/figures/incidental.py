@@ -30,6 +30,7 @@ _RULE_OF_THUMB = re.compile(
 )
 _CONFIDENCE = lexicon.pattern("before_a_confidence")
 _DENIED = lexicon.pattern("before_a_denied_figure")
+_COUPON = lexicon.pattern("after_a_coupon")
 _PERIODS_BEFORE = lexicon.pattern("before_a_count_of_periods")
 _PERIODS_AFTER = lexicon.pattern("after_a_count_of_periods")
 _THRESHOLD = re.compile(r"(?i)\b(?:above|below|over|under|than|least|exceeds?|to) $")
@@ -56,7 +57,7 @@ def is_incidental(text: str, phrase: Phrase, operand: bool = False, exponent: bo
     """
     figure, quantity, subject = phrase.figure, phrase.figure.quantity, phrase.mention.subject
     lead = text[max(figure.start - 40, 0) : figure.start]
-    if is_about_the_answer(lead) or _DENIED.search(lead):
+    if is_about_the_answer(lead) or _DENIED.search(lead) or (quantity.is_share and _COUPON.match(text, figure.end)):
         return True
     number, whole = quantity.number, quantity.is_bare and "." not in figure.text
     lesson = _SCALE_LESSON.search(text, max(figure.start - 40, 0), figure.end + 20) if number in (1, 1000) else None

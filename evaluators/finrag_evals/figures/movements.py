@@ -30,7 +30,7 @@ def movement_evidence(sheet: Sheet, readings: Mapping[Claim, Reading]) -> dict[C
             continue
         is_vague = bool(_JUDGEMENT.fullmatch(comparison.trend.word))
         if old and (way := _stated_way(comparison, sheet)):
-            is_vague = is_vague or (sheet.stated[new.position].size < 0 and sheet.stated[old.position].size < 0)
+            is_vague = is_vague or all(_is_below_zero(claim) for claim in (new, old))
             is_vague = is_vague or (is_loss(new.phrase.words) != is_loss(old.phrase.words) and old.phrase.named)
             verdict = -1 if way == said else 2 - is_vague
             _note(found, new, AGAINST_FIGURES, verdict)
@@ -57,6 +57,10 @@ def printed_way(fact: Fact, claim: Claim) -> int:
     assert isinstance(fact, TableFact)
     ways = {_way(fact, earlier, claim) for earlier in _earlier_cells(fact, claim.query.times)}
     return ways.pop() if len(ways) == 1 else 0
+
+
+def _is_below_zero(claim: Claim) -> bool:
+    return claim.quantity.number < 0 or is_loss(claim.phrase.words)
 
 
 def _earlier_cells(fact: TableFact, times: frozenset[str]) -> list[TableFact]:

@@ -42,11 +42,11 @@ GROWTH = Recipe("growth", "change", "({0} - {1}) / {1}", lambda a, b: (a - b) / 
 RATIO = Recipe("ratio", "ratio", "{0} / {1}", lambda a, b: a / b, {"aa": _Q, "ss": _Q})
 SUM = Recipe("sum", "sum", "{0} + {1}", lambda a, b: a + b, _ALIKE, ordered=False)
 MEAN = Recipe("mean", "sum", "({0} + {1}) / 2", lambda a, b: (a + b) / 2, _ALIKE, ordered=False)
+DAYS = Recipe("days", "ratio", "365 × {0} / {1}", lambda a, b: 365 * a / b, {"aa": _Q})
 
 OF_TWO = (
-    *(DIFFERENCE, GROWTH, RATIO, SUM, MEAN),
+    *(DIFFERENCE, GROWTH, RATIO, SUM, MEAN, DAYS),
     Recipe("share of the sum", "ratio", "{0} / ({0} + {1})", lambda a, b: a / (a + b), {"aa": _S}),
-    Recipe("days", "ratio", "365 × {0} / {1}", lambda a, b: 365 * a / b, {"aa": _Q}),
     Recipe("growth by a rise", "step", "{1} / ({0} - {1})", lambda a, b: b / (a - b), {"aa": _S}),
     Recipe("growth by a fall", "step", "{1} / ({0} + {1})", lambda a, b: b / (a + b), {"aa": _S}),
     Recipe("product", "product", "{0} × {1}", lambda a, b: a * b, {"as": _A, "aa": _Q, "ss": _S}),

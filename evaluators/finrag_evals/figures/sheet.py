@@ -1,10 +1,12 @@
 """An answer set beside its passages: how each claim ranks the facts, and which fact it seems to quote."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 
 from finrag_core.facts import Fact, FactRow
 from finrag_core.facts.ranking import Ranker
+from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import SCALES
 from finrag_evals.figures.answers import Answer
 from finrag_evals.figures.claims import Claim
@@ -32,6 +34,18 @@ class Sheet:
         """The facts that have each claim's digits."""
         self.stated = [self._stated(claim) for claim in self.claims]
         self.supplied = [value_of(quantity) for quantity in answer.question.quantities]
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        """All the words that the answer gives to its figures, as the passages spell them."""
+        subjects = (subject for claim in self.claims for subject in claim.query.words.values())
+        return frozenset(map(self.ranker.lexis.spelling, {term for one in subjects for term in one.terms}))
+
+    @cached_property
+    def periods(self) -> tuple[Period, ...]:
+        """All the periods that the answer itself gives to its figures."""
+        named = ((*claim.span, *claim.query.periods.get("own", ())) for claim in self.claims)
+        return tuple(dict.fromkeys(period for some in named for period in some))
 
     def value(self, fact: Fact) -> Value:
         if (value := self._values.get(fact)) is None:

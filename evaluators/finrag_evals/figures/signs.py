@@ -5,8 +5,9 @@ import re
 from finrag_core import lexicon
 from finrag_core.facts import ProseFact, TableFact
 from finrag_core.finance.currencies import DOLLARS
-from finrag_core.finance.directions import direction_of_text
+from finrag_core.finance.directions import direction_of_figure, direction_of_text, last_movement
 from finrag_core.mentions.phrases import Phrase
+from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.values import Value
 
@@ -14,6 +15,10 @@ AGAINST_CHANGE = "the change went the other way"
 AGAINST_SIGN = "the printed sign is the other"
 AGAINST_RESULT = "a gain is given for a loss"
 AGAINST_WORDS = "the passage's words are the opposite"
+
+NEGATIVE, POSITIVE = "words against a negative", "words against a positive"
+MOVEMENT, STANCE = "words against the passage's movement", "words against the passage's stance"
+DOUBTS = (NEGATIVE, POSITIVE, MOVEMENT, STANCE)
 
 _POLAR = re.compile(rf"\b(?:(?P<bad>{lexicon.fragment('bad_result')})|{lexicon.fragment('good_result')})\b")
 _LOSS = lexicon.pattern("loss")
@@ -23,7 +28,7 @@ _GAIN = re.compile(
 _NEUTRAL = lexicon.pattern("neither_good_nor_bad")
 _RESULT = lexicon.pattern("result_label")
 _BRACKETED = re.compile(r"\(([^()]*)\)")
-_NEAR_WORDS = 6
+_NEAR_WORDS, _NEAR_CHARACTERS = 6, 70
 
 
 def sign_conflict(claim: Claim, value: Value) -> str | None:
@@ -36,6 +41,32 @@ def sign_conflict(claim: Claim, value: Value) -> str | None:
         return _against_cell(claim, value.fact)
     phrase = value.fact.phrase if isinstance(value.fact, ProseFact) else value.claim.phrase if value.claim else None
     return _against_phrase(claim, phrase) if phrase else None
+
+
+def sign_evidence(claim: Claim, value: Value) -> Features:
+    """Weaker signs that a claim has its value the wrong way round. None of them is a conflict by itself."""
+    fact, said = value.fact, claim.direction or (-1 if claim.figure.bracketed else _stance(claim.phrase))
+    found: Features = {}
+    if claim.operand:
+        return found
+    if value.size < 0 <= said:
+        found[NEGATIVE] = 1 + said
+        found["named as a result"] = 1 + is_good(claim.query.subject.text)
+    if isinstance(fact, TableFact):
+        if value.size > 0 > said and not claim.mention.direction and _polarity(_BRACKETED.sub("", fact.cell.label)) > 0:
+            found[POSITIVE] = 1.0
+        if found:
+            found["signs differ in its row"] = 1 + _is_signed(fact) + is_loss(fact.cell.label)
+    elif isinstance(fact, ProseFact):
+        lead = fact.sentence[: fact.phrase.figure.start]
+        if way := _nearest_movement(claim.lead, claim.phrase.after):
+            found[MOVEMENT] = -way * (_nearest_movement(lead, fact.phrase.after) + direction_of_text(fact.sentence))
+        found[STANCE] = -(claim.direction if claim.column else _stance(claim.phrase)) * _stance(fact.phrase)
+    return found
+
+
+def _nearest_movement(lead: str, after: str) -> int:
+    return direction_of_figure("", after) or last_movement(lead[-_NEAR_CHARACTERS:])[0]
 
 
 def direction_of(value: Value, claim: Claim) -> int:

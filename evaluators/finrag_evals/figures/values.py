@@ -1,16 +1,26 @@
 """A value that a claim could be, or be computed from: printed, stated in the answer, or the result of a recipe."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from math import isfinite
 
-from finrag_core.facts import Fact, ProseFact
+from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.finance.vocabulary import Item
+from finrag_core.mentions.arithmetic import Arithmetic, arithmetic_named
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.recipes import Kind, Recipe
+
+_MARKS = {
+    Arithmetic.AVERAGE: re.compile(r"\+ [^()]*\) / |/ \d\b"),
+    Arithmetic.SUM: re.compile(r" \+ "),
+    Arithmetic.CHANGE: re.compile(" - "),
+    Arithmetic.RATIO: re.compile(" / "),
+}
+"""How each kind shows in the text of a recipe."""
 
 
 @dataclass(slots=True, eq=False)
@@ -65,6 +75,18 @@ class Value:
         if self.claim:
             return self.claim.query.comparative
         return isinstance(self.fact, ProseFact) and self.fact.phrase.dating.comparative
+
+    @property
+    def arithmetic(self) -> frozenset[Arithmetic]:
+        """The kinds that went into it or, for a printed figure, that its name speaks of."""
+        if self.recipe:
+            own = (kind for kind, mark in _MARKS.items() if mark.search(self.recipe.text))
+            return frozenset(own).union(*(one.arithmetic for one in self.inputs))
+        fact = self.fact
+        words = fact.sentence if isinstance(fact, ProseFact) else ""
+        if isinstance(fact, TableFact):
+            words = f"{fact.row.table.printed.title} ; {fact.cell.full_label} ; {fact.cell.heading}"
+        return arithmetic_named(words) | ({Arithmetic.RATIO} if self.kind is Kind.SHARE else set())
 
     def unsigned(self) -> "Value":
         return self if self.size >= 0 else self._negated()

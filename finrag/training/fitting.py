@@ -32,7 +32,7 @@ CHUNK = 60
 DRILLS_A_PASSAGE = 3
 RANKED_DRILLS = 250
 """Drills are plain, so the rankers see only this many of them."""
-PLANTED_WEIGHT, DRILL_WEIGHT = 0.3, 0.5
+PLANTED_WEIGHT, DRILL_WEIGHT = 0.2, 0.5
 """How much an example made by program counts, beside one that a model wrote."""
 SHORT_ANSWER = 9
 """An answer with fewer figures than this gets three planted twins, and a longer one gets one."""

@@ -95,7 +95,7 @@ class Planter:
         """The figure stays, and its quarter becomes the year, or its year a quarter."""
         fact, figure = self._fact(claim), claim.figure
         dates = list(_DATE.finditer(self._answer, max(figure.start - 60, 0), figure.end + 30))
-        if not fact or not fact.period or len(dates) != 1 or len(claim.query.periods.get("own", ())) != 1:
+        if not fact or not fact.period or len(dates) != 1 or len(claim.query.stated) != 1:
             return []
         date = dates[0]
         if date["quarter"] and fact.period.months == 3:

@@ -69,6 +69,9 @@ RAISING = (
 LOWERING = (
     *(
         "printed as",
+        "digits stand",
+        "calculation among",
+        "calculation on",
         "words for the match",
         "best word for the match",
         "unsaid words of the rival",

@@ -42,6 +42,11 @@ class Query:
         return next(filter(None, self.words.values()), NOTHING)
 
     @property
+    def stated(self) -> tuple[Period, ...]:
+        """The periods that its sentence gives it: in its own words, or shared with another figure."""
+        return self.periods.get("own") or self.periods.get("shared", ())
+
+    @property
     def when(self) -> tuple[Period, ...]:
         """The nearest periods that are named."""
         return next(filter(None, self.periods.values()), ())

@@ -165,6 +165,8 @@ class Ranking:
         for at, (place, periods) in enumerate(named):
             match = self._match(fact, periods).name.lower() if fact.period else "undated"
             found[f"{match} {how} period, by {place}" if not at else f"{match} period, also by {place}, {role}"] = 1.0
+            if at and place == "question":
+                found[f"{match} period, by the question after {named[0][0]}"] = 1.0
         if query.months and fact.period and fact.period.end:
             found["same month" if fact.period.end.month in query.months else "other month"] = 1.0
         if fact.period and query.taken and best_match(fact.period, query.taken) <= Match.POSSIBLE:

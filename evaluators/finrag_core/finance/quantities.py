@@ -116,7 +116,7 @@ _LONGEST_LEAD = 20
 def find_figures(text: str, start: int = 0, end: int | None = None) -> Iterator[Figure]:
     """Yield every number in a text, years and list numbers included. Both ends of "$4 to $5 billion" are billions.
 
-    A number in words counts if a scale, a unit or a currency follows it.
+    A number in words counts if a scale, a unit or a currency follows it, or if it ends in "and a half".
     """
     end = len(text) if end is None else end
     held: Figure | None = None
@@ -143,7 +143,12 @@ def _in_words(text: str, start: int, end: int) -> Iterator[Figure]:
     for hint in _MAY_SPELL_A_NUMBER.finditer(text, start, end):
         # Both ends of "five to seven percent" take the one measure.
         for words in _IN_WORDS.finditer(text, max(start, hint.start() - _LONGEST_IN_WORDS), min(hint.end() + 24, end)):
-            if words.start() < hint.start() and (measure := _MEASURE.match(text, words.end("gap"), end)):
+            if words.start() >= hint.start():
+                continue
+            if not words["gap"]:
+                start = words.end()
+                yield Figure(Quantity(number_in_words(words[0])), words[0], *words.span())
+            elif measure := _MEASURE.match(text, words.end("gap"), end):
                 start = measure.end() if words.end() == words.start("gap") else words.end()
                 quantity = _measured(number_in_words(words[0]), measure, measure["named"])
                 yield Figure(quantity, text[words.start() : start], words.start(), start)

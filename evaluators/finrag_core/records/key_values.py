@@ -33,6 +33,7 @@ _MINOR_UNIT = lexicon.pattern("minor_unit_in_a_field")
 _ANCHOR = re.compile(r"[:-] [&*]\w")
 _ESCAPE = re.compile(r"\\(?:U.{8}|u....|x..|.)|''|\s*\n\s*")
 _LONGEST_VALUE = 80
+_MOST_IN_A_LINE = 20
 
 
 def find_key_values(text: str) -> Iterator[Document]:
@@ -44,7 +45,7 @@ def find_key_values(text: str) -> Iterator[Document]:
         figures = sum(parse_cell(value.strip("\"'")) is not None for value in values)
         nested = bool(_NESTED.search(block[0])) and not _ANCHOR.search(block[0])
         if (figures > 1 or nested) and 3 * sum(len(value) > _LONGEST_VALUE for value in values) < len(values):
-            yield Document((_yaml(block[0], start) if nested else None) or _records(pairs), start, end)
+            yield Document((_yaml(block[0], start) if nested else None) or _records(pairs, text), start, end)
 
 
 def _pairs(text: str, start: int, end: int) -> Iterator[tuple[str, Scalar, bool]]:
@@ -60,7 +61,7 @@ def _pairs(text: str, start: int, end: int) -> Iterator[tuple[str, Scalar, bool]
         yield pair["key"].strip("\"' "), Scalar(value, pair.end(), pair.end() + len(value)), apart
 
 
-def _records(pairs: Sequence[tuple[str, Scalar, bool]]) -> Record:
+def _records(pairs: Sequence[tuple[str, Scalar, bool]], text: str) -> Record:
     """A key that comes again starts a new record, and one with no value heads those below it.
 
     Keys above the first that comes again hold for all the records.
@@ -68,15 +69,23 @@ def _records(pairs: Sequence[tuple[str, Scalar, bool]]) -> Record:
     counts = Counter(key for key, _, _ in pairs)
     first = next((at for at, (key, value, _) in enumerate(pairs) if counts[key] > 1 or not value.text), len(pairs))
     records: list[tuple[str, dict[str, Node]]] = []
-    for key, value, apart in pairs[first:]:
+    for at, (key, value, apart) in enumerate(pairs[first:], first):
         if not value.text:
             records.append((key, {}))
             continue
-        if not records or key in records[-1][1] or (apart and records[-1][1]):
+        if not records or not records[-1][1].keys().isdisjoint(_keys_ahead(pairs, at, text)) or (apart and records[-1][1]):
             records.append((records[-1][0] if records and not apart else "", {}))
         records[-1][1][key] = value
     shared = [(key, value) for key, value, _ in pairs[:first]]
     return Record([*shared, *((heading, Record(list(fields.items()))) for heading, fields in records)])
+
+
+def _keys_ahead(pairs: Sequence[tuple[str, Scalar, bool]], at: int, text: str) -> Iterator[str]:
+    """A pair's key and, if it starts a line, the others of that line, which belong to one record."""
+    yield pairs[at][0]
+    start = pairs[at][1].start
+    if at and "\n" in text[pairs[at - 1][1].start : start]:
+        yield from (key for key, value, _ in pairs[at + 1 : at + _MOST_IN_A_LINE] if "\n" not in text[start : value.start])
 
 
 def _yaml(source: str, offset: int) -> Node | None:

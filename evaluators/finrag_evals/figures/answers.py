@@ -23,7 +23,7 @@ from finrag_core.mentions.arithmetic import arithmetic_named
 from finrag_core.mentions.context import Context
 from finrag_core.mentions.dating import Dating, is_base_period, months_in, times_in
 from finrag_core.mentions.figures import figures_in
-from finrag_core.mentions.mention import MarkedText, Mention
+from finrag_core.mentions.mention import MARK, MarkedText, Mention
 from finrag_core.mentions.phrases import Phrase, context_after, read_phrases
 from finrag_core.mentions.questions import Question, read_question
 from finrag_core.mentions.subjects import NOTHING, Subject, subject_of
@@ -297,13 +297,15 @@ class _Reader:
         if "own" in words and (group := self._owner & _PARTS):
             words["own"] |= Subject(group)
         is_headed = not dating.comparative and mention.periods in (self._parent.periods, self._heading.periods)
+        is_own = MARK in phrase.words or not lead or dating.comparative
+        where = ("own" if is_own else "shared") if dating.stated else "heading" if is_headed else "carried"
         query = Query(
             replace(mention, companies=mention.companies or self._companies),
             {**words, "sentence": sentence, "owner": Subject(self._owner)},
             {
-                "own" if dating.stated else "heading" if is_headed else "carried": mention.periods,
+                where: mention.periods,
                 "sentence": () if dating.stated and mention.periods else periods,
-                "question": () if dating.stated and mention.periods else _asked_periods(question),
+                "question": _asked_periods(question),
             },
             dating.comparative,
             form_of(figure.quantity),

@@ -45,6 +45,7 @@ def missed_question(sheet: Sheet, readings: Mapping[Claim, Reading]) -> Missed |
         "question names another time": 10 + best.time - max(one.time for one in ranked),
         "question names a row": best.name,
         "facts used": len(used),
+        "facts of how many lengths": len({fact.period.months for fact in used if fact.period and fact.period.months}),
     }
     said = {term for claim in readings for term in claim.query.words.get("own", mention.subject).terms}
     evidence["question's words left out"] = len(mention.subject.terms - said) / len(mention.subject.terms)

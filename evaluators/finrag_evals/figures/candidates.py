@@ -76,6 +76,8 @@ class Candidates:
     """How much more its wording suggests a quoted figure than a computed one."""
     printed: float
     """The score of all the printed candidates together."""
+    computed: float
+    """That of all the others, and of being none."""
 
 
 class Search:
@@ -107,8 +109,10 @@ class Search:
         rivals = map(self._built, {id(draft): draft for draft in best}.values())
         total = log_sum([self.unexplained.score, *(one.score for one in (*alike, *matches))])
         worded = self._cue("printed").score - log_sum([self._cue(name).score for name in _COMMONEST])
+        unprinted = (one for one in (*alike, *matches) if one.cues[-1].group != "fact")
+        rest = log_sum([self.unexplained.score, *(one.score for one in unprinted)])
         matches.sort(key=lambda one: -one.score)
-        return Candidates(matches, [one for one in rivals if one], self.unexplained, total, worded, printed)
+        return Candidates(matches, [one for one in rivals if one], self.unexplained, total, worded, printed, rest)
 
     def printed(self) -> list[Draft]:
         """The facts that rank best, those with the claim's digits, and those beside what it and its neighbours quote."""

@@ -54,5 +54,5 @@ def _where_named(fact: Fact, claim: Claim, sheet: Sheet) -> int:
     """From 5 for the claim's own words, by way of its sentence, the question and the rest, to 1 for nowhere."""
     if not fact.period:
         return 0
-    places = claim.query.periods.get("own", ()), claim.span, sheet.answer.periods, sheet.periods
+    places = claim.query.stated, claim.span, sheet.answer.periods, sheet.periods
     return next((5 - at for at, periods in enumerate(places) if periods and fits(fact.period, periods)), 1)

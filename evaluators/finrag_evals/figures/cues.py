@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect
+from collections.abc import Sequence
 
 from finrag_core import lexicon
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.facts.ranking import line_of
 from finrag_core.finance.periods import Period
-from finrag_core.finance.timing import best_match, fits, order
+from finrag_core.finance.timing import Match, best_match, fits, order
 from finrag_core.mentions.arithmetic import arithmetic_words
 from finrag_core.mentions.subjects import TOTAL, subject_of
 from finrag_core.text.words import terms_of
@@ -133,6 +134,8 @@ class Cues:
             tags.append("money first" if first.currency else "money second")
         one, other = first.fact, second.fact
         if one and other:
+            if self._is_said(one) and self._is_said(other) and line_of(one) != line_of(other):
+                tags.append("both are named")
             if line_of(one) == line_of(other):
                 place = "same row" if isinstance(one, TableFact) else "same sentence of a passage"
                 tags += [place, f"{place}, {step}"]
@@ -140,6 +143,7 @@ class Cues:
                     tags.append("same heading" if one.column_terms == other.column_terms else "other heading")
             elif isinstance(one, TableFact) and isinstance(other, TableFact) and one.row.table is other.row.table:
                 tags.append("same column" if one.cell.column == other.cell.column else "other row and column")
+                tags += ["next row"] if abs(one.row.position - other.row.position) == 1 else []
                 tags += ["same label"] if one.row.label == other.row.label else []
             elif one.origin is not other.origin:
                 tags.append("other passage")
@@ -151,11 +155,18 @@ class Cues:
             tags.append("second is compared")
         if second.direction:
             tags.append(f"second is a {'rise' if second.direction > 0 else 'fall'}, {self._role}")
+        if step == "a longer period" and _leave(first.period, second.period, self._claim.query.when):
+            tags.append("leaves the period named")
         if step.startswith("after"):
             tags += [f"{step}, says {time}" for time in self._claim.query.times]
             if len(self._periods) > 1:
                 tags.append("base is named" if fits(second.period, self._periods) else "base is not named")
         return tuple(tags)
+
+    def _is_said(self, fact: Fact) -> bool:
+        """Whether the claim's own words have some of a fact's name."""
+        label = fact.row.label if isinstance(fact, TableFact) else fact.subject.terms
+        return not label.isdisjoint(self._ranking.wording.name)
 
     def _of_combined(self, value: Value) -> Features:
         assert value.recipe
@@ -228,6 +239,14 @@ def time_between(new: Period | None, old: Period | None) -> str:
     else:
         quarters = 4 * (new.fiscal_year - old.fiscal_year) + (new.quarter or 4) - (old.quarter or 4)
     return {1: "after a quarter", 4: "after a year"}.get(quarters, "after years" if quarters > 4 else "after months")
+
+
+def _leave(longer: Period | None, shorter: Period | None, named: Sequence[Period]) -> bool:
+    """Whether a period less its first months is a quarter that is named, as a year less nine months is the fourth."""
+    assert longer and longer.months and shorter and shorter.months
+    quarter = Period(longer.fiscal_year, longer.months // 3, 3)
+    is_of_one_year = longer.fiscal_year == shorter.fiscal_year and longer.months - shorter.months == 3
+    return is_of_one_year and best_match(quarter, named) <= Match.POSSIBLE
 
 
 def _proportion(first: Value, second: Value) -> str:

@@ -56,7 +56,7 @@ class Digits:
     """
 
     def __init__(self, claim: Claim) -> None:
-        self._said, self._hint = claim.quantity, claim.scale_hint
+        self._said, self._hint, self._operand = claim.quantity, claim.scale_hint, claim.operand
         size, before = abs(claim.quantity.number), claim.phrase.before[-20:]
         step = Decimal(1).scaleb(int(size.as_tuple().exponent))
         more, less = _MORE.search(before), _LESS.search(before)
@@ -139,7 +139,7 @@ class Digits:
             is_miscounted = abs(off) == 1 and (is_precise or said.unit is not Unit.PERCENT)
             return Fit.SAME if not off else Fit.OTHER_SCALE if abs(off) == 2 or is_miscounted else None
         if value.kind is Kind.SHARE:
-            return None if said.scale or said.currency else Fit.SAME if power in (0, 2) else None
+            return None if said.scale or said.currency else Fit.SAME if power in (0, 2) or as_printed else None
         is_a_price = said.currency and self.width > 0.011 and value.inputs and not self._hint
         if not off or (said.scale is None and not is_a_price and (as_printed or power == -(self._hint or 0))):
             return Fit.SAME
@@ -147,7 +147,8 @@ class Digits:
             return Fit.SAME
         if not off % 3 and abs(off) <= 9 and said.unit is Unit.AMOUNT:
             is_open = (value.scale is None and off > 0) or (said.scale is None and off < 0)
-            if is_open and said.scale is None and (self.width > 0.011 or (value.currency and not value.scale)):
+            is_in_full = value.currency and not value.scale and said.currency
+            if is_open and said.scale is None and (self.width > (0.1 if self._operand else 0.011) or is_in_full):
                 return None  # A figure that is both rounded and left without its scale could be anything.
             return Fit.SCALE_UNKNOWN if is_open else Fit.OTHER_SCALE
         if value.scale is None and said.scale and as_printed:

@@ -1,5 +1,6 @@
 """The named evidence for and against each claim, from which its risk is estimated."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
@@ -8,6 +9,7 @@ from math import log, log10
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.facts.ranking import line_of
 from finrag_core.finance.basis import Basis
+from finrag_core.finance.directions import is_a_judgement
 from finrag_core.finance.timing import best_match
 from finrag_core.mentions.arithmetic import Arithmetic
 from finrag_core.weights import Features, Weights
@@ -26,8 +28,10 @@ from finrag_evals.figures.values import Value
 from finrag_evals.figures.wider import reach_of
 
 _FORMS = ("percent", "points", "times", "money", "large", "price", "whole", "fraction", "decimal")
+_NUMBER = re.compile(r"\d+(?:,\d{3}(?!\d))*(?:\.\d+)?")
 _SEPARATORS = str.maketrans("", "", ",.")
 _WIDEST_GAP = 15.0
+_SIDE_BY_SIDE = {"same row", "same column", "same sentence of a passage", "next row", "both are named", "same period"}
 
 
 class Evidence:
@@ -72,6 +76,8 @@ class Evidence:
             found["average is only named"] = Arithmetic.AVERAGE in claim.mention.arithmetic - source.arithmetic
         if not self._sheet.printed[claim.position] and not (working and working.stands):
             found["digits are nowhere"] = 1 + (not self._stands_in_a_passage(claim))
+        if self._stands_verbatim(claim):
+            found["digits stand in a passage"] = found["digits"]
         if self.conclusion and self.conclusion.claim is claim:
             found |= self.conclusion.evidence | (self.missed.evidence if self.missed else {})
         return found
@@ -80,6 +86,22 @@ class Evidence:
         """Whether a passage has the claim's digits in a row, as it may where print or a converter has garbled them."""
         digits = "".join(map(str, claim.quantity.number.normalize().as_tuple().digits))
         return len(digits) > 2 and any(digits in text for text in self._digits_of_passages)
+
+    def _stands_verbatim(self, claim: Claim) -> bool:
+        """Whether a passage has the claim's number, though perhaps in a name or with a unit that was misread."""
+        return not self._sheet.printed[claim.position] and f"{abs(claim.quantity.number):f}" in self._numbers
+
+    @cached_property
+    def _tabulated(self) -> float:
+        """Tables are read more surely than speech."""
+        contents = [one.contents for one in self._sheet.ranker.facts.passages]
+        cells = sum(len(one.cells) for one in contents)
+        return cells / (1 + cells + sum(len(one.numbers) for one in contents))
+
+    @cached_property
+    def _numbers(self) -> set[str]:
+        texts = (one.passage.text for one in self._sheet.ranker.facts.passages)
+        return {found.replace(",", "") for text in texts for found in _NUMBER.findall(text)}
 
     @cached_property
     def _digits_of_passages(self) -> list[str]:
@@ -108,7 +130,7 @@ class Evidence:
             "is an operand": claim.operand,
             "is a cell": bool(claim.column),
             "is named": claim.phrase.named,
-            "is dated": bool(claim.query.periods.get("own")),
+            "is dated": bool(claim.query.stated) + bool(claim.query.periods.get("own")),
             "is reported": claim.mention.basis.is_reported,
             "names arithmetic": len(claim.mention.arithmetic),
             "words in no passage": ranking.wording.unknown_share,
@@ -138,6 +160,8 @@ class Evidence:
         found |= {"match is loose": -log(match.agreement.chance), "match fit": match.agreement.fit}
         found["match inputs"] = len(list(value.leaves())) if value.inputs else 0
         found["match repeats"] = not value.inputs and not value.fact
+        if value.recipe:
+            found |= _calculation(match, reading)
         if fact := value.fact:
             ranked = self._sheet.rankings[claim.position].of(fact)
             found |= {"match name": ranked.name, "match time": ranked.time, "match kind": ranked.kind}
@@ -244,6 +268,7 @@ class Evidence:
                 found[name] = 20 + reading.chance(one)
                 found[f"{name} leads"] = 2 + min(one.score - lead, 10)
         if turned and "other direction" in found:
+            found["direction is a judgement"] = is_a_judgement(reading.claim.phrase.words)
             found["other direction over time"] = _runs_forward(turned.value) + 2
         if match:
             found |= signs.sign_evidence(reading.claim, match.value)
@@ -253,6 +278,11 @@ class Evidence:
         if rescaled and rescaled.agreement and "other scale" in found:
             found["others have that scale"] = 4 - self._scale_votes(reading, rescaled)
             found["other scale is printed"] = bool(rescaled.value.fact)
+            found["size in the passage's scale"] = log10(1 + abs(rescaled.value.size))
+            found["size in the claim's scale"] = log10(1 + abs(float(reading.claim.quantity.value)))
+            found["scale is the caption's alone"] = rescaled.agreement.power == reading.digits.natural - (
+                rescaled.value.scale or 0
+            )
         if match and match.sign:
             kinds = (signs.AGAINST_SIGN, signs.AGAINST_WORDS, signs.AGAINST_RESULT, signs.AGAINST_CHANGE)
             clean = next((one for one in matches if one.agrees and not one.sign), None)
@@ -304,6 +334,7 @@ class Evidence:
         ]
         return {
             "claims": len(self._readings),
+            "figures of the passages in tables": self._tabulated,
             "loose in the sentence": self._loose[claim.sentence] - own,
             "loose in the answer": (self._loose.total() - own) / others if others else 0,
             "others are nowhere": len(self._nowhere - {claim.quantity.number}),
@@ -318,6 +349,24 @@ class Evidence:
 def _miss(reading: Reading, distance: float) -> float:
     """A distance in units of the claim's last digit, on a scale of powers of ten."""
     return log10(1 + distance * log(10) / (reading.digits.width or 1))
+
+
+def _calculation(match: Candidate, reading: Reading) -> Features:
+    """How plain a calculation is, whatever the ranker makes of the printed figures that compete with it."""
+    assert match.value.recipe
+    leaves = list(match.value.leaves())
+    cues = [cue.features for cue in match.cues]
+    names = [one.get("name", one.get("inputs: name", 0.0)) for one in cues if "share" in one or "inputs" in one]
+    tags = {tag for one in cues for tag in one}
+    return {
+        f"calculation is of the family {match.value.recipe.family}": 1,
+        "calculation among the others": 20 + max(match.score - reading.candidates.computed, NEVER),
+        "calculation is nested": any(one.inputs for one in match.value.inputs),
+        "calculation on stated figures": 1 + sum(bool(leaf.claim) for leaf in leaves) / len(leaves),
+        "calculation on named figures": 1 + min(names, default=0.0),
+        "calculation on figures side by side": len(tags & _SIDE_BY_SIDE),
+        "calculation mixes sorts": len({leaf.sort for leaf in leaves}),
+    }
 
 
 def _runs_forward(value: Value) -> int:

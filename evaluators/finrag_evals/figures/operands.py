@@ -172,7 +172,10 @@ class Operands:
             yield from (value for group in (above, beside) for value in _runs(group))
             yield from _totals(beside[:4])
             return
-        levels = _distinct(one for one in alike if not one.comparative)
+        levels = _distinct(one for one in alike if one.comparative == claim.query.comparative)
+        earlier = [one for one in alike if one.claim and one.claim.position < claim.position]
+        if len(earlier) > len(_distinct(earlier)):
+            yield from _runs(earlier)  # A list may hold one amount twice.
         yield from _totals(levels[:6])
         yield from (value for value in _runs(levels[:MOST_PARTS]) if value and len(value.inputs) > 4)
         for column in dict.fromkeys(one.claim.column for one in alike if one.claim and one.claim.column):

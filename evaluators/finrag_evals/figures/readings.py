@@ -85,7 +85,7 @@ def read_figures(sheet: Sheet, weights: Mapping[str, Weights]) -> dict[Claim, Re
     for claim, reading in readings.items():
         if (fact := sheet.stated[claim.position].fact) and first.setdefault(fact, claim) is not claim:
             is_reused = claim.operand or not (
-                claim.phrase.named or claim.query.periods.get("own") or claim.query.comparative
+                claim.phrase.named or claim.query.stated or claim.query.comparative
             )
             reading.repeats = (
                 first[fact]

@@ -37,7 +37,7 @@ TOPICS = (
         "its words fit no other figure better",
         ("words f", "best word", "unsaid words", "period of the"),
     ),
-    Topic("its digits are in no passage", "its digits are in a passage", ("digits are nowhere",)),
+    Topic("its digits are in no passage", "its digits are in a passage", ("digits are", "digits stand")),
     Topic(
         "it is not printed under its name",
         "it is printed under its name",
@@ -46,7 +46,7 @@ TOPICS = (
     Topic(
         "no likely calculation gives it",
         "it follows from other figures",
-        ("follows", "one step", "two steps", "match", "value against", "is grounded"),
+        ("follows", "calculation", "one step", "two steps", "match", "value against", "is grounded"),
     ),
     Topic("its words point to another value", "its words point to no other value", ("gap", "rival", "like rival")),
     Topic("other figures follow from another value", "other figures follow from it", ("others build",)),

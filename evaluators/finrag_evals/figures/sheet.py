@@ -44,7 +44,7 @@ class Sheet:
     @cached_property
     def periods(self) -> tuple[Period, ...]:
         """All the periods that the answer itself gives to its figures."""
-        named = ((*claim.span, *claim.query.periods.get("own", ())) for claim in self.claims)
+        named = ((*claim.span, *claim.query.stated) for claim in self.claims)
         return tuple(dict.fromkeys(period for some in named for period in some))
 
     def value(self, fact: Fact) -> Value:

@@ -5,7 +5,7 @@ import re
 from finrag_core import lexicon
 from finrag_core.facts import ProseFact, TableFact
 from finrag_core.finance.currencies import DOLLARS
-from finrag_core.finance.directions import direction_of_figure, direction_of_text, last_movement
+from finrag_core.finance.directions import direction_of_figure, direction_of_text, is_a_judgement, last_movement
 from finrag_core.mentions.phrases import Phrase
 from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim
@@ -27,6 +27,8 @@ _GAIN = re.compile(
 )
 _NEUTRAL = lexicon.pattern("neither_good_nor_bad")
 _RESULT = lexicon.pattern("result_label")
+_ADDED_BACK = re.compile(r"(?i)\bgains?\b")
+"""A reconciliation takes a gain out again, and so prints it as negative."""
 _BRACKETED = re.compile(r"\(([^()]*)\)")
 _NEAR_WORDS, _NEAR_CHARACTERS = 6, 70
 
@@ -49,13 +51,17 @@ def sign_evidence(claim: Claim, value: Value) -> Features:
     found: Features = {}
     if claim.operand:
         return found
+    found["direction is a judgement"] = is_a_judgement(claim.phrase.words) or (
+        isinstance(fact, ProseFact) and is_a_judgement(fact.phrase.words)
+    )
     if value.size < 0 <= said:
         found[NEGATIVE] = 1 + said
         found["named as a result"] = 1 + is_good(claim.query.subject.text)
     if isinstance(fact, TableFact):
         if value.size > 0 > said and not claim.mention.direction and _polarity(_BRACKETED.sub("", fact.cell.label)) > 0:
             found[POSITIVE] = 1.0
-        if found:
+        if NEGATIVE in found or POSITIVE in found:
+            found["label says the same"] = _polarity(fact.cell.label) == said
             found["signs differ in its row"] = 1 + _is_signed(fact) + is_loss(fact.cell.label)
     elif isinstance(fact, ProseFact):
         lead = fact.sentence[: fact.phrase.figure.start]
@@ -130,6 +136,8 @@ def _meaning(fact: TableFact, printed: int) -> int:
     if inside and inside != outside:
         # The word in brackets, as in "gains (losses)", is what a negative figure means.
         return printed * -inside
+    if _ADDED_BACK.search(label) and not is_loss(label):
+        return 0
     if _RESULT.match(label) or outside > 0:
         return -1 if is_loss(label) and outside < 0 else printed
     return -1 if is_loss(label) and outside < 0 else 0

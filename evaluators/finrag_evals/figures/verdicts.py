@@ -17,7 +17,7 @@ from finrag_evals.figures.sources import cite, describe, source_of
 from finrag_evals.figures.values import Value
 from finrag_evals.figures.working import Outcome
 
-DEFAULT_THRESHOLD = 0.80
+DEFAULT_THRESHOLD = 0.65
 """The risk from which a figure is called faulty."""
 SOUND_BELOW = 0.15
 """The risk under which a figure that is printed or derived is called sound."""

@@ -97,12 +97,13 @@ def read_labelled(path: Path) -> Iterator[Example]:
     sound = {row["pair"]: row["answer"] for row in rows if row.get("pair") and row["truth"] == "sound"}
     for row in rows:
         fault = row.get("fault", row["kind"]) if row["truth"] == "faulty" else None
-        wrong = _changed_spans(sound[row["pair"]], row["answer"]) if fault and row.get("pair") else ()
+        wrong = changed_spans(sound[row["pair"]], row["answer"]) if fault and row.get("pair") else ()
         texts = row["id"], row["question"], row["answer"], tuple(row["contexts"])
         yield Example(*texts, row["kind"], fault, wrong, row.get("pair"), path.stem)
 
 
-def _changed_spans(sound: str, faulty: str) -> tuple[tuple[int, int], ...]:
+def changed_spans(sound: str, faulty: str) -> tuple[tuple[int, int], ...]:
+    """The offsets of the words in which a faulty answer differs from its sound twin."""
     words = list(re.finditer(r"\S+|$", faulty))
     matcher = SequenceMatcher(None, [*sound.split(), ""], [word[0] for word in words], autojunk=False)
     changed = ((first, max(first, last - 1)) for kind, _, _, first, last in matcher.get_opcodes() if kind != "equal")

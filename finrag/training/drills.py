@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from finrag.training.corpus import Example
+from finrag.training.corpus import Example, changed_spans
 from finrag_core.facts import FactRow, Facts, TableFact
 from finrag_core.finance.periods import Period, without_periods
 from finrag_core.finance.quantities import Quantity
@@ -31,21 +31,46 @@ class _Series:
 
 
 def drills_on(passage: str, name: str, count: int) -> Iterator[Example]:
-    """Yield up to `count` sound examples. Some have a twin that answers for other periods than were asked about."""
+    """Yield up to `count` sound examples, with twins that answer for other periods or give another row's figures."""
     chance, rows = random.Random(name), Facts([Passage(passage)]).rows
     every = [series for row in rows if _is_unique(row, rows) and (series := _series(row))]
     for at, series in enumerate(chance.sample(every, min(count, len(every)))):
-        writer = _Writer(series, chance)
-        question, answer = writer.drill()
+        others = [one for one in every if one is not series and _are_in_line(one, series)]
+        other, seed = chance.choice(others) if others else None, chance.random()
+        question, answer = _Writer(series, other, seed).drill()
         example = Example(f"{name}/{at}", question, answer, (passage,), "drill", source="drills")
         yield example
-        if chance.random() < 0.5 and (other := writer.beside_the_question()):
-            yield replace(example, id=f"{example.id}/asked", question=other[0], answer=other[1], fault="asked")
+        if chance.random() < 0.5 and (asked := _Writer(series, other, seed).beside_the_question()):
+            yield replace(example, id=f"{example.id}/asked", question=asked[0], answer=asked[1], fault="asked")
+        fault, misread = _misread(series, others, chance)
+        twin = _Writer(misread, other, seed).drill()
+        if twin[0] == question and twin[1] != answer:
+            wrong = changed_spans(answer, twin[1])
+            yield replace(example, id=f"{example.id}/misread", answer=twin[1], fault=fault, wrong=wrong)
+
+
+def _misread(series: _Series, others: Sequence[_Series], chance: random.Random) -> tuple[str, _Series]:
+    """A row with its own name and periods, and the figures of another row or of the next columns."""
+    is_another_row = others and chance.random() < 0.55
+    source = chance.choice(others).cells if is_another_row else (*series.cells[1:], series.cells[0])
+    cells = [replace(cell, quantity=one.quantity) for cell, one in zip(series.cells, source, strict=True)]
+    return "item" if is_another_row else "period", _Series(series.name, cells)
+
+
+def _are_in_line(one: _Series, other: _Series) -> bool:
+    """Whether two rows of a table have like amounts for the same periods, and names that are told apart."""
+    first, second = one.cells[0], other.cells[0]
+    is_alike = first.row.table is second.row.table and first.quantity.scale == second.quantity.scale
+    has_the_periods = [cell.period for cell in one.cells] == [cell.period for cell in other.cells]
+    return is_alike and has_the_periods and first.row.label - {TOTAL} != second.row.label - {TOTAL}
 
 
 class _Writer:
-    def __init__(self, series: _Series, chance: random.Random) -> None:
-        self._name, self._cells, self._chance = series.name, series.cells, chance
+    """Writes about one row, and at times an `other`. The same seed gives the same words."""
+
+    def __init__(self, series: _Series, other: _Series | None, seed: float) -> None:
+        chance = random.Random(seed)
+        self._name, self._cells, self._other, self._chance = series.name, series.cells, other, chance
         self._style = chance.choice(("printed", "printed", "bare", "whole", "rounded"))
         self._fiscal = chance.choice(("", "", "FY", "fiscal "))
 
@@ -54,7 +79,8 @@ class _Writer:
         new, old = self._cells[at : at + 2]
         kinds = [self._level(self._chance.choice(self._cells)), self._level(new), self._change(new, old)]
         kinds += [self._growth(new, old), self._trend(), self._average(self._cells[:3])]
-        return self._chance.choice(list(filter(None, (*kinds, self._share(new)))))
+        kinds += [self._over_the_years(), self._chance.choice(kinds[:5])]
+        return self._chance.choice(list(filter(None, (*kinds, self._share(new), self._with_the_other(at)))))
 
     def beside_the_question(self) -> Drill | None:
         """Right figures and sound arithmetic, for periods that were not asked about."""
@@ -110,13 +136,15 @@ class _Writer:
         rate = _rate(new, old)
         answers = [
             f"{name} {_verb(rate)} to {self._amount(new)} from {self._amount(old)}.",
+            f"{name} {_verb(rate)} to {self._amount(new)} in {self._when(new)} from {self._amount(old)} in {self._when(old)}.",
             f"{name} {_verb(rate)} {self._percent(abs(rate))} in {self._when(new)}.",
             f"{self._when(new)} {name.lower()}: {self._amount(new)} ({self._when(old)}: {self._amount(old)}).",
         ]
         if older and (before := _rate(old, older[0])) * rate > 0:
             noun, last = "growth" if rate > 0 else "decline", f"{self._percent(abs(before))}"
             answers += [f"{answers[1].removesuffix('.')}, after a {last} {noun} in {self._when(old)}."] * 2
-        return f"How did the company do in {self._when(new)}?", self._chance.choice(answers)
+        questions = f"How did the company do in {self._when(new)}?", f"How is {name.lower()} doing?", ""
+        return self._chance.choice(questions), self._chance.choice(answers)
 
     def _average(self, cells: Sequence[TableFact], dated: bool = True) -> Drill:
         numbers = [abs(cell.quantity.number) for cell in cells]
@@ -126,9 +154,38 @@ class _Writer:
         answers += [
             f"{self._levels(*cells)} The average is {size}.",
             f"The average {self._name.lower()} is {size}.",
+            f"{self._name} averaged {size} from {self._when(cells[-1])} to {self._when(cells[0])}.",
         ] * dated
         span = f"{self._when(cells[-1])} to {self._when(cells[0])}"
         return f"What was the average {self._name.lower()} from {span}?", self._chance.choice(answers)
+
+    def _over_the_years(self) -> Drill:
+        name, (new, old, *older) = self._name, self._cells
+        later, earlier = map(self._when, (new, old))
+        years = order(new.period)[0] - order(older[0].period)[0] if older else 0
+        if years > 1 and self._chance.random() < 0.5:
+            rate, span = (1 + _rate(new, older[0])) ** (1 / Decimal(years)) - 1, f"from {self._when(older[0])} to {later}"
+            size = self._percent(abs(rate))
+            answers = f"{name} {_verb(rate)} at a CAGR of {size} {span}.", f"{name} {_verb(rate)} {size} annually {span}."
+            return f"How fast did {name.lower()} compound?", self._chance.choice(answers)
+        size = self._amount(new, abs(new.quantity.number) + abs(old.quantity.number))
+        answers = f"{name} for {earlier} and {later} combined was {size}.", f"{self._levels(new, old)} The total is {size}."
+        return f"What was the sum of {name.lower()} in {earlier} and {later}?", self._chance.choice(answers)
+
+    def _with_the_other(self, at: int) -> Drill | None:
+        if not self._other:
+            return None
+        one, other, name, second = self._cells[at], self._other.cells[at], self._name, self._other.name.lower()
+        sizes, when = [abs(cell.quantity.number) for cell in (one, other)], self._when(one)
+        total, gap = self._amount(one, sum(sizes, Decimal())), self._amount(one, abs(sizes[0] - sizes[1]))
+        answers = (
+            f"In {when}, {name.lower()} was {self._amount(one)} and {second} was {self._amount(other)}.",
+            f"{name} plus {second} came to {total} in {when}.",
+            f"{name} and {second} together were {total}.",
+            f"{name} was {gap} {'more' if sizes[0] > sizes[1] else 'less'} than {second} in {when}.",
+            f"{name} and {second} in {when}: {self._amount(one)} + {self._amount(other)} = {total}.",
+        )
+        return f"Tell me about {name.lower()} and {second} in {when}.", self._chance.choice(answers)
 
     def _share(self, cell: TableFact) -> Drill | None:
         totals = (

@@ -30,7 +30,7 @@ from finrag_core.weights import Weights
 FOLDS = 3
 CHUNK = 60
 DRILLS_A_PASSAGE = 3
-RANKED_DRILLS = 250
+RANKED_DRILLS = 500
 """Drills are plain, so the rankers see only this many of them."""
 PLANTED_WEIGHT, DRILL_WEIGHT = 0.2, 0.5
 """How much an example made by program counts, beside one that a model wrote."""

@@ -188,7 +188,8 @@ class Planter:
         sizes = [abs(claim.quantity.number * one.quantity.value / fact.quantity.value) for one in alike]
         power = self._sheet.printed[claim.position][fact].power
         exact = abs(Decimal(repr(self._sheet.value(fact).size)).scaleb(power) / (claim.quantity.number or 1))
-        usable = [size * exact for size in sizes if _is_plausible(claim, size)]
+        widest = self._chance.choice((WIDEST, WIDEST, WIDEST**2))
+        usable = [size * exact for size in sizes if _is_plausible(claim, size, widest)]
         return self._renumbered(claim, self._chance.choice(usable)) if usable else []
 
     def _renumbered(self, claim: Claim, number: Decimal) -> list[Edit]:
@@ -209,10 +210,10 @@ class Planter:
         return Planted(answer, kind, tuple(spans))
 
 
-def _is_plausible(claim: Claim, number: Decimal) -> bool:
+def _is_plausible(claim: Claim, number: Decimal, widest: int = WIDEST) -> bool:
     """Whether a number differs from a claim's by more than rounding, and by less than a reader would notice."""
     own, step = abs(claim.quantity.number), claim.quantity.step.scaleb(-(claim.quantity.scale or 0))
-    return own / WIDEST < abs(number) < own * WIDEST and abs(abs(number) - own) > step * Decimal("1.5")
+    return own / widest < abs(number) < own * widest and abs(abs(number) - own) > step * Decimal("1.5")
 
 
 def _is_of_another_time(one: Fact, fact: Fact) -> bool:

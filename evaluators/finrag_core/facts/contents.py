@@ -3,12 +3,12 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from finrag_core import lexicon
 from finrag_core.companies import Company, Directory
-from finrag_core.finance.periods import find_periods
+from finrag_core.finance.periods import MONTHS, Period, find_periods
 from finrag_core.finance.quantities import SCALES, Figure, Quantity, find_figures
 from finrag_core.finance.timing import ends_early
 from finrag_core.mentions.phrases import Phrase
@@ -24,6 +24,7 @@ LONGEST_SENTENCE = 1_200
 
 _NUMBER = re.compile(r"\d(?:[\d,.]*\d)?")
 _CAPITALISED = re.compile(r"\s(?=[A-Z][a-z])")
+_YEAR_END = lexicon.pattern("end_of_the_fiscal_year")
 _LOOSE_SCALE = lexicon.pattern("loose_scale")
 
 
@@ -127,6 +128,17 @@ class Contents:
         """The calendar years early in which a period is said to end."""
         days = (mention.period.end for mention in find_periods(self.text))
         return {day.year for day in days if day and ends_early(day)}
+
+    def numbered(self, period: Period | None) -> Period | None:
+        """Three months with the number of their quarter, if the text says when the fiscal year ends."""
+        if not (period and period.end and period.months == 3 and not period.quarter and self._last_month):
+            return period
+        return replace(period, quarter=round((period.end.month - self._last_month) % 12 / 3) or 4)
+
+    @cached_property
+    def _last_month(self) -> int | None:
+        found = _YEAR_END.search(self.text)
+        return MONTHS.index(found["month"][:3].lower()) + 1 if found else None
 
     @cached_property
     def _printed(self) -> list[PlacedTable]:

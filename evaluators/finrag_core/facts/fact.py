@@ -121,7 +121,7 @@ class FactRow:
     def _fact(self, cell: Cell) -> TableFact:
         table, origin = self.table, self.table.origin
         start, end = origin.contents.span_of(table.position, cell)
-        period = cell.period or table.changes.get(cell.column)
+        period = origin.contents.numbered(cell.period or table.changes.get(cell.column))
         basis = basis_of(
             f"{cell.full_label} {cell.heading}".strip(), table.bases[cell.column] or _stated_by_label(cell.full_label)
         )

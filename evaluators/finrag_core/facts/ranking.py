@@ -169,6 +169,10 @@ class Ranking:
                 found[f"{match} period, by the question after {named[0][0]}"] = 1.0
         if query.months and fact.period and fact.period.end:
             found["same month" if fact.period.end.month in query.months else "other month"] = 1.0
+        if fact.period and fact.period.end and not fact.period.quarter:
+            quarters = {one.quarter for one in query.when if one.months == 3 and one.quarter}
+            if quarters:
+                found[f"{'same' if (fact.period.end.month + 1) // 3 in quarters else 'other'} calendar quarter"] = 1.0
         if fact.period and query.taken and best_match(fact.period, query.taken) <= Match.POSSIBLE:
             found["period of another figure"] = 1.0
         if fact.period:

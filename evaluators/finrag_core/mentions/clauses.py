@@ -46,6 +46,7 @@ _WHAT_IT_IS = lexicon.pattern("link_to_what_a_figure_is")
 _OF_THAT = lexicon.pattern("part_of_the_last_figure")
 _OPENING_WORDS = re.compile(r"\s*[A-Z]\w*(?: [\w-]+){0,4},")
 _OPENS_A_RANGE = lexicon.pattern("before_a_range")
+_SUBJECT_AFTER = lexicon.pattern("figure_before_its_subject")
 _FROM = lexicon.pattern("before_a_starting_level")
 
 
@@ -125,6 +126,8 @@ def read_clauses(words: str, start: int, end: int, figures: Sequence[Figure]) ->
         left, before = _words_before(words, last.right if last else start, ends[0].start, follows_another=bool(last))
         closes_a_list = last and "(" not in before and words.startswith(")", ends[-1].end)
         right = ends[-1].end if closes_a_list else _clause_end(words, before, ends[-1].end, limit, is_last)
+        if not last and (subject := _SUBJECT_AFTER.match(words, left, limit)):
+            right = subject.end()
         clause = Clause(ends, left, left, right, before, words[ends[-1].end : right], Link.NONE)
         _link(words, clause, last)
         clause.group = last.group if last and clause.link in (Link.RESTATES, Link.LISTS) else []

@@ -104,7 +104,7 @@ def date_clauses(
                 periods = _part_of(part, completed(running[0], context) if running else context)
             else:
                 periods = running or ((context,) if context else ())
-            dating.periods = _distinct(completed(period, anchor or context) for period in periods)
+            dating.periods = _distinct(completed(period, anchor or context) for period in _narrowed(periods))
             dating.stated = dating.stated and (bool(running) or not context)
     return datings
 
@@ -160,6 +160,13 @@ def months_in(text: str) -> frozenset[int]:
 
 def _is_a_whole_year(period: Period) -> bool:
     return bool(period.fiscal_year) and (period.months == 12 or period == Period(period.year))
+
+
+def _narrowed(periods: tuple[Period, ...]) -> tuple[Period, ...]:
+    """In "Q3 revenue in FY2025", the year only says which third quarter."""
+    parts = [period for period in periods if period.months == 3 and not period.fiscal_year]
+    years = [period for period in periods if _is_a_whole_year(period)]
+    return (completed(parts[0], years[0]),) if len(periods) == 2 and parts and years else periods
 
 
 def _distinct(periods: Iterable[Period]) -> tuple[Period, ...]:

@@ -28,6 +28,7 @@ _HAS_NO_NOUN = lexicon.pattern("after_a_number_that_borrows")
 _FROM = lexicon.pattern("before_a_starting_level")
 _OF_THAT = lexicon.pattern("part_of_the_last_figure")
 _IN_PARALLEL = lexicon.pattern("before_a_number_in_parallel")
+_FOR_ONE = re.compile(r"-for-(?:1|one)\b")
 _WIDEST_CHANGE = 4
 _LONGEST_GAP = 60
 _NUMBER_BEFORE = re.compile(r"\d(?<!\b\d{4})[\s|$)%]+$")
@@ -41,9 +42,8 @@ def is_duration(text: str, figure: Figure) -> bool:
 def figures_in(marked: MarkedText) -> list[Figure]:
     """The numbers of a text that are no part of a period, a name or a reference."""
     text, words = marked.text, marked.words
-    figures = [
-        one for one in find_figures(text) if MARK not in words[one.start : one.end] and not _is_a_name(text, one)
-    ]
+    found = (_as_a_split(text, one) for one in find_figures(text))
+    figures = [one for one in found if MARK not in words[one.start : one.end] and not _is_a_name(text, one)]
     figures = [_signed(words, one) for one in figures]
     for at in range(1, len(figures)):
         if is_last_years(text, *figures[at - 1 : at + 1]):
@@ -123,6 +123,14 @@ def _is_in_parallel(last: Figure, gap: str, bare: Figure, is_a_change: bool) -> 
 
 def _words_before(words: str, figure: Figure) -> str:
     return words[max(figure.start - _LONGEST_GAP, 0) : figure.start]
+
+
+def _as_a_split(text: str, figure: Figure) -> Figure:
+    """ "4-for-1" is one figure, a multiple."""
+    if not (rest := _FOR_ONE.match(text, figure.end)):
+        return figure
+    quantity = replace(figure.quantity, unit=Unit.TIMES)
+    return replace(figure, quantity=quantity, text=text[figure.start : rest.end()], end=rest.end())
 
 
 def _without_its_dash(figure: Figure) -> Figure:

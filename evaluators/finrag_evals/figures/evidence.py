@@ -18,6 +18,7 @@ from finrag_evals.figures.asked import missed_question
 from finrag_evals.figures.candidates import Candidate
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.conclusions import read_conclusion
+from finrag_evals.figures.contradictions import contradictions
 from finrag_evals.figures.contrast import contrast
 from finrag_evals.figures.cues import INFERRING, SUPPOSING, time_between
 from finrag_evals.figures.digits import Fit
@@ -38,7 +39,7 @@ class Evidence:
     """Gathers the evidence on the claims of one answer."""
 
     def __init__(self, sheet: Sheet, readings: Mapping[Claim, Reading], weights: Mapping[str, Weights]) -> None:
-        self._sheet, self._readings = sheet, readings
+        self.sheet, self._readings = sheet, readings
         self.movements = movement_evidence(sheet, readings)
         self.comparisons = sheet.answer.comparisons
         self.conclusion = read_conclusion(sheet, readings, weights) if readings else None
@@ -63,6 +64,7 @@ class Evidence:
             return {"only repeats a figure": 1, "is grounded": 1, "claims": len(self._readings)}
         found = self._wording(reading) | self._match(reading) | self._rival(reading) | self._conflicts(reading)
         found |= self._surroundings(reading) | self.movements.get(claim, {})
+        found |= contradictions(reading, self.sheet)
         if working := reading.working:
             found[f"working {'holds' if working.stands else working.outcome.name.lower().replace('_', ' ')}"] = 1.0
             found["working is a step"] = float(working.step)
@@ -71,10 +73,10 @@ class Evidence:
             inputs = [self._readings.get(other) for other in claims_under(working.value)]
             found["working has loose operands"] = float(any(one and not one.grounded for one in inputs))
         if not reading.grounded and not working:
-            found |= reach_of(reading, self._sheet)
+            found |= reach_of(reading, self.sheet)
         if source := reading.source:
             found["average is only named"] = Arithmetic.AVERAGE in claim.mention.arithmetic - source.arithmetic
-        if not self._sheet.printed[claim.position] and not (working and working.stands):
+        if not self.sheet.printed[claim.position] and not (working and working.stands):
             found["digits are nowhere"] = 1 + (not self._stands_in_a_passage(claim))
         if self._stands_verbatim(claim):
             found["digits stand in a passage"] = found["digits"]
@@ -89,35 +91,35 @@ class Evidence:
 
     def _stands_verbatim(self, claim: Claim) -> bool:
         """Whether a passage has the claim's number, though perhaps in a name or with a unit that was misread."""
-        return not self._sheet.printed[claim.position] and f"{abs(claim.quantity.number):f}" in self._numbers
+        return not self.sheet.printed[claim.position] and f"{abs(claim.quantity.number):f}" in self._numbers
 
     @cached_property
     def _tabulated(self) -> float:
         """Tables are read more surely than speech."""
-        contents = [one.contents for one in self._sheet.ranker.facts.passages]
+        contents = [one.contents for one in self.sheet.ranker.facts.passages]
         cells = sum(len(one.cells) for one in contents)
         return cells / (1 + cells + sum(len(one.numbers) for one in contents))
 
     @cached_property
     def _numbers(self) -> set[str]:
-        texts = (one.passage.text for one in self._sheet.ranker.facts.passages)
+        texts = (one.passage.text for one in self.sheet.ranker.facts.passages)
         return {found.replace(",", "") for text in texts for found in _NUMBER.findall(text)}
 
     @cached_property
     def _digits_of_passages(self) -> list[str]:
-        return [one.passage.text.translate(_SEPARATORS) for one in self._sheet.ranker.facts.passages]
+        return [one.passage.text.translate(_SEPARATORS) for one in self.sheet.ranker.facts.passages]
 
     @cached_property
     def _currencies(self) -> set[str]:
         """Those of the passages, and of the question."""
-        facts = self._sheet.ranker.facts
+        facts = self.sheet.ranker.facts
         cells = (cell for row in facts.rows for cell in row.printed.cells[:2])
         numbers = (number for passage in facts.passages for number in passage.contents.numbers)
-        quantities = (*(one.quantity for one in (*cells, *numbers)), *self._sheet.answer.question.quantities)
+        quantities = (*(one.quantity for one in (*cells, *numbers)), *self.sheet.answer.question.quantities)
         return {one.currency for one in quantities if one.currency}
 
     def _wording(self, reading: Reading) -> Features:
-        claim, ranking = reading.claim, self._sheet.rankings[reading.claim.position]
+        claim, ranking = reading.claim, self.sheet.rankings[reading.claim.position]
         return {
             "digits": -log10(reading.digits.width or 1),
             "form": _FORMS.index(claim.query.form),
@@ -163,7 +165,7 @@ class Evidence:
         if value.recipe:
             found |= _calculation(match, reading)
         if fact := value.fact:
-            ranked = self._sheet.rankings[claim.position].of(fact)
+            ranked = self.sheet.rankings[claim.position].of(fact)
             found |= {"match name": ranked.name, "match time": ranked.time, "match kind": ranked.kind}
             found |= self._naming(claim, fact, "match")
             found["match in prose"] = 1 + isinstance(fact, ProseFact)
@@ -186,7 +188,7 @@ class Evidence:
     def _naming(self, claim: Claim, fact: Fact, role: str) -> Features:
         """The plainest of the evidence on a fact's name and time, by which to tell a sure reading from a guess."""
         kind = "prose" if isinstance(fact, ProseFact) else "cell"
-        words, when = self._sheet.rankings[claim.position].wording.features(fact), claim.query.when
+        words, when = self.sheet.rankings[claim.position].wording.features(fact), claim.query.when
         return {
             f"{role} has the name": 1 + words.get(f"share of name up to {kind} column", 0),
             f"{role} is named exactly": 1
@@ -219,7 +221,7 @@ class Evidence:
             found["gap to like size"] = min(alike.score - match.score, _WIDEST_GAP) + _WIDEST_GAP if alike else 0
         printed = next((one.value.fact for one in reading.candidates.rivals if one.value.fact), None)
         if fact := rival.value.fact or (printed if match and match.value.fact else None):
-            ranking = self._sheet.rankings[claim.position]
+            ranking = self.sheet.rankings[claim.position]
             found["rival name"] = ranking.of(fact).name
             found |= self._naming(claim, fact, "rival")
             found["rival in prose"] = 1 + isinstance(fact, ProseFact)
@@ -234,13 +236,13 @@ class Evidence:
                 found["gap in time"] = ranking.of(fact).time - ranking.of(own).time
                 found["gap in kind"] = ranking.of(fact).kind - ranking.of(own).kind
                 found["rival is beside the match"] = _closeness(fact, own)
-                found |= contrast(claim, own, fact, self._sheet)
+                found |= contrast(claim, own, fact, self.sheet)
         if match:
             found["gain from a swap"] = self._swap_gain(reading, match)
         return found
 
     def _words_gain(self, claim: Claim, own: Fact, other: Reading, theirs: Fact) -> float:
-        mine, yours = self._sheet.rankings[claim.position], self._sheet.rankings[other.claim.position]
+        mine, yours = self.sheet.rankings[claim.position], self.sheet.rankings[other.claim.position]
         return _WIDEST_GAP + mine.of(theirs).score - mine.of(own).score + yours.of(own).score - yours.of(theirs).score
 
     def _swap_gain(self, reading: Reading, match: Candidate) -> float:
@@ -338,11 +340,11 @@ class Evidence:
             "loose in the sentence": self._loose[claim.sentence] - own,
             "loose in the answer": (self._loose.total() - own) / others if others else 0,
             "others are nowhere": len(self._nowhere - {claim.quantity.number}),
-            "share that is quoted": sum(bool(one.fact) for one in self._sheet.stated) / len(self._sheet.stated),
+            "share that is quoted": sum(bool(one.fact) for one in self.sheet.stated) / len(self.sheet.stated),
             "others read well": sum(well) / len(well) if well else -2,
             "others build on it": self._built_on.get(claim, 0.0),
             "is said again": bool(repeats),
-            "equations": len(self._sheet.answer.equations),
+            "equations": len(self.sheet.answer.equations),
         }
 
 

@@ -10,7 +10,7 @@ from finrag_core.facts.ranking import line_of
 from finrag_core.finance.quantities import Quantity
 from finrag_core.finance.timing import Match, best_match
 from finrag_core.weights import Features
-from finrag_evals.figures import movements, signs
+from finrag_evals.figures import contradictions, movements, signs
 from finrag_evals.figures.asked import Missed
 from finrag_evals.figures.candidates import Candidate
 from finrag_evals.figures.digits import Fit
@@ -54,16 +54,17 @@ def faults_of(reading: Reading, found: Features, evidence: Evidence) -> Iterator
             Hazard.UNFOUNDED, verdict, f"{text} {fault}: {worked(working.value, reading)}.", None, working.value
         )
         return
+    if contradictions.CONTRADICTED in found:
+        yield from _miscalculated(reading, found, evidence)
     yield from _conflicts(reading, found)
     yield from _against_its_verb(reading, found, evidence)
     is_as_named = not reading.rival or (reading.match and reading.match.score >= reading.rival.score)
     if evidence.conclusion and evidence.conclusion.claim is reading.claim and (is_as_named or working):
         yield from _not_asked_for(reading, evidence.missed, evidence.conclusion.wanted)
-    if (reading.match and reading.certainty > 0.1 and reading.match.value.fact) or (
-        reading.match and reading.match.value.fact and reading.digits.width < 0.011
-    ):
-        yield from _misplaced(reading, reading.match.value, reading.match.value.fact)
-    else:
+    match = reading.match
+    if match and match.value.fact and (reading.certainty > 0.1 or reading.digits.width < 0.011):
+        yield from _misplaced(reading, match.value, match.value.fact)
+    elif not (working and working.stands):
         yield from _unexplained(reading, found)
 
 
@@ -88,6 +89,21 @@ def as_stated(value: Value, reading: Reading) -> Quantity:
     number = Decimal(repr(value.size)).scaleb(nearest if is_open and not keeps and not is_a_sum else digits.natural)
     places = min(max(-int(said.number.as_tuple().exponent), 1 - number.adjusted() if number else 0, 0), 8)
     return replace(said, number=Decimal(f"{number:.{places}f}"))
+
+
+def _miscalculated(reading: Reading, found: Features, evidence: Evidence) -> Iterator[Fault]:
+    """The arithmetic holds, but is not that of the ratio or the period named."""
+    claim, source = reading.claim, reading.source
+    if formula := contradictions.misapplied_formula(reading, evidence.sheet):
+        verdict = Verdict.WRONG_ITEM if source and source.fact else Verdict.WRONG_MATH
+        said = f"{claim.figure.text} is not the {claim.query.subject.name.strip()}: {worked(formula, reading)}."
+        yield from (Fault(hazard, verdict, said, source, formula) for hazard in (Hazard.MISPLACED, Hazard.UNFOUNDED))
+    elif source and source.inputs and contradictions.OTHER_PERIOD in found:
+        used = " and ".join(dict.fromkeys(str(leaf.period) for leaf in source.leaves()))
+        said = f"{claim.figure.text} is {source}, from {used}, not {' or '.join(map(str, claim.query.when))}."
+        expected = _expected(reading)
+        for hazard in (Hazard.MISPLACED, Hazard.UNFOUNDED):
+            yield Fault(hazard, Verdict.WRONG_PERIOD, said, source, expected and expected.value)
 
 
 def _conflicts(reading: Reading, found: Features) -> Iterator[Fault]:
@@ -115,10 +131,10 @@ def _conflicts(reading: Reading, found: Features) -> Iterator[Fault]:
 def _against_its_verb(reading: Reading, found: Features, evidence: Evidence) -> Iterator[Fault]:
     claim, match = reading.claim, reading.match
     actual = match.value if match else None
-    for comparison in (one for one in evidence.comparisons if claim in (one.new, one.old) and one.trend.direction):
+    for comparison in (one for one in evidence.comparisons if claim is one.new and one.trend.direction):
         new, old, word = comparison.new.figure.text, comparison.old, comparison.trend.word
         other = "lower" if comparison.trend.direction > 0 else "higher"
-        if old and max(found.get(movements.AGAINST_FIGURES, 0), found.get(movements.AGAINST_IT, 0)) > 0:
+        if old and found.get(movements.AGAINST_FIGURES, 0) > 0:
             said = f'The answer says "{word}", but {new} is {other} than {old.figure.text}.'
             yield Fault(Hazard.DIRECTION, Verdict.WRONG_SIGN, said, actual)
         elif actual and actual.fact and found.get(movements.AGAINST_PASSAGE, 0) > 0:

@@ -9,13 +9,13 @@ from finrag_core.finance.timing import order
 from finrag_core.mentions.trends import trends_in
 from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim, Comparison
+from finrag_evals.figures.contradictions import CONTRADICTED
 from finrag_evals.figures.cues import time_between
 from finrag_evals.figures.readings import Reading
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.signs import is_good, is_loss
 
 AGAINST_FIGURES = "verb against its figures"
-AGAINST_IT = "verb against the comparison"
 AGAINST_PASSAGE = "verb against the passage"
 
 _JUDGEMENT = lexicon.pattern("change_for_better_or_worse")
@@ -34,7 +34,8 @@ def movement_evidence(sheet: Sheet, readings: Mapping[Claim, Reading]) -> dict[C
             is_vague = is_vague or (is_loss(new.phrase.words) != is_loss(old.phrase.words) and old.phrase.named)
             verdict = -1 if way == said else 2 - is_vague
             _note(found, new, AGAINST_FIGURES, verdict)
-            _note(found, old, AGAINST_IT, verdict)
+            if verdict == 2 and _is_spelt_out(comparison):
+                found[new] |= {CONTRADICTED: 1.0, "plainly the other way": 1.0}
         reading = readings.get(new)
         is_settled = old and sheet.stated[old.position].fact
         fact = reading.match.value.fact if reading and reading.match and not is_settled else None
@@ -57,6 +58,16 @@ def printed_way(fact: Fact, claim: Claim) -> int:
     assert isinstance(fact, TableFact)
     ways = {_way(fact, earlier, claim) for earlier in _earlier_cells(fact, claim.query.times)}
     return ways.pop() if len(ways) == 1 else 0
+
+
+def _is_spelt_out(comparison: Comparison) -> bool:
+    """As "fell to $5 million from $4 million" and "was $5 million, down from $4 million" are."""
+    new, old = comparison.new, comparison.old
+    assert old
+    first, second = sorted((new, old), key=lambda claim: claim.position)
+    links = f"{first.phrase.before[-40:]};{second.phrase.before}".lower()
+    is_side_by_side = second.position - first.position < 3 and not second.phrase.named
+    return is_side_by_side and "from" in links and comparison.trend.word in links
 
 
 def _is_below_zero(claim: Claim) -> bool:

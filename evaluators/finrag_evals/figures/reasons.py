@@ -26,6 +26,7 @@ TOPICS = (
     Topic("its currency is not the passage's", None, ("other currency",)),
     Topic("its sign or direction is not the passage's", None, ("other sign", "other direction", "words against")),
     Topic("its verb contradicts the figures", None, ("verb against",)),
+    Topic("the passage plainly contradicts it", None, ("plainly",)),
     Topic("it is another company's", None, ("other company",)),
     Topic("it is on another basis", None, ("guidance as", "other basis", "other stage")),
     Topic("it is of another period", "its period is the one named", ("other period", "match tim", "gap in time")),

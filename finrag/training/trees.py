@@ -70,6 +70,7 @@ RAISING = (
 LOWERING = (
     *(
         "printed as",
+        "is just what",
         "digits stand",
         "calculation among",
         "calculation on",

@@ -65,6 +65,7 @@ def _compares_a_restatement(last: Clause, clause: Clause) -> bool:
     """As the last figure of "$9 million, or $0.25 a share against $0.20" does."""
     return (
         (last.link, clause.link) == (Link.RESTATES, Link.COMPARES)
+        and ")" not in clause.before
         and have_one_form(last.figures[0], clause.figures[0])
         and not terms_of(f"{clause.before} {clause.after}")
     )

@@ -96,7 +96,10 @@ def read_phrases(
     for at, (subject, own) in enumerate(subjects_of(marked, clauses, listed, earlier)):
         clause, span = clauses[at], listed[at].own if at in listed else None
         spans = [span] if span else [(clause.end, clause.right), (clause.left, clause.start)]
-        companies = next(filter(None, (marked.companies_between(*span) for span in spans)), companies)
+        own_companies = next(filter(None, (marked.companies_between(*span) for span in spans)), companies)
+        if companies and own_companies != companies:
+            _compare_at_one_time(datings[at])  # "$5 million, against $4 million at Acme"
+        companies = own_companies
         before = clause.head.before if at in listed or clause.link is Link.RESTATES else clause.before
         arithmetic = frozenset() if is_level(before) else arithmetic_named(f"{before} ; {clause.after}")
         basis = basis_of(subject.text, bases[at])
@@ -246,9 +249,15 @@ def _settle_comparisons(clauses: Sequence[Clause], bases: list[Basis], datings: 
         elif not dating.is_of_another_time:
             if bases[at] is Basis.GUIDANCE and _FROM.search(clause.before[-30:]):
                 bases[at] = Basis.PRIOR_GUIDANCE
-            dating.comparative, dating.periods = False, tuple(filter(None, [dating.compared_with]))
+            _compare_at_one_time(dating)
         elif bases[at] is Basis.GUIDANCE and _is_a_result(clause):
             bases[at] = Basis.ACTUAL
+
+
+def _compare_at_one_time(dating: Dating) -> None:
+    """A figure that another is compared with has that one's period, unless its words say when."""
+    if dating.comparative and not dating.is_of_another_time:
+        dating.comparative, dating.periods = False, tuple(filter(None, [dating.compared_with]))
 
 
 def _is_a_result(clause: Clause) -> bool:

@@ -189,7 +189,8 @@ class Calculations:
 def _as_taken(recipe: Recipe, first: Value, second: Value) -> Pair:
     """Costs are printed with either sign, so signs count only between the periods of one item and in a total."""
     if recipe is recipes.SUM or recipe is recipes.MEAN:
-        return first, second
+        is_stated = first.claim and second.claim and not _are_of_one_row(first, second)
+        return (first.signed(), second.signed()) if is_stated else (first, second)
     if recipe.family == "change" and (
         first.letter == "s" or time_between(first.period, second.period) != "same period"
     ):
@@ -206,9 +207,13 @@ def _follow(one: Value, other: Value) -> bool:
     return _lines_of(one) == _lines_of(other)
 
 
+def _are_of_one_row(first: Value, second: Value) -> bool:
+    return bool(first.fact and second.fact and line_of(first.fact) == line_of(second.fact))
+
+
 def _are_a_series(first: Value, second: Value) -> bool:
     """Whether two values could be one item at two times."""
-    if first.fact and second.fact and line_of(first.fact) == line_of(second.fact):
+    if _are_of_one_row(first, second):
         return True
     if first.claim and second.claim:
         return first.claim.sentence == second.claim.sentence or first.claim.query.subject == second.claim.query.subject

@@ -1,6 +1,6 @@
 """Reads an answer's conclusion again as if it were the whole answer, so that only the question says what it is."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from finrag_core import lexicon
@@ -8,14 +8,19 @@ from finrag_core.mentions.arithmetic import Arithmetic
 from finrag_core.weights import Features, Weights
 from finrag_evals.figures.answers import read_answer
 from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.contradictions import A_SLIP, LIKELY, as_evidence, contradictions
+from finrag_evals.figures.outright import cells_of_a_row
 from finrag_evals.figures.readings import NEVER, Reading, read_figures
+from finrag_evals.figures.recipes import average
 from finrag_evals.figures.sheet import Sheet
-from finrag_evals.figures.values import Value
+from finrag_evals.figures.values import Value, computed
 
 LEFT_OUT = {
-    kind: f"question asks for a {kind.name.lower()} that is left out"
+    kind: f"question asks for what is left out: {kind.name.lower()}"
     for kind in (Arithmetic.AVERAGE, Arithmetic.SUM, Arithmetic.CHANGE, Arithmetic.RATIO)
 }
+
+NOT_ASKED = "plainly not what was asked"
 
 _CONCLUDING = lexicon.pattern("before_a_conclusion")
 
@@ -42,6 +47,9 @@ def read_conclusion(sheet: Sheet, readings: Mapping[Claim, Reading], weights: Ma
     sources = [source for one in readings.values() if (source := one.source)]
     done = frozenset().union(*(source.arithmetic for source in sources))
     evidence |= {LEFT_OUT[kind]: 1.0 for kind in question.mention.arithmetic - done if kind in LEFT_OUT}
+    mean = _mean_of_a_row(sources) if said and LEFT_OUT[Arithmetic.AVERAGE] in evidence else None
+    if mean and not any(_states(one, mean) for one in readings.values()):
+        return Conclusion(claim, mean, evidence | as_evidence(NOT_ASKED))
     alone = Sheet(read_answer(last.figure.text, question.text, sheet.answer.companies), sheet.ranker)
     if not (reading := next(iter(read_figures(alone, weights).values()), None)):
         return Conclusion(claim, None, evidence)
@@ -58,9 +66,20 @@ def read_conclusion(sheet: Sheet, readings: Mapping[Claim, Reading], weights: Ma
     used = {leaf.fact for source in sources for leaf in source.leaves()}
     leaves = [leaf.fact in used for leaf in rival.value.leaves()]
     evidence["asked value has the answer's inputs"] = 1 + sum(leaves) / len(leaves)
+    subject = question.mention.subject
+    is_its_formula = rival.value.item and rival.value.item is subject.item and reading.chance(rival) > LIKELY
+    if (said or results) and (is_its_formula or contradictions(reading, alone)):
+        evidence |= as_evidence(NOT_ASKED)
     return Conclusion(claim, rival.value, evidence)
+
+
+def _mean_of_a_row(sources: Sequence[Value]) -> Value | None:
+    """The average of the figures that an answer quotes, if they are one row's."""
+    quoted = {leaf.fact: leaf for source in sources for leaf in source.leaves() if leaf.fact}
+    mean = computed(average(len(quoted)), list(quoted.values())) if len(quoted) > 1 else None
+    return mean if mean and cells_of_a_row(mean) else None
 
 
 def _states(reading: Reading, value: Value) -> bool:
     """Whether a claim gives a value, or one that differs only by a slip or by the rounding of its inputs."""
-    return bool(reading.digits.agreement(value)) or reading.digits.distance(value) < 0.002
+    return bool(reading.digits.agreement(value)) or reading.digits.distance(value) < A_SLIP

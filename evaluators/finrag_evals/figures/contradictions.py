@@ -1,32 +1,43 @@
 """Contradictions that leave little to interpretation, because both the answer and the passage spell the matter out.
 
-Each is rare in a corpus, too rare for trees to put it together from its parts. As evidence they share one weight.
+Each is too rare in a corpus for trees to put it together from its parts. So they share one weight, and a least risk.
 """
 
 from collections.abc import Callable, Mapping
 
 from finrag_core.facts import Fact, ProseFact, TableFact
-from finrag_core.facts.ranking import neighbours
+from finrag_core.facts.ranking import line_of, neighbours
 from finrag_core.finance.periods import Period
+from finrag_core.mentions.arithmetic import Arithmetic
 from finrag_core.finance.timing import Match, best_match, plain
 from finrag_core.mentions.mention import MARK
-from finrag_core.mentions.subjects import TOTAL
 from finrag_core.text.words import terms_of
 from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.cues import SUPPOSING
 from finrag_evals.figures.digits import REACH
 from finrag_evals.figures.named_formulas import formula_values
+from finrag_evals.figures.outright import WHOLE, cells_of_a_row, facts_under, is_labelled, item_of, spelt_out
 from finrag_evals.figures.readings import Reading
+from finrag_evals.figures.recipes import GROWTH
 from finrag_evals.figures.sheet import Sheet
+from finrag_evals.figures.signs import AGAINST_WORDS
 from finrag_evals.figures.values import Value
+from finrag_evals.figures.working import Outcome
 
 CONTRADICTED = "plainly contradicted"
 OTHER_PERIOD = "plainly of another period"
-RUNNER_UP = 2.5
+OTHER_ITEM = "plainly another item"
+NO_AVERAGE = "plainly no average"
+PRINTED_OTHERWISE = "plainly printed otherwise"
+RUNNER_UP = 2.0
 """A contradiction must hold for each match that scores within this of the best."""
 LIKELY, FAR_FETCHED = -0.8, -7.0
 SURE = 0.8
+PRECISE = 0.011
+"""The width of three digits."""
+A_SLIP = 0.002
+"""In powers of ten."""
 
 
 def contradictions(reading: Reading, sheet: Sheet) -> Features:
@@ -41,25 +52,48 @@ def contradictions(reading: Reading, sheet: Sheet) -> Features:
     found = [name for name, test in _OF_A_MATCH.items() if values and all(test(claim, one, sheet) for one in values)]
     if misapplied_formula(reading, sheet):
         found.append("plainly not its formula")
-    if _is_miscalculated(reading, sheet):
-        found.append("plainly miscalculated")
-    return dict.fromkeys((CONTRADICTED, *found) if found else (), 1.0)
+    found += [name for name, check in _OF_A_READING.items() if check(reading, sheet)]
+    return as_evidence(*found)
+
+
+def as_evidence(*names: str) -> Features:
+    return dict.fromkeys((CONTRADICTED, *names) if names else (), 1.0)
 
 
 def misapplied_formula(reading: Reading, sheet: Sheet) -> Value | None:
-    """The ratio or total that a claim names, if the claim is only one of its inputs, or has them the wrong way round."""
+    """The ratio or total that a claim names, if the claim is only one of its inputs, or puts its rows together wrongly."""
     claim, source = reading.claim, reading.source
-    if not source or not (item := claim.query.subject.item) or not item.formulas or claim.query.subject.qualifiers:
+    if not source or not (item := item_of(claim)) or not item.formulas or claim.direction:
         return None
     named = [one for one in formula_values(claim, sheet) if one and one.item is item]
-    if any(map(reading.digits.agreement, named)) or claim.direction or (source.fact and source.fact.subject.item is item):
+    if any(reading.digits.agreement(one) or reading.digits.distance(one) < A_SLIP for one in named):
         return None
+    used = set(facts_under(source))
+    is_worked_out = reading.working and not reading.working.step
     for value in named:
-        used, needed = ({leaf.fact for leaf in one.leaves()} for one in (source, value))
-        is_a_part = source.fact and used < needed and claim.phrase.named and not _is_labelled(claim, source.fact, sheet)
-        if is_a_part or (used == needed and reading.working and not reading.working.step):
+        needed = set(facts_under(value))
+        if source.fact and used < needed and claim.phrase.named and not _is_the_item(claim, source.fact):
+            return value
+        if is_worked_out and len(used) == len(needed) and _lines(used) == _lines(needed) and _is_as_dated(value, claim, used == needed):
             return value
     return None
+
+
+def _is_the_item(claim: Claim, fact: Fact) -> bool:
+    """ "Debt" may mean long-term debt. "Total debt" does not."""
+    subject = claim.query.subject
+    return fact.subject.item is subject.item or subject.terms <= fact.subject.terms
+
+
+def _lines(facts: set[Fact | None]) -> set[object]:
+    return {fact and line_of(fact) for fact in facts}
+
+
+def _is_as_dated(value: Value, claim: Claim, has_its_cells: bool) -> bool:
+    """Rows of other columns are wrong only for a formula of one period. An average of two may stand in for one."""
+    periods = {leaf.period for leaf in value.leaves()}
+    is_named = best_match(value.period, claim.query.when) <= Match.POSSIBLE and len(claim.span) == 1
+    return has_its_cells or (len(periods) == 1 and is_named)
 
 
 def _is_another_companys(claim: Claim, value: Value, _: Sheet) -> bool:
@@ -69,7 +103,7 @@ def _is_another_companys(claim: Claim, value: Value, _: Sheet) -> bool:
 
 def _is_of_another_period(claim: Claim, value: Value, sheet: Sheet) -> bool:
     """The same row or sentence has the period that is named, and the figure comes from none but other periods."""
-    named, facts = _spelt_out(claim, sheet), [leaf.fact for leaf in value.leaves()]
+    named, facts = spelt_out(claim, sheet), [leaf.fact for leaf in value.leaves()]
     dated = [fact for fact in facts if fact and fact.period and _is_dated(fact)]
     if not named or len(dated) < len(facts) or any(best_match(one.period, named) < Match.OTHER for one in dated):
         return False
@@ -81,7 +115,7 @@ def _is_of_another_length(claim: Claim, value: Value, sheet: Sheet) -> bool:
     own, fact = claim.query.periods.get("own", ()), value.fact
     if len(own) != 1 or not fact or not fact.period or fact.period.months not in (3, 12) or claim.query.comparative:
         return False
-    if not (fact.subject.item and _is_labelled(claim, fact, sheet)):
+    if not (fact.subject.item and is_labelled(claim, fact, sheet)):
         return False
     if fact.period.months == 12:
         return own[0].months == 3 and fact.subject.item.is_flow and isinstance(fact, TableFact)
@@ -92,25 +126,51 @@ def _is_of_another_length(claim: Claim, value: Value, sheet: Sheet) -> bool:
 
 def _is_another_item(claim: Claim, value: Value, sheet: Sheet) -> bool:
     """Its words are the name of another cell in line with its own, and have nothing of what sets its own apart."""
-    fact, ranking = value.fact, sheet.rankings[claim.position]
-    if not isinstance(fact, TableFact) or not (claim.phrase.named or len(sheet.claims) < 3):
+    ranking, cells = sheet.rankings[claim.position], cells_of_a_row(value)
+    if not cells or not (claim.phrase.named or len(sheet.claims) < 3) or not (cells[0].period or cells[0].column_terms):
         return False
-    said = ranking.wording.terms
-    if fact.quantity.is_share != claim.quantity.is_share or not (fact.period or fact.column_terms):
+    fact, name = cells[0], ranking.wording.name
+    if not value.inputs and fact.quantity.is_share != claim.quantity.is_share:
         return False
-    for other in (one.fact for one in ranking.best[:8] if isinstance(one.fact, TableFact)):
-        is_in_line = other.row.table is fact.row.table and other.period == fact.period and other.quantity.number
-        if not is_in_line or not _is_labelled(claim, other, sheet):
-            continue
+    said = {term for term, place in ranking.wording.places.items() if place != "question" or not claim.phrase.named}
+    rows = dict.fromkeys(one.fact.row for one in ranking.best[:8] if isinstance(one.fact, TableFact))
+    alike = (one for row in rows if row.table is fact.row.table for one in row.facts if one.period == fact.period)
+
+    def is_meant(other: TableFact) -> bool:
         if other.row is fact.row:
             own, theirs = fact.column_terms - other.column_terms, other.column_terms - fact.column_terms
-            if own and theirs and theirs <= ranking.wording.name and own.isdisjoint(said):
-                return True
-        elif other.cell.column == fact.cell.column and other.quantity.unit is fact.quantity.unit:
-            own = fact.row.terms - other.row.terms - {TOTAL}
-            if own.isdisjoint(ranking.wording.name) and not _is_labelled(claim, fact, sheet) and own.isdisjoint(said):
-                return True
-    return False
+            return bool(theirs) and theirs <= name and own.isdisjoint(said) and is_labelled(claim, other, sheet)
+        if other.cell.column != fact.cell.column or other.quantity.unit is not fact.quantity.unit:
+            return False
+        own, theirs = (one.row.terms - two.row.terms - WHOLE for one, two in ((fact, other), (other, fact)))
+        is_its_change = (value.inputs or fact.cell.change) and own and theirs and theirs <= name
+        is_named = is_its_change or is_labelled(claim, other, sheet)
+        return bool(is_named) and own.isdisjoint({*said, *name}) and not is_labelled(claim, fact, sheet)
+
+    return any(is_meant(other) for other in alike if other.quantity.number)
+
+
+def _is_another_known_item(claim: Claim, value: Value, sheet: Sheet) -> bool:
+    """The passage gives the figure to a line item of the vocabulary, of which the answer has not a word."""
+    fact, ranking, subject = value.fact, sheet.rankings[claim.position], claim.query.subject
+    if not (fact and fact.subject.item and claim.phrase.named) or claim.direction or fact.direction:
+        return False
+    if fact.quantity.is_share != claim.quantity.is_share or sheet.digits[claim.position].width > PRECISE:
+        return False
+    if isinstance(fact, TableFact):
+        is_unsaid = (fact.row.terms | fact.column_terms).isdisjoint(sheet.terms - WHOLE)
+        is_plain = bool(subject.terms - WHOLE) and not ranking.wording.unknown_share
+        return is_unsaid and is_plain and not ranking.wording.synonyms(fact.row)
+    is_beside_another = any(is_labelled(claim, one.fact, sheet) for one in ranking.best[:3])
+    return bool(subject.item) and subject.is_other_than(fact.subject) and is_beside_another
+
+
+def _is_no_average(claim: Claim, value: Value, sheet: Sheet) -> bool:
+    """One of a row's periods is given as the average that was asked for."""
+    named = claim.mention.arithmetic & sheet.answer.question.mention.arithmetic
+    if Arithmetic.AVERAGE not in named - value.arithmetic or not isinstance(fact := value.fact, TableFact):
+        return False
+    return not claim.direction and not claim.query.stated and any(one.period != fact.period for one in fact.siblings)
 
 
 def _is_anothers_change(claim: Claim, value: Value, sheet: Sheet) -> bool:
@@ -127,44 +187,68 @@ def _is_miscalculated(reading: Reading, sheet: Sheet) -> bool:
     claim, rival = reading.claim, reading.rival
     if reading.working or not rival or not rival.value.recipe or reading.chance(rival) < LIKELY:
         return False
-    if reading.chance(*reading.founded) > reading.chance(rival) - RUNNER_UP or not _spelt_out(claim, sheet):
+    if reading.chance(*reading.founded) > reading.chance(rival) - RUNNER_UP or not spelt_out(claim, sheet):
         return False
     facts = [leaf.fact for leaf in rival.value.leaves()]
     if not all(isinstance(fact, TableFact) and fact.period for fact in facts):
         return False
     if rival.value.item:
-        subject, is_near = claim.query.subject, reading.digits.distance(rival.value) < REACH
-        return rival.value.item is subject.item and is_near and not (claim.direction or subject.qualifiers)
-    return bool(claim.direction) and all(_is_labelled(claim, fact, sheet) for fact in facts if fact)
+        is_near = A_SLIP < reading.digits.distance(rival.value) < REACH
+        return rival.value.item is item_of(claim) and is_near and not claim.direction
+    return bool(claim.direction) and all(is_labelled(claim, fact, sheet) for fact in facts if fact)
 
 
-def _spelt_out(claim: Claim, sheet: Sheet) -> tuple[Period, ...]:
-    """The periods, with their years, of a claim's own words or heading or, if the answer names none, of the question."""
-    periods = claim.query.periods
-    asked = () if sheet.periods or claim.query.comparative or len(sheet.claims) > 2 else sheet.answer.periods
-    named = periods.get("own") or periods.get("heading") or asked
-    return named if all(period.fiscal_year for period in named) else ()
+def _is_on_another_base(reading: Reading, _: Sheet) -> bool:
+    """A percentage change is taken of the later figure."""
+    rival, match = reading.rival, reading.match
+    if not (rival and match and rival.value.recipe is match.value.recipe is GROWTH) or reading.working:
+        return False
+    is_reversed = list(rival.value.inputs) == list(match.value.inputs)[::-1]
+    return is_reversed and reading.chance(rival) > max(LIKELY, reading.chance(*reading.founded) + RUNNER_UP)
+
+
+def _is_printed_otherwise(reading: Reading, sheet: Sheet) -> bool:
+    """A row that is named outright has another figure for the period, so no calculation can give this one."""
+    claim, rival, source = reading.claim, reading.rival, reading.source
+    if not rival or not isinstance(fact := rival.value.fact, TableFact) or (source and source.fact):
+        return False
+    is_a_level = claim.phrase.named or (reading.working and not reading.working.step)
+    if not is_a_level or claim.direction or claim.mention.arithmetic - {Arithmetic.SUM}:
+        return False
+    if fact.quantity.is_share != claim.quantity.is_share or fact.basis is not claim.mention.basis:
+        return False
+    is_alike = reading.chance(rival) > LIKELY and A_SLIP < reading.digits.distance(rival.value) < REACH
+    is_dated = len(claim.span) < 2 and best_match(fact.period, claim.query.when) <= Match.POSSIBLE
+    return is_alike and is_dated and is_labelled(claim, fact, sheet)
+
+
+def _is_against_its_working(reading: Reading, _: Sheet) -> bool:
+    return bool(reading.working and reading.working.outcome in (Outcome.OTHER_SCALE, Outcome.OTHER_DIRECTION))
+
+
+def _is_the_opposite(reading: Reading, _: Sheet) -> bool:
+    """As a gain is of a loss, in the one sentence that has the figure."""
+    is_sure = reading.digits.width < 2 * PRECISE and reading.chance(reading.match) > LIKELY
+    return is_sure and all(one.sign == AGAINST_WORDS for one in reading.founded)
 
 
 def _is_dated(fact: Fact) -> bool:
     return not isinstance(fact, ProseFact) or (fact.phrase.dating.stated and MARK in fact.phrase.words)
 
 
-def _is_labelled(claim: Claim, fact: Fact, sheet: Sheet) -> bool:
-    """Whether a fact's label is the claim's name, or the line item that it names."""
-    wording = sheet.rankings[claim.position].wording
-    name = frozenset(map(sheet.ranker.lexis.spelling, claim.query.subject.terms)) - {TOTAL}
-    if not isinstance(fact, TableFact):
-        return bool(name) and fact.subject.terms - {TOTAL} == name
-    label = fact.row.label - {TOTAL}
-    rest = name - fact.column_terms - fact.row.extra
-    return bool(name) and (label in (name, rest) or (rest or name) <= wording.synonyms(fact.row))
-
-
 _OF_A_MATCH: Mapping[str, Callable[[Claim, Value, Sheet], bool]] = {
     "plainly another company's": _is_another_companys,
     OTHER_PERIOD: _is_of_another_period,
     "plainly of another length": _is_of_another_length,
-    "plainly another item": _is_another_item,
+    OTHER_ITEM: _is_another_item,
+    "plainly another known item": _is_another_known_item,
+    NO_AVERAGE: _is_no_average,
     "plainly another's change": _is_anothers_change,
+}
+_OF_A_READING: Mapping[str, Callable[[Reading, Sheet], bool]] = {
+    "plainly miscalculated": _is_miscalculated,
+    "plainly against its working": _is_against_its_working,
+    "plainly the opposite": _is_the_opposite,
+    "plainly on another base": _is_on_another_base,
+    PRINTED_OTHERWISE: _is_printed_otherwise,
 }

@@ -155,7 +155,7 @@ class Cues:
             tags.append("second is compared")
         if second.direction:
             tags.append(f"second is a {'rise' if second.direction > 0 else 'fall'}, {self._role}")
-        if step == "a longer period" and _leave(first.period, second.period, self._claim.query.when):
+        if step == "a longer period" and leaves_a_quarter(first.period, second.period, self._claim.query.when):
             tags.append("leaves the period named")
         if step.startswith("after"):
             tags += [f"{step}, says {time}" for time in self._claim.query.times]
@@ -241,7 +241,7 @@ def time_between(new: Period | None, old: Period | None) -> str:
     return {1: "after a quarter", 4: "after a year"}.get(quarters, "after years" if quarters > 4 else "after months")
 
 
-def _leave(longer: Period | None, shorter: Period | None, named: Sequence[Period]) -> bool:
+def leaves_a_quarter(longer: Period | None, shorter: Period | None, named: Sequence[Period]) -> bool:
     """Whether a period less its first months is a quarter that is named, as a year less nine months is the fourth."""
     assert longer and longer.months and shorter and shorter.months
     quarter = Period(longer.fiscal_year, longer.months // 3, 3)

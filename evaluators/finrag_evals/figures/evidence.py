@@ -18,7 +18,8 @@ from finrag_evals.figures.asked import missed_question
 from finrag_evals.figures.candidates import Candidate
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.conclusions import read_conclusion
-from finrag_evals.figures.contradictions import contradictions
+from finrag_evals.figures.confirmations import CONFIRMED, confirmed_claims
+from finrag_evals.figures.contradictions import as_evidence, contradictions
 from finrag_evals.figures.contrast import contrast
 from finrag_evals.figures.cues import INFERRING, SUPPOSING, time_between
 from finrag_evals.figures.digits import Fit
@@ -32,6 +33,8 @@ _FORMS = ("percent", "points", "times", "money", "large", "price", "whole", "fra
 _NUMBER = re.compile(r"\d+(?:,\d{3}(?!\d))*(?:\.\d+)?")
 _SEPARATORS = str.maketrans("", "", ",.")
 _WIDEST_GAP = 15.0
+_ABSURD_SCALE = 8
+"""A size that no company reports, in a scale that something else speaks against too."""
 _SIDE_BY_SIDE = {"same row", "same column", "same sentence of a passage", "next row", "both are named", "same period"}
 
 
@@ -44,6 +47,7 @@ class Evidence:
         self.comparisons = sheet.answer.comparisons
         self.conclusion = read_conclusion(sheet, readings, weights) if readings else None
         self.missed = missed_question(sheet, readings)
+        self._confirmed = confirmed_claims(sheet, readings)
         self._quoting: dict[Fact, list[Reading]] = {}
         self._built_on: dict[Fact | Claim, float] = {}
         for reading in readings.values():
@@ -64,7 +68,7 @@ class Evidence:
             return {"only repeats a figure": 1, "is grounded": 1, "claims": len(self._readings)}
         found = self._wording(reading) | self._match(reading) | self._rival(reading) | self._conflicts(reading)
         found |= self._surroundings(reading) | self.movements.get(claim, {})
-        found |= contradictions(reading, self.sheet)
+        found |= contradictions(reading, self.sheet) | {CONFIRMED: claim in self._confirmed}
         if working := reading.working:
             found[f"working {'holds' if working.stands else working.outcome.name.lower().replace('_', ' ')}"] = 1.0
             found["working is a step"] = float(working.step)
@@ -297,7 +301,8 @@ class Evidence:
         if match and match.other_currency:
             found["other currency"] = 1 + all(one.other_currency for one in matches if one.value.fact)
         if match and match.agreement and match.agreement.fit is Fit.SCALE_UNKNOWN:
-            found["scale is implausible"] = self._implausible_scale(reading, match)
+            found["scale is implausible"] = doubt = self._implausible_scale(reading, match)
+            found |= as_evidence("plainly of another scale") if doubt >= _ABSURD_SCALE else {}
         return found
 
     def _implausible_scale(self, reading: Reading, match: Candidate) -> float:

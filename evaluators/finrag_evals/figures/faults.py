@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from math import log
+from math import inf, log
 
 from finrag_core.facts import Fact, TableFact
 from finrag_core.facts.ranking import line_of
@@ -13,19 +13,23 @@ from finrag_core.weights import Features
 from finrag_evals.figures import contradictions, movements, signs
 from finrag_evals.figures.asked import Missed
 from finrag_evals.figures.candidates import Candidate
+from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.conclusions import NOT_ASKED
 from finrag_evals.figures.digits import Fit
 from finrag_evals.figures.evidence import Evidence
 from finrag_evals.figures.findings import Verdict
 from finrag_evals.figures.model import Hazard
+from finrag_evals.figures.outright import WHOLE, facts_under, shares_a_word
 from finrag_evals.figures.readings import Reading
+from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.sources import cite, describe
 from finrag_evals.figures.values import Value
 from finrag_evals.figures.working import Outcome
 
 EVIDENT = log(0.08)
 """A candidate that is at least this likely by the words is named as what the answer should have given."""
-NEAR = 0.7
-"""How many powers of ten such a candidate may be from the claim, unless it is far likelier."""
+NEAR, VERY_NEAR = 0.7, 0.1
+"""How many powers of ten a printed candidate and a computed one may be from the claim, unless it is far likelier."""
 
 _FAILED = {
     Outcome.FAILS: (Verdict.WRONG_MATH, "does not follow"),
@@ -47,25 +51,28 @@ class Fault:
 
 def faults_of(reading: Reading, found: Features, evidence: Evidence) -> Iterator[Fault]:
     """Yield each fault that a reading and its evidence could bear out."""
-    text, working = reading.claim.figure.text, reading.working
+    text, working, sheet = reading.claim.figure.text, reading.working, evidence.sheet
     if working and working.outcome in _FAILED:
         verdict, fault = _FAILED[working.outcome]
         yield Fault(
             Hazard.UNFOUNDED, verdict, f"{text} {fault}: {worked(working.value, reading)}.", None, working.value
         )
         return
-    if contradictions.CONTRADICTED in found:
-        yield from _miscalculated(reading, found, evidence)
+    if contradictions.CONTRADICTED in found and (plain := _contradicted(reading, found, sheet)):
+        yield plain
+        return
     yield from _conflicts(reading, found)
     yield from _against_its_verb(reading, found, evidence)
     is_as_named = not reading.rival or (reading.match and reading.match.score >= reading.rival.score)
     if evidence.conclusion and evidence.conclusion.claim is reading.claim and (is_as_named or working):
-        yield from _not_asked_for(reading, evidence.missed, evidence.conclusion.wanted)
+        yield from _not_asked_for(reading, None if NOT_ASKED in found else evidence.missed, evidence.conclusion.wanted)
     match = reading.match
     if match and match.value.fact and (reading.certainty > 0.1 or reading.digits.width < 0.011):
-        yield from _misplaced(reading, match.value, match.value.fact)
+        faults = _misplaced(reading, match.value, match.value.fact, sheet)
+        is_excused = _could_be_its_name(reading.claim, match.value.fact, sheet)
+        yield from (one for one in faults if not (is_excused and one.verdict is Verdict.WRONG_ITEM))
     elif not (working and working.stands):
-        yield from _unexplained(reading, found)
+        yield from _unexplained(reading, found, sheet)
 
 
 def worked(value: Value, reading: Reading) -> str:
@@ -91,19 +98,29 @@ def as_stated(value: Value, reading: Reading) -> Quantity:
     return replace(said, number=Decimal(f"{number:.{places}f}"))
 
 
-def _miscalculated(reading: Reading, found: Features, evidence: Evidence) -> Iterator[Fault]:
-    """The arithmetic holds, but is not that of the ratio or the period named."""
-    claim, source = reading.claim, reading.source
-    if formula := contradictions.misapplied_formula(reading, evidence.sheet):
-        verdict = Verdict.WRONG_ITEM if source and source.fact else Verdict.WRONG_MATH
-        said = f"{claim.figure.text} is not the {claim.query.subject.name.strip()}: {worked(formula, reading)}."
-        yield from (Fault(hazard, verdict, said, source, formula) for hazard in (Hazard.MISPLACED, Hazard.UNFOUNDED))
-    elif source and source.inputs and contradictions.OTHER_PERIOD in found:
+def _contradicted(reading: Reading, found: Features, sheet: Sheet) -> Fault | None:
+    """The arithmetic may hold, but is not that of the ratio, the row or the period named."""
+    claim, source, text = reading.claim, reading.source, reading.claim.figure.text
+    rival = reading.rival.value if reading.rival else None
+    if source and source.inputs and contradictions.OTHER_PERIOD in found:
         used = " and ".join(dict.fromkeys(str(leaf.period) for leaf in source.leaves()))
-        said = f"{claim.figure.text} is {source}, from {used}, not {' or '.join(map(str, claim.query.when))}."
-        expected = _expected(reading)
-        for hazard in (Hazard.MISPLACED, Hazard.UNFOUNDED):
-            yield Fault(hazard, Verdict.WRONG_PERIOD, said, source, expected and expected.value)
+        said = f"{text} is {source}, from {used}, not {' or '.join(map(str, claim.query.when))}."
+        expected = _expected(reading, sheet)
+        return Fault(Hazard.MISPLACED, Verdict.WRONG_PERIOD, said, source, expected and expected.value)
+    if source and (formula := contradictions.misapplied_formula(reading, sheet)):
+        has_its_cells = set(facts_under(source)) == set(facts_under(formula))
+        verdict = Verdict.WRONG_ITEM if source.fact else Verdict.WRONG_MATH if has_its_cells else Verdict.WRONG_PERIOD
+        said = f"{text} is not the {formula.item and formula.item.name}: {worked(formula, reading)}."
+        return Fault(Hazard.MISPLACED, verdict, said, source, formula)
+    if source and source.fact and contradictions.NO_AVERAGE in found:
+        said = f"{text} is no average: it is {describe(source.fact)}{cite(source.fact)}."
+        return Fault(Hazard.MISPLACED, Verdict.WRONG_MATH, said, source)
+    if source and source.inputs and contradictions.OTHER_ITEM in found and (row := next(facts_under(source))):
+        said = f"{text} is {source}, from {describe(row)}{cite(row)}, which is another item."
+        return Fault(Hazard.MISPLACED, Verdict.WRONG_MATH, said, source)
+    if reading.working and rival and contradictions.PRINTED_OTHERWISE in found:
+        return Fault(Hazard.MISPLACED, Verdict.WRONG_MATH, f"{text} is {source}, but {worked(rival, reading)}.", source, rival)
+    return None
 
 
 def _conflicts(reading: Reading, found: Features) -> Iterator[Fault]:
@@ -153,10 +170,10 @@ def _not_asked_for(reading: Reading, missed: Missed | None, wanted: Value | None
         yield Fault(Hazard.NOT_ASKED, verdict, f"{said}: {worked(wanted, reading)}.", None, wanted)
 
 
-def _misplaced(reading: Reading, value: Value, fact: Fact) -> Iterator[Fault]:
+def _misplaced(reading: Reading, value: Value, fact: Fact, sheet: Sheet) -> Iterator[Fault]:
     """The figure is printed, for another company, period, basis or item."""
     claim, text = reading.claim, reading.claim.figure.text
-    rival = _expected(reading)
+    rival = _expected(reading, sheet)
     right = rival.value.fact if rival and not rival.value.inputs else None
     companies, when, what = claim.mention.companies, claim.query.when, describe(fact)
     cure = f"; {worked(rival.value, reading)}" if rival else cite(fact)
@@ -175,22 +192,30 @@ def _misplaced(reading: Reading, value: Value, fact: Fact) -> Iterator[Fault]:
         yield Fault(Hazard.MISPLACED, Verdict.WRONG_PERIOD, f"{text} is {what}, not {wanted}{cure}.", value, expected)
     elif fact.basis is not claim.mention.basis and not fact.basis.is_reported:
         yield Fault(Hazard.MISPLACED, Verdict.WRONG_ITEM, f"{text} is {fact.basis}: {what}{cure}.", value, expected)
-    elif rival := rival or reading.rival:
-        said = f"{text} is {what}; {worked(rival.value, reading)}."
-        yield Fault(Hazard.MISPLACED, Verdict.WRONG_ITEM, said, value, rival.value)
+    elif rival:
+        yield Fault(Hazard.MISPLACED, Verdict.WRONG_ITEM, f"{text} is {what}{cure}.", value, expected)
+    elif claim.query.subject:
+        yield Fault(Hazard.MISPLACED, Verdict.WRONG_ITEM, f"{text} is {what}{cure}, which is another item.", value)
+
+
+def _could_be_its_name(claim: Claim, fact: Fact, sheet: Sheet) -> bool:
+    """A total without a label may well be what the answer calls it in words of its own, such as "gross"."""
+    is_nameless = isinstance(fact, TableFact) and fact.row.label <= WHOLE
+    return is_nameless and sheet.rankings[claim.position].wording.unknown_share > 0
+
+
+def _name_score(candidate: Candidate) -> float:
+    return next((cue.features["name"] for cue in candidate.cues if cue.group == "fact"), inf)
 
 
 def _is_outnamed(reading: Reading, rival: Candidate) -> bool:
     assert reading.match
-    names = [
-        next((cue.features["name"] for cue in one.cues if cue.group == "fact"), 9) for one in (rival, reading.match)
-    ]
-    return names[0] > names[1] + 0.25
+    return _name_score(rival) > _name_score(reading.match) + 0.25
 
 
-def _unexplained(reading: Reading, found: Features) -> Iterator[Fault]:
+def _unexplained(reading: Reading, found: Features, sheet: Sheet) -> Iterator[Fault]:
     """The figure is not printed. Either the words point to another value, or they give it as reported."""
-    text, rival = reading.claim.figure.text, _expected(reading)
+    text, rival = reading.claim.figure.text, _expected(reading, sheet)
     if rival and rival.value.inputs:
         said = f"{text} does not follow: {worked(rival.value, reading)}."
         yield Fault(Hazard.UNFOUNDED, Verdict.WRONG_MATH, said, None, rival.value)
@@ -200,10 +225,16 @@ def _unexplained(reading: Reading, found: Features) -> Iterator[Fault]:
         yield Fault(Hazard.UNFOUNDED, Verdict.UNSUPPORTED, said, None, rival.value if cure and rival else None)
 
 
-def _expected(reading: Reading) -> Candidate | None:
-    """What the words most likely mean, if that is plain enough to show."""
+def _expected(reading: Reading, sheet: Sheet) -> Candidate | None:
+    """What the words most likely mean, if that is plain enough to show. An operand's words say little."""
+    claim, quoted = reading.claim, reading.match and reading.match.value.fact
     for rival in reading.candidates.rivals:
-        chance = reading.chance(rival)
-        if chance > log(0.5) or (chance > EVIDENT and reading.digits.distance(rival.value) < NEAR):
-            return rival if rival.value.fact or rival.value.inputs else None
+        fact, chance, distance = rival.value.fact, reading.chance(rival), reading.digits.distance(rival.value)
+        if claim.operand:
+            is_plain = line_of(fact) == line_of(quoted) if fact and quoted else distance < VERY_NEAR
+        else:
+            is_plain = chance > log(0.5) or distance < (NEAR if fact else VERY_NEAR)
+        if is_plain and chance > EVIDENT:
+            is_named = not claim.query.subject or shares_a_word(claim, fact, sheet) if fact else rival.value.inputs
+            return rival if is_named else None
     return None

@@ -11,6 +11,7 @@ from math import exp
 from typing import Any
 
 from finrag_core.weights import Features, Weights
+from finrag_evals.figures.contradictions import CONTRADICTED
 
 Node = Sequence[Any]
 """A leaf is [value, null]. A fork is [value, evidence, limit, node if at most the limit, node if above]."""
@@ -32,27 +33,32 @@ class Risk:
 
     odds: Mapping[Hazard, float]
     shifts: Features
+    least: float = 0.0
 
     @property
     def probability(self) -> float:
         """That the figure is faulty in any way."""
         total = sum(self.odds.values())
-        return total / (1 + total)
+        return max(total / (1 + total), self.least)
 
 
 @dataclass(frozen=True, slots=True)
 class Model:
-    """`start` is the log odds of a hazard before any evidence."""
+    """`start` is the log odds of a hazard before any evidence. A plain contradiction has at least the risk `plain`."""
 
     candidates: Mapping[str, Weights]
     start: float
+    plain: float
     trees: Mapping[str, Sequence[Node]]
 
     def risk(self, evidence: Features) -> Risk:
         """Evidence that is left out counts as 0."""
         known = defaultdict(float, evidence)
         odds = {hazard: exp(self.start + _score(self.trees[hazard], known)) for hazard in Hazard}
-        return Risk(odds, _shifts(self.trees[max(odds, key=odds.__getitem__)], known))
+        shifts = _shifts(self.trees[max(odds, key=odds.__getitem__)], known)
+        if not known[CONTRADICTED]:
+            return Risk(odds, shifts)
+        return Risk(odds, {**shifts, CONTRADICTED: max(shifts.values()) + 1}, self.plain)
 
 
 def _score(trees: Sequence[Node], evidence: Mapping[str, float]) -> float:

@@ -9,7 +9,7 @@ from finrag_core.finance.timing import order
 from finrag_core.mentions.trends import trends_in
 from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim, Comparison
-from finrag_evals.figures.contradictions import CONTRADICTED
+from finrag_evals.figures.contradictions import as_evidence
 from finrag_evals.figures.cues import time_between
 from finrag_evals.figures.readings import Reading
 from finrag_evals.figures.sheet import Sheet
@@ -35,7 +35,7 @@ def movement_evidence(sheet: Sheet, readings: Mapping[Claim, Reading]) -> dict[C
             verdict = -1 if way == said else 2 - is_vague
             _note(found, new, AGAINST_FIGURES, verdict)
             if verdict == 2 and _is_spelt_out(comparison):
-                found[new] |= {CONTRADICTED: 1.0, "plainly the other way": 1.0}
+                found[new] |= as_evidence("plainly the other way")
         reading = readings.get(new)
         is_settled = old and sheet.stated[old.position].fact
         fact = reading.match.value.fact if reading and reading.match and not is_settled else None

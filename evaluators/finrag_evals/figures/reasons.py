@@ -42,7 +42,7 @@ TOPICS = (
     Topic(
         "it is not printed under its name",
         "it is printed under its name",
-        ("printed as", "match name", "match ha", "match la", "match is named"),
+        ("is just what", "printed as", "match name", "match ha", "match la", "match is named"),
     ),
     Topic(
         "no likely calculation gives it",

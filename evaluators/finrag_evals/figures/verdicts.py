@@ -11,13 +11,15 @@ from finrag_evals.figures.evidence import Evidence
 from finrag_evals.figures.faults import Fault, as_stated, faults_of, worked
 from finrag_evals.figures.findings import Finding, Source, Verdict
 from finrag_evals.figures.model import Model
+from finrag_evals.figures.outright import shares_a_word
 from finrag_evals.figures.readings import Reading, claims_under
 from finrag_evals.figures.reasons import reasons_for
+from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.sources import cite, describe, source_of
 from finrag_evals.figures.values import Value
 from finrag_evals.figures.working import Outcome
 
-DEFAULT_THRESHOLD = 0.65
+DEFAULT_THRESHOLD = 0.6
 """The risk from which a figure is called faulty."""
 SOUND_BELOW = 0.15
 """The risk under which a figure that is printed or derived is called sound."""
@@ -32,6 +34,8 @@ def decide(readings: Mapping[Claim, Reading], evidence: Evidence, model: Model, 
                 findings[claim] = _restated(findings[reading.repeats], findings[claim])
             elif findings[claim].verdict is Verdict.DERIVED and reading.source:
                 findings[claim] = _inherited(findings[claim], reading.source, findings)
+            elif reading.working and reading.working.stands and findings[claim].verdict.faulty:
+                findings[claim] = _blamed_on_an_operand(findings[claim], reading.working.value, findings)
     return list(findings.values())
 
 
@@ -44,7 +48,7 @@ def _finding(reading: Reading, evidence: Evidence, model: Model, threshold: floa
     if fault and risk.probability >= threshold:
         finding = _accusation(reading, fault)
     else:
-        finding = _acquittal(reading)
+        finding = _acquittal(reading, evidence.sheet)
         if is_doubtful and finding.verdict.sound:
             said = f"{finding.explanation.removesuffix('.')}, which may not be what the answer says it is."
             finding = replace(finding, verdict=Verdict.UNBOUND, explanation=said)
@@ -66,8 +70,8 @@ def _accusation(reading: Reading, fault: Fault) -> Finding:
     )
 
 
-def _acquittal(reading: Reading) -> Finding:
-    """Sound, unless nothing explains the figure, or the passage leaves its period or its scale open."""
+def _acquittal(reading: Reading, sheet: Sheet) -> Finding:
+    """Sound, unless nothing explains the figure, or the passage leaves its period, its scale or its item open."""
     figure, value, match, working = reading.claim.figure, reading.source, reading.match, reading.working
     text = figure.text
     if working and value is working.value:
@@ -84,6 +88,8 @@ def _acquittal(reading: Reading) -> Finding:
         verdict, caveat = Verdict.UNBOUND, ", but nothing says for which period"
     elif match.agreement.fit is Fit.SCALE_UNKNOWN and not _has_implied_scale(reading, facts):
         verdict, caveat = Verdict.UNBOUND, ", but nothing says in which scale"
+    elif value.fact and _is_called_otherwise(reading.claim, value.fact, sheet):
+        verdict, caveat = Verdict.UNBOUND, ", but nothing says that it is what the answer calls it"
     if not (fact := value.fact):
         return Finding(figure, verdict, f"{text} is {value}{caveat}.", operands=_operands(value))
     said = figure.quantity
@@ -103,6 +109,15 @@ def _inherited(finding: Finding, value: Value, findings: Mapping[Claim, Finding]
     return finding
 
 
+def _blamed_on_an_operand(finding: Finding, working: Value, findings: Mapping[Claim, Finding]) -> Finding:
+    """Where the arithmetic holds and an operand is faulty, the operand alone carries the fault."""
+    if not any(findings[claim].verdict.faulty for claim in claims_under(working) if claim in findings):
+        return finding
+    said = f"{finding.claim.text} is {working}."
+    derived = replace(finding, explanation=said, source=None, operands=_operands(working))
+    return _inherited(derived, working, findings)
+
+
 def _restated(first: Finding, repeat: Finding) -> Finding:
     return replace(
         first, claim=repeat.claim, explanation=first.explanation.replace(first.claim.text, repeat.claim.text, 1)
@@ -118,6 +133,13 @@ def _has_implied_scale(reading: Reading, facts: list[Fact]) -> bool:
     assert reading.match and reading.match.agreement
     off = reading.match.agreement.power - reading.digits.natural
     return off < 0 or any(isinstance(fact, TableFact) and fact.row.table.implied_scale == off for fact in facts)
+
+
+def _is_called_otherwise(claim: Claim, fact: Fact, sheet: Sheet) -> bool:
+    """Whether a claim and a sentence's figure each have a name, and no passage has a word of the claim's."""
+    is_named = claim.phrase.named and isinstance(fact, ProseFact) and fact.phrase.named
+    is_foreign = sheet.rankings[claim.position].wording.unknown_share == 1
+    return is_named and is_foreign and not shares_a_word(claim, fact, sheet)
 
 
 def _is_undated(fact: Fact) -> bool:

@@ -1,4 +1,4 @@
-"""Rebuilds the checker's weights in this checkout: `make weights DATA=FOLDER`. docs/checker.md says what FOLDER holds."""
+"""Rebuilds the checker's weights in this checkout: `make weights DATA=FOLDER`. See docs/checker.md."""
 
 import argparse
 import logging

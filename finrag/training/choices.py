@@ -1,4 +1,4 @@
-"""Fits the weights with which one of many candidates is chosen, when all that is known is which have the right value."""
+"""Fits the weights with which one of many candidates is chosen, knowing only which have the right value."""
 
 from array import array
 from collections import Counter
@@ -77,7 +77,8 @@ def pack(choices: Iterable[Choice]) -> Packed:
     features.eliminate_zeros()
     ones = np.ones(len(members), np.float32)
     incidence = sparse.csr_matrix((ones, members, np.cumsum([0, *sizes])), (len(sizes), len(lengths)))
-    return Packed(names, features, incidence, *map(np.array, (counts, offsets, targets, weights)), uses)
+    arrays = np.array(counts), np.array(offsets), np.array(targets), np.array(weights)
+    return Packed(names, features, incidence, *arrays, uses)
 
 
 def fit(packs: Sequence[Packed], penalty: float, fewest_uses: int, rounds: int) -> dict[str, dict[str, float]]:

@@ -18,7 +18,7 @@ DIGEST_LENGTH = 12
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """An answer with its passages. A faulty one names its `fault`, and `wrong` holds the offsets of the faulty words."""
+    """An answer with its passages. A faulty one names its `fault`, and `wrong` holds the faulty words' offsets."""
 
     id: str
     question: str
@@ -33,14 +33,14 @@ class Example:
 
     def as_row(self) -> dict[str, Any]:
         """A row for `finrag check` and `finrag bench checker`."""
-        row = {"id": self.id, "pair": self.pair, "question": self.question, "answer": self.answer}
+        row: dict[str, Any] = {"id": self.id, "pair": self.pair, "question": self.question, "answer": self.answer}
         row |= {"contexts": list(self.contexts), "truth": "faulty" if self.fault else "sound", "kind": self.kind}
         faulty = {"fault": self.fault, "wrong": self.answer[slice(*self.wrong[0])]} if self.wrong else {}
         return {**row, "annotation": "figures", **faulty}
 
 
 def read_batch(folder: Path, filings: Path | None) -> Iterator[Example]:
-    """Yield each pair's two answers. Without `filings`, the folder of real data, pairs that point into it are left out."""
+    """Yield each pair's two answers. Without the folder of real `filings`, pairs that point into it are left out."""
     passages = {row["id"]: row.get("text") or _pointed_at(row, filings) for row in read_rows(folder / "passages.jsonl")}
     for row in read_rows(folder / "pairs.jsonl"):
         contexts = tuple(text for name in row["passages"] if (text := passages[name]))

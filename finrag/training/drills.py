@@ -112,9 +112,10 @@ class _Writer:
         name, gap = self._name, abs(new.quantity.number) - abs(old.quantity.number)
         size, (later, earlier) = self._amount(new, abs(gap)), map(self._when, (new, old))
         levels = self._levels(new, old)
+        working = f"{abs(new.quantity.number):,} - {abs(old.quantity.number):,} = {gap:,}"
         answers = (
             f"{levels} The change is {'-' * (gap < 0)}{size}.\nAnswer: {'-' * (gap < 0)}{size}",
-            f"{levels} {abs(new.quantity.number):,} - {abs(old.quantity.number):,} = {gap:,}. It {_verb(gap)} by {size}.",
+            f"{levels} {working}. It {_verb(gap)} by {size}.",
             f"{name} {_verb(gap)} by {size}, from {self._amount(old)} in {earlier} to {self._amount(new)} in {later}.",
             f"{name} was {self._amount(new)} in {later}, {size} {'more' if gap > 0 else 'less'} than in {earlier}.",
         )
@@ -134,14 +135,15 @@ class _Writer:
     def _trend(self) -> Drill:
         name, (new, old, *older) = self._name, self._cells
         rate = _rate(new, old)
+        now, before = (f"{self._amount(cell)} in {self._when(cell)}" for cell in (new, old))
         answers = [
             f"{name} {_verb(rate)} to {self._amount(new)} from {self._amount(old)}.",
-            f"{name} {_verb(rate)} to {self._amount(new)} in {self._when(new)} from {self._amount(old)} in {self._when(old)}.",
+            f"{name} {_verb(rate)} to {now} from {before}.",
             f"{name} {_verb(rate)} {self._percent(abs(rate))} in {self._when(new)}.",
             f"{self._when(new)} {name.lower()}: {self._amount(new)} ({self._when(old)}: {self._amount(old)}).",
         ]
-        if older and (before := _rate(old, older[0])) * rate > 0:
-            noun, last = "growth" if rate > 0 else "decline", f"{self._percent(abs(before))}"
+        if older and (earlier := _rate(old, older[0])) * rate > 0:
+            noun, last = "growth" if rate > 0 else "decline", self._percent(abs(earlier))
             answers += [f"{answers[1].removesuffix('.')}, after a {last} {noun} in {self._when(old)}."] * 2
         questions = f"How did the company do in {self._when(new)}?", f"How is {name.lower()} doing?", ""
         return self._chance.choice(questions), self._chance.choice(answers)
@@ -164,12 +166,21 @@ class _Writer:
         later, earlier = map(self._when, (new, old))
         years = order(new.period)[0] - order(older[0].period)[0] if older else 0
         if years > 1 and self._chance.random() < 0.5:
-            rate, span = (1 + _rate(new, older[0])) ** (1 / Decimal(years)) - 1, f"from {self._when(older[0])} to {later}"
+            rate, span = (
+                (1 + _rate(new, older[0])) ** (1 / Decimal(years)) - 1,
+                f"from {self._when(older[0])} to {later}",
+            )
             size = self._percent(abs(rate))
-            answers = f"{name} {_verb(rate)} at a CAGR of {size} {span}.", f"{name} {_verb(rate)} {size} annually {span}."
+            answers = (
+                f"{name} {_verb(rate)} at a CAGR of {size} {span}.",
+                f"{name} {_verb(rate)} {size} annually {span}.",
+            )
             return f"How fast did {name.lower()} compound?", self._chance.choice(answers)
         size = self._amount(new, abs(new.quantity.number) + abs(old.quantity.number))
-        answers = f"{name} for {earlier} and {later} combined was {size}.", f"{self._levels(new, old)} The total is {size}."
+        answers = (
+            f"{name} for {earlier} and {later} combined was {size}.",
+            f"{self._levels(new, old)} The total is {size}.",
+        )
         return f"What was the sum of {name.lower()} in {earlier} and {later}?", self._chance.choice(answers)
 
     def _with_the_other(self, at: int) -> Drill | None:
@@ -197,9 +208,10 @@ class _Writer:
         name, of, when = self._name, whole.cell.label.lower(), self._when(cell)
         share = self._percent(abs(cell.quantity.value / whole.quantity.value))
         inputs = f"{name}: {self._amount(cell)}\n{whole.cell.label}: {self._amount(whole)}"
+        working = f"{self._amount(cell)} / {self._amount(whole)} = {share}"
         answers = (
             f"{name} was {share} of {of} in {when}.",
-            f"{inputs}\nRatio = {self._amount(cell)} / {self._amount(whole)} = {share}\nSo the {when} share is {share}.",
+            f"{inputs}\nRatio = {working}\nSo the {when} share is {share}.",
             f"{name} was {self._amount(cell)} and {of} was {self._amount(whole)}. The share is {share}.",
         )
         return f"What was {name.lower()} as a percentage of {of} in {when}?", self._chance.choice(answers)

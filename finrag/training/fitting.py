@@ -111,7 +111,9 @@ def fit_risk(pool: Executor, observed: Sequence[Observed], rankers: Rankers) -> 
     contradicted = [np.array([CONTRADICTED in claim for claim in one.evidence], dtype=bool) for one in pairs]
     plain = round(fmean(bool(one.example.fault) for one, at in zip(pairs, contradicted, strict=True) if at.any()), 2)
     model = {"candidates": rankers.candidates[FOLDS], "start": start, "plain": plain, "trees": forests[FOLDS].nodes()}
-    risks = (np.maximum(some * factor / (1 + some * factor), plain * at) for some, at in zip(odds, contradicted, strict=True))
+    risks = (
+        np.maximum(some * factor / (1 + some * factor), plain * at) for some, at in zip(odds, contradicted, strict=True)
+    )
     return Fitted(rankers.ranking, model, [(one.example, some) for one, some in zip(pairs, risks, strict=True)])
 
 
@@ -153,7 +155,10 @@ def _plant(examples: Sequence[Example], ranking: Weights) -> list[Example]:
 def _twins(example: Example, ranking: Weights) -> Iterator[Example]:
     sheet = sheet_of(example, ranking)
     count = 3 if len(sheet.claims) < SHORT_ANSWER else 1
-    planter, twin = Planter(example.answer, sheet, random.Random(example.id)), partial(replace, pair=None, kind="planted")
+    planter, twin = (
+        Planter(example.answer, sheet, random.Random(example.id)),
+        partial(replace, pair=None, kind="planted"),
+    )
     if example.pair and (question := planter.other_question()):
         yield twin(example, id=f"{example.id}/asked", question=question, fault="asked")
     for one in islice(planter.faults(), count):

@@ -68,7 +68,7 @@ class Planter:
                 yield self._applied(kind, sorted({*edits, *self._repeats(edits, claims)}))
 
     def other_question(self) -> str | None:
-        """The question for another year of the rows that the answer quotes, if it quotes only the year that was asked."""
+        """The question for another year of the rows that the answer quotes, if it quotes only the year asked."""
         question, facts = self._sheet.answer.question.text, list(filter(None, map(self._fact, self._sheet.claims)))
         years = set(_YEAR.findall(question))
         used = {str(fact.period and fact.period.fiscal_year) for fact in facts}
@@ -161,7 +161,13 @@ class Planter:
         if claim.quantity.unit is Unit.BASIS_POINTS and self._chance.random() < 0.5:
             return [(start, claim.figure.end, f"{abs(claim.quantity.number) / 10:f} percentage points")]
         is_among_scaled = sum(bool(one.quantity.scale) for one in self._sheet.claims) > 2 and not claim.operand
-        if fact and fact.quantity.scale == 3 and text.startswith("$") and is_among_scaled and self._chance.random() < 0.3:
+        if (
+            fact
+            and fact.quantity.scale == 3
+            and text.startswith("$")
+            and is_among_scaled
+            and self._chance.random() < 0.3
+        ):
             return [(start, claim.figure.end, f"${abs(fact.quantity.number):,}")] if claim.quantity.scale else []
         found = _SCALE.search(text) if self._chance.random() < 0.8 else re.match(r"[$€£]", text)
         return (

@@ -105,7 +105,9 @@ class _Writer:
         chance = random.Random(2 * self._seed)
         key, cell = chance.choice(list(self._cells.items()))
         printed = abs(cell.quantity.number)
-        number = (printed * Decimal(f"{chance.choice((0.6, 0.85, 1.1, 1.5)) * chance.uniform(0.95, 1.05):.4f}")).quantize(printed)
+        number = (
+            printed * Decimal(f"{chance.choice((0.6, 0.85, 1.1, 1.5)) * chance.uniform(0.95, 1.05):.4f}")
+        ).quantize(printed)
         cells = {**self._cells, key: replace(cell, quantity=replace(cell.quantity, number=number))}
         twin = _Writer(self._expression, cells, self._as_share, self._seed)
         return (twin.answer(), f"{number:,}") if number != printed and twin.result() else None
@@ -162,7 +164,7 @@ def _expression(row: Mapping[str, Any]) -> Expression | None:
         expression = substitute(expression, lambda operand: Operand(figures[int(operand.item[1:])]))
     except ValueError:
         return None
-    is_in_percent = isinstance(expression, Operation) and (expression.symbol, expression.right) == ("×", 100)
+    is_in_percent = isinstance(expression, Operation) and (expression.symbol, expression.right) == ("×", Decimal(100))
     return expression.left if isinstance(expression, Operation) and is_in_percent else expression
 
 

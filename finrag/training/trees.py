@@ -1,4 +1,4 @@
-"""Fits the trees that turn a claim's evidence into a risk. A faulty answer says only that one of its suspects is wrong."""
+"""Fits the trees that turn a claim's evidence into a risk. Of a faulty answer, one suspect or more is wrong."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -115,7 +115,7 @@ class Forest:
         if not evidence:
             return np.zeros(0)
         scores = (booster.predict(matrix(evidence, names), raw_score=True) for booster, names in self.boosters.values())
-        return np.sum([np.exp(START + np.asarray(some)) for some in scores], axis=0)
+        return np.asarray(sum(np.exp(START + np.asarray(some)) for some in scores))
 
     def nodes(self) -> dict[str, list[Node]]:
         return {hazard: as_nodes(*fitted) for hazard, fitted in self.boosters.items()}
@@ -136,7 +136,8 @@ def fit_trees(
     observed: Sequence[Observed], weights: Sequence[float], **changes: Any
 ) -> tuple[lightgbm.Booster, list[str]]:
     """Each claim of a sound answer is sound. A faulty answer's claims outside its suspects are left out."""
-    evidence, bags, sizes = [], [], []
+    evidence: list[Mapping[str, float]] = []
+    bags, sizes = [], []
     for one, weight in zip(observed, weights, strict=True):
         for group in one.suspects if one.example.fault else [range(len(one.evidence))]:
             bags += [len(evidence) if one.example.fault else -1] * len(group)

@@ -76,7 +76,8 @@ class Wording:
         is_an_operand = "result" in query.words
         self._subject = query.words["own"] if is_an_operand else next(telling, query.subject)
         self.places: dict[str, str] = {}
-        for place, subject in sorted(reversed(query.words.items()), key=lambda pair: pair[0] in ("owner", *_NEAREST)):
+        farthest_first = list(query.words.items())[::-1]
+        for place, subject in sorted(farthest_first, key=lambda pair: pair[0] in ("owner", *_NEAREST)):
             self.places.update((lexis.spelling(term), place) for term in subject.terms)
         self.terms = frozenset(self.places)
         self.name = frozenset(map(lexis.spelling, self._subject.terms))

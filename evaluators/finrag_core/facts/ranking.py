@@ -199,10 +199,11 @@ class Ranking:
         wanted = "change" if self.query.mention.direction else "level"
         is_change = fact.direction or (isinstance(fact, TableFact) and fact.cell.change)
         where = "in prose" if isinstance(fact, ProseFact) else "in a cell"
+        heading = fact.column_terms if isinstance(fact, TableFact) else frozenset()
         end = (
             fact.phrase.end_of_range
             if isinstance(fact, ProseFact)
-            else _ENDS.get(min(fact.column_terms & _ENDS.keys(), default=""))
+            else _ENDS.get(min(heading & _ENDS.keys(), default=""))
         )
         return {
             f"{self.query.end_of_range or 'no'} end wanted, {end or 'no'} end printed": 1.0,

@@ -73,7 +73,11 @@ def _records(pairs: Sequence[tuple[str, Scalar, bool]], text: str) -> Record:
         if not value.text:
             records.append((key, {}))
             continue
-        if not records or not records[-1][1].keys().isdisjoint(_keys_ahead(pairs, at, text)) or (apart and records[-1][1]):
+        if (
+            not records
+            or not records[-1][1].keys().isdisjoint(_keys_ahead(pairs, at, text))
+            or (apart and records[-1][1])
+        ):
             records.append((records[-1][0] if records and not apart else "", {}))
         records[-1][1][key] = value
     shared = [(key, value) for key, value, _ in pairs[:first]]
@@ -85,7 +89,9 @@ def _keys_ahead(pairs: Sequence[tuple[str, Scalar, bool]], at: int, text: str) -
     yield pairs[at][0]
     start = pairs[at][1].start
     if at and "\n" in text[pairs[at - 1][1].start : start]:
-        yield from (key for key, value, _ in pairs[at + 1 : at + _MOST_IN_A_LINE] if "\n" not in text[start : value.start])
+        yield from (
+            key for key, value, _ in pairs[at + 1 : at + _MOST_IN_A_LINE] if "\n" not in text[start : value.start]
+        )
 
 
 def _yaml(source: str, offset: int) -> Node | None:

@@ -108,7 +108,9 @@ class _Reader:
         self._marked = MarkedText(self._plain.text, directory)
         self._asked = question.mention.subject | subject_of(MarkedText(question.definition).words)
         self._context = Context(max(_asked_periods(question), key=order, default=None))
-        self._companies = question.mention.companies if len(question.mention.companies) == 1 else ()
+        self._companies: tuple[Company, ...] = (
+            question.mention.companies if len(question.mention.companies) == 1 else ()
+        )
         self._heading = self._parent = self._corner = Mention()
         self._heading_text = ""
         self._previous, self._owner = NOTHING, terms_of(" ".join(_OWNER.findall(question.text)))
@@ -352,7 +354,7 @@ class _Reader:
 
 
 def _as_an_operand(claim: Claim) -> dict[str, Subject]:
-    """The words before an operand name the result, which may be a ratio that has a formula. Those after it are its own."""
+    """The words before an operand name the result, which may have a formula. Those after it are its own."""
     (_, result), *others = claim.query.words.items()
     named = (item for subject in (result, claim.query.words["question"]) for item, _ in subject.items if item.formulas)
     inputs = subject_of(" ; ".join(part.name for item in named for part in vocabulary().inputs(item)))

@@ -1,4 +1,4 @@
-"""The calculations that are tried for a claim. The close ones all count; a far one only if it has the claim's digits."""
+"""The calculations that are tried for a claim. Close ones all count; a far one only if it has the claim's digits."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import nlargest
@@ -30,7 +30,7 @@ Pair = tuple[Value, Value]
 
 
 class Calculation(NamedTuple):
-    """A recipe and its inputs, or without a recipe one value as it is. `operands` are the inputs with their own signs."""
+    """A recipe and its inputs, or else one value as it is. `operands` are the inputs with their own signs."""
 
     recipe: Recipe | None
     inputs: Sequence[Value]
@@ -56,7 +56,7 @@ class Calculations:
         self._counts_days = claim.quantity.is_bare and bool(_DAYS.search(words))
 
     def close(self) -> Iterator[Calculation]:
-        """Those of the claim's size on its nearest figures, and the changes and named ratios that its words point to."""
+        """Those of the claim's size on its nearest figures, and the changes and ratios that its words point to."""
         reaches = self._digits.is_within_reach
         for value in self._operands.named:
             if self._could_be(value.kind, value.currency):
@@ -94,7 +94,7 @@ class Calculations:
         for line in (*likeliest[:2], *(nlargest(4, line, key=self._fit.__getitem__) for line in self._sentences[:1])):
             yield from combinations(line, 2)
         for value in self._operands.stated[:2]:
-            line = next((line for line in self._rows if value in line), ())
+            line = next((line for line in self._rows if value in line), [])
             yield from ((value, other) for other in line)
         for upper in (line[0] for line in likeliest[:2]):
             yield from ((upper, lower) for line in self._rows for lower in line if is_beside(upper, lower))

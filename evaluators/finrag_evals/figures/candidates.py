@@ -58,7 +58,7 @@ class Candidate:
     def agrees(self) -> bool:
         """Whether the claim has its digits, in a scale and a direction that it could have."""
         turned = self.sign == AGAINST_CHANGE and bool(self.value.recipe)
-        return bool(self.agreement) and self.agreement.fit is not Fit.OTHER_SCALE and not turned
+        return self.agreement is not None and self.agreement.fit is not Fit.OTHER_SCALE and not turned
 
 
 @dataclass(slots=True)
@@ -107,15 +107,16 @@ class Search:
         alike = list(filter(self.is_alike, others))
         best = (*nlargest(MOST_RIVALS, others, key=_score), *nlargest(1, alike, key=_score))
         rivals = map(self._built, {id(draft): draft for draft in best}.values())
-        total = log_sum([self.unexplained.score, *(one.score for one in (*alike, *matches))])
+        counted: list[Draft | Candidate] = [*alike, *matches]
+        total = log_sum([self.unexplained.score, *(one.score for one in counted)])
         worded = self._cue("printed").score - log_sum([self._cue(name).score for name in _COMMONEST])
-        unprinted = (one for one in (*alike, *matches) if one.cues[-1].group != "fact")
+        unprinted = (one for one in counted if one.cues[-1].group != "fact")
         rest = log_sum([self.unexplained.score, *(one.score for one in unprinted)])
         matches.sort(key=lambda one: -one.score)
         return Candidates(matches, [one for one in rivals if one], self.unexplained, total, worded, printed, rest)
 
     def printed(self) -> list[Draft]:
-        """The facts that rank best, those with the claim's digits, and those beside what it and its neighbours quote."""
+        """The facts that rank best, those with the claim's digits, and those beside what is quoted nearby."""
         sheet, at, wording = self._sheet, self._claim.position, self._cue("printed")
         quoted = (value.fact for value in sheet.stated[max(at - 1, 0) : at + 2])
         facts = [*(one.fact for one in sheet.rankings[at].best[:MOST_PRINTED]), *sheet.printed[at]]

@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.facts.ranking import line_of, neighbours
 from finrag_core.finance.periods import Period
-from finrag_core.mentions.arithmetic import Arithmetic
 from finrag_core.finance.timing import Match, best_match, plain
+from finrag_core.mentions.arithmetic import Arithmetic
 from finrag_core.mentions.mention import MARK
 from finrag_core.text.words import terms_of
 from finrag_core.weights import Features
@@ -61,7 +61,7 @@ def as_evidence(*names: str) -> Features:
 
 
 def misapplied_formula(reading: Reading, sheet: Sheet) -> Value | None:
-    """The ratio or total that a claim names, if the claim is only one of its inputs, or puts its rows together wrongly."""
+    """The ratio or total that a claim names, if the claim is one of its inputs, or puts them together wrongly."""
     claim, source = reading.claim, reading.source
     if not source or not (item := item_of(claim)) or not item.formulas or claim.direction:
         return None
@@ -74,7 +74,12 @@ def misapplied_formula(reading: Reading, sheet: Sheet) -> Value | None:
         needed = set(facts_under(value))
         if source.fact and used < needed and claim.phrase.named and not _is_the_item(claim, source.fact):
             return value
-        if is_worked_out and len(used) == len(needed) and _lines(used) == _lines(needed) and _is_as_dated(value, claim, used == needed):
+        if (
+            is_worked_out
+            and len(used) == len(needed)
+            and _lines(used) == _lines(needed)
+            and _is_as_dated(value, claim, used == needed)
+        ):
             return value
     return None
 

@@ -1,4 +1,4 @@
-"""The evidence for what a claim is: a printed figure, or which calculation on which values. Its own size plays no part."""
+"""The evidence for what a claim is: a printed figure, or a calculation on some values. Its size plays no part."""
 
 import re
 from bisect import bisect
@@ -132,21 +132,8 @@ class Cues:
         tags = [step, _proportion(first, second)]
         if first.kind is second.kind is Kind.AMOUNT and bool(first.currency) != bool(second.currency):
             tags.append("money first" if first.currency else "money second")
-        one, other = first.fact, second.fact
-        if one and other:
-            if self._is_said(one) and self._is_said(other) and line_of(one) != line_of(other):
-                tags.append("both are named")
-            if line_of(one) == line_of(other):
-                place = "same row" if isinstance(one, TableFact) else "same sentence of a passage"
-                tags += [place, f"{place}, {step}"]
-                if isinstance(one, TableFact) and isinstance(other, TableFact):
-                    tags.append("same heading" if one.column_terms == other.column_terms else "other heading")
-            elif isinstance(one, TableFact) and isinstance(other, TableFact) and one.row.table is other.row.table:
-                tags.append("same column" if one.cell.column == other.cell.column else "other row and column")
-                tags += ["next row"] if abs(one.row.position - other.row.position) == 1 else []
-                tags += ["same label"] if one.row.label == other.row.label else []
-            elif one.origin is not other.origin:
-                tags.append("other passage")
+        if first.fact and second.fact:
+            tags += self._of_printed_pair(first.fact, second.fact, step)
         if first.claim and second.claim:
             tags += self._of_stated_pair(first.claim, second.claim)
         if first.recipe and second.recipe:
@@ -162,6 +149,21 @@ class Cues:
             if len(self._periods) > 1:
                 tags.append("base is named" if fits(second.period, self._periods) else "base is not named")
         return tuple(tags)
+
+    def _of_printed_pair(self, one: Fact, other: Fact, step: str) -> list[str]:
+        if line_of(one) == line_of(other):
+            if isinstance(one, TableFact) and isinstance(other, TableFact):
+                heading = "same heading" if one.column_terms == other.column_terms else "other heading"
+                return ["same row", f"same row, {step}", heading]
+            return ["same sentence of a passage", f"same sentence of a passage, {step}"]
+        tags = ["both are named"] if self._is_said(one) and self._is_said(other) else []
+        if isinstance(one, TableFact) and isinstance(other, TableFact) and one.row.table is other.row.table:
+            tags.append("same column" if one.cell.column == other.cell.column else "other row and column")
+            tags += ["next row"] if abs(one.row.position - other.row.position) == 1 else []
+            tags += ["same label"] if one.row.label == other.row.label else []
+        elif one.origin is not other.origin:
+            tags.append("other passage")
+        return tags
 
     def _is_said(self, fact: Fact) -> bool:
         """Whether the claim's own words have some of a fact's name."""
@@ -243,7 +245,8 @@ def time_between(new: Period | None, old: Period | None) -> str:
 
 def leaves_a_quarter(longer: Period | None, shorter: Period | None, named: Sequence[Period]) -> bool:
     """Whether a period less its first months is a quarter that is named, as a year less nine months is the fourth."""
-    assert longer and longer.months and shorter and shorter.months
+    if not (longer and longer.months and shorter and shorter.months):
+        return False
     quarter = Period(longer.fiscal_year, longer.months // 3, 3)
     is_of_one_year = longer.fiscal_year == shorter.fiscal_year and longer.months - shorter.months == 3
     return is_of_one_year and best_match(quarter, named) <= Match.POSSIBLE

@@ -41,7 +41,7 @@ class Fit(IntEnum):
 class Agreement:
     """`power` of ten turns the value into the claim's number.
 
-    `chance` is 1, unless the match needs the rounding of the value's inputs. Then it is the chance of just these digits.
+    `chance` is 1, unless the match needs the rounding of the value's inputs. Then it is that of just these digits.
     """
 
     fit: Fit

@@ -55,7 +55,8 @@ class Evidence:
                 self._quoting.setdefault(value.fact, []).append(reading)
             elif reading.match and value.inputs:
                 for leaf in value.leaves():
-                    for key in filter(None, (leaf.fact, leaf.claim)):
+                    keys: list[Fact | Claim | None] = [leaf.fact, leaf.claim]
+                    for key in filter(None, keys):
                         self._built_on[key] = max(self._built_on.get(key, 0), reading.certainty)
         self._chances = {one: max(one.chance(one.match), -6) for one in readings.values() if not one.working}
         loose = (one for one in readings.values() if not one.grounded and not one.working and one.digits.width < 0.011)
@@ -119,7 +120,8 @@ class Evidence:
         facts = self.sheet.ranker.facts
         cells = (cell for row in facts.rows for cell in row.printed.cells[:2])
         numbers = (number for passage in facts.passages for number in passage.contents.numbers)
-        quantities = (*(one.quantity for one in (*cells, *numbers)), *self.sheet.answer.question.quantities)
+        asked = self.sheet.answer.question.quantities
+        quantities = (*(cell.quantity for cell in cells), *(number.quantity for number in numbers), *asked)
         return {one.currency for one in quantities if one.currency}
 
     def _wording(self, reading: Reading) -> Features:
@@ -280,7 +282,9 @@ class Evidence:
             found |= signs.sign_evidence(reading.claim, match.value)
             found["match runs backwards"] = _runs_forward(match.value) < 0
         if reading.claim.quantity.currency and (printed := self._currencies):
-            found["other currency than any passage"] = all(signs.currency_differs(reading.claim, one) for one in printed)
+            found["other currency than any passage"] = all(
+                signs.currency_differs(reading.claim, one) for one in printed
+            )
         if rescaled and rescaled.agreement and "other scale" in found:
             found["others have that scale"] = 4 - self._scale_votes(reading, rescaled)
             found["other scale is printed"] = bool(rescaled.value.fact)
@@ -323,13 +327,10 @@ class Evidence:
         origins = {leaf.fact.origin for leaf in candidate.value.leaves() if leaf.fact}
         for other in self._readings.values():
             theirs = next(iter(other.candidates.matches), None)
-            if other is not reading and theirs and theirs.agreement and (fact := theirs.value.fact):
-                if (
-                    fact.origin in origins
-                    and theirs.value.scale == candidate.value.scale
-                    and other.claim.quantity.scale
-                ):
-                    votes += 1 if theirs.agreement.power - other.digits.natural != off else -1
+            if other is reading or not (theirs and theirs.agreement and (fact := theirs.value.fact)):
+                continue
+            if fact.origin in origins and theirs.value.scale == candidate.value.scale and other.claim.quantity.scale:
+                votes += 1 if theirs.agreement.power - other.digits.natural != off else -1
         return max(min(votes, 3), -3)
 
     def _surroundings(self, reading: Reading) -> Features:

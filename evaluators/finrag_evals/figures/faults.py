@@ -106,7 +106,7 @@ def _contradicted(reading: Reading, found: Features, sheet: Sheet) -> Fault | No
         used = " and ".join(dict.fromkeys(str(leaf.period) for leaf in source.leaves()))
         said = f"{text} is {source}, from {used}, not {' or '.join(map(str, claim.query.when))}."
         expected = _expected(reading, sheet)
-        return Fault(Hazard.MISPLACED, Verdict.WRONG_PERIOD, said, source, expected and expected.value)
+        return Fault(Hazard.MISPLACED, Verdict.WRONG_PERIOD, said, source, expected.value if expected else None)
     if source and (formula := contradictions.misapplied_formula(reading, sheet)):
         has_its_cells = set(facts_under(source)) == set(facts_under(formula))
         verdict = Verdict.WRONG_ITEM if source.fact else Verdict.WRONG_MATH if has_its_cells else Verdict.WRONG_PERIOD
@@ -119,7 +119,9 @@ def _contradicted(reading: Reading, found: Features, sheet: Sheet) -> Fault | No
         said = f"{text} is {source}, from {describe(row)}{cite(row)}, which is another item."
         return Fault(Hazard.MISPLACED, Verdict.WRONG_MATH, said, source)
     if reading.working and rival and contradictions.PRINTED_OTHERWISE in found:
-        return Fault(Hazard.MISPLACED, Verdict.WRONG_MATH, f"{text} is {source}, but {worked(rival, reading)}.", source, rival)
+        return Fault(
+            Hazard.MISPLACED, Verdict.WRONG_MATH, f"{text} is {source}, but {worked(rival, reading)}.", source, rival
+        )
     return None
 
 
@@ -227,14 +229,15 @@ def _unexplained(reading: Reading, found: Features, sheet: Sheet) -> Iterator[Fa
 
 def _expected(reading: Reading, sheet: Sheet) -> Candidate | None:
     """What the words most likely mean, if that is plain enough to show. An operand's words say little."""
-    claim, quoted = reading.claim, reading.match and reading.match.value.fact
+    claim, quoted, when = reading.claim, reading.match and reading.match.value.fact, reading.claim.query.when
     for rival in reading.candidates.rivals:
         fact, chance, distance = rival.value.fact, reading.chance(rival), reading.digits.distance(rival.value)
         if claim.operand:
             is_plain = line_of(fact) == line_of(quoted) if fact and quoted else distance < VERY_NEAR
         else:
             is_plain = chance > log(0.5) or distance < (NEAR if fact else VERY_NEAR)
-        if is_plain and chance > EVIDENT:
+        is_elsewhen = fact and fact.period and when and best_match(fact.period, when) >= Match.OTHER
+        if is_plain and chance > EVIDENT and not is_elsewhen:
             is_named = not claim.query.subject or shares_a_word(claim, fact, sheet) if fact else rival.value.inputs
             return rival if is_named else None
     return None

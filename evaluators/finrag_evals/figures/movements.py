@@ -101,8 +101,8 @@ def _stated_way(comparison: Comparison, sheet: Sheet) -> int:
 
 
 def _way(new: Fact, old: Fact, claim: Claim) -> int:
-    sizes = (one.quantity.value if old.quantity.scale else one.quantity.number for one in (new, old))
-    return _between(*map(float, sizes), claim)
+    now, before = (float(one.quantity.value if old.quantity.scale else one.quantity.number) for one in (new, old))
+    return _between(now, before, claim)
 
 
 def _between(new: float, old: float, claim: Claim) -> int:

@@ -17,10 +17,12 @@ WHOLE = terms_of(f"{TOTAL} group")
 
 
 def spelt_out(claim: Claim, sheet: Sheet) -> tuple[Period, ...]:
-    """The periods, with their years, of a claim's own words or heading or, if the answer names none, of the question."""
+    """The periods, with their years, of a claim's words or heading or, if the answer names none, of the question."""
     periods = claim.query.periods
     asked = () if sheet.periods or claim.query.comparative or len(sheet.claims) > 2 else sheet.answer.periods
-    named = periods.get("own") or (claim.span if _ends_its_working(claim, sheet) else ()) or periods.get("heading") or asked
+    named = (
+        periods.get("own") or (claim.span if _ends_its_working(claim, sheet) else ()) or periods.get("heading") or asked
+    )
     return named if all(period.fiscal_year for period in named) else ()
 
 

@@ -84,9 +84,7 @@ def read_figures(sheet: Sheet, weights: Mapping[str, Weights]) -> dict[Claim, Re
     first: dict[Fact, Claim] = {}
     for claim, reading in readings.items():
         if (fact := sheet.stated[claim.position].fact) and first.setdefault(fact, claim) is not claim:
-            is_reused = claim.operand or not (
-                claim.phrase.named or claim.query.stated or claim.query.comparative
-            )
+            is_reused = claim.operand or not (claim.phrase.named or claim.query.stated or claim.query.comparative)
             reading.repeats = (
                 first[fact]
                 if (is_reused and not reading.working and claim.quantity == first[fact].quantity)

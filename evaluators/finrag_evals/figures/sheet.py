@@ -61,7 +61,7 @@ class Sheet:
             yield from islice(((fact, agreement) for fact, agreement in agreeing if agreement), MOST_MATCHES)
 
     def _stated(self, claim: Claim) -> Value:
-        """A quoted figure has the size of its fact, which may have more digits and a scale that the claim leaves out."""
+        """A quoted figure has the size of its fact, which may have more digits and a scale that it leaves out."""
         periods = claim.mention.periods
         value = value_of(claim.quantity, periods[0] if len(periods) == 1 else None)
         value.claim = claim

@@ -86,14 +86,16 @@ def _acquittal(reading: Reading, sheet: Sheet) -> Finding:
     verdict, caveat = Verdict.VERIFIED if value.fact else Verdict.DERIVED, ""
     if any(map(_is_undated, facts)):
         verdict, caveat = Verdict.UNBOUND, ", but nothing says for which period"
-    elif match.agreement.fit is Fit.SCALE_UNKNOWN and not _has_implied_scale(reading, facts):
+    elif match.agreement.fit is Fit.SCALE_UNKNOWN and not _has_implied_scale(
+        match.agreement.power - reading.digits.natural, facts
+    ):
         verdict, caveat = Verdict.UNBOUND, ", but nothing says in which scale"
     elif value.fact and _is_called_otherwise(reading.claim, value.fact, sheet):
         verdict, caveat = Verdict.UNBOUND, ", but nothing says that it is what the answer calls it"
     if not (fact := value.fact):
         return Finding(figure, verdict, f"{text} is {value}{caveat}.", operands=_operands(value))
-    said = figure.quantity
-    is_unscaled = fact.quantity.scale and said.scale is None and said.number == abs(fact.quantity.number)
+    stated = figure.quantity
+    is_unscaled = fact.quantity.scale and stated.scale is None and stated.number == abs(fact.quantity.number)
     meaning = f", that is {fact.quantity}" if is_unscaled else ""
     return Finding(figure, verdict, f"{text} is {describe(fact)}{meaning}{cite(fact)}{caveat}.", source_of(fact))
 
@@ -129,9 +131,8 @@ def _operands(value: Value | None) -> tuple[Source, ...]:
     return tuple(map(source_of, facts))
 
 
-def _has_implied_scale(reading: Reading, facts: list[Fact]) -> bool:
-    assert reading.match and reading.match.agreement
-    off = reading.match.agreement.power - reading.digits.natural
+def _has_implied_scale(off: int, facts: list[Fact]) -> bool:
+    """`off` is the power of ten by which the claim is larger than the printed digits."""
     return off < 0 or any(isinstance(fact, TableFact) and fact.row.table.implied_scale == off for fact in facts)
 
 

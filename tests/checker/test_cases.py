@@ -32,7 +32,8 @@ OTHER_ROWS = (("Net interest income", "7,140", "6,902"), ("Provision", "520", "4
         ("Provision fell by $145 million.", "derived"),
         ("CET1 rose 50 basis points; diluted EPS was $3.18.", "derived verified"),
         ("CET1 rose 0.5 percentage points to 11.4%.", "derived verified"),
-        ("CET1 rose 5 basis points.", "wrong_math"),
+        ("CET1 rose 5 basis points.", "wrong_scale"),
+        ("CET1 rose 70 basis points.", "wrong_math"),
         ("Diluted EPS was $3.18 million in 2025.", "wrong_scale"),
         (
             "Growth was (4,812 - 4,300) / 4,300 = 11.9% for net interest income.",

@@ -3,7 +3,7 @@
 import pytest
 
 from finrag_evals import Passage
-from tests.checker.bank import table, verdicts
+from tests.checker.bank import findings, table, verdicts
 
 ROWS = (
     ("Revenue", "8,440", "7,880", "7,010"),
@@ -26,7 +26,7 @@ MILL = table(rows=ROWS, headings=("2025", "2024", "2023"), name="Tallow Mill Inc
         ("", "2025 operating margin = 1,412 / 8,440 = 0.16734", "verified verified unbound"),
         ("", "2025 operating margin = 1,412 / 8,440 = 0.16813", "verified verified wrong_math"),
         ("", "In 2025 revenue and licence fees were 8,440 + 1,302 = 9,745.", "verified verified wrong_math"),
-        ("", "Operating income rose 18.9% in 2025.", "unbound"),
+        ("", "Operating income rose 18.9% in 2025.", "derived"),
         ("", "Operating income rose 19.1% in 2025.", "wrong_math"),
         ("What was the 2025 EBITDA margin?", "EBITDA margin = 1,783 / 8,440 = 21.1%", "derived verified derived"),
         ("What was the 2025 EBITDA margin?", "EBITDA margin = 1,873 / 8,440 = 22.2%", "unsupported verified unbound"),
@@ -35,7 +35,7 @@ MILL = table(rows=ROWS, headings=("2025", "2024", "2023"), name="Tallow Mill Inc
         ("What are total licence fees over the three years?", "Total licence fees are $3,693 million.", "derived"),
         ("", "In 2025 there was a net cash outflow of $1.24 billion from investing.", "verified"),
         ("What was the change in revenue from 2024 to 2025?", "$560 million", "derived"),
-        ("What was the change in revenue from 2024 to 2025?", "7.1%", "unbound"),
+        ("What was the change in revenue from 2024 to 2025?", "7.1%", "derived"),
         ("What was the percentage change in revenue from 2024 to 2025?", "7.1%", "derived"),
         ("", "Mills often run between 0.3 and 0.6. A ratio of 0.8 or more is considered safe.", ""),
     ],
@@ -44,10 +44,10 @@ def test_ways_to_be_right(question, answer, expected):
     assert verdicts(answer, MILL, question=question) == expected
 
 
-@pytest.mark.parametrize(("rest", "verdict"), [("7,138", "unbound"), ("7,183", "unsupported")])
-def test_a_step_that_is_not_named_is_never_sound(rest, verdict):
+@pytest.mark.parametrize(("rest", "is_sound"), [("7,138", True), ("7,183", False)])
+def test_a_step_needs_no_name_if_it_follows_from_the_figures_before_it(rest, is_sound):
     answer = f"2025 revenue is $8,440 million and licence fees are $1,302 million. The rest is ${rest} million."
-    assert verdicts(answer, MILL).split()[-1] == verdict
+    assert findings(answer, MILL)[-1].verdict.sound is is_sound
 
 
 @pytest.mark.parametrize(("change", "verdict"), [("7.11%", "derived"), ("6.64%", "wrong_math")])
@@ -106,7 +106,7 @@ def test_a_currency_sign_far_from_its_digits():
         ),
         ("Revenue grew 9.7% annually from 2023 to 2025.", "derived"),
         ("2025 revenue was $8,440 million ($1,302 million in licence fees), up from $7,880 million.", "verified " * 3),
-        ("Outlay was $6,356 million: $5,120 million in cost of sales and $1,236 million in investing.", "unbound"),
+        ("Outlay was $6,356 million: $5,120 million in cost of sales and $1,236 million in investing.", "derived"),
     ],
 )
 def test_periods_and_subjects_in_prose(answer, expected):

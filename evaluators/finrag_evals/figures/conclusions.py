@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from finrag_core import lexicon
+from finrag_core.facts import Fact
 from finrag_core.mentions.arithmetic import Arithmetic
+from finrag_core.mentions.questions import Question
 from finrag_core.weights import Features, Weights
 from finrag_evals.figures.answers import read_answer
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.contradictions import A_SLIP, LIKELY, as_evidence, contradictions
-from finrag_evals.figures.outright import cells_of_a_row
+from finrag_evals.figures.outright import cells_of_a_row, facts_under
 from finrag_evals.figures.readings import NEVER, Reading, read_figures
 from finrag_evals.figures.recipes import average
 from finrag_evals.figures.sheet import Sheet
@@ -22,6 +24,7 @@ LEFT_OUT = {
 
 NOT_ASKED = "plainly not what was asked"
 
+_AVERAGING = frozenset((Arithmetic.AVERAGE, Arithmetic.SUM))
 _CONCLUDING = lexicon.pattern("before_a_conclusion")
 
 
@@ -47,7 +50,8 @@ def read_conclusion(sheet: Sheet, readings: Mapping[Claim, Reading], weights: Ma
     sources = [source for one in readings.values() if (source := one.source)]
     done = frozenset().union(*(source.arithmetic for source in sources))
     evidence |= {LEFT_OUT[kind]: 1.0 for kind in question.mention.arithmetic - done if kind in LEFT_OUT}
-    mean = _mean_of_a_row(sources) if said and LEFT_OUT[Arithmetic.AVERAGE] in evidence else None
+    lacks_its_average = question.mention.arithmetic <= _AVERAGING and LEFT_OUT[Arithmetic.AVERAGE] in evidence
+    mean = _mean_of_a_row(sources) if said and lacks_its_average else None
     if mean and not any(_states(one, mean) for one in readings.values()):
         return Conclusion(claim, mean, evidence | as_evidence(NOT_ASKED))
     alone = Sheet(read_answer(last.figure.text, question.text, sheet.answer.companies), sheet.ranker)
@@ -66,18 +70,25 @@ def read_conclusion(sheet: Sheet, readings: Mapping[Claim, Reading], weights: Ma
     used = {leaf.fact for source in sources for leaf in source.leaves()}
     leaves = [leaf.fact in used for leaf in rival.value.leaves()]
     evidence["asked value has the answer's inputs"] = 1 + sum(leaves) / len(leaves)
-    subject = question.mention.subject
-    is_its_formula = rival.value.item and rival.value.item is subject.item and reading.chance(rival) > LIKELY
-    if (said or results) and (is_its_formula or contradictions(reading, alone)):
+    if ((said or results) and _is_misapplied(reading, used, question)) or (said and contradictions(reading, alone)):
         evidence |= as_evidence(NOT_ASKED)
     return Conclusion(claim, rival.value, evidence)
 
 
+def _is_misapplied(reading: Reading, used: set[Fact | None], question: Question) -> bool:
+    """Whether the question asks for a ratio of the vocabulary, and the answer gets another value from its rows."""
+    rival, mention = reading.rival, question.mention
+    if not (rival and rival.value.item) or rival.value.item is not mention.subject.item:
+        return False
+    is_a_level = Arithmetic.CHANGE not in mention.arithmetic
+    return is_a_level and reading.chance(rival) > LIKELY and used <= {None, *facts_under(rival.value)}
+
+
 def _mean_of_a_row(sources: Sequence[Value]) -> Value | None:
-    """The average of the figures that an answer quotes, if they are one row's."""
+    """The average of the figures that an answer quotes, if they are one row's for different periods."""
     quoted = {leaf.fact: leaf for source in sources for leaf in source.leaves() if leaf.fact}
     mean = computed(average(len(quoted)), list(quoted.values())) if len(quoted) > 1 else None
-    return mean if mean and cells_of_a_row(mean) else None
+    return mean if mean and len({cell.period for cell in cells_of_a_row(mean)}) == len(quoted) else None
 
 
 def _states(reading: Reading, value: Value) -> bool:

@@ -8,7 +8,7 @@ from finrag_core.mentions.arithmetic import Arithmetic
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.cues import leaves_a_quarter, time_between
 from finrag_evals.figures.named_formulas import formula_values
-from finrag_evals.figures.outright import WHOLE, cells_of_a_row, facts_under, is_labelled
+from finrag_evals.figures.outright import WHOLE, facts_under, is_labelled
 from finrag_evals.figures.readings import Reading
 from finrag_evals.figures.recipes import DIFFERENCE, GROWTH
 from finrag_evals.figures.sheet import Sheet
@@ -36,8 +36,8 @@ def _is_as_called(claim: Claim, value: Value, sheet: Sheet) -> bool:
         return False
     if value.fact:
         return _is_in_time(claim, value) and is_labelled(claim, value.fact, sheet, loosely=True)
-    if cells := cells_of_a_row(value):
-        return is_labelled(claim, cells[0], sheet, loosely=True) and _is_the_step_named(claim, value)
+    if all(isinstance(fact, TableFact) and is_labelled(claim, fact, sheet, loosely=True) for fact in facts):
+        return _is_the_step_named(claim, value)
     named = (one for one in formula_values(claim, sheet) if one and one.item is claim.query.subject.item)
     return any(
         set(facts_under(one)) == facts and sheet.digits[claim.position].agreement(one) and _is_in_time(claim, one)

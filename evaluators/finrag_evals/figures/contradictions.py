@@ -19,7 +19,7 @@ from finrag_evals.figures.digits import REACH
 from finrag_evals.figures.named_formulas import formula_values
 from finrag_evals.figures.outright import WHOLE, cells_of_a_row, facts_under, is_labelled, item_of, spelt_out
 from finrag_evals.figures.readings import Reading
-from finrag_evals.figures.recipes import GROWTH
+from finrag_evals.figures.recipes import GROWTH, SUM
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.signs import AGAINST_WORDS
 from finrag_evals.figures.values import Value
@@ -107,12 +107,20 @@ def _is_another_companys(claim: Claim, value: Value, _: Sheet) -> bool:
 
 
 def _is_of_another_period(claim: Claim, value: Value, sheet: Sheet) -> bool:
-    """The same row or sentence has the period that is named, and the figure comes from none but other periods."""
-    named, facts = spelt_out(claim, sheet), [leaf.fact for leaf in value.leaves()]
+    """The same row or sentence has the period that is named, and the figure comes from others.
+
+    A change needs an earlier period too. A sum of several rows does not.
+    """
+    named, facts = spelt_out(claim, sheet), list(facts_under(value))
     dated = [fact for fact in facts if fact and fact.period and _is_dated(fact)]
-    if not named or len(dated) < len(facts) or any(best_match(one.period, named) < Match.OTHER for one in dated):
+    if not named or len(dated) < len(facts) or len({one.period.months for one in dated if one.period}) > 1:
+        return False  # A year less nine months is a quarter.
+    astray = [fact for fact in dated if best_match(fact.period, named) is Match.OTHER]
+    adds_rows = value.recipe is SUM and not cells_of_a_row(value) and len(claim.span) == 1
+    if not astray or (len(astray) < len(dated) and not adds_rows):
         return False
-    return all(any(best_match(one.period, named) <= Match.POSSIBLE for one in neighbours(fact)) for fact in dated)
+    fitting = (Match.SAME, Match.POSSIBLE, Match.RENUMBERED)
+    return all(any(best_match(one.period, named) in fitting for one in neighbours(fact)) for fact in astray)
 
 
 def _is_of_another_length(claim: Claim, value: Value, sheet: Sheet) -> bool:
@@ -163,7 +171,7 @@ def _is_another_known_item(claim: Claim, value: Value, sheet: Sheet) -> bool:
     if fact.quantity.is_share != claim.quantity.is_share or sheet.digits[claim.position].width > PRECISE:
         return False
     if isinstance(fact, TableFact):
-        is_unsaid = (fact.row.terms | fact.column_terms).isdisjoint(sheet.terms - WHOLE)
+        is_unsaid = (fact.row.terms | fact.column_terms).isdisjoint(sheet.terms - WHOLE) and not claim.column
         is_plain = bool(subject.terms - WHOLE) and not ranking.wording.unknown_share
         return is_unsaid and is_plain and not ranking.wording.synonyms(fact.row)
     is_beside_another = any(is_labelled(claim, one.fact, sheet) for one in ranking.best[:3])
@@ -175,7 +183,8 @@ def _is_no_average(claim: Claim, value: Value, sheet: Sheet) -> bool:
     named = claim.mention.arithmetic & sheet.answer.question.mention.arithmetic
     if Arithmetic.AVERAGE not in named - value.arithmetic or not isinstance(fact := value.fact, TableFact):
         return False
-    return not claim.direction and not claim.query.stated and any(one.period != fact.period for one in fact.siblings)
+    is_precise = sheet.digits[claim.position].width < PRECISE
+    return is_precise and not (claim.direction or claim.query.stated) and any(one.period != fact.period for one in fact.siblings)
 
 
 def _is_anothers_change(claim: Claim, value: Value, sheet: Sheet) -> bool:

@@ -38,7 +38,11 @@ class Risk:
     @property
     def probability(self) -> float:
         """That the figure is faulty in any way."""
-        total = sum(self.odds.values())
+        return self.apart_from()
+
+    def apart_from(self, *hazards: Hazard) -> float:
+        """The probability that the figure is faulty in any other way."""
+        total = sum(odds for hazard, odds in self.odds.items() if hazard not in hazards)
         return max(total / (1 + total), self.least)
 
 

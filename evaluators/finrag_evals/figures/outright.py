@@ -21,7 +21,7 @@ def spelt_out(claim: Claim, sheet: Sheet) -> tuple[Period, ...]:
     periods = claim.query.periods
     asked = () if sheet.periods or claim.query.comparative or len(sheet.claims) > 2 else sheet.answer.periods
     named = (
-        periods.get("own") or (claim.span if _ends_its_working(claim, sheet) else ()) or periods.get("heading") or asked
+        periods.get("own") or (claim.query.stated if _ends_its_working(claim, sheet) else ()) or periods.get("heading") or asked
     )
     return named if all(period.fiscal_year for period in named) else ()
 
@@ -39,7 +39,9 @@ def is_labelled(claim: Claim, fact: Fact, sheet: Sheet, loosely: bool = False) -
     if not isinstance(fact, TableFact):
         return bool(name) and fact.subject.terms - WHOLE == name
     rest = name - fact.column_terms - fact.row.extra
-    return bool(name) and (fact.row.label - WHOLE in (name, rest) or (rest or name) <= synonyms)
+    label = fact.row.label - WHOLE
+    is_its_column = not (label or rest) and bool(fact.column_terms & name)
+    return bool(name) and (is_its_column or (bool(label) and label in (name, rest)) or (rest or name) <= synonyms)
 
 
 def item_of(claim: Claim) -> Item | None:

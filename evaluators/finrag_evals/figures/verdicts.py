@@ -6,11 +6,12 @@ from dataclasses import replace
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.mentions.figures import in_a_row
 from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.confirmations import CONFIRMED
 from finrag_evals.figures.digits import Fit
 from finrag_evals.figures.evidence import Evidence
 from finrag_evals.figures.faults import Fault, as_stated, faults_of, worked
 from finrag_evals.figures.findings import Finding, Source, Verdict
-from finrag_evals.figures.model import Model
+from finrag_evals.figures.model import Hazard, Model
 from finrag_evals.figures.outright import shares_a_word
 from finrag_evals.figures.readings import Reading, claims_under
 from finrag_evals.figures.reasons import reasons_for
@@ -22,7 +23,10 @@ from finrag_evals.figures.working import Outcome
 DEFAULT_THRESHOLD = 0.6
 """The risk from which a figure is called faulty."""
 SOUND_BELOW = 0.15
-"""The risk under which a figure that is printed or derived is called sound."""
+"""The risk under which a figure that is printed or derived is called sound.
+
+If it is just what it is called, the doubt that it may be another figure does not count.
+"""
 
 
 def decide(readings: Mapping[Claim, Reading], evidence: Evidence, model: Model, threshold: float) -> list[Finding]:
@@ -42,7 +46,8 @@ def decide(readings: Mapping[Claim, Reading], evidence: Evidence, model: Model, 
 def _finding(reading: Reading, evidence: Evidence, model: Model, threshold: float) -> Finding:
     found = evidence.on(reading)
     risk = model.risk(found)
-    is_doubtful = risk.probability >= min(SOUND_BELOW, threshold)
+    doubt = risk.apart_from(Hazard.MISPLACED) if found.get(CONFIRMED) else risk.probability
+    is_doubtful = doubt >= SOUND_BELOW or risk.probability >= threshold
     faults = list(faults_of(reading, found, evidence)) if is_doubtful else []
     fault = max(faults, key=lambda one: risk.odds[one.hazard], default=None)
     if fault and risk.probability >= threshold:

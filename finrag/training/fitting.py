@@ -15,7 +15,6 @@ from itertools import chain, islice
 from math import log
 from multiprocessing import get_context
 from pathlib import Path
-from statistics import fmean
 from typing import Any, TypeVar
 
 import numpy as np
@@ -27,7 +26,7 @@ from finrag.training.drills import drills_on
 from finrag.training.observations import Observed, candidate_choices, fact_choices, observe, sheet_of
 from finrag.training.planting import Planter
 from finrag_core.weights import Weights
-from finrag_evals.figures.contradictions import CONTRADICTED
+from finrag_evals.figures.model import least_risk
 
 FOLDS = 3
 CHUNK = 60
@@ -108,13 +107,12 @@ def fit_risk(pool: Executor, observed: Sequence[Observed], rankers: Rankers) -> 
     odds = [forests[_fold(one.example)].odds(one.evidence) for one in pairs]
     factor = _calibration(odds, [bool(one.example.fault) for one in pairs])
     start = round(trees.START + log(factor), 3)
-    contradicted = [np.array([CONTRADICTED in claim for claim in one.evidence], dtype=bool) for one in pairs]
-    plain = round(fmean(bool(one.example.fault) for one, at in zip(pairs, contradicted, strict=True) if at.any()), 2)
-    model = {"candidates": rankers.candidates[FOLDS], "start": start, "plain": plain, "trees": forests[FOLDS].nodes()}
-    risks = (
-        np.maximum(some * factor / (1 + some * factor), plain * at) for some, at in zip(odds, contradicted, strict=True)
-    )
-    return Fitted(rankers.ranking, model, [(one.example, some) for one, some in zip(pairs, risks, strict=True)])
+    model = {"candidates": rankers.candidates[FOLDS], "start": start, "trees": forests[FOLDS].nodes()}
+    held_out = [
+        (one.example, np.maximum(some * factor / (1 + some * factor), list(map(least_risk, one.evidence))))
+        for one, some in zip(pairs, odds, strict=True)
+    ]
+    return Fitted(rankers.ranking, model, held_out)
 
 
 def _fold(example: Example) -> int:

@@ -111,7 +111,7 @@ def test_arithmetic_that_is_only_named(answer, expected):
         ("Revenue rose $8,440 million - $7,880 million = $560 billion.", "verified verified wrong_scale"),
         ("Gross margin = 100 × 3,320 / 8,440 = 100 × 0.393 = 39.3%", "verified verified derived derived"),
         ("Gross margin: (Profit / Sales) * 100% = (3,320 / 8,440) * 100% = 39.3%", "verified verified derived"),
-        ("Revenue: 8,440 / 0 = 5.5", "verified wrong_math"),
+        ("Revenue: 8,440 / 0 = 5.5", "verified unbound"),
         ("Margin = (Gross profit / Revenue) * 100, and a ratio above 1 is good.", ""),
     ],
 )

@@ -39,6 +39,8 @@ PRECISE = 0.011
 A_SLIP = 0.002
 """In powers of ten."""
 
+_NET = terms_of("net")
+
 
 def contradictions(reading: Reading, sheet: Sheet) -> Features:
     claim = reading.claim
@@ -113,7 +115,7 @@ def _is_of_another_period(claim: Claim, value: Value, sheet: Sheet) -> bool:
     """
     named, facts = spelt_out(claim, sheet), list(facts_under(value))
     dated = [fact for fact in facts if fact and fact.period and _is_dated(fact)]
-    if not named or len(dated) < len(facts) or len({one.period.months for one in dated if one.period}) > 1:
+    if not named or len(dated) < len(facts) or len({one.period.months or 12 for one in dated if one.period}) > 1:
         return False  # A year less nine months is a quarter.
     astray = [fact for fact in dated if best_match(fact.period, named) is Match.OTHER]
     adds_rows = value.recipe is SUM and not cells_of_a_row(value) and len(claim.span) == 1
@@ -143,6 +145,8 @@ def _is_another_item(claim: Claim, value: Value, sheet: Sheet) -> bool:
     if not cells or not (claim.phrase.named or len(sheet.claims) < 3) or not (cells[0].period or cells[0].column_terms):
         return False
     fact, name = cells[0], ranking.wording.name
+    if is_labelled(claim, fact, sheet) and not any(one.column_terms for one in fact.row.facts):
+        return False
     if not value.inputs and fact.quantity.is_share != claim.quantity.is_share:
         return False
     said = {term for term, place in ranking.wording.places.items() if place != "question" or not claim.phrase.named}
@@ -152,13 +156,13 @@ def _is_another_item(claim: Claim, value: Value, sheet: Sheet) -> bool:
     def is_meant(other: TableFact) -> bool:
         if other.row is fact.row:
             own, theirs = fact.column_terms - other.column_terms, other.column_terms - fact.column_terms
-            return bool(theirs) and theirs <= name and own.isdisjoint(said) and is_labelled(claim, other, sheet)
+            return bool(theirs) and theirs <= name - fact.row.terms and own.isdisjoint(said) and is_labelled(claim, other, sheet)
         if other.cell.column != fact.cell.column or other.quantity.unit is not fact.quantity.unit:
             return False
         own, theirs = (one.row.terms - two.row.terms - WHOLE for one, two in ((fact, other), (other, fact)))
-        is_its_change = (value.inputs or fact.cell.change) and own and theirs and theirs <= name
+        is_its_change = (value.inputs or fact.cell.change) and own and theirs - _NET and theirs <= name
         is_named = is_its_change or is_labelled(claim, other, sheet)
-        return bool(is_named) and own.isdisjoint({*said, *name}) and not is_labelled(claim, fact, sheet)
+        return bool(is_named) and own.isdisjoint({*said, *name}) and not name - WHOLE <= fact.row.terms | fact.column_terms
 
     return any(is_meant(other) for other in alike if other.quantity.number)
 
@@ -233,7 +237,8 @@ def _is_printed_otherwise(reading: Reading, sheet: Sheet) -> bool:
         return False
     is_alike = reading.chance(rival) > LIKELY and A_SLIP < reading.digits.distance(rival.value) < REACH
     is_dated = len(claim.span) < 2 and best_match(fact.period, claim.query.when) <= Match.POSSIBLE
-    return is_alike and is_dated and is_labelled(claim, fact, sheet)
+    is_the_only_one = not fact.column_terms - WHOLE and sum(one.label == fact.row.label for one in fact.row.table.rows) == 1
+    return is_alike and is_dated and is_the_only_one and is_labelled(claim, fact, sheet)
 
 
 def _is_against_its_working(reading: Reading, _: Sheet) -> bool:

@@ -230,6 +230,8 @@ def time_between(new: Period | None, old: Period | None) -> str:
     """How one period stands to another, in words."""
     if not new or not old or not new.fiscal_year or not old.fiscal_year:
         return "undated"
+    if new == Period(old.fiscal_year) and old.months == 9:
+        return "a longer period"
     if not new.conflicts(old):
         return "same period"
     if new.months and old.months and new.months != old.months:
@@ -245,10 +247,11 @@ def time_between(new: Period | None, old: Period | None) -> str:
 
 def leaves_a_quarter(longer: Period | None, shorter: Period | None, named: Sequence[Period]) -> bool:
     """Whether a period less its first months is a quarter that is named, as a year less nine months is the fourth."""
-    if not (longer and longer.months and shorter and shorter.months):
+    if not (longer and shorter and shorter.months):
         return False
-    quarter = Period(longer.fiscal_year, longer.months // 3, 3)
-    is_of_one_year = longer.fiscal_year == shorter.fiscal_year and longer.months - shorter.months == 3
+    months = longer.months or 12
+    quarter = Period(longer.fiscal_year, months // 3, 3)
+    is_of_one_year = longer.fiscal_year == shorter.fiscal_year and months - shorter.months == 3
     return is_of_one_year and best_match(quarter, named) <= Match.POSSIBLE
 
 

@@ -13,6 +13,9 @@ from typing import Any
 from finrag_core.weights import Features, Weights
 from finrag_evals.figures.contradictions import CONTRADICTED
 
+PLAIN_ODDS = 7.0
+"""The least odds of a plain contradiction in an answer of one figure. Higher ones add false alarms on held-out pairs."""
+
 Node = Sequence[Any]
 """A leaf is [value, null]. A fork is [value, evidence, limit, node if at most the limit, node if above]."""
 
@@ -48,11 +51,10 @@ class Risk:
 
 @dataclass(frozen=True, slots=True)
 class Model:
-    """`start` is the log odds of a hazard before any evidence. A plain contradiction has at least the risk `plain`."""
+    """`start` is the log odds of a hazard before any evidence."""
 
     candidates: Mapping[str, Weights]
     start: float
-    plain: float
     trees: Mapping[str, Sequence[Node]]
 
     def risk(self, evidence: Features) -> Risk:
@@ -62,7 +64,12 @@ class Model:
         shifts = _shifts(self.trees[max(odds, key=odds.__getitem__)], known)
         if not known[CONTRADICTED]:
             return Risk(odds, shifts)
-        return Risk(odds, {**shifts, CONTRADICTED: max(shifts.values()) + 1}, self.plain)
+        return Risk(odds, {**shifts, CONTRADICTED: max(shifts.values()) + 1}, least_risk(evidence))
+
+
+def least_risk(evidence: Features) -> float:
+    """In a longer answer each figure is less likely to be the faulty one, and as likely to be misread."""
+    return PLAIN_ODDS / (PLAIN_ODDS + evidence["claims"]) if CONTRADICTED in evidence else 0.0
 
 
 def _score(trees: Sequence[Node], evidence: Mapping[str, float]) -> float:

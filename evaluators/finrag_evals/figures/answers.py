@@ -252,9 +252,8 @@ class _Reader:
             stub = marked.text[slice(*self._header[0])]
             claims = []
             for read in read_phrases(marked, *cell, own) if own else ():
-                phrase = (
-                    self._in_a_cell(_with_unit(read, f"{heading} {label}"), row, column, label, heading) if at else read
-                )
+                signed = _with_unit(_with_sign(read, marked.text[slice(*cell)]), f"{heading} {label}")
+                phrase = self._in_a_cell(signed, row, column, label, heading) if at else read
                 around = {"lead": row.subject, "heading": subject_of(stub) | self._heading.subject}
                 claim = self._add(phrase, self._placed(phrase.figure), around, column.periods)
                 hints = (read_units(text).scale for text in (label, heading, stub))
@@ -367,6 +366,14 @@ def _crossed(row: tuple[Period, ...], column: tuple[Period, ...]) -> tuple[Perio
         part, whole = sorted((row[0], column[0]), key=lambda period: bool(period.fiscal_year))
         return (completed(part, whole) if not part.fiscal_year else column[0],)
     return column or row
+
+
+def _with_sign(phrase: Phrase, cell: str) -> Phrase:
+    """In prose "(5.3%)" is an aside. As a whole cell it is negative."""
+    figure = phrase.figure
+    if cell.strip() != f"({figure.text})" or figure.quantity.number <= 0:
+        return phrase
+    return replace(phrase, figure=replace(figure, quantity=replace(figure.quantity, number=-figure.quantity.number)))
 
 
 def _with_unit(phrase: Phrase, labels: str) -> Phrase:

@@ -10,10 +10,12 @@ from finrag_core.facts import TableFact
 from finrag_core.facts.ranking import line_of
 from finrag_core.finance.quantities import Unit
 from finrag_core.finance.timing import order
+from finrag_core.mentions.arithmetic import Arithmetic
 from finrag_evals.figures import recipes
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.cues import time_between
 from finrag_evals.figures.operands import Operands, is_beside
+from finrag_evals.figures.outright import cells_of_a_row
 from finrag_evals.figures.recipes import Kind, Recipe
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.values import Value
@@ -21,6 +23,8 @@ from finrag_evals.figures.values import Value
 MOST_CROSSED = 6
 """How many of the best facts are tried against each stated figure."""
 MOST_STEPS = 14
+MOST_COMPARED = 6
+"""Totals of more parts than this are not set against each other."""
 MOST_APART = 2000
 """Amounts that differ by more times than this are neither added nor compared."""
 
@@ -54,6 +58,9 @@ class Calculations:
         self._seen: set[Pair] = set()
         words = f"{claim.lead} {claim.phrase.words} {sheet.answer.question.text}"
         self._counts_days = claim.quantity.is_bare and bool(_DAYS.search(words))
+        asked = frozenset() if claim.phrase.named else sheet.answer.question.mention.arithmetic
+        is_an_average = Arithmetic.AVERAGE in claim.mention.arithmetic | asked and not claim.operand
+        self._averages = list(filter(self._is_an_average, self._operands.combined)) if is_an_average else []
 
     def close(self) -> Iterator[Calculation]:
         """Those of the claim's size on its nearest figures, and the changes and ratios that its words point to."""
@@ -64,6 +71,8 @@ class Calculations:
         for value in self._operands.others:
             if not value.fact and self._digits.is_near(value.size, loosely=True) and self._could_repeat(value):
                 yield Calculation(None, (value,), (value,), value.size)
+        for value in self._averages:
+            yield Calculation(None, (value,), (value,), value.size)
         for pair in self._fresh(self._close_pairs()):
             is_a_series = _are_a_series(*pair)
             for one in self._results(pair):
@@ -74,7 +83,8 @@ class Calculations:
     def far(self, stride: int = 0) -> Iterator[Calculation]:
         """Those that have the claim's digits. With a `stride`, instead every so manieth of those of its size."""
         is_near, reaches = self._digits.is_near, self._digits.is_within_reach
-        singles = [one for one in self._operands.combined if self._could_be(one.kind, one.currency)]
+        rest = (one for one in self._operands.combined if one not in self._averages)
+        singles = [one for one in rest if self._could_be(one.kind, one.currency)]
         plain = [Calculation(None, (value,), (value,), value.size) for value in singles]
         for value in dict.fromkeys((*self._operands.stated[:5], *self._best[:3])):
             usable = (one for one in recipes.OF_ONE if value.letter in one.gives)
@@ -87,6 +97,11 @@ class Calculations:
         else:
             yield from (one for one in plain if is_near(one.size))
             yield from (one for pair in pairs for one in self._results(pair, only_near=True))
+
+    def _is_an_average(self, value: Value) -> bool:
+        """Whether a value is the average of one row's periods."""
+        is_of_a_row = value.recipe and value.recipe.name == "average" and cells_of_a_row(value)
+        return bool(is_of_a_row) and self._could_be(value.kind, value.currency)
 
     def _close_pairs(self) -> Iterator[Pair]:
         yield from combinations(self._operands.stated[:4], 2)
@@ -112,7 +127,7 @@ class Calculations:
         prose = [value for line in self._sentences for value in line]
         yield from (*product(stated[:3], prose), *product(prose[:6], prose), *product(stated, self._operands.wholes))
         alike: dict[tuple[object, tuple[object, ...]], list[Value]] = {}
-        for value in combined:
+        for value in (one for one in combined if len(one.inputs) <= MOST_COMPARED):
             is_a_midpoint = value.recipe is recipes.MEAN
             alike.setdefault((value.recipe, () if is_a_midpoint else _lines_of(value)), []).append(value)
         for (_, lines), values in alike.items():

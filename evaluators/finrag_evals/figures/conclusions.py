@@ -10,7 +10,7 @@ from finrag_core.mentions.questions import Question
 from finrag_core.weights import Features, Weights
 from finrag_evals.figures.answers import read_answer
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.contradictions import A_SLIP, LIKELY, as_evidence, contradictions
+from finrag_evals.figures.contradictions import A_SLIP, LIKELY, NOT_ASKED, as_evidence, contradictions
 from finrag_evals.figures.outright import cells_of_a_row, facts_under
 from finrag_evals.figures.readings import NEVER, Reading, read_figures
 from finrag_evals.figures.recipes import average
@@ -21,8 +21,6 @@ LEFT_OUT = {
     kind: f"question asks for what is left out: {kind.name.lower()}"
     for kind in (Arithmetic.AVERAGE, Arithmetic.SUM, Arithmetic.CHANGE, Arithmetic.RATIO)
 }
-
-NOT_ASKED = "plainly not what was asked"
 
 _AVERAGING = frozenset((Arithmetic.AVERAGE, Arithmetic.SUM))
 _CONCLUDING = lexicon.pattern("before_a_conclusion")

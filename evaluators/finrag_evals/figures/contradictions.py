@@ -21,13 +21,14 @@ from finrag_evals.figures.outright import WHOLE, cells_of_a_row, facts_under, is
 from finrag_evals.figures.readings import Reading
 from finrag_evals.figures.recipes import GROWTH, SUM
 from finrag_evals.figures.sheet import Sheet
-from finrag_evals.figures.signs import AGAINST_WORDS
+from finrag_evals.figures.signs import AGAINST_WORDS, is_good, is_loss
 from finrag_evals.figures.values import Value
 from finrag_evals.figures.working import Outcome
 
 CONTRADICTED = "plainly contradicted"
 OTHER_PERIOD = "plainly of another period"
 OTHER_ITEM = "plainly another item"
+NOT_ASKED = "plainly not what was asked"
 NO_AVERAGE = "plainly no average"
 PRINTED_OTHERWISE = "plainly printed otherwise"
 RUNNER_UP = 2.0
@@ -156,13 +157,20 @@ def _is_another_item(claim: Claim, value: Value, sheet: Sheet) -> bool:
     def is_meant(other: TableFact) -> bool:
         if other.row is fact.row:
             own, theirs = fact.column_terms - other.column_terms, other.column_terms - fact.column_terms
-            return bool(theirs) and theirs <= name - fact.row.terms and own.isdisjoint(said) and is_labelled(claim, other, sheet)
+            return (
+                bool(theirs)
+                and theirs <= name - fact.row.terms
+                and own.isdisjoint(said)
+                and is_labelled(claim, other, sheet)
+            )
         if other.cell.column != fact.cell.column or other.quantity.unit is not fact.quantity.unit:
             return False
         own, theirs = (one.row.terms - two.row.terms - WHOLE for one, two in ((fact, other), (other, fact)))
         is_its_change = (value.inputs or fact.cell.change) and own and theirs - _NET and theirs <= name
         is_named = is_its_change or is_labelled(claim, other, sheet)
-        return bool(is_named) and own.isdisjoint({*said, *name}) and not name - WHOLE <= fact.row.terms | fact.column_terms
+        return (
+            bool(is_named) and own.isdisjoint({*said, *name}) and not name - WHOLE <= fact.row.terms | fact.column_terms
+        )
 
     return any(is_meant(other) for other in alike if other.quantity.number)
 
@@ -188,7 +196,11 @@ def _is_no_average(claim: Claim, value: Value, sheet: Sheet) -> bool:
     if Arithmetic.AVERAGE not in named - value.arithmetic or not isinstance(fact := value.fact, TableFact):
         return False
     is_precise = sheet.digits[claim.position].width < PRECISE
-    return is_precise and not (claim.direction or claim.query.stated) and any(one.period != fact.period for one in fact.siblings)
+    return (
+        is_precise
+        and not (claim.direction or claim.query.stated)
+        and any(one.period != fact.period for one in fact.siblings)
+    )
 
 
 def _is_anothers_change(claim: Claim, value: Value, sheet: Sheet) -> bool:
@@ -231,13 +243,16 @@ def _is_printed_otherwise(reading: Reading, sheet: Sheet) -> bool:
     if not rival or not isinstance(fact := rival.value.fact, TableFact) or (source and source.fact):
         return False
     is_a_level = claim.phrase.named or (reading.working and not reading.working.step)
-    if not is_a_level or claim.direction or claim.mention.arithmetic - {Arithmetic.SUM}:
+    is_a_gap = claim.direction or "by" in claim.phrase.before.split()[-2:]
+    if not is_a_level or is_a_gap or claim.mention.arithmetic - {Arithmetic.SUM}:
         return False
     if fact.quantity.is_share != claim.quantity.is_share or fact.basis is not claim.mention.basis:
         return False
     is_alike = reading.chance(rival) > LIKELY and A_SLIP < reading.digits.distance(rival.value) < REACH
     is_dated = len(claim.span) < 2 and best_match(fact.period, claim.query.when) <= Match.POSSIBLE
-    is_the_only_one = not fact.column_terms - WHOLE and sum(one.label == fact.row.label for one in fact.row.table.rows) == 1
+    is_the_only_one = (
+        not fact.column_terms - WHOLE and sum(one.label == fact.row.label for one in fact.row.table.rows) == 1
+    )
     return is_alike and is_dated and is_the_only_one and is_labelled(claim, fact, sheet)
 
 
@@ -248,7 +263,8 @@ def _is_against_its_working(reading: Reading, _: Sheet) -> bool:
 def _is_the_opposite(reading: Reading, _: Sheet) -> bool:
     """As a gain is of a loss, in the one sentence that has the figure."""
     is_sure = reading.digits.width < 2 * PRECISE and reading.chance(reading.match) > LIKELY
-    return is_sure and all(one.sign == AGAINST_WORDS for one in reading.founded)
+    is_a_result = is_good(reading.claim.phrase.words) or is_loss(reading.claim.phrase.words)
+    return is_sure and is_a_result and all(one.sign == AGAINST_WORDS for one in reading.founded)
 
 
 def _is_dated(fact: Fact) -> bool:

@@ -14,7 +14,6 @@ from finrag_evals.figures import contradictions, movements, signs
 from finrag_evals.figures.asked import Missed
 from finrag_evals.figures.candidates import Candidate
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.conclusions import NOT_ASKED
 from finrag_evals.figures.digits import Fit
 from finrag_evals.figures.evidence import Evidence
 from finrag_evals.figures.findings import Verdict
@@ -65,7 +64,8 @@ def faults_of(reading: Reading, found: Features, evidence: Evidence) -> Iterator
     yield from _against_its_verb(reading, found, evidence)
     is_as_named = not reading.rival or (reading.match and reading.match.score >= reading.rival.score)
     if evidence.conclusion and evidence.conclusion.claim is reading.claim and (is_as_named or working):
-        yield from _not_asked_for(reading, None if NOT_ASKED in found else evidence.missed, evidence.conclusion.wanted)
+        missed = None if contradictions.NOT_ASKED in found else evidence.missed
+        yield from _not_asked_for(reading, missed, evidence.conclusion.wanted)
     match = reading.match
     if match and match.value.fact and (reading.certainty > 0.1 or reading.digits.width < 0.011):
         faults = _misplaced(reading, match.value, match.value.fact, sheet)

@@ -11,10 +11,10 @@ from math import exp
 from typing import Any
 
 from finrag_core.weights import Features, Weights
-from finrag_evals.figures.contradictions import CONTRADICTED
+from finrag_evals.figures.contradictions import CONTRADICTED, NOT_ASKED
 
 PLAIN_ODDS = 7.0
-"""The least odds of a plain contradiction in an answer of one figure. Higher ones add false alarms on held-out pairs."""
+"""The least odds of a plain contradiction in an answer of one figure. More adds false alarms on held-out pairs."""
 
 Node = Sequence[Any]
 """A leaf is [value, null]. A fork is [value, evidence, limit, node if at most the limit, node if above]."""
@@ -68,8 +68,12 @@ class Model:
 
 
 def least_risk(evidence: Features) -> float:
-    """In a longer answer each figure is less likely to be the faulty one, and as likely to be misread."""
-    return PLAIN_ODDS / (PLAIN_ODDS + evidence["claims"]) if CONTRADICTED in evidence else 0.0
+    """In a longer answer each figure is less likely to be the faulty one, and as likely to be misread.
+
+    But it still has only one conclusion.
+    """
+    figures = 1 if NOT_ASKED in evidence else evidence["claims"]
+    return PLAIN_ODDS / (PLAIN_ODDS + figures) if CONTRADICTED in evidence else 0.0
 
 
 def _score(trees: Sequence[Node], evidence: Mapping[str, float]) -> float:

@@ -21,7 +21,10 @@ def spelt_out(claim: Claim, sheet: Sheet) -> tuple[Period, ...]:
     periods = claim.query.periods
     asked = () if sheet.periods or claim.query.comparative or len(sheet.claims) > 2 else sheet.answer.periods
     named = (
-        periods.get("own") or (claim.query.stated if _ends_its_working(claim, sheet) else ()) or periods.get("heading") or asked
+        periods.get("own")
+        or (claim.query.stated if _ends_its_working(claim, sheet) else ())
+        or periods.get("heading")
+        or asked
     )
     return named if all(period.fiscal_year for period in named) else ()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from math import log
 
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.mentions.figures import in_a_row
@@ -27,6 +28,8 @@ SOUND_BELOW = 0.15
 
 If it is just what it is called, the doubt that it may be another figure does not count.
 """
+BY_CHANCE = log(0.01)
+"""A calculation that the words make less likely than this is not offered for a doubtful figure."""
 
 
 def decide(readings: Mapping[Claim, Reading], evidence: Evidence, model: Model, threshold: float) -> list[Finding]:
@@ -54,7 +57,9 @@ def _finding(reading: Reading, evidence: Evidence, model: Model, threshold: floa
         finding = _accusation(reading, fault)
     else:
         finding = _acquittal(reading, evidence.sheet)
-        if is_doubtful and finding.verdict.sound:
+        if is_doubtful and finding.operands and not reading.working and reading.chance(reading.match) < BY_CHANCE:
+            finding = _unexplained(reading)
+        elif is_doubtful and finding.verdict.sound:
             said = f"{finding.explanation.removesuffix('.')}, which may not be what the answer says it is."
             finding = replace(finding, verdict=Verdict.UNBOUND, explanation=said)
     return replace(finding, risk=round(risk.probability, 4), reasons=reasons_for(risk, is_doubtful))
@@ -86,7 +91,7 @@ def _acquittal(reading: Reading, sheet: Sheet) -> Finding:
         said, expected = f"{text} {how}: {worked(value, reading)}.", str(as_stated(value, reading))
         return Finding(figure, Verdict.UNBOUND, said, expected=expected, operands=_operands(value))
     if not (value and match and match.agreement and (reading.grounded or value.fact)):
-        return Finding(figure, Verdict.UNBOUND, f"{text} is not printed, and no calculation was found that gives it.")
+        return _unexplained(reading)
     facts = [leaf.fact for leaf in value.leaves() if leaf.fact]
     verdict, caveat = Verdict.VERIFIED if value.fact else Verdict.DERIVED, ""
     if any(map(_is_undated, facts)):
@@ -103,6 +108,11 @@ def _acquittal(reading: Reading, sheet: Sheet) -> Finding:
     is_unscaled = fact.quantity.scale and stated.scale is None and stated.number == abs(fact.quantity.number)
     meaning = f", that is {fact.quantity}" if is_unscaled else ""
     return Finding(figure, verdict, f"{text} is {describe(fact)}{meaning}{cite(fact)}{caveat}.", source_of(fact))
+
+
+def _unexplained(reading: Reading) -> Finding:
+    figure = reading.claim.figure
+    return Finding(figure, Verdict.UNBOUND, f"{figure.text} is not printed, and no likely calculation gives it.")
 
 
 def _inherited(finding: Finding, value: Value, findings: Mapping[Claim, Finding]) -> Finding:

@@ -14,14 +14,14 @@ from finrag_evals.retrieval import relevance, retrieval_precision, retrieval_rec
 _VERSIONS: dict[Evaluator, str] = {
     figures: "3",
     step_figures: "3",
-    retrieval_precision: "2",
-    retrieval_recall: "2",
-    relevance: "2",
-    hop_quality: "2",
-    weakest_hop: "2",
-    citations: "3",
-    correctness: "3",
-    diagnosis: "3",
+    retrieval_precision: "3",
+    retrieval_recall: "3",
+    relevance: "3",
+    hop_quality: "3",
+    weakest_hop: "3",
+    citations: "4",
+    correctness: "4",
+    diagnosis: "4",
 }
 EVALUATORS = tuple(_VERSIONS)
 

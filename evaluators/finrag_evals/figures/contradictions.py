@@ -217,7 +217,9 @@ def _is_miscalculated(reading: Reading, sheet: Sheet) -> bool:
     claim, rival = reading.claim, reading.rival
     if reading.working or not rival or not rival.value.recipe or reading.chance(rival) < LIKELY:
         return False
-    if reading.chance(*reading.founded) > reading.chance(rival) - RUNNER_UP or not spelt_out(claim, sheet):
+    if reading.chance(*reading.founded) > reading.chance(rival) - RUNNER_UP:
+        return False
+    if not (named := spelt_out(claim, sheet)) or best_match(rival.value.period, named) > Match.POSSIBLE:
         return False
     facts = [leaf.fact for leaf in rival.value.leaves()]
     if not all(isinstance(fact, TableFact) and fact.period for fact in facts):

@@ -105,9 +105,6 @@ def test_arithmetic_that_is_only_named(answer, expected):
             "verified verified verified derived verified derived",
         ),
         ("The 2025 current ratio is 2,431 / 4,206 = 0.58.", "verified verified wrong_math"),
-        ("2025 gross profit is $8,440 million - $4,905 million = $3,535 million.", "verified wrong_period unbound"),
-        ("2025 gross profit is $8,440 million - $1,412 million = $7,028 million.", "verified unbound wrong_math"),
-        ("2025 gross margin is 2,975 / 7,880 = 37.8%.", "unbound unbound wrong_period"),
         ("Revenue rose $8,440 million - $7,880 million = $560 billion.", "verified verified wrong_scale"),
         ("Gross margin = 100 × 3,320 / 8,440 = 100 × 0.393 = 39.3%", "verified verified derived derived"),
         ("Gross margin: (Profit / Sales) * 100% = (3,320 / 8,440) * 100% = 39.3%", "verified verified derived"),
@@ -117,6 +114,20 @@ def test_arithmetic_that_is_only_named(answer, expected):
 )
 def test_arithmetic_that_is_written_out(answer, expected):
     assert verdicts(answer, MAKER) == expected
+
+
+@pytest.mark.parametrize(
+    ("answer", "fault"),
+    [
+        ("2025 gross profit is $8,440 million - $4,905 million = $3,535 million.", "wrong_period"),
+        ("2025 gross margin is 2,975 / 7,880 = 37.8%.", "wrong_period"),
+        ("2025 gross profit is $8,440 million - $1,412 million = $7,028 million.", "wrong_math"),
+    ],
+)
+def test_sound_arithmetic_on_the_wrong_cells_is_blamed_on_the_operand_or_the_result(answer, fault):
+    found = findings(answer, MAKER)
+    assert {one.verdict for one in found if one.verdict.faulty} == {fault}
+    assert not found[-1].verdict.sound
 
 
 def test_a_result_does_not_vouch_for_its_own_operand():

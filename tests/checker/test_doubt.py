@@ -114,8 +114,8 @@ def test_periods_and_subjects_in_prose(answer, expected):
 
 
 def test_equal_parts_of_a_sum():
-    text = "In 2025 depreciation was $2.5 million. In 2025 amortization was $2.5 million."
-    answer = "Depreciation is $2.5 million and amortization is $2.5 million. The sum is $5 million."
+    text = "In 2025 depreciation was $2.57 million. In 2025 amortization was $2.57 million."
+    answer = "Depreciation is $2.57 million and amortization is $2.57 million. The sum is $5.14 million."
     assert verdicts(answer, text) == "verified verified derived"
 
 

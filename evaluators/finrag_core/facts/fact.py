@@ -55,6 +55,10 @@ class Fact:
         """Whether it is requested, allowed, used or left, if its words say."""
         raise NotImplementedError
 
+    @property
+    def is_change(self) -> bool:
+        return bool(self.direction)
+
 
 @dataclass(eq=False, slots=True)
 class ProseFact(Fact):
@@ -87,6 +91,10 @@ class TableFact(Fact):
     @property
     def stage(self) -> Stage | None:
         return stage_of(self.cell.heading) or stage_of(self.cell.label.rpartition(" > ")[2].partition(" (")[0])
+
+    @property
+    def is_change(self) -> bool:
+        return bool(self.direction or self.cell.change)
 
     @property
     def column_terms(self) -> frozenset[str]:

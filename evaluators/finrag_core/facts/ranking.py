@@ -197,7 +197,6 @@ class Ranking:
 
     def _kind(self, fact: Fact) -> Features:
         wanted = "change" if self.query.mention.direction else "level"
-        is_change = fact.direction or (isinstance(fact, TableFact) and fact.cell.change)
         where = "in prose" if isinstance(fact, ProseFact) else "in a cell"
         heading = fact.column_terms if isinstance(fact, TableFact) else frozenset()
         end = (
@@ -208,7 +207,7 @@ class Ranking:
         return {
             f"{self.query.end_of_range or 'no'} end wanted, {end or 'no'} end printed": 1.0,
             f"{self.query.form} wanted, {form_of(fact.quantity)} printed": 1.0,
-            f"{wanted} wanted, {'change' if is_change else 'level'} {where}": 1.0,
+            f"{wanted} wanted, {'change' if fact.is_change else 'level'} {where}": 1.0,
         }
 
 

@@ -11,6 +11,7 @@ from finrag_core.finance.timing import Match, best_match, fits
 from finrag_core.mentions.dating import times_in
 from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.cues import time_between
 from finrag_evals.figures.readings import Reading
 from finrag_evals.figures.sheet import Sheet
 
@@ -50,7 +51,8 @@ def missed_question(sheet: Sheet, readings: Mapping[Claim, Reading]) -> Missed |
     said = {term for claim in readings for term in claim.query.words.get("own", mention.subject).terms}
     evidence["question's words left out"] = len(mention.subject.terms - said) / len(mention.subject.terms)
     fact = best.fact
-    if left_out := next((one for period in sheet.answer.periods if (one := _left_out(period, used))), None):
+    unused = filter(None, (_left_out(period, used) for period in sheet.answer.periods))
+    if left_out := next((one for one in unused if not _is_in_the_question(one, sheet)), None):
         evidence[PERIOD_LEFT_OUT], fact = 1 + (len(mention.periods) < 3), left_out
     if (asked := sheet.answer.periods) and sheet.periods:
         evidence["question's periods left out"] = 1 + sum(not fits(one, sheet.periods) for one in asked) / len(asked)
@@ -58,9 +60,18 @@ def missed_question(sheet: Sheet, readings: Mapping[Claim, Reading]) -> Missed |
     return Missed(fact, own.fact, evidence)
 
 
+def _is_in_the_question(fact: Fact, sheet: Sheet) -> bool:
+    return any(abs(one.size - abs(sheet.value(fact).size)) <= one.slack for one in sheet.supplied)
+
+
 def _left_out(period: Period, used: list[Fact]) -> Fact | None:
-    """A fact for a period that no fact of the answer has, from a row or a sentence that it uses."""
+    """A fact for a period that no fact of the answer has, from a row or a sentence that it uses.
+
+    A printed change stands for the period before its own too.
+    """
     if any(not fact.period or best_match(fact.period, [period]) <= Match.POSSIBLE for fact in used):
+        return None
+    if any(fact.is_change and time_between(fact.period, period) == "after a year" for fact in used):
         return None
     beside = (one for fact in used for one in neighbours(fact))
     return next((one for one in beside if one.period and best_match(one.period, [period]) <= Match.POSSIBLE), None)

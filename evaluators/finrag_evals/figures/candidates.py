@@ -6,12 +6,15 @@ from heapq import nlargest
 from math import exp, log
 from typing import NamedTuple
 
-from finrag_core.facts.ranking import neighbours
+from finrag_core.facts import Fact, TableFact
+from finrag_core.facts.ranking import line_of, neighbours
+from finrag_core.mentions.subjects import TOTAL
 from finrag_core.weights import Features, Weights, weigh
 from finrag_evals.figures.calculations import Calculation, Calculations
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.cues import Cues
 from finrag_evals.figures.digits import Agreement, Fit
+from finrag_evals.figures.recipes import DIFFERENCE, SUM
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.signs import AGAINST_CHANGE, currency_differs, sign_conflict
 from finrag_evals.figures.values import Value, computed
@@ -103,6 +106,7 @@ class Search:
             if not is_worked_out and not self._is_plain(matches, drafts):
                 matches += self.matching(self.scored(calculations.far()))
         matched = {id(one.cues) for one in matches}
+        matches = self._without_identities(matches)
         others = [draft for draft in drafts if id(draft.cues) not in matched]
         alike = list(filter(self.is_alike, others))
         best = (*nlargest(MOST_RIVALS, others, key=_score), *nlargest(1, alike, key=_score))
@@ -158,6 +162,14 @@ class Search:
         near = (draft for draft in drafts if self._digits.is_near(draft.calculation.size, loosely=True))
         return [one for one in map(self._built, near) if one and one.agreement]
 
+    def _without_identities(self, matches: list[Candidate]) -> list[Candidate]:
+        """A total less one part is the other part. Unless the words call for arithmetic, the claim quotes that part."""
+        claim = self._claim
+        if claim.direction or claim.operand or claim.mention.arithmetic:
+            return matches
+        printed = [one.value.fact for one in matches if one.value.fact and one.agrees]
+        return [one for one in matches if not any(_only_gives_back(one.value, fact) for fact in printed)]
+
     def _is_plain(self, matches: Sequence[Candidate], drafts: Sequence[Draft]) -> bool:
         """A match must also be far likelier than chance, and rest on nothing that may itself be wrong."""
         best = max((draft.score for draft in drafts if self.is_alike(draft)), default=0.0)
@@ -205,6 +217,18 @@ class Search:
 
     def _weighed(self, group: str, features: Features) -> Cue:
         return Cue(group, features, weigh(features, self._weights.get(group, _NONE)))
+
+
+def _only_gives_back(value: Value, fact: Fact) -> bool:
+    """Whether a sum or a difference is of figures that stand with a fact in one sentence, or in one column."""
+    if value.recipe not in (SUM, DIFFERENCE):
+        return False
+    parts = [leaf.fact for leaf in value.leaves()]
+    if not isinstance(fact, TableFact):
+        return all(part and line_of(part) == line_of(fact) for part in parts)
+    column = [one for row in fact.row.table.rows for one in row.facts if one.cell.column == fact.cell.column]
+    totals = [one for one in column if TOTAL in one.row.label]
+    return value.recipe is DIFFERENCE and parts[0] in totals and parts[-1] in column
 
 
 def _score(draft: Draft) -> float:

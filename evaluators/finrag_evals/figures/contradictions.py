@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.facts.ranking import line_of, neighbours
 from finrag_core.finance.periods import Period
-from finrag_core.finance.timing import Match, best_match, plain
+from finrag_core.finance.timing import Match, best_match, fits, plain
 from finrag_core.mentions.arithmetic import Arithmetic
 from finrag_core.mentions.mention import MARK
 from finrag_core.text.words import terms_of
@@ -49,6 +49,7 @@ def contradictions(reading: Reading, sheet: Sheet) -> Features:
         return {}
     best = reading.match.score if reading.match else 0
     values = [one.value for one in reading.founded if one.score > best - RUNNER_UP]
+    values[1:] = [value for value in values[1:] if not any(one.inputs for one in value.inputs)]
     if values and not values[0].fact and (reading.certainty < SURE or reading.chance(reading.match) < FAR_FETCHED):
         values = []
     values = [reading.working.value] if reading.working and not any(one.fact for one in values) else values
@@ -119,6 +120,7 @@ def _is_of_another_period(claim: Claim, value: Value, sheet: Sheet) -> bool:
     if not named or len(dated) < len(facts) or len({one.period.months or 12 for one in dated if one.period}) > 1:
         return False  # A year less nine months is a quarter.
     astray = [fact for fact in dated if best_match(fact.period, named) is Match.OTHER]
+    astray = [fact for fact in astray if not (fact.is_change and claim.span and fits(fact.period, claim.span))]
     adds_rows = value.recipe is SUM and not cells_of_a_row(value) and len(claim.span) == 1
     if not astray or (len(astray) < len(dated) and not adds_rows):
         return False
@@ -166,7 +168,7 @@ def _is_another_item(claim: Claim, value: Value, sheet: Sheet) -> bool:
         if other.cell.column != fact.cell.column or other.quantity.unit is not fact.quantity.unit:
             return False
         own, theirs = (one.row.terms - two.row.terms - WHOLE for one, two in ((fact, other), (other, fact)))
-        is_its_change = (value.inputs or fact.cell.change) and own and theirs - _NET and theirs <= name
+        is_its_change = (value.inputs or fact.is_change) and own and theirs - _NET and theirs <= name
         is_named = is_its_change or is_labelled(claim, other, sheet)
         return (
             bool(is_named) and own.isdisjoint({*said, *name}) and not name - WHOLE <= fact.row.terms | fact.column_terms
@@ -214,8 +216,8 @@ def _is_anothers_change(claim: Claim, value: Value, sheet: Sheet) -> bool:
 
 def _is_miscalculated(reading: Reading, sheet: Sheet) -> bool:
     """A change in a row that is named outright, or a ratio of the vocabulary, is not what the rows give."""
-    claim, rival = reading.claim, reading.rival
-    if reading.working or not rival or not rival.value.recipe or reading.chance(rival) < LIKELY:
+    claim, rival = reading.claim, next((one for one in reading.candidates.rivals if one.value.recipe), None)
+    if reading.working or not rival or reading.chance(rival) < LIKELY:
         return False
     if reading.chance(*reading.founded) > reading.chance(rival) - RUNNER_UP:
         return False

@@ -1,13 +1,15 @@
 """Turns a claim's risk into a verdict. A weak reading is `unbound`, never an accusation."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from math import log
 
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.mentions.figures import in_a_row
+from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.confirmations import CONFIRMED
+from finrag_evals.figures.contradictions import RUNNER_UP
 from finrag_evals.figures.digits import Fit
 from finrag_evals.figures.evidence import Evidence
 from finrag_evals.figures.faults import Fault, as_stated, faults_of, worked
@@ -19,15 +21,12 @@ from finrag_evals.figures.reasons import reasons_for
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.sources import cite, describe, source_of
 from finrag_evals.figures.values import Value
-from finrag_evals.figures.working import Outcome
+from finrag_evals.figures.working import Outcome, Working
 
 DEFAULT_THRESHOLD = 0.6
 """The risk from which a figure is called faulty."""
 SOUND_BELOW = 0.15
-"""The risk under which a figure that is printed or derived is called sound.
-
-If it is just what it is called, the doubt that it may be another figure does not count.
-"""
+"""The risk under which a figure that is printed or derived is called sound."""
 BY_CHANCE = log(0.01)
 """A calculation that the words make less likely than this is not offered for a doubtful figure."""
 
@@ -49,8 +48,7 @@ def decide(readings: Mapping[Claim, Reading], evidence: Evidence, model: Model, 
 def _finding(reading: Reading, evidence: Evidence, model: Model, threshold: float) -> Finding:
     found = evidence.on(reading)
     risk = model.risk(found)
-    doubt = risk.apart_from(Hazard.MISPLACED) if found.get(CONFIRMED) else risk.probability
-    is_doubtful = doubt >= SOUND_BELOW or risk.probability >= threshold
+    is_doubtful = risk.apart_from(*_ruled_out(reading, found)) >= SOUND_BELOW or risk.probability >= threshold
     faults = list(faults_of(reading, found, evidence)) if is_doubtful else []
     fault = max(faults, key=lambda one: risk.odds[one.hazard], default=None)
     if fault and risk.probability >= threshold:
@@ -63,6 +61,14 @@ def _finding(reading: Reading, evidence: Evidence, model: Model, threshold: floa
             said = f"{finding.explanation.removesuffix('.')}, which may not be what the answer says it is."
             finding = replace(finding, verdict=Verdict.UNBOUND, explanation=said)
     return replace(finding, risk=round(risk.probability, 4), reasons=reasons_for(risk, is_doubtful))
+
+
+def _ruled_out(reading: Reading, found: Features) -> Iterator[Hazard]:
+    """The hazards that a figure has been checked for directly, and that alone should leave no doubt."""
+    if found.get(CONFIRMED):
+        yield Hazard.MISPLACED
+    if reading.working and reading.working.outcome is Outcome.HOLDS and not reading.working.step:
+        yield Hazard.SCALE
 
 
 def _accusation(reading: Reading, fault: Fault) -> Finding:
@@ -82,16 +88,16 @@ def _accusation(reading: Reading, fault: Fault) -> Finding:
 
 def _acquittal(reading: Reading, sheet: Sheet) -> Finding:
     """Sound, unless nothing explains the figure, or the passage leaves its period, its scale or its item open."""
-    figure, value, match, working = reading.claim.figure, reading.source, reading.match, reading.working
+    figure, working = reading.claim.figure, reading.working
     text = figure.text
-    if working and value is working.value:
-        if working.outcome is Outcome.HOLDS:
-            return Finding(figure, Verdict.DERIVED, f"{text} is {value}.", operands=_operands(value))
-        how = "is slightly off" if working.outcome is Outcome.SLIGHTLY_OFF else "may not follow"
-        said, expected = f"{text} {how}: {worked(value, reading)}.", str(as_stated(value, reading))
-        return Finding(figure, Verdict.UNBOUND, said, expected=expected, operands=_operands(value))
-    if not (value and match and match.agreement and (reading.grounded or value.fact)):
+    if working and reading.source is working.value:
+        return _worked_out(reading, working)
+    # A change that is printed as well as computed is taken to be quoted.
+    best = [one for one in reading.founded if one.score > reading.founded[0].score - RUNNER_UP]
+    match = next((one for one in best if one.value.fact), reading.match)
+    if not (match and match.agreement and (reading.grounded or match.value.fact)):
         return _unexplained(reading)
+    value = match.value
     facts = [leaf.fact for leaf in value.leaves() if leaf.fact]
     verdict, caveat = Verdict.VERIFIED if value.fact else Verdict.DERIVED, ""
     if any(map(_is_undated, facts)):
@@ -108,6 +114,15 @@ def _acquittal(reading: Reading, sheet: Sheet) -> Finding:
     is_unscaled = fact.quantity.scale and stated.scale is None and stated.number == abs(fact.quantity.number)
     meaning = f", that is {fact.quantity}" if is_unscaled else ""
     return Finding(figure, verdict, f"{text} is {describe(fact)}{meaning}{cite(fact)}{caveat}.", source_of(fact))
+
+
+def _worked_out(reading: Reading, working: Working) -> Finding:
+    figure, value = reading.claim.figure, working.value
+    if working.outcome is Outcome.HOLDS:
+        return Finding(figure, Verdict.DERIVED, f"{figure.text} is {value}.", operands=_operands(value))
+    how = "is slightly off" if working.outcome is Outcome.SLIGHTLY_OFF else "may not follow"
+    said, expected = f"{figure.text} {how}: {worked(value, reading)}.", str(as_stated(value, reading))
+    return Finding(figure, Verdict.UNBOUND, said, expected=expected, operands=_operands(value))
 
 
 def _unexplained(reading: Reading) -> Finding:

@@ -23,6 +23,7 @@ OTHER_ROWS = (("Net interest income", "7,140", "6,902"), ("Provision", "520", "4
         ("2025 net interest income was EUR 4,812 million.", "wrong_currency"),
         ("The bank had a $62 million securities loss in 2025.", "verified"),
         ("The bank had a $62 million securities gain in 2025.", "wrong_sign"),
+        ("2025 net interest income was -$4,812 million.", "wrong_sign"),
         ("A $62 million gain.", "wrong_sign"),
         ("The bank had an $18 million securities loss in 2024.", "wrong_sign"),
         ("Net interest income rose 9.9%.", "derived"),

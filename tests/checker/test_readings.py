@@ -8,7 +8,8 @@ from tests.checker.test_answers import MAKER
 
 CALL = (
     "Lantern Works Q3 2025 earnings call.\nCFO: Revenue for the quarter was $2.15 billion, up 6%. "
-    "Adjusted EPS was $0.87, compared to $0.71 last year. For the full year, we expect revenue of $8.3 billion to $8.5 billion."
+    "Adjusted EPS was $0.87, compared to $0.71 last year. "
+    "For the full year, we expect revenue of $8.3 billion to $8.5 billion."
 )
 HEAD = "| Item | 2025 | 2024 | YoY |\n|---|--:|--:|--:|\n"
 

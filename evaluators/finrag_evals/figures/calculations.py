@@ -127,7 +127,8 @@ class Calculations:
         prose = [value for line in self._sentences for value in line]
         yield from (*product(stated[:3], prose), *product(prose[:6], prose), *product(stated, self._operands.wholes))
         alike: dict[tuple[object, tuple[object, ...]], list[Value]] = {}
-        for value in (one for one in combined if len(one.inputs) <= MOST_COMPARED):
+        totals = (one for one in combined if one.recipe and one.recipe.name != "average")
+        for value in (one for one in totals if len(one.inputs) <= MOST_COMPARED):
             is_a_midpoint = value.recipe is recipes.MEAN
             alike.setdefault((value.recipe, () if is_a_midpoint else _lines_of(value)), []).append(value)
         for (_, lines), values in alike.items():

@@ -21,7 +21,7 @@ from finrag_evals.figures.outright import WHOLE, cells_of_a_row, facts_under, is
 from finrag_evals.figures.readings import Reading
 from finrag_evals.figures.recipes import GROWTH, SUM
 from finrag_evals.figures.sheet import Sheet
-from finrag_evals.figures.signs import AGAINST_WORDS, is_good, is_loss
+from finrag_evals.figures.signs import AGAINST_RESULT, AGAINST_WORDS, is_good, is_loss
 from finrag_evals.figures.values import Value
 from finrag_evals.figures.working import Outcome
 
@@ -265,10 +265,13 @@ def _is_against_its_working(reading: Reading, _: Sheet) -> bool:
 
 
 def _is_the_opposite(reading: Reading, _: Sheet) -> bool:
-    """As a gain is of a loss, in the one sentence that has the figure."""
-    is_sure = reading.digits.width < 2 * PRECISE and reading.chance(reading.match) > LIKELY
-    is_a_result = is_good(reading.claim.phrase.words) or is_loss(reading.claim.phrase.words)
-    return is_sure and is_a_result and all(one.sign == AGAINST_WORDS for one in reading.founded)
+    """As a gain is of a loss in the one sentence that has the figure, or "income was -$5 million" of a profit."""
+    claim, conflicts = reading.claim, {one.sign for one in reading.founded}
+    if reading.digits.width > 2 * PRECISE or reading.chance(reading.match) < LIKELY:
+        return False
+    if conflicts == {AGAINST_RESULT}:
+        return claim.quantity.number < 0 and claim.query.past and not claim.column
+    return conflicts == {AGAINST_WORDS} and (is_good(claim.phrase.words) or is_loss(claim.phrase.words))
 
 
 def _is_dated(fact: Fact) -> bool:

@@ -108,7 +108,8 @@ def _against_cell(claim: Claim, fact: TableFact) -> str | None:
         negative_row = any(cell.quantity.number < 0 for cell in fact.row.facts if not cell.cell.change)
         return AGAINST_CHANGE if not negative_row and claim.direction == -printed else None
     if claim.quantity.number < 0 and (claim.column or not claim.figure.bracketed):
-        is_a_cost = _polarity(label) < 0 or not (_RESULT.match(label) or _is_signed(fact))
+        is_income = _polarity(label) > 0 and claim.query.past and not claim.column  # In a bridge, it may be taken off.
+        is_a_cost = _polarity(label) < 0 or not (is_income or _RESULT.match(label) or _is_signed(fact))
         return None if printed < 0 or is_a_cost else AGAINST_RESULT
     said, meant = _stance(claim.phrase), _meaning(fact, printed)
     if claim.direction and not said:

@@ -93,8 +93,8 @@ def _acquittal(reading: Reading, sheet: Sheet) -> Finding:
     if working and reading.source is working.value:
         return _worked_out(reading, working)
     # A change that is printed as well as computed is taken to be quoted.
-    best = [one for one in reading.founded if one.score > reading.founded[0].score - RUNNER_UP]
-    match = next((one for one in best if one.value.fact), reading.match)
+    best = [one for one in reading.founded if one.score > reading.founded[0].score - 2 * RUNNER_UP]
+    match = next((one for one in best if one.value.fact and one.value.fact.is_change), reading.match)
     if not (match and match.agreement and (reading.grounded or match.value.fact)):
         return _unexplained(reading)
     value = match.value

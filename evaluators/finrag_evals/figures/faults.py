@@ -238,6 +238,12 @@ def _expected(reading: Reading, sheet: Sheet) -> Candidate | None:
             is_plain = chance > log(0.5) or distance < (NEAR if fact else VERY_NEAR)
         is_elsewhen = fact and fact.period and when and best_match(fact.period, when) >= Match.OTHER
         if is_plain and chance > EVIDENT and not is_elsewhen:
-            is_named = not claim.query.subject or shares_a_word(claim, fact, sheet) if fact else rival.value.inputs
-            return rival if is_named else None
+            return rival if (fact or rival.value.inputs) and _is_spoken_of(claim, rival.value, sheet) else None
     return None
+
+
+def _is_spoken_of(claim: Claim, value: Value, sheet: Sheet) -> bool:
+    """The best of some unrelated figures is still unrelated."""
+    if not claim.query.subject or value.item or (value.inputs and any(leaf.claim for leaf in value.leaves())):
+        return True
+    return any(fact and shares_a_word(claim, fact, sheet) for fact in facts_under(value))

@@ -55,11 +55,13 @@ def item_of(claim: Claim) -> Item | None:
 
 
 def shares_a_word(claim: Claim, fact: Fact, sheet: Sheet) -> bool:
-    """Whether any word about a claim, or a synonym, is in a fact's name or stands around it."""
-    wording, name = sheet.rankings[claim.position].wording, name_of(fact)
-    is_a_synonym = isinstance(fact, TableFact) and wording.synonyms(fact.row)
-    around = name.label | name.column | name.around | name.title
-    return bool(is_a_synonym or around & wording.terms or claim.query.subject.terms_also_in(fact.subject))
+    """Whether a word of a claim's name, or a synonym, is in a fact's name or stands around it."""
+    name, subject = name_of(fact), claim.query.subject
+    is_a_synonym = isinstance(fact, TableFact) and sheet.rankings[claim.position].wording.synonyms(fact.row)
+    shared = (name.label | name.column | name.around | name.title).intersection(
+        map(sheet.ranker.lexis.spelling, subject.terms)
+    )
+    return bool(is_a_synonym or shared or subject.terms_also_in(fact.subject))
 
 
 def cells_of_a_row(value: Value) -> list[TableFact]:

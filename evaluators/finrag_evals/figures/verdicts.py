@@ -6,6 +6,7 @@ from math import log
 
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.mentions.figures import in_a_row
+from finrag_core.text.words import terms_of
 from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.confirmations import CONFIRMED
@@ -15,7 +16,6 @@ from finrag_evals.figures.evidence import Evidence
 from finrag_evals.figures.faults import Fault, as_stated, faults_of, worked
 from finrag_evals.figures.findings import Finding, Source, Verdict
 from finrag_evals.figures.model import Hazard, Model
-from finrag_evals.figures.outright import shares_a_word
 from finrag_evals.figures.readings import Reading, claims_under
 from finrag_evals.figures.reasons import reasons_for
 from finrag_evals.figures.sheet import Sheet
@@ -168,9 +168,10 @@ def _has_implied_scale(off: int, facts: list[Fact]) -> bool:
 
 def _is_called_otherwise(claim: Claim, fact: Fact, sheet: Sheet) -> bool:
     """Whether a claim and a sentence's figure each have a name, and no passage has a word of the claim's."""
-    is_named = claim.phrase.named and isinstance(fact, ProseFact) and fact.phrase.named
-    is_foreign = sheet.rankings[claim.position].wording.unknown_share == 1
-    return is_named and is_foreign and not shares_a_word(claim, fact, sheet)
+    if not (claim.phrase.named and isinstance(fact, ProseFact) and fact.phrase.named):
+        return False
+    wording = sheet.rankings[claim.position].wording
+    return wording.unknown_share == 1 and wording.terms.isdisjoint(terms_of(fact.sentence))
 
 
 def _is_undated(fact: Fact) -> bool:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from finrag_core.facts import Fact
 from finrag_core.facts.query import Query
-from finrag_core.facts.ranking import neighbours
+from finrag_core.facts.ranking import line_of, neighbours
 from finrag_core.finance.periods import Period
 from finrag_core.finance.timing import Match, best_match, fits
 from finrag_core.mentions.dating import times_in
 from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim
+from finrag_evals.figures.contradictions import NOT_ASKED, as_evidence
 from finrag_evals.figures.cues import time_between
 from finrag_evals.figures.readings import Reading
 from finrag_evals.figures.sheet import Sheet
@@ -56,7 +57,11 @@ def missed_question(sheet: Sheet, readings: Mapping[Claim, Reading]) -> Missed |
         evidence[PERIOD_LEFT_OUT], fact = 1 + (len(mention.periods) < 3), left_out
     if (asked := sheet.answer.periods) and sheet.periods:
         evidence["question's periods left out"] = 1 + sum(not fits(one, sheet.periods) for one in asked) / len(asked)
-        evidence["question's periods exceeded"] = 1 + sum(not fits(one, asked) for one in sheet.periods)
+        unasked = sum(not fits(one, asked) for one in sheet.periods)
+        evidence["question's periods exceeded"] = 1 + unasked
+        is_along_a_row = len(used) == len(mention.periods) == 2 and line_of(used[0]) == line_of(used[1])
+        if left_out and unasked and is_along_a_row:
+            evidence |= as_evidence(NOT_ASKED)
     return Missed(fact, own.fact, evidence)
 
 

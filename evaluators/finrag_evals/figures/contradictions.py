@@ -9,19 +9,19 @@ from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.facts.ranking import line_of, neighbours
 from finrag_core.finance.periods import Period
 from finrag_core.finance.timing import Match, best_match, fits, plain
-from finrag_core.mentions.arithmetic import Arithmetic
+from finrag_core.mentions.arithmetic import Arithmetic, arithmetic_named
 from finrag_core.mentions.mention import MARK
 from finrag_core.text.words import terms_of
 from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.cues import SUPPOSING
+from finrag_evals.figures.cues import SUPPOSING, time_between
 from finrag_evals.figures.digits import REACH
 from finrag_evals.figures.named_formulas import formula_values
 from finrag_evals.figures.outright import WHOLE, cells_of_a_row, facts_under, is_labelled, item_of, spelt_out
 from finrag_evals.figures.readings import Reading
 from finrag_evals.figures.recipes import GROWTH, SUM
 from finrag_evals.figures.sheet import Sheet
-from finrag_evals.figures.signs import AGAINST_RESULT, AGAINST_WORDS, is_good, is_loss
+from finrag_evals.figures.signs import AGAINST_CHANGE, AGAINST_RESULT, AGAINST_WORDS, is_good, is_loss
 from finrag_evals.figures.values import Value
 from finrag_evals.figures.working import Outcome
 
@@ -229,7 +229,22 @@ def _is_miscalculated(reading: Reading, sheet: Sheet) -> bool:
     if rival.value.item:
         is_near = A_SLIP < reading.digits.distance(rival.value) < REACH
         return rival.value.item is item_of(claim) and is_near and not claim.direction
-    return bool(claim.direction) and all(is_labelled(claim, fact, sheet) for fact in facts if fact)
+    is_a_change = claim.direction or (
+        rival.value.recipe is GROWTH and Arithmetic.CHANGE in arithmetic_named(claim.phrase.before)
+    )
+    return bool(is_a_change) and all(is_labelled(claim, fact, sheet, loosely=True) for fact in facts if fact)
+
+
+def _is_turned_round(reading: Reading, sheet: Sheet) -> bool:
+    """A row that is named outright moved by the claim's figure from one year to the next, and the other way."""
+    claim, match = reading.claim, reading.match
+    turned = next((one for one in reading.candidates.matches if one.sign == AGAINST_CHANGE), None)
+    cells = cells_of_a_row(turned.value) if turned else []
+    if not turned or len(cells) != 2 or time_between(cells[0].period, cells[1].period) != "after a year":
+        return False
+    is_all_there_is = not match or (match.score < turned.score and set(facts_under(match.value)) == set(cells))
+    is_positive = all(cell.quantity.number > 0 for cell in cells)
+    return is_all_there_is and is_positive and claim.phrase.named and is_labelled(claim, cells[0], sheet)
 
 
 def _is_on_another_base(reading: Reading, _: Sheet) -> bool:
@@ -290,6 +305,7 @@ _OF_A_MATCH: Mapping[str, Callable[[Claim, Value, Sheet], bool]] = {
 _OF_A_READING: Mapping[str, Callable[[Reading, Sheet], bool]] = {
     "plainly miscalculated": _is_miscalculated,
     "plainly against its working": _is_against_its_working,
+    "plainly turned round": _is_turned_round,
     "plainly the opposite": _is_the_opposite,
     "plainly on another base": _is_on_another_base,
     PRINTED_OTHERWISE: _is_printed_otherwise,

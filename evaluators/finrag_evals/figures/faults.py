@@ -64,7 +64,7 @@ def faults_of(reading: Reading, found: Features, evidence: Evidence) -> Iterator
     yield from _against_its_verb(reading, found, evidence)
     is_as_named = not reading.rival or (reading.match and reading.match.score >= reading.rival.score)
     if evidence.conclusion and evidence.conclusion.claim is reading.claim and (is_as_named or working):
-        missed = None if contradictions.NOT_ASKED in found else evidence.missed
+        missed = None if contradictions.NOT_ASKED in evidence.conclusion.evidence else evidence.missed
         yield from _not_asked_for(reading, missed, evidence.conclusion.wanted)
     match = reading.match
     if match and match.value.fact and (reading.certainty > 0.1 or reading.digits.width < 0.011):

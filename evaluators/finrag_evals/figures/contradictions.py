@@ -11,6 +11,7 @@ from finrag_core.finance.periods import Period
 from finrag_core.finance.timing import Match, best_match, fits, plain
 from finrag_core.mentions.arithmetic import Arithmetic, arithmetic_named
 from finrag_core.mentions.mention import MARK
+from finrag_core.mentions.subjects import TOTAL
 from finrag_core.text.words import terms_of
 from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim
@@ -170,9 +171,11 @@ def _is_another_item(claim: Claim, value: Value, sheet: Sheet) -> bool:
         own, theirs = (one.row.terms - two.row.terms - WHOLE for one, two in ((fact, other), (other, fact)))
         is_its_change = (value.inputs or fact.is_change) and own and theirs - _NET and theirs <= name
         is_named = is_its_change or is_labelled(claim, other, sheet)
-        return (
-            bool(is_named) and own.isdisjoint({*said, *name}) and not name - WHOLE <= fact.row.terms | fact.column_terms
+        is_a_part = (
+            TOTAL in other.row.label and other.row.label - WHOLE < fact.row.label and own.isdisjoint(sheet.terms)
         )
+        has_the_name = name - WHOLE <= fact.row.terms | fact.column_terms
+        return bool(is_named) and own.isdisjoint({*said, *name}) and (is_a_part or not has_the_name)
 
     return any(is_meant(other) for other in alike if other.quantity.number)
 

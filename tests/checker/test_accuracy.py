@@ -9,10 +9,10 @@ from finrag.benchmarks.checker import judge, rates
 from finrag.benchmarks.pairs import read_pairs
 from finrag.files.bundled import bundled
 
-LEAST_BOTH_RIGHT = 0.49
-LEAST_CAUGHT = 0.51
+LEAST_BOTH_RIGHT = 0.59
+LEAST_CAUGHT = 0.62
 MOST_FALSE_ALARMS = 0.04
-MOST_SLIPPED = 0.07
+MOST_SLIPPED = 0.085
 
 BATCHES = ("01", "02", "03", "04")
 

@@ -63,10 +63,11 @@ def test_look_ups(answer, expected):
     ("answer", "expected"),
     [
         ("Gross margin was 39.3% in 2025.", "derived"),
-        ("Gross margin was 39.33% in 2025.", "unbound"),
+        ("Gross margin was 39.33% in 2025.", "derived"),  # The rows are rounded, which leaves 39.328 to 39.345.
+        ("Gross margin was 39.37% in 2025.", "wrong_math"),
         ("Gross margin was 39.4% in 2025.", "wrong_math"),
         ("Gross margin was 41.3% in 2025.", "wrong_math"),
-        ("Gross margin was 37.8% in 2025.", "wrong_math"),
+        ("Gross margin was 37.8% in 2025.", "wrong_period"),
         ("Gross margin widened by 158 basis points in 2025.", "derived"),
         ("The 2025 current ratio was 1.73.", "derived"),
         ("Return on assets was 8.4% in 2025.", "derived"),
@@ -74,7 +75,7 @@ def test_look_ups(answer, expected):
         ("Capex was 7.3% of revenue in 2025.", "derived"),
         ("Revenue averaged $7,777 million from 2023 to 2025.", "derived"),
         ("Revenue grew at a CAGR of 9.7% from 2023 to 2025.", "derived"),
-        ("Revenue grew 12.4% in 2025.", "wrong_math"),
+        ("Revenue grew 12.4% in 2025.", "wrong_period"),
         ("Revenue grew 12.4% in 2024.", "derived"),
         ("Revenue rose by $560 billion in 2025.", "wrong_scale"),
         ("Operating income for 2024 and 2025 combined was $2,599 million.", "derived"),
@@ -92,7 +93,7 @@ def test_arithmetic_that_is_only_named(answer, expected):
         ("2025 gross margin = 3,320 / 8,440 × 100 = 39.3%", "verified verified derived"),
         ("2025 gross margin = 3,320 / 8,440 = 42.1%", "verified verified wrong_math"),
         ("2025 gross margin = 3,320 / 8,440 = 39.33%", "verified verified unbound"),
-        ("2025 gross margin = 3,320 / 8,440 = 0.3931, or 0.39 when rounded.", "verified verified derived derived"),
+        ("2025 gross margin = 3,320 / 8,440 = 0.3934, or 0.39 when rounded.", "verified verified derived derived"),
         ("The 2025 gross margin is 39.3% (3,320 / 8,440).", "derived verified verified"),
         (r"\[ \text{Gross margin} = \frac{3{,}320}{8{,}440} \times 100 \approx 39.3\% \]", "verified verified derived"),
         (
@@ -104,18 +105,29 @@ def test_arithmetic_that_is_only_named(answer, expected):
             "verified verified verified derived verified derived",
         ),
         ("The 2025 current ratio is 2,431 / 4,206 = 0.58.", "verified verified wrong_math"),
-        ("2025 gross profit is $8,440 million - $4,905 million = $3,535 million.", "verified verified wrong_period"),
-        ("2025 gross profit is $8,440 million - $1,412 million = $7,028 million.", "verified verified wrong_math"),
-        ("2025 gross margin is 2,975 / 7,880 = 37.8%.", "verified verified wrong_period"),
         ("Revenue rose $8,440 million - $7,880 million = $560 billion.", "verified verified wrong_scale"),
         ("Gross margin = 100 × 3,320 / 8,440 = 100 × 0.393 = 39.3%", "verified verified derived derived"),
         ("Gross margin: (Profit / Sales) * 100% = (3,320 / 8,440) * 100% = 39.3%", "verified verified derived"),
-        ("Revenue: 8,440 / 0 = 5.5", "verified wrong_math"),
+        ("Revenue: 8,440 / 0 = 5.5", "verified unbound"),
         ("Margin = (Gross profit / Revenue) * 100, and a ratio above 1 is good.", ""),
     ],
 )
 def test_arithmetic_that_is_written_out(answer, expected):
     assert verdicts(answer, MAKER) == expected
+
+
+@pytest.mark.parametrize(
+    ("answer", "fault"),
+    [
+        ("2025 gross profit is $8,440 million - $4,905 million = $3,535 million.", "wrong_period"),
+        ("2025 gross margin is 2,975 / 7,880 = 37.8%.", "wrong_period"),
+        ("2025 gross profit is $8,440 million - $1,412 million = $7,028 million.", "wrong_math"),
+    ],
+)
+def test_sound_arithmetic_on_the_wrong_cells_is_blamed_on_the_operand_or_the_result(answer, fault):
+    found = findings(answer, MAKER)
+    assert {one.verdict for one in found if one.verdict.faulty} == {fault}
+    assert not found[-1].verdict.sound
 
 
 def test_a_result_does_not_vouch_for_its_own_operand():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from finrag_core.companies import Company, Directory, company_at_the_head, directory_of, merge_companies
 from finrag_core.facts.contents import contents_of
@@ -10,7 +11,7 @@ from finrag_core.finance.timing import order
 from finrag_core.mentions.context import Context
 from finrag_core.mentions.figures import figures_in, in_a_row
 from finrag_core.mentions.mention import MarkedText
-from finrag_core.mentions.phrases import Phrase, context_after, read_phrases
+from finrag_core.mentions.phrases import Phrase, context_after, points_back, read_phrases
 from finrag_core.passages import Passage, company_of
 
 MOST_SENTENCES_BACK = 12
@@ -123,8 +124,8 @@ class PassageFacts:
             if sentence.periods and (reported := _read(sentence, Context())[1].reported) and reported.fiscal_year:
                 break
         context = Context()
-        for sentence in reversed(earlier):
-            context = _read(sentence, context)[1] if sentence.periods else context_after(context, sentence, ())
+        for sentence, following in pairwise((*reversed(earlier), marked)):
+            context = _context_between(sentence, following, context)
         return _read(marked, context)[0]
 
     def _marked(self, at: int) -> MarkedText:
@@ -150,3 +151,11 @@ def _read(sentence: MarkedText, context: Context) -> tuple[list[Phrase], Context
     figures = _figures(sentence)
     phrases = list(read_phrases(sentence, 0, len(sentence.text), figures, context)) if figures else []
     return phrases, context_after(context, sentence, phrases)
+
+
+@lru_cache(maxsize=1024)
+def _context_between(sentence: MarkedText, following: MarkedText, context: Context) -> Context:
+    """The context that a sentence leaves. Its figures are only read if they can matter to what follows."""
+    if sentence.periods or points_back(following):
+        return _read(sentence, context)[1]
+    return context_after(context, sentence, ())

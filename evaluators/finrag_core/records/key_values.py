@@ -5,15 +5,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from finrag_core.finance.quantities import parse_cell
+from finrag_core import lexicon
+from finrag_core.finance.quantities import Unit, parse_cell
 from finrag_core.records.fields import read_key
 from finrag_core.records.nodes import Document, Node, Record, Scalar, escaped
 
 _KEY = r"""(?:[^\W_]|["'%$])[^\n:=|;,{}]{0,70}?(?:\([^()\n]{0,40}\))?"""
 _EXPANDED = r"[a-z]\w*+ +\| (?!.*\|)"
 """The start of a line of psql's expanded output."""
+_PROMPT = r"(?:In |Out)\[\d+\]:"
+"""A notebook's, which is no key."""
+_TABLE_ROW = r"[^\n:|]*+:[^\n:=|]*+\| *[-$(]*\d[^\n:=]*+$"
+"""As "Less: allowances | (40) | (32)" is."""
 _LINE = (
-    rf"(?:[-*•] )?(?:\*\*)?{_KEY}(?::\*{{0,2}}(?:[ \t].*)?|[ ]?=.*)"
+    rf"(?!{_PROMPT}|{_TABLE_ROW})(?:[-*•] )?(?:\*\*)?{_KEY}(?::\*{{0,2}}(?:[ \t].*)?|[ ]?=.*)"
     rf"|{_EXPANDED}.*|-\[ RECORD .*|(?:(?<=\n)|(?<=  ))- .*"
 )
 _BLOCK = re.compile(rf"(?m)^(?:[ \t]*+(?:{_LINE})\r?(?:\n(?:[ \t]*\r?\n)?|\Z))++")
@@ -24,9 +29,11 @@ _PAIR = re.compile(
 )
 _NESTED = re.compile(r"(?m):[ \t]*\r?\n(?:[ \t]+\S|- \S+:.*\n  )|^- \S.*\n  \S|: [\[{]|\d +# ")
 _COMMENT = re.compile(r"[^\n#]{0,80} #+ *(?P<words>[^\r\n]{1,40}?) *\r?$", re.MULTILINE)
+_MINOR_UNIT = lexicon.pattern("minor_unit_in_a_field")
 _ANCHOR = re.compile(r"[:-] [&*]\w")
 _ESCAPE = re.compile(r"\\(?:U.{8}|u....|x..|.)|''|\s*\n\s*")
 _LONGEST_VALUE = 80
+_MOST_IN_A_LINE = 20
 
 
 def find_key_values(text: str) -> Iterator[Document]:
@@ -38,7 +45,7 @@ def find_key_values(text: str) -> Iterator[Document]:
         figures = sum(parse_cell(value.strip("\"'")) is not None for value in values)
         nested = bool(_NESTED.search(block[0])) and not _ANCHOR.search(block[0])
         if (figures > 1 or nested) and 3 * sum(len(value) > _LONGEST_VALUE for value in values) < len(values):
-            yield Document((_yaml(block[0], start) if nested else None) or _records(pairs), start, end)
+            yield Document((_yaml(block[0], start) if nested else None) or _records(pairs, text), start, end)
 
 
 def _pairs(text: str, start: int, end: int) -> Iterator[tuple[str, Scalar, bool]]:
@@ -54,7 +61,7 @@ def _pairs(text: str, start: int, end: int) -> Iterator[tuple[str, Scalar, bool]
         yield pair["key"].strip("\"' "), Scalar(value, pair.end(), pair.end() + len(value)), apart
 
 
-def _records(pairs: Sequence[tuple[str, Scalar, bool]]) -> Record:
+def _records(pairs: Sequence[tuple[str, Scalar, bool]], text: str) -> Record:
     """A key that comes again starts a new record, and one with no value heads those below it.
 
     Keys above the first that comes again hold for all the records.
@@ -62,15 +69,29 @@ def _records(pairs: Sequence[tuple[str, Scalar, bool]]) -> Record:
     counts = Counter(key for key, _, _ in pairs)
     first = next((at for at, (key, value, _) in enumerate(pairs) if counts[key] > 1 or not value.text), len(pairs))
     records: list[tuple[str, dict[str, Node]]] = []
-    for key, value, apart in pairs[first:]:
+    for at, (key, value, apart) in enumerate(pairs[first:], first):
         if not value.text:
             records.append((key, {}))
             continue
-        if not records or key in records[-1][1] or (apart and records[-1][1]):
+        if (
+            not records
+            or not records[-1][1].keys().isdisjoint(_keys_ahead(pairs, at, text))
+            or (apart and records[-1][1])
+        ):
             records.append((records[-1][0] if records and not apart else "", {}))
         records[-1][1][key] = value
     shared = [(key, value) for key, value, _ in pairs[:first]]
     return Record([*shared, *((heading, Record(list(fields.items()))) for heading, fields in records)])
+
+
+def _keys_ahead(pairs: Sequence[tuple[str, Scalar, bool]], at: int, text: str) -> Iterator[str]:
+    """A pair's key and, if it starts a line, the others of that line, which belong to one record."""
+    yield pairs[at][0]
+    start = pairs[at][1].start
+    if at and "\n" in text[pairs[at - 1][1].start : start]:
+        yield from (
+            key for key, value, _ in pairs[at + 1 : at + _MOST_IN_A_LINE] if "\n" not in text[start : value.start]
+        )
 
 
 def _yaml(source: str, offset: int) -> Node | None:
@@ -97,6 +118,12 @@ def _yaml(source: str, offset: int) -> Node | None:
 
 
 def _units_beside(source: str, key_end: int) -> str:
-    """The comment on a key's line, in brackets, if it gives a scale. The parser drops comments."""
+    """The comment on a key's line, in brackets, if it gives units. The parser drops comments."""
     comment = _COMMENT.match(source, key_end)
-    return f" ({comment['words']})" if comment and read_key(f"value ({comment['words']})").units.scale else ""
+    if not comment:
+        return ""
+    key = read_key(f"value ({comment['words']})")
+    gives_units = (
+        key.units.scale or (key.unit is not Unit.AMOUNT and not key.words) or _MINOR_UNIT.fullmatch(comment["words"])
+    )
+    return f" ({comment['words']})" if gives_units else ""

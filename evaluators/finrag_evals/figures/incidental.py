@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 from finrag_core import lexicon
 from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.finance.vocabulary import Measure
 from finrag_core.mentions.figures import is_duration
 from finrag_core.mentions.phrases import Phrase
-from finrag_core.mentions.subjects import Subject
 
 LARGEST_COUNT = 12
 """A bare whole number up to this counts things in the answer itself, as in "3 segments"."""
 
 _DAYS_A_YEAR = (360, 365, 366)
-_CONSTANTS = frozenset((*range(LARGEST_COUNT + 1), 52, 90, 100, *_DAYS_A_YEAR, 10**3, 10**4, 10**6, 10**9))
+_CONSTANTS = frozenset((*range(LARGEST_COUNT + 1), 52, 90, 100, 180, 252, *_DAYS_A_YEAR, 10**3, 10**4, 10**6, 10**9))
+_FRACTIONS = (Decimal("0.5"), Decimal("0.0001"))
+"""A half and a basis point."""
 _ROUND_RATIOS = (1, 1.5, 2, 3)
 _OPERATOR_BEFORE = re.compile(r"(?i)(?:[*×/÷+^(]|\b(?:x|times|by)|[a-z)] -) ?$")
 _OPERATOR_AFTER = re.compile(r" ?[*×/÷x] ")
@@ -26,6 +28,11 @@ _RULE_OF_THUMB = re.compile(
            | considered | rule\ of\ thumb | benchmark | ideal\w*)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
+_CONFIDENCE = lexicon.pattern("before_a_confidence")
+_DENIED = lexicon.pattern("before_a_denied_figure")
+_COUPON = lexicon.pattern("after_a_coupon")
+_PERIODS_BEFORE = lexicon.pattern("before_a_count_of_periods")
+_PERIODS_AFTER = lexicon.pattern("after_a_count_of_periods")
 _THRESHOLD = re.compile(r"(?i)\b(?:above|below|over|under|than|least|exceeds?|to) $")
 _OPEN_ENDED = re.compile(r"x? (?:or|and) (?:more|less|higher|lower|above|below|greater|better)\b")
 _RANGE_START = re.compile(r"\d[%x]? ?(?:and|to|[-–]) ?$")
@@ -38,17 +45,39 @@ def is_supplied(said: Quantity, supplied: Sequence[Quantity]) -> bool:
     return any(given.value == said.value or (given.number == said.number and said.scale is None) for given in alike)
 
 
-def is_incidental(text: str, phrase: Phrase, subject: Subject, operand: bool) -> bool:
-    figure, quantity = phrase.figure, phrase.figure.quantity
+def is_about_the_answer(before: str) -> bool:
+    """Whether the words before a figure make it a confidence or the like."""
+    return bool(_CONFIDENCE.search(before[-40:]))
+
+
+def is_incidental(text: str, phrase: Phrase, operand: bool = False, exponent: bool = False) -> bool:
+    """Whether a figure of a text is no claim about the company.
+
+    An `operand` stands within written arithmetic, and an `exponent` within a power there.
+    """
+    figure, quantity, subject = phrase.figure, phrase.figure.quantity, phrase.mention.subject
+    lead = text[max(figure.start - 40, 0) : figure.start]
+    if is_about_the_answer(lead) or _DENIED.search(lead) or (quantity.is_share and _COUPON.match(text, figure.end)):
+        return True
     number, whole = quantity.number, quantity.is_bare and "." not in figure.text
     lesson = _SCALE_LESSON.search(text, max(figure.start - 40, 0), figure.end + 20) if number in (1, 1000) else None
     if lesson and not quantity.currency:
         return True
+    if whole and (exponent or _counts_periods(text, phrase)):
+        return True
+    if operand and quantity.is_bare and number in _FRACTIONS:
+        return True
     if operand or (number >= 100 and number in _CONSTANTS and _is_in_a_formula(text, phrase)):
-        return number in _CONSTANTS and (whole or (number == 100 and quantity.unit is Unit.PERCENT))
+        return abs(number) in _CONSTANTS and (whole or (number == 100 and quantity.unit is Unit.PERCENT))
     if whole and is_duration(text, figure):
         return number in _DAYS_A_YEAR or not any(item.measure is Measure.DAYS for item, _ in subject.items)
     return (whole and abs(number) <= LARGEST_COUNT) or (quantity.scale is None and _is_a_yardstick(text, phrase))
+
+
+def _counts_periods(text: str, phrase: Phrase) -> bool:
+    """As in "n = 60" and "60 monthly payments"."""
+    start, end = phrase.figure.start, phrase.figure.end
+    return bool(_PERIODS_BEFORE.search(text, max(start - 40, 0), start) or _PERIODS_AFTER.match(text, end))
 
 
 def _is_in_a_formula(text: str, phrase: Phrase) -> bool:

@@ -11,6 +11,7 @@ from finrag_core.tables.layout.grid import Box
 from finrag_core.tables.layout.panels import names_period
 from finrag_core.tables.passages.flattened import lost_lines
 from finrag_core.tables.passages.markup import LINE_BREAK
+from finrag_core.tables.passages.repairs import repaired
 from finrag_core.tables.passages.spacing import has_run_on_words, restore_spaces
 from finrag_core.tables.passages.years import are_amounts, as_amount, groups_digits
 
@@ -23,9 +24,10 @@ _VALUE_TEXT = rf"""
      | {lexicon.fragment("range_of_years")} | {lexicon.fragment("term")} | (?<=\d\ )\d\d?-\d\d?
      | \d\d?(?:,\ \d\d?){{1,5}} | -?\d\.\d{{1,20}}[eE][+-]\d\d
      | [-−–+]?\(?(?:(?:US)?[$€£¥₹]{_GAP}{{0,60}}+)?\(?[-−–]?
-       (?:\d(?:[\d,.'\u2009\u202f]{{0,30}}\d)?|\.\d{{1,6}})(?:\ ?\))?(?:{_GAP}{{0,2}}%\)?|x)?
+       (?:\d(?:[\d,.'\u2009\u202f]{{0,30}}\d)?|\.\d{{1,6}})(?:\ ?\))?(?:{_GAP}{{0,2}}%\)?|x|p\)?|pp|p?pts?|bps)?
        (?:\*+|(?<=[\d)])\(\w\)|\ ?\([a-zA-Z]\))?
-     | (?:[$€£¥]{_GAP}{{0,60}}+)?(?:[-–—−]{{1,3}}(?:\ ?%)?|N/?[AM]|n/?[am]|(?<=\s)\*{{1,2}}))
+     | (?:[$€£¥]{_GAP}{{0,60}}+)?(?:[-–—−]{{1,3}}(?:\ ?%)?|N/?[AM]|n/?[am]|n\.[am]\.|(?<=\s)\*{{1,2}})
+     | (?<=[\d)%–]\ )Flat | (?<=[\d–]\ [\d–]\ )\.$)
     (?=[\s$€£¥(]|$|(?<=\d{{3}})[A-Z][a-z])"""
 _VALUE = re.compile(_VALUE_TEXT, re.VERBOSE)
 _RUN = re.compile(
@@ -42,9 +44,11 @@ _YEARS = lexicon.pattern("years_in_a_row")
 _PERIOD_COLUMN = lexicon.pattern("heading_of_periods")
 _BEFORE_A_NUMBER = lexicon.pattern("word_before_a_number")
 _BEFORE_A_YEAR = lexicon.pattern("word_before_a_year")
+_RANGE_START = lexicon.pattern("start_of_a_range")
 _UNFINISHED = lexicon.pattern("unfinished_label")
 _INTRODUCES = lexicon.pattern("introduces_a_table")
 _MARK = re.compile(r"(?<=[\d)%—–]) ?\([A-Za-z]\)$|(?<=\))\(\d\)$")
+_OPEN_ASIDE = re.compile(r"\([A-Za-z][^()]*$")
 _NAME_START = re.compile(r"\s+(?=[A-Z])")
 _UNSEEN = re.compile(r"[\xa0\u200b\ufeff]|\*\*")
 _RUN_OF_YEARS = lexicon.pattern("run_of_years")
@@ -106,7 +110,7 @@ def read_lines(text: str, start: int, end: int) -> list[Line]:
     """Return the lines that hold anything. A line that holds several rows is cut after each."""
     # Each replacement is as long as what it replaces, so that the offsets hold.
     text = LINE_BREAK.sub(lambda mark: "\n".rjust(len(mark[0])), text[start:end])
-    text = _UNSEEN.sub(lambda mark: " " * len(mark[0]), text)
+    text = repaired(_UNSEEN.sub(lambda mark: " " * len(mark[0]), text))
     run_on, grouped = has_run_on_words(text), groups_digits(text)
     lines: list[Line] = []
     offset = start
@@ -184,7 +188,7 @@ def _segments(
         if not ends_row and not beside:
             continue
         values = [_value(found, offset) for found in _VALUE.finditer(line, *run.span())]
-        if not at_end and len(values) < 2:
+        if not at_end and (len(values) < 2 or (ends_row and _opens_an_aside(values[-1].text))):
             continue
         label = line[max(position, run.start() - _LONGEST_LABEL) : run.start()]
         values, label_end = _without_label(label, values, offset + run.start(), grouped, heads)
@@ -199,6 +203,8 @@ def _segments(
             continue
         if len(values) == 1 and (is_prose(line[position:label_end]) or _is_in_a_word(line, label_end, values[0].text)):
             break
+        if len(values) == 1 and _RANGE_START.search(line, max(label_end - 30, 0), label_end):
+            break
         words = line[position:label_end]
         is_flat = position or not at_end or (len(values) > 1 and _holds_several_lines(words))
         *upper, (left, _) = lost_lines(words) if is_flat and len(words) > 12 else [(0, 0)]
@@ -207,6 +213,11 @@ def _segments(
         position = stop
     if position < len(line):
         yield line[position:], (), offset + position
+
+
+def _opens_an_aside(text: str) -> bool:
+    """As the day does in "$412 (30 June 2024: $398)"."""
+    return text.startswith("(") and ")" not in text and len(text) < 4
 
 
 def _holds_several_lines(words: str) -> bool:
@@ -255,4 +266,5 @@ def _belongs_to_label(texts: Sequence[str], before: str) -> bool:
     text = texts[0]
     numbered = len(text) <= 2 and text.isdigit() and _BEFORE_A_NUMBER.search(before)
     dated = _YEARS.fullmatch(text) and (text[-1] != "%" or all(map(_YEARS.fullmatch, texts)))
+    numbered = numbered or (text.endswith(")") and "(" not in text and _OPEN_ASIDE.search(before))
     return bool(dated or numbered or _TERM.fullmatch(text) or (text[0] in "$€£" and before.endswith((" and ", " of "))))

@@ -121,7 +121,7 @@ def _borne_out(episode: Episode, positions: frozenset[int]) -> set[int]:
     return {
         finding.claim.start
         for finding in findings
-        if finding.verdict.sound or (finding.source and not finding.verdict.faulty)
+        if finding.verdict.sound or ((finding.source or finding.operands) and not finding.verdict.faulty)
     }
 
 

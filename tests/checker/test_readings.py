@@ -70,3 +70,8 @@ def test_a_far_fetched_calculation_is_not_offered_as_an_explanation():
 def test_a_figure_of_another_period_is_not_named_as_the_right_one():
     (found,) = findings("Revenue was $9,120 million in 2028.", MAKER)
     assert (found.verdict, found.expected) == ("unsupported", None)
+
+
+def test_a_change_over_several_years_needs_only_their_ends():
+    answer = "Revenue was $7,010 million in 2023 and $8,440 million in 2025.\n(8,440 / 7,010) ^ (1 / 2) - 1 = 9.7%"
+    assert check(answer, [MAKER], "What was revenue's CAGR from 2023 to 2025?")["figures"].label == "verified"

@@ -1,15 +1,17 @@
 """Whether an answer gives what was asked for. Its figures may all be right, and be of other periods or rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from finrag_core.facts import Fact
 from finrag_core.facts.query import Query
 from finrag_core.facts.ranking import line_of, neighbours
 from finrag_core.finance.periods import Period
-from finrag_core.finance.timing import Match, best_match, fits
+from finrag_core.finance.timing import Match, best_match, fits, order
+from finrag_core.mentions.arithmetic import Arithmetic
 from finrag_core.mentions.dating import times_in
 from finrag_core.weights import Features
+from finrag_evals.figures.answers import Answer
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.contradictions import NOT_ASKED, as_evidence
 from finrag_evals.figures.cues import time_between
@@ -52,7 +54,7 @@ def missed_question(sheet: Sheet, readings: Mapping[Claim, Reading]) -> Missed |
     said = {term for claim in readings for term in claim.query.words.get("own", mention.subject).terms}
     evidence["question's words left out"] = len(mention.subject.terms - said) / len(mention.subject.terms)
     fact = best.fact
-    unused = filter(None, (_left_out(period, used) for period in sheet.answer.periods))
+    unused = filter(None, (_left_out(period, used) for period in _needed(sheet.answer)))
     if left_out := next((one for one in unused if not _is_in_the_question(one, sheet)), None):
         evidence[PERIOD_LEFT_OUT], fact = 1 + (len(mention.periods) < 3), left_out
     if (asked := sheet.answer.periods) and sheet.periods:
@@ -63,6 +65,13 @@ def missed_question(sheet: Sheet, readings: Mapping[Claim, Reading]) -> Missed |
         if left_out and unasked and is_along_a_row:
             evidence |= as_evidence(NOT_ASKED)
     return Missed(fact, own.fact, evidence)
+
+
+def _needed(answer: Answer) -> Sequence[Period]:
+    """A change over several years needs only the first and the last."""
+    periods, kinds = sorted(answer.periods, key=order), answer.question.mention.arithmetic
+    is_a_change = kinds and kinds <= {Arithmetic.CHANGE, Arithmetic.COMPOUND_GROWTH}
+    return (periods[0], periods[-1]) if is_a_change and len(periods) > 2 else answer.periods
 
 
 def _is_in_the_question(fact: Fact, sheet: Sheet) -> bool:

@@ -107,8 +107,10 @@ def _is_as_dated(value: Value, claim: Claim, has_its_cells: bool) -> bool:
 
 
 def _is_another_companys(claim: Claim, value: Value, _: Sheet) -> bool:
+    """A line of working need not be about the company that was named last."""
+    named = (claim.phrase.mention if value.inputs else claim.mention).companies
     owners = {leaf.fact and leaf.fact.company for leaf in value.leaves()}
-    return bool(claim.mention.companies) and None not in owners and owners.isdisjoint(claim.mention.companies)
+    return bool(named) and None not in owners and owners.isdisjoint(named)
 
 
 def _is_of_another_period(claim: Claim, value: Value, sheet: Sheet) -> bool:

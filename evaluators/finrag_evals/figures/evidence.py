@@ -183,7 +183,7 @@ class Evidence:
             found["other basis than is stated"] = claim.query.unadjusted and fact.basis is Basis.ADJUSTED
             found["other basis"] = fact.basis is not claim.mention.basis
             found["other stage"] = bool(claim.query.stage and fact.stage) and fact.stage is not claim.query.stage
-            others = [one for one in self._quoting[fact] if one is not reading]
+            others = [one for one in self._quoting[fact] if one is not reading and not one.working]
             if others:
                 found["was said before"] = any(one.claim.position < claim.position for one in others)
                 found["match fits another claim"] = max(one.chance(one.match) for one in others) - found["match"] + 20

@@ -13,7 +13,7 @@ from finrag_evals.figures.calculations import Calculations
 from finrag_evals.figures.candidates import Search
 from finrag_evals.figures.checker import lay_out
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.digits import Fit
+from finrag_evals.figures.digits import PRECISE, Fit
 from finrag_evals.figures.evidence import Evidence
 from finrag_evals.figures.readings import SPREAD, read_figures
 from finrag_evals.figures.sheet import Sheet
@@ -40,7 +40,7 @@ def fact_choices(example: Example) -> Iterator[Choice]:
     sheet = sheet_of(example, {})
     for claim in sheet.claims:
         printed, ranking = sheet.printed[claim.position], sheet.rankings[claim.position]
-        is_precise = sheet.digits[claim.position].width < 0.011
+        is_precise = sheet.digits[claim.position].width < PRECISE
         right = [
             fact
             for fact, agreement in printed.items()

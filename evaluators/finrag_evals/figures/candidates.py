@@ -14,6 +14,7 @@ from finrag_evals.figures.calculations import Calculation, Calculations
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.cues import Cues
 from finrag_evals.figures.digits import Agreement, Fit
+from finrag_evals.figures.outright import facts_under
 from finrag_evals.figures.recipes import DIFFERENCE, SUM
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.signs import AGAINST_CHANGE, currency_differs, sign_conflict
@@ -223,12 +224,14 @@ def _only_gives_back(value: Value, fact: Fact) -> bool:
     """Whether a sum or a difference is of figures that stand with a fact in one sentence, or in one column."""
     if value.recipe not in (SUM, DIFFERENCE):
         return False
-    parts = [leaf.fact for leaf in value.leaves()]
+    parts = list(facts_under(value))
     if not isinstance(fact, TableFact):
         return all(part and line_of(part) == line_of(fact) for part in parts)
-    column = [one for row in fact.row.table.rows for one in row.facts if one.cell.column == fact.cell.column]
-    totals = [one for one in column if TOTAL in one.row.label]
-    return value.recipe is DIFFERENCE and parts[0] in totals and parts[-1] in column
+    whole, part = parts[0], parts[-1]
+    if value.recipe is not DIFFERENCE or not (isinstance(whole, TableFact) and isinstance(part, TableFact)):
+        return False
+    is_in_line = all(one.row.table is fact.row.table and one.cell.column == fact.cell.column for one in (whole, part))
+    return is_in_line and TOTAL in whole.row.label
 
 
 def _score(draft: Draft) -> float:

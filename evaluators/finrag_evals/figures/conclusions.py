@@ -10,7 +10,7 @@ from finrag_core.mentions.questions import Question
 from finrag_core.weights import Features, Weights
 from finrag_evals.figures.answers import read_answer
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.contradictions import A_SLIP, LIKELY, NOT_ASKED, as_evidence, contradictions
+from finrag_evals.figures.contradictions import LIKELY, NOT_ASKED, as_evidence, contradictions
 from finrag_evals.figures.outright import cells_of_a_row, facts_under
 from finrag_evals.figures.readings import NEVER, Reading, read_figures
 from finrag_evals.figures.recipes import average
@@ -50,14 +50,14 @@ def read_conclusion(sheet: Sheet, readings: Mapping[Claim, Reading], weights: Ma
     evidence |= {LEFT_OUT[kind]: 1.0 for kind in question.mention.arithmetic - done if kind in LEFT_OUT}
     lacks_its_average = question.mention.arithmetic <= _AVERAGING and LEFT_OUT[Arithmetic.AVERAGE] in evidence
     mean = _mean_of_a_row(sources) if said and lacks_its_average else None
-    if mean and not any(_states(one, mean) for one in readings.values()):
+    if mean and not any(one.digits.states(mean) for one in readings.values()):
         return Conclusion(claim, mean, evidence | as_evidence(NOT_ASKED))
     alone = Sheet(read_answer(last.figure.text, question.text, sheet.answer.companies), sheet.ranker)
     if not (reading := next(iter(read_figures(alone, weights).values()), None)):
         return Conclusion(claim, None, evidence)
     evidence["conclusion is as asked"] = reading.chance(*reading.founded) - NEVER + 1
     rival = reading.rival
-    if not rival or any(_states(one, rival.value) for one in readings.values()):
+    if not rival or any(one.digits.states(rival.value) for one in readings.values()):
         return Conclusion(claim, None, evidence)
     lead = rival.score - (reading.match.score if reading.match else reading.by_chance)
     evidence["question leads to another value"] = reading.chance(rival) - NEVER
@@ -87,8 +87,3 @@ def _mean_of_a_row(sources: Sequence[Value]) -> Value | None:
     quoted = {leaf.fact: leaf for source in sources for leaf in source.leaves() if leaf.fact}
     mean = computed(average(len(quoted)), list(quoted.values())) if len(quoted) > 1 else None
     return mean if mean and len({cell.period for cell in cells_of_a_row(mean)}) == len(quoted) else None
-
-
-def _states(reading: Reading, value: Value) -> bool:
-    """Whether a claim gives a value, or one that differs only by a slip or by the rounding of its inputs."""
-    return bool(reading.digits.agreement(value)) or reading.digits.distance(value) < A_SLIP

@@ -16,7 +16,7 @@ from finrag_core.text.words import terms_of
 from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.cues import SUPPOSING, time_between
-from finrag_evals.figures.digits import REACH
+from finrag_evals.figures.digits import A_SLIP, PRECISE, REACH
 from finrag_evals.figures.named_formulas import formula_values
 from finrag_evals.figures.outright import WHOLE, cells_of_a_row, facts_under, is_labelled, item_of, spelt_out
 from finrag_evals.figures.readings import Reading
@@ -36,10 +36,6 @@ RUNNER_UP = 2.0
 """A contradiction must hold for each match that scores within this of the best."""
 LIKELY, FAR_FETCHED = -0.8, -7.0
 SURE = 0.8
-PRECISE = 0.011
-"""The width of three digits."""
-A_SLIP = 0.002
-"""In powers of ten."""
 
 _NET = terms_of("net")
 
@@ -71,7 +67,7 @@ def misapplied_formula(reading: Reading, sheet: Sheet) -> Value | None:
     if not source or not (item := item_of(claim)) or not item.formulas or claim.direction:
         return None
     named = [one for one in formula_values(claim, sheet) if one and one.item is item]
-    if any(reading.digits.agreement(one) or reading.digits.distance(one) < A_SLIP for one in named):
+    if any(map(reading.digits.states, named)):
         return None
     used = set(facts_under(source))
     is_worked_out = reading.working and not reading.working.step
@@ -228,7 +224,7 @@ def _is_miscalculated(reading: Reading, sheet: Sheet) -> bool:
         return False
     if not (named := spelt_out(claim, sheet)) or best_match(rival.value.period, named) > Match.POSSIBLE:
         return False
-    facts = [leaf.fact for leaf in rival.value.leaves()]
+    facts = list(facts_under(rival.value))
     if not all(isinstance(fact, TableFact) and fact.period for fact in facts):
         return False
     if rival.value.item:

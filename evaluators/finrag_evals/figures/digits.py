@@ -20,6 +20,10 @@ ROUNDING, LOOSELY = 0.002, 0.05
 GUESSED_SCALE = 0.3
 COARSE, COARSELY_ROUNDED = 0.06, 0.2
 """A value is seldom rounded by more than this share without a word such as "about"."""
+PRECISE = 0.011
+"""The width of three digits."""
+A_SLIP = 0.002
+"""How many powers of ten a figure may be off by a slip."""
 MOST_SLACK = 0.25
 REACH = 0.45
 """How many powers of ten a far-fetched calculation may miss a claim by, and still be considered."""
@@ -93,6 +97,10 @@ class Digits:
             chance *= COARSELY_ROUNDED
         is_a_guess = value.inputs and power != self.natural and power != -(self._hint or 0) and not self._said.is_bare
         return Agreement(fit, power, chance * GUESSED_SCALE if is_a_guess else chance)
+
+    def states(self, value: Value) -> bool:
+        """Whether the claim gives a value, or one that differs only by a slip or by the rounding of its inputs."""
+        return bool(self.agreement(value)) or self.distance(value) < A_SLIP
 
     def is_near(self, size: float, loosely: bool = False) -> bool:
         """A quick test of whether a size could have the claim's digits, in any scale."""

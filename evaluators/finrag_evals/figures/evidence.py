@@ -22,7 +22,7 @@ from finrag_evals.figures.confirmations import CONFIRMED, confirmed_claims
 from finrag_evals.figures.contradictions import as_evidence, contradictions
 from finrag_evals.figures.contrast import contrast
 from finrag_evals.figures.cues import INFERRING, SUPPOSING, time_between
-from finrag_evals.figures.digits import Fit
+from finrag_evals.figures.digits import PRECISE, Fit
 from finrag_evals.figures.movements import movement_evidence
 from finrag_evals.figures.readings import NEVER, Reading, claims_under, is_assumed
 from finrag_evals.figures.sheet import Sheet
@@ -59,7 +59,9 @@ class Evidence:
                     for key in filter(None, keys):
                         self._built_on[key] = max(self._built_on.get(key, 0), reading.certainty)
         self._chances = {one: max(one.chance(one.match), -6) for one in readings.values() if not one.working}
-        loose = (one for one in readings.values() if not one.grounded and not one.working and one.digits.width < 0.011)
+        loose = (
+            one for one in readings.values() if not one.grounded and not one.working and one.digits.width < PRECISE
+        )
         self._nowhere = {one.claim.quantity.number for one in loose if one.chance(one.rival) > -1}
         self._loose = Counter(reading.claim.sentence for reading in readings.values() if not reading.grounded)
 

@@ -14,7 +14,7 @@ from finrag_evals.figures import contradictions, movements, signs
 from finrag_evals.figures.asked import Missed
 from finrag_evals.figures.candidates import Candidate
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.digits import Fit
+from finrag_evals.figures.digits import PRECISE, Fit
 from finrag_evals.figures.evidence import Evidence
 from finrag_evals.figures.findings import Verdict
 from finrag_evals.figures.model import Hazard
@@ -67,7 +67,7 @@ def faults_of(reading: Reading, found: Features, evidence: Evidence) -> Iterator
         missed = None if contradictions.NOT_ASKED in evidence.conclusion.evidence else evidence.missed
         yield from _not_asked_for(reading, missed, evidence.conclusion.wanted)
     match = reading.match
-    if match and match.value.fact and (reading.certainty > 0.1 or reading.digits.width < 0.011):
+    if match and match.value.fact and (reading.certainty > 0.1 or reading.digits.width < PRECISE):
         faults = _misplaced(reading, match.value, match.value.fact, sheet)
         is_excused = _could_be_its_name(reading.claim, match.value.fact, sheet)
         yield from (one for one in faults if not (is_excused and one.verdict is Verdict.WRONG_ITEM))

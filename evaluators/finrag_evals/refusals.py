@@ -82,7 +82,7 @@ def is_refusal(text: str, question: str = "") -> bool:
     if text.lstrip().startswith(_OWN_REFUSAL):
         return True
     parts = _clauses(text[:_LONGEST_READ])
-    doubts = [at for at, part in enumerate(parts) if _declines(part) or _SENDS_AWAY.search(part)]
+    doubts = [at for at, part in enumerate(parts) if declines(part) or _SENDS_AWAY.search(part)]
     if not doubts:
         return False
     last_answer = max((at for at, part in enumerate(parts) if _concludes(part, question)), default=-1)
@@ -90,13 +90,13 @@ def is_refusal(text: str, question: str = "") -> bool:
     if opens_with_doubt and any(map(_PRETENDS.search, parts)):
         return True
     if opens_with_doubt and last_answer < 0:
-        return _declines(parts[doubts[0]]) or len(doubts) > 1 or not any(map(has_figure, assertions(text)))
+        return declines(parts[doubts[0]]) or len(doubts) > 1 or not any(map(has_figure, assertions(text)))
     return any(_takes_back(parts, at, question) for at in doubts if at > last_answer)
 
 
 def has_doubts(text: str) -> bool:
     """Whether a text declines anything, even a detail, or sends its reader elsewhere."""
-    return any(_declines(part) or _SENDS_AWAY.search(part) for part in _clauses(text))
+    return any(declines(part) or _SENDS_AWAY.search(part) for part in _clauses(text))
 
 
 def assertions(text: str) -> list[str]:
@@ -108,19 +108,20 @@ def _clauses(text: str) -> list[str]:
     """Sentences, cut where a hedge turns into an answer: "It is not stated, but it follows that…"."""
     found = []
     for sentence in filter(None, (_APOLOGY.sub("", sentence).strip() for sentence in sentences(text))):
-        turn = _declines(sentence) and _TURN.search(sentence)
+        turn = declines(sentence) and _TURN.search(sentence)
         found += [sentence[: turn.end()], f"But {sentence[turn.end() :]}"] if turn else [sentence]
     return found
 
 
 @lru_cache(maxsize=1024)
-def _declines(clause: str) -> bool:
+def declines(clause: str) -> bool:
+    """Whether a clause says that something cannot be answered, or is not in the sources."""
     return bool(_NEGATIVE.search(clause.lower()) and (_GIVES_UP.search(clause) or _NOT_IN_SOURCE.search(clause)))
 
 
 def _hedges(clause: str) -> bool:
     wonders = _WONDERS.search(clause) and not CONCLUDING.search(clause) and not has_figure(clause)
-    return bool(_declines(clause) or wonders or _SENDS_AWAY.search(clause) or _PRETENDS.search(clause))
+    return bool(declines(clause) or wonders or _SENDS_AWAY.search(clause) or _PRETENDS.search(clause))
 
 
 def _concludes(clause: str, question: str) -> bool:
@@ -138,7 +139,7 @@ def _concludes(clause: str, question: str) -> bool:
 def _takes_back(parts: list[str], at: int, question: str) -> bool:
     """Whether a late doubt is about the question itself, more than anything that was asserted before it."""
     doubt, earlier = parts[at], [part for part in parts[:at] if not _hedges(part) and not announces(part)]
-    if not _declines(doubt) or any(map(YES_OR_NO.match, earlier)):
+    if not declines(doubt) or any(map(YES_OR_NO.match, earlier)):
         return False
     if CONCLUDING.search(doubt) and _GIVES_UP.search(doubt):
         return True

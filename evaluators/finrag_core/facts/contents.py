@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from finrag_core import lexicon
@@ -15,7 +15,7 @@ from finrag_core.mentions.phrases import Phrase
 from finrag_core.records import read_records
 from finrag_core.tables.model import Cell
 from finrag_core.tables.passages import PlacedTable, find_tables
-from finrag_core.text.places import blank
+from finrag_core.text.places import Stretch, blank
 from finrag_core.text.sentences import sentence_spans
 
 LONG_PASSAGE = 20_000
@@ -39,12 +39,6 @@ class SizeIndex:
     def within(self, ranges: Iterable[tuple[float, float]]) -> Iterator[int]:
         for low, high in ranges:
             yield from self._positions[bisect_left(self._sizes, low) : bisect_right(self._sizes, high)]
-
-
-@dataclass(frozen=True, slots=True)
-class _Digits:
-    start: int
-    end: int
 
 
 class Contents:
@@ -144,12 +138,12 @@ class Contents:
     def _printed(self) -> list[PlacedTable]:
         return find_tables(self.text)
 
-    def _digits_of(self, placed: PlacedTable) -> Iterator[_Digits]:
+    def _digits_of(self, placed: PlacedTable) -> Iterator[Stretch]:
         """Converters print a cell that spans columns once for each, and the repeats are no prose either."""
         printed = {self.text[start:end] for start, end in placed.spans.values()}
-        yield from (_Digits(*span) for span in placed.spans.values())
+        yield from (Stretch(*span) for span in placed.spans.values())
         for number in _NUMBER.finditer(self.text, placed.start, placed.end):
-            yield from [_Digits(*number.span())] if number[0] in printed else ()
+            yield from [Stretch(*number.span())] if number[0] in printed else ()
 
     def _pieces(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         """Cut a long sentence before a word, so that no figure is parted from its currency or its scale."""

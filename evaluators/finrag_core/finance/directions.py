@@ -54,11 +54,11 @@ def direction_of_figure(before: str, after: str, about: str = "") -> int:
     """
     follows, level = _MOVEMENT_AFTER.match(after), is_level(before)
     if follows and (not level or before.endswith((" a ", " an "))):
-        return _way(follows, f"{about}, {before}", is_up=bool(follows["above"]))
+        return way_of(follows, f"{about}, {before}", is_up=bool(follows["above"]))
     if level:
         return 0
     if lead := _BEFORE_A_CHANGE.search(before, max(len(before) - _LONGEST_LEAD, 0)):
-        return sum({_way(match, f"{about}, {before}") for match in _MOVEMENT.finditer(before, lead.start())})
+        return sum({way_of(match, f"{about}, {before}") for match in _MOVEMENT.finditer(before, lead.start())})
     effect = _BEFORE_AN_EFFECT.search(before[-30:]) or _AFTER_AN_EFFECT.match(after)
     return 0 if not effect else 1 if effect["up"] else -1
 
@@ -70,7 +70,7 @@ def is_a_judgement(text: str) -> bool:
 
 def direction_of_text(text: str) -> int:
     """The one way in which some words say that something moved; 0 if they say none, or both."""
-    return sum({_way(match, text) for match in _MOVEMENT.finditer(text)})
+    return sum({way_of(match, text) for match in _MOVEMENT.finditer(text)})
 
 
 def last_movement(text: str, about: str = "") -> tuple[int, str]:
@@ -82,10 +82,10 @@ def last_movement(text: str, about: str = "") -> tuple[int, str]:
     last = max(found, key=re.Match.start, default=None)
     if not last or _OF_SOMETHING_ELSE.search(text, last.end()) or _ADJECTIVE.match(text, last.start()):
         return 0, ""
-    return _way(last, f"{about}, {text}"), last[0].lower()
+    return way_of(last, f"{about}, {text}"), last[0].lower()
 
 
-def _way(movement: re.Match[str], words: str, is_up: bool = False) -> int:
-    """A cost that improves goes down."""
+def way_of(movement: re.Match[str], words: str, is_up: bool = False) -> int:
+    """The direction of a match with the group `up`, among the words that lead to it. A cost that improves goes down."""
     reverses = _JUDGEMENT.search(movement[0]) and _BETTER_IF_LOWER.search(words[-_LONGEST_LEAD:])
     return 1 if bool(is_up or movement["up"]) != bool(reverses) else -1

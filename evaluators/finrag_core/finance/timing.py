@@ -143,3 +143,22 @@ def latest(reported: Iterable[Period], *, quarter: bool = False) -> Period | Non
         return Period(max(period.year or 0 for period in years))
     last = max(known, key=lambda period: (period.year, period.quarter or 4), default=None)
     return last and Period(last.year, last.quarter or 4, 3)
+
+
+def time_between(new: Period | None, old: Period | None) -> str:
+    """How one period stands to another, in words."""
+    if not new or not old or not new.fiscal_year or not old.fiscal_year:
+        return "undated"
+    if new == Period(old.fiscal_year) and old.months == 9:
+        return "a longer period"
+    if not new.conflicts(old):
+        return "same period"
+    if new.months and old.months and new.months != old.months:
+        return "a longer period" if new.months > old.months else "a shorter period"
+    if order(new) < order(old):
+        return "before"
+    if new.end and old.end:
+        quarters = round((new.end - old.end).days / 91.3)
+    else:
+        quarters = 4 * (new.fiscal_year - old.fiscal_year) + (new.quarter or 4) - (old.quarter or 4)
+    return {1: "after a quarter", 4: "after a year"}.get(quarters, "after years" if quarters > 4 else "after months")

@@ -1,6 +1,7 @@
 """Editing a text around the places where something was found."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import Protocol
 
 
@@ -12,6 +13,14 @@ class Place(Protocol):
 
     @property
     def end(self) -> int: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    """A place that is nothing but its offsets."""
+
+    start: int
+    end: int
 
 
 def cut_out(text: str, places: Iterable[Place], filler: str = " ") -> str:

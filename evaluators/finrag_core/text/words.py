@@ -6,7 +6,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 
 from py_rust_stemmers import SnowballStemmer  # type: ignore[import-untyped]
@@ -22,6 +22,8 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _STEMMER = SnowballStemmer("english")
 
 Stems = tuple[str, ...]
+Phrases = Mapping[str, Sequence[tuple[Stems, str]]]
+"""By a phrase's first stem: its stems, longest first, and the stem that stands for its group."""
 
 
 def fold(text: str) -> str:
@@ -54,16 +56,31 @@ def word_list(*names: str) -> frozenset[str]:
 def meanings(text: str, ignored: Collection[str]) -> Iterator[tuple[str, str]]:
     """Yield each word's stem, or its synonym's, with the word as written. `ignored` holds words in the singular."""
     written = _written(text)
-    stems, at = tuple(map(stem, written)), 0
+    for first, last, meaning in phrases_in(tuple(map(stem, written)), _synonyms()):
+        if last - first > 1 or singular(written[first]) not in ignored:
+            yield meaning, " ".join(written[first:last])
+
+
+def phrases_in(stems: Stems, phrases: Phrases) -> Iterator[tuple[int, int, str]]:
+    """Yield the start, end and meaning of each known phrase among some stems, and of each stem between them."""
+    at = 0
     while at < len(stems):
-        phrase, meaning = stems[at : at + 1], stems[at]
-        for synonym, common in _synonyms().get(meaning, ()):
-            if stems[at : at + len(synonym)] == synonym:
-                phrase, meaning = synonym, common
+        length, meaning = 1, stems[at]
+        for phrase, common in phrases.get(meaning, ()):
+            if stems[at : at + len(phrase)] == phrase:
+                length, meaning = len(phrase), common
                 break
-        if len(phrase) > 1 or singular(written[at]) not in ignored:
-            yield meaning, " ".join(written[at : at + len(phrase)])
-        at += len(phrase)
+        yield at, at + length, meaning
+        at += length
+
+
+def phrases_of(groups: Iterable[Sequence[str]]) -> Phrases:
+    """Each phrase means the first of its group. One that is in several groups belongs to the earliest."""
+    pairs = [(tuple(map(stem, _written(text))), stem(group[0])) for group in groups for text in group]
+    by_first: dict[str, list[tuple[Stems, str]]] = {}
+    for stems, common in sorted(pairs, key=lambda pair: -len(pair[0])):
+        by_first.setdefault(stems[0], []).append((stems, common))
+    return by_first
 
 
 @lru_cache(maxsize=8192)
@@ -99,15 +116,8 @@ def _written(text: str) -> list[str]:
 
 
 @cache
-def _synonyms() -> dict[str, list[tuple[Stems, str]]]:
-    """By a phrase's first stem: its stems, longest first, and the stem that stands for its group."""
-    pairs = [
-        (tuple(map(stem, _written(text))), stem(group[0])) for group in lexicon.groups("synonym") for text in group
-    ]
-    by_first: dict[str, list[tuple[Stems, str]]] = {}
-    for stems, common in sorted(pairs, key=lambda pair: -len(pair[0])):
-        by_first.setdefault(stems[0], []).append((stems, common))
-    return by_first
+def _synonyms() -> Phrases:
+    return phrases_of(lexicon.groups("synonym"))
 
 
 _IDLE = word_list("grammar_word", "idle_word")

@@ -32,7 +32,7 @@ from finrag_core.passages import Passage
 from finrag_core.records.literals import find_literals
 from finrag_core.tables.dating import is_change
 from finrag_core.text.markup import strip_markup
-from finrag_core.text.places import blank
+from finrag_core.text.places import Stretch, blank
 from finrag_core.text.sentences import sentence_spans
 from finrag_core.text.words import terms_of
 from finrag_evals.figures.claims import Claim, Comparison
@@ -79,17 +79,11 @@ class Answer:
         return _asked_periods(self.question)
 
 
-@dataclass(frozen=True, slots=True)
-class _Stretch:
-    start: int
-    end: int
-
-
 def read_answer(text: str, question: str, companies: Sequence[Company]) -> Answer:
     """Read an answer that could name these companies. Raises TooLargeError if it holds too many figures."""
     directory = directory_of(*companies)
     for pattern in _NO_CLAIMS:
-        text = blank(text, (_Stretch(*found.span()) for found in pattern.finditer(text)), " ")
+        text = blank(text, (Stretch(*found.span()) for found in pattern.finditer(text)), " ")
     text = _LIST_NUMBER.sub(lambda found: "-".rjust(len(found[0])), text)
     records = list(find_literals(text))
     reader = _Reader(text, blank(text, records, "\n"), Answer(read_question(question, directory), companies), directory)

@@ -7,14 +7,13 @@ from finrag_core.facts import Fact
 from finrag_core.facts.query import Query
 from finrag_core.facts.ranking import line_of, neighbours
 from finrag_core.finance.periods import Period
-from finrag_core.finance.timing import Match, best_match, fits, order
+from finrag_core.finance.timing import Match, best_match, fits, order, time_between
 from finrag_core.mentions.arithmetic import Arithmetic
 from finrag_core.mentions.dating import times_in
 from finrag_core.weights import Features
 from finrag_evals.figures.answers import Answer
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.contradictions import NOT_ASKED, as_evidence
-from finrag_evals.figures.cues import time_between
 from finrag_evals.figures.readings import Reading
 from finrag_evals.figures.sheet import Sheet
 

@@ -9,11 +9,10 @@ from finrag_core import lexicon
 from finrag_core.facts import TableFact
 from finrag_core.facts.ranking import line_of
 from finrag_core.finance.quantities import Unit
-from finrag_core.finance.timing import order
+from finrag_core.finance.timing import order, time_between
 from finrag_core.mentions.arithmetic import Arithmetic
 from finrag_evals.figures import recipes
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.cues import time_between
 from finrag_evals.figures.operands import Operands, is_beside
 from finrag_evals.figures.outright import cells_of_a_row
 from finrag_evals.figures.recipes import Kind, Recipe

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from finrag_core.facts import Fact, TableFact
-from finrag_core.finance.timing import Match, best_match, order
+from finrag_core.finance.timing import Match, best_match, order, time_between
 from finrag_core.mentions.arithmetic import Arithmetic
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.cues import leaves_a_quarter, time_between
+from finrag_evals.figures.cues import leaves_a_quarter
 from finrag_evals.figures.named_formulas import formula_values
 from finrag_evals.figures.outright import WHOLE, facts_under, is_labelled
 from finrag_evals.figures.readings import Reading

@@ -8,14 +8,14 @@ from collections.abc import Callable, Mapping
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.facts.ranking import line_of, neighbours
 from finrag_core.finance.periods import Period
-from finrag_core.finance.timing import Match, best_match, fits, plain
+from finrag_core.finance.timing import Match, best_match, fits, plain, time_between
 from finrag_core.mentions.arithmetic import Arithmetic, arithmetic_named
 from finrag_core.mentions.mention import MARK
 from finrag_core.mentions.subjects import TOTAL
 from finrag_core.text.words import terms_of
 from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.cues import SUPPOSING, time_between
+from finrag_evals.figures.cues import SUPPOSING
 from finrag_evals.figures.digits import A_SLIP, PRECISE, REACH
 from finrag_evals.figures.named_formulas import formula_values
 from finrag_evals.figures.outright import WHOLE, cells_of_a_row, facts_under, is_labelled, item_of, spelt_out

@@ -8,7 +8,7 @@ from finrag_core import lexicon
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.facts.ranking import line_of
 from finrag_core.finance.periods import Period
-from finrag_core.finance.timing import Match, best_match, fits, order
+from finrag_core.finance.timing import Match, best_match, fits, time_between
 from finrag_core.mentions.arithmetic import arithmetic_words
 from finrag_core.mentions.subjects import TOTAL, subject_of
 from finrag_core.text.words import terms_of
@@ -224,25 +224,6 @@ class Cues:
                     where = "the last" if other.position < claim.position else "the next"
                 quoted.setdefault(where, set()).update(key for _, key in _places(value.fact))
         return quoted
-
-
-def time_between(new: Period | None, old: Period | None) -> str:
-    """How one period stands to another, in words."""
-    if not new or not old or not new.fiscal_year or not old.fiscal_year:
-        return "undated"
-    if new == Period(old.fiscal_year) and old.months == 9:
-        return "a longer period"
-    if not new.conflicts(old):
-        return "same period"
-    if new.months and old.months and new.months != old.months:
-        return "a longer period" if new.months > old.months else "a shorter period"
-    if order(new) < order(old):
-        return "before"
-    if new.end and old.end:
-        quarters = round((new.end - old.end).days / 91.3)
-    else:
-        quarters = 4 * (new.fiscal_year - old.fiscal_year) + (new.quarter or 4) - (old.quarter or 4)
-    return {1: "after a quarter", 4: "after a year"}.get(quarters, "after years" if quarters > 4 else "after months")
 
 
 def leaves_a_quarter(longer: Period | None, shorter: Period | None, named: Sequence[Period]) -> bool:

@@ -10,7 +10,7 @@ from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.facts.ranking import line_of
 from finrag_core.finance.basis import Basis
 from finrag_core.finance.directions import is_a_judgement
-from finrag_core.finance.timing import best_match
+from finrag_core.finance.timing import best_match, time_between
 from finrag_core.mentions.arithmetic import Arithmetic
 from finrag_core.weights import Features, Weights
 from finrag_evals.figures import signs
@@ -21,7 +21,7 @@ from finrag_evals.figures.conclusions import read_conclusion
 from finrag_evals.figures.confirmations import CONFIRMED, confirmed_claims
 from finrag_evals.figures.contradictions import as_evidence, contradictions
 from finrag_evals.figures.contrast import contrast
-from finrag_evals.figures.cues import INFERRING, SUPPOSING, time_between
+from finrag_evals.figures.cues import INFERRING, SUPPOSING
 from finrag_evals.figures.digits import PRECISE, Fit
 from finrag_evals.figures.movements import movement_evidence
 from finrag_evals.figures.readings import NEVER, Reading, claims_under, is_assumed

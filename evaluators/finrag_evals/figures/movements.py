@@ -5,12 +5,11 @@ from collections.abc import Mapping
 from finrag_core import lexicon
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.facts.ranking import neighbours
-from finrag_core.finance.timing import order
+from finrag_core.facts.series import earlier_cells
 from finrag_core.mentions.trends import trends_in
 from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim, Comparison
 from finrag_evals.figures.contradictions import as_evidence
-from finrag_evals.figures.cues import time_between
 from finrag_evals.figures.readings import Reading
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.signs import is_good, is_loss
@@ -56,7 +55,7 @@ def printed_way(fact: Fact, claim: Claim) -> int:
         changes = [one for one in beside[beside.index(fact) + 1 :][:1] if isinstance(one, ProseFact)]
         return next((one.direction for one in changes if not one.phrase.named), 0)
     assert isinstance(fact, TableFact)
-    ways = {_way(fact, earlier, claim) for earlier in _earlier_cells(fact, claim.query.times)}
+    ways = {_way(fact, earlier, claim) for earlier in earlier_cells(fact, claim.query.times)}
     return ways.pop() if len(ways) == 1 else 0
 
 
@@ -72,16 +71,6 @@ def _is_spelt_out(comparison: Comparison) -> bool:
 
 def _is_below_zero(claim: Claim) -> bool:
     return claim.quantity.number < 0 or is_loss(claim.phrase.words)
-
-
-def _earlier_cells(fact: TableFact, times: frozenset[str]) -> list[TableFact]:
-    """The same figure for the period before and for a year before, unless the words say which is meant."""
-    alike = [one for one in fact.siblings if one.column_terms == fact.column_terms or len(fact.siblings) < 3]
-    steps = {one: time_between(fact.period, one.period) for one in alike}
-    earlier = [one for one, step in steps.items() if step.startswith("after")]
-    last = [max(earlier, key=lambda one: order(one.period))] if earlier else []
-    yearly = [one for one in earlier if steps[one] == "after a year"]
-    return yearly if "last_year" in times and yearly else last if "last_quarter" in times else last + yearly
 
 
 def _stated_way(comparison: Comparison, sheet: Sheet) -> int:

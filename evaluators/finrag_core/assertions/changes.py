@@ -1,0 +1,84 @@
+"""What a sentence says rose, fell, stayed flat or multiplied."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from finrag_core import lexicon
+from finrag_core.assertions.assertion import Assertion
+from finrag_core.assertions.terms import Term
+from finrag_core.finance.directions import way_of
+
+_CHANGE = lexicon.pattern("change_in_words")
+_IDIOM = lexicon.pattern("idiom_of_no_change")
+_MULTIPLES = lexicon.meanings("multiple")
+_BEFORE_WHAT_CHANGES = lexicon.pattern("before_what_changes")
+_PHRASE_END = lexicon.pattern("end_of_a_noun_phrase")
+_CAUSE = lexicon.pattern("before_a_cause")
+_AFTER_A_VERB = lexicon.pattern("after_a_verb_of_change")
+_AS_A_SHARE = re.compile(r"\bas a (?:share|percent\w*|proportion) of \w+")
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """`way` is 1, -1, or 0 for flat, and `subject` is empty if the clause leaves it to the one before.
+
+    `factor` is 2 for "doubled". A change `describes` a noun in "higher costs" and "a rise in costs".
+    """
+
+    text: str
+    start: int
+    end: int
+    way: int
+    subject: tuple[Term, ...]
+    factor: float | None = None
+    describes: bool = False
+
+
+def changes_in(sentence: str, assertions: Sequence[Assertion]) -> Iterator[Change]:
+    idioms = [found.span() for found in _IDIOM.finditer(sentence)]
+    for assertion in assertions:
+        found = _CHANGE.finditer(sentence, assertion.start, assertion.end)
+        words = [word for word in found if not any(start <= word.start() < end for start, end in idioms)]
+        for at, word in enumerate(words):
+            start = words[at - 1].end() if at else assertion.start
+            end = words[at + 1].start() if at + 1 < len(words) else assertion.end
+            subject = _following(sentence, assertion, word, end)
+            describes = bool(subject)
+            subject = subject or _preceding(sentence, assertion, start, word.start(), is_first=not at)
+            if share := _AS_A_SHARE.search(sentence, word.end(), end):
+                subject += assertion.between(*share.span())
+            factor = _MULTIPLES[" ".join(word[0].lower().split())] if word["multiple"] else None
+            about = f"{' '.join(term.text for term in subject)} {word[0]}"
+            way = 0 if word["flat"] else (1 if factor > 1 else -1) if factor else way_of(word, about)
+            yield Change(word[0], *word.span(), way, tuple(subject), factor, describes)
+
+
+def _following(sentence: str, assertion: Assertion, word: re.Match[str], end: int) -> list[Term]:
+    """The noun of "higher costs", "a rise in costs" and "cut its guidance"."""
+    link = (
+        None
+        if word[0].endswith(("ed", "rose", "fell", "grew", "up", "down"))
+        else _BEFORE_WHAT_CHANGES.match(sentence, word.end(), end)
+    )
+    if not link and (
+        word["flat"] or _AFTER_A_VERB.match(sentence[word.end() :]) or word[0].lower() in ("growth", "up", "down")
+    ):
+        return []
+    start = link.end() if link else word.end()
+    stop = _PHRASE_END.search(sentence, start, end)
+    return _words(assertion.between(start, stop.start() if stop else end))
+
+
+def _preceding(sentence: str, assertion: Assertion, start: int, end: int, is_first: bool) -> list[Term]:
+    """The words since the last cue of a cause or, after another change, since the last joint."""
+    cuts = [found.end() for found in _CAUSE.finditer(sentence, start, end)]
+    if not is_first:
+        cuts += [found.end() for found in re.compile(r",|\band\b").finditer(sentence, start, end)][-1:] or [end]
+    return next(
+        filter(None, (_words(assertion.between(cut, end)) for cut in sorted(cuts or [start], reverse=True))), []
+    )
+
+
+def _words(terms: Sequence[Term]) -> list[Term]:
+    return [term for term in terms if not term.is_number]

@@ -1,0 +1,1 @@
+"""Checks what an answer says in words: its trends, comparisons, quotations, dates, names, denials and causes."""

@@ -1,0 +1,129 @@
+"""Reads an answer into the clauses that state something, each with the words around it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from finrag_core import lexicon
+from finrag_core.assertions import Assertion, Sentence, Term, read_sentence, senses_of
+from finrag_core.finance.quantities import Figure
+from finrag_core.records.literals import find_literals
+from finrag_core.text.markup import PlainText, strip_markup
+from finrag_core.text.places import Stretch, blank
+from finrag_core.text.sentences import sentence_spans
+from finrag_evals.figures.limits import require_within
+from finrag_evals.prose import announces
+from finrag_evals.refusals import declines
+
+MOST_SENTENCES = 400
+
+_REASONING = lexicon.pattern("reasoning_block")
+_QUOTATION = lexicon.pattern("quotation")
+_CODE = re.compile(r"(?ms)^\s*```.*?(?:^\s*```|\Z)")
+_LIST_MARK = re.compile(r"(?:[-*•>]+|\d\d?[.)])\s+")
+_WORKING = re.compile(r"[=≈×÷]")
+
+
+@dataclass(frozen=True, slots=True)
+class Quotation:
+    """The words between quotation marks, with their offsets in the answer, and the words that lead to them."""
+
+    text: str
+    start: int
+    end: int
+    lead: str
+
+
+@dataclass(frozen=True, eq=False)
+class Clause:
+    """A clause of the answer. `lead` is the line that introduces its list, and `previous` the clause before it."""
+
+    sentence: Sentence
+    assertion: Assertion
+    plain: PlainText
+    offset: int
+    """Where its sentence starts in `plain`."""
+    lead: Sentence | None
+    previous: "Clause | None"
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.assertion.terms
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [figure for figure in self.sentence.figures if self.assertion.holds(figure.start)]
+
+    @cached_property
+    def around(self) -> tuple[Term, ...]:
+        """The rest of its sentence, its lead and the clause before: where a subject that it leaves out may stand."""
+        nearby = (
+            *self.sentence.terms,
+            *(self.lead.terms if self.lead else ()),
+            *(self.previous.terms if self.previous else ()),
+        )
+        return tuple(term for term in nearby if term.sense not in self.assertion.senses)
+
+    def span(self, start: int | None = None, end: int | None = None) -> tuple[int, int]:
+        """Where some offsets of its sentence, by default its own, stand in the answer as it was given."""
+        start, end = (self.assertion.start, self.assertion.end) if start is None or end is None else (start, end)
+        return self.plain.original_span(self.offset + start, self.offset + end)
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    clauses: list[Clause]
+    quotations: list[Quotation]
+
+    @cached_property
+    def senses(self) -> frozenset[str]:
+        return senses_of(term for clause in self.clauses for term in clause.terms)
+
+
+def read_clauses(answer: str) -> Answer:
+    """Headings, tables, code, working, questions and admissions of ignorance state nothing in words.
+
+    Raises TooLargeError if the answer has too many sentences.
+    """
+    asides = [Stretch(*found.span()) for pattern in (_REASONING, _CODE) for found in pattern.finditer(answer)]
+    plain = strip_markup(blank(answer, [*asides, *find_literals(answer)], "\n"))
+    spans = list(sentence_spans(plain.text))
+    require_within(MOST_SENTENCES, len(spans), "sentences")
+    stated = [span for span in spans if _states_something(plain.text[slice(*span)])]
+    return Answer(answer, list(_clauses(plain, stated)), list(_quotations(plain, stated)))
+
+
+def _quotations(plain: PlainText, spans: list[tuple[int, int]]) -> Iterator[Quotation]:
+    """A quotation may run on through several sentences."""
+    for found in _QUOTATION.finditer(plain.text):
+        start, end = found.span(str(found.lastgroup))
+        for lead in (plain.text[first : found.start()] for first, last in spans if first <= found.start() < last):
+            yield Quotation(plain.text[start:end], *plain.original_span(start, end), lead)
+
+
+def _states_something(sentence: str) -> bool:
+    return not (
+        sentence.startswith(("#", "|"))
+        or sentence.endswith("?")
+        or _WORKING.search(sentence)
+        or announces(sentence)
+        or declines(sentence)
+    )
+
+
+def _clauses(plain: PlainText, spans: list[tuple[int, int]]) -> Iterator[Clause]:
+    lead = previous = None
+    for start, end in spans:
+        mark = _LIST_MARK.match(plain.text, start, end)
+        start = mark.end() if mark else start
+        sentence = read_sentence(plain.text[start:end].replace("\n", " "))
+        if not mark and plain.text[start - 1 : start] == "\n":
+            lead = None
+        for assertion in sentence.assertions:
+            if assertion.terms or assertion.negations:
+                previous = Clause(sentence, assertion, plain, start, lead, previous)
+                yield previous
+        if sentence.text.endswith(":") and not (mark and lead):
+            lead = sentence

@@ -1,0 +1,52 @@
+"""What speaks against some words of an answer, and how much that counts."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from math import exp
+
+from finrag_core.facts import Fact
+from finrag_core.weights import Features, Weights, weigh
+from finrag_evals.statements.findings import Kind, Verdict
+from finrag_evals.statements.grounds import Line
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """Evidence that the words between two offsets of the answer are wrong. `check` names the weights for it."""
+
+    check: str
+    kind: Kind
+    verdict: Verdict
+    span: tuple[int, int]
+    source: Line | Fact | None
+    explanation: str
+    evidence: Features
+
+    def risk(self, weights: Mapping[str, Weights]) -> float:
+        own = weights.get(self.check, {"": -9.0})
+        return 1 / (1 + exp(-own[""] - weigh(self.evidence, own)))
+
+
+@dataclass(frozen=True, slots=True)
+class Proof:
+    """A passage bears out the words between two offsets of the answer. `senses` are those that this accounts for."""
+
+    kind: Kind
+    span: tuple[int, int]
+    source: Line | Fact
+    explanation: str
+    senses: frozenset[str] = frozenset()
+
+
+@cache
+def fitted_weights() -> Mapping[str, Weights]:
+    """The weights that `make weights` wrote. The one without a name is the log odds before any evidence."""
+    weights: Mapping[str, Weights] = json.loads(files(__package__).joinpath("weights.json").read_text("utf-8"))
+    return weights
+
+
+def clipped(value: float, low: float, high: float) -> float:
+    return max(low, min(value, high))

@@ -1,0 +1,62 @@
+"""What the checker says about one statement."""
+
+from dataclasses import asdict, dataclass
+from enum import StrEnum, auto
+from typing import Any, Literal
+
+
+class Verdict(StrEnum):
+    """`contradicted`, `misquoted` and `unsupported` are faults."""
+
+    SUPPORTED = auto()
+    UNDECIDED = auto()
+    CONTRADICTED = auto()
+    MISQUOTED = auto()
+    UNSUPPORTED = auto()
+
+    @property
+    def faulty(self) -> bool:
+        return self not in (Verdict.SUPPORTED, Verdict.UNDECIDED)
+
+
+class Kind(StrEnum):
+    """What about a statement was checked."""
+
+    TREND = auto()
+    COMPARISON = auto()
+    QUOTATION = auto()
+    DATE = auto()
+    NAME = auto()
+    POLARITY = auto()
+    MODALITY = auto()
+    CAUSE = auto()
+    WORDING = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A sentence or a cell. `passage` indexes the passages given, and `start` and `end` that passage's text."""
+
+    passage: int
+    start: int
+    end: int
+    text: str
+    document: str | None = None
+    page_index: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """The verdict on the words between two offsets of an answer. An undecided one has the closest source, if any."""
+
+    text: str
+    start: int
+    end: int
+    kind: Kind
+    verdict: Verdict
+    explanation: str
+    source: Source | None = None
+    by: Literal["rules", "judge"] = "rules"
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"kind": self.kind.value, "verdict": self.verdict.value}

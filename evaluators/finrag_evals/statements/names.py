@@ -1,0 +1,170 @@
+"""Whether a name is in a passage, the question or the metadata, and there stands for what the answer says of it."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from finrag_core import lexicon
+from finrag_core.assertions import Term
+from finrag_core.assertions.proper_names import ProperName
+from finrag_core.weights import Features
+from finrag_evals.statements.clauses import Answer, Clause
+from finrag_evals.statements.doubts import Doubt
+from finrag_evals.statements.excerpts import around
+from finrag_evals.statements.findings import Kind, Verdict
+from finrag_evals.statements.grounds import Grounds
+from finrag_evals.statements.placing import Placed, contest, placed, surroundings
+
+MOST_HOLDERS = 12
+
+_THE_FILER = lexicon.pattern("the_filer")
+_BEFORE_A_PARTY = lexicon.pattern("before_a_party")
+_VERB = lexicon.pattern("verb")
+_FORMAL = lexicon.pattern("formal_name_hint")
+_EVERYDAY = lexicon.pattern("everyday_word")
+_INITIAL = re.compile(r"\b(?!(?:and|the|of|for|on)\b)[a-z]")
+_WORD = re.compile(r"\w+")
+
+
+def check_names(answer: Answer, grounds: Grounds) -> Iterator[Doubt]:
+    names = _Names(answer, grounds)
+    for clause, name in names.said:
+        if not name.senses <= grounds.given:
+            yield from names.doubts(clause, name)
+
+
+class _Names:
+    def __init__(self, answer: Answer, grounds: Grounds) -> None:
+        self._answer, self._grounds = answer, grounds
+        self.said = [
+            (clause, name)
+            for clause in answer.clauses
+            for name in clause.sentence.names
+            if clause.assertion.holds(name.start) and not all(term.is_number for term in name.terms)
+        ]
+
+    def doubts(self, clause: Clause, name: ProperName) -> Iterator[Doubt]:
+        grounds = self._grounds
+        unknown = [] if self._is_abbreviated(name) else [term for term in name.terms if not self._knows(term)]
+        if name.is_doubtful and (name.terms[0].is_plain or (not unknown and not self._is_a_name(name))):
+            return
+        wanted, senses = surroundings(clause, name, (), grounds), grounds.senses(name.terms)
+        lines = dict.fromkeys(
+            (*grounds.closest(wanted), *grounds.closest(wanted | dict.fromkeys(senses, 2.0), MOST_HOLDERS))
+        )
+        found = [one for line in lines for one in placed(line, line.sentence.names, wanted, parting=False)]
+        own = max((one for one in found if _is_same(one.mention, name, senses)), key=_fit, default=None)
+        rivals = (one for one in found if self._is_a_rival(one.mention, name, senses))
+        rival = max(rivals, key=lambda one: one.fit + 0.3 * bool(one.mention.senses & senses), default=None)
+        if not unknown and not (rival and rival.fit > (own.fit if own else 0)):
+            return
+        evidence = contest(own, rival, wanted) | self._form(clause, name)
+        evidence |= self._absence(name, unknown) if unknown else {"no passage has it as a name": not own}
+        if rival:
+            evidence |= _likeness(clause, name, rival)
+            shown = around(rival.line, rival.mention.start, rival.mention.end)
+        if unknown:
+            explanation = f"No passage names {name.text}" + (f"; the closest says {shown}." if rival else ".")
+        else:
+            explanation = f"The passage does not say this of {name.text}: {shown}."
+        check, verdict = ("unknown name", Verdict.UNSUPPORTED) if unknown else ("other name", Verdict.CONTRADICTED)
+        yield Doubt(
+            check, Kind.NAME, verdict, clause.span(name.start, name.end), rival and rival.line, explanation, evidence
+        )
+
+    def _knows(self, term: Term) -> bool:
+        return (
+            term.is_number
+            or self._grounds.knows(term)
+            or term.sense in self._grounds.given
+            or self._spelt_out(term.text)
+        )
+
+    def _spelt_out(self, word: str) -> bool:
+        """Whether a word is the initials of some words of the passages or the question."""
+        letters = word.removesuffix("s").replace("&", "").replace(".", "")
+        return len(letters) > 1 and letters.isupper() and letters.lower() in self._initials
+
+    def _is_abbreviated(self, name: ProperName) -> bool:
+        return len(name.initials) > 2 and bool(
+            self._grounds.holding(name.initials.lower()) or name.initials.lower() in self._grounds.given
+        )
+
+    def _is_a_name(self, name: ProperName) -> bool:
+        """Whether the passages write a word with a capital wherever they have it."""
+        terms = (
+            term for line in self._grounds.holding(name.terms[0].sense)[:MOST_HOLDERS] for term in line.sentence.terms
+        )
+        return not any(term.text.islower() for term in terms if term.sense == name.terms[0].sense)
+
+    def _is_a_rival(self, other: ProperName, name: ProperName, senses: frozenset[str]) -> bool:
+        """One that the answer and the question leave out."""
+        if _is_same(other, name, senses) or (other.is_doubtful and not self._is_a_name(other)):
+            return False
+        left = other.senses - senses - self._answer.senses - self._grounds.given
+        return any(term.sense in left and not term.is_plain and not term.is_number for term in other.terms)
+
+    def _form(self, clause: Clause, name: ProperName) -> Features:
+        text = clause.sentence.text
+        following = text[name.end :].lstrip()
+        is_a_subject = (
+            following.startswith(("'s", "’s"))
+            or _VERB.match(following)
+            or following[:1].islower()
+            and name.opens_sentence
+        )
+        return {
+            "has only the sentence's capital": name.is_doubtful,
+            "has several words": len(name.terms) > 1,
+            "is an acronym": name.is_acronym,
+            "is a label": following.startswith(":") or name.end - name.start >= len(text) - 1,
+            "is a subject or an owner": bool(is_a_subject),
+            "is whom or where it concerns": bool(_BEFORE_A_PARTY.search(text[max(name.start - 30, 0) : name.start])),
+            "has a legal ending": bool(_FORMAL.search(name.text)),
+            "is named more than once": sum(bool(other.senses & name.senses) for _, other in self.said) > 1,
+            "stands with a figure": bool(clause.figures),
+        }
+
+    def _absence(self, name: ProperName, unknown: list[Term]) -> Features:
+        is_first = name is next((other for _, other in self.said if not other.is_doubtful or other is name), None)
+        asked = [one for one in self._grounds.question.names if not one.is_doubtful]
+        return {
+            "share of it that is unknown": len(unknown) / len(name.terms),
+            "its unknown words are everyday ones": all(
+                term.is_plain or _EVERYDAY.fullmatch(term.text) for term in unknown
+            ),
+            "its only word looks like no noun": name.is_doubtful
+            and name.text.endswith(("ing", "ly", "ed", "s", "al", "ion")),
+            "could be the filer": is_first and not asked and bool(_THE_FILER.search(self._grounds.text)),
+        }
+
+    @cached_property
+    def _initials(self) -> str:
+        text = f"{self._grounds.text} {self._grounds.question.text.lower()}"
+        return "".join(_INITIAL.findall(text)) + " " + "".join(word[0] for word in _WORD.findall(text))
+
+
+def _fit(one: Placed[ProperName]) -> float:
+    return one.fit
+
+
+def _is_same(printed: ProperName, said: ProperName, senses: frozenset[str]) -> bool:
+    """Either may be a short form of the other, or its initials."""
+    is_short = senses <= printed.senses or (printed.senses <= senses and len(printed.senses) + 1 >= len(senses) > 2)
+    return is_short or (len(said.text) > 1 and said.text in printed.initials) or printed.text == said.initials
+
+
+def _likeness(clause: Clause, name: ProperName, rival: Placed[ProperName]) -> Features:
+    """A name that is swapped for another keeps its form and the word before it."""
+    other = rival.mention
+    leads = [
+        text[:start].lower().removesuffix("the ").split()[-1:]
+        for text, start in ((clause.sentence.text, name.start), (rival.line.sentence.text, other.start))
+    ]
+    return {
+        "the rival shares a word with it": bool(other.senses & name.senses),
+        "the rival follows the same word": leads[0] == leads[1] != [],
+        "the rival is as long": (len(other.terms) > 1) == (len(name.terms) > 1),
+        "the rival has only the sentence's capital": other.is_doubtful,
+        "the rival is in a table": "|" in rival.line.sentence.text,
+    }

@@ -7,7 +7,7 @@ from finrag_evals.episode import Episode
 from finrag_evals.prose import CONCLUDING, amounts, announces, echo, sentences
 
 _SOURCE = r"""(?:information|context|text|documents?|filings?|excerpts?|passages?|data|evidence|sources?|reports?
-    |statements?|sheet|exhibits?|tables?|it|they|you|provided)"""
+    |statements?|release|transcript|sheet|exhibits?|tables?|it|they|you|provided)"""
 _LACKS = r"(?:do(?:es)?\ ?n[o']t|did\ ?n[o']t|ha(?:ve|s)\ ?n[o']t|fails?\ to)"
 _CANNOT = r"""(?:can\ ?not|can't|no\ way\ (?:for\ me\ )?to|could\ ?n[o']t|unable\ to
     |not\ (?:be\ )?able\ to|(?:not\ |im)possible\ to)"""

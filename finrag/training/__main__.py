@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 import finrag_core.facts
@@ -11,8 +12,14 @@ from finrag.training.corpus import Example, read_batch, read_labelled
 from finrag.training.fitting import fit_checker
 from finrag.training.programs import read_programs
 
-UNSEEN_BATCHES = ("08", "09")
-"""The weights are measured on these, and never fitted on them."""
+UNSEEN_BATCHES = {"pairs": ("08", "09"), "words": ("05", "06", "07", "08", "09", "10", "11")}
+"""The weights are never fitted on these."""
+
+
+def batches(name: str, data: Path) -> list[Example]:
+    """The answers of a folder of datasets/ that may be fitted on."""
+    folders = (path.parent for path in sorted((bundled("datasets") / name).glob("*/pairs.jsonl")))
+    return [one for folder in folders if folder.name not in UNSEEN_BATCHES[name] for one in read_batch(folder, data)]
 
 
 def training_examples(data: Path) -> list[Example]:
@@ -23,11 +30,11 @@ def training_examples(data: Path) -> list[Example]:
 
     measured = {example.question.strip().lower() for example in labelled("real", "modern")}
     programs = (example for name in ("finqa", "tatqa") for example in read_programs(data / "train" / f"{name}.jsonl"))
-    batches = (path.parent for path in sorted((bundled("datasets") / "pairs").glob("*/pairs.jsonl")))
     return [
         *labelled("pairs", "planted"),
         *(example for example in programs if example.question.strip().lower() not in measured),
-        *(example for batch in batches if batch.name not in UNSEEN_BATCHES for example in read_batch(batch, data)),
+        *batches("pairs", data),
+        *(replace(example, pair=None) for example in batches("words", data) if not example.fault),
     ]
 
 

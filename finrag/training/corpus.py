@@ -1,4 +1,4 @@
-"""The labelled pairs of datasets/pairs. A real filing's passage is held as a pointer, and read from the filing."""
+"""The labelled pairs of datasets/. A real filing's passage is held as a pointer, and read from the filing."""
 
 import hashlib
 import json
@@ -14,6 +14,8 @@ import pdfplumber
 import pypdfium2
 
 DIGEST_LENGTH = 12
+WORD_FAULTS = ("trend", "comparison", "quote", "date", "name", "polarity", "modality", "cause")
+"""The kinds of pair whose fault is in the words, and so is for `statements` to find."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +38,7 @@ class Example:
         row: dict[str, Any] = {"id": self.id, "pair": self.pair, "question": self.question, "answer": self.answer}
         row |= {"contexts": list(self.contexts), "truth": "faulty" if self.fault else "sound", "kind": self.kind}
         faulty = {"fault": self.fault, "wrong": self.answer[slice(*self.wrong[0])]} if self.wrong else {}
-        return {**row, "annotation": "figures", **faulty}
+        return {**row, "annotation": "statements" if self.kind in WORD_FAULTS else "figures", **faulty}
 
 
 def read_batch(folder: Path, filings: Path | None) -> Iterator[Example]:
@@ -45,7 +47,7 @@ def read_batch(folder: Path, filings: Path | None) -> Iterator[Example]:
     for row in read_rows(folder / "pairs.jsonl"):
         contexts = tuple(text for name in row["passages"] if (text := passages[name]))
         if len(contexts) == len(row["passages"]):
-            pair, question, kind = f"{folder.name}-{row['id']}", row["question"], row["kind"]
+            pair, question, kind = f"{folder.name}-{row['id']}", row["question"], row.get("kind") or row["fault"]
             start, end = row["wrong"]
             yield Example(f"{pair}/sound", question, row["sound"], contexts, kind, None, (), pair, folder.name)
             yield Example(

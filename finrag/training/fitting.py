@@ -21,7 +21,7 @@ import numpy as np
 from scipy import optimize
 
 from finrag.training import choices, trees
-from finrag.training.corpus import Example
+from finrag.training.corpus import WORD_FAULTS, Example
 from finrag.training.drills import drills_on
 from finrag.training.observations import Observed, candidate_choices, fact_choices, observe, sheet_of
 from finrag.training.planting import Planter
@@ -164,7 +164,7 @@ def _twins(example: Example, ranking: Weights) -> Iterator[Example]:
 
 
 def _fit_forest(observed: Sequence[Observed]) -> trees.Forest:
-    kinds = {"planted": PLANTED_WEIGHT, "drill": DRILL_WEIGHT}
+    kinds = {"planted": PLANTED_WEIGHT, "drill": DRILL_WEIGHT, **dict.fromkeys(WORD_FAULTS, 1.0)}
     weights = [1.0 if one.example.pair else kinds.get(one.example.kind, DRILL_WEIGHT) for one in observed]
     return trees.fit_forest(observed, weights)
 

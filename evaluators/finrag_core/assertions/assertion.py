@@ -85,8 +85,7 @@ def assertions_in(sentence: str, terms: Sequence[Term]) -> Iterator[Assertion]:
     """What stands in brackets belongs to its clause, and neither parts, denies nor hedges it."""
     bare = _BRACKETS.sub(lambda aside: "_" * len(aside[0]), sentence)
     joints = {found.span() for found in _JOINT.finditer(bare)}
-    if opening := _OPENING.match(bare):
-        joints.add((opening.end() - len(", "), opening.end()))
+    joints.update((opening.end() - len(", "), opening.end()) for opening in _OPENING.finditer(bare))
     hedges: tuple[Cue, ...] = ()
     for (_, start), (end, _) in pairwise([(0, 0), *sorted(joints), (len(bare), 0)]):
         if start < end:

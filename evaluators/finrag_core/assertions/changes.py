@@ -39,7 +39,7 @@ def changes_in(sentence: str, assertions: Sequence[Assertion]) -> Iterator[Chang
     idioms = [found.span() for found in _IDIOM.finditer(sentence)]
     for assertion in assertions:
         found = _CHANGE.finditer(sentence, assertion.start, assertion.end)
-        words = [word for word in found if not any(start <= word.start() < end for start, end in idioms)]
+        words = [word for word in found if _is_a_change(sentence, word, idioms)]
         for at, word in enumerate(words):
             start = words[at - 1].end() if at else assertion.start
             end = words[at + 1].start() if at + 1 < len(words) else assertion.end
@@ -52,6 +52,13 @@ def changes_in(sentence: str, assertions: Sequence[Assertion]) -> Iterator[Chang
             about = f"{' '.join(term.text for term in subject)} {word[0]}"
             way = 0 if word["flat"] else (1 if factor > 1 else -1) if factor else way_of(word, about)
             yield Change(word[0], *word.span(), way, tuple(subject), factor, describes)
+
+
+def _is_a_change(sentence: str, word: re.Match[str], idioms: Sequence[tuple[int, int]]) -> bool:
+    """Not in an idiom or a name, and not the subject of another, as "growth" is in "growth slowed"."""
+    is_a_name = word[0].istitle() and bool(re.search(r"\w $", sentence[: word.start()]))
+    is_a_subject = not word[0].endswith("ed") and (following := _CHANGE.match(sentence, word.end() + 1)) and following[0].endswith("ed")
+    return not (is_a_name or (is_a_subject and word[0].lower() in ("growth", "drop", "decline")) or any(start <= word.start() < end for start, end in idioms))
 
 
 def _following(sentence: str, assertion: Assertion, word: re.Match[str], end: int) -> list[Term]:

@@ -15,6 +15,7 @@ _PORTIONS = lexicon.meanings("portion")
 _NO_PORTION = lexicon.pattern("before_a_half_of_a_year")
 _LOOSELY = lexicon.pattern("loosely")
 _AN_AMOUNT = lexicon.pattern("amount_after_a_comparative")
+_CAUSE = lexicon.pattern("before_a_cause")
 _MAJORITY = ("most of", "majority", "the bulk", "mostly")
 
 
@@ -76,7 +77,8 @@ def _pairs(sentence: str, one: Assertion) -> Iterator[Comparison]:
 
 def _portions(sentence: str, one: Assertion) -> Iterator[Comparison]:
     for word in _PORTION.finditer(sentence, one.start, one.end):
-        if not _NO_PORTION.search(sentence, max(word.start() - 10, 0), word.start()):
+        is_of_a_cause = _CAUSE.match(sentence, word.start()) or _CAUSE.match(sentence, word.end() + 1)
+        if not is_of_a_cause and not _NO_PORTION.search(sentence, max(word.start() - 10, 0), word.start()):
             said, bound = " ".join(word[0].lower().split()), bound_before(sentence, word.start())
             sign = 1 if said in _MAJORITY or bound == "over" else -1 if said == "minority" or bound == "under" else 0
             before, after = one.between(one.start, word.start()), one.between(word.end(), one.end)

@@ -12,6 +12,7 @@ from finrag_core.text.places import blank
 
 _NAME = lexicon.pattern("proper_name")
 _OPENING = re.compile(r"(?:^|[:.!?\"“]\s?)[\W\d]*$")
+_TITLES = senses_of(", ".join(lexicon.words("title")))
 _INITIAL = re.compile(r"\b[A-Z]")
 
 
@@ -46,10 +47,12 @@ class ProperName:
 def names_in(sentence: str, terms: Sequence[Term], dates: Sequence[DateMention]) -> Iterator[ProperName]:
     for found in _NAME.finditer(blank(sentence, dates, "_")):
         within = (term for term in terms if found.start() <= term.start < found.end())
-        own = [term for term in within if squash(term.text) not in LEGAL_KEYS]
+        own = [term for term in within if squash(term.text) not in LEGAL_KEYS and term.sense not in _TITLES]
         opens = bool(_OPENING.search(sentence, max(found.start() - 12, 0), found.start()))
         if opens and own and own[0].start == found.start() and own[0].is_plain:
             own.pop(0)
+        if len(own) > 1 and own[-2].text.endswith(".") and own[-1].is_plain:
+            own.pop()  # "In the U.S. Smaller gains" is two sentences.
         if own:
             start = own[0].start
             yield ProperName(

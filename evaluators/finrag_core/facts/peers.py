@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from finrag_core import lexicon
 from finrag_core.facts.fact import Fact, FactTable, ProseFact, TableFact
@@ -82,7 +82,11 @@ def _with_growth(facts: Sequence[Fact], names: Sequence[str], measure: str) -> I
         printed.append(Member(fact, name, size * fact.direction if of_change else size, is_total))
         if not of_change and (move := next(iter(moves_of(fact)), None)) and move.ratio is not None:
             grown.append(Member(fact, name, move.ratio - 1, is_total))
-    if len(printed) > 1:
+    if len(printed) > 2 and not of_change:
+        largest = max(printed, key=lambda one: one.value)
+        if abs(sum(one.value for one in printed if not one.is_total) - 2 * largest.value) <= largest.value / 200:
+            printed[printed.index(largest)] = replace(largest, is_total=True)
+    if len(printed) > 1 or facts[0].quantity.is_share:
         yield Peers(printed, measure, period, of_change)
     if len(grown) > 1:
         yield Peers(grown, measure, period, of_change=True)

@@ -6,12 +6,17 @@ from collections.abc import Mapping
 from functools import cached_property
 from math import log, log10
 
+from finrag_core import lexicon
 from finrag_core.facts import Fact, ProseFact, TableFact
+from finrag_core.facts.query import form_of
 from finrag_core.facts.ranking import line_of
 from finrag_core.finance.basis import Basis
+from finrag_core.finance.currencies import currency_code
 from finrag_core.finance.directions import is_a_judgement
 from finrag_core.finance.timing import best_match, time_between
 from finrag_core.mentions.arithmetic import Arithmetic
+from finrag_core.mentions.subjects import NOTHING
+from finrag_core.text.words import terms_of
 from finrag_core.weights import Features, Weights
 from finrag_evals.figures import signs
 from finrag_evals.figures.asked import missed_question
@@ -31,6 +36,8 @@ from finrag_evals.figures.wider import reach_of
 
 _FORMS = ("percent", "points", "times", "money", "large", "price", "whole", "fraction", "decimal")
 _NUMBER = re.compile(r"\d+(?:,\d{3}(?!\d))*(?:\.\d+)?")
+_REPORTING_DATE = re.compile(r"(?i)\b(?:as of|at|ended|ending|end of) \0")
+_CURRENCY_NAME = lexicon.pattern("currency_name")
 _SEPARATORS = str.maketrans("", "", ",.")
 _WIDEST_GAP = 15.0
 _ABSURD_SCALE = 8
@@ -126,6 +133,12 @@ class Evidence:
         quantities = (*(cell.quantity for cell in cells), *(number.quantity for number in numbers), *asked)
         return {one.currency for one in quantities if one.currency}
 
+    @cached_property
+    def _named_currencies(self) -> set[str | None]:
+        """Those that a passage names in words, as a table in yen does beside its column of dollars."""
+        texts = (one.passage.text for one in self.sheet.ranker.facts.passages)
+        return {currency_code(found[0]) for text in texts for found in _CURRENCY_NAME.finditer(text)}
+
     def _wording(self, reading: Reading) -> Features:
         claim, ranking = reading.claim, self.sheet.rankings[reading.claim.position]
         return {
@@ -141,6 +154,7 @@ class Evidence:
             "is a cell": bool(claim.column),
             "is named": claim.phrase.named,
             "is dated": bool(claim.query.stated) + bool(claim.query.periods.get("own")),
+            "is dated by an event": _is_dated_by_an_event(claim),
             "is reported": claim.mention.basis.is_reported,
             "names arithmetic": len(claim.mention.arithmetic),
             "words in no passage": ranking.wording.unknown_share,
@@ -177,6 +191,7 @@ class Evidence:
             found |= {"match name": ranked.name, "match time": ranked.time, "match kind": ranked.kind}
             found |= self._naming(claim, fact, "match")
             found["match in prose"] = 1 + isinstance(fact, ProseFact)
+            found |= self._in_its_sentence(claim, fact) if isinstance(fact, ProseFact) else {}
             found["other company"] = bool(claim.mention.companies and fact.company) and (
                 fact.company not in claim.mention.companies
             )
@@ -192,6 +207,19 @@ class Evidence:
         if value.period and claim.query.when:
             found["other period"] = best_match(value.period, claim.query.when)
         return found
+
+    def _in_its_sentence(self, claim: Claim, fact: ProseFact) -> Features:
+        """Whether the claim's sentence retells the fact's, and could mean no other figure of it."""
+        ranker, words = self.sheet.ranker, claim.query.words
+        said = {ranker.lexis.spelling(term) for place in ("own", "sentence") for term in words.get(place, NOTHING).terms}
+        own = ranker.lexis.size(said & terms_of(fact.sentence))
+        others = (terms for origin, at, terms in ranker.sentences if (origin, at) != line_of(fact))
+        lead = own - max((ranker.lexis.size(said & terms) for terms in others), default=0.0)
+        alike = sum(form_of(one.quantity) == form_of(fact.quantity) for one in fact.origin.beside(fact))
+        return {
+            "words for the match's sentence": 10 + lead,
+            "words for the match, alone in its sentence": 0 if alike else 10 + lead,
+        }
 
     def _naming(self, claim: Claim, fact: Fact, role: str) -> Features:
         """The plainest of the evidence on a fact's name and time, by which to tell a sure reading from a guess."""
@@ -305,6 +333,7 @@ class Evidence:
             if reading.claim.quantity.currency and not (reading.claim.operand or reading.claim.scale_hint):
                 found["scale is left out"] = 1 + sum(scaled) / max(len(scaled) - 1, 1)
         if match and match.other_currency:
+            found["match has that currency in its passage"] = reading.claim.quantity.currency in self._named_currencies
             found["other currency"] = 1 + all(one.other_currency for one in matches if one.value.fact)
         if match and match.agreement and match.agreement.fit is Fit.SCALE_UNKNOWN:
             found["scale is implausible"] = doubt = self._implausible_scale(reading, match)
@@ -354,6 +383,12 @@ class Evidence:
             "is said again": bool(repeats),
             "equations": len(self.sheet.answer.equations),
         }
+
+
+def _is_dated_by_an_event(claim: Claim) -> bool:
+    """Whether its period is a day or a month that no report is made up to, as in "granted on June 5, 2024"."""
+    days = [period for period in claim.span if period.end and not period.months]
+    return bool(days) and not _REPORTING_DATE.search(f"{claim.lead} {claim.phrase.after}")
 
 
 def _miss(reading: Reading, distance: float) -> float:

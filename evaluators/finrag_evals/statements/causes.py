@@ -10,7 +10,7 @@ from finrag_evals.statements.clauses import Answer, Clause
 from finrag_evals.statements.doubts import Doubt
 from finrag_evals.statements.excerpts import around, quoted
 from finrag_evals.statements.findings import Kind, Verdict
-from finrag_evals.statements.grounds import Grounds, Line, share
+from finrag_evals.statements.grounds import Grounds, Line, share, shared
 
 
 def check_causes(answer: Answer, grounds: Grounds) -> Iterator[Doubt]:
@@ -34,12 +34,15 @@ def _doubts(
 ) -> Iterator[Doubt]:
     words = [term for term in cause.terms if not term.is_number and term.sense not in grounds.given]
     telling = [term for term in words if not term.is_plain]
-    unknown = [term for term in telling if not grounds.knows(term)]
+    abbreviated = grounds.spelt_out(cause.terms)
+    unknown = [term for term in telling if not grounds.knows(term) and term not in abbreviated]
     effect = [term for term in (*clause.terms, *clause.around, *grounds.question.terms) if term not in cause.terms]
     line, fit = _explaining(grounds.weights(effect), grounds)
     given = [one for one in line.sentence.causes if (one.link == "offset") == (cause.link == "offset")] if line else []
     weights, own = grounds.weights(telling or words), senses_of(term for one in given for term in one.terms)
-    if not words or (not unknown and (not given or share(weights, own) >= 0.5)):
+    every = grounds.weights(words)
+    together = max((share(every, one.sentence.senses) for one in grounds.closest(every, 1)), default=0.0)
+    if not words or (not unknown and together > 0.8 and (not given or share(weights, own) >= 0.5)):
         return
     theirs = [
         grounds.weights(term for term in one.terms if not term.is_number and term.sense not in grounds.given)
@@ -61,6 +64,9 @@ def _doubts(
         "its unknown words look like no nouns": bool(unknown)
         and all(term.text.endswith(("ed", "ly", "ing")) for term in unknown),
         "share of it in one sentence": elsewhere,
+        "share of all its words in one sentence": together,
+        "weight of its words outside the explaining sentence": min(sum(every.values()) - (shared(every, line.sentence.senses) if line else 0), 3.0),
+        "the answer's other causes are the passage's": share(grounds.weights(term for one in clause.sentence.causes if one is not cause for term in one.terms), own),
         "share of it in the passage's cause": share(weights, own),
         "share of it in the explaining sentence": share(weights, line.sentence.senses) if line else 0.0,
         "the passage gives a cause": bool(given),

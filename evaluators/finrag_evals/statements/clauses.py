@@ -91,7 +91,8 @@ def read_clauses(answer: str) -> Answer:
     plain = strip_markup(blank(answer, [*asides, *find_literals(answer)], "\n"))
     spans = list(sentence_spans(plain.text))
     require_within(MOST_SENTENCES, len(spans), "sentences")
-    stated = [span for span in spans if _states_something(plain.text[slice(*span)])]
+    own_words = _QUOTATION.sub(lambda quotation: "_" * len(quotation[0]), plain.text)
+    stated = [span for span in spans if _states_something(own_words[slice(*span)])]
     return Answer(answer, list(_clauses(plain, stated)), list(_quotations(plain, stated)))
 
 

@@ -1,5 +1,6 @@
 """Whether what is called the largest, larger than another, or most of a whole is so among its peers."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -24,6 +25,7 @@ _ABOUT = 0.08
 """How far a share may be from "half" or "a third"."""
 _NAMED = 0.3
 """The least share of a member's own words that names it."""
+_OF_A_RATE = re.compile(r"(?i)\b(?:margins?|rates?|coupons?|yields?|ratio)\b")
 _OF_PACE = lexicon.pattern("pace")
 
 
@@ -45,6 +47,8 @@ class _Reading:
     naming: float
     measure: float
     score: float
+    unexplained: float
+    column: float
 
 
 def check_comparisons(answer: Answer, grounds: Grounds) -> Iterator[Doubt | Proof]:
@@ -114,7 +118,7 @@ class _Contest:
             yield from peers_in_table(table)
         sentences = [
             grounds.facts_in(line)
-            for line in grounds.closest({sense: weight / 3 for sense, weight in self._nearby.items()} | self._own, 5)
+            for line in grounds.closest({sense: weight / 3 for sense, weight in self._nearby.items()} | self._own, 6)
         ]
         for facts in sentences:
             yield from peers_in_prose(facts)
@@ -126,12 +130,15 @@ class _Contest:
             self._of_change is False or _OF_PACE.search(self._clause.assertion.text)
         ):
             return None
+        is_a_rate = peers.members[0].fact.quantity.unit is not Unit.AMOUNT
+        if (_OF_A_RATE.search(self._clause.assertion.text) and not is_a_rate and not _OF_A_RATE.search(peers.measure)) or (len(peers.members) < 2 and said.form != "portion"):
+            return None
         members = peers.members if said.form == "than" else peers.parts
         words = said.subject if said.form != "portion" else (*said.subject, *said.other)
         rival = self._named(members, said.other) if said.form == "than" else None
         others = [one for one in members if not rival or one is not rival.member]
         subject = self._named(members, words, others) or self._carried(members, others)
-        if not subject or (said.form == "than" and not rival):
+        if not subject or (said.form == "than" and not rival) or not subject.member.value:
             return None
         sign = said.sign * (self._way if peers.of_change else 1)
         if rival:
@@ -150,7 +157,9 @@ class _Contest:
         }
         measure, naming = share(left, senses_of(peers.measure)), min(subject.fit, rival.fit) if rival else subject.fit
         column = _column_share(peers, subject.member, left.keys() | used, self._grounds)
-        score = (
+        explained = senses_of(f"{peers.measure} {subject.member.name} {other.name} {said.text}")
+        unexplained = self._grounds.size({term.sense for term in self._clause.terms if not term.is_plain and not term.is_number and self._grounds.holding(term.sense)} - explained)
+        score = -0.15 * unexplained + (
             naming
             + measure
             + column / 2
@@ -159,7 +168,7 @@ class _Contest:
             + 0.2 * (peers.of_change == self._of_change)
             + 0.1 * min(self._grounds.size(used), 3)
         )
-        return _Reading(peers, subject, other, holds, naming, measure, score)
+        return _Reading(peers, subject, other, holds, naming, measure, score, unexplained, column)
 
     def _named(
         self, members: Sequence[Member], words: Sequence[Term], among: Sequence[Member] | None = None
@@ -204,6 +213,9 @@ class _Contest:
             "the names are whole": reading.naming > 0.95,
             "fit of the measure": reading.measure,
             "score of the reading": reading.score,
+            "words that the reading leaves unexplained": min(reading.unexplained, 3.0),
+            "it states another figure": bool(self._clause.figures) and not self._is_quoted(member),
+            "a label has other words": 1 - reading.column,
             "it states the figure": self._is_quoted(member),
             "the peers are in a table": isinstance(member.fact, TableFact),
             "the peers are changes": peers.of_change,

@@ -42,7 +42,7 @@ def _doubts(
     rivals = (one for one in found if _is_a_rival(one.mention.date, date))
     rival = max(rivals, key=_fit, default=None)
     is_printed = any(_is_same(one, date) for one in printed)
-    if is_printed and not (rival and rival.fit > (own.fit if own else 0)):
+    if is_printed and not (rival and rival.fit > 0.8 * (own.fit if own else 0)):
         return
     before = clause.sentence.text[: said.start]
     evidence = contest(own, rival, wanted) | {

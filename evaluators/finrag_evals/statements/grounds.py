@@ -1,23 +1,30 @@
 """The passages as sentences, and the search for those that speak of the same thing as a statement."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import nlargest
 from itertools import accumulate
 
-from finrag_core.assertions import Sentence, Term, read_sentence, senses_of
+from finrag_core import lexicon
+from finrag_core.assertions import Sentence, Term, read_sentence
+from finrag_core.companies import squash
 from finrag_core.facts import Facts, ProseFact
 from finrag_core.facts.naming import Lexis
 from finrag_core.facts.ranking import Ranker
 from finrag_core.passages import Passage
+from finrag_core.text.words import singular, stem
 
 CLOSEST = 8
 """How many sentences a statement is set beside."""
 _MOST_HOLDERS = 400
 """A word that more sentences hold than this does not help to find one."""
 _PLAIN_WEIGHT = 0.6
+_WORD = re.compile(r"[a-z]+")
+_ACRONYM = re.compile(r"\b[A-Z]{3,4}\b")
+_LINKS = lexicon.words("filler_word") + ("for", "on")
 _UNKNOWN_WEIGHT, _UNKNOWN_PLAIN_WEIGHT = 0.7, 0.2
 
 
@@ -61,7 +68,7 @@ class Grounds:
 
     def knows(self, term: Term) -> bool:
         """Whether any passage has the term, if only in a record or as part of a longer word."""
-        return self._lexis.knows(term.sense) or term.sense in self._in_records or term.text.lower() in self.text
+        return self._lexis.knows(term.sense) or squash(stem(singular(term.text))) in self.letters or self._abbreviates(term)
 
     def sense(self, term: Term) -> str:
         """A term's sense as the passages spell it."""
@@ -101,9 +108,24 @@ class Grounds:
         """All the passages on one line, in lower case."""
         return " ".join(word for passage in self.passages for word in passage.text.lower().split())
 
+    @cached_property
+    def letters(self) -> str:
+        """The same without spaces or marks, which the reading of a PDF adds and loses."""
+        return squash(self.text)
+
+    def spelt_out(self, terms: Sequence[Term]) -> set[Term]:
+        """The terms that spell out an acronym of the passages, as "assets under management" does."""
+        runs = (terms[at : at + size] for at in range(len(terms)) for size in (2, 3, 4) if at + size <= len(terms))
+        return {term for run in runs for term in run if len(run) > 1 and any(is_short_for(one, run) for one in self._acronyms)}
+
+    @cached_property
+    def _acronyms(self) -> set[str]:
+        texts = (self.question.text, *(passage.text for passage in self.passages))
+        return {found.lower() for text in texts for found in _ACRONYM.findall(text)}
+
     def _weight(self, term: Term) -> float:
         if weight := self._lexis.weights.get(self.sense(term)):
-            return weight * (_PLAIN_WEIGHT if term.is_plain else 1)
+            return weight * (_PLAIN_WEIGHT if term.is_plain or term.is_number else 1)
         return _UNKNOWN_PLAIN_WEIGHT if term.is_plain or not term.text.islower() else _UNKNOWN_WEIGHT
 
     @cached_property
@@ -124,8 +146,14 @@ class Grounds:
         return holders
 
     @cached_property
-    def _in_records(self) -> frozenset[str]:
-        return senses_of(" ".join({row.printed.label: None for row in self.facts.rows}))
+    def _initials(self) -> str:
+        """The first letter of each word, once with small words such as "of" and once without."""
+        words = _WORD.findall(f"{self.text} {self.question.text.lower()}")
+        return " ".join("".join(word[0] for word in words if word not in left_out) for left_out in ((), _LINKS))
+
+    def _abbreviates(self, term: Term) -> bool:
+        letters = term.text.removesuffix("s").replace("&", "")
+        return len(letters) > 1 and letters.isupper() and letters.lower() in self._initials
 
 
 def shared(weights: dict[str, float], senses: Iterable[str]) -> float:
@@ -136,3 +164,10 @@ def shared(weights: dict[str, float], senses: Iterable[str]) -> float:
 def share(weights: dict[str, float], senses: Iterable[str]) -> float:
     """The same, as a share of the weight of all."""
     return shared(weights, senses) / total if (total := sum(weights.values())) else 0.0
+
+
+def is_short_for(acronym: str, terms: Sequence[Term]) -> bool:
+    """One letter may stand for a small word, and "DOJ" is also the Justice Department."""
+    initials = [word[0].lower() for term in terms for word in term.text.split()]
+    left = Counter(acronym) - Counter(initials)
+    return len(initials) + left.total() == len(acronym) and left.total() <= 1 and left.keys() <= set(acronym[1:-1]) & set("ou")

@@ -1,9 +1,11 @@
 """Whether a statement gives as done, or as settled, what a passage only plans, awaits or thinks possible."""
 
+import re
 from collections.abc import Iterator, Sequence
+from math import inf
 
 from finrag_core import lexicon
-from finrag_core.assertions import Mood
+from finrag_core.assertions import Mood, senses_of
 from finrag_core.assertions.assertion import Cue
 from finrag_evals.statements.clauses import Clause
 from finrag_evals.statements.counterparts import Counterpart, closeness
@@ -16,6 +18,11 @@ _PAST = lexicon.pattern("past_tense")
 _PERFECT = lexicon.pattern("perfect_tense")
 _VERB = lexicon.pattern("verb")
 _FOCUS = 2
+_REPORTING = lexicon.pattern("reporting_verb")
+_CARRIED_OUT = senses_of("completed, received, won, signed, exercised, spent, paid, launched, approved")
+_MODALS = lexicon.words("auxiliary")
+_AGREED = re.compile(r"\b(?:agreed|decided|committed|required|obli\w+|must)\b")
+_PASSIVE = re.compile(r"\b(?:is|are|was|were|remains?|be|been) (?:\w+ )?$")
 _SHORTFALLS = {
     Mood.CERTAIN: "as still to come",
     Mood.PLANNED: "only as expected or planned",
@@ -28,7 +35,7 @@ _SHORTFALLS = {
 
 def check_modality(clause: Clause, found: Sequence[Counterpart], grounds: Grounds) -> Iterator[Doubt]:
     said = clause.assertion
-    if said.mood.doubt > Mood.CERTAIN.doubt:
+    if said.mood.doubt > Mood.PLANNED.doubt:
         return
     rival, hedge = next(((one, hedge) for one in found if (hedge := hedge_of(one, said.mood))), (None, None))
     if not rival or not hedge:
@@ -36,7 +43,7 @@ def check_modality(clause: Clause, found: Sequence[Counterpart], grounds: Ground
     reach = rival.assertion.after(hedge)
     hedged = {term.sense: rival.weights[term.sense] for term in reach if term.sense in rival.weights}
     ally = next(
-        (one for one in found if not hedge_of(one, said.mood) and share(hedged or rival.weights, one.senses) >= 0.5),
+        (one for one in found if not hedge_of(one, said.mood) and share(hedged or rival.weights, one.senses) >= 0.7),
         None,
     )
     focus = {term.sense for term in reach[:_FOCUS]}
@@ -58,6 +65,11 @@ def check_modality(clause: Clause, found: Sequence[Counterpart], grounds: Ground
         "the statement's past verb is in the passage": any(
             _PAST.fullmatch(term.text) and term.text in rival.line.sentence.text for term in said.terms
         ),
+        "the statement says that it was carried out": bool(_CARRIED_OUT & said.senses - rival.line.sentence.senses),
+        "the statement has a verb of its own": any(_PAST.fullmatch(term.text) and grounds.sense(term) not in rival.line.sentence.senses for term in said.terms),
+        "the statement is no full clause": not _VERB.search(said.text),
+        "the hedge is another clause's": not rival.assertion.holds(hedge.start),
+        "the statement reports what is said": bool(_REPORTING.search(said.text)),
         "its sentence is hedged elsewhere": any(
             one.mood.doubt > Mood.CERTAIN.doubt for one in clause.sentence.assertions
         ),
@@ -74,20 +86,20 @@ def check_modality(clause: Clause, found: Sequence[Counterpart], grounds: Ground
 
 
 def hedge_of(counterpart: Counterpart, mood: Mood) -> Cue | None:
-    """The word that makes a passage's clause less sure than a mood. One before the shared words comes first."""
-    last = max(term.start for term in counterpart.assertion.terms if term.sense in counterpart.weights)
-    first = min(term.start for term in counterpart.assertion.terms if term.sense in counterpart.weights)
-    hedges = [hedge for hedge in counterpart.assertion.hedges if hedge.mood.doubt > mood.doubt]
+    """The word that makes a passage's clause less sure than a mood: before some shared words, or said of them."""
+    assertion, text = counterpart.assertion, counterpart.line.sentence.text
 
-    def covers(hedge: Cue) -> tuple[bool, int]:
-        following = counterpart.assertion.after(hedge)[:_FOCUS]
-        return any(term.sense in counterpart.weights for term in following), -abs(hedge.start - first)
+    def nearness(hedge: Cue) -> float:
+        steps = (at for at, term in enumerate(assertion.after(hedge)) if term.sense in counterpart.weights)
+        is_said_of_them = hedge.text in _MODALS or _PASSIVE.search(text, max(hedge.start - 24, 0), hedge.start)
+        return max(1 / (1 + next(steps, inf)), 0.1 * bool(is_said_of_them))
 
-    return max((hedge for hedge in hedges if hedge.start < last + 30), key=covers, default=None)
+    hedges = (hedge for hedge in assertion.hedges if hedge.mood.doubt > mood.doubt and nearness(hedge))
+    return max(hedges, key=nearness, default=None)
 
 
 def _tense(clause: Clause) -> str:
     text = clause.assertion.text
-    if clause.assertion.mood is Mood.CERTAIN:
-        return "certain"
+    if clause.assertion.mood is not Mood.FACT:
+        return "agreed" if _AGREED.search(text) else clause.assertion.mood
     return "in the perfect" if _PERFECT.search(text) else "in the past" if _PAST.search(text) else "in the present"

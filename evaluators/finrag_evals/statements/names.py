@@ -1,8 +1,6 @@
 """Whether a name is in a passage, the question or the metadata, and there stands for what the answer says of it."""
 
-import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from finrag_core import lexicon
 from finrag_core.assertions import Term
@@ -12,18 +10,17 @@ from finrag_evals.statements.clauses import Answer, Clause
 from finrag_evals.statements.doubts import Doubt
 from finrag_evals.statements.excerpts import around
 from finrag_evals.statements.findings import Kind, Verdict
-from finrag_evals.statements.grounds import Grounds
+from finrag_evals.statements.grounds import Grounds, is_short_for
 from finrag_evals.statements.placing import Placed, contest, placed, surroundings
 
 MOST_HOLDERS = 12
+_WORTH_WEIGHING = 0.8
 
 _THE_FILER = lexicon.pattern("the_filer")
 _BEFORE_A_PARTY = lexicon.pattern("before_a_party")
 _VERB = lexicon.pattern("verb")
 _FORMAL = lexicon.pattern("formal_name_hint")
 _EVERYDAY = lexicon.pattern("everyday_word")
-_INITIAL = re.compile(r"\b(?!(?:and|the|of|for|on)\b)[a-z]")
-_WORD = re.compile(r"\w+")
 
 
 def check_names(answer: Answer, grounds: Grounds) -> Iterator[Doubt]:
@@ -45,7 +42,7 @@ class _Names:
 
     def doubts(self, clause: Clause, name: ProperName) -> Iterator[Doubt]:
         grounds = self._grounds
-        unknown = [] if self._is_abbreviated(name) else [term for term in name.terms if not self._knows(term)]
+        unknown = self._unknown(name)
         if name.is_doubtful and (name.terms[0].is_plain or (not unknown and not self._is_a_name(name))):
             return
         wanted, senses = surroundings(clause, name, (), grounds), grounds.senses(name.terms)
@@ -56,13 +53,16 @@ class _Names:
         own = max((one for one in found if _is_same(one.mention, name, senses)), key=_fit, default=None)
         rivals = (one for one in found if self._is_a_rival(one.mention, name, senses))
         rival = max(rivals, key=lambda one: one.fit + 0.3 * bool(one.mention.senses & senses), default=None)
-        if not unknown and not (rival and rival.fit > (own.fit if own else 0)):
+        if not unknown and not (rival and rival.fit > _WORTH_WEIGHING * (own.fit if own else 0)):
             return
         evidence = contest(own, rival, wanted) | self._form(clause, name)
         evidence |= self._absence(name, unknown) if unknown else {"no passage has it as a name": not own}
         if rival:
             evidence |= _likeness(clause, name, rival)
+            evidence["the rival is in the answer too"] = rival.mention.senses <= self._answer.senses
             shown = around(rival.line, rival.mention.start, rival.mention.end)
+        if unknown and lines:
+            evidence["a subject is set against the filer"] = bool(evidence["is a subject or an owner"] and _THE_FILER.search(next(iter(lines)).sentence.text))
         if unknown:
             explanation = f"No passage names {name.text}" + (f"; the closest says {shown}." if rival else ".")
         else:
@@ -72,23 +72,15 @@ class _Names:
             check, Kind.NAME, verdict, clause.span(name.start, name.end), rival and rival.line, explanation, evidence
         )
 
-    def _knows(self, term: Term) -> bool:
-        return (
-            term.is_number
-            or self._grounds.knows(term)
-            or term.sense in self._grounds.given
-            or self._spelt_out(term.text)
-        )
-
-    def _spelt_out(self, word: str) -> bool:
-        """Whether a word is the initials of some words of the passages or the question."""
-        letters = word.removesuffix("s").replace("&", "").replace(".", "")
-        return len(letters) > 1 and letters.isupper() and letters.lower() in self._initials
-
-    def _is_abbreviated(self, name: ProperName) -> bool:
-        return len(name.initials) > 2 and bool(
-            self._grounds.holding(name.initials.lower()) or name.initials.lower() in self._grounds.given
-        )
+    def _unknown(self, name: ProperName) -> list[Term]:
+        """The words that no passage has or, if no sentence has them together, all of them."""
+        grounds = self._grounds
+        abbreviated = grounds.spelt_out(name.terms)
+        words = [term for term in name.terms if not term.is_number and term not in abbreviated and term.sense not in grounds.given]
+        if unknown := [term for term in words if not grounds.knows(term)]:
+            return unknown
+        holders = [set(grounds.holding(grounds.sense(term))) for term in words]
+        return words if len(words) > 1 and all(holders) and not set.intersection(*holders) else []
 
     def _is_a_name(self, name: ProperName) -> bool:
         """Whether the passages write a word with a capital wherever they have it."""
@@ -138,11 +130,6 @@ class _Names:
             "could be the filer": is_first and not asked and bool(_THE_FILER.search(self._grounds.text)),
         }
 
-    @cached_property
-    def _initials(self) -> str:
-        text = f"{self._grounds.text} {self._grounds.question.text.lower()}"
-        return "".join(_INITIAL.findall(text)) + " " + "".join(word[0] for word in _WORD.findall(text))
-
 
 def _fit(one: Placed[ProperName]) -> float:
     return one.fit
@@ -151,7 +138,7 @@ def _fit(one: Placed[ProperName]) -> float:
 def _is_same(printed: ProperName, said: ProperName, senses: frozenset[str]) -> bool:
     """Either may be a short form of the other, or its initials."""
     is_short = senses <= printed.senses or (printed.senses <= senses and len(printed.senses) + 1 >= len(senses) > 2)
-    return is_short or (len(said.text) > 1 and said.text in printed.initials) or printed.text == said.initials
+    return is_short or is_short_for(printed.text.lower(), said.terms) or (len(said.text) > 1 and said.text in printed.initials) or printed.text == said.initials
 
 
 def _likeness(clause: Clause, name: ProperName, rival: Placed[ProperName]) -> Features:

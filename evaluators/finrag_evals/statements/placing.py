@@ -15,7 +15,10 @@ from finrag_evals.statements.grounds import Grounds, Line
 
 _HALF_AT = 5
 """A word that is this many terms away counts for half."""
-_PAST_ANOTHER = 0.55
+import os
+
+_PAST_ANOTHER = float(os.environ.get("PA",.35))
+_BEFORE_ANOTHER = float(os.environ.get("BA",.6))
 _OTHER_CLAUSE = 0.6
 _FAR = 0.25
 """What a word counts for that is only in the sentence before, or in the question."""
@@ -79,8 +82,11 @@ def contest(own: Placed[Mention] | None, rival: Placed[Mention] | None, wanted: 
 def _nearness(sentence: Sentence, place: Place, others: Sequence[Place]) -> dict[Term, float]:
     found, clause = {}, sentence.assertion_at(place.start)
     before = [term for term in reversed(sentence.terms) if term.end <= place.start]
-    for side in (before, [term for term in sentence.terms if term.start >= place.end]):
-        steps, factor, last = 0, 1.0, None
+    is_followed = any(other.start > place.start for other in others)
+    opens = not before or not clause.holds(before[0].start)
+    after = [term for term in sentence.terms if term.start >= place.end]
+    for side, factor in ((before, 1.0), (after, _BEFORE_ANOTHER if is_followed and not opens else 1.0)):
+        steps, last = 0, None
         for term in side[: 8 * _HALF_AT]:
             if other := next((one for one in others if one.start <= term.start < one.end), None):
                 factor, last = factor * (1 if other is last else _PAST_ANOTHER), other

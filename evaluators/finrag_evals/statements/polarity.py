@@ -12,6 +12,7 @@ from finrag_evals.statements.excerpts import clause_of
 from finrag_evals.statements.findings import Kind, Verdict
 from finrag_evals.statements.grounds import Grounds, share
 
+_REACH = 4
 _FOCUS = 2
 """How many terms after a denial are surely what it denies."""
 
@@ -35,8 +36,9 @@ def check_polarity(clause: Clause, found: Sequence[Counterpart], grounds: Ground
     denial = (ours if len(ours) % 2 else theirs)[0]
     reach = grounds.senses(denial.reach)
     denied = {sense: weight for sense, weight in rival.weights.items() if sense in reach & rival.senses}
-    ally = next((one for one in found if one not in rivals and share(denied, one.senses) >= 0.5), None)
+    ally = next((one for one in found if one not in rivals and share(denied, one.senses) >= 0.6), None)
     focus = [grounds.sense(term) in rival.senses for term in denial.reach[:_FOCUS]]
+    denier = clause.assertion if len(ours) % 2 else rival.assertion
     side = "the statement" if len(ours) % 2 else "the passage"
     evidence = closeness(rival, ally, grounds) | {
         f"{side} has {denial.form}": 1.0,
@@ -51,6 +53,9 @@ def check_polarity(clause: Clause, found: Sequence[Counterpart], grounds: Ground
         "the statement is hedged": clause.assertion.mood.doubt > Mood.PLANNED.doubt,
         "the passage is hedged": rival.assertion.mood.doubt > Mood.PLANNED.doubt,
         "the statement has a figure": bool(clause.figures),
+        "the word before the denial is shared": any(grounds.sense(term) in rival.senses for term in denier.between(0, denial.word.start)[-1:]),
+        "the denial excepts something": denial.word.text.lower().startswith(("exclud", "without", "rather", "instead", "free")),
+        "the statement has words of its own": min(sum(not grounds.knows(term) for term in clause.terms if term.text.islower()), 4),
         "another clause is the closest": rival is not found[0],
     }
     offset = (
@@ -70,14 +75,17 @@ def denials_between(said: Assertion, other: Counterpart, grounds: Grounds) -> tu
 
 
 def _denials(own: Assertion, other: Assertion, common: frozenset[str], grounds: Grounds) -> Iterator[Denial]:
+    opposites = {grounds.sense(term): term for term in reversed(own.terms) if term.opposite}
     for cue in own.negations:
         reach = own.after(cue) or own.terms
-        if grounds.senses(reach) & common:
+        says_it_twice = bool(reach) and not reach[0].opposite and reach[0].sense in opposites
+        if grounds.senses(reach) & common and not says_it_twice:
             yield Denial(cue, reach, "a negation")
-    for sense, term in {grounds.sense(term): term for term in reversed(own.terms) if term.opposite}.items():
-        alike = {one.opposite for one in other.terms if grounds.sense(one) == sense}
-        is_two_sided = any(one.sense == term.sense and not one.opposite for one in own.terms)
-        if alike == {False} and not is_two_sided:
+    for sense, term in opposites.items():
+        alike = [one.opposite for one in other.terms if grounds.sense(one) == sense]
+        affirmed = [one for one in own.terms if one.sense == term.sense and not one.opposite]
+        is_denied_too = any(one in own.after(cue)[:1] for cue in own.negations for one in affirmed)
+        if alike and not any(alike) and (len(alike) > len(affirmed) or is_denied_too):
             yield Denial(term, [term, *own.after(term)], "an opposite")
-        elif term.undoes and not alike and common:
-            yield Denial(term, own.after(term) if grounds.senses(own.after(term)) & common else own.terms, "an undoing")
+        elif term.undoes and not alike and grounds.senses(own.after(term)[:_REACH] or own.terms) & common:
+            yield Denial(term, own.after(term) or own.terms, "an undoing")

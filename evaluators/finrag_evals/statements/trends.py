@@ -1,5 +1,6 @@
 """Whether what is said to have risen, fallen, stayed flat or doubled did so, by the figures and by the words."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -11,10 +12,11 @@ from finrag_core.assertions.terms import terms_in
 from finrag_core.facts import Fact, TableFact
 from finrag_core.facts.naming import name_of as words_of
 from finrag_core.facts.query import Query
-from finrag_core.facts.series import Move, moves_of
-from finrag_core.finance.directions import is_a_judgement
+from finrag_core.facts.series import Move, move_between, moves_of
+from finrag_core.finance.directions import direction_of_text, is_a_judgement
+from finrag_core.finance.periods import named_years
 from finrag_core.finance.quantities import Quantity
-from finrag_core.finance.timing import order
+from finrag_core.finance.timing import order, time_between
 from finrag_core.mentions.dating import times_in
 from finrag_core.mentions.mention import Mention
 from finrag_core.mentions.subjects import subject_of
@@ -31,10 +33,17 @@ FLAT = 0.03
 MOST_FACTS = 40
 _LOOSENESS = 0.15
 """How far from a multiple a ratio may be."""
-_QUOTED_FIGURE = 4.0
+import os
+
+_QUOTED_FIGURE = float(os.environ.get("QF",7))
 """What it adds to a fact's rank that the clause states its value."""
 _SURE_LEAD = 2.0
-_OF_PACE = lexicon.pattern("pace")
+_OF_PACE = lexicon.pattern("change_of_pace")
+_LARGE = lexicon.pattern("large_change")
+_YEAR = lexicon.pattern("year")
+_TAIL = re.compile(r"[a-z]+ing\b|and (?:was|stood|finished|ended|reached|closed)\b")
+_LONG_RUN = re.compile(r"\b(?:since|(?:two|three|four|five|recent|several)[ -]years?)\b")
+_SLIGHT = 0.015
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +69,7 @@ class _Told:
 def check_trends(answer: Answer, grounds: Grounds) -> Iterator[Doubt | Proof]:
     for clause in answer.clauses:
         for change in clause.sentence.changes:
-            if clause.assertion.holds(change.start) and not any(
+            if clause.assertion.holds(change.start) and not _is_against_a_peer(clause, change) and not any(
                 cue.start < change.start for cue in clause.assertion.negations
             ):
                 yield from _Trend(clause, change, grounds).outcomes()
@@ -71,10 +80,12 @@ class _Trend:
         self._clause, self._change, self._grounds = clause, change, grounds
         self._subject = _subject_of(clause, change)
         self._weights = grounds.weights(self._subject or grounds.question.terms)
+        self._is_large = bool(_LARGE.search(clause.sentence.text, max(change.start - 15, 0), change.end + 15))
+        self._best = -99.0
         self._span = clause.span(change.start, change.end)
 
     def outcomes(self) -> Iterator[Doubt | Proof]:
-        shown, told = self._shown(), self._told()
+        shown, told = [] if _OF_PACE.fullmatch(self._change.text) else self._shown(), self._told()
         against = next((one for one in shown if not self._agrees(one.move)), None)
         backing = next((one for one in shown if self._agrees(one.move)), None)
         denying = next((one for one in told if one.change.way != self._change.way), None)
@@ -116,8 +127,13 @@ class _Trend:
         change = self._change
         if not change.way:
             return not move.way or (move.ratio is not None and abs(move.ratio - 1) <= FLAT)
-        if not change.factor or move.ratio is None or move.way != change.way:
-            return move.way == change.way
+        way = change.way
+        if is_a_judgement(change.text) and (known := direction_of_text(f"{_name_text(move.fact)[:80]} {change.text}")) == -way and not direction_of_text(change.text) == known:
+            way = known
+        if move.ratio is not None and abs(move.ratio - 1) < _SLIGHT and self._is_large:
+            return False
+        if not change.factor or move.ratio is None or move.way != way:
+            return move.way == way
         beyond = (move.ratio / change.factor) ** change.way if move.ratio else float("inf")
         bound = bound_before(self._clause.sentence.text, change.start)
         low, high = {"over": (1, 9e9), "under": (0, 1), "near": (1 - _LOOSENESS, 1.03)}.get(
@@ -129,7 +145,7 @@ class _Trend:
         """The moves of the facts that the words name best."""
         clause, grounds, text = self._clause, self._grounds, self._clause.sentence.text
         ranking, times = grounds.ranker.rank(self._query()), times_in(clause.assertion.text)
-        figures = [one.quantity for one in clause.sentence.figures if one.start >= clause.assertion.start][:3]
+        figures = self._levels()
         ranges = [
             (abs(float(one.number)) * scale * 0.99, abs(float(one.number)) * scale * 1.01)
             for one in figures
@@ -144,8 +160,26 @@ class _Trend:
         for fact in facts:
             ranked, is_quoted = ranking.of(fact), fact in quoted_facts
             score = ranked.name + ranked.time + _QUOTED_FIGURE * is_quoted
-            found += [_Shown(move, score, is_quoted) for move in moves_of(fact, times)]
+            moves = moves_of(fact, times)
+            if self._spans_years() and isinstance(fact, TableFact):
+                moves += [move_between(fact, old) for old in fact.siblings if old.column_terms == fact.column_terms and time_between(fact.period, old.period) == "after years"]
+            found += [_Shown(move, score, is_quoted) for move in moves]
+            self._best = max(self._best, score)
         return sorted(found, key=lambda one: -one.score)
+
+    def _spans_years(self) -> bool:
+        """Whether the change may be since a period before the last."""
+        years = named_years(f"{self._clause.sentence.text} {self._grounds.question.text}")
+        return bool(self._change.factor or _LONG_RUN.search(f"{self._clause.sentence.text} {self._grounds.question.text}")) or len(years) > 2 or (len(years) == 2 and years[1] - years[0] > 1)
+
+    def _levels(self) -> list[Quantity]:
+        """The figures that belong to the change: those up to the next, in its clause or in a tail such as "at $5"."""
+        sentence, own = self._clause.sentence, self._clause.assertion
+        others = [one.start for one in sentence.changes]
+        start = max((at for at in others if own.start <= at < self._change.start), default=None)
+        tails = (one for one in sentence.assertions if one.start > own.start and not _TAIL.match(one.text))
+        end = min((*(at for at in others if at > self._change.start), *(one.start for one in tails), len(sentence.text)))
+        return [one.quantity for one in sentence.figures if (own.start if start is None else self._change.start) <= one.start < end][:3]
 
     def _query(self) -> Query:
         clause, question = self._clause, self._grounds.question
@@ -188,7 +222,7 @@ class _Trend:
             "is flat": not change.way,
             "is a multiple": bool(change.factor),
             "is a judgement": is_a_judgement(change.text),
-            "is of a pace": change.text.lower().startswith(("slow", "accel", "decel", "moder")),
+            "is large": self._is_large,
             "describes a noun": change.describes,
             "is a noun": change.text.lower().endswith(("th", "ion", "se", "ses", "ne", "nes", "ment", "drop")),
             "leaves out its subject": not change.subject,
@@ -208,6 +242,7 @@ class _Trend:
         move, (ours, theirs) = shown.move, self._shares(shown.move.fact)
         return {
             "rank of the figures against it": clipped(shown.score / 5, -1.0, 4.0),
+            "another figure is better named": clipped(self._best - shown.score, 0.0, 5.0),
             "it states the figure": shown.is_quoted,
             "it states another figure": bool(self._clause.figures) and not shown.is_quoted,
             "share of its subject in the figure's name": ours,
@@ -228,6 +263,13 @@ class _Trend:
 
     def _is_named(self, fact: Fact) -> bool:
         return min(self._shares(fact)) >= 0.8
+
+
+def _is_against_a_peer(clause: Clause, change: Change) -> bool:
+    """As "lower" is in "lower than Europe's", but not in "lower than last year's"."""
+    pairs = (one for one in clause.sentence.comparisons if one.form == "than" and one.start <= change.start < one.end)
+    others = (clause.sentence.text[one.end : clause.assertion.end][:40] for one in pairs)
+    return any(not times_in(other) and not _YEAR.search(other) for other in others)
 
 
 def _subject_of(clause: Clause, change: Change) -> Sequence[Term]:

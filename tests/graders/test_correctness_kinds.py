@@ -55,8 +55,14 @@ KINDS = {
         "Garnet made these acquisitions:\n- 100% of a film plant in Slovakia\n"
         "- a medical device site in Suzhou\n- a Chilean maker of protein packaging machines",
         {
-            "correct": ["It bought a plant in Slovakia, a medical site in Suzhou and a machine maker."],
-            "incorrect": ["It bought 100% of Bemro."],
+            "correct": [
+                "It bought 100% of a film plant in Slovakia. It also bought a medical device site in Suzhou, "
+                "and a Chilean maker of protein packaging machines."
+            ],
+            "unknown": [
+                "It bought a plant in Slovakia, a medical site in Suzhou and a machine maker.",
+                "It bought 100% of Bemro.",
+            ],
         },
     ),
     "a denial on the side": (
@@ -191,8 +197,8 @@ KINDS = {
         "Which regions does Garnet operate in?",
         "The United States, EMEA and Mexico.",
         {
-            "correct": ["The U.S., and Europe, the Middle East and Africa."],
-            "incorrect": ["The United States, Japan and Brazil."],
+            "correct": ["Mexico, the U.S., and Europe, the Middle East and Africa."],
+            "incorrect": ["The United States, Japan and Brazil.", "The U.S. and EMEA.", "The U.S., EMEA, Mexico and Peru."],
         },
     ),
     "a list of securities": (

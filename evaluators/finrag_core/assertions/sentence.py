@@ -12,6 +12,7 @@ from finrag_core.finance.dates import DateMention, find_dates
 from finrag_core.finance.quantities import Figure
 from finrag_core.mentions.figures import figures_in
 from finrag_core.mentions.mention import MarkedText
+from finrag_core.mentions.phrases import Phrase, read_phrases
 
 
 class Sentence:
@@ -32,6 +33,11 @@ class Sentence:
     @cached_property
     def figures(self) -> list[Figure]:
         return figures_in(self.marked)
+
+    @cached_property
+    def phrases(self) -> list[Phrase]:
+        """What it says of each figure."""
+        return list(read_phrases(self.marked, 0, len(self.text), self.figures)) if self.figures else []
 
     @cached_property
     def dates(self) -> list[DateMention]:

@@ -10,9 +10,12 @@ from finrag_core.text.words import fold, phrases_in, phrases_of, singular, stem,
 
 _WORD = re.compile(rf"(?P<usa>{lexicon.fragment('united_states')})|(?:[Nn]on-)?{lexicon.fragment('word')}")
 _DENYING_PREFIX = lexicon.pattern("denying_prefix")
+_BEFORE_A_LETTER = re.compile(r"[A-Z][a-z]+ $")
 _VERBS = lexicon.meanings("irregular_verb")
 _SILENT = word_list("grammar_word", "commonplace_word", "function_word") - {"due", "end"}
-_PHRASES = phrases_of((*lexicon.groups("paraphrase"), *lexicon.groups("synonym")))
+_NEGATION = lexicon.pattern("negation")
+_GROUPS = (*lexicon.groups("paraphrase"), *lexicon.groups("synonym"))
+_PHRASES = phrases_of([phrase for phrase in group if not _NEGATION.match(phrase)] for group in _GROUPS)
 _LOOSER = {stem(word): stem(group[0]) for group in lexicon.groups("paraphrase") for word in group if word.isalpha()}
 _OPPOSITES = {stem(denial): stem(word) for word, denial in lexicon.groups("opposite")}
 _UNDOING = frozenset(map(stem, lexicon.words("undoing")))
@@ -57,7 +60,7 @@ def _terms(text: str) -> Iterator[Term]:
     for first, last, sense in phrases_in(roots, _PHRASES):
         start, end = words[first].start(), words[last - 1].end()
         written = text[start:end]
-        if last - first == 1 and not words[first]["usa"] and _is_silent(written, text[end : end + 4]):
+        if last - first == 1 and not words[first]["usa"] and _is_silent(text, start, end):
             continue
         if prefix := sense == roots[first] and _DENYING_PREFIX.match(written):
             [(_, _, sense)] = phrases_in((_root(written[prefix.end() :]),), _PHRASES)
@@ -67,11 +70,12 @@ def _terms(text: str) -> Iterator[Term]:
         )
 
 
-def _is_silent(word: str, following: str) -> bool:
-    """One letter says nothing, unless it is a capital as in "Class B"."""
+def _is_silent(text: str, start: int, end: int) -> bool:
+    """One letter says nothing, unless it is a capital as in "Class A"."""
+    word = text[start:end]
     if len(word) == 1 and not word.isdigit():
-        return not word.isupper() or word in "AI"
-    return singular(word) in _SILENT or (word == "due" and following == " to ")
+        return not _BEFORE_A_LETTER.search(text, max(start - 12, 0), start) or not word.isupper()
+    return singular(word) in _SILENT or (word == "due" and text.startswith(" to ", end))
 
 
 @lru_cache(maxsize=50_000)

@@ -68,6 +68,13 @@ def is_a_judgement(text: str) -> bool:
     return bool(_JUDGEMENT.search(text))
 
 
+def without_judgements(text: str, about: str) -> str:
+    """Write "improved" as "fell" and "worsened" as "rose", if what is spoken of is better the lower it is."""
+    if not _BETTER_IF_LOWER.search(about):
+        return text
+    return _JUDGEMENT.sub(lambda word: "fell" if word[0].lower().startswith(("improv", "better")) else "rose", text)
+
+
 def direction_of_text(text: str) -> int:
     """The one way in which some words say that something moved; 0 if they say none, or both."""
     return sum({way_of(match, text) for match in _MOVEMENT.finditer(text)})

@@ -9,7 +9,9 @@ class Grade:
     """A label, the way in which the two answers were compared, and why they do or do not agree."""
 
     label: Literal["correct", "incorrect", "refusal", "unknown"]
-    method: Literal["exact", "refusal", "figure", "yes_no", "direction", "date", "name", "key_words"]
+    method: Literal[
+        "exact", "refusal", "json", "range", "figure", "comparison", "yes_no", "direction", "date", "name", "list", "key_words", "judge"
+    ]
     reason: str
 
 

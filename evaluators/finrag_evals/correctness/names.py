@@ -1,16 +1,18 @@
-"""Grades an answer whose point is a name, or a list of names."""
+"""Grades an answer whose point is a name."""
 
 import re
 from collections.abc import Sequence
 from itertools import dropwhile, pairwise, takewhile
 
 from finrag_core import lexicon
+from finrag_core.assertions import read_sentence, senses_of
+from finrag_core.assertions.acronyms import abbreviates, initials_of
 from finrag_core.finance.directions import without_directions
-from finrag_core.mentions.questions import read_question
 from finrag_core.text.words import key_words, spelled
 from finrag_evals.correctness.conclusion import ranked
 from finrag_evals.correctness.grade import Grade, right_if
-from finrag_evals.prose import amounts, asked, share_of
+from finrag_evals.correctness.wording import lacking
+from finrag_evals.prose import asked, share_of
 
 _SUPERLATIVE = re.compile(
     r"(?i)\b(?:(?:high|low|larg|small|bigg|great|fast|slow|strong|weak)est|best|worst|least|the most)\b"
@@ -20,11 +22,12 @@ _WHO = re.compile(r"(?i)\bwho\b")
 _SEVERAL = re.compile(r"(?i)\b(?:are|were)\b|\bwhich (?:(?!of )\w+ )?\w+[^\Wsu]s (?:do|does|did|have)\b")
 _NEXT_CHOICE = re.compile(r", (?:and|but|while|whereas) ")
 _AFTER_THE_NAME = re.compile(
-    r"(?i),? \b(?:than|followed by|compared|whereas|while|ahead of|versus|vs|against|over|not)\b|;"
+    r"(?i),? \b(?:than|followed by|compared|whereas|while|ahead of|versus|vs|against|over|not|replac\w+|succeed\w+)\b|;"
+    r"|, (?:with|an?|the \w+ of|the former|having|after|who|which)\b"
 )
+_ANOTHER_VERB = re.compile(r",? and (?=\w+ed by\b)")
 _SET_ASIDE = re.compile(r"(?i)^(?:excluding|apart from|compared (?:to|with)|unlike|although|while)\b[^,]{1,200}, ")
 _NAME = re.compile(r"(?:\b\d)?[A-Z][\w&'.-]*(?: (?:[A-Z][\w&'.-]*|&|(?:and|of(?: the)?)(?= [A-Z])))*")
-_LISTED_NAME = re.compile(r"[A-Z][\w&'-]*(?: (?:[A-Z][\w&'-]*|&))*")
 # Only the short ones, since "Corporation" has the same stem as a segment called Corporate.
 _LEGAL_FORMS = key_words(" ".join(word for word in lexicon.words("legal_ending") if len(word) <= 4) + " Group Holdings")
 # These have a capital only because they open a sentence.
@@ -36,7 +39,6 @@ _OPTIONS = re.compile(
     re.VERBOSE,
 )
 _BARE_NAME = re.compile(r"(?:[^\s\d]+ ){0,4}[^\s\d]*[^\s\d:]")
-_LONGEST_LIST = 6
 
 
 def picks_one(question: str) -> bool:
@@ -50,43 +52,30 @@ def grade_name(statements: Sequence[str], gold: str, question: str) -> Grade | N
     if option := _first_option(gold, question):
         shown, named = [option], key_words(_first_option(conclusion, question)) == key_words(option)
     elif name := _name(_AFTER_THE_NAME.split(gold)[0], question):
-        head = next((part for part in _AFTER_THE_NAME.split(conclusion) if _name(part, question)), "")
+        parts = (part for clause in _ANOTHER_VERB.split(conclusion) for part in _AFTER_THE_NAME.split(clause))
+        head = next((part for part in parts if _name(part, question)), "")
         shown = spelled(name, gold)
         by_surname = bool(_WHO.search(question) and re.search(rf"\b(?:Mr|Mr?s|Dr)\.? {shown[-1]}", head))
-        named = share_of(name, head) > 0.5 or by_surname or _abbreviated(shown, head)
+        named = _has_the_name(head, gold, name, question) or by_surname or _abbreviated(shown, head)
     else:
         return None
     reason = f"The answer's conclusion {'names' if named else 'does not name'} {' '.join(shown)}."
     return Grade(right_if(named), "name", reason)
 
 
-def grade_names(statements: Sequence[str], gold: str, question: str) -> Grade | None:
-    """Most of a short list of names must be there, in full or as initials."""
-    text, given = " ".join(statements), key_words(question) | _LEGAL_FORMS
-    names = {words: name for name in _LISTED_NAME.findall(gold) if (words := key_words(name) - given)}
-    mostly_names = 2 * sum(map(len, names)) > len(key_words(gold) - given)
-    if (
-        not (1 < len(names) <= _LONGEST_LIST and mostly_names)
-        or len(amounts(gold)) > 1
-        or read_question(question).asks_for_words
-    ):
-        return None
-    said, initials = key_words(text), _initials(text)
-    missing = [name for words, name in names.items() if 2 * len(words & said) < len(words) and name not in initials]
-    reason = f"The answer has {len(names) - len(missing)} of the {len(names)} expected names"
-    lacking = f"; it lacks {', '.join(missing)}" if missing else ""
-    return Grade(right_if(2 * len(missing) < len(names)), "name", f"{reason}{lacking}.")
+def _has_the_name(text: str, gold: str, name: frozenset[str], question: str) -> bool:
+    """Most of its words will do, unless another word or number stands among them, as in "OPB-241" for "OPB-214"."""
+    known, wanted = senses_of(f"{gold} {question}"), next(iter(read_sentence(gold).names), None)
+    said = next((one for one in read_sentence(text).names if wanted and one.senses & wanted.senses and not one.senses <= senses_of(question)), None)
+    is_another = bool(wanted and said and said.senses - known and lacking(wanted.terms, said.terms, text))
+    return share_of(name, text) > 0.5 and not is_another
 
 
 def _abbreviated(name: Sequence[str], text: str) -> bool:
     """Whether a text has a name's initials, or spells out a name that is all initials."""
     if len(name) > 1:
-        return _initials(" ".join(name).title()) in re.findall(r"\w+", text)
-    return name[0] in map(_initials, _NAME.findall(text))
-
-
-def _initials(text: str) -> str:
-    return "".join(re.findall(r"\b[A-Z]", text))
+        return "".join(word[0] for word in name).upper() in re.findall(r"\w+", text)
+    return any(abbreviates(term, initials_of(text)) for term in read_sentence(name[0]).terms)
 
 
 def _pick(statements: Sequence[str], question: str) -> str:

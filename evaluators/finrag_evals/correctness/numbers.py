@@ -6,21 +6,24 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 
+from finrag_core.assertions import read_sentence
 from finrag_core.finance.directions import direction_of_figure, directions, is_level
 from finrag_core.finance.quantities import Figure, Quantity, Unit
+from finrag_core.finance.stages import stage_of
 from finrag_core.finance.vocabulary import vocabulary
 from finrag_core.mentions.questions import read_question
 from finrag_evals.correctness.conclusion import about_other_years, ranked
 from finrag_evals.correctness.grade import Grade, right_if
-from finrag_evals.correctness.stances import denies
+from finrag_evals.correctness.yes_no import denies
 from finrag_evals.prose import CONCLUDING, amounts, asked, echo
 
 _ASKS_CHANGE = re.compile(r"(?i)\bby (?:how|what)\b")
 _TWO_DECIMALS = re.compile(r"(?i)\b(?:two|2) decimal")
 _LOSS = re.compile(r"(?i)\b(?:an?|net) loss of $|\bnegative $")
+_RESULT_WORD = re.compile(r"(?i)\b(?:(?P<loss>loss|lost|used|outflows?|deficit)|income|profit|earned|provided|generated|inflows?|positive)\b")
 _RESULT = re.compile(r"[=≈]|\bequals?\b|\bgives\b")
 _BASELINE = re.compile(
-    r"(?i)\b(?:from|compared (?:to|with)|versus|vs\.?|than|against|every|each|not|out of)\s(?:\w+\s)?$"
+    r"(?i)\b(?:from|compared (?:to|with)|versus|vs\.?|(?<!less )(?<!more )than|against|every|each|not|out of)\s(?:\w+\s)?$"
 )
 _OPERATOR = re.compile(r"^\)?\s?[/×*÷+]\s?[($\d]|^\)?\s[-x]\s[($\d]")
 _CLAUSE = re.compile(r",? (?:and|while|whereas|but|so|which|resulting in|giving|making)\b|;|, (?=the )")
@@ -30,6 +33,7 @@ _COARSEST = Decimal("0.05")
 _NEAR = 40
 _A_SERIES = 3
 _ON_TOPIC = 0.3
+_NAMED = 0.05
 _CENT = Decimal("0.01")
 _ROUGHLY = Decimal("0.02")
 _DRIFT = Decimal("0.001")
@@ -54,6 +58,27 @@ class Stated:
         return bool(self._move or self._before.endswith(" by "))
 
     @property
+    def result(self) -> int:
+        """-1 if the last word of its kind calls it a loss or an outflow, 1 if a profit or an inflow, else 0."""
+        figure, text = self.figure, self.sentence
+        if figure.quantity.is_share or self._move:
+            return 0
+        if figure.bracketed and text.strip() == f"({figure.text})":
+            return -1
+        following = _RESULT_WORD.match(text, figure.end + 1)
+        found = [following] if following else list(_RESULT_WORD.finditer(text, max(figure.start - 2 * _NEAR, 0), figure.start))
+        return 0 if not found else -1 if found[-1]["loss"] else 1
+
+    @property
+    def is_level(self) -> bool:
+        """Whether it is where a move starts or ends, as in "rose to $4"."""
+        return is_level(self._before) and any(one.start < self.figure.start for one in read_sentence(self.sentence).changes)
+
+    @property
+    def is_a_start(self) -> bool:
+        return self._before.endswith("from ")
+
+    @property
     def _move(self) -> int:
         return direction_of_figure(self._before, self.sentence[self.figure.end : self.figure.end + _NEAR])
 
@@ -67,13 +92,13 @@ def stated_in(statements: Sequence[str], question: str) -> list[Stated]:
     return [Stated(figure, statement) for statement in statements for figure in _own(statement, question)]
 
 
-def concluding_figure(statements: Sequence[str], question: str, like: Quantity | None = None) -> Stated | None:
+def concluding_figure(statements: Sequence[str], question: str, like: Quantity | None = None, of_a_change: bool = False) -> Stated | None:
     """The figure that some statements arrive at; with `like`, among those of its kind."""
     results = {text: found for text in statements if (found := list(_results(text, question, like)))}
-    if _ASKS_CHANGE.search(question):
+    if of_a_change or _ASKS_CHANGE.search(question):
         moves = {text: [f for f in found if Stated(f, text).is_change] for text, found in results.items()}
         results = {text: found for text, found in moves.items() if found} or results
-    closest = {text: alike for text, found in results.items() if (alike := [f for f in found if _alike(f, like)])}
+    closest = {text: alike for text, found in results.items() if (alike := [f for f in found if is_alike(f, like)])}
     results = closest or results
     if not results:
         return None
@@ -108,9 +133,11 @@ def grade_figure(statements: Sequence[str], gold: Stated, question: str) -> Grad
     like = gold.figure.quantity
     if like.unit is Unit.AMOUNT and not like.scale:
         like = replace(like, scale=read_question(question).scale)
-    said = concluding_figure(statements, question, like)
+    said = concluding_figure(statements, question, like, of_a_change=gold.is_change)
     if not said:
         return Grade("incorrect", "figure", f"The answer gives no figure, but {gold.figure.text} is expected.")
+    if gold.is_change and said.is_level and agrees(said, gold, question) and said.figure.quantity.unit in (gold.figure.quantity.unit, Unit.PERCENT):
+        return Grade("incorrect", "figure", f"The answer gives {said.figure.text} as a level, but a change of {gold.figure.text} is expected.")
     if agrees(said, gold, question):
         return Grade(
             "correct", "figure", f"The answer's {said.figure.text} agrees with the expected {gold.figure.text}."
@@ -156,19 +183,24 @@ def roughly(said: Stated, gold: Stated, question: str) -> bool:
     return _same_size(said.figure.quantity, gold.figure.quantity, question, _ROUGHLY)
 
 
+def same_size(said: Stated, gold: Stated, question: str) -> bool:
+    """Whether two figures are the same, but for their signs."""
+    return _same_size(said.figure.quantity, gold.figure.quantity, question)
+
+
 def comparable(one: Stated, other: Stated) -> bool:
     """Levels are compared with levels, and changes with changes, but no total with an amount per share."""
     priced = {stated.figure.quantity.step <= _CENT and bool(stated.figure.quantity.currency) for stated in (one, other)}
-    return len(priced) == 1 and one.is_change == other.is_change and _alike(one.figure, other.figure.quantity)
+    return len(priced) == 1 and one.is_change == other.is_change and is_alike(one.figure, other.figure.quantity)
 
 
-def _alike(figure: Figure, like: Quantity | None) -> bool:
+def is_alike(figure: Figure, like: Quantity | None) -> bool:
     """Whether a figure is written as `like` is: as money, as a change in points, or as a share or ratio."""
     return like is not None and _form(figure.quantity) == _form(like)
 
 
 def _form(quantity: Quantity) -> str:
-    if quantity.currency or quantity.scale or (quantity.unit is Unit.AMOUNT and abs(quantity.number) >= 1000):
+    if quantity.currency or quantity.scale is not None or (quantity.unit is Unit.AMOUNT and abs(quantity.number) >= 1000):
         return "money"
     return "points" if quantity.unit in (Unit.POINTS, Unit.BASIS_POINTS) else "ratio"
 
@@ -220,10 +252,14 @@ def _results(statement: str, question: str, like: Quantity | None) -> Iterator[F
 def _main(statement: str, figures: list[Figure], question: str) -> Figure:
     """The first figure of the clause that best echoes the question."""
     cuts = [0, *(cut.start() for cut in _CLAUSE.finditer(statement)), len(statement)]
+    phrases = {phrase.figure.start: phrase for phrase in read_sentence(statement).phrases} if len(figures) > 1 else {}
+    stage, item = stage_of(asked(question)), read_question(question).mention.subject.item
 
     def weight(figure: Figure) -> float:
         clause = statement[max(c for c in cuts if c <= figure.start) : min(c for c in cuts if c > figure.start)]
-        return echo(question, clause) - about_other_years(clause, question)
+        own = phrases.get(figure.start)
+        is_the_one = bool(own and ((stage and own.stage is stage) or (item and own.mention.subject.item is item)))
+        return echo(question, clause) - about_other_years(clause, question) + _NAMED * is_the_one
 
     return max(figures[:20], key=weight)
 
@@ -270,10 +306,11 @@ def _rounds_alike(said: Quantity, gold: Quantity, slack: Decimal) -> bool:
 
 def _same_sign(said: Stated, gold: Stated, question: str) -> bool:
     outflow = any(mention.item.outflow for mention in vocabulary().find(asked(question)))
-    if outflow and gold.figure.quantity.currency and said.direction * gold.direction >= 0:
+    if outflow and gold.figure.quantity.currency and said.result * gold.result >= 0 and said.direction * gold.direction >= 0:
         return True
-    if gold.figure.quantity.number < 0:
-        return said.direction < 0 or (gold.figure.bracketed and not said.direction)
+    if gold.figure.quantity.number < 0 or gold.result < 0:
+        is_plain = gold.figure.quantity.number > 0 or gold.figure.bracketed or gold.figure.text.startswith("(")
+        return said.direction < 0 or said.result < 0 or (is_plain and not said.direction and not said.result)
     if said.figure.quantity.number < 0 and not said.figure.bracketed:
         return gold.direction < 0
     # A gold figure without a sign or a direction is a size, and the question says of what.

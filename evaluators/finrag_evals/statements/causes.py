@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from finrag_core.assertions import senses_of
+from finrag_core.assertions.acronyms import spelt_out
 from finrag_core.assertions.causes import Cause, listed
 from finrag_core.mentions.questions import read_question
 from finrag_evals.statements.clauses import Answer, Clause
@@ -34,7 +35,7 @@ def _doubts(
 ) -> Iterator[Doubt]:
     words = [term for term in cause.terms if not term.is_number and term.sense not in grounds.given]
     telling = [term for term in words if not term.is_plain]
-    abbreviated = grounds.spelt_out(cause.terms)
+    abbreviated = spelt_out(cause.terms, grounds.acronyms)
     unknown = [term for term in telling if not grounds.knows(term) and term not in abbreviated]
     effect = [term for term in (*clause.terms, *clause.around, *grounds.question.terms) if term not in cause.terms]
     line, fit = _explaining(grounds.weights(effect), grounds)

@@ -34,7 +34,7 @@ def counterparts(clause: Clause, grounds: Grounds) -> list[Counterpart]:
     found = []
     for line in grounds.closest(nearby | weights):
         wider = line.sentence.senses | line.previous
-        for assertion in line.sentence.assertions:
+        for assertion in () if line.sentence.text.endswith("?") else line.sentence.assertions:
             if own := shared(weights, assertion.senses):
                 score = (
                     own + _IN_THE_SENTENCE * shared(weights, wider - assertion.senses) + min(shared(nearby, wider), 0.6)

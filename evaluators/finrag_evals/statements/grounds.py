@@ -1,15 +1,14 @@
 """The passages as sentences, and the search for those that speak of the same thing as a statement."""
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import nlargest
 from itertools import accumulate
 
-from finrag_core import lexicon
 from finrag_core.assertions import Sentence, Term, read_sentence
+from finrag_core.assertions.acronyms import abbreviates, acronyms_in, initials_of
 from finrag_core.companies import squash
 from finrag_core.facts import Facts, ProseFact
 from finrag_core.facts.naming import Lexis
@@ -22,9 +21,6 @@ CLOSEST = 8
 _MOST_HOLDERS = 400
 """A word that more sentences hold than this does not help to find one."""
 _PLAIN_WEIGHT = 0.6
-_WORD = re.compile(r"[a-z]+")
-_ACRONYM = re.compile(r"\b[A-Z]{3,4}\b")
-_LINKS = lexicon.words("filler_word") + ("for", "on")
 _UNKNOWN_WEIGHT, _UNKNOWN_PLAIN_WEIGHT = 0.7, 0.2
 
 
@@ -68,7 +64,7 @@ class Grounds:
 
     def knows(self, term: Term) -> bool:
         """Whether any passage has the term, if only in a record or as part of a longer word."""
-        return self._lexis.knows(term.sense) or squash(stem(singular(term.text))) in self.letters or self._abbreviates(term)
+        return self._lexis.knows(term.sense) or squash(stem(singular(term.text))) in self.letters or abbreviates(term, self._initials)
 
     def sense(self, term: Term) -> str:
         """A term's sense as the passages spell it."""
@@ -113,15 +109,9 @@ class Grounds:
         """The same without spaces or marks, which the reading of a PDF adds and loses."""
         return squash(self.text)
 
-    def spelt_out(self, terms: Sequence[Term]) -> set[Term]:
-        """The terms that spell out an acronym of the passages, as "assets under management" does."""
-        runs = (terms[at : at + size] for at in range(len(terms)) for size in (2, 3, 4) if at + size <= len(terms))
-        return {term for run in runs for term in run if len(run) > 1 and any(is_short_for(one, run) for one in self._acronyms)}
-
     @cached_property
-    def _acronyms(self) -> set[str]:
-        texts = (self.question.text, *(passage.text for passage in self.passages))
-        return {found.lower() for text in texts for found in _ACRONYM.findall(text)}
+    def acronyms(self) -> set[str]:
+        return acronyms_in(" ".join((self.question.text, *(passage.text for passage in self.passages))))
 
     def _weight(self, term: Term) -> float:
         if weight := self._lexis.weights.get(self.sense(term)):
@@ -147,13 +137,7 @@ class Grounds:
 
     @cached_property
     def _initials(self) -> str:
-        """The first letter of each word, once with small words such as "of" and once without."""
-        words = _WORD.findall(f"{self.text} {self.question.text.lower()}")
-        return " ".join("".join(word[0] for word in words if word not in left_out) for left_out in ((), _LINKS))
-
-    def _abbreviates(self, term: Term) -> bool:
-        letters = term.text.removesuffix("s").replace("&", "")
-        return len(letters) > 1 and letters.isupper() and letters.lower() in self._initials
+        return initials_of(f"{self.text} {self.question.text}")
 
 
 def shared(weights: dict[str, float], senses: Iterable[str]) -> float:
@@ -164,10 +148,3 @@ def shared(weights: dict[str, float], senses: Iterable[str]) -> float:
 def share(weights: dict[str, float], senses: Iterable[str]) -> float:
     """The same, as a share of the weight of all."""
     return shared(weights, senses) / total if (total := sum(weights.values())) else 0.0
-
-
-def is_short_for(acronym: str, terms: Sequence[Term]) -> bool:
-    """One letter may stand for a small word, and "DOJ" is also the Justice Department."""
-    initials = [word[0].lower() for term in terms for word in term.text.split()]
-    left = Counter(acronym) - Counter(initials)
-    return len(initials) + left.total() == len(acronym) and left.total() <= 1 and left.keys() <= set(acronym[1:-1]) & set("ou")

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from finrag_core import lexicon
 from finrag_core.assertions import Term
+from finrag_core.assertions.acronyms import is_short_for, spelt_out
 from finrag_core.assertions.proper_names import ProperName
 from finrag_core.weights import Features
 from finrag_evals.statements.clauses import Answer, Clause
 from finrag_evals.statements.doubts import Doubt
 from finrag_evals.statements.excerpts import around
 from finrag_evals.statements.findings import Kind, Verdict
-from finrag_evals.statements.grounds import Grounds, is_short_for
+from finrag_evals.statements.grounds import Grounds
 from finrag_evals.statements.placing import Placed, contest, placed, surroundings
 
 MOST_HOLDERS = 12
@@ -75,7 +76,7 @@ class _Names:
     def _unknown(self, name: ProperName) -> list[Term]:
         """The words that no passage has or, if no sentence has them together, all of them."""
         grounds = self._grounds
-        abbreviated = grounds.spelt_out(name.terms)
+        abbreviated = spelt_out(name.terms, grounds.acronyms)
         words = [term for term in name.terms if not term.is_number and term not in abbreviated and term.sense not in grounds.given]
         if unknown := [term for term in words if not grounds.knows(term)]:
             return unknown

@@ -1,21 +1,23 @@
-"""Reads the side that an answer takes: yes or no, up or down, none, or "this measure does not suit"."""
+"""Reads the side that an answer takes: yes or no, none, or "this measure does not suit"."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from finrag_core import lexicon
+from finrag_core.assertions import Mood, read_sentence, senses_of
 from finrag_core.finance.directions import directions, first_direction, without_directions
 from finrag_core.text.words import key_words
 from finrag_evals.correctness.conclusion import ranked
-from finrag_evals.prose import CONCLUDING, announces, asked, echo, share_of
+from finrag_evals.correctness.trends import takes_direction
+from finrag_evals.prose import CONCLUDING, announces, asked, echo
 from finrag_evals.refusals import YES_OR_NO
 
 _AUXILIARY = r"(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|should)"
 _CLOSED = re.compile(rf"(?i)(?:^|, ){_AUXILIARY}\b(?! you)")
 _OPEN = re.compile(r"(?i)(?:^|, )(?:\w+ )?(?:what|which|who|whose|how|why|where|when)\b")
-_NEGATION = re.compile(
-    r"(?i)\b(?:not(?! only)|cannot|no|none|never|neither|without any|unlikely|lacks?|rather than)\b|n't\b"
-)
+_NEGATION = lexicon.pattern("negation")
+_IT_DID = re.compile(rf"(?i)^(?:it|they|he|she) {_AUXILIARY}(?P<no> not|n't)?[.,:;]")
 _ASKS_QUALITY = re.compile(
     r"(?i)\b(?:healthy|strong|good|high|stable|steady|consistent|intensive|adequate|sufficient)\b"
 )
@@ -25,16 +27,9 @@ _WANTING = re.compile(
         |un(?:healthy|stable|profitable)|in(?:consistent|sufficient|adequate))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-_ASIDE = re.compile(
-    r"""(?:,?\ \b(?:but|although|though|because|since|as\ (?:it|its|the|there)|which|while|despite|due\ to|given)\b)
-      | ; | ,\ (?:so|with|not|meaning)\b""",
-    re.IGNORECASE | re.VERBOSE,
-)
+_NOT_YET = re.compile(r"(?i)not (?:yet|so far|any more|at all)\b|(?:never|none|neither)\b")
+_ASIDE = re.compile(r"(?i)(?:(?:therefore|however|so|overall),? )?(?:although|while|(?:even )?though|despite|since|because|given|as|not)\b")
 _ADDITION = re.compile(r" with | and (?=does|did|is|was|has)")
-_OPENING = re.compile(
-    r"(?i)^(?:(?:therefore|however|so|overall),? )?"
-    r"(?:although|while|(?:even )?though|despite|since|because|given|as)\b.{1,300}?, "
-)
 _UNSUITED = re.compile(
     r"""(?:\b(?:not|less)|n't)\ (?:\w+\ ){0,4}(?:relevant|useful|meaningful|applicable|appropriate|suitable|measured)\b
       | \b(?:irrelevant|meaningless)\b | \bdoes\ not\ apply\b
@@ -60,7 +55,6 @@ _LIKELIEST = 2
 _NONE = re.compile(
     r"(?i)^\W*none\W*$|^no (?!other|further)\w+ \w+ (?:are|were|is|was)\b|\bthere (?:are|is|were|was) none\b"
 )
-_EITHER_WAY = re.compile(r"(?i)\b\w{1,20} or \w{1,20}")
 
 
 def takes_yes_or_no(question: str) -> bool:
@@ -68,20 +62,14 @@ def takes_yes_or_no(question: str) -> bool:
     return bool(_CLOSED.search(first)) and not _OPEN.search(first) and not takes_direction(question)
 
 
-def takes_direction(question: str) -> bool:
-    """Whether a question offers a choice such as "increase or decrease"."""
-    return any(sorted(directions(choice[0])) == [-1, 1] for choice in _EITHER_WAY.finditer(question))
-
-
-def asks_trend(question: str) -> bool:
-    """Whether a question is about a rise, a fall or a change."""
-    return bool(directions(asked(question)) or key_words("change") & key_words(asked(question)))
-
-
 def says_yes(statements: Sequence[str], question: str) -> bool | None:
     """Whether some statements affirm a question, outright or by echoing it; None if they do not say."""
     if said := next(filter(None, map(YES_OR_NO.match, statements)), None):
         return said[1].lower() in ("yes", "true")
+    if statements and _NOT_YET.match(statements[0]):
+        return False
+    if short := next(filter(None, map(_IT_DID.match, statements[:1])), None):
+        return not short["no"]
     verdicts = _verdicts(statements, question)
     if wanted := directions(asked(question))[:1]:
         for clause in verdicts:
@@ -95,23 +83,22 @@ def says_yes(statements: Sequence[str], question: str) -> bool | None:
 def _side(clause: str, question: str) -> bool | None:
     """Asked whether something is healthy, "weak" and "not healthy" say no, and "not weak" says yes."""
     claim, head = _claim(question), _ADDITION.split(clause)[0]
-    clause = head if share_of(claim, head) >= max(share_of(claim, clause), _AFFIRMS) else clause
+    clause = head if _echo(claim, head) >= max(_echo(claim, clause), _AFFIRMS) else clause
     if _ASKS_QUALITY.search(asked(question)) and (wanting := _WANTING.search(clause)):
         before = clause[: wanting.start()]
         return bool(_NEGATION.search(before)) and not _ASKS_QUALITY.search(before)
-    if _NEGATION.search(clause):
-        return False
-    return share_of(claim, clause) >= _AFFIRMS or None
+    said, wanted = read_sentence(clause), {term.sense: term.opposite for term in read_sentence(asked(question)).terms}
+    is_reversed = any(wanted.get(term.sense, term.opposite) != term.opposite for term in said.terms)
+    is_undone = any(term.undoes and term.sense not in wanted for term in said.terms)
+    if (negation := _NEGATION.search(clause)) or is_reversed or is_undone:
+        return bool(negation and is_reversed and any(term.opposite for term in said.between(negation.end(), len(clause))))
+    is_open = any(one.mood in (Mood.PENDING, Mood.WEIGHED) for one in said.assertions) and not any(one.hedges for one in read_sentence(question).assertions)
+    return (_echo(claim, clause) >= _AFFIRMS and not is_open) or None
 
 
 def dismisses(statements: Sequence[str]) -> bool:
     """Whether some statements say that the measure asked about does not suit the company."""
     return any(map(_UNSUITED.search, statements))
-
-
-def direction_of(statements: Sequence[str], question: str) -> int | None:
-    """Which way the conclusion says that something went."""
-    return next((found[0] for clause in _verdicts(statements, question) if (found := first_direction(clause))), None)
 
 
 def denies(statements: Sequence[str], question: str) -> bool:
@@ -135,7 +122,7 @@ def _verdicts(statements: Sequence[str], question: str) -> list[str]:
             _MARKED if CONCLUDING.search(text) else _INFERRED * bool(_INFERS.search(text) or _NEGATION.search(clause))
         )
         bonus += _FIRST * (text == stated[0]) + _BY_NAME * bool(names & key_words(text))
-        return share_of(claim, clause) + bonus * bool(echo(question, text))
+        return _echo(claim, clause) + bonus * bool(echo(question, text))
 
     return [clause for _, clause in sorted(judging, key=weight, reverse=True)]
 
@@ -143,10 +130,15 @@ def _verdicts(statements: Sequence[str], question: str) -> list[str]:
 @lru_cache(maxsize=16)
 def _claim(question: str) -> frozenset[str]:
     """What a question would have one affirm, without whom it is about and on what evidence."""
-    return key_words(without_directions(_NO_PART_OF_CLAIM.sub("", asked(question)))) or key_words(asked(question))
+    return senses_of(without_directions(_NO_PART_OF_CLAIM.sub("", asked(question)))) or senses_of(asked(question))
+
+
+def _echo(claim: frozenset[str], clause: str) -> float:
+    return len(claim & senses_of(clause)) / len(claim) if claim else 0.0
 
 
 def _main_clause(statement: str, question: str) -> str:
     claim = _claim(question)
-    clauses = _ASIDE.split(_OPENING.sub("", statement))
-    return max(clauses, key=lambda clause: (share_of(claim, clause), echo(question, clause)))
+    clauses = [one.text for one in read_sentence(statement).assertions]
+    main = [clause for clause in clauses if not _ASIDE.match(clause)] or clauses or [""]
+    return max(main, key=lambda clause: (_echo(claim, clause), echo(question, clause)))

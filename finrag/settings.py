@@ -89,6 +89,8 @@ class Settings(BaseSettings):
     record: bool = False
 
     judge: str | None = None
+    judge_calls: int = Field(1000, ge=0)
+    """The most answers a day whose undecided claims one process sends to the judge."""
     evaluators: Annotated[tuple[str, ...], NoDecode] = ()
     """The user's own evaluators, each as `module:function`."""
     thresholds: dict[str, float] = DEFAULT_THRESHOLDS

@@ -3,7 +3,7 @@ groups:
   - name: finrag
     rules:
       - record: finrag:answers:increase1h
-        expr: sum by (project, label) (increase(finrag_answers_total{annotation="figures"}[1h]))
+        expr: sum by (project, label) (increase(finrag_answers_total{annotation="overall"}[1h]))
 
       - alert: FinragHallucinations
         expr: |
@@ -11,7 +11,7 @@ groups:
             / (sum by (project) (finrag:answers:increase1h) >= 20) > 0.05
         for: 10m
         annotations:
-          summary: "{{ $value | humanizePercentage }} of answers in {{ $labels.project }} have a faulty figure."
+          summary: "{{ $value | humanizePercentage }} of answers in {{ $labels.project }} have a faulty figure or statement."
 
       - alert: FinragCannotJudge
         expr: |

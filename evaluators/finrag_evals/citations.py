@@ -1,20 +1,23 @@
-"""Checks that the pages which an answer cites were read, and hold its figures."""
+"""Checks that the pages which an answer cites were read, and hold its figures and statements."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
+from finrag_core.assertions import senses_of
 from finrag_core.passages import document_of, page_of, place, same_document
 from finrag_core.text.markup import strip_markup
 from finrag_core.text.sentences import sentence_spans
 from finrag_evals.annotation import Annotation
-from finrag_evals.claims import Claim, claims_of, is_fault, sources_of
+from finrag_evals.claims import Claim, claims_of, is_fault, is_sound, sources_of
 from finrag_evals.episode import Citation, Episode, Passage
 from finrag_evals.figures import TooLargeError, check_figures, figures
 from finrag_evals.memo import annotations_of, once_per_episode
 from finrag_evals.refusals import refused
 from finrag_evals.retrieval.searches import retrieved
+from finrag_evals.statements import statements
 
 _MARK = re.compile(
     r"""(?<=[\[;])\ ?(?:
@@ -47,15 +50,39 @@ def citations(episode: Episode) -> Iterator[Annotation]:
     if not cited:
         yield Annotation(episode.span_id, "citations", "missing", None, "The answer cites no source.")
     elif any(one.positions for one in cited) or any(map(document_of, read)):
-        claims = [claim for found in annotations_of(figures, episode) for claim in claims_of(found)]
-        unread = (f"The answer cites {c.name}, which is not among its passages." for c in cited if not c.positions)
-        if fault := next(filter(None, chain(unread, (_figure_fault(episode, c, cited) for c in claims))), None):
-            yield Annotation(episode.span_id, "citations", "unsupported", 0.0, fault)
-        else:
-            fine = (
-                "Each figure is in a cited passage." if claims else "Each citation points to a passage that was read."
-            )
-            yield Annotation(episode.span_id, "citations", "supported", 1.0, fine)
+        yield _verdict(episode, cited)
+
+
+def _verdict(episode: Episode, cited: Sequence[_Cited]) -> Annotation:
+    """`supported` needs every claim borne out. The score of `unverified` is the share that is."""
+    numbers, words = (
+        [claim for found in annotations_of(one, episode) for claim in claims_of(found)] for one in (figures, statements)
+    )
+    faults = chain(
+        (f"The answer cites {one.name}, which is not among its passages." for one in cited if not one.positions),
+        (f"No citation bears out {claim['text']}: {claim['explanation']}" for claim in numbers if is_fault(claim)),
+        (f"No citation bears out a statement: {claim['explanation']}" for claim in words if is_fault(claim)),
+        (_misplaced_figure(episode, claim, cited) for claim in numbers),
+        (_misplaced_statement(episode, claim, cited) for claim in words if is_sound(claim)),
+    )
+    if fault := next(filter(None, faults), None):
+        return Annotation(episode.span_id, "citations", "unsupported", 0.0, fault)
+    placed = [claim for claim in numbers if is_sound(claim) or sources_of(claim)] + list(filter(is_sound, words))
+    if not placed:
+        return Annotation(
+            episode.span_id,
+            "citations",
+            "unverified",
+            None,
+            "The cited passages were read, but nothing could be checked against them.",
+        )
+    if left := len(numbers) + len(words) - len(placed):
+        explanation = (
+            f"The cited passages bear out {len(placed)} of {len(placed) + left} claims; the rest could not be checked."
+        )
+        return Annotation(episode.span_id, "citations", "unverified", len(placed) / (len(placed) + left), explanation)
+    kinds = " and ".join(kind for kind, claims in (("figure", numbers), ("statement", words)) if claims)
+    return Annotation(episode.span_id, "citations", "supported", 1.0, f"Each {kinds} is in a cited passage.")
 
 
 def _written(episode: Episode) -> Iterator[_Cited]:
@@ -83,23 +110,39 @@ def _resolve(citation: Citation, read: Sequence[Passage]) -> _Cited:
     return _Cited(place(citation.document, citation.page_index), tuple(positions))
 
 
-def _figure_fault(episode: Episode, claim: Claim, cited: Sequence[_Cited]) -> str | None:
+def _misplaced_figure(episode: Episode, claim: Claim, cited: Sequence[_Cited]) -> str | None:
     """A printed figure must be in what its own sentence cites; a computed one's operands may be cited anywhere."""
-    if is_fault(claim) and claim["verdict"] != "wrong_math":
-        return f"No citation bears out {claim['text']}: {claim['explanation']}"
-    if claim["verdict"] == "verified":
-        within = range(
-            claim["end"],
-            next((start for start in _sentence_starts(episode) if start > claim["end"]), len(episode.answer)),
-        )
-        cited = [one for one in cited if one.at is not None and one.at in within] or cited
+    cited = _in_its_sentence(episode, claim, cited) if claim["verdict"] == "verified" else cited
     positions = frozenset(position for one in cited for position in one.positions)
     elsewhere = next((source for source in sources_of(claim) if source["passage"] not in positions), None)
     if not elsewhere or claim["start"] in _borne_out(episode, positions):
         return None
-    origin = episode.passages[elsewhere["passage"]]
-    where = place(document_of(origin), page_of(origin)) or f"passage {elsewhere['passage'] + 1}"
-    return f"{elsewhere['text']} is in {where}, but the answer cites {cited[0].name}."
+    return f"{elsewhere['text']} is in {_where(episode, elsewhere)}, but the answer cites {cited[0].name}."
+
+
+def _misplaced_statement(episode: Episode, claim: Claim, cited: Sequence[_Cited]) -> str | None:
+    """The cited passage may say the same in other words, so it is a fault only if it lacks most of the statement's."""
+    cited = _in_its_sentence(episode, claim, cited)
+    positions = {position for one in cited for position in one.positions}
+    if claim["source"]["passage"] in positions:
+        return None
+    wanted = senses_of(claim["text"]) - senses_of(episode.question) or senses_of(claim["text"])
+    if any(2 * len(wanted & senses_of(_read(episode)[at].text)) > len(wanted) for at in positions):
+        return None
+    return (
+        f'"{claim["text"].strip(" .")}" is in {_where(episode, claim["source"])}, but the answer cites {cited[0].name}.'
+    )
+
+
+def _in_its_sentence(episode: Episode, claim: Claim, cited: Sequence[_Cited]) -> Sequence[_Cited]:
+    """The citations from a claim to the end of its sentence or, if there are none, all."""
+    end = next((start for start in _sentence_starts(episode) if start > claim["end"]), len(episode.answer))
+    return [one for one in cited if one.at is not None and claim["start"] <= one.at < end] or cited
+
+
+def _where(episode: Episode, source: Mapping[str, Any]) -> str:
+    origin = episode.passages[source["passage"]]
+    return place(document_of(origin), page_of(origin)) or f"passage {source['passage'] + 1}"
 
 
 @once_per_episode

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from finrag_evals.annotation import Annotation
 from finrag_evals.citations import citations
+from finrag_evals.claims import worst_of
 from finrag_evals.correctness import correctness
 from finrag_evals.episode import Episode, Hop, Retrieval
 from finrag_evals.figures import figures
@@ -14,6 +15,7 @@ from finrag_evals.memo import Evaluator, annotations_of
 from finrag_evals.refusals import refused
 from finrag_evals.retrieval.searches import need_of, rate, searches
 from finrag_evals.stages import Stage, errors, generation, stages
+from finrag_evals.statements import statements
 
 _CALLS_IN_A_LOOP = 3
 _ASKS_ADVICE = re.compile(r"(?i)\bshould (?:I|we) |\bgood (?:buy|investment)\b|^(?:what )?will\b|\bpredict\b")
@@ -81,22 +83,25 @@ def _refusal(episode: Episode) -> _Verdict:
 
 
 def _answer(episode: Episode) -> _Verdict:
-    checked, graded, cited = (_said(evaluator, episode) for evaluator in (figures, correctness, citations))
+    numbers, words, graded, cited = (
+        _said(evaluator, episode) for evaluator in (figures, statements, correctness, citations)
+    )
     faults = [
-        found for found in (checked, graded, cited) if found.label in ("hallucinated", "incorrect", "unsupported")
+        one for one in (numbers, words, graded, cited) if one.label in ("hallucinated", "incorrect", "unsupported")
     ]
     if faults:
         return _cause(episode, faults[0])
     if graded.label == "correct":
         return _Verdict("ok", graded.explanation)
-    # An answer whose figures all hold shows that its passages were good, whatever was estimated of them.
-    if (checked.label != "verified" or len(episode.hops) > 1) and episode.hops and (failed := _first_upstream(episode)):
+    deciding = worst_of({"figures": numbers, "statements": words}) or numbers
+    label = deciding.label
+    # An answer whose claims hold shows that its passages were good, whatever was estimated of them.
+    is_borne_out = numbers.label == "verified" or label == "verified"
+    if (not is_borne_out or len(episode.hops) > 1) and episode.hops and (failed := _first_upstream(episode)):
         return _blame(failed)
-    if checked.label == "verified":
-        return _Verdict("ok", checked.explanation)
-    if checked.label == "no_figures" and episode.retrievals:
-        return _Verdict("ok", "The search found relevant passages, and the answer has no figures to check.")
-    return _Verdict("unknown", checked.explanation)
+    if label == "verified" and graded.label != "unknown":
+        return _Verdict("ok", deciding.explanation)
+    return _Verdict("unknown", graded.explanation if label == "verified" else deciding.explanation)
 
 
 def _cause(episode: Episode, fault: Annotation) -> _Verdict:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from finrag_core.passages import Passage as Passage
+from finrag_evals.opinions import Opinion
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,6 +126,8 @@ class Episode:
     """Why the trace cannot be judged, such as redacted text or dropped documents."""
     risk_threshold: float | None = None
     """The risk from which a figure is called faulty; None leaves it to the checker."""
+    opinion: Opinion | None = None
+    """What a judge model proposes for the claims that the rules leave undecided."""
 
     @property
     def all_steps(self) -> tuple[Step, ...]:

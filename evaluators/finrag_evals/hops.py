@@ -16,7 +16,9 @@ def hop_quality(episode: Episode) -> Iterator[Annotation]:
     for hop, of_hop in zip(episode.hops, searches(episode), strict=True):
         judged = list(stages(episode, hop, of_hop))
         if not judged:
-            yield Annotation(hop.span_id, "hop_quality", "weak", None, "The hop shows no search or figure to judge.")
+            yield Annotation(
+                hop.span_id, "hop_quality", "weak", None, "The hop shows no search, figure or statement to judge."
+            )
             continue
         weakest = min(judged, key=lambda stage: stage.score)
         label = "failed" if weakest.failed else "good" if weakest.score >= _GOOD else "weak"

@@ -10,8 +10,9 @@ from finrag_evals.annotation import Annotation
 # Text is kept only under these keys, whose values are span ids or words from fixed lists.
 _FIXED_TEXT = frozenset(("span_id", "basis", "verdict", "labels", "part", "method", "version"))
 _QUOTING = frozenset(("source", "operands"))
-# The checker's reasons are from a fixed list too. Another evaluator's may quote anything.
-_CHECKED_FIGURES = ("figures", "step_figures")
+# In the checkers' claims, these are from fixed lists too. Another evaluator's may quote anything.
+_OF_CLAIMS = frozenset(("reasons", "kind", "by"))
+_CHECKERS = ("figures", "step_figures", "statements")
 
 
 def without_text(annotation: Annotation) -> Annotation:
@@ -19,7 +20,7 @@ def without_text(annotation: Annotation) -> Annotation:
 
     It works by a list of what may stay, so it holds for users' own evaluators too.
     """
-    fixed = _FIXED_TEXT | {"reasons"} if annotation.name in _CHECKED_FIGURES else _FIXED_TEXT
+    fixed = _FIXED_TEXT | _OF_CLAIMS if annotation.name in _CHECKERS else _FIXED_TEXT
     metadata = _kept(annotation.metadata, fixed)
     claims = metadata.get("claims")
     verdicts = Counter(c.get("verdict") for c in claims if isinstance(c, dict)) if isinstance(claims, list) else {}

@@ -6,9 +6,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from finrag_evals.annotation import Annotation
+from finrag_evals.briefing import with_opinion
+from finrag_evals.claims import CHECKS
 from finrag_evals.episode import Episode
 from finrag_evals.judging import Judge, judged
 from finrag_evals.memo import Evaluator, annotations_of
+from finrag_evals.opinions import ClaimJudge
 from finrag_evals.suite import EVALUATORS, name_of
 
 
@@ -38,20 +41,26 @@ class Evaluation:
         return {a.name: a for a in self.annotations if a.span_id == self.span_id and a.document_position is None}
 
 
-def evaluate(episode: Episode, evaluators: Iterable[Evaluator] = EVALUATORS, judge: Judge | None = None) -> Evaluation:
+def evaluate(
+    episode: Episode,
+    evaluators: Iterable[Evaluator] = EVALUATORS,
+    judge: Judge | None = None,
+    claim_judge: ClaimJudge | None = None,
+) -> Evaluation:
     """Judge an episode. One that is `unreadable` gets labels that say so, and no evaluator sees it.
 
-    If the `judge` fails, that is an error, and relevance is estimated as it would be without one.
+    The `judge` rates relevance, and the `claim_judge` takes what the rules leave undecided. If either fails, that is an
+    error, and the episode is judged as it would be without it.
     """
     if episode.unreadable:
         return Evaluation(episode.span_id, tuple(_not_evaluable(episode, episode.unreadable)))
     annotations: list[Annotation] = []
     errors = []
-    if judge:
-        try:
-            episode = judged(episode, judge)
-        except Exception as error:
-            errors.append(EvaluatorError("judge", type(error).__name__, str(error)))
+    try:
+        episode = judged(episode, judge) if judge else episode
+        episode = with_opinion(episode, claim_judge) if claim_judge else episode
+    except Exception as error:
+        errors.append(EvaluatorError("judge", type(error).__name__, str(error)))
     for evaluator in evaluators:
         try:
             annotations += [_storable(annotation, episode) for annotation in annotations_of(evaluator, episode)]
@@ -61,7 +70,8 @@ def evaluate(episode: Episode, evaluators: Iterable[Evaluator] = EVALUATORS, jud
 
 
 def _not_evaluable(episode: Episode, reason: str) -> Iterator[Annotation]:
-    yield Annotation(episode.span_id, "figures", "not_evaluable", explanation=reason, metadata={"claims": []})
+    for name in CHECKS:
+        yield Annotation(episode.span_id, name, "not_evaluable", explanation=reason, metadata={"claims": []})
     yield Annotation(episode.span_id, "diagnosis", "unknown", explanation=reason)
     if episode.gold and (episode.gold.answer or episode.gold.refusal):
         yield Annotation(episode.span_id, "correctness", "unknown", explanation=reason)

@@ -14,6 +14,7 @@ from finrag_evals.refusals import is_refusal
 from finrag_evals.retrieval.estimate import other_issuer
 from finrag_evals.retrieval.gold import Anchor
 from finrag_evals.retrieval.searches import Search, need_of, owed, retrieved
+from finrag_evals.statements import statements_of_step
 
 WEAK = 0.5
 _YEARS_IN_A_FILING = 3
@@ -51,12 +52,19 @@ def stages(episode: Episode, hop: Hop, searches: Sequence[Search]) -> Iterator[S
 
 
 def generation(episode: Episode, steps: Sequence[Step]) -> Iterator[Stage]:
-    """Score model and reader calls by their figures. One faulty figure fails a call, however many are right."""
+    """Score model and reader calls by their figures and statements. One fault fails a call, however much is right.
+
+    Most paraphrases are undecided, so an undecided statement costs nothing here.
+    """
     span_ids = {step.span_id for step in steps}
     scores = {"verified": 1.0, "unverified": _UNCONFIRMED, "hallucinated": 0.0}
     for found in annotations_of(step_figures, episode):
         if found.span_id in span_ids and found.label in scores:
             yield Stage("generation", found.span_id, scores[found.label], found.explanation)
+    for step in steps:
+        found = statements_of_step(episode, step)
+        if found.label in ("verified", "hallucinated"):
+            yield Stage("generation", step.span_id, scores[found.label], found.explanation)
 
 
 def errors(parts: Iterable[Retrieval | Step | Hop | Episode]) -> Iterator[Stage]:

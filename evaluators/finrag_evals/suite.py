@@ -9,19 +9,21 @@ from finrag_evals.figures import figures, step_figures
 from finrag_evals.hops import hop_quality, weakest_hop
 from finrag_evals.memo import Evaluator
 from finrag_evals.retrieval import relevance, retrieval_precision, retrieval_recall
+from finrag_evals.statements import statements
 
 # Raise a version whenever a change can alter a verdict: stored traces are then evaluated again.
 _VERSIONS: dict[Evaluator, str] = {
-    figures: "3",
-    step_figures: "3",
-    retrieval_precision: "3",
-    retrieval_recall: "3",
-    relevance: "3",
-    hop_quality: "3",
-    weakest_hop: "3",
-    citations: "4",
-    correctness: "4",
-    diagnosis: "4",
+    figures: "4",
+    step_figures: "4",
+    statements: "1",
+    retrieval_precision: "4",
+    retrieval_recall: "4",
+    relevance: "4",
+    hop_quality: "4",
+    weakest_hop: "4",
+    citations: "5",
+    correctness: "5",
+    diagnosis: "5",
 }
 EVALUATORS = tuple(_VERSIONS)
 

@@ -49,8 +49,8 @@ class FinragMetric(BaseMetric):  # type: ignore[no-untyped-call]
 
     def measure(self, test_case: LLMTestCase, *_: Any, **__: Any) -> float:
         found = measure(self.name, _episode(test_case), self.risk_threshold)
-        # DeepEval has no result without a score, and an answer without figures has no wrong one.
-        self.score = {"no_figures": 1.0, "missing": 0.0}.get(found.label or "", found.score)
+        # DeepEval has no result without a score, and an answer that claims nothing claims nothing wrong.
+        self.score = {"no_figures": 1.0, "no_statements": 1.0, "missing": 0.0}.get(found.label or "", found.score)
         self.reason, self.error = found.explanation, found.explanation if self.score is None else None
         self.is_successful()
         if self.score is None:

@@ -11,11 +11,13 @@ from finrag_evals.episode import Citation, Hop, Retrieval, Step
 from finrag_evals.figures import figures
 from finrag_evals.memo import annotations_of
 from finrag_evals.retrieval import retrieval_precision, retrieval_recall
+from finrag_evals.statements import statements
 
 _METRICS = {
     "figures": (figures, "the retrieved passages"),
+    "statements": (statements, "the retrieved passages"),
     "correctness": (correctness, "an expected answer"),
-    "citations": (citations, "passages that name their documents, and an answer with figures"),
+    "citations": (citations, "passages that name their documents, and an answer that claims something"),
     "retrieval_precision": (retrieval_precision, "the retrieved passages"),
     "retrieval_recall": (retrieval_recall, "the retrieved passages and gold evidence"),
 }

@@ -15,8 +15,8 @@ from finrag.errors import FinragError, InputError
 from finrag.files.answers import ANSWER_FIELDS, answer_episode, answer_id
 from finrag.files.records import read_records
 from finrag.messages import counted
-from finrag_evals import Annotation, Episode, Evaluation, Evaluator, evaluate
-from finrag_evals.claims import claims_of
+from finrag_evals import Annotation, ClaimJudge, Episode, Evaluation, Evaluator, evaluate
+from finrag_evals.claims import CHECKS, claims_of, labels_of
 from finrag_evals.figures.explanations import Explanation, explain_figures
 
 ERRORS_SHOWN = 20
@@ -29,6 +29,7 @@ def check_file(
     json: bool,
     risk_threshold: float | None = None,
     explain: bool = False,
+    claim_judge: ClaimJudge | None = None,
 ) -> None:
     """Print each row's verdicts. Errors decide the exit code before the gate does, since they may hide faults."""
     errors: list[FinragError] = []
@@ -42,10 +43,10 @@ def check_file(
         except InputError as error:
             errors.append(error)
             continue
-        evaluation = evaluate(episode, evaluators)
+        evaluation = evaluate(episode, evaluators, claim_judge=claim_judge)
         _print_row(name, episode, evaluation, json, explain)
         errors += [FinragError(f"{record.source}, line {record.line}: {error}") for error in evaluation.errors]
-        gate.count(evaluation.by_name.values())
+        gate.count(labels_of(evaluation.by_name))
         checked += 1
     say(_summary(checked, gate.counts))
     _exit_on(errors)
@@ -87,7 +88,7 @@ def _as_json(annotation: Annotation) -> dict[str, Any]:
 
 def _summary(checked: int, counts: Counter[tuple[str, str]]) -> str:
     parts = [f"Checked {counted(checked, 'answer')}."]
-    for name in ("figures", "correctness"):
+    for name in (*CHECKS, "correctness"):
         labels = [f"{count} {label}" for (of, label), count in counts.most_common() if of == name]
         if labels:
             parts.append(f"{name.capitalize()}: {', '.join(labels)}.")

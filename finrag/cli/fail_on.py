@@ -5,15 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import Annotated, Self
 
 import typer
 
 from finrag.cli.output import complain
 from finrag.errors import InputError
-
-if TYPE_CHECKING:
-    from finrag_evals import Annotation
 
 FailOn = Annotated[
     list[str] | None,
@@ -24,10 +21,13 @@ FailOn = Annotated[
     ),
 ]
 
+# A label without a name is the first annotation's that has it. "overall" stands for figures and statements together.
 LABELS = {
+    "overall": ("hallucinated",),
     "figures": ("hallucinated", "unverified", "not_evaluable", "no_figures"),
+    "statements": ("hallucinated", "unverified", "not_evaluable", "no_statements"),
     "correctness": ("incorrect", "refusal", "unknown"),
-    "citations": ("unsupported", "missing"),
+    "citations": ("unsupported", "missing", "unverified"),
     "weakest_hop": ("failed", "weak"),
     "diagnosis": (
         *("routing", "retrieval", "context_dropped", "generation"),
@@ -56,14 +56,9 @@ class Gate:
     def parse(cls, values: Iterable[str] | None) -> Self:
         return cls(tuple(_limit(part) for value in values or () for part in _parts(value)))
 
-    def add(self, name: str, label: str | None, answers: int = 1) -> None:
-        if label:
-            self.counts[name, label] += answers
-
-    def count(self, annotations: Iterable["Annotation"]) -> None:
-        """Count one answer's annotations."""
-        for annotation in annotations:
-            self.add(annotation.name, annotation.label)
+    def count(self, labels: Iterable[tuple[str, str]]) -> None:
+        """Count one answer's labels, each with its annotation's name."""
+        self.counts.update(labels)
 
     def breaches(self) -> Iterator[str]:
         for limit in self.limits:
@@ -72,7 +67,8 @@ class Gate:
             if found > limit.rate * total:
                 allowed = f"at most {float(limit.rate) * 100:g}%" if limit.rate else "none"
                 share = f"{found} of {total} answers ({found / total:.1%})"
-                yield f"{limit.name} is {limit.label} for {share}; {allowed} may be."
+                name = "figures or statements" if limit.name == "overall" else limit.name
+                yield f"{name} is {limit.label} for {share}; {allowed} may be."
 
     def enforce(self) -> None:
         """Exit 1 if any limit is passed."""

@@ -9,6 +9,7 @@ from finrag.cli.verdicts import verdict_lines
 from finrag.messages import counted
 from finrag.monitor import Outcome, Summary, Verdict
 from finrag.tracing.phoenix.configs import span_filters
+from finrag_evals.claims import CHECKS, worst_of
 
 FAULTS_SHOWN = 10
 ERRORS_SHOWN = 10
@@ -51,14 +52,15 @@ class Display:
             print_line(f"  {count:,} not evaluable: {reason}")
         if counts["pending"]:
             print_line("  Pending traces wait for more spans; --settle 0 judges them as they stand.")
-        for name in ("figures", "diagnosis"):
+        for name in (*CHECKS, "diagnosis"):
             if labels := {label: count for (of, label), count in summary.labels.most_common() if of == name}:
                 shares = ", ".join(f"{count:,} {label}" for label, count in labels.items())
                 print_line(f"{name.capitalize()}, of {sum(labels.values()):,} in all: {shares}.")
 
     def point_to(self, project_url: str, summary: Summary) -> None:
-        if summary.labels["figures", "hallucinated"] and not self._json:
-            print_line(f"See them at {project_url} with the filter {span_filters()['hallucinated']}")
+        for name, found_by in (("figures", "hallucinated"), ("statements", "faulty_statements")):
+            if summary.labels[name, "hallucinated"] and not self._json:
+                print_line(f"See them at {project_url} with the filter {span_filters()[found_by]}")
 
     def _print_row(self, name: str, verdict: Verdict) -> None:
         annotations = {key: asdict(annotation) for key, annotation in verdict.evaluation.by_name.items()}
@@ -66,12 +68,12 @@ class Display:
 
     def _print_fault(self, name: str, verdict: Verdict) -> None:
         annotations = verdict.evaluation.by_name
-        if "figures" not in annotations or annotations["figures"].label != "hallucinated":
+        if not (fault := worst_of(annotations)) or fault.label != "hallucinated":
             return
         self._faults += 1
         if self._faults > FAULTS_SHOWN and not self._endless:
             return
-        private = [f"{name}  hallucinated  {annotations['figures'].explanation}"]
+        private = [f"{name}  hallucinated  {fault.explanation}"]
         for line in private if self._privacy else verdict_lines(name, verdict.episode, annotations):
             print_line(line)
         if (diagnosis := annotations.get("diagnosis")) and self.link:

@@ -1,16 +1,19 @@
-"""Verdicts for people: each doubtful figure highlighted in its sentence, beside its source."""
+"""Verdicts for people: each doubtful figure and faulty statement highlighted in its sentence, beside its source."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from textwrap import shorten
 from typing import Any
 
 from rich.text import Text
 
+from finrag.messages import counted
 from finrag_evals import Annotation, Episode
-from finrag_evals.claims import claims_of, is_fault, is_sound
+from finrag_evals.claims import CHECKS, claims_of, is_fault, is_sound, is_undecided, worst_of
 from finrag_evals.figures.explanations import Explanation, Possibility, ReadAs
 
 _MARGIN = 70
+_LONGEST_MARK = 240
 _CLAIMS_SHOWN = 12
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _STYLES = {
@@ -25,15 +28,23 @@ def styled_label(annotation: Annotation) -> Text:
 
 def verdict_lines(name: str, episode: Episode, annotations: Mapping[str, Annotation]) -> Iterator[Text]:
     """A heading with the labels, then whatever needs a look."""
-    figures, correctness, citations = map(annotations.get, ("figures", "correctness", "citations"))
-    shown = [figures if episode.passages or not correctness else None, correctness]
+    figures, statements, correctness, citations = map(annotations.get, (*CHECKS, "correctness", "citations"))
+    checked = worst_of(annotations) if episode.passages or not correctness else None
+    shown = [checked, correctness]
     labels = [styled_label(annotation) + "  " for annotation in shown if annotation]
     yield Text.assemble((_plain(name), "bold"), "  ", *labels, (_plain(episode.question[:100]), "dim"))
-    doubtful = [claim for claim in claims_of(figures) if not is_sound(claim)]
+    doubtful = [
+        *(claim for claim in claims_of(figures) if not is_sound(claim)),
+        *filter(is_fault, claims_of(statements)),
+    ]
     for claim in sorted(doubtful, key=is_fault, reverse=True)[:_CLAIMS_SHOWN]:
         yield from _claim_lines(claim, episode)
     if len(doubtful) > _CLAIMS_SHOWN:
         yield _line("", Text(f"and {len(doubtful) - _CLAIMS_SHOWN} more; --json lists all", "dim"))
+    if undecided := sum(map(is_undecided, claims_of(statements))):
+        yield field_line(
+            "undecided", f"{undecided} of {counted(len(claims_of(statements)), 'statement')}; --json lists them"
+        )
     for annotation in (*shown, citations):
         if annotation and annotation.label in ("not_evaluable", "incorrect", "unknown", "unsupported"):
             yield field_line(annotation.name, annotation.explanation)
@@ -88,7 +99,7 @@ def _excerpt(text: str, start: int, end: int, style: str) -> Text:
     before, after = (re.sub(r"\s+", " ", _plain(side)) for side in (before, after))
     return Text.assemble(
         "…" * (len(before) > _MARGIN) + before[-_MARGIN:].lstrip(),
-        (f"»{_plain(text[start:end])}«", style),
+        (f"»{shorten(_plain(text[start:end]), _LONGEST_MARK, placeholder='…')}«", style),
         after[:_MARGIN] + "…" * (len(after) > _MARGIN),
     )
 

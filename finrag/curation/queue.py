@@ -9,6 +9,7 @@ from heapq import nlargest
 from finrag.curation.answers import TracedAnswer, answers_of
 from finrag.reports.traffic.reviews import Disagreement, reviews
 from finrag.tracing.phoenix import StoredTrace
+from finrag_evals.claims import CHECKS
 
 HIGH_STAKES = (
     *("guidance", "covenant", "going concern", "restatement", "restated", "material weakness", "impairment"),
@@ -58,15 +59,18 @@ def review_queue(
 
 def reasons_for(answer: TracedAnswer, high_stakes: Sequence[str] = HIGH_STAKES) -> dict[str, str]:
     stored = answer.stored
-    labels = {name: ours.label for name, _ in _BORDERLINE if (ours := stored.ours(name))}
-    doubt = next((f"{name} is {label}" for name, label in _BORDERLINE if labels.get(name) == label), None)
+    doubt = next((f"{name} is {label}" for name, label in _BORDERLINE if stored.label(name) == label), None)
     failure = stored.failed_stage if stored.failed_stage != "needless_refusal" else None
     dispute = next((one.theirs for one in reviews(stored) if isinstance(one, Disagreement)), None)
+    faulty = next((name for name in CHECKS if stored.label(name) == "hallucinated"), None)
     found = {
-        "flagged": "figures is hallucinated" if stored.outcome == "hallucinated" else failure and f"{failure} failed",
+        "flagged": f"{faulty} is hallucinated" if faulty else failure and f"{failure} failed",
         "disputed": f"a person gave {dispute.name}: {dispute.verdict}" if dispute else None,
         "high_stakes": None if answer.refused else _named(high_stakes, answer.episode.question),
     }
+    # Most paraphrases are undecided, so that alone is a reason only where much is at stake.
+    if found["high_stakes"] and stored.label("statements") == "unverified":
+        doubt = doubt or "statements is unverified"
     found["borderline"] = None if found["flagged"] else doubt
     return {kind: reason for kind, reason in found.items() if reason}
 

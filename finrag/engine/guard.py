@@ -1,4 +1,4 @@
-"""Checks a draft's figures before anyone sees it."""
+"""Checks a draft's figures and statements before anyone sees it."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,20 +6,23 @@ from dataclasses import replace
 from finrag.engine.drafts import Draft, Task
 from finrag.tracing import Tracing
 from finrag_evals import check
+from finrag_evals.claims import worst_of
 
 ATTEMPTS = 2
 
 
 def guarded(write: Callable[[Task], Draft], task: Task, tracing: Tracing, risk_threshold: float | None) -> Draft:
-    """A draft with a faulty figure is written once more, knowing the fault. A second fault becomes a refusal."""
+    """A draft with a faulty figure or statement is written once more, knowing the fault. A second fault becomes a refusal."""
     for _ in range(ATTEMPTS):
         draft = write(task)
         with tracing.span("guard", "GUARDRAIL", draft.text) as span:
-            figures = check(draft.text, task.passages, task.request.question, risk_threshold=risk_threshold)["figures"]
-            span.set("finrag.guard.label", figures.label)
-            span.output(f"{figures.label}: {figures.explanation}")
-        if figures.label != "hallucinated":
+            found = check(draft.text, task.passages, task.request.question, risk_threshold=risk_threshold)
+            worst = worst_of(found) or found["figures"]
+            span.set("finrag.guard.label", worst.label)
+            span.output(f"{worst.label}: {worst.explanation}")
+        if worst.label != "hallucinated":
             return draft
-        task = replace(task, objection=figures.explanation)
-    # The explanation stays on the span: here it would put the faulty figure before the user after all.
-    return Draft.refusal("each draft held a figure that the filings do not support")
+        task = replace(task, objection=worst.explanation)
+    # The explanation stays on the span: here it would put the fault before the user after all.
+    faulty = "figure" if worst.name == "figures" else "statement"
+    return Draft.refusal(f"each draft held a {faulty} that the filings do not support")

@@ -8,6 +8,10 @@ class ModelError(ServiceError):
     """The model could not be reached, or its reply cannot be used. This is never a refusal or a score."""
 
 
+class ReplyError(ModelError):
+    """The model replied, but not in the form that was asked for."""
+
+
 class RecordingMissError(ModelError):
     """The recording holds no reply to this prompt."""
 

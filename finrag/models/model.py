@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
 
 from finrag.errors import FinragError, InputError
-from finrag.models.errors import ModelError, RecordingMissError, explain
+from finrag.models.errors import ModelError, RecordingMissError, ReplyError, explain
 from finrag.models.providers import make_llm, schema_arguments, split_name
 from finrag.models.recordings import Recording
 from finrag.models.replies import Prompt, Reply, estimate_tokens, read_response
@@ -52,6 +52,10 @@ class Model:
         """A reply that follows a pydantic model. Any other is an error, and is not kept."""
         return self.parse(self.send(prompt_for(form, system, prompt), form), form)
 
+    def would_call(self, prompt: Prompt) -> bool:
+        """Whether sending a prompt costs a call, as it does not if the reply is kept."""
+        return not self._replays_only and not (self._recording and self._recording.get(self.name, prompt))
+
     def send(self, prompt: Prompt, form: type[BaseModel] | None = None) -> Reply:
         """With a `form`, a reply that does not follow it raises before it can be recorded."""
         if self._recording and (kept := self._recording.get(self.name, prompt)):
@@ -74,7 +78,7 @@ class Model:
             return form.model_validate_json(found[0] if found else reply.text)
         except ValidationError:
             cause = "was cut off; raise max_tokens" if reply.cut_off else "is not the JSON that was asked for"
-            raise ModelError(f"The reply of {self.name} {cause}.") from None
+            raise ReplyError(f"The reply of {self.name} {cause}.") from None
 
     @cached_property
     def _llm(self) -> "LLM":
@@ -94,7 +98,7 @@ class Model:
             raise ModelError(f"The prompt filled the window of {self.name}, and lost its start. Raise context_window.")
         if not reply.text:
             cure = " It spent all of its tokens on thinking; raise max_tokens." * reply.cut_off
-            raise ModelError(f"{self.name} gave an empty reply.{cure}")
+            raise ReplyError(f"{self.name} gave an empty reply.{cure}")
         return reply
 
 

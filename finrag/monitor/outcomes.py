@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Self
 
 from finrag_evals import Annotation, Episode, Evaluation
+from finrag_evals.claims import labels_of
 
 Status = Literal["evaluated", "pending", "skipped", "not_evaluable", "errors"]
 STATUSES: tuple[Status, ...] = ("evaluated", "pending", "skipped", "not_evaluable", "errors")
@@ -41,9 +42,8 @@ class Outcome:
 
     @property
     def labels(self) -> list[tuple[str, str]]:
-        """The name and label of each annotation on an answer."""
-        on_roots = (a for verdict in self.verdicts for a in verdict.evaluation.by_name.values())
-        return [(annotation.name, annotation.label) for annotation in on_roots if annotation.label]
+        """The name and label of each annotation on an answer, and each answer's overall label."""
+        return [pair for verdict in self.verdicts for pair in labels_of(verdict.evaluation.by_name)]
 
 
 Observer = Callable[[Outcome], object]

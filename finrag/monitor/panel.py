@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from finrag.files.text import read_text
-from finrag.models import RelevanceJudge
+from finrag.models import ModelClaimJudge, RelevanceJudge
 from finrag.monitor.outcomes import Outcome, Status, Verdict
 from finrag.plugins import load_evaluators
 from finrag.settings import Settings
 from finrag_evals import (
     EVALUATORS,
     Annotation,
+    ClaimJudge,
     Episode,
     Evaluator,
     EvaluatorError,
@@ -23,6 +24,7 @@ from finrag_evals import (
     versions,
     without_text,
 )
+from finrag_evals.claims import OVERALL, labels_of
 from finrag_evals.figures import DEFAULT_THRESHOLD
 from finrag_evals.spans import VERSION, Span, awaited, episodes_from_spans
 
@@ -39,14 +41,16 @@ class Panel:
     setup: str = ""
     """Whatever else can change a verdict, such as the judge's name and the user's vocabulary."""
     risk_threshold: float = DEFAULT_THRESHOLD
+    claim_judge: ClaimJudge | None = None
 
     @classmethod
     def of(cls, settings: Settings, judge: Judge | None = None) -> Self:
+        claim_judge = ModelClaimJudge(settings.judge, settings) if settings.judge and not judge else None
         judge = judge or (RelevanceJudge(settings.judge, settings) if settings.judge else None)
         vocabulary = read_text(settings.vocabulary) if settings.vocabulary else None
         setup = json.dumps([judge and settings.judge, vocabulary])
         threshold = settings.risk_threshold or DEFAULT_THRESHOLD
-        return cls(load_evaluators(settings.evaluators), judge, settings.privacy, setup, threshold)
+        return cls(load_evaluators(settings.evaluators), judge, settings.privacy, setup, threshold, claim_judge)
 
     @property
     def fingerprint(self) -> str:
@@ -70,7 +74,7 @@ class Panel:
         return Outcome(trace_id, status, verdicts, reason)
 
     def _verdict(self, episode: Episode, spans: Sequence[Span]) -> Verdict:
-        evaluation = evaluate(episode, self.evaluators, self.judge)
+        evaluation = evaluate(episode, self.evaluators, self.judge, self.claim_judge)
         by_id, known = {span.span_id: span for span in spans}, versions(self.evaluators)
         annotations, errors = [], list(evaluation.errors)
         for annotation in evaluation.annotations:
@@ -107,8 +111,7 @@ def _standing(verdicts: Sequence[Verdict]) -> tuple[Status, str]:
         return "skipped", "It holds no answer to a question."
     if errors := [error for verdict in verdicts for error in verdict.evaluation.errors]:
         return "errors", str(errors[0])
-    figures = [verdict.evaluation.by_name.get("figures") for verdict in verdicts]
-    unjudged = [annotation for annotation in figures if annotation and annotation.label == "not_evaluable"]
-    if len(unjudged) == len(verdicts):
-        return "not_evaluable", verdicts[0].episode.unreadable or unjudged[0].explanation
+    if all((OVERALL, "not_evaluable") in labels_of(verdict.evaluation.by_name) for verdict in verdicts):
+        unjudged = next(one for one in verdicts[0].evaluation.by_name.values() if one.label == "not_evaluable")
+        return "not_evaluable", verdicts[0].episode.unreadable or unjudged.explanation
     return "evaluated", ""

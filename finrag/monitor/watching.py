@@ -14,6 +14,7 @@ from finrag.monitor.outcomes import STATUSES, Observer, Outcome
 from finrag.tracing.phoenix.configs import built_in_labels
 from finrag.tracing.phoenix.connection import UnreachableError
 from finrag.tracing.phoenix.project import NoProjectError
+from finrag_evals.claims import CHECKS, OVERALL
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +34,8 @@ class Metrics:
         # A series must start at zero, or Prometheus misses its first increase.
         for status in set(STATUSES) - {"pending"}:
             self._traces.labels(project, status)
-        for name in ("figures", "diagnosis"):
-            for label in built_in_labels(name):
+        for name in (*CHECKS, OVERALL, "diagnosis"):
+            for label in built_in_labels("figures" if name == OVERALL else name):
                 self._answers.labels(project, name, label)
 
     def count(self, outcome: Outcome) -> None:

@@ -22,6 +22,10 @@ _ADVICE = {
     "missed_refusal": "Refuse more. These questions have no answer in the filings, and got one.",
     "citations": "Mend citations. The answers are right, but their citations are missing or do not bear them out.",
     "required_check": "Meet your own evaluators. The answers pass finrag's checks, and fail one of those.",
+    "ungraded": (
+        "Make these cases gradable. Their answers may be right, in other words than the expected ones: replay with "
+        "`--judge`, shorten `expected` to its one point, or list its phrases with `scoring: contains`."
+    ),
     "loop": "Stop the agent from repeating a call with the same arguments.",
     "unknown": "Have the target return its `contexts`. Without them, no stage can be blamed for a wrong answer.",
 }

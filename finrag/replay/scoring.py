@@ -18,7 +18,7 @@ from finrag_evals.retrieval.gold import Anchor
 
 DEFAULT_THRESHOLD = 0.85
 """For document types that the setting `thresholds` does not name."""
-_OWN_CHECKS = ("answer", "rubric", "figures", "citations", "hops")
+_OWN_CHECKS = ("answer", "rubric", "figures", "statements", "citations", "hops")
 _BLAMES = ("routing", "retrieval", "context_dropped", "generation", "loop")
 
 
@@ -44,9 +44,7 @@ def _answer(case: Case, verdict: Verdict, judge: Judge | None) -> Check:
     answer = verdict.episode.answer
     if case.method in (Scoring.MATCH, Scoring.REFUSAL):
         graded = verdict.evaluation.by_name["correctness"]
-        if graded.score is None:
-            raise FinragError(graded.explanation)
-        return Check("answer", graded.score, graded.explanation)
+        return Check("answer", graded.score or 0.0, graded.explanation)
     if case.method is Scoring.EXACT:
         same = plain(answer).rstrip(".") == plain(case.expected).rstrip(".")
         return Check("answer", float(same), f"The answer {'is' if same else 'is not'} the expected one, word for word.")
@@ -79,6 +77,7 @@ def _support(case: Case, verdict: Verdict) -> Iterator[Check]:
         return
     if verdict.episode.passages:
         yield from _figures(case, verdict)
+        yield from _statements(case, verdict)
     if case.must_cite:
         yield _citations(case, verdict)
     if len(case.hops) > 1 and len(verdict.episode.hops) > 1:
@@ -94,6 +93,25 @@ def _figures(case: Case, verdict: Verdict) -> Iterator[Check]:
         yield Check("figures", 1 - len(faults) / len(claims), reason)
 
 
+def _statements(case: Case, verdict: Verdict) -> Iterator[Check]:
+    """All or nothing, since one invented statement spoils an answer. One that the expected answer makes is no fault."""
+    if claims := claims_of(verdict.evaluation.by_name.get("statements")):
+        faults = [
+            claim
+            for claim in claims
+            if is_fault(claim) and not _says(case.expected, verdict.episode.answer[claim["start"] : claim["end"]])
+        ]
+        yield Check(
+            "statements",
+            float(not faults),
+            faults[0].get("explanation", "A statement is faulty.") if faults else "No statement is faulty.",
+        )
+
+
+def _says(text: str, words: str) -> bool:
+    return bool(words.strip(" .")) and _has(text, words.strip(" ."))
+
+
 def _states(text: str, figure: str) -> bool:
     return any(agrees(one, other, "") for one in stated_in([figure], "") for other in stated_in([text], ""))
 
@@ -102,7 +120,7 @@ def _citations(case: Case, verdict: Verdict) -> Check:
     found, episode = verdict.evaluation.by_name.get("citations"), verdict.episode
     if found is None:
         return Check("citations", 0.0, "The citations cannot be checked: no passage names its document.")
-    if found.label != "supported":
+    if found.label not in ("supported", "unverified"):
         return Check("citations", 0.0, found.explanation)
     wanted = case.must_cite if isinstance(case.must_cite, tuple) else ()
     if uncited := [document for document in wanted if not _cites(episode, document)]:
@@ -147,6 +165,12 @@ def _blame(case: Case, verdict: Verdict, failed: Check) -> tuple[str, str]:
         return "required_check", ""
     if case.method is Scoring.REFUSAL:
         return "missed_refusal", ""
+    if (
+        failed.name == "answer"
+        and case.method is Scoring.MATCH
+        and verdict.evaluation.by_name["correctness"].score is None
+    ):
+        return "ungraded", ""
     if failed.name == "citations":
         return "citations", ""
     if not episode.passages and not episode.hops:

@@ -39,4 +39,6 @@ def is_short_for(acronym: str, terms: Sequence[Term]) -> bool:
     """A letter inside may stand for "of" or "under", and "DOJ" is also the Justice Department."""
     initials = "".join(word[0] for term in terms for word in _WORD.findall(term.text.lower()))
     linkless = acronym[:1] + re.sub("[ou]", "", acronym[1:-1], count=1) + acronym[-1:]
-    return len(initials) > 1 and (initials == acronym or (linkless != acronym and Counter(initials) == Counter(linkless)))
+    return len(initials) > 1 and (
+        initials == acronym or (linkless != acronym and Counter(initials) == Counter(linkless))
+    )

@@ -16,6 +16,9 @@ _BEFORE_WHAT_CHANGES = lexicon.pattern("before_what_changes")
 _PHRASE_END = lexicon.pattern("end_of_a_noun_phrase")
 _CAUSE = lexicon.pattern("before_a_cause")
 _AFTER_A_VERB = lexicon.pattern("after_a_verb_of_change")
+_NOUN = re.compile(
+    r"(?i)(?:growth|\w+ion|increase|decrease|decline|rise|fall|drop|improvement|cut|gain|jump|dip|surge)s?"
+)
 _AS_A_SHARE = re.compile(r"\bas a (?:share|percent\w*|proportion) of \w+")
 
 
@@ -33,6 +36,10 @@ class Change:
     subject: tuple[Term, ...]
     factor: float | None = None
     describes: bool = False
+
+    @property
+    def is_a_noun(self) -> bool:
+        return bool(_NOUN.fullmatch(self.text))
 
 
 def changes_in(sentence: str, assertions: Sequence[Assertion]) -> Iterator[Change]:
@@ -57,8 +64,16 @@ def changes_in(sentence: str, assertions: Sequence[Assertion]) -> Iterator[Chang
 def _is_a_change(sentence: str, word: re.Match[str], idioms: Sequence[tuple[int, int]]) -> bool:
     """Not in an idiom or a name, and not the subject of another, as "growth" is in "growth slowed"."""
     is_a_name = word[0].istitle() and bool(re.search(r"\w $", sentence[: word.start()]))
-    is_a_subject = not word[0].endswith("ed") and (following := _CHANGE.match(sentence, word.end() + 1)) and following[0].endswith("ed")
-    return not (is_a_name or (is_a_subject and word[0].lower() in ("growth", "drop", "decline")) or any(start <= word.start() < end for start, end in idioms))
+    is_a_subject = (
+        not word[0].endswith("ed")
+        and (following := _CHANGE.match(sentence, word.end() + 1))
+        and following[0].endswith("ed")
+    )
+    return not (
+        is_a_name
+        or (is_a_subject and word[0].lower() in ("growth", "drop", "decline"))
+        or any(start <= word.start() < end for start, end in idioms)
+    )
 
 
 def _following(sentence: str, assertion: Assertion, word: re.Match[str], end: int) -> list[Term]:

@@ -32,7 +32,11 @@ def clash(said: Sequence[str], gold: Sequence[str], question: str) -> Grade | No
         return Grade("incorrect", "direction", "The answer has the change going the other way.")
     if not is_terse(said, gold):
         return None
-    return misattributed(labelled_in(said, question), labelled_in(gold, question), question) or _other_detail(said, gold, question) or _other_denial(said, gold, question)
+    return (
+        misattributed(labelled_in(said, question), labelled_in(gold, question), question)
+        or _other_detail(said, gold, question)
+        or _other_denial(said, gold, question)
+    )
 
 
 def is_terse(said: Sequence[str], gold: Sequence[str]) -> bool:
@@ -83,17 +87,39 @@ def _other_detail(said: Sequence[str], gold: Sequence[str], question: str) -> Gr
     """One of the gold's figures is missing, and a figure of its kind that the gold lacks is there."""
     given, expected = stated_in(said, question), stated_in(gold, question)
 
-    strangers = [one for one in given if has_figure(one.figure.text) and not any(same_size(one, other, question) for other in expected)]
+    strangers = [
+        one
+        for one in given
+        if has_figure(one.figure.text) and not any(same_size(one, other, question) for other in expected)
+    ]
     for wanted in (other for other in expected if not any(same_size(one, other, question) for one in given)):
-        if rival := next((one for one in strangers if one.is_level == wanted.is_level and (comparable(one, wanted) or (len(expected) == 1 and not wanted.is_change and is_alike(one.figure, wanted.figure.quantity)))), None):
-            return Grade("incorrect", "figure", f"The answer gives {rival.figure.text}, but {wanted.figure.text} is expected.")
+        if rival := next(
+            (
+                one
+                for one in strangers
+                if one.is_level == wanted.is_level
+                and (
+                    comparable(one, wanted)
+                    or (len(expected) == 1 and not wanted.is_change and is_alike(one.figure, wanted.figure.quantity))
+                )
+            ),
+            None,
+        ):
+            return Grade(
+                "incorrect", "figure", f"The answer gives {rival.figure.text}, but {wanted.figure.text} is expected."
+            )
     return None
 
 
 def _other_denial(said: Sequence[str], gold: Sequence[str], question: str) -> Grade | None:
     """The clause that shares most with one of the gold's denies what that affirms, or the reverse."""
     clauses = [clause for sentence in read_all(said) for clause in sentence.assertions]
-    for wanted in (clause for sentence in read_all(gold) for clause in sentence.assertions if clause.is_denied or sum(term.text.islower() for term in clause.terms) > 1):
+    for wanted in (
+        clause
+        for sentence in read_all(gold)
+        for clause in sentence.assertions
+        if clause.is_denied or sum(term.text.islower() for term in clause.terms) > 1
+    ):
         closest = max(clauses, key=lambda clause: len(clause.senses & wanted.senses), default=None)
         if closest and 2 * len(closest.senses & wanted.senses) > len(wanted.senses) and are_opposed(closest, wanted):
             return Grade("incorrect", "yes_no", f'The answer contradicts "{wanted.text.strip(" .")}".')

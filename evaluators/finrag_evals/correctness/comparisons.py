@@ -38,20 +38,27 @@ def grade_comparison(statements: Sequence[str], gold: str, question: str) -> Gra
     says_yes_or_no = statements and YES_OR_NO.match(statements[0])
     if not choice or says_yes_or_no or (wanted := _greater([read_sentence(gold)], choice)) is None:
         return None
-    words = senses_of(term for term in read_sentence(asked(question)).terms if term.text.islower() and not term.is_plain)
+    words = senses_of(
+        term for term in read_sentence(asked(question)).terms if term.text.islower() and not term.is_plain
+    )
     choice = replace(choice, measure=words.difference(*map(senses_of, choice.options)))
     name = " ".join(term.text for term in choice.options[wanted if choice.sign > 0 else 1 - wanted])
     if any(map(_EQUAL.search, statements[:1])):
         return Grade("incorrect", "comparison", f"The answer calls the two equal, but {name} is expected.")
     if (said := _greater(read_all(statements), choice)) is None:
         return Grade("unknown", "comparison", "The answer does not plainly say which is the greater.")
-    return Grade(right_if(said == wanted), "comparison", f"The answer {'picks' if said == wanted else 'does not pick'} {name}.")
+    return Grade(
+        right_if(said == wanted), "comparison", f"The answer {'picks' if said == wanted else 'does not pick'} {name}."
+    )
 
 
 def _choice(question: str) -> _Choice | None:
     sentence, degree = read_sentence(question), _DEGREE.search(question)
     if joint := _BOTH_WAYS.search(question) or _COMPARES.search(question):
-        sides = sentence.between(0, joint.start()), sentence.between(joint.end(), f"{question},".index(",", joint.end()))
+        sides = (
+            sentence.between(0, joint.start()),
+            sentence.between(joint.end(), f"{question},".index(",", joint.end())),
+        )
         return _told_apart(*sides, 1, names_a_way=True)
     if (pair := next((one for one in sentence.comparisons if one.form == "than"), None)) and not _OR.search(question):
         return _told_apart(pair.subject, pair.other, 1, names_a_way=True)
@@ -62,7 +69,9 @@ def _choice(question: str) -> _Choice | None:
     end = degree.start() if degree.start() > joint.end() else f"{question},".index(",", joint.end())
     if question.endswith(",", 0, joint.start()) or question.count(",", degree.end(), joint.start()) > 1:
         return None
-    return _told_apart(sentence.between(start, joint.start()), sentence.between(joint.end(), end), 1 if degree["more"] else -1, False)
+    return _told_apart(
+        sentence.between(start, joint.start()), sentence.between(joint.end(), end), 1 if degree["more"] else -1, False
+    )
 
 
 def _told_apart(first: Sequence[Term], second: Sequence[Term], sign: int, names_a_way: bool) -> _Choice | None:
@@ -79,7 +88,9 @@ def _greater(sentences: Sequence[Sentence], choice: _Choice) -> int | None:
     for sentence, clause in sorted(clauses, key=lambda pair: pair[1].senses.isdisjoint(choice.measure)):
         for greater in _compared(sentence, clause, choice):
             return greater if not clause.is_denied else 1 - greater
-    named = _first_option(sentences[0].terms, sentences[0].text, choice) if sentences and not choice.names_a_way else None
+    named = (
+        _first_option(sentences[0].terms, sentences[0].text, choice) if sentences and not choice.names_a_way else None
+    )
     return None if named is None else named if choice.sign > 0 else 1 - named
 
 
@@ -88,7 +99,11 @@ def _compared(sentence: Sentence, clause: Assertion, choice: _Choice) -> Iterato
         if one.form == "than" and clause.holds(one.start):
             sign = -one.sign if _PASSIVE.match(sentence.text, one.end) else one.sign
             other = _first_option(one.other, sentence.text[one.end : clause.end], choice)
-            subject = _first_option(one.subject, sentence.text[clause.start : one.end], choice) if other is None else 1 - other
+            subject = (
+                _first_option(one.subject, sentence.text[clause.start : one.end], choice)
+                if other is None
+                else 1 - other
+            )
             if subject is not None or choice.names_a_way:
                 yield (subject or 0) if sign > 0 else 1 - (subject or 0)
     if degree := _DEGREE.search(clause.text):

@@ -27,12 +27,25 @@ def other_details(said: Sequence[str], gold: Sequence[str], question: str) -> Gr
         return None
     if reason := _other_alternative(" ".join(said), gold[0], question):
         return Grade("incorrect", "key_words", reason)
-    if re.search(rf"{re.escape(gold[0].rstrip('.'))}[\w ]{{0,12}} (?:was|were|is) \w+ed by ", said[0] if said else "") and not re.search(r"(?:was|were|is|been) (?:\w+ )?\w+ed\b|target", question):
+    if re.search(
+        rf"{re.escape(gold[0].rstrip('.'))}[\w ]{{0,12}} (?:was|were|is) \w+ed by ", said[0] if said else ""
+    ) and not re.search(r"(?:was|were|is|been) (?:\w+ )?\w+ed\b|target", question):
         return Grade("incorrect", "name", f"The answer has {gold[0]} as the one that it was done to.")
-    if picks_one(question) and (wanted_end := _DEGREE.search(asked(question))) and {bool(one["more"]) for one in _DEGREE.finditer(said[0] if said else "")} == {not wanted_end["more"]} and " or " not in question and len(said) == 1:
+    if (
+        picks_one(question)
+        and (wanted_end := _DEGREE.search(asked(question)))
+        and {bool(one["more"]) for one in _DEGREE.finditer(said[0] if said else "")} == {not wanted_end["more"]}
+        and " or " not in question
+        and len(said) == 1
+    ):
         return Grade("incorrect", "comparison", f'The answer speaks of the other end than "{wanted_end[0]}".')
     expected, given = labelled_in(gold[:1], question), labelled_in(said, question)
-    is_bare = len(expected) == 1 and not expected[0].senses and len(said) <= 2 and not any(CONCLUDING.search(text) or "=" in text for text in said)
+    is_bare = (
+        len(expected) == 1
+        and not expected[0].senses
+        and len(said) <= 2
+        and not any(CONCLUDING.search(text) or "=" in text for text in said)
+    )
     for wanted in expected:
         holders = [one for one in given if same_size(one.stated, wanted.stated, question)]
         rivals = [one for one in given if not any(same_size(one.stated, other.stated, question) for other in expected)]
@@ -63,16 +76,29 @@ def _other_use(wanted: Labelled, holders: Sequence[Labelled], rivals: Sequence[L
         return "as a limit on the other side"
     if wanted.stated.is_level and not wanted.stated.is_a_start and all(one.stated.is_a_start for one in holders):
         return "as an earlier level"
-    if (base := news(wanted.base, "")) and all(one.base and len(lacking(base, one.base, " ".join(term.text for term in one.base))) == len(base) for one in holders) and wanted.stated.figure.quantity.is_share and not any(senses_of(one.base) & senses_of(question) for one in holders):
+    if (
+        (base := news(wanted.base, ""))
+        and all(
+            one.base and len(lacking(base, one.base, " ".join(term.text for term in one.base))) == len(base)
+            for one in holders
+        )
+        and wanted.stated.figure.quantity.is_share
+        and not any(senses_of(one.base) & senses_of(question) for one in holders)
+    ):
         return "as a share of something else"
     named = wanted.subject if wanted.subject.items else read_question(question).mention.subject
-    if len(named.items) == 1 and all(len(one.subject.items) == 1 and one.subject.is_other_than(named) and one.subject.terms & named.terms for one in holders):
+    if len(named.items) == 1 and all(
+        len(one.subject.items) == 1 and one.subject.is_other_than(named) and one.subject.terms & named.terms
+        for one in holders
+    ):
         return f"for {holders[0].subject.name}"
     rivals = [one for one in rivals if comparable(one.stated, wanted.stated) and not one.is_compared]
     stage = wanted.stage or stage_of(asked(question))
     if stage and all(one.stage is not stage for one in holders) and any(one.stage is stage for one in rivals):
         return f"for something other than what is {stage}"
     topic = senses_of(term for term in read_sentence(asked(question)).terms if term.text.islower())
-    if any(one.senses for one in holders) and max((len(one.senses & topic) for one in rivals), default=0) > max(len(one.senses & topic) for one in holders):
+    if any(one.senses for one in holders) and max((len(one.senses & topic) for one in rivals), default=0) > max(
+        len(one.senses & topic) for one in holders
+    ):
         return "for something other than what was asked"
     return None

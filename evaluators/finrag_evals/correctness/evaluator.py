@@ -30,6 +30,7 @@ from finrag_evals.correctness.wording import in_digits
 from finrag_evals.correctness.yes_no import denies, dismisses, says_yes, takes_yes_or_no
 from finrag_evals.episode import Episode, Gold
 from finrag_evals.figures.limits import MAX_ANSWER_CHARACTERS, MAX_QUESTION_CHARACTERS
+from finrag_evals.opinions import find_quotation
 from finrag_evals.prose import amounts, asked, echo, sentences
 from finrag_evals.refusals import YES_OR_NO, assertions, declared, has_doubts, has_figure, is_refusal, refused
 
@@ -53,8 +54,25 @@ def correctness(episode: Episode) -> Iterator[Annotation]:
     """
     if episode.gold and (episode.gold.answer or episode.gold.refusal):
         found = _grade(episode, episode.gold)
+        found = (found.label == "unknown" and _by_the_judge(episode)) or found
         score, metadata = _SCORES.get(found.label), {"method": found.method}
-        yield Annotation(episode.span_id, "correctness", found.label, score, found.reason, metadata)
+        annotator = "LLM" if found.method == "judge" else "CODE"
+        yield Annotation(
+            episode.span_id, "correctness", found.label, score, found.reason, metadata, annotator=annotator
+        )
+
+
+def _by_the_judge(episode: Episode) -> Grade | None:
+    """The judge's grade counts only with words that are really the answer's."""
+    ruling = episode.opinion.grade if episode.opinion else None
+    if not ruling or not (span := find_quotation(ruling.quotation, episode.answer)):
+        return None
+    verb = "says" if ruling.holds else "does not say"
+    return Grade(
+        right_if(ruling.holds),
+        "judge",
+        f'The judge finds that "{episode.answer[slice(*span)][:200]}" {verb} what is expected.',
+    )
 
 
 def _grade(episode: Episode, gold: Gold) -> Grade:
@@ -95,7 +113,11 @@ def _compare(said: Sequence[str], gold: Sequence[str], question: str) -> Grade:
     """By the first comparison that suits the gold. Its later sentences explain it, and are only held not to clash."""
     if dismisses(gold[:1]):
         return _saying(dismisses(said), "the measure is unsuited")
-    if side := grade_comparison(said, gold[0], question) or _by_direction(said, gold, question) or _by_yes_or_no(said, gold, question):
+    if (
+        side := grade_comparison(said, gold[0], question)
+        or _by_direction(said, gold, question)
+        or _by_yes_or_no(said, gold, question)
+    ):
         return (side.label == "correct" and clash(said, gold, question)) or side
     if _NOTHING.match(gold[0]) or _HAS_NOT.search(gold[0]):
         return _saying(denies(said, question), "there is none")
@@ -121,7 +143,9 @@ def _by_direction(said: Sequence[str], gold: Sequence[str], question: str) -> Gr
     if not on_topic(said, question):
         return Grade("incorrect", "direction", "The answer does not speak to the question.")
     label = "unknown" if is_terse(said, gold) and any(map(has_figure, said)) else "incorrect"
-    return grade_trend(said, gold[0], question) or Grade(label, "direction", "The answer does not say which way it went.")
+    return grade_trend(said, gold[0], question) or Grade(
+        label, "direction", "The answer does not say which way it went."
+    )
 
 
 def _by_yes_or_no(said: Sequence[str], gold: Sequence[str], question: str) -> Grade | None:
@@ -137,12 +161,20 @@ def _by_yes_or_no(said: Sequence[str], gold: Sequence[str], question: str) -> Gr
     same = side == yes and on_topic(said, question)
     if same and any(" except " in text for text in said[:2]) and " except " not in gold[0]:
         return Grade("unknown", "yes_no", "The answer makes an exception that the expected one does not.")
-    return Grade(right_if(same), "yes_no", f"The answer {'comes' if same else 'does not come'} to the expected {'yes' if yes else 'no'}.")
+    return Grade(
+        right_if(same),
+        "yes_no",
+        f"The answer {'comes' if same else 'does not come'} to the expected {'yes' if yes else 'no'}.",
+    )
 
 
 def _by_name(said: Sequence[str], gold: Sequence[str], question: str) -> Grade | None:
     sentence = read_sentence(gold[0])
-    is_a_name = len(sentence.names) == 1 and len(sentence.names[0].terms) == len(sentence.terms) and not sentence.names[0].is_doubtful
+    is_a_name = (
+        len(sentence.names) == 1
+        and len(sentence.names[0].terms) == len(sentence.terms)
+        and not sentence.names[0].is_doubtful
+    )
     if not (picks_one(question) or is_a_name) or not (grade := grade_name(said, gold[0], question)):
         return None
     return (grade.label == "correct" and len(sentence.terms) < _WORDY and clash(said, gold, question)) or grade
@@ -153,21 +185,37 @@ def _by_figure(said: Sequence[str], gold: Sequence[str], question: str) -> Grade
     point = " ".join(gold) if read_question(question).asks_for_words or gold[0].endswith(":") else gold[0]
     news = len(key_words(cut_out(point, amounts(point))) - key_words(question))
     figures = len(stated_in([point], question))
-    terse = (news <= 1 or (figures > 1 and news <= 2 * figures)) and (not picks_one(question) or bool(ASKS_HOW.search(text)))
+    terse = (news <= 1 or (figures > 1 and news <= 2 * figures)) and (
+        not picks_one(question) or bool(ASKS_HOW.search(text))
+    )
     wants_amount = _ASKS_AMOUNT.search(text) or (any(vocabulary().find(text)) and news < _WORDY)
     if not terse and (not wants_amount or read_question(question).asks_for_words or _ASKS_WHICH.search(text)):
         return None
     main = concluding_figure(gold, question)
     if not main:
         return grade_zero(said, question) if is_zero(gold[0]) else None
-    said = list(map(in_digits, said)) if main.figure.text.isdecimal() and len(stated_in(said, question)) <= 2 * (len(stated_in(gold, question)) > 1) else said
+    said = (
+        list(map(in_digits, said))
+        if main.figure.text.isdecimal() and len(stated_in(said, question)) <= 2 * (len(stated_in(gold, question)) > 1)
+        else said
+    )
     others, given = stated_in(gold[:1], question)[:_MOST_FIGURES], stated_in(said, question)
     missing = [one.figure.text for one in others if not any(agrees(figure, one, question) for figure in given)]
-    if len(others) > 1 and (not missing or _ASKS_SEVERAL.search(text) or (news <= 3 * len(others) and not ASKS_HOW.search(text) and _is_a_list(gold[0]))):
+    if len(others) > 1 and (
+        not missing
+        or _ASKS_SEVERAL.search(text)
+        or (news <= 3 * len(others) and not ASKS_HOW.search(text) and _is_a_list(gold[0]))
+    ):
         grade = grade_figures(labelled_in(said, question), labelled_in(gold[:1], question), question)
-        return grade if grade.label != "correct" or not opposed(said, gold, question) else Grade("incorrect", "direction", "The answer has the change going the other way.")
+        return (
+            grade
+            if grade.label != "correct" or not opposed(said, gold, question)
+            else Grade("incorrect", "direction", "The answer has the change going the other way.")
+        )
     if ASKS_HOW.search(text) and len(missing) < len(others) > 1:
-        return clash(said, gold, question) or Grade("correct", "figure", "The answer has the expected change, or the level that it led to.")
+        return clash(said, gold, question) or Grade(
+            "correct", "figure", "The answer has the expected change, or the level that it led to."
+        )
     if gives_the_difference(said, others, question) and not opposed(said, gold, question):
         return Grade("correct", "figure", "The answer gives the change between the expected figures.")
     grade = grade_figure(said, main, question)
@@ -181,4 +229,7 @@ def _by_figure(said: Sequence[str], gold: Sequence[str], question: str) -> Grade
 def _is_a_list(gold: str) -> bool:
     """Whether the figures of a sentence are set side by side, and none only compares or explains another."""
     phrases = read_sentence(gold).phrases
-    return not any(one.dating.comparative or one.mention.direction or one.link is Link.RESTATES for one in phrases) and "=" not in gold
+    return (
+        not any(one.dating.comparative or one.mention.direction or one.link is Link.RESTATES for one in phrases)
+        and "=" not in gold
+    )

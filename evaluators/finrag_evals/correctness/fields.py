@@ -76,12 +76,22 @@ def _fault(given: Any, expected: Any, path: tuple[str, ...], question: str) -> s
         rest = {key: value for key, value in given.items() if key not in same.values()} if keys else given
         others = {key: value for key, value in expected.items() if key not in same}
         return next(filter(None, faults), None) or _misplaced(rest, others, question)
-    return None if _is_equal(given, expected, question) else f"The answer has {_shown(given)} for {name}, but {_shown(expected)} is expected."
+    return (
+        None
+        if _is_equal(given, expected, question)
+        else f"The answer has {_shown(given)} for {name}, but {_shown(expected)} is expected."
+    )
 
 
 def _only_list(given: Any) -> list[Any] | None:
     """A list, or the one that an object wraps."""
-    lists = [given] if isinstance(given, list) else [one for one in given.values() if isinstance(one, list)] if isinstance(given, dict) else []
+    lists = (
+        [given]
+        if isinstance(given, list)
+        else [one for one in given.values() if isinstance(one, list)]
+        if isinstance(given, dict)
+        else []
+    )
     return lists[0] if len(lists) == 1 else None
 
 
@@ -91,7 +101,9 @@ def _misplaced(given: Any, expected: Any, question: str) -> str | None:
     for field in ours:
         holders = [one for one in theirs if _is_equal(one.value, field.value, question)]
         is_a_key = any(squash(str(field.value)) == squash(key) for one in theirs for key in one.path)
-        if not is_a_key and not any(len(one.senses & field.senses) >= max(len(one.senses & other.senses) for other in ours) for one in holders):
+        if not is_a_key and not any(
+            len(one.senses & field.senses) >= max(len(one.senses & other.senses) for other in ours) for one in holders
+        ):
             return f"The answer lacks {_shown(field.value)} for {'.'.join(field.path)}."
     return None
 
@@ -118,7 +130,11 @@ def _is_equal(given: Any, expected: Any, question: str) -> bool:
         return True
     said, wanted = read_sentence(given), read_sentence(expected)
     if wanted.dates and not wanted.figures:
-        return bool(said.dates) and said.dates[0].date.gives(wanted.dates[0].date) and said.dates[0].date.year == wanted.dates[0].date.year
+        return (
+            bool(said.dates)
+            and said.dates[0].date.gives(wanted.dates[0].date)
+            and said.dates[0].date.year == wanted.dates[0].date.year
+        )
     if figures := stated_in([expected], ""):
         return _have_one_value(stated_in([given], ""), figures, question)
     own = read_sentence(given.partition("(")[0])
@@ -131,7 +147,8 @@ def _is_equal(given: Any, expected: Any, question: str) -> bool:
 
 def _have_one_value(said: Sequence[Stated], wanted: Sequence[Stated], question: str) -> bool:
     return len(said) == len(wanted) and all(
-        agrees(one, other, question) or _is_in_full(one, other) or _is_in_full(other, one) for one, other in zip(said, wanted, strict=True)
+        agrees(one, other, question) or _is_in_full(one, other) or _is_in_full(other, one)
+        for one, other in zip(said, wanted, strict=True)
     )
 
 

@@ -10,7 +10,19 @@ class Grade:
 
     label: Literal["correct", "incorrect", "refusal", "unknown"]
     method: Literal[
-        "exact", "refusal", "json", "range", "figure", "comparison", "yes_no", "direction", "date", "name", "list", "key_words", "judge"
+        "exact",
+        "refusal",
+        "json",
+        "range",
+        "figure",
+        "comparison",
+        "yes_no",
+        "direction",
+        "date",
+        "name",
+        "list",
+        "key_words",
+        "judge",
     ]
     reason: str
 

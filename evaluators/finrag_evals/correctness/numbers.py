@@ -20,7 +20,9 @@ from finrag_evals.prose import CONCLUDING, amounts, asked, echo
 _ASKS_CHANGE = re.compile(r"(?i)\bby (?:how|what)\b")
 _TWO_DECIMALS = re.compile(r"(?i)\b(?:two|2) decimal")
 _LOSS = re.compile(r"(?i)\b(?:an?|net) loss of $|\bnegative $")
-_RESULT_WORD = re.compile(r"(?i)\b(?:(?P<loss>loss|lost|used|outflows?|deficit)|income|profit|earned|provided|generated|inflows?|positive)\b")
+_RESULT_WORD = re.compile(
+    r"(?i)\b(?:(?P<loss>loss|lost|used|outflows?|deficit)|income|profit|earned|provided|generated|inflows?|positive)\b"
+)
 _RESULT = re.compile(r"[=≈]|\bequals?\b|\bgives\b")
 _BASELINE = re.compile(
     r"(?i)\b(?:from|compared (?:to|with)|versus|vs\.?|(?<!less )(?<!more )than|against|every|each|not|out of)\s(?:\w+\s)?$"
@@ -66,13 +68,19 @@ class Stated:
         if figure.bracketed and text.strip() == f"({figure.text})":
             return -1
         following = _RESULT_WORD.match(text, figure.end + 1)
-        found = [following] if following else list(_RESULT_WORD.finditer(text, max(figure.start - 2 * _NEAR, 0), figure.start))
+        found = (
+            [following]
+            if following
+            else list(_RESULT_WORD.finditer(text, max(figure.start - 2 * _NEAR, 0), figure.start))
+        )
         return 0 if not found else -1 if found[-1]["loss"] else 1
 
     @property
     def is_level(self) -> bool:
         """Whether it is where a move starts or ends, as in "rose to $4"."""
-        return is_level(self._before) and any(one.start < self.figure.start for one in read_sentence(self.sentence).changes)
+        return is_level(self._before) and any(
+            one.start < self.figure.start for one in read_sentence(self.sentence).changes
+        )
 
     @property
     def is_a_start(self) -> bool:
@@ -92,7 +100,9 @@ def stated_in(statements: Sequence[str], question: str) -> list[Stated]:
     return [Stated(figure, statement) for statement in statements for figure in _own(statement, question)]
 
 
-def concluding_figure(statements: Sequence[str], question: str, like: Quantity | None = None, of_a_change: bool = False) -> Stated | None:
+def concluding_figure(
+    statements: Sequence[str], question: str, like: Quantity | None = None, of_a_change: bool = False
+) -> Stated | None:
     """The figure that some statements arrive at; with `like`, among those of its kind."""
     results = {text: found for text in statements if (found := list(_results(text, question, like)))}
     if of_a_change or _ASKS_CHANGE.search(question):
@@ -136,8 +146,17 @@ def grade_figure(statements: Sequence[str], gold: Stated, question: str) -> Grad
     said = concluding_figure(statements, question, like, of_a_change=gold.is_change)
     if not said:
         return Grade("incorrect", "figure", f"The answer gives no figure, but {gold.figure.text} is expected.")
-    if gold.is_change and said.is_level and agrees(said, gold, question) and said.figure.quantity.unit in (gold.figure.quantity.unit, Unit.PERCENT):
-        return Grade("incorrect", "figure", f"The answer gives {said.figure.text} as a level, but a change of {gold.figure.text} is expected.")
+    if (
+        gold.is_change
+        and said.is_level
+        and agrees(said, gold, question)
+        and said.figure.quantity.unit in (gold.figure.quantity.unit, Unit.PERCENT)
+    ):
+        return Grade(
+            "incorrect",
+            "figure",
+            f"The answer gives {said.figure.text} as a level, but a change of {gold.figure.text} is expected.",
+        )
     if agrees(said, gold, question):
         return Grade(
             "correct", "figure", f"The answer's {said.figure.text} agrees with the expected {gold.figure.text}."
@@ -200,7 +219,11 @@ def is_alike(figure: Figure, like: Quantity | None) -> bool:
 
 
 def _form(quantity: Quantity) -> str:
-    if quantity.currency or quantity.scale is not None or (quantity.unit is Unit.AMOUNT and abs(quantity.number) >= 1000):
+    if (
+        quantity.currency
+        or quantity.scale is not None
+        or (quantity.unit is Unit.AMOUNT and abs(quantity.number) >= 1000)
+    ):
         return "money"
     return "points" if quantity.unit in (Unit.POINTS, Unit.BASIS_POINTS) else "ratio"
 
@@ -306,7 +329,12 @@ def _rounds_alike(said: Quantity, gold: Quantity, slack: Decimal) -> bool:
 
 def _same_sign(said: Stated, gold: Stated, question: str) -> bool:
     outflow = any(mention.item.outflow for mention in vocabulary().find(asked(question)))
-    if outflow and gold.figure.quantity.currency and said.result * gold.result >= 0 and said.direction * gold.direction >= 0:
+    if (
+        outflow
+        and gold.figure.quantity.currency
+        and said.result * gold.result >= 0
+        and said.direction * gold.direction >= 0
+    ):
         return True
     if gold.figure.quantity.number < 0 or gold.result < 0:
         is_plain = gold.figure.quantity.number > 0 or gold.figure.bracketed or gold.figure.text.startswith("(")

@@ -35,14 +35,20 @@ def is_only_a_trend(gold: str, question: str) -> bool:
     """Whether the gold says which way something went, and at most when."""
     sentence = read_sentence(gold)
     places = (*sentence.changes, *sentence.dates)
-    rest = (term for term in news(sentence.terms, question) if not any(one.start <= term.start < one.end for one in places))
+    rest = (
+        term for term in news(sentence.terms, question) if not any(one.start <= term.start < one.end for one in places)
+    )
     return bool(sentence.changes) and not sentence.figures and all(term.is_plain or len(term.text) < 4 for term in rest)
 
 
 def grade_trend(statements: Sequence[str], gold: str, question: str) -> Grade | None:
     """Each of the gold's changes is set beside the answer's change of the same thing. None if either has none."""
     sentence = read_sentence(gold)
-    said = [(text, one) for text in read_all(ranked(statements, question) or statements) for one in text.changes or _between_levels(text)]
+    said = [
+        (text, one)
+        for text in read_all(ranked(statements, question) or statements)
+        for one in text.changes or _between_levels(text)
+    ]
     wanted = [one for one in sentence.changes if not one.describes or len(sentence.changes) == 1]
     if not wanted or not said:
         return None
@@ -60,7 +66,11 @@ def _between_levels(sentence: Sentence) -> list[Change]:
         if trend.old is not None:
             new, old = (sentence.phrases[at].figure for at in (trend.new, trend.old))
             way = int(abs(new.quantity.value).compare(abs(old.quantity.value)))
-            return [Change(sentence.text[new.start : old.end], new.start, new.end, way, tuple(sentence.between(0, new.start)))]
+            return [
+                Change(
+                    sentence.text[new.start : old.end], new.start, new.end, way, tuple(sentence.between(0, new.start))
+                )
+            ]
     return []
 
 
@@ -69,10 +79,16 @@ def _fit(text: Sentence, given: Change, gold: Sentence, change: Change, question
     own, topic = senses_of(change.subject), senses_of(asked(question))
     earlier = [one.subject for one in text.changes if one.start < given.start and one.subject]
     subject = senses_of(given.subject or (earlier[-1] if earlier else ()))
-    fit = 2 * len(subject & own) + len(subject & topic) - 0.3 * min(len(subject - topic - own), 3) - 0.4 * given.describes
+    fit = (
+        2 * len(subject & own) + len(subject & topic) - 0.3 * min(len(subject - topic - own), 3) - 0.4 * given.describes
+    )
     ours, theirs = _when(text, given), _when(gold, change)
     fit += bool(CONCLUDING.search(text.text))
-    is_an_aside = text.assertion_at(given.start).text.lower().startswith(("although", "though", "while", "despite", "as ", "because"))
+    is_an_aside = (
+        text.assertion_at(given.start)
+        .text.lower()
+        .startswith(("although", "though", "while", "despite", "as ", "because"))
+    )
     fit += 0.1 * (given.text == change.text)
     return fit - 3 * bool(ours and theirs and ours.conflicts(theirs)) - 0.5 * is_an_aside
 

@@ -38,7 +38,13 @@ def lacking(wanted: Sequence[Term], terms: Sequence[Term], text: str) -> list[Te
     def is_there(term: Term) -> bool:
         sense = _NUMERALS.get(term.sense, term.sense)
         is_cut_short = not term.is_number and any(_have_one_start(sense, other) for other in senses)
-        return sense in senses or is_cut_short or term in abbreviated or abbreviates(term, initials) or _is_a_code(term, text)
+        return (
+            sense in senses
+            or is_cut_short
+            or term in abbreviated
+            or abbreviates(term, initials)
+            or _is_a_code(term, text)
+        )
 
     return [term for term in wanted if not is_there(term)]
 
@@ -55,7 +61,9 @@ def _is_a_code(term: Term, text: str) -> bool:
     if term.text in CURRENCY_CODES:
         return any(currency_code(name[0]) == term.text for name in _CURRENCY.finditer(text))
     is_a_code = len(term.text) == 2 and term.text.isupper() and term.text.isalpha()
-    return is_a_code and any(word[0] == term.text[0] and term.text[1].lower() in word[1:] for word in words if len(word) > 3)
+    return is_a_code and any(
+        word[0] == term.text[0] and term.text[1].lower() in word[1:] for word in words if len(word) > 3
+    )
 
 
 def in_digits(text: str) -> str:

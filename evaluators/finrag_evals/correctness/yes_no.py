@@ -28,7 +28,9 @@ _WANTING = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _NOT_YET = re.compile(r"(?i)not (?:yet|so far|any more|at all)\b|(?:never|none|neither)\b")
-_ASIDE = re.compile(r"(?i)(?:(?:therefore|however|so|overall),? )?(?:although|while|(?:even )?though|despite|since|because|given|as|not)\b")
+_ASIDE = re.compile(
+    r"(?i)(?:(?:therefore|however|so|overall),? )?(?:although|while|(?:even )?though|despite|since|because|given|as|not)\b"
+)
 _ADDITION = re.compile(r" with | and (?=does|did|is|was|has)")
 _UNSUITED = re.compile(
     r"""(?:\b(?:not|less)|n't)\ (?:\w+\ ){0,4}(?:relevant|useful|meaningful|applicable|appropriate|suitable|measured)\b
@@ -91,8 +93,12 @@ def _side(clause: str, question: str) -> bool | None:
     is_reversed = any(wanted.get(term.sense, term.opposite) != term.opposite for term in said.terms)
     is_undone = any(term.undoes and term.sense not in wanted for term in said.terms)
     if (negation := _NEGATION.search(clause)) or is_reversed or is_undone:
-        return bool(negation and is_reversed and any(term.opposite for term in said.between(negation.end(), len(clause))))
-    is_open = any(one.mood in (Mood.PENDING, Mood.WEIGHED) for one in said.assertions) and not any(one.hedges for one in read_sentence(question).assertions)
+        return bool(
+            negation and is_reversed and any(term.opposite for term in said.between(negation.end(), len(clause)))
+        )
+    is_open = any(one.mood in (Mood.PENDING, Mood.WEIGHED) for one in said.assertions) and not any(
+        one.hedges for one in read_sentence(question).assertions
+    )
     return (_echo(claim, clause) >= _AFFIRMS and not is_open) or None
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from finrag_evals.annotation import Annotation
 from finrag_evals.episode import Episode, Step
 from finrag_evals.figures.checker import check_figures
+from finrag_evals.figures.derivations import with_derivations
 from finrag_evals.figures.findings import Finding, overall_risk
 from finrag_evals.figures.limits import TooLargeError
 
@@ -32,6 +33,8 @@ def _annotate(name: str, answered: Episode | Step, threshold: float | None) -> A
         findings = check_figures(answered.answer, passages, answered.question, threshold)
     except TooLargeError as error:
         return _not_evaluable(span_id, name, str(error))
+    if isinstance(answered, Episode) and answered.opinion:
+        findings = with_derivations(findings, answered.opinion, passages)
     metadata = {"claims": [finding.as_json() for finding in findings], "risk": overall_risk(findings)}
     if not findings:
         return Annotation(span_id, name, "no_figures", None, "The answer states no figures.", metadata)
@@ -39,7 +42,8 @@ def _annotate(name: str, answered: Episode | Step, threshold: float | None) -> A
         return _not_evaluable(span_id, name, "There are no passages to check the answer's figures against.")
     label, explanation = _summary(findings)
     score = sum(finding.verdict.sound for finding in findings) / len(findings)
-    return Annotation(span_id, name, label, score, explanation, metadata)
+    annotator = "LLM" if any(finding.by == "judge" for finding in findings) else "CODE"
+    return Annotation(span_id, name, label, score, explanation, metadata, annotator=annotator)
 
 
 def _summary(findings: Sequence[Finding]) -> tuple[str, str]:

@@ -211,7 +211,9 @@ class Evidence:
     def _in_its_sentence(self, claim: Claim, fact: ProseFact) -> Features:
         """Whether the claim's sentence retells the fact's, and could mean no other figure of it."""
         ranker, words = self.sheet.ranker, claim.query.words
-        said = {ranker.lexis.spelling(term) for place in ("own", "sentence") for term in words.get(place, NOTHING).terms}
+        said = {
+            ranker.lexis.spelling(term) for place in ("own", "sentence") for term in words.get(place, NOTHING).terms
+        }
         own = ranker.lexis.size(said & terms_of(fact.sentence))
         others = (terms for origin, at, terms in ranker.sentences if (origin, at) != line_of(fact))
         lead = own - max((ranker.lexis.size(said & terms) for terms in others), default=0.0)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from math import prod
-from typing import Any
+from typing import Any, Literal
 
 from finrag_core.finance.quantities import Figure
 
@@ -74,6 +74,7 @@ class Finding:
     operands: tuple[Source, ...] = ()
     risk: float = 0.0
     reasons: tuple[str, ...] = ()
+    by: Literal["rules", "judge"] = "rules"
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -88,6 +89,7 @@ class Finding:
             "operands": [operand.as_json() for operand in self.operands],
             "risk": self.risk,
             "reasons": list(self.reasons),
+            "by": self.by,
         }
 
 

@@ -13,6 +13,9 @@ from finrag_evals.statements.excerpts import around, quoted
 from finrag_evals.statements.findings import Kind, Verdict
 from finrag_evals.statements.grounds import Grounds, Line, share, shared
 
+_BRIEF = 8
+"""In an answer of no more clauses than this to a question that asks why, any clause may give a cause."""
+
 
 def check_causes(answer: Answer, grounds: Grounds) -> Iterator[Doubt]:
     asks_why = read_question(grounds.question.text).asks_for_words
@@ -22,7 +25,7 @@ def check_causes(answer: Answer, grounds: Grounds) -> Iterator[Doubt]:
         one = clause.assertion
         whole = (
             []
-            if causes or not (asks_why or is_listed)
+            if causes or not ((asks_why and len(answer.clauses) <= _BRIEF) or is_listed)
             else listed(clause.sentence.text, one, one.start, one.end, "subject", one.end)
         )
         for cause in causes or whole:
@@ -66,8 +69,12 @@ def _doubts(
         and all(term.text.endswith(("ed", "ly", "ing")) for term in unknown),
         "share of it in one sentence": elsewhere,
         "share of all its words in one sentence": together,
-        "weight of its words outside the explaining sentence": min(sum(every.values()) - (shared(every, line.sentence.senses) if line else 0), 3.0),
-        "the answer's other causes are the passage's": share(grounds.weights(term for one in clause.sentence.causes if one is not cause for term in one.terms), own),
+        "weight of its words outside the explaining sentence": min(
+            sum(every.values()) - (shared(every, line.sentence.senses) if line else 0), 3.0
+        ),
+        "the answer's other causes are the passage's": share(
+            grounds.weights(term for one in clause.sentence.causes if one is not cause for term in one.terms), own
+        ),
         "share of it in the passage's cause": share(weights, own),
         "share of it in the explaining sentence": share(weights, line.sentence.senses) if line else 0.0,
         "the passage gives a cause": bool(given),

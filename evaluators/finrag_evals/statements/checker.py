@@ -1,25 +1,101 @@
 """Checks the statements of an answer against passages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import log
 
+from finrag_core.facts import Fact
+from finrag_core.passages import Passage
+from finrag_evals.figures.limits import require_checkable
+from finrag_evals.refusals import YES_OR_NO
 from finrag_evals.statements.causes import check_causes
-from finrag_evals.statements.clauses import Answer
+from finrag_evals.statements.clauses import Answer, Clause, read_clauses
 from finrag_evals.statements.comparisons import check_comparisons
-from finrag_evals.statements.counterparts import counterparts
+from finrag_evals.statements.counterparts import Counterpart, counterparts
 from finrag_evals.statements.dates import check_dates
-from finrag_evals.statements.doubts import Doubt, Proof
-from finrag_evals.statements.grounds import Grounds
+from finrag_evals.statements.doubts import Doubt, Proof, fitted_weights
+from finrag_evals.statements.excerpts import quoted
+from finrag_evals.statements.findings import Finding, Kind, Source, Verdict
+from finrag_evals.statements.grounds import Grounds, Line
 from finrag_evals.statements.modality import check_modality
 from finrag_evals.statements.names import check_names
 from finrag_evals.statements.polarity import check_polarity
 from finrag_evals.statements.quotations import check_quotations
+from finrag_evals.statements.support import is_a_statement, proof_of
 from finrag_evals.statements.trends import check_trends
 
+FAULTY_FROM = 0.7
+"""The risk from which a statement is called faulty."""
+SUPPORTED_BELOW = 0.15
+"""A statement with a greater risk than this is never called supported."""
 
-def examine(answer: Answer, grounds: Grounds) -> Iterator[Doubt | Proof]:
-    for check in (check_quotations, check_dates, check_names, check_trends, check_comparisons, check_causes):
-        yield from check(answer, grounds)
-    for clause in answer.clauses:
-        found = counterparts(clause, grounds)
-        yield from check_polarity(clause, found, grounds)
-        yield from check_modality(clause, found, grounds)
+_OF_THE_ANSWER = (check_quotations, check_dates, check_names, check_trends, check_comparisons, check_causes)
+_OF_A_CLAUSE = (check_polarity, check_modality)
+
+
+def check_statements(answer: str, passages: Sequence[Passage], question: str = "") -> list[Finding]:
+    """Return a finding for each clause that states something in words. Raises TooLargeError past the limits."""
+    require_checkable(answer, passages, question)
+    examination = Examination(read_clauses(answer), Grounds(passages, question))
+    findings = list(dict.fromkeys(filter(None, map(examination.finding, examination.answer.clauses))))
+    if not findings and (side := YES_OR_NO.match(answer)) and len(answer.split()) < 3:
+        return [Finding(side[1], *side.span(1), Kind.POLARITY, Verdict.UNDECIDED, "A bare yes or no is not checked.")]
+    return findings
+
+
+class Examination:
+    """All that speaks for and against the words of one answer."""
+
+    def __init__(self, answer: Answer, grounds: Grounds) -> None:
+        self.answer, self._grounds = answer, grounds
+        self._counterparts: dict[Clause, list[Counterpart]] = {
+            one: counterparts(one, grounds) for one in answer.clauses
+        }
+        outcomes = list(self._outcomes())
+        # In a long answer each clause is less likely to be the faulty one, and as likely to be misread.
+        length = {
+            "the answer is long": max(log(len(answer.clauses) / 4), 0) if answer.clauses else 0,
+            "the answer has working": answer.is_worked,
+        }
+        self.doubts = [replace(one, evidence=one.evidence | length) for one in outcomes if isinstance(one, Doubt)]
+        self._proofs = [one for one in outcomes if isinstance(one, Proof)]
+
+    def finding(self, clause: Clause) -> Finding | None:
+        """The clause's likeliest fault or, if it has none and states something, whether it is borne out."""
+        span, weights = clause.span(), fitted_weights()
+        doubt = max(
+            (one for one in self.doubts if _overlap(one.span, span)), key=lambda one: one.risk(weights), default=None
+        )
+        risk = doubt.risk(weights) if doubt else 0.0
+        if doubt and risk >= FAULTY_FROM:
+            return self._finding(doubt.span, doubt.kind, doubt.verdict, doubt.explanation, doubt.source)
+        proofs = [one for one in self._proofs if _overlap(one.span, span)]
+        if not is_a_statement(clause) and not any(one.kind is Kind.QUOTATION for one in proofs):
+            return None
+        found = self._counterparts[clause]
+        if risk < SUPPORTED_BELOW and (proof := proof_of(clause, found, proofs, self._grounds)):
+            return self._finding(span, proof.kind, Verdict.SUPPORTED, proof.explanation, proof.source)
+        explanation = f"No passage says {quoted(clause.assertion.text)} in words that can be compared."
+        if doubt and risk >= SUPPORTED_BELOW:
+            return self._finding(span, doubt.kind, Verdict.UNDECIDED, explanation, doubt.source)
+        return self._finding(span, Kind.WORDING, Verdict.UNDECIDED, explanation, found[0].line if found else None)
+
+    def _outcomes(self) -> Iterator[Doubt | Proof]:
+        for check in _OF_THE_ANSWER if self.answer.clauses else ():
+            yield from check(self.answer, self._grounds)
+        for clause, found in self._counterparts.items():
+            for check_clause in _OF_A_CLAUSE:
+                yield from check_clause(clause, found, self._grounds)
+
+    def _finding(
+        self, span: tuple[int, int], kind: Kind, verdict: Verdict, explanation: str, place: Line | Fact | None
+    ) -> Finding:
+        source = None
+        if place:
+            position = place.passage if isinstance(place, Line) else place.origin.position
+            source = Source.at(self._grounds.passages, position, place.start, place.end)
+        return Finding(self.answer.text[slice(*span)], *span, kind, verdict, explanation, source)
+
+
+def _overlap(one: tuple[int, int], other: tuple[int, int]) -> bool:
+    return one[0] < other[1] and other[0] < one[1]

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from finrag_core import lexicon
 from finrag_core.assertions import Assertion, Sentence, Term, read_sentence, senses_of
+from finrag_core.assertions.changes import Change
 from finrag_core.finance.quantities import Figure
 from finrag_core.records.literals import find_literals
 from finrag_core.text.markup import PlainText, strip_markup
@@ -17,9 +18,12 @@ from finrag_evals.prose import announces
 from finrag_evals.refusals import declines
 
 MOST_SENTENCES = 400
+_BEFORE_A_CHANGE = 16
+"""How many characters may stand between a size and its noun, as in "a 4% annual rise"."""
 
 _REASONING = lexicon.pattern("reasoning_block")
 _QUOTATION = lexicon.pattern("quotation")
+_ABOUT_THE_ANSWER = lexicon.pattern("about_the_answer")
 _CODE = re.compile(r"(?ms)^\s*```.*?(?:^\s*```|\Z)")
 _LIST_MARK = re.compile(r"(?:[-*•>]+|\d\d?[.)])\s+")
 _WORKING = re.compile(r"[=≈×÷]")
@@ -55,6 +59,24 @@ class Clause:
     def figures(self) -> list[Figure]:
         return [figure for figure in self.sentence.figures if self.assertion.holds(figure.start)]
 
+    def has_its_figures(self, change: Change) -> bool:
+        """Whether a change comes with its size or with both of its levels, and so is for the figure checker."""
+        phrases = [one for one in self.sentence.phrases if self.assertion.holds(one.figure.start)]
+        end = min((one.start for one in self.sentence.changes if one.start > change.start), default=self.assertion.end)
+        own = [
+            one
+            for one in phrases
+            if change.start - _BEFORE_A_CHANGE < one.figure.end <= end + _BEFORE_A_CHANGE * change.describes
+        ]
+        is_sized = any(
+            one.mention.direction
+            and (one.figure.start > change.start or change.start - one.figure.end < _BEFORE_A_CHANGE)
+            for one in own
+        )
+        return bool(change.way and not change.factor) and (
+            is_sized or (len(phrases) > 1 and any(one.dating.comparative for one in own))
+        )
+
     @cached_property
     def around(self) -> tuple[Term, ...]:
         """The rest of its sentence, its lead and the clause before: where a subject that it leaves out may stand."""
@@ -76,6 +98,8 @@ class Answer:
     text: str
     clauses: list[Clause]
     quotations: list[Quotation]
+    is_worked: bool
+    """Whether it writes out arithmetic."""
 
     @cached_property
     def senses(self) -> frozenset[str]:
@@ -93,7 +117,8 @@ def read_clauses(answer: str) -> Answer:
     require_within(MOST_SENTENCES, len(spans), "sentences")
     own_words = _QUOTATION.sub(lambda quotation: "_" * len(quotation[0]), plain.text)
     stated = [span for span in spans if _states_something(own_words[slice(*span)])]
-    return Answer(answer, list(_clauses(plain, stated)), list(_quotations(plain, stated)))
+    is_worked = bool(_WORKING.search(plain.text))
+    return Answer(answer, list(_clauses(plain, stated)), list(_quotations(plain, stated)), is_worked)
 
 
 def _quotations(plain: PlainText, spans: list[tuple[int, int]]) -> Iterator[Quotation]:
@@ -109,6 +134,7 @@ def _states_something(sentence: str) -> bool:
         sentence.startswith(("#", "|"))
         or sentence.endswith("?")
         or _WORKING.search(sentence)
+        or _ABOUT_THE_ANSWER.search(sentence)
         or announces(sentence)
         or declines(sentence)
     )

@@ -131,13 +131,17 @@ class _Contest:
         ):
             return None
         is_a_rate = peers.members[0].fact.quantity.unit is not Unit.AMOUNT
-        if (_OF_A_RATE.search(self._clause.assertion.text) and not is_a_rate and not _OF_A_RATE.search(peers.measure)) or (len(peers.members) < 2 and said.form != "portion"):
+        if (
+            _OF_A_RATE.search(self._clause.assertion.text) and not is_a_rate and not _OF_A_RATE.search(peers.measure)
+        ) or (len(peers.members) < 2 and said.form != "portion"):
             return None
         members = peers.members if said.form == "than" else peers.parts
         words = said.subject if said.form != "portion" else (*said.subject, *said.other)
         rival = self._named(members, said.other) if said.form == "than" else None
         others = [one for one in members if not rival or one is not rival.member]
         subject = self._named(members, words, others) or self._carried(members, others)
+        if subject and said.form == "extreme" and _is_the_measure(subject, self._clause, said):
+            return None
         if not subject or (said.form == "than" and not rival) or not subject.member.value:
             return None
         sign = said.sign * (self._way if peers.of_change else 1)
@@ -158,7 +162,14 @@ class _Contest:
         measure, naming = share(left, senses_of(peers.measure)), min(subject.fit, rival.fit) if rival else subject.fit
         column = _column_share(peers, subject.member, left.keys() | used, self._grounds)
         explained = senses_of(f"{peers.measure} {subject.member.name} {other.name} {said.text}")
-        unexplained = self._grounds.size({term.sense for term in self._clause.terms if not term.is_plain and not term.is_number and self._grounds.holding(term.sense)} - explained)
+        unexplained = self._grounds.size(
+            {
+                term.sense
+                for term in self._clause.terms
+                if not term.is_plain and not term.is_number and self._grounds.holding(term.sense)
+            }
+            - explained
+        )
         score = -0.15 * unexplained + (
             naming
             + measure
@@ -227,6 +238,13 @@ class _Contest:
             "is in a vague word": self._said.text.lower().removeprefix("the ")
             in ("best", "top", "leading", "led", "mostly", "worst", "behind", "above", "below"),
         }
+
+
+def _is_the_measure(subject: _Named, clause: Clause, said: Comparison) -> bool:
+    """In "had the highest net income", net income is not what is highest among its peers."""
+    following = clause.assertion.between(said.end, said.end + 30)[:3]
+    is_named_there = bool(following) and following[0].start == said.end + 1 and subject.senses <= senses_of(following)
+    return is_named_there or subject.senses <= senses_of(clause.sentence.text[said.start : said.end])
 
 
 def _column_share(peers: Peers, member: Member, said: frozenset[str] | set[str], grounds: Grounds) -> float:

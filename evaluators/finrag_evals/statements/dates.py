@@ -1,9 +1,11 @@
 """Whether the date of an event or a maturity is the one that a passage gives it."""
 
+import re
 from collections.abc import Iterator
 
 from finrag_core import lexicon
 from finrag_core.finance.dates import Date, DateMention, find_dates
+from finrag_core.finance.periods import MONTHS
 from finrag_evals.statements.clauses import Answer, Clause
 from finrag_evals.statements.doubts import Doubt
 from finrag_evals.statements.excerpts import around
@@ -26,7 +28,7 @@ def check_dates(answer: Answer, grounds: Grounds) -> Iterator[Doubt]:
     printed = {one.date for passage in grounds.passages for one in find_dates(" ".join(passage.text.split()))}
     given = [one.date for sentence in (grounds.question, grounds.metadata) for one in sentence.dates]
     for clause, mention in said:
-        if not any(_is_same(date, mention.date) for date in given):
+        if not any(_is_same(date, mention.date) for date in given) and not _is_a_figures_period(clause, mention):
             others = [one.date for _, one in said if one is not mention]
             yield from _doubts(clause, mention, printed, others, grounds)
 
@@ -41,12 +43,13 @@ def _doubts(
     own = max((one for one in found if _could_be(one.mention.date, date)), key=_fit, default=None)
     rivals = (one for one in found if _is_a_rival(one.mention.date, date))
     rival = max(rivals, key=_fit, default=None)
-    is_printed = any(_is_same(one, date) for one in printed)
+    is_printed = any(_is_same(one, date) for one in printed) or _stands_in_pieces(date, grounds.text)
     if is_printed and not (rival and rival.fit > 0.8 * (own.fit if own else 0)):
         return
     before = clause.sentence.text[: said.start]
     evidence = contest(own, rival, wanted) | {
         f"is a {date.grain}": 1.0,
+        "stands with a duration": bool(re.search(r"\b(?:days|months|half)\b", clause.sentence.text)),
         "lacks its year": not date.year,
         "dates a report": bool(_OF_A_PERIOD.search(before[-40:])),
         "dates an event": bool(_OF_AN_EVENT.search(clause.assertion.text)),
@@ -70,6 +73,23 @@ def _doubts(
     verdict = Verdict.CONTRADICTED if rival else Verdict.UNSUPPORTED
     check, span = "other date" if is_printed else "unknown date", clause.span(said.start, said.end)
     yield Doubt(check, Kind.DATE, verdict, span, rival and rival.line, explanation, evidence)
+
+
+def _is_a_figures_period(clause: Clause, said: DateMention) -> bool:
+    """As the date of "$5 million as of June 30" is. That is for the figure checker."""
+    is_reported = _OF_A_PERIOD.search(clause.sentence.text[: said.start][-40:]) or said.date.grain in (
+        "year",
+        "quarter",
+    )
+    return bool(clause.sentence.figures and is_reported and not _OF_AN_EVENT.search(clause.assertion.text))
+
+
+def _stands_in_pieces(date: Date, text: str) -> bool:
+    """As "June 30, 2023" does in a heading "June 30, 2024 2023", or where a PDF's words have run together."""
+    if not (date.month and date.year):
+        return False
+    day = rf"\W*{date.day}(?!\d)" if date.day else r"\W*(?:\d\d?(?!\d))?"
+    return bool(re.search(rf"{MONTHS[date.month - 1]}[a-z]*{day}(?:\W|and|\d{{4}}){{0,30}}?{date.year}", text))
 
 
 def _fit(one: Placed[DateMention]) -> float:

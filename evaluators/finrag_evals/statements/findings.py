@@ -1,8 +1,11 @@
 """What the checker says about one statement."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from enum import StrEnum, auto
-from typing import Any, Literal
+from typing import Any, Literal, Self
+
+from finrag_core.passages import Passage, document_of, page_of
 
 
 class Verdict(StrEnum):
@@ -43,6 +46,11 @@ class Source:
     text: str
     document: str | None = None
     page_index: int | None = None
+
+    @classmethod
+    def at(cls, passages: Sequence[Passage], position: int, start: int, end: int) -> Self:
+        passage = passages[position]
+        return cls(position, start, end, passage.text[start:end], document_of(passage), page_of(passage))
 
 
 @dataclass(frozen=True, slots=True)

@@ -64,7 +64,11 @@ class Grounds:
 
     def knows(self, term: Term) -> bool:
         """Whether any passage has the term, if only in a record or as part of a longer word."""
-        return self._lexis.knows(term.sense) or squash(stem(singular(term.text))) in self.letters or abbreviates(term, self._initials)
+        return (
+            self._lexis.knows(term.sense)
+            or squash(stem(singular(term.text))) in self.letters
+            or abbreviates(term, self._initials)
+        )
 
     def sense(self, term: Term) -> str:
         """A term's sense as the passages spell it."""

@@ -66,7 +66,9 @@ def check_modality(clause: Clause, found: Sequence[Counterpart], grounds: Ground
             _PAST.fullmatch(term.text) and term.text in rival.line.sentence.text for term in said.terms
         ),
         "the statement says that it was carried out": bool(_CARRIED_OUT & said.senses - rival.line.sentence.senses),
-        "the statement has a verb of its own": any(_PAST.fullmatch(term.text) and grounds.sense(term) not in rival.line.sentence.senses for term in said.terms),
+        "the statement has a verb of its own": any(
+            _PAST.fullmatch(term.text) and grounds.sense(term) not in rival.line.sentence.senses for term in said.terms
+        ),
         "the statement is no full clause": not _VERB.search(said.text),
         "the hedge is another clause's": not rival.assertion.holds(hedge.start),
         "the statement reports what is said": bool(_REPORTING.search(said.text)),

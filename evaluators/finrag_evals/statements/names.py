@@ -1,5 +1,6 @@
 """Whether a name is in a passage, the question or the metadata, and there stands for what the answer says of it."""
 
+import re
 from collections.abc import Iterator
 
 from finrag_core import lexicon
@@ -15,6 +16,8 @@ from finrag_evals.statements.grounds import Grounds
 from finrag_evals.statements.placing import Placed, contest, placed, surroundings
 
 MOST_HOLDERS = 12
+_IN_BRACKETS = re.compile(r"\.? \([A-Z&]{2,6}\)")
+_CLOSES = re.compile(r"\.?\)")
 _WORTH_WEIGHING = 0.8
 
 _THE_FILER = lexicon.pattern("the_filer")
@@ -27,7 +30,7 @@ _EVERYDAY = lexicon.pattern("everyday_word")
 def check_names(answer: Answer, grounds: Grounds) -> Iterator[Doubt]:
     names = _Names(answer, grounds)
     for clause, name in names.said:
-        if not name.senses <= grounds.given:
+        if not name.senses <= grounds.given and not _is_an_alias(clause, name):
             yield from names.doubts(clause, name)
 
 
@@ -44,7 +47,9 @@ class _Names:
     def doubts(self, clause: Clause, name: ProperName) -> Iterator[Doubt]:
         grounds = self._grounds
         unknown = self._unknown(name)
-        if name.is_doubtful and (name.terms[0].is_plain or (not unknown and not self._is_a_name(name))):
+        if _is_a_heading(clause, name) or (
+            name.is_doubtful and (name.terms[0].is_plain or (not unknown and not self._is_a_name(name)))
+        ):
             return
         wanted, senses = surroundings(clause, name, (), grounds), grounds.senses(name.terms)
         lines = dict.fromkeys(
@@ -63,7 +68,9 @@ class _Names:
             evidence["the rival is in the answer too"] = rival.mention.senses <= self._answer.senses
             shown = around(rival.line, rival.mention.start, rival.mention.end)
         if unknown and lines:
-            evidence["a subject is set against the filer"] = bool(evidence["is a subject or an owner"] and _THE_FILER.search(next(iter(lines)).sentence.text))
+            evidence["a subject is set against the filer"] = bool(
+                evidence["is a subject or an owner"] and _THE_FILER.search(next(iter(lines)).sentence.text)
+            )
         if unknown:
             explanation = f"No passage names {name.text}" + (f"; the closest says {shown}." if rival else ".")
         else:
@@ -77,7 +84,11 @@ class _Names:
         """The words that no passage has or, if no sentence has them together, all of them."""
         grounds = self._grounds
         abbreviated = spelt_out(name.terms, grounds.acronyms)
-        words = [term for term in name.terms if not term.is_number and term not in abbreviated and term.sense not in grounds.given]
+        words = [
+            term
+            for term in name.terms
+            if not term.is_number and term not in abbreviated and term.sense not in grounds.given
+        ]
         if unknown := [term for term in words if not grounds.knows(term)]:
             return unknown
         holders = [set(grounds.holding(grounds.sense(term))) for term in words]
@@ -132,6 +143,22 @@ class _Names:
         }
 
 
+def _is_a_heading(clause: Clause, name: ProperName) -> bool:
+    """A line or a label in title case, most of whose words are everyday ones."""
+    rest = clause.sentence.text[name.end :]
+    return (
+        name.start < 3 and (not rest or rest.startswith(":")) and any(term.is_plain for term in clause.assertion.terms)
+    )
+
+
+def _is_an_alias(clause: Clause, name: ProperName) -> bool:
+    """An acronym that the answer coins in brackets, or the full name beside one, as in "Acme Bank (ACB)"."""
+    text = clause.sentence.text
+    return bool(
+        _IN_BRACKETS.match(text, name.end) or (text[: name.start].endswith("(") and _CLOSES.match(text, name.end))
+    )
+
+
 def _fit(one: Placed[ProperName]) -> float:
     return one.fit
 
@@ -139,7 +166,12 @@ def _fit(one: Placed[ProperName]) -> float:
 def _is_same(printed: ProperName, said: ProperName, senses: frozenset[str]) -> bool:
     """Either may be a short form of the other, or its initials."""
     is_short = senses <= printed.senses or (printed.senses <= senses and len(printed.senses) + 1 >= len(senses) > 2)
-    return is_short or is_short_for(printed.text.lower(), said.terms) or (len(said.text) > 1 and said.text in printed.initials) or printed.text == said.initials
+    return (
+        is_short
+        or is_short_for(printed.text.lower(), said.terms)
+        or (len(said.text) > 1 and said.text in printed.initials)
+        or printed.text == said.initials
+    )
 
 
 def _likeness(clause: Clause, name: ProperName, rival: Placed[ProperName]) -> Features:

@@ -17,8 +17,8 @@ _HALF_AT = 5
 """A word that is this many terms away counts for half."""
 import os
 
-_PAST_ANOTHER = float(os.environ.get("PA",.35))
-_BEFORE_ANOTHER = float(os.environ.get("BA",.6))
+_PAST_ANOTHER = float(os.environ.get("PA", 0.35))
+_BEFORE_ANOTHER = float(os.environ.get("BA", 0.6))
 _OTHER_CLAUSE = 0.6
 _FAR = 0.25
 """What a word counts for that is only in the sentence before, or in the question."""

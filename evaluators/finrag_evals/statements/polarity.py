@@ -76,7 +76,9 @@ def _form(clause: Clause, rival: Counterpart, denier: Assertion, denial: Denial,
         "the word before the denial is shared": any(grounds.sense(term) in rival.senses for term in before),
         "there are several denials": sum(map(len, _both(said, rival, grounds))) > 1,
         "the other side has a denial elsewhere": bool(other.negations) or any(term.undoes for term in other.terms),
-        "the denial is in passing": denial.word.text.lower().startswith(("exclud", "without", "rather", "instead", "fail", "un", "non-")),
+        "the denial is in passing": denial.word.text.lower().startswith(
+            ("exclud", "without", "rather", "instead", "fail", "un", "non-")
+        ),
         "the denial has an exception": bool(_EXCEPTION.search(denier.text) or " only " in other.text),
         "the statement is hedged": said.mood.doubt > Mood.PLANNED.doubt,
         "the passage is a condition": rival.assertion.text.lower().startswith(("if", "and if", "unless", "should")),

@@ -22,6 +22,8 @@ _CONTRACTED = re.compile(r"n['’]t\b|(?<=can)not\b")
 _SLIP = 0.85
 """How alike a word and its misspelling are."""
 _NEXT_LINES = 4
+_LONGEST_LABEL = 8
+_BEFORE_A_LABEL = re.compile(r"\b(?:column|row|line|item|section|heading|table|label\w*|term|under|titled|field)\W*$")
 
 
 def check_quotations(answer: Answer, grounds: Grounds) -> Iterator[Doubt | Proof]:
@@ -32,8 +34,16 @@ def check_quotations(answer: Answer, grounds: Grounds) -> Iterator[Doubt | Proof
         source = next((line for line in closest if _holds(_from(line, grounds), one.text)), None)
         if source:
             yield Proof(Kind.QUOTATION, (one.start, one.end), source, "The passage has these words.", sentence.senses)
+        elif _is_a_label(one) and not _REPORTING.search(one.lead[-30:]):
+            continue
         elif sentence.terms and squash(one.text) not in given and not _holds(grounds.text, one.text):
             yield _doubt(one, next(iter(closest), None), grounds)
+
+
+def _is_a_label(one: Quotation) -> bool:
+    """Quotation marks also set off the name of a row, a section or a term, which need not be exact."""
+    words = one.text.split()
+    return len(words) <= _LONGEST_LABEL and (one.text[0].isupper() or bool(_BEFORE_A_LABEL.search(one.lead)))
 
 
 def _from(line: Line, grounds: Grounds) -> str:
@@ -76,6 +86,7 @@ def _is_alike(one: str, other: str) -> bool:
 def _doubt(one: Quotation, closest: Line | None, grounds: Grounds) -> Doubt:
     words, terms = one.text.split(), read_sentence(one.text).terms
     evidence = {
+        "has a figure": bool(read_sentence(one.text).figures),
         "is one word": len(words) == 1,
         "is two words": len(words) == 2,
         "is five words or more": len(words) >= 5,

@@ -35,7 +35,7 @@ _LOOSENESS = 0.15
 """How far from a multiple a ratio may be."""
 import os
 
-_QUOTED_FIGURE = float(os.environ.get("QF",7))
+_QUOTED_FIGURE = float(os.environ.get("QF", 7))
 """What it adds to a fact's rank that the clause states its value."""
 _SURE_LEAD = 2.0
 _OF_PACE = lexicon.pattern("change_of_pace")
@@ -43,6 +43,7 @@ _LARGE = lexicon.pattern("large_change")
 _YEAR = lexicon.pattern("year")
 _TAIL = re.compile(r"[a-z]+ing\b|and (?:was|stood|finished|ended|reached|closed)\b")
 _LONG_RUN = re.compile(r"\b(?:since|(?:two|three|four|five|recent|several)[ -]years?)\b")
+_NEW_NOUN = re.compile(r"\ban? (?:\w+ )?$")
 _SLIGHT = 0.015
 
 
@@ -69,9 +70,7 @@ class _Told:
 def check_trends(answer: Answer, grounds: Grounds) -> Iterator[Doubt | Proof]:
     for clause in answer.clauses:
         for change in clause.sentence.changes:
-            if clause.assertion.holds(change.start) and not _is_against_a_peer(clause, change) and not any(
-                cue.start < change.start for cue in clause.assertion.negations
-            ):
+            if clause.assertion.holds(change.start) and _is_a_trend(clause, change):
                 yield from _Trend(clause, change, grounds).outcomes()
 
 
@@ -114,8 +113,21 @@ class _Trend:
                 "the passage is hedged": denying.line.sentence.assertion_at(denying.change.start).mood is not Mood.FACT,
             }
             yield self._doubt("trend against words", denying.line, f"the passage says {shown_words}", both | evidence)
-        if backing and figures_lead <= -_SURE_LEAD and words_lead <= 0 and self._is_named(backing.move.fact):
-            senses = senses_of((*self._subject, *self._clause.sentence.between(self._change.start, self._change.end)))
+        word = senses_of(self._clause.sentence.between(self._change.start, self._change.end))
+        if (
+            echoing
+            and not (denying or self._change.factor or figures_lead > 0)
+            and min(echoing.subject_share, echoing.own_share) > 0.99
+        ):
+            yield Proof(
+                Kind.TREND,
+                self._span,
+                echoing.line,
+                f"The passage says {around(echoing.line, echoing.change.start, echoing.change.end)}.",
+                word,
+            )
+        elif backing and figures_lead <= -_SURE_LEAD and words_lead <= 0 and self._is_named(backing.move.fact):
+            senses = word | senses_of(self._subject)
             explanation = f"{_figures(backing.move)}."
             yield Proof(Kind.TREND, self._span, backing.move.fact, explanation[0].upper() + explanation[1:], senses)
 
@@ -128,7 +140,11 @@ class _Trend:
         if not change.way:
             return not move.way or (move.ratio is not None and abs(move.ratio - 1) <= FLAT)
         way = change.way
-        if is_a_judgement(change.text) and (known := direction_of_text(f"{_name_text(move.fact)[:80]} {change.text}")) == -way and not direction_of_text(change.text) == known:
+        if (
+            is_a_judgement(change.text)
+            and (known := direction_of_text(f"{_name_text(move.fact)[:80]} {change.text}")) == -way
+            and not direction_of_text(change.text) == known
+        ):
             way = known
         if move.ratio is not None and abs(move.ratio - 1) < _SLIGHT and self._is_large:
             return False
@@ -143,7 +159,7 @@ class _Trend:
 
     def _shown(self) -> list[_Shown]:
         """The moves of the facts that the words name best."""
-        clause, grounds, text = self._clause, self._grounds, self._clause.sentence.text
+        clause, grounds = self._clause, self._grounds
         ranking, times = grounds.ranker.rank(self._query()), times_in(clause.assertion.text)
         figures = self._levels()
         ranges = [
@@ -162,7 +178,11 @@ class _Trend:
             score = ranked.name + ranked.time + _QUOTED_FIGURE * is_quoted
             moves = moves_of(fact, times)
             if self._spans_years() and isinstance(fact, TableFact):
-                moves += [move_between(fact, old) for old in fact.siblings if old.column_terms == fact.column_terms and time_between(fact.period, old.period) == "after years"]
+                moves += [
+                    move_between(fact, old)
+                    for old in fact.siblings
+                    if old.column_terms == fact.column_terms and time_between(fact.period, old.period) == "after years"
+                ]
             found += [_Shown(move, score, is_quoted) for move in moves]
             self._best = max(self._best, score)
         return sorted(found, key=lambda one: -one.score)
@@ -170,7 +190,11 @@ class _Trend:
     def _spans_years(self) -> bool:
         """Whether the change may be since a period before the last."""
         years = named_years(f"{self._clause.sentence.text} {self._grounds.question.text}")
-        return bool(self._change.factor or _LONG_RUN.search(f"{self._clause.sentence.text} {self._grounds.question.text}")) or len(years) > 2 or (len(years) == 2 and years[1] - years[0] > 1)
+        return (
+            bool(self._change.factor or _LONG_RUN.search(f"{self._clause.sentence.text} {self._grounds.question.text}"))
+            or len(years) > 2
+            or (len(years) == 2 and years[1] - years[0] > 1)
+        )
 
     def _levels(self) -> list[Quantity]:
         """The figures that belong to the change: those up to the next, in its clause or in a tail such as "at $5"."""
@@ -178,8 +202,14 @@ class _Trend:
         others = [one.start for one in sentence.changes]
         start = max((at for at in others if own.start <= at < self._change.start), default=None)
         tails = (one for one in sentence.assertions if one.start > own.start and not _TAIL.match(one.text))
-        end = min((*(at for at in others if at > self._change.start), *(one.start for one in tails), len(sentence.text)))
-        return [one.quantity for one in sentence.figures if (own.start if start is None else self._change.start) <= one.start < end][:3]
+        end = min(
+            (*(at for at in others if at > self._change.start), *(one.start for one in tails), len(sentence.text))
+        )
+        return [
+            one.quantity
+            for one in sentence.figures
+            if (own.start if start is None else self._change.start) <= one.start < end
+        ][:3]
 
     def _query(self) -> Query:
         clause, question = self._clause, self._grounds.question
@@ -224,17 +254,14 @@ class _Trend:
             "is a judgement": is_a_judgement(change.text),
             "is large": self._is_large,
             "describes a noun": change.describes,
-            "is a noun": change.text.lower().endswith(("th", "ion", "se", "ses", "ne", "nes", "ment", "drop")),
+            "is a noun": change.is_a_noun,
             "leaves out its subject": not change.subject,
             "is hedged": clause.assertion.mood is not Mood.FACT,
             "is compared with something else": any(
                 one.form == "than" and one.other and clause.assertion.holds(one.start)
                 for one in clause.sentence.comparisons
             ),
-            "has its size": any(
-                abs(figure.start - change.end) < 12 and " to " not in clause.sentence.text[change.end : figure.start]
-                for figure in clause.figures
-            ),
+            "stands with a figure": bool(clause.figures),
             "is one of several": sum(clause.assertion.holds(one.start) for one in clause.sentence.changes) > 1,
         }
 
@@ -263,6 +290,14 @@ class _Trend:
 
     def _is_named(self, fact: Fact) -> bool:
         return min(self._shares(fact)) >= 0.8
+
+
+def _is_a_trend(clause: Clause, change: Change) -> bool:
+    """Not if it is denied, has its figures, compares two things, or only refers back as "this decline" does."""
+    before = clause.sentence.text[clause.assertion.start : change.start]
+    is_denied = any(cue.start < change.start for cue in clause.assertion.negations)
+    refers_back = change.is_a_noun and not change.describes and not _NEW_NOUN.search(before)
+    return not (is_denied or refers_back or clause.has_its_figures(change) or _is_against_a_peer(clause, change))
 
 
 def _is_against_a_peer(clause: Clause, change: Change) -> bool:

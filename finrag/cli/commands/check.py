@@ -1,12 +1,16 @@
-"""`finrag check`: verdicts on a file of answers, with no service and no model."""
+"""`finrag check`: verdicts on a file of answers, with no service, and no model unless a judge is named."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from finrag.cli import options
 from finrag.cli.fail_on import FailOn, Gate
+
+if TYPE_CHECKING:
+    from finrag.settings import Settings
+    from finrag_evals import ClaimJudge
 
 app = typer.Typer()
 
@@ -29,13 +33,23 @@ def check(
     fail_on: FailOn = None,
     risk_threshold: RiskThreshold = None,
     explain: Explain = False,
+    judge: options.Judge = None,
     json: options.Json = False,
 ) -> None:
-    """Check each figure in a file of answers against its passages, and each answer against the expected one."""
+    """Check the figures and statements of answers against their passages, and each answer against the expected one."""
     from finrag.cli.checking import check_file
     from finrag.plugins import load_evaluators
     from finrag.settings import load_settings
 
     settings = load_settings(risk_threshold=risk_threshold)
     evaluators, gate = load_evaluators(settings.evaluators), Gate.parse(fail_on)
-    check_file(file, evaluators, gate, json, settings.risk_threshold, explain)
+    check_file(file, evaluators, gate, json, settings.risk_threshold, explain, _claim_judge(judge, settings))
+
+
+def _claim_judge(name: str | None, settings: "Settings") -> "ClaimJudge | None":
+    """Only the flag names one: a setting that is meant for `annotate` must not make this command call a model."""
+    if not name:
+        return None
+    from finrag.models import ModelClaimJudge
+
+    return ModelClaimJudge(name, settings)

@@ -50,4 +50,4 @@ def report(
 
 def _headline(survey: "Survey") -> str:
     rate = survey.total.hallucinated
-    return f"Hallucinated: {rate.hits:,} of {rate.total:,} with checked figures.\n" if rate.total else ""
+    return f"Hallucinated: {rate.hits:,} of {rate.total:,} checked answers.\n" if rate.total else ""

@@ -9,7 +9,7 @@ from finrag.tracing.phoenix import StoredAnnotation, StoredTrace
 from finrag.tracing.phoenix.annotations import IDENTIFIER
 from finrag_core.passages import document_of, issuer_of
 from finrag_evals import Episode, Passage
-from finrag_evals.claims import Claim, is_fault, sources_of
+from finrag_evals.claims import CHECKS, Claim, is_fault, overall_label, sources_of
 from finrag_evals.refusals import refused
 from finrag_evals.spans import attributes as keys
 from finrag_evals.spans import episodes_from_spans, root_of
@@ -38,18 +38,25 @@ class Answer:
         key = (span_id or self.episode.span_id, name, None)
         return next((a for a in self.annotations if a.ours and (a.span_id, a.name, a.document_position) == key), None)
 
+    def label(self, name: str) -> str | None:
+        return ours.label if (ours := self.ours(name)) else None
+
     @property
     def outcome(self) -> str:
-        """The label of `figures`, or why there is none."""
-        if figures := self.ours("figures"):
-            return figures.label if figures.label in (*CHECKED, "no_figures") else "not_evaluable"
-        edited = any(a.name == "figures" and a.identifier == IDENTIFIER and a.by_person for a in self.annotations)
-        return "edited" if edited else "not_annotated"
+        """The overall label of `figures` and `statements`, or why there is none."""
+        if any(
+            a.name in CHECKS and a.identifier == IDENTIFIER and a.by_person and not self.ours(a.name)
+            for a in self.annotations
+        ):
+            return "edited"
+        if not (figures := self.ours("figures")):
+            return "not_annotated"
+        known = figures.label in (*CHECKED, "no_figures")
+        return overall_label((figures.label if known else "not_evaluable", self.label("statements")))
 
     @property
     def claims(self) -> Sequence[Claim]:
-        figures = self.ours("figures")
-        return figures.metadata.get("claims", ()) if figures else ()
+        return [claim for name in CHECKS if (ours := self.ours(name)) for claim in ours.metadata.get("claims", ())]
 
     @property
     def faults(self) -> list[Claim]:
@@ -91,7 +98,7 @@ class Answer:
         return None
 
     def _grounds(self) -> Sequence[Passage]:
-        """The passages that the figures were read from or, failing that, the best one."""
+        """The passages that the claims were held to or, failing that, the best one."""
         read = [passage for claim in self.claims for s in sources_of(claim) if (passage := self.passage_of(s))]
         found = [passage for retrieval in self.episode.retrievals for passage in retrieval.passages]
         return read or [passage for passage in (*self.episode.passages, *found) if passage.metadata][:1]

@@ -40,7 +40,7 @@ class Case:
             span_id=episode.span_id,
             started=answer.started,
             question=clip(answer.quote(episode.question), LONGEST_QUOTE),
-            answer=marked(text, _faulty_figures(text, faults), LONGEST_QUOTE // 2),
+            answer=marked(text, _faulty_words(text, faults), LONGEST_QUOTE // 2),
             findings=[(kind, clip(answer.quote(said), LONGEST_QUOTE)) for kind, said in findings],
             more_faults=len(answer.faults) - len(faults),
             exhibits=[] if answer.private else list(_evidence(answer, faults)),
@@ -50,8 +50,8 @@ class Case:
         )
 
 
-def _faulty_figures(text: str, faults: Sequence[Claim]) -> Iterator[Mark]:
-    """An annotation that was written in privacy mode has a figure's offsets but not its text."""
+def _faulty_words(text: str, faults: Sequence[Claim]) -> Iterator[Mark]:
+    """An annotation that was written in privacy mode has a claim's offsets but not its text."""
     for fault in faults:
         if (figure := text[fault["start"] : fault["end"]]) and figure == fault.get("text", figure):
             yield Mark(fault["start"], fault["end"], "faulty")

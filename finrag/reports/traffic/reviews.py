@@ -21,7 +21,7 @@ _OBJECTING = {
     *("wrong", "inaccurate", "hallucination", "unfaithful", "ungrounded", "bad"),
     *("fail", "negative", "unhelpful", "thumbs_down", "👎"),
 }
-_UNDECIDED = {"unverified", "no_figures", "not_evaluable", "missing", "weak", "refusal", "unknown"}
+_UNDECIDED = {"unverified", "no_figures", "no_statements", "not_evaluable", "missing", "weak", "refusal", "unknown"}
 _KNOWN = _APPROVING | _OBJECTING | _UNDECIDED
 _HIGHER_IS_BETTER = ("correctness", "feedback", "user_feedback")
 _STAND_INS = ("figures", "step_figures", "diagnosis", "hop_quality")
@@ -64,7 +64,8 @@ def _counterpart(answer: Answer, theirs: StoredAnnotation) -> StoredAnnotation |
     """Ours of the same name on that span or, since people use names of their own, the first that takes a side."""
     if theirs.document_position is not None:
         return None
-    stand_ins = (answer.ours(name, theirs.span_id) for name in _STAND_INS)
+    faulty = [name for name in ("statements",) if answer.label(name) == "hallucinated" != answer.label("figures")]
+    stand_ins = (answer.ours(name, theirs.span_id) for name in (*faulty, *_STAND_INS))
     decided = (ours for ours in stand_ins if ours and _approves(ours, ours.name) is not None)
     return answer.ours(theirs.name, theirs.span_id) or next(decided, None)
 

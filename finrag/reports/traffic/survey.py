@@ -51,7 +51,7 @@ class Survey:
 
     @property
     def worst(self) -> list[Case]:
-        """By the number of faulty figures, then their share of the answer's figures, then the latest."""
+        """By the number of faults, then their share of the answer's claims, then the latest."""
         return [case for _, case in sorted(self._cases.values(), key=lambda ranked: ranked[0], reverse=True)]
 
     def as_json(self) -> dict[str, Any]:
@@ -83,9 +83,9 @@ class Survey:
 
     def _note_reason(self, answer: Answer) -> None:
         """An error's message may quote anything; why a trace is unreadable is in finrag's own words."""
-        figures = answer.ours("figures")
+        unjudged = answer.ours("statements" if answer.label("figures") == "no_figures" else "figures")
         reason = clip(
-            answer.episode.unreadable or answer.quote(figures.explanation if figures else None), _LONGEST_REASON
+            answer.episode.unreadable or answer.quote(unjudged.explanation if unjudged else None), _LONGEST_REASON
         )
         if reason and (reason in self.reasons or len(self.reasons) < REASONS_SHOWN):
             self.reasons[reason] += 1

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 
 from finrag_core import lexicon
 from finrag_core.assertions.terms import Term
+from finrag_core.text.words import singular
 
 _WORD = re.compile(r"[a-z]+")
 _ACRONYM = re.compile(r"\b[A-Z]{3,5}(?=s?\b)")
@@ -37,7 +38,7 @@ def spelt_out(terms: Sequence[Term], acronyms: Collection[str]) -> set[Term]:
 
 def is_short_for(acronym: str, terms: Sequence[Term]) -> bool:
     """A letter inside may stand for "of" or "under", and "DOJ" is also the Justice Department."""
-    initials = "".join(word[0] for term in terms for word in _WORD.findall(term.text.lower()))
+    initials = "".join(word[0] for term in terms for word in _WORD.findall(singular(term.text)))
     linkless = acronym[:1] + re.sub("[ou]", "", acronym[1:-1], count=1) + acronym[-1:]
     return len(initials) > 1 and (
         initials == acronym or (linkless != acronym and Counter(initials) == Counter(linkless))

@@ -47,6 +47,10 @@ def has_a_link(sentence: str) -> bool:
     return bool(_BEFORE.search(sentence) or _AFTER.search(sentence) or _NOUN.search(sentence))
 
 
+def ends_in_a_link(sentence: str) -> bool:
+    return any(cue["plain"] and not sentence[cue.end() :].strip(": ") for cue in _BEFORE.finditer(sentence))
+
+
 def listed(sentence: str, assertion: Assertion, start: int, end: int, link: Link, cue: int) -> Iterator[Cause]:
     """Each member of the list between two offsets of a clause, as a cause."""
     joints = (joint.span() for joint in _LIST_JOINT.finditer(sentence, start, end))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from finrag_core import lexicon
 from finrag_core.assertions.assertion import Assertion
 from finrag_core.assertions.terms import Term
-from finrag_core.finance.directions import way_of
+from finrag_core.finance.directions import is_a_judgement, is_better_if_lower, way_of
 
 _CHANGE = lexicon.pattern("change_in_words")
 _IDIOM = lexicon.pattern("idiom_of_no_change")
@@ -19,6 +19,7 @@ _AFTER_A_VERB = lexicon.pattern("after_a_verb_of_change")
 _NOUN = re.compile(
     r"(?i)(?:growth|\w+ion|increase|decrease|decline|rise|fall|drop|improvement|cut|gain|jump|dip|surge)s?"
 )
+_A_COST = re.compile(r"(?i)\b(?:costs?|expenses?|SG&A|days|loss(?:es)?|turnover) \w+$")
 _AS_A_SHARE = re.compile(r"\bas a (?:share|percent\w*|proportion) of \w+")
 
 
@@ -58,6 +59,8 @@ def changes_in(sentence: str, assertions: Sequence[Assertion]) -> Iterator[Chang
             factor = _MULTIPLES[" ".join(word[0].lower().split())] if word["multiple"] else None
             about = f"{' '.join(term.text for term in subject)} {word[0]}"
             way = 0 if word["flat"] else (1 if factor > 1 else -1) if factor else way_of(word, about)
+            if is_a_judgement(word[0]) and _A_COST.search(about) and not is_better_if_lower(about):
+                way = -way
             yield Change(word[0], *word.span(), way, tuple(subject), factor, describes)
 
 

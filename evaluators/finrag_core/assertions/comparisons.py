@@ -1,5 +1,6 @@
 """What a sentence says is the largest, larger than something else, or a certain share of a whole."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -16,6 +17,7 @@ _NO_PORTION = lexicon.pattern("before_a_half_of_a_year")
 _LOOSELY = lexicon.pattern("loosely")
 _AN_AMOUNT = lexicon.pattern("amount_after_a_comparative")
 _CAUSE = lexicon.pattern("before_a_cause")
+_RUNNER_UP = re.compile(r"\b(?:ahead of|followed by|versus|against|compared|then)\b")
 _MAJORITY = ("most of", "majority", "the bulk", "mostly")
 
 
@@ -60,6 +62,7 @@ def _extremes(sentence: str, one: Assertion) -> Iterator[Comparison]:
     for at, word in enumerate(found):
         start = max(cuts[at - 1], found[at - 1].end()) if at else one.start
         end = one.end if at == len(cuts) else cuts[at] if cuts[at] > 0 else found[at + 1].start()
+        end = runner_up.start() if (runner_up := _RUNNER_UP.search(sentence, word.end(), end)) else end
         subject = (*one.between(start, word.start()), *one.between(word.end(), end))
         sign = 1 if word["most"] or word["best"] or word["more"] else -1
         rank = 1 if not word["rank"] else 3 if word["rank"].lower().startswith("third") else 2

@@ -10,6 +10,8 @@ from finrag_core.assertions.terms import Term
 
 _REACH = 4
 """How many terms after "suspended" or "rejected" it is taken to undo."""
+_CANCELLING = ("without", "unable", "unlikely", "fail", "failed")
+"""After another negation, only these cancel it. The others add to it, as in "no debt and no leases"."""
 
 Sense = Callable[[Term], str]
 
@@ -36,10 +38,15 @@ def are_opposed(one: Assertion, other: Assertion) -> bool:
 def _denials(own: Assertion, other: Assertion, sense: Sense) -> Iterator[Denial]:
     common = set(map(sense, own.terms)) & set(map(sense, other.terms))
     opposites = {sense(term): term for term in reversed(own.terms) if term.opposite}
+    is_denied = False
     for cue in own.negations:
-        reach = own.after(cue) or own.terms
+        reach = own.after(cue) or list(own.terms)
+        if cue.text in ("no", "none", "nothing") and (verb := own.between(0, cue.start)[-1:]) and verb[0].end + 1 == cue.start:
+            reach = [*reach[:1], *verb, *reach[1:]]  # "Paid no dividend" denies the paying too.
         says_it_twice = bool(reach) and not reach[0].opposite and sense(reach[0]) in opposites
-        if not common.isdisjoint(map(sense, reach)) and not says_it_twice:
+        adds_to_another = is_denied and cue.text.split()[0] not in _CANCELLING
+        if not common.isdisjoint(map(sense, reach)) and not says_it_twice and not adds_to_another:
+            is_denied = True
             yield Denial(cue, reach, "a negation")
     for meaning, term in opposites.items():
         theirs = [one.opposite for one in other.terms if sense(one) == meaning]

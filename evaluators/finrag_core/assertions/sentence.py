@@ -3,7 +3,7 @@
 from functools import cached_property, lru_cache
 
 from finrag_core.assertions.assertion import Assertion, assertions_in
-from finrag_core.assertions.causes import Cause, causes_in, has_a_link
+from finrag_core.assertions.causes import Cause, causes_in, ends_in_a_link, has_a_link
 from finrag_core.assertions.changes import Change, changes_in
 from finrag_core.assertions.comparisons import Comparison, comparisons_in
 from finrag_core.assertions.proper_names import ProperName, names_in
@@ -63,6 +63,11 @@ class Sentence:
     def links_a_cause(self) -> bool:
         """Whether it has a cue for a cause, which may be in a list below it."""
         return has_a_link(self.text)
+
+    @property
+    def ends_in_a_link(self) -> bool:
+        """Whether a list below it can only be of causes, as after "driven by:"."""
+        return ends_in_a_link(self.text)
 
     def between(self, start: int, end: int) -> list[Term]:
         return [term for term in self.terms if start <= term.start < end]

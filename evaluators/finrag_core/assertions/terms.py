@@ -41,7 +41,7 @@ class Term:
     @property
     def is_plain(self) -> bool:
         """Whether any retelling might use it."""
-        return _root(self.text.split()[0]) in _PLAIN
+        return _root(self.text.split()[0]) in _PLAIN and not (self.text[0].isupper() and self.text.endswith(("'s", "’s")))
 
 
 @lru_cache(maxsize=8192)

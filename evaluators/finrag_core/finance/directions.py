@@ -68,6 +68,10 @@ def is_a_judgement(text: str) -> bool:
     return bool(_JUDGEMENT.search(text))
 
 
+def is_better_if_lower(text: str) -> bool:
+    return bool(_BETTER_IF_LOWER.search(text))
+
+
 def without_judgements(text: str, about: str) -> str:
     """Write "improved" as "fell" and "worsened" as "rose", if what is spoken of is better the lower it is."""
     if not _BETTER_IF_LOWER.search(about):

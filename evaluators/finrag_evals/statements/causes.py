@@ -29,17 +29,17 @@ def check_causes(answer: Answer, grounds: Grounds) -> Iterator[Doubt]:
             else listed(clause.sentence.text, one, one.start, one.end, "subject", one.end)
         )
         for cause in causes or whole:
-            link = cause.link if causes else "listed" if is_listed else "none"
+            link = cause.link if causes else "plain" if clause.lead and clause.lead.ends_in_a_link else "listed" if is_listed else "none"
             yield from _doubts(clause, cause, link, asks_why, answer, grounds)
 
 
 def _doubts(
     clause: Clause, cause: Cause, link: str, asks_why: bool, answer: Answer, grounds: Grounds
 ) -> Iterator[Doubt]:
-    words = [term for term in cause.terms if not term.is_number and term.sense not in grounds.given]
-    telling = [term for term in words if not term.is_plain]
     abbreviated = spelt_out(cause.terms, grounds.acronyms)
-    unknown = [term for term in telling if not grounds.knows(term) and term not in abbreviated]
+    words = [term for term in cause.terms if not term.is_number and term.sense not in grounds.given and term not in abbreviated]
+    telling = [term for term in words if not term.is_plain]
+    unknown = [term for term in telling if not grounds.knows(term)]
     effect = [term for term in (*clause.terms, *clause.around, *grounds.question.terms) if term not in cause.terms]
     line, fit = _explaining(grounds.weights(effect), grounds)
     given = [one for one in line.sentence.causes if (one.link == "offset") == (cause.link == "offset")] if line else []
@@ -87,6 +87,8 @@ def _doubts(
         > 0.6
         if line
         else False,
+        "its words in the explaining sentence": min(sum(grounds.sense(term) in line.sentence.senses for term in telling), 3) if line else 0,
+        "it has a name that a passage has": any(not term.text.islower() and term.start > 0 and grounds.knows(term) for term in telling),
         "it has a figure": any(cause.start <= figure.start < cause.end + 12 for figure in clause.figures),
         "the statement is hedged or denied": bool(clause.assertion.hedges or clause.assertion.negations),
     }

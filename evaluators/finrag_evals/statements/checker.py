@@ -85,7 +85,7 @@ class Examination:
             yield from check(self.answer, self._grounds)
         for clause, found in self._counterparts.items():
             for check_clause in _OF_A_CLAUSE:
-                yield from check_clause(clause, found, self._grounds)
+                yield from check_clause(clause, found, self.answer, self._grounds)
 
     def _finding(
         self, span: tuple[int, int], kind: Kind, verdict: Verdict, explanation: str, place: Line | Fact | None

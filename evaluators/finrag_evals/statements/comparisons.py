@@ -26,6 +26,7 @@ _ABOUT = 0.08
 _NAMED = 0.3
 """The least share of a member's own words that names it."""
 _OF_A_RATE = re.compile(r"(?i)\b(?:margins?|rates?|coupons?|yields?|ratio)\b")
+_AMONG = lexicon.pattern("among_some")
 _OF_PACE = lexicon.pattern("pace")
 
 
@@ -139,7 +140,8 @@ class _Contest:
         words = said.subject if said.form != "portion" else (*said.subject, *said.other)
         rival = self._named(members, said.other) if said.form == "than" else None
         others = [one for one in members if not rival or one is not rival.member]
-        subject = self._named(members, words, others) or self._carried(members, others)
+        stated = [one for one in others if self._is_stated(one) and not self._grounds.senses(words).isdisjoint(senses_of(one.name))]
+        subject = self._named(members, words, stated if len(stated) == 1 else others) or self._carried(members, others)
         if subject and said.form == "extreme" and _is_the_measure(subject, self._clause, said):
             return None
         if not subject or (said.form == "than" and not rival) or not subject.member.value:
@@ -201,6 +203,7 @@ class _Contest:
     def _carried(self, members: Sequence[Member], among: Sequence[Member]) -> _Named | None:
         """As in "It has overtaken Europe"."""
         previous = self._clause.previous
+        among = [one for one in among if not one.is_total]
         named = self._named(members, previous.terms, among) if previous else None
         named = named or self._named(members, self._grounds.question.terms, among)
         return named and _Named(named.member, named.fit * 0.6, named.senses)
@@ -211,10 +214,22 @@ class _Contest:
             return -0.6
         return -0.3 * min(self._grounds.ranker.age(member.fact), 1)
 
+    def _is_stated(self, member: Member) -> bool:
+        return any(abs(one.quantity.number) == abs(member.fact.quantity.number) for one in self._clause.figures)
+
     def _is_quoted(self, member: Member) -> bool:
         return any(
             abs(one.quantity.number) == abs(member.fact.quantity.number) for one in self._clause.sentence.figures
         )
+
+    def _misses_the_measure(self, reading: _Reading) -> bool:
+        """As a reading of sales does for "more operating profit than"."""
+        said, own = self._said, self._clause.assertion
+        beside = own.between(said.start, said.end)[1:] or [term for term in own.between(said.end, said.end + 20)[:1] if said.form == "extreme"]
+        known = {term.sense for term in beside if self._grounds.holding(term.sense)}
+        fact = reading.subject.member.fact
+        name = f"{fact.cell.full_label} {fact.cell.heading}" if isinstance(fact, TableFact) else reading.peers.measure
+        return bool(known) and known.isdisjoint(senses_of(name))
 
     def _evidence(self, reading: _Reading) -> Features:
         peers, member = reading.peers, reading.subject.member
@@ -222,6 +237,11 @@ class _Contest:
             f"is of the form {self._said.form}": 1.0,
             "fit of the names": reading.naming,
             "the names are whole": reading.naming > 0.95,
+            "the measure beside the word is not the reading's": self._misses_the_measure(reading),
+            "is among some of the peers": bool(_AMONG.search(self._clause.sentence.text)),
+            "the peers are two": len(peers.parts) == 2,
+            "the other is named in the answer": bool(senses_of(reading.other.name) & self._nearby.keys() - reading.subject.senses),
+            "the subject is carried": not reading.subject.senses & self._own.keys(),
             "fit of the measure": reading.measure,
             "score of the reading": reading.score,
             "words that the reading leaves unexplained": min(reading.unexplained, 3.0),

@@ -7,7 +7,7 @@ from math import inf
 from finrag_core import lexicon
 from finrag_core.assertions import Mood, senses_of
 from finrag_core.assertions.assertion import Cue
-from finrag_evals.statements.clauses import Clause
+from finrag_evals.statements.clauses import Answer, Clause
 from finrag_evals.statements.counterparts import Counterpart, closeness
 from finrag_evals.statements.doubts import Doubt
 from finrag_evals.statements.excerpts import clause_of
@@ -18,6 +18,7 @@ _PAST = lexicon.pattern("past_tense")
 _PERFECT = lexicon.pattern("perfect_tense")
 _VERB = lexicon.pattern("verb")
 _FOCUS = 2
+_LOOKS_BACK = re.compile(r"\b(?:historically|previously|originally|long|slipped|delayed|pushed|moved|so far|to date)\b")
 _REPORTING = lexicon.pattern("reporting_verb")
 _CARRIED_OUT = senses_of("completed, received, won, signed, exercised, spent, paid, launched, approved")
 _MODALS = lexicon.words("auxiliary")
@@ -33,7 +34,7 @@ _SHORTFALLS = {
 }
 
 
-def check_modality(clause: Clause, found: Sequence[Counterpart], grounds: Grounds) -> Iterator[Doubt]:
+def check_modality(clause: Clause, found: Sequence[Counterpart], answer: Answer, grounds: Grounds) -> Iterator[Doubt]:
     said = clause.assertion
     if said.mood.doubt > Mood.PLANNED.doubt:
         return
@@ -70,6 +71,13 @@ def check_modality(clause: Clause, found: Sequence[Counterpart], grounds: Ground
             _PAST.fullmatch(term.text) and grounds.sense(term) not in rival.line.sentence.senses for term in said.terms
         ),
         "the statement is no full clause": not _VERB.search(said.text),
+        "the answer has the hedged words hedged elsewhere": max(
+            (share(grounds.weights(reach[:8]), grounds.senses(other.terms)) for other in answer.clauses if other is not clause and other.assertion.mood.doubt > Mood.CERTAIN.doubt), default=0.0
+        ),
+        "the statement looks back": bool(_LOOKS_BACK.search(said.text)),
+        "an agreement is set against a deed": hedge.text.lower().startswith(("agree", "definitive")) and bool(_CARRIED_OUT & said.senses - senses_of("signed, approved")),
+        "the hedge is of a contract": hedge.text == "shall",
+        "the first words hedged are shared": sum(term.sense in hedged for term in reach[:3]),
         "the hedge is another clause's": not rival.assertion.holds(hedge.start),
         "the statement reports what is said": bool(_REPORTING.search(said.text)),
         "its sentence is hedged elsewhere": any(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from finrag_core import lexicon
-from finrag_core.assertions import Term
+from finrag_core.assertions import Term, senses_of
 from finrag_core.assertions.acronyms import is_short_for, spelt_out
 from finrag_core.assertions.proper_names import ProperName
 from finrag_core.weights import Features
@@ -16,6 +16,7 @@ from finrag_evals.statements.grounds import Grounds
 from finrag_evals.statements.placing import Placed, contest, placed, surroundings
 
 MOST_HOLDERS = 12
+_ASKS_WHO = re.compile(r"(?i)\b(?:who|whom|whose|which|where)\b")
 _IN_BRACKETS = re.compile(r"\.? \([A-Z&]{2,6}\)")
 _CLOSES = re.compile(r"\.?\)")
 _WORTH_WEIGHING = 0.8
@@ -67,10 +68,10 @@ class _Names:
             evidence |= _likeness(clause, name, rival)
             evidence["the rival is in the answer too"] = rival.mention.senses <= self._answer.senses
             shown = around(rival.line, rival.mention.start, rival.mention.end)
-        if unknown and lines:
-            evidence["a subject is set against the filer"] = bool(
-                evidence["is a subject or an owner"] and _THE_FILER.search(next(iter(lines)).sentence.text)
-            )
+        closest = rival.line if rival else next(iter(lines), None)
+        is_set_against_the_filer = closest and _THE_FILER.search(closest.sentence.text)
+        evidence["a subject is set against the filer"] = bool(evidence["is a subject or an owner"] and is_set_against_the_filer)
+        evidence["a passage opens with it"] = any(not senses.isdisjoint(senses_of(one.text[:60])) for one in grounds.passages)
         if unknown:
             explanation = f"No passage names {name.text}" + (f"; the closest says {shown}." if rival else ".")
         else:
@@ -124,6 +125,7 @@ class _Names:
             "is a label": following.startswith(":") or name.end - name.start >= len(text) - 1,
             "is a subject or an owner": bool(is_a_subject),
             "is whom or where it concerns": bool(_BEFORE_A_PARTY.search(text[max(name.start - 30, 0) : name.start])),
+            "the question asks who": bool(_ASKS_WHO.search(self._grounds.question.text)),
             "has a legal ending": bool(_FORMAL.search(name.text)),
             "is named more than once": sum(bool(other.senses & name.senses) for _, other in self.said) > 1,
             "stands with a figure": bool(clause.figures),

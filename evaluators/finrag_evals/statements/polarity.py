@@ -6,7 +6,7 @@ from finrag_core import lexicon
 from finrag_core.assertions import Assertion, Mood
 from finrag_core.assertions.denials import Denial, denials
 from finrag_core.weights import Features
-from finrag_evals.statements.clauses import Clause
+from finrag_evals.statements.clauses import Answer, Clause
 from finrag_evals.statements.counterparts import Counterpart, closeness
 from finrag_evals.statements.doubts import Doubt
 from finrag_evals.statements.excerpts import clause_of
@@ -17,11 +17,12 @@ _FOCUS = 3
 """How many terms after a denial are surely what it denies."""
 _BORNE_OUT = 0.6
 """A clause that agrees must have this share of the denied words to count."""
+_LACK = lexicon.pattern("word_of_lack")
 _VERB = lexicon.pattern("verb")
 _EXCEPTION = lexicon.pattern("exception_to_a_denial")
 
 
-def check_polarity(clause: Clause, found: Sequence[Counterpart], grounds: Grounds) -> Iterator[Doubt]:
+def check_polarity(clause: Clause, found: Sequence[Counterpart], answer: Answer, grounds: Grounds) -> Iterator[Doubt]:
     said = clause.assertion
     rivals = [one for one in found if is_opposed(said, one, grounds)]
     rival = next((one for one in rivals if _is_to_the_point(said, one, grounds)), None)
@@ -35,6 +36,9 @@ def check_polarity(clause: Clause, found: Sequence[Counterpart], grounds: Ground
     evidence |= {
         "share of the denied words that is shared": grounds.size(denied) / grounds.size(reach),
         "weight of the denied words that is shared": min(sum(denied.values()), 3.0),
+        "the answer has the passage's side elsewhere": any(
+            other is not clause and share(denied, grounds.senses(other.terms)) >= 0.5 and not is_opposed(other.assertion, rival, grounds) for other in answer.clauses
+        ),
         "another clause is the closest": rival is not found[0],
     }
     first = next(term for term in rival.assertion.terms if term.sense in rival.senses)
@@ -79,7 +83,9 @@ def _form(clause: Clause, rival: Counterpart, denier: Assertion, denial: Denial,
         "the denial is in passing": denial.word.text.lower().startswith(
             ("exclud", "without", "rather", "instead", "fail", "un", "non-")
         ),
-        "the denial has an exception": bool(_EXCEPTION.search(denier.text) or " only " in other.text),
+        "the denial has an exception": denial.form == "a negation" and bool(_EXCEPTION.search(denier.text) or " only " in other.text),
+        "the other side has a word of lack": any(word[0] not in denier.text for word in _LACK.finditer(other.text)),
+        "what is denied is a verb of the other side": any(grounds.sense(term) in grounds.senses(denial.reach[:_FOCUS]) and _VERB.fullmatch(term.text) for term in other.terms),
         "the statement is hedged": said.mood.doubt > Mood.PLANNED.doubt,
         "the passage is a condition": rival.assertion.text.lower().startswith(("if", "and if", "unless", "should")),
         "the statement has a figure": bool(clause.figures),

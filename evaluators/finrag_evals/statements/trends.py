@@ -13,7 +13,7 @@ from finrag_core.facts import Fact, TableFact
 from finrag_core.facts.naming import name_of as words_of
 from finrag_core.facts.query import Query
 from finrag_core.facts.series import Move, move_between, moves_of
-from finrag_core.finance.directions import direction_of_text, is_a_judgement
+from finrag_core.finance.directions import is_a_judgement, is_better_if_lower
 from finrag_core.finance.periods import named_years
 from finrag_core.finance.quantities import Quantity
 from finrag_core.finance.timing import order, time_between
@@ -78,6 +78,7 @@ class _Trend:
     def __init__(self, clause: Clause, change: Change, grounds: Grounds) -> None:
         self._clause, self._change, self._grounds = clause, change, grounds
         self._subject = _subject_of(clause, change)
+        self._subject = (*self._subject, *_label_of(clause))
         self._weights = grounds.weights(self._subject or grounds.question.terms)
         self._is_large = bool(_LARGE.search(clause.sentence.text, max(change.start - 15, 0), change.end + 15))
         self._best = -99.0
@@ -97,6 +98,10 @@ class _Trend:
             "lead of the words against it": 0.0 if self._change.factor else clipped(words_lead, -1.0, 1.0),
             "words for it": echoing.score if echoing and not self._change.factor else 0.0,
         }
+        if self._clause.has_its_figures(self._change):
+            if against and against.is_quoted and figures_lead > 0:
+                yield self._doubt("trend with its figures", against.move.fact, _figures(against.move), both | self._naming(against))
+            return
         if against and figures_lead > -1:
             yield self._doubt(
                 "trend against figures", against.move.fact, _figures(against.move), both | self._naming(against)
@@ -139,13 +144,8 @@ class _Trend:
         change = self._change
         if not change.way:
             return not move.way or (move.ratio is not None and abs(move.ratio - 1) <= FLAT)
-        way = change.way
-        if (
-            is_a_judgement(change.text)
-            and (known := direction_of_text(f"{_name_text(move.fact)[:80]} {change.text}")) == -way
-            and not direction_of_text(change.text) == known
-        ):
-            way = known
+        is_a_cost = is_a_judgement(change.text) and is_better_if_lower(_name_text(move.fact)) and not is_better_if_lower(self._clause.assertion.text)
+        way = -change.way if is_a_cost else change.way
         if move.ratio is not None and abs(move.ratio - 1) < _SLIGHT and self._is_large:
             return False
         if not change.factor or move.ratio is None or move.way != way:
@@ -293,11 +293,11 @@ class _Trend:
 
 
 def _is_a_trend(clause: Clause, change: Change) -> bool:
-    """Not if it is denied, has its figures, compares two things, or only refers back as "this decline" does."""
+    """Not if it is denied, compares two things, or only refers back as "this decline" does."""
     before = clause.sentence.text[clause.assertion.start : change.start]
     is_denied = any(cue.start < change.start for cue in clause.assertion.negations)
     refers_back = change.is_a_noun and not change.describes and not _NEW_NOUN.search(before)
-    return not (is_denied or refers_back or clause.has_its_figures(change) or _is_against_a_peer(clause, change))
+    return not (is_denied or refers_back or _is_against_a_peer(clause, change))
 
 
 def _is_against_a_peer(clause: Clause, change: Change) -> bool:
@@ -314,6 +314,13 @@ def _subject_of(clause: Clause, change: Change) -> Sequence[Term]:
     earlier = [one.subject for one in clause.sentence.changes if one.start < change.start and one.subject]
     before = clause.sentence.between(0, change.start) or (clause.previous.terms if clause.previous else ())
     return earlier[-1] if earlier else [term for term in before if not term.is_number][:6]
+
+
+def _label_of(clause: Clause) -> Sequence[Term]:
+    """The words before a colon, as in "Europe: sales fell"."""
+    first = clause.sentence.assertions[0]
+    is_a_label = first is not clause.assertion and clause.sentence.text.startswith(":", first.end) and len(first.terms) < 5
+    return [term for term in first.terms if not term.is_number] if is_a_label else []
 
 
 def _name_text(fact: Fact) -> str:

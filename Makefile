@@ -23,7 +23,7 @@ lint: dev
 	$(BIN)/lint-imports
 
 weights: dev
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m finrag.training $(DATA)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m finrag.training $(DATA) $(if $(ONLY),--only $(ONLY))
 
 lock: $(BIN)/uv
 	$(COMPILE) --all-extras --group dev pyproject.toml --output-file requirements.lock

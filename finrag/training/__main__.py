@@ -1,8 +1,10 @@
-"""Rebuilds the checker's weights in this checkout: `make weights DATA=FOLDER`. See docs/checker.md."""
+"""Rebuilds the checkers' weights in this checkout: `make weights DATA=FOLDER`. See docs/checker.md."""
 
 import argparse
+import json
 import logging
 from dataclasses import replace
+from importlib.resources import files
 from pathlib import Path
 
 import finrag_core.facts
@@ -11,6 +13,7 @@ from finrag.files.bundled import bundled
 from finrag.training.corpus import Example, read_batch, read_labelled
 from finrag.training.fitting import fit_checker
 from finrag.training.programs import read_programs
+from finrag.training.statements import fit_statements
 
 UNSEEN_BATCHES = {"pairs": ("08", "09"), "words": ("05", "06", "07", "08", "09", "10", "11")}
 """The weights are never fitted on these."""
@@ -38,14 +41,26 @@ def training_examples(data: Path) -> list[Example]:
     ]
 
 
+def statement_examples(data: Path) -> list[Example]:
+    """The pairs whose fault is in the words, and of the others the sound answers and those with a wrong direction."""
+    others = (*read_labelled(data / "answers" / "pairs.jsonl"), *batches("pairs", data))
+    return [*batches("words", data), *(one for one in others if one.fault in (None, "direction"))]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of real filings and labelled sets")
+    parser.add_argument("--only", choices=("figures", "statements"), help="the checker to fit")
+    args = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    fit_checker(training_examples(parser.parse_args().data)).save(
-        Path(finrag_core.facts.__file__).with_name("ranking.json"),
-        Path(finrag_evals.figures.__file__).with_name("model.json"),
-    )
+    if args.only != "statements":
+        fit_checker(training_examples(args.data)).save(
+            Path(finrag_core.facts.__file__).with_name("ranking.json"),
+            Path(finrag_evals.figures.__file__).with_name("model.json"),
+        )
+    if args.only != "figures":
+        weights = json.dumps(fit_statements(statement_examples(args.data)), indent=1)
+        Path(str(files("finrag_evals.statements") / "weights.json")).write_text(weights + "\n", "utf-8")
 
 
 if __name__ == "__main__":

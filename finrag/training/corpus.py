@@ -47,7 +47,11 @@ def read_batch(folder: Path, filings: Path | None) -> Iterator[Example]:
     for row in read_rows(folder / "pairs.jsonl"):
         contexts = tuple(text for name in row["passages"] if (text := passages[name]))
         if len(contexts) == len(row["passages"]):
-            pair, question, kind = f"{folder.name}-{row['id']}", row["question"], row.get("kind") or row["fault"]
+            pair, question, kind = (
+                f"{folder.parent.name}-{folder.name}-{row['id']}".removeprefix("pairs-"),
+                row["question"],
+                row.get("kind") or row["fault"],
+            )
             start, end = row["wrong"]
             yield Example(f"{pair}/sound", question, row["sound"], contexts, kind, None, (), pair, folder.name)
             yield Example(

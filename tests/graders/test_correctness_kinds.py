@@ -198,7 +198,11 @@ KINDS = {
         "The United States, EMEA and Mexico.",
         {
             "correct": ["Mexico, the U.S., and Europe, the Middle East and Africa."],
-            "incorrect": ["The United States, Japan and Brazil.", "The U.S. and EMEA.", "The U.S., EMEA, Mexico and Peru."],
+            "incorrect": [
+                "The United States, Japan and Brazil.",
+                "The U.S. and EMEA.",
+                "The U.S., EMEA, Mexico and Peru.",
+            ],
         },
     ),
     "a list of securities": (

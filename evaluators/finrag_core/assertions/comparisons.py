@@ -1,8 +1,8 @@
 """What a sentence says is the largest, larger than something else, or a certain share of a whole."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from finrag_core import lexicon
@@ -17,7 +17,7 @@ _NO_PORTION = lexicon.pattern("before_a_half_of_a_year")
 _LOOSELY = lexicon.pattern("loosely")
 _AN_AMOUNT = lexicon.pattern("amount_after_a_comparative")
 _CAUSE = lexicon.pattern("before_a_cause")
-_RUNNER_UP = re.compile(r"\b(?:ahead of|followed by|versus|against|compared|then)\b")
+_RUNNER_UP = lexicon.pattern("before_a_runner_up")
 _MAJORITY = ("most of", "majority", "the bulk", "mostly")
 
 
@@ -56,13 +56,11 @@ def bound_before(sentence: str, offset: int) -> str | None:
 def _extremes(sentence: str, one: Assertion) -> Iterator[Comparison]:
     """The subject may stand on either side, so it is all the words up to the next superlative."""
     found = list(_SUPERLATIVE.finditer(sentence, one.start, one.end))
-    cuts = [
-        sentence.rfind(" and ", first.end(), second.start()) for first, second in zip(found, found[1:], strict=False)
-    ]
+    joints = [sentence.rfind(" and ", first.end(), second.start()) for first, second in pairwise(found)]
     for at, word in enumerate(found):
-        start = max(cuts[at - 1], found[at - 1].end()) if at else one.start
-        end = one.end if at == len(cuts) else cuts[at] if cuts[at] > 0 else found[at + 1].start()
-        end = runner_up.start() if (runner_up := _RUNNER_UP.search(sentence, word.end(), end)) else end
+        start = max(joints[at - 1], found[at - 1].end()) if at else one.start
+        end = one.end if at == len(joints) else joints[at] if joints[at] > 0 else found[at + 1].start()
+        end = _before_any_runner_up(sentence, word.end(), end)
         subject = (*one.between(start, word.start()), *one.between(word.end(), end))
         sign = 1 if word["most"] or word["best"] or word["more"] else -1
         rank = 1 if not word["rank"] else 3 if word["rank"].lower().startswith("third") else 2
@@ -84,5 +82,10 @@ def _portions(sentence: str, one: Assertion) -> Iterator[Comparison]:
         if not is_of_a_cause and not _NO_PORTION.search(sentence, max(word.start() - 10, 0), word.start()):
             said, bound = " ".join(word[0].lower().split()), bound_before(sentence, word.start())
             sign = 1 if said in _MAJORITY or bound == "over" else -1 if said == "minority" or bound == "under" else 0
-            before, after = one.between(one.start, word.start()), one.between(word.end(), one.end)
+            before = one.between(one.start, word.start())
+            after = one.between(word.end(), _before_any_runner_up(sentence, word.end(), one.end))
             yield Comparison("portion", word[0], *word.span(), sign, tuple(before), tuple(after), _PORTIONS[said])
+
+
+def _before_any_runner_up(sentence: str, start: int, end: int) -> int:
+    return runner_up.start() if (runner_up := _RUNNER_UP.search(sentence, start, end)) else end

@@ -49,7 +49,8 @@ def names_in(sentence: str, terms: Sequence[Term], dates: Sequence[DateMention])
         within = (term for term in terms if found.start() <= term.start < found.end())
         own = [term for term in within if squash(term.text) not in LEGAL_KEYS and term.sense not in _TITLES]
         opens = bool(_OPENING.search(sentence, max(found.start() - 12, 0), found.start()))
-        if opens and own and own[0].start == found.start() and own[0].is_plain and not sentence.startswith("-", own[0].end):
+        has_only_a_capital = opens and own and own[0].start == found.start() and own[0].is_plain
+        if has_only_a_capital and not sentence.startswith("-", own[0].end):
             own.pop(0)
         if len(own) > 1 and own[-2].text.endswith(".") and own[-1].is_plain:
             own.pop()  # "In the U.S. Smaller gains" is two sentences.

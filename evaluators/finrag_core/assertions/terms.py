@@ -41,7 +41,8 @@ class Term:
     @property
     def is_plain(self) -> bool:
         """Whether any retelling might use it."""
-        return _root(self.text.split()[0]) in _PLAIN and not (self.text[0].isupper() and self.text.endswith(("'s", "’s")))
+        is_an_owner = self.text[0].isupper() and self.text.endswith(("'s", "’s"))
+        return _root(self.text.split()[0]) in _PLAIN and not is_an_owner
 
 
 @lru_cache(maxsize=8192)
@@ -52,6 +53,10 @@ def terms_in(text: str) -> tuple[Term, ...]:
 def senses_of(terms: Iterable[Term] | str) -> frozenset[str]:
     """The senses of some terms, or of a text's."""
     return frozenset(term.sense for term in (terms_in(terms) if isinstance(terms, str) else terms))
+
+
+def words_among(terms: Iterable[Term]) -> list[Term]:
+    return [term for term in terms if not term.is_number]
 
 
 def _terms(text: str) -> Iterator[Term]:

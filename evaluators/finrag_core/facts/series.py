@@ -39,6 +39,14 @@ def moves_of(fact: Fact, times: frozenset[str] = frozenset()) -> list[Move]:
     return list(_moves_in_prose(fact))
 
 
+def moves_over_years(fact: Fact) -> list[Move]:
+    """A cell's moves since each year before the last."""
+    alike = (
+        (one for one in fact.siblings if one.column_terms == fact.column_terms) if isinstance(fact, TableFact) else ()
+    )
+    return [move_between(fact, old) for old in alike if time_between(fact.period, old.period) == "after years"]
+
+
 def move_between(fact: Fact, old: Fact) -> Move:
     scaled = fact.quantity.scale is not None and old.quantity.scale is not None
     now, before = (float(one.quantity.value if scaled else one.quantity.number) for one in (fact, old))

@@ -127,7 +127,7 @@ def _points(sentence: Sentence, question: str) -> Iterator[_Point]:
         ]
         terms = terms or (
             [term for term in part.terms if not term.is_plain]
-            if part in causes or part.end == len(sentence.text.rstrip(".")) and not start
+            if part in causes or (part.end == len(sentence.text.rstrip(".")) and not start)
             else []
         )
         if terms and not (causes and part not in causes and all(term.is_plain for term in terms)):
@@ -292,7 +292,7 @@ def _is_replaced(point: _Point, sentence: Sentence, gold: str, question: str) ->
     for first, second in pairwise(point.sentence.between(point.start, point.end)):
         link = _link_before(point.sentence, second)
         if any(
-            {one, other} == {first.sense, second.sense} and (one == first.sense or between != link and not link)
+            {one, other} == {first.sense, second.sense} and (one == first.sense or (between != link and not link))
             for one, between, other, _, _ in theirs
         ):
             continue

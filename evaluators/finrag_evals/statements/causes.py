@@ -1,12 +1,13 @@
 """Whether a cause is one that a passage gives."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from finrag_core.assertions import senses_of
+from finrag_core.assertions import Term, senses_of, words_among
 from finrag_core.assertions.acronyms import spelt_out
 from finrag_core.assertions.causes import Cause, listed
 from finrag_core.mentions.questions import read_question
+from finrag_core.weights import Features
 from finrag_evals.statements.clauses import Answer, Clause
 from finrag_evals.statements.doubts import Doubt
 from finrag_evals.statements.excerpts import around, quoted
@@ -20,84 +21,117 @@ _BRIEF = 8
 def check_causes(answer: Answer, grounds: Grounds) -> Iterator[Doubt]:
     asks_why = read_question(grounds.question.text).asks_for_words
     for clause in answer.clauses:
-        causes = [cause for cause in clause.sentence.causes if clause.assertion.holds(cause.start)]
-        is_listed = bool(clause.lead and clause.lead.links_a_cause)
-        one = clause.assertion
-        whole = (
-            []
-            if causes or not ((asks_why and len(answer.clauses) <= _BRIEF) or is_listed)
-            else listed(clause.sentence.text, one, one.start, one.end, "subject", one.end)
+        for cause, link in _causes(clause, asks_why and len(answer.clauses) <= _BRIEF):
+            attribution = _Attribution(clause, cause, answer, grounds)
+            if attribution.is_doubtful:
+                yield attribution.doubt({f"its link is {link}": 1.0, "the question asks why": asks_why})
+
+
+def _causes(clause: Clause, answers_why: bool) -> list[tuple[Cause, str]]:
+    """Each with its link. A clause without a cue is all cause in a list of causes, or in a brief answer to "why"."""
+    lead, own = clause.lead, clause.assertion
+    is_listed = bool(lead and lead.links_a_cause)
+    if clause.causes or not (is_listed or answers_why):
+        return [(cause, cause.link) for cause in clause.causes]
+    link = "plain" if lead and lead.ends_in_a_link else "listed" if is_listed else "none"
+    return [(cause, link) for cause in listed(clause.sentence.text, own, own.start, own.end, "subject", own.end)]
+
+
+class _Attribution:
+    """A cause of the answer, beside the sentence of a passage that explains the same effect."""
+
+    def __init__(self, clause: Clause, cause: Cause, answer: Answer, grounds: Grounds) -> None:
+        self._clause, self._cause, self._answer, self._grounds = clause, cause, answer, grounds
+        abbreviated = spelt_out(cause.terms, grounds.acronyms)
+        self._words = [term for term in self._new(cause.terms) if term not in abbreviated]
+        self._telling = [term for term in self._words if not term.is_plain]
+        self._unknown = [term for term in self._telling if not grounds.knows(term)]
+        self._weights = grounds.weights(self._telling or self._words)
+        effect = [term for term in (*clause.terms, *clause.around, *grounds.question.terms) if term not in cause.terms]
+        self._line, self._fit = _explaining(grounds.weights(effect), grounds)
+        self._printed = self._line.sentence.causes if self._line else []
+        self._given = [one for one in self._printed if (one.link == "offset") == (cause.link == "offset")]
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Not if one sentence has nearly all its words, and the passage gives no other cause."""
+        is_given = not self._given or share(self._weights, _senses(self._given)) >= 0.5
+        is_printed = not self._unknown and self._in_one_sentence(self._grounds.weights(self._words)) > 0.8
+        return bool(self._words) and not (is_given and is_printed)
+
+    def doubt(self, link: Features) -> Doubt:
+        clause, cause, line, given = self._clause, self._cause, self._line, self._given
+        text = quoted(clause.sentence.text[cause.start : cause.end])
+        said = f"; it says {around(line, given[0].cue, given[-1].end)}" if line and given else ""
+        explanation = f"The passage does not give {text} as a cause{said}."
+        evidence = link | self._of_its_words() | self._of_the_passage()
+        span = clause.span(cause.start, cause.end)
+        return Doubt("cause", Kind.CAUSE, Verdict.UNSUPPORTED, span, line, explanation, evidence)
+
+    def _of_its_words(self) -> Features:
+        clause, cause, grounds, telling, unknown = (
+            self._clause,
+            self._cause,
+            self._grounds,
+            self._telling,
+            self._unknown,
         )
-        for cause in causes or whole:
-            link = cause.link if causes else "plain" if clause.lead and clause.lead.ends_in_a_link else "listed" if is_listed else "none"
-            yield from _doubts(clause, cause, link, asks_why, answer, grounds)
+        runs = [len(list(run)) for is_unknown, run in groupby(telling, unknown.__contains__) if is_unknown]
+        names = [term for term in telling if term.start > 0 and not term.text.islower()]
+        are_inflected = all(term.text.endswith(("ed", "ly", "ing")) for term in unknown)
+        return {
+            "a word is in no passage": bool(unknown),
+            "two words are in no passage": len(unknown) > 1,
+            "three words are in no passage": len(unknown) > 2,
+            "unknown words stand together": max(runs, default=0) > 1,
+            "share of its words in no passage": len(unknown) / len(telling) if telling else 0.0,
+            "all its words are plain": not telling,
+            "its plain words in no passage": min(sum(not grounds.knows(one) for one in self._words if one.is_plain), 3),
+            "its unknown words look like no nouns": bool(unknown) and are_inflected,
+            "share of it in one sentence": self._in_one_sentence(self._weights),
+            "share of all its words in one sentence": self._in_one_sentence(grounds.weights(self._words)),
+            "it has a name that a passage has": any(map(grounds.knows, names)),
+            "it has a figure": any(cause.start <= figure.start < cause.end + 12 for figure in clause.figures),
+            "it is long": len(cause.terms) > 6,
+            "the statement is hedged or denied": bool(clause.assertion.hedges or clause.assertion.negations),
+        }
+
+    def _of_the_passage(self) -> Features:
+        grounds, weights, given = self._grounds, self._weights, _senses(self._given)
+        sentence = self._line.sentence.senses if self._line else frozenset()
+        every = grounds.weights(self._words)
+        others = grounds.weights(
+            term for one in self._clause.sentence.causes if one is not self._cause for term in one.terms
+        )
+        theirs = (grounds.weights(self._new(one.terms)) for one in self._given)
+        retold = [share(one, self._answer.senses) for one in theirs if one]
+        offsets = _senses([one for one in self._printed if one not in self._given])
+        return {
+            "the passage gives a cause": bool(self._given),
+            "fit of the passage's effect": self._fit,
+            "share of it in the passage's cause": share(weights, given),
+            "share of it in the explaining sentence": share(weights, sentence),
+            "its words in the explaining sentence": min(len(grounds.senses(self._telling) & sentence), 3),
+            "weight of its words outside the explaining sentence": min(
+                sum(every.values()) - shared(every, sentence), 3
+            ),
+            "the answer's other causes are the passage's": share(others, given),
+            "the passage's first cause is left out": 1 - retold[0] if retold else 0.0,
+            "some cause of the passage is left out": 1 - min(retold, default=1.0),
+            "every cause of the passage is left out": 1 - max(retold, default=1.0),
+            "it is the other side of an offset": share(weights, offsets) > 0.6,
+        }
+
+    def _new(self, terms: Sequence[Term]) -> list[Term]:
+        """The words that the question did not bring."""
+        return [term for term in words_among(terms) if term.sense not in self._grounds.given]
+
+    def _in_one_sentence(self, weights: dict[str, float]) -> float:
+        return max((share(weights, line.sentence.senses) for line in self._grounds.closest(weights, 1)), default=0.0)
 
 
-def _doubts(
-    clause: Clause, cause: Cause, link: str, asks_why: bool, answer: Answer, grounds: Grounds
-) -> Iterator[Doubt]:
-    abbreviated = spelt_out(cause.terms, grounds.acronyms)
-    words = [term for term in cause.terms if not term.is_number and term.sense not in grounds.given and term not in abbreviated]
-    telling = [term for term in words if not term.is_plain]
-    unknown = [term for term in telling if not grounds.knows(term)]
-    effect = [term for term in (*clause.terms, *clause.around, *grounds.question.terms) if term not in cause.terms]
-    line, fit = _explaining(grounds.weights(effect), grounds)
-    given = [one for one in line.sentence.causes if (one.link == "offset") == (cause.link == "offset")] if line else []
-    weights, own = grounds.weights(telling or words), senses_of(term for one in given for term in one.terms)
-    every = grounds.weights(words)
-    together = max((share(every, one.sentence.senses) for one in grounds.closest(every, 1)), default=0.0)
-    if not words or (not unknown and together > 0.8 and (not given or share(weights, own) >= 0.5)):
-        return
-    theirs = [
-        grounds.weights(term for term in one.terms if not term.is_number and term.sense not in grounds.given)
-        for one in given
-    ]
-    retold = [share(one, answer.senses) for one in theirs if one]
-    runs = [len(list(run)) for is_unknown, run in groupby(telling, unknown.__contains__) if is_unknown]
-    elsewhere = max((share(weights, one.sentence.senses) for one in grounds.closest(weights, 1)), default=0.0)
-    evidence = {
-        f"its link is {link}": 1.0,
-        "the question asks why": asks_why,
-        "a word is in no passage": bool(unknown),
-        "two words are in no passage": len(unknown) > 1,
-        "three words are in no passage": len(unknown) > 2,
-        "unknown words stand together": max(runs, default=0) > 1,
-        "share of its words in no passage": len(unknown) / len(telling) if telling else 0.0,
-        "all its words are plain": not telling,
-        "its plain words in no passage": min(sum(not grounds.knows(term) for term in words if term.is_plain), 3),
-        "its unknown words look like no nouns": bool(unknown)
-        and all(term.text.endswith(("ed", "ly", "ing")) for term in unknown),
-        "share of it in one sentence": elsewhere,
-        "share of all its words in one sentence": together,
-        "weight of its words outside the explaining sentence": min(
-            sum(every.values()) - (shared(every, line.sentence.senses) if line else 0), 3.0
-        ),
-        "the answer's other causes are the passage's": share(
-            grounds.weights(term for one in clause.sentence.causes if one is not cause for term in one.terms), own
-        ),
-        "share of it in the passage's cause": share(weights, own),
-        "share of it in the explaining sentence": share(weights, line.sentence.senses) if line else 0.0,
-        "the passage gives a cause": bool(given),
-        "fit of the passage's effect": fit,
-        "the passage's first cause is left out": 1 - retold[0] if retold else 0.0,
-        "some cause of the passage is left out": 1 - min(retold, default=1.0),
-        "every cause of the passage is left out": 1 - max(retold, default=1.0),
-        "it is the other side of an offset": bool(line)
-        and share(weights, senses_of(term for one in line.sentence.causes if one not in given for term in one.terms))
-        > 0.6
-        if line
-        else False,
-        "its words in the explaining sentence": min(sum(grounds.sense(term) in line.sentence.senses for term in telling), 3) if line else 0,
-        "it has a name that a passage has": any(not term.text.islower() and term.start > 0 and grounds.knows(term) for term in telling),
-        "it has a figure": any(cause.start <= figure.start < cause.end + 12 for figure in clause.figures),
-        "the statement is hedged or denied": bool(clause.assertion.hedges or clause.assertion.negations),
-    }
-    text = quoted(clause.sentence.text[cause.start : cause.end])
-    said = f"; it says {around(line, given[0].cue, given[-1].end)}" if line and given else ""
-    explanation = f"The passage does not give {text} as a cause{said}."
-    yield Doubt(
-        "cause", Kind.CAUSE, Verdict.UNSUPPORTED, clause.span(cause.start, cause.end), line, explanation, evidence
-    )
+def _senses(causes: Sequence[Cause]) -> frozenset[str]:
+    return senses_of(term for cause in causes for term in cause.terms)
 
 
 def _explaining(effect: dict[str, float], grounds: Grounds) -> tuple[Line | None, float]:

@@ -75,7 +75,7 @@ class Examination:
         found = self._counterparts[clause]
         if risk < SUPPORTED_BELOW and (proof := proof_of(clause, found, proofs, self._grounds)):
             return self._finding(span, proof.kind, Verdict.SUPPORTED, proof.explanation, proof.source)
-        explanation = f"No passage says {quoted(clause.assertion.text)} in words that can be compared."
+        explanation = f"No passage says {quoted(clause.text)} in words that can be compared."
         if doubt and risk >= SUPPORTED_BELOW:
             return self._finding(span, doubt.kind, Verdict.UNDECIDED, explanation, doubt.source)
         return self._finding(span, Kind.WORDING, Verdict.UNDECIDED, explanation, found[0].line if found else None)

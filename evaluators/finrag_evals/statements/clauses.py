@@ -1,23 +1,29 @@
 """Reads an answer into the clauses that state something, each with the words around it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 from finrag_core import lexicon
 from finrag_core.assertions import Assertion, Sentence, Term, read_sentence, senses_of
+from finrag_core.assertions.causes import Cause
 from finrag_core.assertions.changes import Change
+from finrag_core.assertions.comparisons import Comparison
+from finrag_core.assertions.proper_names import ProperName
+from finrag_core.finance.dates import DateMention
 from finrag_core.finance.quantities import Figure
 from finrag_core.records.literals import find_literals
 from finrag_core.text.markup import PlainText, strip_markup
-from finrag_core.text.places import Stretch, blank
+from finrag_core.text.places import Place, Stretch, blank
 from finrag_core.text.sentences import sentence_spans
 from finrag_evals.figures.limits import require_within
 from finrag_evals.prose import announces
 from finrag_evals.refusals import declines
 
 MOST_SENTENCES = 400
+_REACH = 15
 _BEFORE_A_CHANGE = 16
 """How many characters may stand between a size and its noun, as in "a 4% annual rise"."""
 
@@ -27,6 +33,8 @@ _ABOUT_THE_ANSWER = lexicon.pattern("about_the_answer")
 _CODE = re.compile(r"(?ms)^\s*```.*?(?:^\s*```|\Z)")
 _LIST_MARK = re.compile(r"(?:[-*•>]+|\d\d?[.)])\s+")
 _WORKING = re.compile(r"[=≈×÷]")
+
+_Placed = TypeVar("_Placed", bound=Place)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,26 +64,42 @@ class Clause:
         return self.assertion.terms
 
     @property
+    def text(self) -> str:
+        return self.assertion.text
+
+    @property
     def figures(self) -> list[Figure]:
-        return [figure for figure in self.sentence.figures if self.assertion.holds(figure.start)]
+        return self._own(self.sentence.figures)
+
+    @property
+    def dates(self) -> list[DateMention]:
+        return self._own(self.sentence.dates)
+
+    @property
+    def names(self) -> list[ProperName]:
+        return self._own(self.sentence.names)
+
+    @property
+    def changes(self) -> list[Change]:
+        return self._own(self.sentence.changes)
+
+    @property
+    def comparisons(self) -> list[Comparison]:
+        return self._own(self.sentence.comparisons)
+
+    @property
+    def causes(self) -> list[Cause]:
+        return self._own(self.sentence.causes)
 
     def has_its_figures(self, change: Change) -> bool:
         """Whether a change comes with its size or with both of its levels, and so is for the figure checker."""
+        if change.factor or not change.way:
+            return False
         phrases = [one for one in self.sentence.phrases if self.assertion.holds(one.figure.start)]
         end = min((one.start for one in self.sentence.changes if one.start > change.start), default=self.assertion.end)
-        own = [
-            one
-            for one in phrases
-            if change.start - _BEFORE_A_CHANGE < one.figure.end <= end + _BEFORE_A_CHANGE * change.describes
-        ]
-        is_sized = any(
-            one.mention.direction
-            and (one.figure.start > change.start or change.start - one.figure.end < _BEFORE_A_CHANGE)
-            for one in own
-        )
-        return bool(change.way and not change.factor) and (
-            is_sized or (len(phrases) > 1 and any(one.dating.comparative for one in own))
-        )
+        start, end = change.start - _BEFORE_A_CHANGE, end + _BEFORE_A_CHANGE * change.describes
+        own = [one for one in phrases if start < one.figure.end <= end]
+        return any(one.mention.direction or (one.dating.comparative and len(phrases) > 1) for one in own)
 
     @cached_property
     def around(self) -> tuple[Term, ...]:
@@ -92,6 +116,9 @@ class Clause:
         start, end = (self.assertion.start, self.assertion.end) if start is None or end is None else (start, end)
         return self.plain.original_span(self.offset + start, self.offset + end)
 
+    def _own(self, found: Iterable[_Placed]) -> list[_Placed]:
+        return [one for one in found if self.assertion.holds(one.start)]
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -104,6 +131,11 @@ class Answer:
     @cached_property
     def senses(self) -> frozenset[str]:
         return senses_of(term for clause in self.clauses for term in clause.terms)
+
+    def near(self, clause: Clause) -> list[Clause]:
+        """The other clauses within reach of one, which may qualify it."""
+        at = self.clauses.index(clause)
+        return [one for one in self.clauses[max(at - _REACH, 0) : at + _REACH] if one is not clause]
 
 
 def read_clauses(answer: str) -> Answer:

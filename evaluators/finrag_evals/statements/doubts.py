@@ -26,7 +26,7 @@ class Doubt:
     evidence: Features
 
     def risk(self, weights: Mapping[str, Weights]) -> float:
-        own = weights.get(self.check, {"": -9.0})
+        own = weights[self.check]
         return 1 / (1 + exp(-own[""] - weigh(self.evidence, own)))
 
 

@@ -27,9 +27,8 @@ def statements(episode: Episode) -> Iterator[Annotation]:
 
 def statements_of_step(episode: Episode, step: Step) -> Annotation:
     """The same for one model or reader call, against its own passages. It is not written to the span."""
-    is_the_answer = step.answer == episode.answer and [one.text for one in step.passages] == [
-        one.text for one in episode.passages
-    ]
+    own, final = ((one.answer, [passage.text for passage in one.passages]) for one in (step, episode))
+    is_the_answer = own == final
     return annotations_of(statements, episode)[0] if is_the_answer else _of_step(episode, episode.all_steps.index(step))
 
 
@@ -68,9 +67,9 @@ def _summary(findings: Sequence[Finding]) -> tuple[str, str]:
         return "hallucinated", faulty[0].explanation
     if undecided := [finding for finding in findings if finding.verdict is Verdict.UNDECIDED]:
         return "unverified", undecided[0].explanation
-    return "verified", findings[0].explanation if len(
-        findings
-    ) == 1 else f"All {len(findings)} statements are in the passages."
+    if len(findings) == 1:
+        return "verified", findings[0].explanation
+    return "verified", f"All {len(findings)} statements are in the passages."
 
 
 def _not_evaluable(span_id: str, reason: str) -> Annotation:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from finrag_core import lexicon
-from finrag_core.assertions import Term, senses_of
+from finrag_core.assertions import Term, senses_of, words_among
 from finrag_core.assertions.acronyms import is_short_for, spelt_out
 from finrag_core.assertions.proper_names import ProperName
 from finrag_core.weights import Features
@@ -12,15 +12,21 @@ from finrag_evals.statements.clauses import Answer, Clause
 from finrag_evals.statements.doubts import Doubt
 from finrag_evals.statements.excerpts import around
 from finrag_evals.statements.findings import Kind, Verdict
-from finrag_evals.statements.grounds import Grounds
-from finrag_evals.statements.placing import Placed, contest, placed, surroundings
+from finrag_evals.statements.grounds import Grounds, Line
+from finrag_evals.statements.placing import (
+    MOST_HOLDERS,
+    Placed,
+    best_placed,
+    contest,
+    is_contested,
+    lines_for,
+    placed,
+    surroundings,
+)
 
-MOST_HOLDERS = 12
-_ASKS_WHO = re.compile(r"(?i)\b(?:who|whom|whose|which|where)\b")
 _IN_BRACKETS = re.compile(r"\.? \([A-Z&]{2,6}\)")
 _CLOSES = re.compile(r"\.?\)")
-_WORTH_WEIGHING = 0.8
-
+_ASKS_WHO = lexicon.pattern("asks_for_a_name")
 _THE_FILER = lexicon.pattern("the_filer")
 _BEFORE_A_PARTY = lexicon.pattern("before_a_party")
 _VERB = lexicon.pattern("verb")
@@ -38,57 +44,41 @@ def check_names(answer: Answer, grounds: Grounds) -> Iterator[Doubt]:
 class _Names:
     def __init__(self, answer: Answer, grounds: Grounds) -> None:
         self._answer, self._grounds = answer, grounds
-        self.said = [
-            (clause, name)
-            for clause in answer.clauses
-            for name in clause.sentence.names
-            if clause.assertion.holds(name.start) and not all(term.is_number for term in name.terms)
-        ]
+        self.said = [(clause, name) for clause in answer.clauses for name in clause.names if words_among(name.terms)]
 
     def doubts(self, clause: Clause, name: ProperName) -> Iterator[Doubt]:
-        grounds = self._grounds
-        unknown = self._unknown(name)
-        if _is_a_heading(clause, name) or (
-            name.is_doubtful and (name.terms[0].is_plain or (not unknown and not self._is_a_name(name)))
-        ):
+        grounds, unknown = self._grounds, self._unknown(name)
+        is_a_word = name.is_doubtful and (name.terms[0].is_plain or not (unknown or self._is_a_name(name)))
+        if is_a_word or _is_a_heading(clause, name):
             return
         wanted, senses = surroundings(clause, name, (), grounds), grounds.senses(name.terms)
-        lines = dict.fromkeys(
-            (*grounds.closest(wanted), *grounds.closest(wanted | dict.fromkeys(senses, 2.0), MOST_HOLDERS))
-        )
+        lines = lines_for(wanted, dict.fromkeys(senses, 2.0), grounds)
         found = [one for line in lines for one in placed(line, line.sentence.names, wanted, parting=False)]
-        own = max((one for one in found if _is_same(one.mention, name, senses)), key=_fit, default=None)
+        own = best_placed(one for one in found if _is_same(one.mention, name, senses))
         rivals = (one for one in found if self._is_a_rival(one.mention, name, senses))
         rival = max(rivals, key=lambda one: one.fit + 0.3 * bool(one.mention.senses & senses), default=None)
-        if not unknown and not (rival and rival.fit > _WORTH_WEIGHING * (own.fit if own else 0)):
+        if not unknown and not is_contested(own, rival):
             return
-        evidence = contest(own, rival, wanted) | self._form(clause, name)
-        evidence |= self._absence(name, unknown) if unknown else {"no passage has it as a name": not own}
-        if rival:
-            evidence |= _likeness(clause, name, rival)
-            evidence["the rival is in the answer too"] = rival.mention.senses <= self._answer.senses
-            shown = around(rival.line, rival.mention.start, rival.mention.end)
-        closest = rival.line if rival else next(iter(lines), None)
-        is_set_against_the_filer = closest and _THE_FILER.search(closest.sentence.text)
-        evidence["a subject is set against the filer"] = bool(evidence["is a subject or an owner"] and is_set_against_the_filer)
-        evidence["a passage opens with it"] = any(not senses.isdisjoint(senses_of(one.text[:60])) for one in grounds.passages)
+        source = rival.line if rival else None
+        evidence = contest(own, rival, wanted) | self._form(clause, name, source or next(iter(lines), None))
+        evidence |= self._likeness(clause, name, rival) if rival else {}
+        shown = around(rival.line, rival.mention.start, rival.mention.end) if rival else None
+        span = clause.span(name.start, name.end)
         if unknown:
-            explanation = f"No passage names {name.text}" + (f"; the closest says {shown}." if rival else ".")
+            explanation = f"No passage names {name.text}" + (f"; the closest says {shown}." if shown else ".")
+            evidence |= self._absence(name, unknown)
+            yield Doubt("unknown name", Kind.NAME, Verdict.UNSUPPORTED, span, source, explanation, evidence)
         else:
             explanation = f"The passage does not say this of {name.text}: {shown}."
-        check, verdict = ("unknown name", Verdict.UNSUPPORTED) if unknown else ("other name", Verdict.CONTRADICTED)
-        yield Doubt(
-            check, Kind.NAME, verdict, clause.span(name.start, name.end), rival and rival.line, explanation, evidence
-        )
+            evidence["no passage has it as a name"] = not own
+            yield Doubt("other name", Kind.NAME, Verdict.CONTRADICTED, span, source, explanation, evidence)
 
     def _unknown(self, name: ProperName) -> list[Term]:
         """The words that no passage has or, if no sentence has them together, all of them."""
         grounds = self._grounds
         abbreviated = spelt_out(name.terms, grounds.acronyms)
         words = [
-            term
-            for term in name.terms
-            if not term.is_number and term not in abbreviated and term.sense not in grounds.given
+            term for term in words_among(name.terms) if term not in abbreviated and term.sense not in grounds.given
         ]
         if unknown := [term for term in words if not grounds.knows(term)]:
             return unknown
@@ -97,10 +87,9 @@ class _Names:
 
     def _is_a_name(self, name: ProperName) -> bool:
         """Whether the passages write a word with a capital wherever they have it."""
-        terms = (
-            term for line in self._grounds.holding(name.terms[0].sense)[:MOST_HOLDERS] for term in line.sentence.terms
-        )
-        return not any(term.text.islower() for term in terms if term.sense == name.terms[0].sense)
+        sense = name.terms[0].sense
+        terms = (term for line in self._grounds.holding(sense)[:MOST_HOLDERS] for term in line.sentence.terms)
+        return not any(term.text.islower() for term in terms if term.sense == sense)
 
     def _is_a_rival(self, other: ProperName, name: ProperName, senses: frozenset[str]) -> bool:
         """One that the answer and the question leave out."""
@@ -109,21 +98,20 @@ class _Names:
         left = other.senses - senses - self._answer.senses - self._grounds.given
         return any(term.sense in left and not term.is_plain and not term.is_number for term in other.terms)
 
-    def _form(self, clause: Clause, name: ProperName) -> Features:
-        text = clause.sentence.text
+    def _form(self, clause: Clause, name: ProperName, closest: Line | None) -> Features:
+        text, senses = clause.sentence.text, self._grounds.senses(name.terms)
         following = text[name.end :].lstrip()
-        is_a_subject = (
-            following.startswith(("'s", "’s"))
-            or _VERB.match(following)
-            or following[:1].islower()
-            and name.opens_sentence
-        )
+        opens = name.opens_sentence and following[:1].islower()
+        is_a_subject = opens or following.startswith(("'s", "’s")) or bool(_VERB.match(following))
+        is_of_the_filer = bool(closest and _THE_FILER.search(closest.sentence.text))
         return {
             "has only the sentence's capital": name.is_doubtful,
             "has several words": len(name.terms) > 1,
             "is an acronym": name.is_acronym,
             "is a label": following.startswith(":") or name.end - name.start >= len(text) - 1,
-            "is a subject or an owner": bool(is_a_subject),
+            "is a subject or an owner": is_a_subject,
+            "a subject is set against the filer": is_a_subject and is_of_the_filer,
+            "a passage opens with it": any(senses & senses_of(one.text[:60]) for one in self._grounds.passages),
             "is whom or where it concerns": bool(_BEFORE_A_PARTY.search(text[max(name.start - 30, 0) : name.start])),
             "the question asks who": bool(_ASKS_WHO.search(self._grounds.question.text)),
             "has a legal ending": bool(_FORMAL.search(name.text)),
@@ -134,23 +122,33 @@ class _Names:
     def _absence(self, name: ProperName, unknown: list[Term]) -> Features:
         is_first = name is next((other for _, other in self.said if not other.is_doubtful or other is name), None)
         asked = [one for one in self._grounds.question.names if not one.is_doubtful]
+        is_everyday = all(term.is_plain or _EVERYDAY.fullmatch(term.text) for term in unknown)
+        is_inflected = name.text.endswith(("ing", "ly", "ed", "s", "al", "ion"))
         return {
             "share of it that is unknown": len(unknown) / len(name.terms),
-            "its unknown words are everyday ones": all(
-                term.is_plain or _EVERYDAY.fullmatch(term.text) for term in unknown
-            ),
-            "its only word looks like no noun": name.is_doubtful
-            and name.text.endswith(("ing", "ly", "ed", "s", "al", "ion")),
+            "its unknown words are everyday ones": is_everyday,
+            "its only word looks like no noun": name.is_doubtful and is_inflected,
             "could be the filer": is_first and not asked and bool(_THE_FILER.search(self._grounds.text)),
+        }
+
+    def _likeness(self, clause: Clause, name: ProperName, rival: Placed[ProperName]) -> Features:
+        """A name that is swapped for another keeps its form and the word before it."""
+        other, printed = rival.mention, rival.line.sentence.text
+        lead = _word_before(clause.sentence.text, name)
+        return {
+            "the rival shares a word with it": bool(other.senses & name.senses),
+            "the rival follows the same word": bool(lead) and lead == _word_before(printed, other),
+            "the rival is as long": (len(other.terms) > 1) == (len(name.terms) > 1),
+            "the rival has only the sentence's capital": other.is_doubtful,
+            "the rival is in a table": "|" in printed,
+            "the rival is in the answer too": other.senses <= self._answer.senses,
         }
 
 
 def _is_a_heading(clause: Clause, name: ProperName) -> bool:
     """A line or a label in title case, most of whose words are everyday ones."""
     rest = clause.sentence.text[name.end :]
-    return (
-        name.start < 3 and (not rest or rest.startswith(":")) and any(term.is_plain for term in clause.assertion.terms)
-    )
+    return name.start < 3 and (not rest or rest.startswith(":")) and any(term.is_plain for term in clause.terms)
 
 
 def _is_an_alias(clause: Clause, name: ProperName) -> bool:
@@ -159,10 +157,6 @@ def _is_an_alias(clause: Clause, name: ProperName) -> bool:
     return bool(
         _IN_BRACKETS.match(text, name.end) or (text[: name.start].endswith("(") and _CLOSES.match(text, name.end))
     )
-
-
-def _fit(one: Placed[ProperName]) -> float:
-    return one.fit
 
 
 def _is_same(printed: ProperName, said: ProperName, senses: frozenset[str]) -> bool:
@@ -176,17 +170,5 @@ def _is_same(printed: ProperName, said: ProperName, senses: frozenset[str]) -> b
     )
 
 
-def _likeness(clause: Clause, name: ProperName, rival: Placed[ProperName]) -> Features:
-    """A name that is swapped for another keeps its form and the word before it."""
-    other = rival.mention
-    leads = [
-        text[:start].lower().removesuffix("the ").split()[-1:]
-        for text, start in ((clause.sentence.text, name.start), (rival.line.sentence.text, other.start))
-    ]
-    return {
-        "the rival shares a word with it": bool(other.senses & name.senses),
-        "the rival follows the same word": leads[0] == leads[1] != [],
-        "the rival is as long": (len(other.terms) > 1) == (len(name.terms) > 1),
-        "the rival has only the sentence's capital": other.is_doubtful,
-        "the rival is in a table": "|" in rival.line.sentence.text,
-    }
+def _word_before(sentence: str, name: ProperName) -> str:
+    return "".join(sentence[: name.start].lower().removesuffix("the ").split()[-1:])

@@ -13,12 +13,14 @@ from finrag_evals.statements.clauses import Clause
 from finrag_evals.statements.doubts import clipped
 from finrag_evals.statements.grounds import Grounds, Line
 
+MOST_HOLDERS = 12
+_WORTH_WEIGHING = 0.8
 _HALF_AT = 5
 """A word that is this many terms away counts for half."""
-import os
-
-_PAST_ANOTHER = float(os.environ.get("PA", 0.35))
-_BEFORE_ANOTHER = float(os.environ.get("BA", 0.6))
+_PAST_ANOTHER = 0.35
+"""What a word counts for with another date between."""
+_BEFORE_ANOTHER = 0.6
+"""The same for one that leads up to the next date."""
 _OTHER_CLAUSE = 0.6
 _FAR = 0.25
 """What a word counts for that is only in the sentence before, or in the question."""
@@ -59,6 +61,20 @@ def placed(
                 near[term.sense] = max(near.get(term.sense, 0.0), nearness)
         senses = {sense: near[sense] * wanted[sense] for sense in sorted(near)}
         yield Placed(line, mention, sum(senses.values()), senses)
+
+
+def best_placed(found: Iterable[Placed[Mention]]) -> Placed[Mention] | None:
+    return max(found, key=lambda one: one.fit, default=None)
+
+
+def is_contested(own: Placed[Mention] | None, rival: Placed[Mention] | None) -> bool:
+    """Whether a rival fits well enough to be weighed."""
+    return rival is not None and rival.fit > _WORTH_WEIGHING * (own.fit if own else 0)
+
+
+def lines_for(wanted: dict[str, float], own: dict[str, float], grounds: Grounds) -> list[Line]:
+    """The sentences with the words around a date or a name, and those with its own words too."""
+    return list(dict.fromkeys((*grounds.closest(wanted), *grounds.closest(wanted | own, MOST_HOLDERS))))
 
 
 def contest(own: Placed[Mention] | None, rival: Placed[Mention] | None, wanted: Mapping[str, float]) -> Features:

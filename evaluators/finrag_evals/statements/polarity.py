@@ -19,6 +19,8 @@ _BORNE_OUT = 0.6
 """A clause that agrees must have this share of the denied words to count."""
 _LACK = lexicon.pattern("word_of_lack")
 _VERB = lexicon.pattern("verb")
+_IN_PASSING = lexicon.pattern("denial_in_passing")
+_CONDITION = lexicon.pattern("opens_a_condition")
 _EXCEPTION = lexicon.pattern("exception_to_a_denial")
 
 
@@ -32,15 +34,15 @@ def check_polarity(clause: Clause, found: Sequence[Counterpart], answer: Answer,
     reach = grounds.senses(denial.reach)
     denied = {sense: weight for sense, weight in rival.weights.items() if sense in reach & rival.senses}
     ally = next((one for one in found if one not in rivals and share(denied, one.senses) >= _BORNE_OUT), None)
-    evidence = closeness(rival, ally, grounds) | _form(clause, rival, denier, denial, grounds)
-    evidence |= {
+    agreeing = (one for one in answer.near(clause) if share(denied, grounds.senses(one.terms)) >= 0.5)
+    is_retold = any(not is_opposed(one.assertion, rival, grounds) for one in agreeing)
+    evidence = closeness(rival, ally, grounds) | {
         "share of the denied words that is shared": grounds.size(denied) / grounds.size(reach),
         "weight of the denied words that is shared": min(sum(denied.values()), 3.0),
-        "the answer has the passage's side elsewhere": any(
-            other is not clause and share(denied, grounds.senses(other.terms)) >= 0.5 and not is_opposed(other.assertion, rival, grounds) for other in answer.clauses
-        ),
+        "the answer has the passage's side elsewhere": is_retold,
         "another clause is the closest": rival is not found[0],
     }
+    evidence |= _of_the_denial(said, rival, denier, denial, grounds) | _of_the_clauses(clause, rival, grounds)
     first = next(term for term in rival.assertion.terms if term.sense in rival.senses)
     shown = clause_of(rival.line, rival.assertion, first.start if denier is said else denial.word.start)
     explanation = f"The passage says the opposite: {shown}."
@@ -67,29 +69,35 @@ def _is_to_the_point(said: Assertion, rival: Counterpart, grounds: Grounds) -> b
     return any(grounds.sense(term) in rival.senses and not term.is_number and term.text.islower() for term in focus)
 
 
-def _form(clause: Clause, rival: Counterpart, denier: Assertion, denial: Denial, grounds: Grounds) -> Features:
-    said = clause.assertion
+def _of_the_denial(
+    said: Assertion, rival: Counterpart, denier: Assertion, denial: Denial, grounds: Grounds
+) -> Features:
     side, other = ("the statement", rival.assertion) if denier is said else ("the passage", said)
-    focus = [grounds.sense(term) in rival.senses for term in denial.reach[:2]]
-    before = denier.between(0, denial.word.start)[-1:]
-    own = [term for term in said.terms if grounds.sense(term) not in rival.line.sentence.senses and term.text.islower()]
+    are_shared = [grounds.sense(term) in rival.senses for term in denial.reach[:2]]
+    before = grounds.senses(denier.between(0, denial.word.start)[-1:])
+    verbs = grounds.senses(term for term in other.terms if _VERB.fullmatch(term.text))
+    has_an_exception = bool(_EXCEPTION.search(denier.text)) or " only " in other.text
     return {
         f"{side} has {denial.form}": 1.0,
-        "the first word denied is shared": focus[0],
-        "the first words denied are shared": all(focus),
-        "the word before the denial is shared": any(grounds.sense(term) in rival.senses for term in before),
+        "the first word denied is shared": are_shared[0],
+        "the first words denied are shared": all(are_shared),
+        "the word before the denial is shared": bool(before & rival.senses),
+        "what is denied is a verb of the other side": bool(verbs & grounds.senses(denial.reach[:_FOCUS])),
         "there are several denials": sum(map(len, _both(said, rival, grounds))) > 1,
+        "the denial is in passing": bool(_IN_PASSING.match(denial.word.text)),
+        "the denial has an exception": denial.form == "a negation" and has_an_exception,
         "the other side has a denial elsewhere": bool(other.negations) or any(term.undoes for term in other.terms),
-        "the denial is in passing": denial.word.text.lower().startswith(
-            ("exclud", "without", "rather", "instead", "fail", "un", "non-")
-        ),
-        "the denial has an exception": denial.form == "a negation" and bool(_EXCEPTION.search(denier.text) or " only " in other.text),
         "the other side has a word of lack": any(word[0] not in denier.text for word in _LACK.finditer(other.text)),
-        "what is denied is a verb of the other side": any(grounds.sense(term) in grounds.senses(denial.reach[:_FOCUS]) and _VERB.fullmatch(term.text) for term in other.terms),
-        "the statement is hedged": said.mood.doubt > Mood.PLANNED.doubt,
-        "the passage is a condition": rival.assertion.text.lower().startswith(("if", "and if", "unless", "should")),
+    }
+
+
+def _of_the_clauses(clause: Clause, rival: Counterpart, grounds: Grounds) -> Features:
+    own = grounds.senses(term for term in clause.terms if term.text.islower()) - rival.line.sentence.senses
+    return {
+        "the statement is hedged": clause.assertion.mood.doubt > Mood.PLANNED.doubt,
         "the statement has a figure": bool(clause.figures),
-        "the statement is no full clause": not _VERB.search(said.text),
-        "the passage is no full clause": not _VERB.search(rival.assertion.text),
         "the statement has words of its own": min(len(own), 4),
+        "the statement is no full clause": not _VERB.search(clause.text),
+        "the passage is no full clause": not _VERB.search(rival.assertion.text),
+        "the passage is a condition": bool(_CONDITION.match(rival.assertion.text)),
     }

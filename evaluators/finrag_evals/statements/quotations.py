@@ -8,6 +8,7 @@ from finrag_core import lexicon
 from finrag_core.assertions import read_sentence
 from finrag_core.companies import squash
 from finrag_core.text.words import fold, stem
+from finrag_core.weights import Features
 from finrag_evals.statements.clauses import Answer, Quotation
 from finrag_evals.statements.doubts import Doubt, Proof
 from finrag_evals.statements.excerpts import quoted
@@ -23,7 +24,7 @@ _SLIP = 0.85
 """How alike a word and its misspelling are."""
 _NEXT_LINES = 4
 _LONGEST_LABEL = 8
-_BEFORE_A_LABEL = re.compile(r"\b(?:column|row|line|item|section|heading|table|label\w*|term|under|titled|field)\W*$")
+_BEFORE_A_LABEL = lexicon.pattern("before_a_label")
 
 
 def check_quotations(answer: Answer, grounds: Grounds) -> Iterator[Doubt | Proof]:
@@ -84,17 +85,17 @@ def _is_alike(one: str, other: str) -> bool:
 
 
 def _doubt(one: Quotation, closest: Line | None, grounds: Grounds) -> Doubt:
-    words, terms = one.text.split(), read_sentence(one.text).terms
-    evidence = {
-        "has a figure": bool(read_sentence(one.text).figures),
+    words, sentence = one.text.split(), read_sentence(one.text)
+    evidence: Features = {
+        "has a figure": bool(sentence.figures),
         "is one word": len(words) == 1,
         "is two words": len(words) == 2,
         "is five words or more": len(words) >= 5,
         "is said to be someone's words": bool(_REPORTING.search(one.lead)),
         "is written as a title": one.text[0].isupper() and len(words) < 8,
-        "has a word that no passage has": not all(map(grounds.knows, terms)),
+        "has a word that no passage has": not all(map(grounds.knows, sentence.terms)),
     }
     said = f"; the closest are {quoted(closest.sentence.text)}" if closest else ""
     explanation = f"No passage has the words {quoted(one.text)}{said}."
     span = one.start, one.end
-    return Doubt("quotation", Kind.QUOTATION, Verdict.MISQUOTED, span, closest, explanation, dict(evidence))
+    return Doubt("quotation", Kind.QUOTATION, Verdict.MISQUOTED, span, closest, explanation, evidence)

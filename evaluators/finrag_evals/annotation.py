@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+Annotator = Literal["CODE", "LLM"]
+
 
 @dataclass(frozen=True, slots=True)
 class Annotation:
@@ -20,4 +22,4 @@ class Annotation:
     explanation: str = ""
     metadata: Mapping[str, Any] = field(default_factory=dict)
     document_position: int | None = None
-    annotator: Literal["CODE", "LLM"] = "CODE"
+    annotator: Annotator = "CODE"

@@ -12,7 +12,7 @@ ATTEMPTS = 2
 
 
 def guarded(write: Callable[[Task], Draft], task: Task, tracing: Tracing, risk_threshold: float | None) -> Draft:
-    """A draft with a faulty figure or statement is written once more, knowing the fault. A second fault becomes a refusal."""
+    """A faulty draft is written once more, knowing the fault. A second fault becomes a refusal."""
     for _ in range(ATTEMPTS):
         draft = write(task)
         with tracing.span("guard", "GUARDRAIL", draft.text) as span:

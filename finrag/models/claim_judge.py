@@ -25,7 +25,8 @@ _INSTRUCTIONS = (
     "For each of `figures`, list the printed figures that it should be read or computed from, each with the words "
     "around it copied exactly; give a formula over a, b, c for them in that order, such as `a` or `(a - b) / b`; and "
     "say whether the answer's figure is right. "
-    "If there is an `expected` answer, say whether the answer says the same, and copy the answer's words that decide it."
+    "If there is an `expected` answer, say whether the answer says the same, and copy the answer's words that "
+    "decide it."
 )
 
 log = logging.getLogger(__name__)

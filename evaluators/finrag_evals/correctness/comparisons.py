@@ -22,7 +22,7 @@ _PASSIVE = re.compile(r" by\b")
 
 @dataclass(frozen=True, slots=True)
 class _Choice:
-    """The two things that a question compares, by the terms that tell them apart. `sign` is 1 if it wants the greater."""
+    """The two things that a question compares, by the terms that tell them apart. `sign` is 1 for the greater."""
 
     options: tuple[Sequence[Term], Sequence[Term]]
     sign: int
@@ -38,28 +38,22 @@ def grade_comparison(statements: Sequence[str], gold: str, question: str) -> Gra
     says_yes_or_no = statements and YES_OR_NO.match(statements[0])
     if not choice or says_yes_or_no or (wanted := _greater([read_sentence(gold)], choice)) is None:
         return None
-    words = senses_of(
-        term for term in read_sentence(asked(question)).terms if term.text.islower() and not term.is_plain
-    )
-    choice = replace(choice, measure=words.difference(*map(senses_of, choice.options)))
+    words = (term for term in read_sentence(asked(question)).terms if term.text.islower() and not term.is_plain)
+    choice = replace(choice, measure=senses_of(words).difference(*map(senses_of, choice.options)))
     name = " ".join(term.text for term in choice.options[wanted if choice.sign > 0 else 1 - wanted])
     if any(map(_EQUAL.search, statements[:1])):
         return Grade("incorrect", "comparison", f"The answer calls the two equal, but {name} is expected.")
     if (said := _greater(read_all(statements), choice)) is None:
         return Grade("unknown", "comparison", "The answer does not plainly say which is the greater.")
-    return Grade(
-        right_if(said == wanted), "comparison", f"The answer {'picks' if said == wanted else 'does not pick'} {name}."
-    )
+    verb = "picks" if said == wanted else "does not pick"
+    return Grade(right_if(said == wanted), "comparison", f"The answer {verb} {name}.")
 
 
 def _choice(question: str) -> _Choice | None:
     sentence, degree = read_sentence(question), _DEGREE.search(question)
     if joint := _BOTH_WAYS.search(question) or _COMPARES.search(question):
-        sides = (
-            sentence.between(0, joint.start()),
-            sentence.between(joint.end(), f"{question},".index(",", joint.end())),
-        )
-        return _told_apart(*sides, 1, names_a_way=True)
+        second = sentence.between(joint.end(), f"{question},".index(",", joint.end()))
+        return _told_apart(sentence.between(0, joint.start()), second, 1, names_a_way=True)
     if (pair := next((one for one in sentence.comparisons if one.form == "than"), None)) and not _OR.search(question):
         return _told_apart(pair.subject, pair.other, 1, names_a_way=True)
     if not degree or not (joint := _OR.search(question)):
@@ -69,9 +63,8 @@ def _choice(question: str) -> _Choice | None:
     end = degree.start() if degree.start() > joint.end() else f"{question},".index(",", joint.end())
     if question.endswith(",", 0, joint.start()) or question.count(",", degree.end(), joint.start()) > 1:
         return None
-    return _told_apart(
-        sentence.between(start, joint.start()), sentence.between(joint.end(), end), 1 if degree["more"] else -1, False
-    )
+    first, second = sentence.between(start, joint.start()), sentence.between(joint.end(), end)
+    return _told_apart(first, second, 1 if degree["more"] else -1, names_a_way=False)
 
 
 def _told_apart(first: Sequence[Term], second: Sequence[Term], sign: int, names_a_way: bool) -> _Choice | None:
@@ -83,14 +76,14 @@ def _told_apart(first: Sequence[Term], second: Sequence[Term], sign: int, names_
 
 
 def _greater(sentences: Sequence[Sentence], choice: _Choice) -> int | None:
-    """Which option the first plain comparison makes the greater. Without one, a text that opens with an option picks it."""
+    """Which option the first plain comparison makes the greater. Without one, the first option named is the pick."""
     clauses = [(sentence, clause) for sentence in sentences for clause in sentence.assertions]
     for sentence, clause in sorted(clauses, key=lambda pair: pair[1].senses.isdisjoint(choice.measure)):
         for greater in _compared(sentence, clause, choice):
             return greater if not clause.is_denied else 1 - greater
-    named = (
-        _first_option(sentences[0].terms, sentences[0].text, choice) if sentences and not choice.names_a_way else None
-    )
+    if not sentences or choice.names_a_way:
+        return None
+    named = _first_option(sentences[0].terms, sentences[0].text, choice)
     return None if named is None else named if choice.sign > 0 else 1 - named
 
 
@@ -99,11 +92,8 @@ def _compared(sentence: Sentence, clause: Assertion, choice: _Choice) -> Iterato
         if one.form == "than" and clause.holds(one.start):
             sign = -one.sign if _PASSIVE.match(sentence.text, one.end) else one.sign
             other = _first_option(one.other, sentence.text[one.end : clause.end], choice)
-            subject = (
-                _first_option(one.subject, sentence.text[clause.start : one.end], choice)
-                if other is None
-                else 1 - other
-            )
+            first = _first_option(one.subject, sentence.text[clause.start : one.end], choice)
+            subject = first if other is None else 1 - other
             if subject is not None or choice.names_a_way:
                 yield (subject or 0) if sign > 0 else 1 - (subject or 0)
     if degree := _DEGREE.search(clause.text):

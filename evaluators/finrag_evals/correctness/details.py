@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from finrag_core import lexicon
-from finrag_core.assertions import read_sentence, senses_of
+from finrag_core.assertions import Term, read_sentence, senses_of
 from finrag_core.finance.stages import stage_of
 from finrag_core.mentions.questions import read_question
 from finrag_evals.correctness.clashes import is_terse, opposed
@@ -18,39 +18,47 @@ from finrag_evals.prose import CONCLUDING, asked
 
 _DEGREE = lexicon.pattern("word_of_degree")
 _EACH = re.compile(r"\b(?:per|each|an?|every) (year|quarter|month|week|day)\b(?! (?:ago|earlier|before|of))")
+_DONE_TO = re.compile(r"[\w ]{0,12} (?:was|were|is) \w+ed by ")
+_ASKS_WHOM = re.compile(r"(?:was|were|is|been) (?:\w+ )?\w+ed\b|target")
 _WORD = re.compile(r"[a-z]+(?:-tax)?")
 _ALTERNATIVES = [[frozenset(member.lower().split()) for member in group] for group in lexicon.groups("alternatives")]
 
 
 def other_details(said: Sequence[str], gold: Sequence[str], question: str) -> Grade | None:
-    if not is_terse(said, gold[:1]):
+    if not said or not is_terse(said, gold[:1]):
         return None
     if reason := _other_alternative(" ".join(said), gold[0], question):
         return Grade("incorrect", "key_words", reason)
-    if re.search(
-        rf"{re.escape(gold[0].rstrip('.'))}[\w ]{{0,12}} (?:was|were|is) \w+ed by ", said[0] if said else ""
-    ) and not re.search(r"(?:was|were|is|been) (?:\w+ )?\w+ed\b|target", question):
-        return Grade("incorrect", "name", f"The answer has {gold[0]} as the one that it was done to.")
-    if (
-        picks_one(question)
-        and (wanted_end := _DEGREE.search(asked(question)))
-        and {bool(one["more"]) for one in _DEGREE.finditer(said[0] if said else "")} == {not wanted_end["more"]}
-        and " or " not in question
-        and len(said) == 1
-    ):
-        return Grade("incorrect", "comparison", f'The answer speaks of the other end than "{wanted_end[0]}".')
+    return _other_role(said[0], gold[0], question) or _other_end(said, question) or _other_figure(said, gold, question)
+
+
+def _other_role(answer: str, gold: str, question: str) -> Grade | None:
+    """Asked who did something, the answer has the gold's name as the subject of a passive."""
+    _, name, rest = answer.partition(gold.rstrip("."))
+    if name and _DONE_TO.match(rest) and not _ASKS_WHOM.search(question):
+        return Grade("incorrect", "name", f"The answer has {name} as the one that it was done to.")
+    return None
+
+
+def _other_end(said: Sequence[str], question: str) -> Grade | None:
+    """Asked for the largest, the answer speaks only of the smallest."""
+    wanted = _DEGREE.search(asked(question))
+    if not wanted or len(said) > 1 or not picks_one(question) or " or " in question:
+        return None
+    if {bool(one["more"]) for one in _DEGREE.finditer(said[0])} == {not wanted["more"]}:
+        return Grade("incorrect", "comparison", f'The answer speaks of the other end than "{wanted[0]}".')
+    return None
+
+
+def _other_figure(said: Sequence[str], gold: Sequence[str], question: str) -> Grade | None:
     expected, given = labelled_in(gold[:1], question), labelled_in(said, question)
-    is_bare = (
-        len(expected) == 1
-        and not expected[0].senses
-        and len(said) <= 2
-        and not any(CONCLUDING.search(text) or "=" in text for text in said)
-    )
+    concludes = len(said) > 2 or any(CONCLUDING.search(text) or "=" in text for text in said)
+    is_bare = len(expected) == 1 and not expected[0].senses and not concludes
+    rivals = [one for one in given if is_bare and not same_size(one.stated, expected[0].stated, question)]
     for wanted in expected:
         holders = [one for one in given if same_size(one.stated, wanted.stated, question)]
-        rivals = [one for one in given if not any(same_size(one.stated, other.stated, question) for other in expected)]
-        if holders and (reason := _other_use(wanted, holders, rivals if is_bare else [], question)):
-            return Grade("incorrect", "figure", f"The answer gives {wanted.stated.figure.text} {reason}.")
+        if holders and (use := _other_use(wanted, holders, question) or _outdone(wanted, holders, rivals, question)):
+            return Grade("incorrect", "figure", f"The answer gives {wanted.stated.figure.text} {use}.")
     if expected and asks_trend(question) and opposed(said, gold, question):
         return Grade("incorrect", "direction", "The answer has the change going another way.")
     return None
@@ -70,35 +78,34 @@ def _other_alternative(answer: str, gold: str, question: str) -> str | None:
     return None
 
 
-def _other_use(wanted: Labelled, holders: Sequence[Labelled], rivals: Sequence[Labelled], question: str) -> str | None:
+def _other_use(wanted: Labelled, holders: Sequence[Labelled], question: str) -> str | None:
     """How every figure that has the expected value is put to another use."""
     if all(one.bound * wanted.bound < 0 for one in holders):
         return "as a limit on the other side"
     if wanted.stated.is_level and not wanted.stated.is_a_start and all(one.stated.is_a_start for one in holders):
         return "as an earlier level"
-    if (
-        (base := news(wanted.base, ""))
-        and all(
-            one.base and len(lacking(base, one.base, " ".join(term.text for term in one.base))) == len(base)
-            for one in holders
-        )
-        and wanted.stated.figure.quantity.is_share
-        and not any(senses_of(one.base) & senses_of(question) for one in holders)
-    ):
+    if (base := news(wanted.base, "")) and all(_has_another_base(one, base, question) for one in holders):
         return "as a share of something else"
     named = wanted.subject if wanted.subject.items else read_question(question).mention.subject
+    kin = (one.subject for one in holders)
     if len(named.items) == 1 and all(
-        len(one.subject.items) == 1 and one.subject.is_other_than(named) and one.subject.terms & named.terms
-        for one in holders
+        len(one.items) == 1 and one.is_other_than(named) and one.terms & named.terms for one in kin
     ):
         return f"for {holders[0].subject.name}"
+    return None
+
+
+def _has_another_base(one: Labelled, base: list[Term], question: str) -> bool:
+    text = " ".join(term.text for term in one.base)
+    return bool(text) and lacking(base, one.base, text) == base and senses_of(one.base).isdisjoint(senses_of(question))
+
+
+def _outdone(wanted: Labelled, holders: Sequence[Labelled], rivals: Sequence[Labelled], question: str) -> str | None:
+    """How another figure of the answer fits the question better than the expected one does."""
     rivals = [one for one in rivals if comparable(one.stated, wanted.stated) and not one.is_compared]
     stage = wanted.stage or stage_of(asked(question))
     if stage and all(one.stage is not stage for one in holders) and any(one.stage is stage for one in rivals):
         return f"for something other than what is {stage}"
     topic = senses_of(term for term in read_sentence(asked(question)).terms if term.text.islower())
-    if any(one.senses for one in holders) and max((len(one.senses & topic) for one in rivals), default=0) > max(
-        len(one.senses & topic) for one in holders
-    ):
-        return "for something other than what was asked"
-    return None
+    theirs, ours = (max((len(one.senses & topic) for one in some), default=0) for some in (rivals, holders))
+    return "for something other than what was asked" if theirs > ours and any(one.senses for one in holders) else None

@@ -2,16 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from finrag_core.assertions import read_sentence
 from finrag_core.finance.directions import without_judgements
-from finrag_core.finance.vocabulary import vocabulary
-from finrag_core.mentions.clauses import Link
-from finrag_core.mentions.questions import read_question
-from finrag_core.text.places import cut_out
-from finrag_core.text.words import key_words
-from finrag_evals.annotation import Annotation
-from finrag_evals.correctness.clashes import clash, gives_the_difference, gives_the_levels, is_terse, opposed
+from finrag_evals.annotation import Annotation, Annotator
+from finrag_evals.correctness.amounts import grade_amounts
+from finrag_evals.correctness.clashes import clash, is_terse
 from finrag_evals.correctness.comparisons import grade_comparison
 from finrag_evals.correctness.conclusion import on_topic
 from finrag_evals.correctness.dates import grade_date
@@ -19,30 +16,20 @@ from finrag_evals.correctness.details import other_details
 from finrag_evals.correctness.fields import grade_json
 from finrag_evals.correctness.free_text import grade_free_text
 from finrag_evals.correctness.grade import Grade, right_if
-from finrag_evals.correctness.itemised import grade_figures, labelled_in
 from finrag_evals.correctness.lists import grade_list
 from finrag_evals.correctness.names import grade_name, picks_one
-from finrag_evals.correctness.numbers import agrees, concluding_figure, grade_figure, grade_zero, is_zero, stated_in
 from finrag_evals.correctness.ranges import grade_range
 from finrag_evals.correctness.spreadsheets import respelt
 from finrag_evals.correctness.trends import ASKS_HOW, grade_trend, is_only_a_trend, takes_direction
-from finrag_evals.correctness.wording import in_digits
 from finrag_evals.correctness.yes_no import denies, dismisses, says_yes, takes_yes_or_no
 from finrag_evals.episode import Episode, Gold
 from finrag_evals.figures.limits import MAX_ANSWER_CHARACTERS, MAX_QUESTION_CHARACTERS
 from finrag_evals.opinions import find_quotation
-from finrag_evals.prose import amounts, asked, echo, sentences
+from finrag_evals.prose import echo, sentences
 from finrag_evals.refusals import YES_OR_NO, assertions, declared, has_doubts, has_figure, is_refusal, refused
 
-_MOST_FIGURES = 10
-_LONG = 20
 _WORDY = 10
 _SCORES = {"correct": 1.0, "incorrect": 0.0, "refusal": 0.0}
-_ASKS_AMOUNT = re.compile(
-    r"(?i)\bhow (?:much|many|large|big)\b|\b(?:amount|quantity|number of|what percent\w*|ratio|rate)\b"
-)
-_ASKS_WHICH = re.compile(r"(?i)\b(?:which|who|whose)\b")
-_ASKS_SEVERAL = re.compile(r"(?i)\band (?:how|what|its|by how|as a)\b|\b(?:compare[ds]?|each|respectively|both)\b")
 _HAS_NOT = re.compile(r"(?i)^[^,]{1,60}\b(?:(?:has|had|did|does)(?: not|n't) (?:\w+ ){1,2}any|(?:has|had|made) no)\b")
 _NOTHING = re.compile(r"(?i)^(?:none\b|no [a-z]|there (?:are|is|were|was) no(?:ne|t)?\b)")
 
@@ -56,10 +43,9 @@ def correctness(episode: Episode) -> Iterator[Annotation]:
         found = _grade(episode, episode.gold)
         found = (found.label == "unknown" and _by_the_judge(episode)) or found
         score, metadata = _SCORES.get(found.label), {"method": found.method}
-        annotator = "LLM" if found.method == "judge" else "CODE"
-        yield Annotation(
-            episode.span_id, "correctness", found.label, score, found.reason, metadata, annotator=annotator
-        )
+        annotator: Annotator = "LLM" if found.method == "judge" else "CODE"
+        label, reason = found.label, found.reason
+        yield Annotation(episode.span_id, "correctness", label, score, reason, metadata, annotator=annotator)
 
 
 def _by_the_judge(episode: Episode) -> Grade | None:
@@ -67,12 +53,8 @@ def _by_the_judge(episode: Episode) -> Grade | None:
     ruling = episode.opinion.grade if episode.opinion else None
     if not ruling or not (span := find_quotation(ruling.quotation, episode.answer)):
         return None
-    verb = "says" if ruling.holds else "does not say"
-    return Grade(
-        right_if(ruling.holds),
-        "judge",
-        f'The judge finds that "{episode.answer[slice(*span)][:200]}" {verb} what is expected.',
-    )
+    words, verb = episode.answer[slice(*span)][:200], "says" if ruling.holds else "does not say"
+    return Grade(right_if(ruling.holds), "judge", f'The judge finds that "{words}" {verb} what is expected.')
 
 
 def _grade(episode: Episode, gold: Gold) -> Grade:
@@ -113,18 +95,15 @@ def _compare(said: Sequence[str], gold: Sequence[str], question: str) -> Grade:
     """By the first comparison that suits the gold. Its later sentences explain it, and are only held not to clash."""
     if dismisses(gold[:1]):
         return _saying(dismisses(said), "the measure is unsuited")
-    if (
-        side := grade_comparison(said, gold[0], question)
-        or _by_direction(said, gold, question)
-        or _by_yes_or_no(said, gold, question)
-    ):
+    side = grade_comparison(said, gold[0], question) or _by_direction(said, gold, question)
+    if side := side or _by_yes_or_no(said, gold, question):
         return (side.label == "correct" and clash(said, gold, question)) or side
     if _NOTHING.match(gold[0]) or _HAS_NOT.search(gold[0]):
         return _saying(denies(said, question), "there is none")
     return (
         grade_range(said, gold[0], question)
         or grade_date(said, gold[0], question)
-        or _by_figure(said, gold, question)
+        or grade_amounts(said, gold, question)
         or grade_list(said, gold, question)
         or _by_name(said, gold, question)
         or grade_free_text(said, gold, question)
@@ -142,10 +121,10 @@ def _by_direction(said: Sequence[str], gold: Sequence[str], question: str) -> Gr
         return None
     if not on_topic(said, question):
         return Grade("incorrect", "direction", "The answer does not speak to the question.")
-    label = "unknown" if is_terse(said, gold) and any(map(has_figure, said)) else "incorrect"
-    return grade_trend(said, gold[0], question) or Grade(
-        label, "direction", "The answer does not say which way it went."
-    )
+    unsaid = Grade("incorrect", "direction", "The answer does not say which way it went.")
+    if is_terse(said, gold) and any(map(has_figure, said)):
+        unsaid = replace(unsaid, label="unknown")
+    return grade_trend(said, gold[0], question) or unsaid
 
 
 def _by_yes_or_no(said: Sequence[str], gold: Sequence[str], question: str) -> Grade | None:
@@ -155,81 +134,19 @@ def _by_yes_or_no(said: Sequence[str], gold: Sequence[str], question: str) -> Gr
     reasons = [text for text in (YES_OR_NO.sub("", gold[0]).strip(), *gold[1:]) if text]
     # Giving the gold's reasons is a yes, even if the word is left unsaid.
     if side is None and yes and reasons:
-        return _by_figure(said, reasons, question) or grade_free_text(said, reasons, question)
+        return grade_amounts(said, reasons, question) or grade_free_text(said, reasons, question)
     if side is None and is_terse(said, gold) and echo(question, " ".join(said)):
         return Grade("unknown", "yes_no", "The answer does not plainly say yes or no.")
     same = side == yes and on_topic(said, question)
     if same and any(" except " in text for text in said[:2]) and " except " not in gold[0]:
         return Grade("unknown", "yes_no", "The answer makes an exception that the expected one does not.")
-    return Grade(
-        right_if(same),
-        "yes_no",
-        f"The answer {'comes' if same else 'does not come'} to the expected {'yes' if yes else 'no'}.",
-    )
+    verb, word = "comes" if same else "does not come", "yes" if yes else "no"
+    return Grade(right_if(same), "yes_no", f"The answer {verb} to the expected {word}.")
 
 
 def _by_name(said: Sequence[str], gold: Sequence[str], question: str) -> Grade | None:
     sentence = read_sentence(gold[0])
-    is_a_name = (
-        len(sentence.names) == 1
-        and len(sentence.names[0].terms) == len(sentence.terms)
-        and not sentence.names[0].is_doubtful
-    )
+    is_a_name = any(name.terms == sentence.terms and not name.is_doubtful for name in sentence.names)
     if not (picks_one(question) or is_a_name) or not (grade := grade_name(said, gold[0], question)):
         return None
     return (grade.label == "correct" and len(sentence.terms) < _WORDY and clash(said, gold, question)) or grade
-
-
-def _by_figure(said: Sequence[str], gold: Sequence[str], question: str) -> Grade | None:
-    text = asked(question)
-    point = " ".join(gold) if read_question(question).asks_for_words or gold[0].endswith(":") else gold[0]
-    news = len(key_words(cut_out(point, amounts(point))) - key_words(question))
-    figures = len(stated_in([point], question))
-    terse = (news <= 1 or (figures > 1 and news <= 2 * figures)) and (
-        not picks_one(question) or bool(ASKS_HOW.search(text))
-    )
-    wants_amount = _ASKS_AMOUNT.search(text) or (any(vocabulary().find(text)) and news < _WORDY)
-    if not terse and (not wants_amount or read_question(question).asks_for_words or _ASKS_WHICH.search(text)):
-        return None
-    main = concluding_figure(gold, question)
-    if not main:
-        return grade_zero(said, question) if is_zero(gold[0]) else None
-    said = (
-        list(map(in_digits, said))
-        if main.figure.text.isdecimal() and len(stated_in(said, question)) <= 2 * (len(stated_in(gold, question)) > 1)
-        else said
-    )
-    others, given = stated_in(gold[:1], question)[:_MOST_FIGURES], stated_in(said, question)
-    missing = [one.figure.text for one in others if not any(agrees(figure, one, question) for figure in given)]
-    if len(others) > 1 and (
-        not missing
-        or _ASKS_SEVERAL.search(text)
-        or (news <= 3 * len(others) and not ASKS_HOW.search(text) and _is_a_list(gold[0]))
-    ):
-        grade = grade_figures(labelled_in(said, question), labelled_in(gold[:1], question), question)
-        return (
-            grade
-            if grade.label != "correct" or not opposed(said, gold, question)
-            else Grade("incorrect", "direction", "The answer has the change going the other way.")
-        )
-    if ASKS_HOW.search(text) and len(missing) < len(others) > 1:
-        return clash(said, gold, question) or Grade(
-            "correct", "figure", "The answer has the expected change, or the level that it led to."
-        )
-    if gives_the_difference(said, others, question) and not opposed(said, gold, question):
-        return Grade("correct", "figure", "The answer gives the change between the expected figures.")
-    grade = grade_figure(said, main, question)
-    if grade.label == "incorrect" and gives_the_levels(said, main, question) and not opposed(said, gold, question):
-        return Grade("correct", "figure", "The answer gives the two levels between which the expected change lies.")
-    if grade.label == "correct" and len(said) > _LONG and not on_topic(said, question):
-        return Grade("incorrect", "figure", "The answer does not speak to the question.")
-    return grade
-
-
-def _is_a_list(gold: str) -> bool:
-    """Whether the figures of a sentence are set side by side, and none only compares or explains another."""
-    phrases = read_sentence(gold).phrases
-    return (
-        not any(one.dating.comparative or one.mention.direction or one.link is Link.RESTATES for one in phrases)
-        and "=" not in gold
-    )

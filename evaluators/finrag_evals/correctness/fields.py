@@ -9,7 +9,7 @@ from finrag_core.assertions import read_sentence, senses_of
 from finrag_core.companies import squash
 from finrag_core.records.literals import find_literals
 from finrag_evals.correctness.grade import Grade
-from finrag_evals.correctness.numbers import Stated, agrees, stated_in
+from finrag_evals.correctness.numbers import Stated, agrees, is_in_full, stated_in
 from finrag_evals.correctness.wording import lacking, news
 
 MOST_FIELDS = 500
@@ -76,22 +76,14 @@ def _fault(given: Any, expected: Any, path: tuple[str, ...], question: str) -> s
         rest = {key: value for key, value in given.items() if key not in same.values()} if keys else given
         others = {key: value for key, value in expected.items() if key not in same}
         return next(filter(None, faults), None) or _misplaced(rest, others, question)
-    return (
-        None
-        if _is_equal(given, expected, question)
-        else f"The answer has {_shown(given)} for {name}, but {_shown(expected)} is expected."
-    )
+    if _is_equal(given, expected, question):
+        return None
+    return f"The answer has {_shown(given)} for {name}, but {_shown(expected)} is expected."
 
 
 def _only_list(given: Any) -> list[Any] | None:
     """A list, or the one that an object wraps."""
-    lists = (
-        [given]
-        if isinstance(given, list)
-        else [one for one in given.values() if isinstance(one, list)]
-        if isinstance(given, dict)
-        else []
-    )
+    lists = [one for one in (given.values() if isinstance(given, dict) else [given]) if isinstance(one, list)]
     return lists[0] if len(lists) == 1 else None
 
 
@@ -101,9 +93,10 @@ def _misplaced(given: Any, expected: Any, question: str) -> str | None:
     for field in ours:
         holders = [one for one in theirs if _is_equal(one.value, field.value, question)]
         is_a_key = any(squash(str(field.value)) == squash(key) for one in theirs for key in one.path)
-        if not is_a_key and not any(
-            len(one.senses & field.senses) >= max(len(one.senses & other.senses) for other in ours) for one in holders
-        ):
+        fits = (
+            len(one.senses & field.senses) >= max(len(one.senses & each.senses) for each in ours) for one in holders
+        )
+        if not is_a_key and not any(fits):
             return f"The answer lacks {_shown(field.value)} for {'.'.join(field.path)}."
     return None
 
@@ -130,11 +123,8 @@ def _is_equal(given: Any, expected: Any, question: str) -> bool:
         return True
     said, wanted = read_sentence(given), read_sentence(expected)
     if wanted.dates and not wanted.figures:
-        return (
-            bool(said.dates)
-            and said.dates[0].date.gives(wanted.dates[0].date)
-            and said.dates[0].date.year == wanted.dates[0].date.year
-        )
+        date = wanted.dates[0].date
+        return any(one.date.gives(date) and one.date.year == date.year for one in said.dates[:1])
     if figures := stated_in([expected], ""):
         return _have_one_value(stated_in([given], ""), figures, question)
     own = read_sentence(given.partition("(")[0])
@@ -146,16 +136,11 @@ def _is_equal(given: Any, expected: Any, question: str) -> bool:
 
 
 def _have_one_value(said: Sequence[Stated], wanted: Sequence[Stated], question: str) -> bool:
-    return len(said) == len(wanted) and all(
-        agrees(one, other, question) or _is_in_full(one, other) or _is_in_full(other, one)
-        for one, other in zip(said, wanted, strict=True)
-    )
+    def is_equal(one: Stated, other: Stated) -> bool:
+        first, second = one.figure.quantity, other.figure.quantity
+        return agrees(one, other, question) or is_in_full(first, second) or is_in_full(second, first)
 
-
-def _is_in_full(one: Stated, other: Stated) -> bool:
-    """Whether a number is another that is given in thousands, millions or billions."""
-    first, second = one.figure.quantity, other.figure.quantity
-    return first.is_bare and second.is_bare and any(first.number == second.number.scaleb(scale) for scale in (3, 6, 9))
+    return len(said) == len(wanted) and all(map(is_equal, said, wanted))
 
 
 def _shown(value: Any) -> str:

@@ -66,13 +66,9 @@ def grade_name(statements: Sequence[str], gold: str, question: str) -> Grade | N
 def _has_the_name(text: str, gold: str, name: frozenset[str], question: str) -> bool:
     """Most of its words will do, unless another word or number stands among them, as in "OPB-241" for "OPB-214"."""
     known, wanted = senses_of(f"{gold} {question}"), next(iter(read_sentence(gold).names), None)
+    own = wanted.senses if wanted else frozenset()
     said = next(
-        (
-            one
-            for one in read_sentence(text).names
-            if wanted and one.senses & wanted.senses and not one.senses <= senses_of(question)
-        ),
-        None,
+        (one for one in read_sentence(text).names if one.senses & own and one.senses - senses_of(question)), None
     )
     is_another = bool(wanted and said and said.senses - known and lacking(wanted.terms, said.terms, text))
     return share_of(name, text) > 0.5 and not is_another

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
+from typing import Self
 
+from finrag_core import lexicon
 from finrag_core.assertions import read_sentence
 from finrag_core.finance.directions import direction_of_figure, directions, is_level
 from finrag_core.finance.quantities import Figure, Quantity, Unit
@@ -24,9 +26,7 @@ _RESULT_WORD = re.compile(
     r"(?i)\b(?:(?P<loss>loss|lost|used|outflows?|deficit)|income|profit|earned|provided|generated|inflows?|positive)\b"
 )
 _RESULT = re.compile(r"[=≈]|\bequals?\b|\bgives\b")
-_BASELINE = re.compile(
-    r"(?i)\b(?:from|compared (?:to|with)|versus|vs\.?|(?<!less )(?<!more )than|against|every|each|not|out of)\s(?:\w+\s)?$"
-)
+_BASELINE = lexicon.pattern("before_a_baseline")
 _OPERATOR = re.compile(r"^\)?\s?[/×*÷+]\s?[($\d]|^\)?\s[-x]\s[($\d]")
 _CLAUSE = re.compile(r",? (?:and|while|whereas|but|so|which|resulting in|giving|making)\b|;|, (?=the )")
 _ZERO = re.compile(r"(?i)(?<!-)\b(?:zero|nil|flat|unchanged|in line with|no (?:\w+ )?(?:change|growth))\b(?!-)")
@@ -48,6 +48,10 @@ class Stated:
     figure: Figure
     sentence: str
 
+    @classmethod
+    def alone(cls, quantity: Quantity) -> Self:
+        return cls(Figure(quantity, "", 0, 0), "")
+
     @property
     def direction(self) -> int:
         if self.figure.quantity.number < 0:
@@ -67,20 +71,15 @@ class Stated:
             return 0
         if figure.bracketed and text.strip() == f"({figure.text})":
             return -1
-        following = _RESULT_WORD.match(text, figure.end + 1)
-        found = (
-            [following]
-            if following
-            else list(_RESULT_WORD.finditer(text, max(figure.start - 2 * _NEAR, 0), figure.start))
-        )
+        before = _RESULT_WORD.finditer(text, max(figure.start - 2 * _NEAR, 0), figure.start)
+        found = [*before, *filter(None, [_RESULT_WORD.match(text, figure.end + 1)])]
         return 0 if not found else -1 if found[-1]["loss"] else 1
 
     @property
     def is_level(self) -> bool:
         """Whether it is where a move starts or ends, as in "rose to $4"."""
-        return is_level(self._before) and any(
-            one.start < self.figure.start for one in read_sentence(self.sentence).changes
-        )
+        changes = read_sentence(self.sentence).changes
+        return is_level(self._before) and any(one.start < self.figure.start for one in changes)
 
     @property
     def is_a_start(self) -> bool:
@@ -146,28 +145,16 @@ def grade_figure(statements: Sequence[str], gold: Stated, question: str) -> Grad
     said = concluding_figure(statements, question, like, of_a_change=gold.is_change)
     if not said:
         return Grade("incorrect", "figure", f"The answer gives no figure, but {gold.figure.text} is expected.")
-    if (
-        gold.is_change
-        and said.is_level
-        and agrees(said, gold, question)
-        and said.figure.quantity.unit in (gold.figure.quantity.unit, Unit.PERCENT)
-    ):
-        return Grade(
-            "incorrect",
-            "figure",
-            f"The answer gives {said.figure.text} as a level, but a change of {gold.figure.text} is expected.",
-        )
+    given, expected = said.figure.text, gold.figure.text
     if agrees(said, gold, question):
-        return Grade(
-            "correct", "figure", f"The answer's {said.figure.text} agrees with the expected {gold.figure.text}."
-        )
+        if gold.is_change and said.is_level and said.figure.quantity.unit in (like.unit, Unit.PERCENT):
+            return Grade("incorrect", "figure", f"The answer gives {given} as a level, but a change is expected.")
+        return Grade("correct", "figure", f"The answer's {given} agrees with the expected {expected}.")
     if _drifted(said, gold, question) and _reuses_rounded_results(statements):
-        reason = f"The answer's {said.figure.text} is the expected {gold.figure.text}, but for rounding on the way."
+        reason = f"The answer's {given} is the expected {expected}, but for rounding on the way."
         return Grade("correct", "figure", reason)
-    sign = " with the opposite sign" * _same_size(said.figure.quantity, gold.figure.quantity, question)
-    return Grade(
-        "incorrect", "figure", f"The answer concludes {said.figure.text}, but {gold.figure.text} is expected{sign}."
-    )
+    sign = " with the opposite sign" * same_size(said, gold, question)
+    return Grade("incorrect", "figure", f"The answer concludes {given}, but {expected} is expected{sign}.")
 
 
 def _drifted(said: Stated, gold: Stated, question: str) -> bool:
@@ -219,11 +206,8 @@ def is_alike(figure: Figure, like: Quantity | None) -> bool:
 
 
 def _form(quantity: Quantity) -> str:
-    if (
-        quantity.currency
-        or quantity.scale is not None
-        or (quantity.unit is Unit.AMOUNT and abs(quantity.number) >= 1000)
-    ):
+    is_large = quantity.unit is Unit.AMOUNT and abs(quantity.number) >= 1000
+    if quantity.currency or quantity.scale is not None or is_large:
         return "money"
     return "points" if quantity.unit in (Unit.POINTS, Unit.BASIS_POINTS) else "ratio"
 
@@ -231,6 +215,11 @@ def _form(quantity: Quantity) -> str:
 def agrees(said: Stated, gold: Stated, question: str) -> bool:
     """Whether two figures are the same, but for unit, scale and rounding."""
     return _same_size(said.figure.quantity, gold.figure.quantity, question) and _same_sign(said, gold, question)
+
+
+def is_in_full(said: Quantity, gold: Quantity) -> bool:
+    """Whether one bare number is another that is given in thousands, millions or billions."""
+    return said.is_bare and gold.is_bare and any(said.number == gold.number.scaleb(scale) for scale in (3, 6, 9))
 
 
 def same_kind(said: Quantity, gold: Quantity) -> bool:
@@ -329,12 +318,8 @@ def _rounds_alike(said: Quantity, gold: Quantity, slack: Decimal) -> bool:
 
 def _same_sign(said: Stated, gold: Stated, question: str) -> bool:
     outflow = any(mention.item.outflow for mention in vocabulary().find(asked(question)))
-    if (
-        outflow
-        and gold.figure.quantity.currency
-        and said.result * gold.result >= 0
-        and said.direction * gold.direction >= 0
-    ):
+    is_alike_in_words = said.result * gold.result >= 0 and said.direction * gold.direction >= 0
+    if outflow and gold.figure.quantity.currency and is_alike_in_words:
         return True
     if gold.figure.quantity.number < 0 or gold.result < 0:
         is_plain = gold.figure.quantity.number > 0 or gold.figure.bracketed or gold.figure.text.startswith("(")

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import pairwise
 
 from finrag_core import lexicon
 from finrag_core.assertions import Sentence, read_sentence
 from finrag_core.finance.quantities import Figure, Quantity, Unit
 from finrag_evals.correctness.grade import Grade
-from finrag_evals.correctness.numbers import Stated, agrees
+from finrag_evals.correctness.numbers import Stated, agrees, is_in_full
 from finrag_evals.correctness.trends import asks_trend
 from finrag_evals.correctness.wording import in_digits, read_all
 from finrag_evals.prose import echo
@@ -18,9 +19,7 @@ _JOINT = lexicon.pattern("between_the_ends_of_a_range")
 _SPREAD = lexicon.pattern("plus_or_minus")
 _OPENS = lexicon.pattern("before_the_low_end")
 _REPLACED = lexicon.pattern("before_a_range_that_was")
-_LOSS = re.compile(
-    r"(?i)\b(?:(?P<loss>loss|decline|decrease|down|negative|outflow|deficit|fall|drop)|profit|income|growth|up|increase|positive|gain|rise)\b(?=(?: (?:of|by|between|in|the|range|per|share|about|roughly))*\W*$)"
-)
+_LOSS = lexicon.pattern("sign_of_a_range")
 _ASKS_A_RANGE = re.compile(r"(?i)\b(?:range|guid\w+|outlook|expect\w*|forecast\w*|target\w*|between|plan\w*)\b")
 _LONGEST_GOLD = 16
 _ASKS_A_LOSS = re.compile(r"(?i)\bloss|\bdeclin")
@@ -40,13 +39,8 @@ def grade_range(statements: Sequence[str], gold: str, question: str) -> Grade | 
     """The answer's range is the one whose words fit the question best, unless it is said to be an earlier one."""
     sentence = read_sentence(gold)
     wanted = [one for one in _ranges(sentence, question) if not one.is_replaced]
-    is_a_move = (
-        bool(wanted)
-        and " to " in wanted[0].text
-        and not _ASKS_A_RANGE.search(f"{question} {gold}")
-        and asks_trend(question)
-    )
-    if not wanted or is_a_move or len(sentence.terms) > _LONGEST_GOLD:
+    is_a_move = asks_trend(question) and not _ASKS_A_RANGE.search(f"{question} {gold}")
+    if not wanted or (is_a_move and " to " in wanted[0].text) or len(sentence.terms) > _LONGEST_GOLD:
         return None
     said = [one for sentence in read_all(list(map(in_digits, statements))) for one in _ranges(sentence, question)]
     current = [one for one in said if not one.is_replaced] or said
@@ -55,9 +49,8 @@ def grade_range(statements: Sequence[str], gold: str, question: str) -> Grade | 
     candidates = current if len(wanted) > 1 else [max(current, key=lambda one: one.fit)]
     for expected in wanted:
         if not any(_is_same(one, expected, question) for one in candidates):
-            return Grade(
-                "incorrect", "range", f"The answer gives {candidates[0].text}, but {expected.text} is expected."
-            )
+            reason = f"The answer gives {candidates[0].text}, but {expected.text} is expected."
+            return Grade("incorrect", "range", reason)
     return Grade("correct", "range", f"Both ends agree with the expected {wanted[0].text}.")
 
 
@@ -65,14 +58,11 @@ def _is_same(said: _Range, gold: _Range, question: str) -> bool:
     """Neither end may be rounded, or "$2.9 to $3" would pass for any range nearby."""
 
     def is_equal(one: Quantity, other: Quantity) -> bool:
-        ours, theirs = (Stated(Figure(replace(each, number=abs(each.number)), "", 0, 0), "") for each in (one, other))
+        ours, theirs = (Stated.alone(replace(each, number=abs(each.number))) for each in (one, other))
         digits = {each.number.normalize().as_tuple().digits for each in (one, other)}
-        is_in_full = one.is_bare and other.is_bare and one.number in (other.number * 1000, other.number * 1_000_000)
-        return (
-            (is_in_full or agrees(ours, theirs, question))
-            and (one.number < 0) == (other.number < 0)
-            and (len(digits) == 1 or one.step < other.step)
-        )
+        is_unrounded = len(digits) == 1 or one.step < other.step
+        has_its_size = is_in_full(one, other) or agrees(ours, theirs, question)
+        return has_its_size and is_unrounded and (one.number < 0) == (other.number < 0)
 
     return is_equal(said.low, gold.low) and is_equal(said.high, gold.high)
 
@@ -94,12 +84,7 @@ def _ends(
 ) -> tuple[Quantity, Quantity] | None:
     one, other = first.quantity, second.quantity
     if _SPREAD.fullmatch(gap):
-        spread = other.number.scaleb(-2) if other.unit is Unit.BASIS_POINTS else other.number
-        spread = (
-            one.number * spread / 100
-            if other.unit is Unit.PERCENT and not one.is_share
-            else spread.scaleb((other.scale or 0) - (one.scale or 0) if other.scale else 0)
-        )
+        spread = _spread(one, other)
         return replace(one, number=one.number - spread), replace(one, number=one.number + spread)
     joint = _JOINT.fullmatch(gap)
     if not joint or (joint["listed"] and not _OPENS.search(before[-_LEAD:])):
@@ -108,14 +93,21 @@ def _ends(
         one = replace(other, number=one.number, currency=one.currency or other.currency)
     if one.unit is not other.unit:
         return None
+    if _ASKS_A_LOSS.search(question):
+        return one, other
     own, _, lead = gap.partition(" to ")
     last = _sign(lead) or _sign(" ".join(after.split()[:1])) or int("+" in second.text)
-    sign = (
-        1
-        if _ASKS_A_LOSS.search(question)
-        else _sign(own) or _sign(before[-_LEAD:]) or (0 if _sign(lead) else last) or 1
-    )
-    return _signed(one, sign), _signed(other, sign if _ASKS_A_LOSS.search(question) else last or sign)
+    sign = _sign(own) or _sign(before[-_LEAD:]) or (0 if _sign(lead) else last) or 1
+    return _signed(one, sign), _signed(other, last or sign)
+
+
+def _spread(middle: Quantity, margin: Quantity) -> Decimal:
+    """The margin of "$5 billion, plus or minus 2%", in the unit and the scale of the middle."""
+    if margin.unit is Unit.BASIS_POINTS:
+        return margin.number.scaleb(-2)
+    if margin.unit is Unit.PERCENT and not middle.is_share:
+        return middle.number * margin.number / 100
+    return margin.number.scaleb(margin.scale - (middle.scale or 0) if margin.scale else 0)
 
 
 def _sign(words: str) -> int:

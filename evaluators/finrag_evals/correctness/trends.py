@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from finrag_core import lexicon
 from finrag_core.assertions import Sentence, read_sentence, senses_of
 from finrag_core.assertions.changes import Change
 from finrag_core.finance.dates import Date
@@ -11,11 +12,12 @@ from finrag_core.mentions.trends import trends_in
 from finrag_core.text.words import key_words
 from finrag_evals.correctness.conclusion import ranked
 from finrag_evals.correctness.grade import Grade
-from finrag_evals.correctness.wording import news, read_all
+from finrag_evals.correctness.wording import news, outside, read_all
 from finrag_evals.prose import CONCLUDING, asked
 
 ASKS_HOW = re.compile(r"(?i)\bhow (?:did|has|have|does)\b|\btrend\b|\bwhat happened to\b|\bwhich (?:way|direction)\b")
 _EITHER_WAY = re.compile(r"(?i)\b\w{1,20} or \w{1,20}")
+_ASIDE = lexicon.pattern("opens_an_aside")
 _WAYS = {1: "went up", -1: "went down", 0: "was flat"}
 _LOOSENESS = 0.15
 
@@ -34,26 +36,20 @@ def asks_trend(question: str) -> bool:
 def is_only_a_trend(gold: str, question: str) -> bool:
     """Whether the gold says which way something went, and at most when."""
     sentence = read_sentence(gold)
-    places = (*sentence.changes, *sentence.dates)
-    rest = (
-        term for term in news(sentence.terms, question) if not any(one.start <= term.start < one.end for one in places)
-    )
+    rest = outside(news(sentence.terms, question), (*sentence.changes, *sentence.dates))
     return bool(sentence.changes) and not sentence.figures and all(term.is_plain or len(term.text) < 4 for term in rest)
 
 
 def grade_trend(statements: Sequence[str], gold: str, question: str) -> Grade | None:
     """Each of the gold's changes is set beside the answer's change of the same thing. None if either has none."""
     sentence = read_sentence(gold)
-    said = [
-        (text, one)
-        for text in read_all(ranked(statements, question) or statements)
-        for one in text.changes or _between_levels(text)
-    ]
+    sentences = read_all(ranked(statements, question) or statements)
+    said = [(text, one) for text in sentences for one in text.changes or _between_levels(text)]
     wanted = [one for one in sentence.changes if not one.describes or len(sentence.changes) == 1]
     if not wanted or not said:
         return None
     for change in wanted:
-        text, given = max(said, key=lambda pair: _fit(*pair, sentence, change, question))
+        text, given = max(said, key=lambda pair: _fit(pair[0], pair[1], sentence, change, question))
         is_denied = any(cue.start < given.start for cue in text.assertion_at(given.start).negations)
         if (given.way == change.way) == is_denied or not _has_the_factor(text, given, change):
             return Grade("incorrect", "direction", f'The answer says "{given.text}", but "{change.text}" is expected.')
@@ -66,11 +62,8 @@ def _between_levels(sentence: Sentence) -> list[Change]:
         if trend.old is not None:
             new, old = (sentence.phrases[at].figure for at in (trend.new, trend.old))
             way = int(abs(new.quantity.value).compare(abs(old.quantity.value)))
-            return [
-                Change(
-                    sentence.text[new.start : old.end], new.start, new.end, way, tuple(sentence.between(0, new.start))
-                )
-            ]
+            subject = tuple(sentence.between(0, new.start))
+            return [Change(sentence.text[new.start : old.end], new.start, new.end, way, subject)]
     return []
 
 
@@ -79,18 +72,17 @@ def _fit(text: Sentence, given: Change, gold: Sentence, change: Change, question
     own, topic = senses_of(change.subject), senses_of(asked(question))
     earlier = [one.subject for one in text.changes if one.start < given.start and one.subject]
     subject = senses_of(given.subject or (earlier[-1] if earlier else ()))
-    fit = (
-        2 * len(subject & own) + len(subject & topic) - 0.3 * min(len(subject - topic - own), 3) - 0.4 * given.describes
-    )
     ours, theirs = _when(text, given), _when(gold, change)
-    fit += bool(CONCLUDING.search(text.text))
-    is_an_aside = (
-        text.assertion_at(given.start)
-        .text.lower()
-        .startswith(("although", "though", "while", "despite", "as ", "because"))
+    return (
+        2 * len(subject & own)
+        + len(subject & topic)
+        + bool(CONCLUDING.search(text.text))
+        + 0.1 * (given.text == change.text)
+        - 0.3 * min(len(subject - topic - own), 3)
+        - 0.4 * given.describes
+        - 0.5 * bool(_ASIDE.match(text.assertion_at(given.start).text))
+        - 3 * bool(ours and theirs and ours.conflicts(theirs))
     )
-    fit += 0.1 * (given.text == change.text)
-    return fit - 3 * bool(ours and theirs and ours.conflicts(theirs)) - 0.5 * is_an_aside
 
 
 def _when(sentence: Sentence, change: Change) -> Date | None:
@@ -100,7 +92,7 @@ def _when(sentence: Sentence, change: Change) -> Date | None:
 
 
 def _has_the_factor(text: Sentence, given: Change, change: Change) -> bool:
-    """ "Doubled" may be given as a rise of about 100%."""
+    """A doubling may be given as a rise of about 100%."""
     if not change.factor or given.factor:
         return change.factor in (None, given.factor)
     percents = (one.quantity for one in text.figures if one.quantity.is_share and one.start > given.start)

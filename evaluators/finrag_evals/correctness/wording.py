@@ -9,8 +9,13 @@ from finrag_core.assertions.acronyms import abbreviates, acronyms_in, initials_o
 from finrag_core.companies.names import LEGAL_KEYS, squash
 from finrag_core.finance.currencies import CURRENCY_CODES, currency_code
 from finrag_core.finance.number_words import number_in_words
+from finrag_core.text.places import Place
 
 MOST_SENTENCES = 80
+BRIEF = 4
+"""In an answer of no more sentences than this, all of it is taken to be about the question."""
+TERSE = 12
+"""A gold with no more terms than this has no word to spare, so each of its details counts."""
 _SHORTEST_PREFIX = 5
 _SAME_START = 6
 _CURRENCY = re.compile(rf"\b{lexicon.fragment('currency_name')}s?\b")
@@ -30,6 +35,10 @@ def news(terms: Iterable[Term], question: str) -> list[Term]:
     return [term for term in terms if term.sense not in given and squash(term.text) not in LEGAL_KEYS]
 
 
+def outside(terms: Iterable[Term], places: Sequence[Place]) -> list[Term]:
+    return [term for term in terms if not any(one.start <= term.start < one.end for one in places)]
+
+
 def lacking(wanted: Sequence[Term], terms: Sequence[Term], text: str) -> list[Term]:
     """The wanted terms that a text has neither as they are, nor cut short, nor as initials or a code."""
     senses = {_NUMERALS.get(term.sense, term.sense) for term in terms}
@@ -38,13 +47,8 @@ def lacking(wanted: Sequence[Term], terms: Sequence[Term], text: str) -> list[Te
     def is_there(term: Term) -> bool:
         sense = _NUMERALS.get(term.sense, term.sense)
         is_cut_short = not term.is_number and any(_have_one_start(sense, other) for other in senses)
-        return (
-            sense in senses
-            or is_cut_short
-            or term in abbreviated
-            or abbreviates(term, initials)
-            or _is_a_code(term, text)
-        )
+        is_abbreviated = term in abbreviated or abbreviates(term, initials) or _is_a_code(term, text)
+        return sense in senses or is_cut_short or is_abbreviated
 
     return [term for term in wanted if not is_there(term)]
 
@@ -60,10 +64,10 @@ def _is_a_code(term: Term, text: str) -> bool:
     words = _WORD.findall(text)
     if term.text in CURRENCY_CODES:
         return any(currency_code(name[0]) == term.text for name in _CURRENCY.finditer(text))
-    is_a_code = len(term.text) == 2 and term.text.isupper() and term.text.isalpha()
-    return is_a_code and any(
-        word[0] == term.text[0] and term.text[1].lower() in word[1:] for word in words if len(word) > 3
-    )
+    if len(term.text) != 2 or not (term.text.isupper() and term.text.isalpha()):
+        return False
+    first, second = term.text[0], term.text[1]
+    return any(word[0] == first and second.lower() in word[1:] for word in words if len(word) > 3)
 
 
 def in_digits(text: str) -> str:

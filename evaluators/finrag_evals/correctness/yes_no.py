@@ -28,9 +28,7 @@ _WANTING = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _NOT_YET = re.compile(r"(?i)not (?:yet|so far|any more|at all)\b|(?:never|none|neither)\b")
-_ASIDE = re.compile(
-    r"(?i)(?:(?:therefore|however|so|overall),? )?(?:although|while|(?:even )?though|despite|since|because|given|as|not)\b"
-)
+_ASIDE = lexicon.pattern("opens_an_aside")
 _ADDITION = re.compile(r" with | and (?=does|did|is|was|has)")
 _UNSUITED = re.compile(
     r"""(?:\b(?:not|less)|n't)\ (?:\w+\ ){0,4}(?:relevant|useful|meaningful|applicable|appropriate|suitable|measured)\b
@@ -92,13 +90,12 @@ def _side(clause: str, question: str) -> bool | None:
     said, wanted = read_sentence(clause), {term.sense: term.opposite for term in read_sentence(asked(question)).terms}
     is_reversed = any(wanted.get(term.sense, term.opposite) != term.opposite for term in said.terms)
     is_undone = any(term.undoes and term.sense not in wanted for term in said.terms)
-    if (negation := _NEGATION.search(clause)) or is_reversed or is_undone:
-        return bool(
-            negation and is_reversed and any(term.opposite for term in said.between(negation.end(), len(clause)))
-        )
-    is_open = any(one.mood in (Mood.PENDING, Mood.WEIGHED) for one in said.assertions) and not any(
-        one.hedges for one in read_sentence(question).assertions
-    )
+    if negation := _NEGATION.search(clause):
+        return is_reversed and any(term.opposite for term in said.between(negation.end(), len(clause)))
+    if is_reversed or is_undone:
+        return False
+    asks_of_a_plan = any(one.hedges for one in read_sentence(question).assertions)
+    is_open = not asks_of_a_plan and any(one.mood in (Mood.PENDING, Mood.WEIGHED) for one in said.assertions)
     return (_echo(claim, clause) >= _AFFIRMS and not is_open) or None
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from finrag_evals.annotation import Annotation
+from finrag_evals.annotation import Annotation, Annotator
 from finrag_evals.episode import Episode, Step
 from finrag_evals.figures.checker import check_figures
 from finrag_evals.figures.derivations import with_derivations
@@ -42,7 +42,7 @@ def _annotate(name: str, answered: Episode | Step, threshold: float | None) -> A
         return _not_evaluable(span_id, name, "There are no passages to check the answer's figures against.")
     label, explanation = _summary(findings)
     score = sum(finding.verdict.sound for finding in findings) / len(findings)
-    annotator = "LLM" if any(finding.by == "judge" for finding in findings) else "CODE"
+    annotator: Annotator = "LLM" if any(finding.by == "judge" for finding in findings) else "CODE"
     return Annotation(span_id, name, label, score, explanation, metadata, annotator=annotator)
 
 

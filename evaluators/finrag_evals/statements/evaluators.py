@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from finrag_evals.annotation import Annotation
+from finrag_evals.annotation import Annotation, Annotator
 from finrag_evals.episode import Episode, Step
 from finrag_evals.figures.limits import TooLargeError
 from finrag_evals.memo import annotations_of, once_per_episode
@@ -57,7 +57,7 @@ def _annotation(answered: Episode | Step, findings: Sequence[Finding]) -> Annota
         )
     label, explanation = _summary(findings)
     score = sum(finding.verdict is Verdict.SUPPORTED for finding in findings) / len(findings)
-    annotator = "LLM" if any(finding.by == "judge" for finding in findings) else "CODE"
+    annotator: Annotator = "LLM" if any(finding.by == "judge" for finding in findings) else "CODE"
     return Annotation(answered.span_id, "statements", label, score, explanation, metadata, annotator=annotator)
 
 

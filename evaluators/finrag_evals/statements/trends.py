@@ -9,7 +9,7 @@ from finrag_core.assertions import Mood, senses_of, words_among
 from finrag_core.assertions.changes import Change
 from finrag_core.assertions.comparisons import bound_before
 from finrag_core.assertions.terms import terms_in
-from finrag_core.facts import Fact, TableFact
+from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.facts.naming import name_of as words_of
 from finrag_core.facts.series import Move
 from finrag_core.finance.directions import is_a_judgement, is_better_if_lower
@@ -184,8 +184,9 @@ def _is_against_a_peer(clause: Clause, change: Change) -> bool:
 
 def _figures(move: Move) -> str:
     fact = move.fact
-    if not isinstance(fact, TableFact):
-        return f"the passage has {name_of(fact)}"
+    if isinstance(fact, ProseFact):
+        levels = f", which is a move from {move.old.quantity} to {fact.quantity}" if move.old else ""
+        return f"the passage says {quoted(fact.sentence)}{levels}"
     if move.old:
         return f"{name_of(fact)} went from {move.old.quantity} to {fact.quantity}"
     went = {1: "rose", -1: "fell", 0: "did not change"}[move.way]

@@ -18,6 +18,7 @@ from finrag_evals.memo import annotations_of, once_per_episode
 from finrag_evals.refusals import refused
 from finrag_evals.retrieval.searches import retrieved
 from finrag_evals.statements import statements
+from finrag_evals.statements.excerpts import quoted
 
 _MARK = re.compile(
     r"""(?<=[\[;])\ ?(?:
@@ -69,18 +70,11 @@ def _verdict(episode: Episode, cited: Sequence[_Cited]) -> Annotation:
         return Annotation(episode.span_id, "citations", "unsupported", 0.0, fault)
     placed = [claim for claim in numbers if is_sound(claim) or sources_of(claim)] + list(filter(is_sound, words))
     if not placed:
-        return Annotation(
-            episode.span_id,
-            "citations",
-            "unverified",
-            None,
-            "The cited passages were read, but nothing could be checked against them.",
-        )
-    if left := len(numbers) + len(words) - len(placed):
-        explanation = (
-            f"The cited passages bear out {len(placed)} of {len(placed) + left} claims; the rest could not be checked."
-        )
-        return Annotation(episode.span_id, "citations", "unverified", len(placed) / (len(placed) + left), explanation)
+        explanation = "The cited passages were read, but nothing could be checked against them."
+        return Annotation(episode.span_id, "citations", "unverified", None, explanation)
+    if len(placed) < (total := len(numbers) + len(words)):
+        explanation = f"The cited passages bear out {len(placed)} of {total} claims; the rest could not be checked."
+        return Annotation(episode.span_id, "citations", "unverified", len(placed) / total, explanation)
     kinds = " and ".join(kind for kind, claims in (("figure", numbers), ("statement", words)) if claims)
     return Annotation(episode.span_id, "citations", "supported", 1.0, f"Each {kinds} is in a cited passage.")
 
@@ -129,9 +123,7 @@ def _misplaced_statement(episode: Episode, claim: Claim, cited: Sequence[_Cited]
     wanted = senses_of(claim["text"]) - senses_of(episode.question) or senses_of(claim["text"])
     if any(2 * len(wanted & senses_of(_read(episode)[at].text)) > len(wanted) for at in positions):
         return None
-    return (
-        f'"{claim["text"].strip(" .")}" is in {_where(episode, claim["source"])}, but the answer cites {cited[0].name}.'
-    )
+    return f"{quoted(claim['text'])} is in {_where(episode, claim['source'])}, but the answer cites {cited[0].name}."
 
 
 def _in_its_sentence(episode: Episode, claim: Claim, cited: Sequence[_Cited]) -> Sequence[_Cited]:
@@ -161,11 +153,8 @@ def _borne_out(episode: Episode, positions: frozenset[int]) -> set[int]:
         findings = check_figures(episode.answer, cited, episode.question, episode.risk_threshold)
     except TooLargeError:
         return set()
-    return {
-        finding.claim.start
-        for finding in findings
-        if finding.verdict.sound or ((finding.source or finding.operands) and not finding.verdict.faulty)
-    }
+    likely = (one for one in findings if (one.source or one.operands) and one.risk < 0.5)
+    return {one.claim.start for one in (*likely, *(one for one in findings if one.verdict.sound))}
 
 
 @once_per_episode

@@ -16,7 +16,7 @@ from finrag.files.answers import ANSWER_FIELDS, answer_episode, answer_id
 from finrag.files.records import read_records
 from finrag.messages import counted
 from finrag_evals import Annotation, ClaimJudge, Episode, Evaluation, Evaluator, evaluate
-from finrag_evals.claims import CHECKS, claims_of, labels_of
+from finrag_evals.claims import CHECKS, claims_of
 from finrag_evals.figures.explanations import Explanation, explain_figures
 
 ERRORS_SHOWN = 20
@@ -46,7 +46,7 @@ def check_file(
         evaluation = evaluate(episode, evaluators, claim_judge=claim_judge)
         _print_row(name, episode, evaluation, json, explain)
         errors += [FinragError(f"{record.source}, line {record.line}: {error}") for error in evaluation.errors]
-        gate.count(labels_of(evaluation.by_name))
+        gate.count(evaluation.by_name.values())
         checked += 1
     say(_summary(checked, gate.counts))
     _exit_on(errors)

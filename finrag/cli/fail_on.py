@@ -5,12 +5,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Annotated, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 import typer
 
 from finrag.cli.output import complain
 from finrag.errors import InputError
+
+if TYPE_CHECKING:
+    from finrag_evals import Annotation
 
 FailOn = Annotated[
     list[str] | None,
@@ -56,19 +59,28 @@ class Gate:
     def parse(cls, values: Iterable[str] | None) -> Self:
         return cls(tuple(_limit(part) for value in values or () for part in _parts(value)))
 
-    def count(self, labels: Iterable[tuple[str, str]]) -> None:
-        """Count one answer's labels, each with its annotation's name."""
-        self.counts.update(labels)
+    def add(self, name: str, label: str | None, answers: int = 1) -> None:
+        if label:
+            self.counts[name, label] += answers
+
+    def count(self, annotations: Iterable["Annotation"]) -> None:
+        """Count one answer's annotations."""
+        from finrag_evals.claims import labels_of
+
+        for name, label in labels_of({annotation.name: annotation for annotation in annotations}):
+            self.add(name, label)
 
     def breaches(self) -> Iterator[str]:
+        counted = {name for name, _ in self.counts}
         for limit in self.limits:
-            found = self.counts[limit.name, limit.label]
-            total = sum(count for (name, _), count in self.counts.items() if name == limit.name)
+            name = "figures" if limit.name == "overall" and "overall" not in counted else limit.name
+            found = self.counts[name, limit.label]
+            total = sum(count for (of, _), count in self.counts.items() if of == name)
             if found > limit.rate * total:
                 allowed = f"at most {float(limit.rate) * 100:g}%" if limit.rate else "none"
                 share = f"{found} of {total} answers ({found / total:.1%})"
-                name = "figures or statements" if limit.name == "overall" else limit.name
-                yield f"{name} is {limit.label} for {share}; {allowed} may be."
+                shown = "figures or statements" if name == "overall" else name
+                yield f"{shown} is {limit.label} for {share}; {allowed} may be."
 
     def enforce(self) -> None:
         """Exit 1 if any limit is passed."""

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from finrag.files.csv import as_typed
 from finrag.files.records import Record
 from finrag_evals import Episode, Gold, to_passages
+from finrag_evals.correctness.spreadsheets import as_typed
 from finrag_evals.episode import Citation
 
 OTHER_NAMES = {

@@ -6,7 +6,6 @@ import io
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -19,9 +18,6 @@ _SEPARATORS = ",;\t|"
 _DECLARED = re.compile(r'\A\s*"?sep=(.)"?[,;\t]*(?=\n)', re.IGNORECASE)
 _FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
 _PLAIN_NUMBER = re.compile(r"[-+]?\d[\d,]*(?:\.\d+)?%?")
-_SCIENTIFIC = re.compile(r"-?\d(?:[.,]\d{1,17})?[Ee][-+]\d\d?")
-_SPACED_NUMBER = re.compile(r"-?\d{1,3}(?:[ \xa0\u202f]\d{3})+(?:[.,]\d+)?")
-_SCALES = {12: (9, " billion"), 9: (6, " million")}
 
 Row = tuple[int, list[str]]
 """The line on which a row starts, and its cells."""
@@ -39,18 +35,6 @@ def field_name(heading: str) -> str:
     """One spelling for "Fiscal Year", "fiscal-year" and "fiscalYear"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading)
     return "_".join(re.findall(r"[^\W_]+", spaced.lower()))
-
-
-def as_typed(cell: str) -> str:
-    """A number that a spreadsheet saved as `3.91035E+11` or `391 035`, as prose has it. Other text stays."""
-    if _SPACED_NUMBER.fullmatch(cell):
-        return "".join(cell.split())
-    if not _SCIENTIFIC.fullmatch(cell):
-        return cell
-    number = Decimal(cell.replace(",", "."))
-    # A scale word claims no more digits than were saved.
-    power, word = next((scale for least, scale in _SCALES.items() if number.adjusted() >= least), (0, ""))
-    return f"{number.scaleb(-power):,f}{word}"
 
 
 def read_rows(text: str, expected: Collection[str] = ()) -> Iterator[Row]:

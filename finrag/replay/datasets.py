@@ -11,10 +11,11 @@ from rapidfuzz import fuzz, process
 from finrag.errors import InputError
 from finrag.files import answers
 from finrag.files.bundled import bundled
-from finrag.files.csv import as_typed, field_name
+from finrag.files.csv import field_name
 from finrag.files.records import Record, read_records
 from finrag.files.text import read_text, write_text
 from finrag.replay.cases import Case
+from finrag_evals.correctness.spreadsheets import as_typed
 
 VERSION = 1
 BUNDLED_NAME = "golden"

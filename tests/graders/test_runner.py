@@ -45,7 +45,7 @@ def test_a_broken_evaluator_is_an_error_and_stops_no_other(broken):
 
 def test_an_unreadable_trace_gets_labels_and_no_score():
     found = evaluate(episode(unreadable="The text is redacted.", gold=Gold("$5"))).annotations
-    assert [(a.label, a.score) for a in found] == [("not_evaluable", None), ("unknown", None), ("unknown", None)]
+    assert [(a.label, a.score) for a in found] == [("not_evaluable", None)] * 2 + [("unknown", None)] * 2
 
 
 def test_an_evaluator_states_its_own_version():

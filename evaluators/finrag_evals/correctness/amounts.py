@@ -43,7 +43,7 @@ def grade_amounts(said: Sequence[str], gold: Sequence[str], question: str) -> Gr
     if not (main := concluding_figure(gold, question)):
         return grade_zero(said, question) if is_zero(gold[0]) else None
     has_few_digits = len(stated_in(said, question)) <= (2 if len(stated_in(gold, question)) > 1 else 0)
-    said = list(map(in_digits, said)) if main.figure.text.isdecimal() and has_few_digits else said
+    said = list(map(in_digits, said)) if main.figure.quantity.is_bare and has_few_digits else said
     return _of_several(said, gold, question) or _of_one(said, gold, main, question)
 
 

@@ -90,7 +90,7 @@ def _other_detail(said: Sequence[str], gold: Sequence[str], question: str) -> Gr
     def stands_for(one: Stated, wanted: Stated) -> bool:
         is_the_only_one = len(expected) == 1 and not wanted.is_change and is_alike(one.figure, wanted.figure.quantity)
         is_of_its_kind = one.is_level == wanted.is_level and (comparable(one, wanted) or is_the_only_one)
-        return is_of_its_kind and has_figure(one.figure.text)
+        return is_of_its_kind and (has_figure(one.figure.text) or one.figure.quantity.number >= 10)
 
     for wanted in (other for other in expected if not any(same_size(one, other, question) for one in given)):
         if rival := next((one for one in strangers if stands_for(one, wanted)), None):

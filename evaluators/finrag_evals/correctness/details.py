@@ -15,11 +15,14 @@ from finrag_evals.correctness.numbers import comparable, same_size
 from finrag_evals.correctness.trends import asks_trend
 from finrag_evals.correctness.wording import lacking, news
 from finrag_evals.prose import CONCLUDING, asked
+from finrag_evals.refusals import has_doubts
 
 _DEGREE = lexicon.pattern("word_of_degree")
 _EACH = re.compile(r"\b(?:per|each|an?|every) (year|quarter|month|week|day)\b(?! (?:ago|earlier|before|of))")
 _DONE_TO = re.compile(r"[\w ]{0,12} (?:was|were|is) \w+ed by ")
 _ASKS_WHOM = re.compile(r"(?:was|were|is|been) (?:\w+ )?\w+ed\b|target")
+_CONTRAST = re.compile(r"\b(?:but|while|whereas)\b")
+_OF_TWO = re.compile(r"(?i)\b(?:or|how|why|what (?:was|were|is|are) .* and)\b")
 _WORD = re.compile(r"[a-z]+(?:-tax)?")
 _ALTERNATIVES = [[frozenset(member.lower().split()) for member in group] for group in lexicon.groups("alternatives")]
 
@@ -29,12 +32,24 @@ def other_details(said: Sequence[str], gold: Sequence[str], question: str) -> Gr
         return None
     if reason := _other_alternative(" ".join(said), gold[0], question):
         return Grade("incorrect", "key_words", reason)
-    return _other_role(said[0], gold[0], question) or _other_end(said, question) or _other_figure(said, gold, question)
+    wrong = _other_role(said[0], gold[0], question) or _other_end(said, question) or _other_figure(said, gold, question)
+    return wrong or _qualified(said[0], gold[0], question)
+
+
+def _qualified(answer: str, gold: str, question: str) -> Grade | None:
+    """Part of what was asked is only in a contrast, as in "It did in the baseline, but not in the adverse case"."""
+    if _CONTRAST.search(gold) or _OF_TWO.search(question) or has_doubts(answer):
+        return None
+    asked_of = senses_of(term for term in read_sentence(asked(question)).terms if not term.is_plain)
+    for clause in (one for one in read_sentence(answer).assertions[1:] if _CONTRAST.match(one.text)):
+        if clause.senses & asked_of - senses_of(answer[: clause.start]):
+            return Grade("unknown", "key_words", f'The answer makes an exception: "{clause.text.strip(" .")}".')
+    return None
 
 
 def _other_role(answer: str, gold: str, question: str) -> Grade | None:
     """Asked who did something, the answer has the gold's name as the subject of a passive."""
-    _, name, rest = answer.partition(gold.rstrip("."))
+    _, name, rest = answer.partition(gold.rstrip(".") or gold)
     if name and _DONE_TO.match(rest) and not _ASKS_WHOM.search(question):
         return Grade("incorrect", "name", f"The answer has {name} as the one that it was done to.")
     return None
@@ -82,6 +97,8 @@ def _other_use(wanted: Labelled, holders: Sequence[Labelled], question: str) -> 
     """How every figure that has the expected value is put to another use."""
     if all(one.bound * wanted.bound < 0 for one in holders):
         return "as a limit on the other side"
+    if all(_other_alternative(_unit(one), _unit(wanted), "") for one in holders):
+        return "in another unit"
     if wanted.stated.is_level and not wanted.stated.is_a_start and all(one.stated.is_a_start for one in holders):
         return "as an earlier level"
     if (base := news(wanted.base, "")) and all(_has_another_base(one, base, question) for one in holders):
@@ -93,6 +110,10 @@ def _other_use(wanted: Labelled, holders: Sequence[Labelled], question: str) -> 
     ):
         return f"for {holders[0].subject.name}"
     return None
+
+
+def _unit(one: Labelled) -> str:
+    return "".join(one.stated.sentence[one.stated.figure.end :].split()[:1])
 
 
 def _has_another_base(one: Labelled, base: list[Term], question: str) -> bool:

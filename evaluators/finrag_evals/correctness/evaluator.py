@@ -135,7 +135,7 @@ def _by_yes_or_no(said: Sequence[str], gold: Sequence[str], question: str) -> Gr
     # Giving the gold's reasons is a yes, even if the word is left unsaid.
     if side is None and yes and reasons:
         return grade_amounts(said, reasons, question) or grade_free_text(said, reasons, question)
-    if side is None and is_terse(said, gold) and echo(question, " ".join(said)):
+    if side is None and is_terse(said, gold) and not dismisses(said) and echo(question, " ".join(said)):
         return Grade("unknown", "yes_no", "The answer does not plainly say yes or no.")
     same = side == yes and on_topic(said, question)
     if same and any(" except " in text for text in said[:2]) and " except " not in gold[0]:

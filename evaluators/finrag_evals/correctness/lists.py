@@ -77,7 +77,7 @@ def _members(gold: Sequence[str], question: str) -> Iterator[_Member]:
     text = _ASIDE.sub("", gold[0].rpartition(": ")[2])
     for part in lines or (text.split(";") if ";" in text else _GOLD_JOINT.split(text)):
         sentence = read_sentence(_ASIDE.sub("", part).strip())
-        if terms := news(sentence.terms, question):
+        if terms := news(sentence.terms, question) or (sentence.terms if part.strip().isupper() else []):
             yield _Member(sentence.text.rstrip("."), terms)
 
 

@@ -25,7 +25,7 @@ _LOSS = re.compile(r"(?i)\b(?:an?|net) loss of $|\bnegative $")
 _RESULT_WORD = re.compile(
     r"(?i)\b(?:(?P<loss>loss|lost|used|outflows?|deficit)|income|profit|earned|provided|generated|inflows?|positive)\b"
 )
-_RESULT = re.compile(r"[=≈]|\bequals?\b|\bgives\b")
+_RESULT = re.compile(r"[=≈]|\bequals?\b(?! to\b)|\bis equal to\b|\bgives\b")
 _BASELINE = lexicon.pattern("before_a_baseline")
 _OPERATOR = re.compile(r"^\)?\s?[/×*÷+]\s?[($\d]|^\)?\s[-x]\s[($\d]")
 _CLAUSE = re.compile(r",? (?:and|while|whereas|but|so|which|resulting in|giving|making)\b|;|, (?=the )")
@@ -50,7 +50,7 @@ class Stated:
 
     @classmethod
     def alone(cls, quantity: Quantity) -> Self:
-        return cls(Figure(quantity, "", 0, 0), "")
+        return cls(Figure(quantity, str(quantity), 0, 0), "")
 
     @property
     def direction(self) -> int:

@@ -10,7 +10,7 @@ from finrag_core import lexicon
 from finrag_core.assertions import Sentence, read_sentence
 from finrag_core.finance.quantities import Figure, Quantity, Unit
 from finrag_evals.correctness.grade import Grade
-from finrag_evals.correctness.numbers import Stated, agrees, is_in_full
+from finrag_evals.correctness.numbers import Stated, agrees, grade_figure, is_in_full
 from finrag_evals.correctness.trends import asks_trend
 from finrag_evals.correctness.wording import in_digits, read_all
 from finrag_evals.prose import echo
@@ -44,6 +44,8 @@ def grade_range(statements: Sequence[str], gold: str, question: str) -> Grade | 
         return None
     said = [one for sentence in read_all(list(map(in_digits, statements))) for one in _ranges(sentence, question)]
     current = [one for one in said if not one.is_replaced] or said
+    if not current and not wanted[0].low.number:
+        return grade_figure(statements, Stated.alone(wanted[0].high), question)  # "Up to $45 million."
     if not current:
         return Grade("incorrect", "range", f"The answer gives no range, but {wanted[0].text} is expected.")
     candidates = current if len(wanted) > 1 else [max(current, key=lambda one: one.fit)]

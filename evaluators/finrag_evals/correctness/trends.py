@@ -43,7 +43,8 @@ def is_only_a_trend(gold: str, question: str) -> bool:
 def grade_trend(statements: Sequence[str], gold: str, question: str) -> Grade | None:
     """Each of the gold's changes is set beside the answer's change of the same thing. None if either has none."""
     sentence = read_sentence(gold)
-    sentences = read_all(ranked(statements, question) or statements)
+    on_the_point = dict.fromkeys((*ranked(statements, question), *filter(CONCLUDING.search, statements)))
+    sentences = read_all(list(on_the_point) or statements)
     said = [(text, one) for text in sentences for one in text.changes or _between_levels(text)]
     wanted = [one for one in sentence.changes if not one.describes or len(sentence.changes) == 1]
     if not wanted or not said:

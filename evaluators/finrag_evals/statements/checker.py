@@ -24,11 +24,12 @@ from finrag_evals.statements.quotations import check_quotations
 from finrag_evals.statements.support import is_a_statement, proof_of
 from finrag_evals.statements.trends import check_trends
 
-FAULTY_FROM = 0.7
+FAULTY_FROM = 0.75
 """The risk from which a statement is called faulty."""
 SUPPORTED_BELOW = 0.15
 """A statement with a greater risk than this is never called supported."""
 
+_USUAL_LENGTH = 4
 _OF_THE_ANSWER = (check_quotations, check_dates, check_names, check_trends, check_comparisons, check_causes)
 _OF_A_CLAUSE = (check_polarity, check_modality)
 
@@ -53,11 +54,13 @@ class Examination:
         }
         outcomes = list(self._outcomes())
         # In a long answer each clause is less likely to be the faulty one, and as likely to be misread.
-        length = {
-            "the answer is long": max(log(len(answer.clauses) / 4), 0) if answer.clauses else 0,
+        length = log(max(len(answer.clauses), 1) / _USUAL_LENGTH)
+        context = {
+            "the answer is long": max(length, 0),
+            "the answer is short": max(-length, 0),
             "the answer has working": answer.is_worked,
         }
-        self.doubts = [replace(one, evidence=one.evidence | length) for one in outcomes if isinstance(one, Doubt)]
+        self.doubts = [replace(one, evidence=one.evidence | context) for one in outcomes if isinstance(one, Doubt)]
         self._proofs = [one for one in outcomes if isinstance(one, Proof)]
 
     def finding(self, clause: Clause) -> Finding | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from finrag_core import lexicon
-from finrag_core.assertions import Assertion, Mood
+from finrag_core.assertions import Assertion, Mood, read_sentence
 from finrag_core.assertions.denials import Denial, denials
 from finrag_core.weights import Features
 from finrag_evals.statements.clauses import Answer, Clause
@@ -77,8 +77,11 @@ def _of_the_denial(
     before = grounds.senses(denier.between(0, denial.word.start)[-1:])
     verbs = grounds.senses(term for term in other.terms if _VERB.fullmatch(term.text))
     has_an_exception = bool(_EXCEPTION.search(denier.text)) or " only " in other.text
+    rises = any(one.way > 0 and one.describes for one in read_sentence(other.text).changes)
+    # What rises goes on, so a rise is the very opposite of a stop.
+    form = "an opposite" if denial.form == "an undoing" and rises else denial.form
     return {
-        f"{side} has {denial.form}": 1.0,
+        f"{side} has {form}": 1.0,
         "the first word denied is shared": are_shared[0],
         "the first words denied are shared": all(are_shared),
         "the word before the denial is shared": bool(before & rival.senses),

@@ -30,7 +30,7 @@ def is_a_statement(clause: Clause) -> bool:
     trends = [
         one for one in clause.changes if not clause.has_its_figures(one) and not (one.describes and has_both_sides)
     ]
-    compares = clause.comparisons and not has_both_sides
+    compares = clause.comparisons and len(clause.figures) < 2
     if own.negations or trends or compares or any(cause.link != "loose" for cause in clause.causes):
         return bool(own.terms)
     words = (term.text for term in own.terms if not any(one.start <= term.start < one.end for one in clause.changes))

@@ -1,4 +1,4 @@
-"""How well the figure checker and the grader agree with labelled answers."""
+"""How well the checkers and the grader agree with labelled answers."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,10 +14,12 @@ from finrag_evals.correctness import correctness
 from finrag_evals.figures import figures
 from finrag_evals.memo import annotations_of
 from finrag_evals.rates import Rate
+from finrag_evals.statements import statements
 
 FIGURE_TRUTHS = ("sound", "faulty")
 GRADE_TRUTHS = ("correct", "incorrect", "refusal")
 RISK_BANDS = 5
+_CHECKERS: dict[str, Evaluator] = {"figures": figures, "statements": statements}
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,11 +58,14 @@ class Band:
 
 
 def judge_file(path: Path, also: Sequence[Evaluator] = (), thresholds: Sequence[float] = ()) -> list[Outcome]:
-    return judge(read_records(path, (*ANSWER_FIELDS, "truth", "kind", "pair")), also, thresholds)
+    return judge(read_records(path, (*ANSWER_FIELDS, "truth", "kind", "pair", "annotation")), also, thresholds)
 
 
 def judge(records: Iterable[Record], also: Sequence[Evaluator] = (), thresholds: Sequence[float] = ()) -> list[Outcome]:
-    """Rows labelled sound or faulty go to the figure checker, graded rows to `correctness`, and all to `also`."""
+    """Rows labelled sound or faulty go to the figure checker, graded rows to `correctness`, and all to `also`.
+
+    A row that names its `annotation` goes to both checkers. It has that one's label, unless either flags it.
+    """
     return [_outcome(record, also, thresholds) for record in records]
 
 
@@ -94,7 +99,7 @@ def rates(outcomes: Sequence[Outcome]) -> dict[str, Rate]:
 
     measured = {
         "caught": share("faulty", ["hallucinated"]),
-        "slipped": share("faulty", ["verified", "no_figures"]),
+        "slipped": share("faulty", ["verified", "no_figures", "no_statements"]),
         "false_alarms": share("sound", ["hallucinated"]),
         "cleared": share("sound", ["verified"]),
         "both_right": Rate.of(map(_both_right, _twins(outcomes))),
@@ -137,9 +142,10 @@ def _both_right(twins: Sequence[Outcome]) -> bool:
     return all((twin.said == "hallucinated") == (twin.truth == "faulty") for twin in twins)
 
 
-def _label_at(episode: Episode, threshold: float) -> str | None:
-    (annotation,) = figures(replace(episode, risk_threshold=threshold))
-    return annotation.label
+def _label(episode: Episode, name: str) -> str | None:
+    asked = _CHECKERS if name else {"figures": figures}
+    labels = {one: annotations_of(checker, episode)[0].label for one, checker in asked.items()}
+    return "hallucinated" if "hallucinated" in labels.values() else labels[name or "figures"]
 
 
 def _outcome(record: Record, also: Sequence[Evaluator], thresholds: Sequence[float]) -> Outcome:
@@ -149,12 +155,15 @@ def _outcome(record: Record, also: Sequence[Evaluator], thresholds: Sequence[flo
     episode = answer_episode(record)
     if truth in GRADE_TRUTHS and not episode.gold:
         raise record.error(f"missing; a row marked {truth} needs the answer that it was graded against", "expected")
-    (annotation,) = annotations_of(figures if truth in FIGURE_TRUTHS else correctness, episode)
+    if (name := record.text("annotation", "")) and name not in _CHECKERS:
+        raise record.error(f"must be {' or '.join(_CHECKERS)}", "annotation")
+    is_checked = truth in FIGURE_TRUTHS
+    (annotation,) = annotations_of(_CHECKERS[name or "figures"] if is_checked else correctness, episode)
     found = {one.name: one for evaluator in also for one in annotations_of(evaluator, episode)}
     found[annotation.name] = annotation
     return Outcome(
         truth=truth,
-        said=annotation.label,
+        said=_label(episode, name) if is_checked else annotation.label,
         kind=record.text("kind", "other"),
         set_aside=held_out(episode.question),
         id=str(answer_id(record)),
@@ -162,5 +171,5 @@ def _outcome(record: Record, also: Sequence[Evaluator], thresholds: Sequence[flo
         annotations=found,
         source=record.source,
         pair=record.text("pair", ""),
-        said_at={threshold: _label_at(episode, threshold) for threshold in thresholds if truth in FIGURE_TRUTHS},
+        said_at={one: _label(replace(episode, risk_threshold=one), name) for one in thresholds if is_checked},
     )

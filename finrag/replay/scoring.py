@@ -96,16 +96,10 @@ def _figures(case: Case, verdict: Verdict) -> Iterator[Check]:
 def _statements(case: Case, verdict: Verdict) -> Iterator[Check]:
     """All or nothing, since one invented statement spoils an answer. One that the expected answer makes is no fault."""
     if claims := claims_of(verdict.evaluation.by_name.get("statements")):
-        faults = [
-            claim
-            for claim in claims
-            if is_fault(claim) and not _says(case.expected, verdict.episode.answer[claim["start"] : claim["end"]])
-        ]
-        yield Check(
-            "statements",
-            float(not faults),
-            faults[0].get("explanation", "A statement is faulty.") if faults else "No statement is faulty.",
-        )
+        said = ((claim, verdict.episode.answer[claim["start"] : claim["end"]]) for claim in claims if is_fault(claim))
+        fault = next((claim for claim, words in said if not _says(case.expected, words)), None)
+        reason = fault.get("explanation", "A statement is faulty.") if fault else "No statement is faulty."
+        yield Check("statements", float(not fault), reason)
 
 
 def _says(text: str, words: str) -> bool:
@@ -165,11 +159,8 @@ def _blame(case: Case, verdict: Verdict, failed: Check) -> tuple[str, str]:
         return "required_check", ""
     if case.method is Scoring.REFUSAL:
         return "missed_refusal", ""
-    if (
-        failed.name == "answer"
-        and case.method is Scoring.MATCH
-        and verdict.evaluation.by_name["correctness"].score is None
-    ):
+    is_graded = failed.name == "answer" and case.method is Scoring.MATCH
+    if is_graded and verdict.evaluation.by_name["correctness"].label == "unknown":
         return "ungraded", ""
     if failed.name == "citations":
         return "citations", ""

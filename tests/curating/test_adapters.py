@@ -33,6 +33,7 @@ def test_phoenix_evaluators_read_a_replay_s_examples():
     scores = {name: one(output=reply, **example).get("score") for name, one in evaluators().items()}
     assert scores == {
         "figures": 0,
+        "statements": None,
         "correctness": 0,
         "citations": None,
         "retrieval_precision": 0.5,

@@ -138,3 +138,8 @@ def test_privacy_mode_stores_no_text_and_withheld_traces_are_refused(finrag, tra
 def test_bad_usage_names_its_cure(finrag, line, message):
     run = finrag(line)
     assert (run.code, message in run.err) == (2, True), run.err
+
+
+def test_a_faulty_statement_is_queued(finrag, traced, settings):
+    annotate(settings, traced((QUESTION, "Net interest income fell in FY2025.")))
+    assert [row["reasons"]["flagged"] for row in finrag("review --json").rows] == ["statements is hallucinated"]

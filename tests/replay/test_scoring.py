@@ -134,3 +134,13 @@ def test_a_recording_needs_no_model_and_a_changed_prompt_is_a_miss(offline, mode
     [missed] = run_cases(rubric_cases(1), settings, lambda _: "Loans grew.").results
     assert (missed.status, len(model_server.requests)) == ("error", 1)
     assert "has changed" in missed.reason
+
+
+def test_a_right_conclusion_does_not_excuse_a_false_statement(scored):
+    result = scored({"answer": f"{RIGHT} The bank does not lease its branches.", "contexts": CONTEXTS})
+    assert (result.status, result.stage) == ("failed", "generation")
+
+
+def test_an_answer_that_cannot_be_graded_is_no_pass(scored):
+    result = scored("Output fell; miners walked out.", question="Why did output fall?", expected="Labour dispute")
+    assert (result.status, result.stage) == ("failed", "ungraded")

@@ -90,26 +90,16 @@ def _agrees(said: Quantity, result: Decimal, inputs: Sequence[Fact]) -> bool:
 
 def _decided(finding: Finding, formula: Expression, inputs: dict[Operand, Fact], holds: bool) -> Finding:
     text, sources = finding.claim.text, tuple(map(source_of, inputs.values()))
-    blank = Finding(finding.claim, finding.verdict, "", risk=finding.risk, reasons=finding.reasons, by="judge")
-    if isinstance(formula, Operand):
-        fact = inputs[formula]
-        if holds:
-            return replace(
-                blank,
-                verdict=Verdict.VERIFIED,
-                explanation=f"By the judge's reading, {text} is {describe(fact)}.",
-                source=sources[0],
-            )
-        explanation = f"By the judge's reading, {text} should be {fact.quantity}, which is {describe(fact)}."
-        return replace(
-            blank,
-            verdict=Verdict.UNSUPPORTED,
-            explanation=explanation,
-            expected=str(fact.quantity),
-            expected_source=sources[0],
-        )
-    working = render(formula, lambda operand: str(inputs[operand].quantity))
-    explanation = f"By the judge's reading, {text} {'is' if holds else 'should be, and is not,'} {working}."
-    return replace(
-        blank, verdict=Verdict.DERIVED if holds else Verdict.WRONG_MATH, explanation=explanation, operands=sources
-    )
+    judged = Finding(finding.claim, finding.verdict, "", risk=finding.risk, reasons=finding.reasons, by="judge")
+    if not isinstance(formula, Operand):
+        working = render(formula, lambda operand: str(inputs[operand].quantity))
+        verdict, verb = (Verdict.DERIVED, "is") if holds else (Verdict.WRONG_MATH, "should be, and is not,")
+        explanation = f"By the judge's reading, {text} {verb} {working}."
+        return replace(judged, verdict=verdict, explanation=explanation, operands=sources)
+    fact = inputs[formula]
+    if holds:
+        explanation = f"By the judge's reading, {text} is {describe(fact)}."
+        return replace(judged, verdict=Verdict.VERIFIED, explanation=explanation, source=sources[0])
+    explanation = f"By the judge's reading, {text} should be {fact.quantity}, which is {describe(fact)}."
+    judged = replace(judged, verdict=Verdict.UNSUPPORTED, explanation=explanation)
+    return replace(judged, expected=str(fact.quantity), expected_source=sources[0])

@@ -12,6 +12,8 @@ from finrag_core.weights import Features, Weights, weigh
 from finrag_evals.statements.findings import Kind, Verdict
 from finrag_evals.statements.grounds import Line
 
+_PLAIN = 0.8
+
 
 @dataclass(frozen=True, slots=True)
 class Doubt:
@@ -24,10 +26,12 @@ class Doubt:
     source: Line | Fact | None
     explanation: str
     evidence: Features
+    is_plain: bool = False
+    """Whether it leaves nothing to weigh, as when a row that is named in full moved the other way."""
 
     def risk(self, weights: Mapping[str, Weights]) -> float:
         own = weights[self.check]
-        return 1 / (1 + exp(-own[""] - weigh(self.evidence, own)))
+        return max(1 / (1 + exp(-own[""] - weigh(self.evidence, own))), _PLAIN * self.is_plain)
 
 
 @dataclass(frozen=True, slots=True)

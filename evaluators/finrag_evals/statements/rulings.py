@@ -1,15 +1,18 @@
 """Accepts a judge's ruling on a statement only with a quotation that is in a passage and speaks of the same thing."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from finrag_core.assertions import read_sentence, senses_of
+from finrag_core.assertions import Mood, Sentence, read_sentence, senses_of, words_among
 from finrag_core.passages import Passage
 from finrag_evals.opinions import Opinion, Ruling, find_in_passages
 from finrag_evals.statements.excerpts import quoted
 from finrag_evals.statements.findings import Finding, Source, Verdict
 
 FEWEST_WORDS = 3
+_LEAD = 40
+_SENTENCE_END = re.compile(r"[.!?|]\s")
 
 
 def with_rulings(findings: Sequence[Finding], opinion: Opinion, passages: Sequence[Passage]) -> list[Finding]:
@@ -26,15 +29,21 @@ def _ruled(finding: Finding, ruling: Ruling, passages: Sequence[Passage]) -> Fin
         return finding
     source = Source.at(passages, *place)
     said, shown = read_sentence(finding.text), read_sentence(" ".join(source.text.split()))
-    if said.senses.isdisjoint(senses_of(term for term in shown.terms if not term.is_number)):
+    is_beside_the_point = said.senses.isdisjoint(senses_of(words_among(shown.terms)))
+    if is_beside_the_point or _is_clipped(source, passages) or (ruling.holds and _has_other_dates(said, shown)):
         return finding
-    has_other_dates = any(
-        shown.dates and all(one.date.conflicts(other.date) for other in shown.dates) for one in said.dates
-    )
-    if ruling.holds and has_other_dates:
-        return finding
-    verdict, verb = (
-        (Verdict.SUPPORTED, "bears this out") if ruling.holds else (Verdict.CONTRADICTED, "contradicts this")
-    )
-    explanation = f"The judge finds that the passage {verb}: {quoted(source.text)}."
+    verdict, verb = (Verdict.SUPPORTED, "bears out") if ruling.holds else (Verdict.CONTRADICTED, "contradicts")
+    explanation = f"The judge finds that the passage {verb} the answer: {quoted(source.text)}."
     return replace(finding, verdict=verdict, explanation=explanation, source=source, by="judge")
+
+
+def _is_clipped(source: Source, passages: Sequence[Passage]) -> bool:
+    """Whether a quotation starts just after the "not" or the "may" of its clause."""
+    before = passages[source.passage].text[max(source.start - _LEAD, 0) : source.start]
+    lead = " ".join(_SENTENCE_END.split(before)[-1].split())
+    last = read_sentence(lead).assertions[-1:] if not lead.endswith((",", ";", ":")) else []
+    return any(clause.negations or clause.mood.doubt > Mood.CERTAIN.doubt for clause in last)
+
+
+def _has_other_dates(said: Sentence, shown: Sentence) -> bool:
+    return any(shown.dates and all(one.date.conflicts(other.date) for other in shown.dates) for one in said.dates)

@@ -93,7 +93,7 @@ class Standings:
     def _could_be_meant(self, peers: Peers) -> bool:
         are_rates = peers.members[0].fact.quantity.unit is not Unit.AMOUNT or _OF_A_RATE.search(peers.measure)
         return (
-            (self.of_change if peers.of_change else not self._of_pace)
+            (self.of_change and self._said.form != "portion" if peers.of_change else not self._of_pace)
             and bool(are_rates or not _OF_A_RATE.search(self._clause.text))
             and (len(peers.members) > 1 or self._said.form == "portion")
         )

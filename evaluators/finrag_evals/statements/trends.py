@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from math import inf
 
 from finrag_core import lexicon
@@ -73,7 +74,8 @@ class _Trend:
         against, denying = self._against, self._denying
         if against and (against.is_quoted and self._figures_lead > 0 if self._is_sized else self._figures_lead > -1):
             check = "trend with its figures" if self._is_sized else "trend against figures"
-            yield self._doubt(check, against.move.fact, _figures(against.move), self._of_figures(against))
+            doubt = self._doubt(check, against.move.fact, _figures(against.move), self._of_figures(against))
+            yield replace(doubt, is_plain=self._is_plain(against))
         if denying and self._words_lead > 0 and (not self._is_sized or denying.subject_share > 0.99):
             yield self._doubt("trend against words", denying.line, _words(denying), self._of_words(denying))
 
@@ -101,6 +103,21 @@ class _Trend:
             return move.way == way
         low, high = _MULTIPLES[bound_before(self._clause.sentence.text, change.start)]
         return bool(low <= ((ratio / change.factor) ** change.way if ratio else inf) <= high)
+
+    def _is_plain(self, shown: Shown) -> bool:
+        """Whether a bare statement of fact names a row in full, and that row clearly did otherwise."""
+        clause, change, move = self._clause, self._change, shown.move
+        is_bare = bool(change.subject) and not (clause.figures or clause.assertion.hedges or clause.comparisons)
+        is_clear = move.ratio is not None and abs(move.ratio - 1) > (_SLIGHT if change.way else 2 * FLAT)
+        is_undisputed = self._figures_lead >= _SURE_LEAD and self._words_lead >= 0 and not shown.shortfall
+        is_named = isinstance(move.fact, TableFact) and min(self._shares(move.fact)) > 0.9
+        return (
+            is_bare
+            and is_clear
+            and is_undisputed
+            and is_named
+            and not (change.describes or is_a_judgement(change.text))
+        )
 
     def _doubt(self, check: str, source: Line | Fact, reason: str, evidence: Features) -> Doubt:
         explanation = f"The answer says {quoted(self._change.text)}, but {reason}."

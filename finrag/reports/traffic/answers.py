@@ -44,10 +44,8 @@ class Answer:
     @property
     def outcome(self) -> str:
         """The overall label of `figures` and `statements`, or why there is none."""
-        if any(
-            a.name in CHECKS and a.identifier == IDENTIFIER and a.by_person and not self.ours(a.name)
-            for a in self.annotations
-        ):
+        edited = (a.name for a in self.annotations if a.identifier == IDENTIFIER and a.by_person)
+        if any(name in CHECKS and not self.ours(name) for name in edited):
             return "edited"
         if not (figures := self.ours("figures")):
             return "not_annotated"

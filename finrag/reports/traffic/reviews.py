@@ -64,8 +64,9 @@ def _counterpart(answer: Answer, theirs: StoredAnnotation) -> StoredAnnotation |
     """Ours of the same name on that span or, since people use names of their own, the first that takes a side."""
     if theirs.document_position is not None:
         return None
-    faulty = [name for name in ("statements",) if answer.label(name) == "hallucinated" != answer.label("figures")]
-    stand_ins = (answer.ours(name, theirs.span_id) for name in (*faulty, *_STAND_INS))
+    is_faulty_in_words = answer.label("statements") == "hallucinated" != answer.label("figures")
+    names = ("statements", *_STAND_INS) if is_faulty_in_words else _STAND_INS
+    stand_ins = (answer.ours(name, theirs.span_id) for name in names)
     decided = (ours for ours in stand_ins if ours and _approves(ours, ours.name) is not None)
     return answer.ours(theirs.name, theirs.span_id) or next(decided, None)
 

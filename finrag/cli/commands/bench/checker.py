@@ -53,7 +53,7 @@ def checker(
     against: Against = None,
     json: options.Json = False,
 ) -> None:
-    """Measure the figure checker and the grader on labelled answers, with 95% Wilson intervals."""
+    """Measure the checkers and the grader on labelled answers, with 95% Wilson intervals."""
     from finrag.benchmarks import moves
     from finrag.benchmarks.checker import batch_groups, groups, judge, judge_file
     from finrag_evals import EVALUATORS

@@ -1,0 +1,156 @@
+"""Each kind of fault in words is found, and its sound twin is left alone."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from finrag_evals import Episode, Passage, evaluate, without_text
+from finrag_evals.statements import check_statements
+from finrag_evals.statements.clauses import MOST_SENTENCES
+from tests.statements.northwind import CONTRACTED, PASSAGES, REVIEW, REWORDED, WIDENED, said
+
+# The kind, the question, a faulty answer with its verdict, and the sound twin.
+TWINS = [
+    ("trend", "How did Europe do?", "Europe net sales rose in 2025.", "contradicted", "Europe net sales fell in 2025."),
+    ("trend", "How did Asia do?", "Asia net sales tripled in 2025.", "contradicted", "Asia net sales doubled in 2025."),
+    ("trend", "How did Europe do?", "Europe net sales were flat.", "contradicted", "Europe net sales were lower."),
+    ("trend", "What of the margin?", CONTRACTED, "contradicted", "Gross margin widened."),
+    (
+        "comparison",
+        "Which region had the highest net sales in 2025?",
+        "Europe was the largest region, with net sales of $905 million.",
+        "contradicted",
+        "The Americas was the largest region, with net sales of $1,420 million.",
+    ),
+    (
+        "quotation",
+        "What did the CEO say?",
+        'Voss said "we are very confident about demand in the second half".',
+        "misquoted",
+        'Voss said "we remain cautious ... in the second half".',
+    ),
+    (
+        "date",
+        "When do the senior notes mature?",
+        "The senior notes mature on June 30, 2027.",
+        "contradicted",
+        "The senior notes mature in March 2029.",
+    ),
+    (
+        "name",
+        "Who is Northwind's auditor?",
+        "Northwind is audited by Brandt Okafor LLP.",
+        "unsupported",
+        "Northwind is audited by Halloran Pike.",
+    ),
+    (
+        "polarity",
+        "Was there a material weakness?",
+        "Management identified a material weakness in internal control.",
+        "contradicted",
+        "Management identified no material weakness.",
+    ),
+    (
+        "polarity",
+        "Does it meet its covenants?",
+        "It is in breach of its debt covenants.",
+        "contradicted",
+        "It has not breached its debt covenants.",
+    ),
+    (
+        "modality",
+        "What of the Dayton plant?",
+        "Northwind has sold the Dayton plant.",
+        "contradicted",
+        "Northwind may sell the Dayton plant.",
+    ),
+    (
+        "cause",
+        "Why did gross margin rise?",
+        "Gross margin rose mainly because of tariff refunds.",
+        "unsupported",
+        "Gross margin rose mainly because of cheaper freight.",
+    ),
+]
+
+
+@pytest.mark.parametrize(("kind", "question", "faulty", "verdict", "sound"), TWINS)
+def test_a_fault_is_named_and_its_twin_is_not(kind, question, faulty, verdict, sound):
+    found = said(faulty, question)
+    faults = [(one["kind"], one["verdict"]) for one in found.metadata["claims"] if one["verdict"] == verdict]
+    assert (found.label, faults) == ("hallucinated", [(kind, verdict)])
+    assert said(sound, question).label in ("verified", "unverified")
+
+
+def test_a_claim_has_its_words_and_its_source():
+    answer = f"In short:\n- **{CONTRACTED}**"
+    [claim] = said(answer).metadata["claims"]
+    source = claim["source"]
+    assert answer[claim["start"] : claim["end"]] == claim["text"] == "contracted"
+    assert PASSAGES[source["passage"]].text[source["start"] : source["end"]] == source["text"]
+    assert (source["document"], source["page_index"], claim["by"]) == ("northwind.pdf", 22, "rules")
+
+
+@pytest.mark.parametrize(
+    ("answer", "label", "score"),
+    [
+        (WIDENED, "verified", 1),
+        ("Management did not identify any material weakness.", "verified", 1),
+        (REWORDED, "unverified", 0),
+        (f"{WIDENED} {REWORDED}", "unverified", 0.5),
+        ("Yes.", "unverified", 0),
+        ("Europe's net sales were $905 million in 2025.", "no_statements", None),
+        ("I cannot answer that from the passages.", "no_statements", None),
+        ("905 / 3,125 = 29.0%", "no_statements", None),
+    ],
+)
+def test_the_label_promises_no_more_than_was_checked(answer, label, score):
+    assert ((found := said(answer)).label, found.score) == (label, score)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Halloran Pike LLP's statements were audited by management.",
+        "Freight costs were lower due to gross margin.",
+        "The Dayton plant is evaluating a sale.",
+    ],
+)
+def test_shared_words_are_no_support(answer):
+    assert said(answer).label != "verified"
+
+
+def test_a_name_may_come_from_the_question_or_the_metadata():
+    answer, text = "The statements of Corvane Holdings were audited by Halloran Pike LLP.", REVIEW.text
+    assert said(answer, "Who audits Corvane Holdings?", [text]).label != "hallucinated"
+    assert said(answer, "Who is the auditor?", [Passage(text, {"issuer": "Corvane Holdings"})]).label != "hallucinated"
+
+
+def test_what_cannot_be_checked_has_no_score():
+    too_long = "It sold a plant. " * (MOST_SENTENCES + 1)
+    for found in (said(CONTRACTED, passages=[]), said(too_long)):
+        assert (found.label, found.score) == ("not_evaluable", None)
+
+
+def test_privacy_mode_keeps_the_verdict_and_drops_the_words():
+    private = without_text(said("Northwind is audited by Brandt Okafor LLP.", "Who is Northwind's auditor?"))
+    assert [(one["kind"], one["verdict"]) for one in private.metadata["claims"]] == [("name", "unsupported")]
+    assert not any(name in repr(private) for name in ("Brandt", "Halloran"))
+
+
+PIECES = st.sampled_from(
+    [
+        *("Europe", "Asia", "Total", "net sales", "rose", "doubled", "was flat", "the largest", "more than", "half of"),
+        *("not", "no", "may", "because of", "offset by", "and", "but", "the", "Halloran Pike LLP", "in March 2029"),
+        *("0", "$0", "-5", "41.2%", "2025", '"', "“", "(", ")", ":", ",", ".", ";", "\n", "\n- ", "|", "**", "—", "…"),
+    ]
+)
+TEXTS = st.lists(PIECES | st.text(max_size=3), max_size=25).map(" ".join)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(TEXTS, TEXTS, TEXTS)
+def test_no_text_breaks_the_checker_and_offsets_hold(answer, passage, question):
+    passages = (*PASSAGES, Passage(passage))
+    assert not evaluate(Episode(question, answer, passages)).errors
+    assert all(answer[one.start : one.end] == one.text for one in check_statements(answer, passages, question))

@@ -41,10 +41,9 @@ def verdict_lines(name: str, episode: Episode, annotations: Mapping[str, Annotat
         yield from _claim_lines(claim, episode)
     if len(doubtful) > _CLAIMS_SHOWN:
         yield _line("", Text(f"and {len(doubtful) - _CLAIMS_SHOWN} more; --json lists all", "dim"))
-    if undecided := sum(map(is_undecided, claims_of(statements))):
-        yield field_line(
-            "undecided", f"{undecided} of {counted(len(claims_of(statements)), 'statement')}; --json lists them"
-        )
+    if undecided := list(filter(is_undecided, claims_of(statements))):
+        share = f"{len(undecided)} of {counted(len(claims_of(statements)), 'statement')}"
+        yield field_line("undecided", f"{share}: {shorten(undecided[0]['text'], _MARGIN, placeholder='…')}")
     for annotation in (*shown, citations):
         if annotation and annotation.label in ("not_evaluable", "incorrect", "unknown", "unsupported"):
             yield field_line(annotation.name, annotation.explanation)

@@ -86,7 +86,7 @@ def fit(packs: Sequence[Packed], penalty: float, fewest_uses: int, rounds: int) 
     uses = sum((one.uses for one in packs), Counter[str]())
     names = sorted({name for one in packs for name in one.names if uses[name[1]] >= fewest_uses})
     index = {name: at for at, name in enumerate(names)}
-    places = [np.array([index.get(name, len(names)) for name in one.names]) for one in packs]
+    places = [np.array([index.get(name, len(names)) for name in one.names], int) for one in packs]
     # Common features have steep gradients. Scaling them makes the search converge in far fewer rounds.
     mass = np.zeros(len(names) + 1)
     for one, place in zip(packs, places, strict=True):

@@ -34,7 +34,7 @@ LARK_CLAIM = "Larkspur's net interest income in 2025 was $2,264 million"
         (f"{CLAIM} [harbor-2025.pdf, p. 41] [harbor-2025.pdf, p. 99].", "unsupported"),
         (f"{CLAIM} [7].", "unsupported"),
         (f"{INVENTED} [harbor-2025.pdf, p. 41]", "unsupported"),
-        ("The head office is in Portland [harbor-2025.pdf, p. 19].", "supported"),
+        ("The head office is in Portland [harbor-2025.pdf, p. 19].", "unverified"),
         (RIGHT, "missing"),
     ],
 )

@@ -24,6 +24,8 @@ TWINS = [
     ),
     ("figure", "What was diluted EPS?", "6,08", "It was $6.08.", "It was $608."),
     ("figure", "What was revenue?", "4.81E+09", "It was $4,812 million.", "It was $4,912 million."),
+    ("key_words", "What happened?", "Zentra sued Borvik.", "Zentra sued Borvik in May.", "Zentra was sued by Borvik."),
+    ("name", "What is the credit rating?", "BBB+", "It is rated BBB+.", "BBB-"),
     (
         "list",
         "In which countries does it have plants?",

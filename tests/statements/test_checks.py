@@ -22,6 +22,8 @@ TWINS = [
         "contradicted",
         "The Americas was the largest region, with net sales of $1,420 million.",
     ),
+    ("comparison", "", "Europe is the majority of net sales.", "contradicted", "Europe is a minority of net sales."),
+    ("trend", "", "Europe was higher in 2025 than in 2024.", "contradicted", "Europe was higher in 2024 than in 2025."),
     (
         "quotation",
         "What did the CEO say?",
@@ -95,7 +97,7 @@ def test_a_claim_has_its_words_and_its_source():
     ("answer", "label", "score"),
     [
         (WIDENED, "verified", 1),
-        ("Management did not identify any material weakness.", "verified", 1),
+        ("Management did not identify a material weakness in internal control.", "verified", 1),
         (REWORDED, "unverified", 0),
         (f"{WIDENED} {REWORDED}", "unverified", 0.5),
         ("Yes.", "unverified", 0),
@@ -154,3 +156,38 @@ def test_no_text_breaks_the_checker_and_offsets_hold(answer, passage, question):
     passages = (*PASSAGES, Passage(passage))
     assert not evaluate(Episode(question, answer, passages)).errors
     assert all(answer[one.start : one.end] == one.text for one in check_statements(answer, passages, question))
+
+
+@pytest.mark.parametrize(
+    ("answer", "passage"),
+    [
+        ("Zentra was acquired by Borvik.", "Zentra acquired Borvik."),
+        ("The merger closed after March 5, 2024.", "The merger closed before March 5, 2024."),
+        ("All plants were closed.", "Some plants were closed."),
+        ("Zentra filed for bankruptcy.", "Zentra's largest supplier filed for bankruptcy."),
+        ("Zentra complied with all covenants.", "We complied with all covenants except one."),
+        ("Zentra has no customers.", "We have no customers in Russia."),
+        ("Zentra repaid the loan.", "We partially repaid the loan."),
+        ("Zentra closes the plant.", "If demand falls, Zentra closes the plant."),
+    ],
+)
+def test_a_small_word_can_take_support_away(answer, passage):
+    assert said(answer, "What does Zentra report?", [passage]).label != "verified"
+    assert said(passage, "What does Zentra report?", [passage]).label != "hallucinated"
+
+
+@pytest.mark.parametrize(
+    ("answer", "passage"),
+    [
+        ("Revenue increased in 2024.", "Revenue decreased in 2024."),
+        ("Revenue doubled in 2024.", "Revenue was $500 million in 2024, compared with $400 million in 2023."),
+        ("Zentra acquired Borvik.", "We plan to acquire Borvik."),
+        ("Revenue rose due to higher prices.", "Revenue rose due to higher volumes."),
+        (
+            "The merger closed on March 5, 2024.",
+            "The merger was announced on March 5, 2024 and closed on June 1, 2024.",
+        ),
+    ],
+)
+def test_a_plain_contradiction_is_always_a_fault(answer, passage):
+    assert said(answer, "What does Zentra report?", [passage]).label == "hallucinated"

@@ -79,8 +79,9 @@ def _pairs(sentence: str, one: Assertion) -> Iterator[Comparison]:
 def _portions(sentence: str, one: Assertion) -> Iterator[Comparison]:
     for word in _PORTION.finditer(sentence, one.start, one.end):
         is_of_a_cause = _CAUSE.match(sentence, word.start()) or _CAUSE.match(sentence, word.end() + 1)
-        if not is_of_a_cause and not _NO_PORTION.search(sentence, max(word.start() - 20, 0), word.start()):
-            said, bound = " ".join(word[0].lower().split()), bound_before(sentence, word.start())
+        said, bound = " ".join(word[0].lower().split()), bound_before(sentence, word.start())
+        is_a_time_or_a_change = said not in _MAJORITY and _NO_PORTION.search(sentence[: word.start()][-20:])
+        if not is_of_a_cause and not is_a_time_or_a_change:
             sign = 1 if said in _MAJORITY or bound == "over" else -1 if said == "minority" or bound == "under" else 0
             before = one.between(one.start, word.start())
             after = one.between(word.end(), _before_any_runner_up(sentence, word.end(), one.end))

@@ -16,6 +16,7 @@ _ASKS_WHEN = lexicon.pattern("asks_when")
 _DISOWNED = lexicon.pattern("before_a_disowned_date")
 _ENDS = senses_of("begin, finish")
 _ANNOUNCED = senses_of("announced, declared, signed, filed, notified")
+_DENIED = re.compile(r"(?:\bnot|n't) (?:\w+ )?(?:on|in) $")
 _BEFORE = re.compile(r"(?i)\b(?:before|prior to) $")
 
 
@@ -58,7 +59,12 @@ def _dated(sentence: Sentence, gold: str, question: str) -> Iterator[tuple[int, 
         fit = len(wanted & own) + 3 * len(wanted & last) - 2 * bool(_ANNOUNCED & last - wanted)
         fit -= 9 * bool(_DISOWNED.search(before)) + 4 * bool(wanted & _ENDS and own & _ENDS - wanted)
         is_only_a_limit = _BEFORE.search(before) and "before" not in gold.lower()
-        if not is_only_a_limit and (wanted & clause.senses or not wanted & _undated_events(sentence, clause)):
+        is_denied = _DENIED.search(before)
+        if (
+            not is_only_a_limit
+            and not is_denied
+            and (wanted & clause.senses or not wanted & _undated_events(sentence, clause))
+        ):
             yield fit, one
         reached = one.end
 

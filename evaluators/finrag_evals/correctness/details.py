@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from finrag_core import lexicon
-from finrag_core.assertions import Term, read_sentence, senses_of
+from finrag_core.assertions import Mood, Sentence, Term, read_sentence, senses_of
 from finrag_core.finance.stages import stage_of
 from finrag_core.mentions.questions import read_question
 from finrag_evals.correctness.clashes import is_terse, opposed
@@ -15,7 +16,6 @@ from finrag_evals.correctness.numbers import comparable, same_size
 from finrag_evals.correctness.trends import asks_trend
 from finrag_evals.correctness.wording import lacking, news
 from finrag_evals.prose import CONCLUDING, asked
-from finrag_evals.refusals import has_doubts
 
 _DEGREE = lexicon.pattern("word_of_degree")
 _EACH = re.compile(r"\b(?:per|each|an?|every) (year|quarter|month|week|day)\b(?! (?:ago|earlier|before|of))")
@@ -23,6 +23,12 @@ _DONE_TO = re.compile(r"[\w ]{0,12} (?:was|were|is) \w+ed by ")
 _ASKS_WHOM = re.compile(r"(?:was|were|is|been) (?:\w+ )?\w+ed\b|target")
 _CONTRAST = re.compile(r"\b(?:but|while|whereas)\b")
 _OF_TWO = re.compile(r"(?i)\b(?:or|how|why|what (?:was|were|is|are) .* and)\b")
+_DEED = re.compile(r" (?:(?:was|were|has|had|is) (?:been )?)?(?P<verb>[a-z]+) (?P<by>by )?")
+_OFFICER = re.compile(r"\bC[EFOT]O\b")
+_PAST = lexicon.pattern("past_tense")
+_LOOSE = re.compile(r"(?i)^(?:less than|under|below|outside)\b|\b\d{4} or (?:\w+ )?\d")
+_ASKS_A_RATING = re.compile(r"(?i)\brat(?:ings?|e[sd]?)\b")
+_RATING = re.compile(r"\b(?:A{1,3}|B{1,3}|C{1,3})[+-]?(?![\w-])")
 _WORD = re.compile(r"[a-z]+(?:-tax)?")
 _ALTERNATIVES = [[frozenset(member.lower().split()) for member in group] for group in lexicon.groups("alternatives")]
 
@@ -32,16 +38,58 @@ def other_details(said: Sequence[str], gold: Sequence[str], question: str) -> Gr
         return None
     if reason := _other_alternative(" ".join(said), gold[0], question):
         return Grade("incorrect", "key_words", reason)
-    wrong = _other_role(said[0], gold[0], question) or _other_end(said, question) or _other_figure(said, gold, question)
-    return wrong or _qualified(said[0], gold[0], question)
+    return (
+        _other_role(said[0], gold[0], question)
+        or _swapped(said[0], gold[0])
+        or _other_title(" ".join(said), question)
+        or _other_end(said, question)
+        or _other_figure(said, gold, question)
+        or _qualified(said[0], gold[0], question)
+        or _unsettled(said[0], gold[0], question)
+    )
+
+
+def _swapped(answer: str, gold: str) -> Grade | None:
+    """The gold's two names change places around its verb, or keep them around its passive."""
+    ours, theirs = _deed(read_sentence(gold)), _deed(read_sentence(answer))
+    if ours and theirs and ours[1] & theirs[1] and ours[0] == theirs[2] != theirs[0] == ours[2]:
+        return Grade("incorrect", "key_words", "The answer has the two parties the other way round.")
+    return None
+
+
+def _deed(sentence: Sentence) -> tuple[frozenset[str], frozenset[str], frozenset[str]] | None:
+    """Who did what to whom, where a verb alone stands between two names."""
+    for first, second in pairwise(sentence.names):
+        if verb := _DEED.fullmatch(sentence.text, first.end, second.start):
+            agent, patient = (second, first) if verb["by"] else (first, second)
+            return agent.senses, senses_of(verb["verb"]), patient.senses
+    return None
+
+
+def _other_title(answer: str, question: str) -> Grade | None:
+    wanted, given = ({title[0].upper() for title in _OFFICER.finditer(text)} for text in (question, answer))
+    if wanted and given and wanted.isdisjoint(given) and picks_one(question) and "chief" not in answer.lower():
+        return Grade("incorrect", "name", f"The answer names the {min(given)}, but the {min(wanted)} is asked for.")
+    return None
+
+
+def _unsettled(answer: str, gold: str, question: str) -> Grade | None:
+    """The answer offers a choice, an upper limit or a forecast, where the gold gives one thing as a fact."""
+    asked_or_expected, first = read_sentence(f"{question} {gold}"), read_sentence(answer).assertions[:1]
+    is_past = _PAST.search(gold) and not any(one.hedges for one in asked_or_expected.assertions)
+    is_to_come = is_past and any(one.mood in (Mood.CERTAIN, Mood.PLANNED) for one in first)
+    if is_to_come or (_LOOSE.search(answer) and not _LOOSE.search(asked_or_expected.text)):
+        return Grade("unknown", "key_words", "The answer is less definite than the expected one.")
+    return None
 
 
 def _qualified(answer: str, gold: str, question: str) -> Grade | None:
     """Part of what was asked is only in a contrast, as in "It did in the baseline, but not in the adverse case"."""
-    if _CONTRAST.search(gold) or _OF_TWO.search(question) or has_doubts(answer):
+    clauses = read_sentence(answer).assertions
+    if _CONTRAST.search(gold) or _OF_TWO.search(question) or any(one.negations for one in clauses[:1]):
         return None
     asked_of = senses_of(term for term in read_sentence(asked(question)).terms if not term.is_plain)
-    for clause in (one for one in read_sentence(answer).assertions[1:] if _CONTRAST.match(one.text)):
+    for clause in (one for one in clauses[1:] if _CONTRAST.match(one.text)):
         if clause.senses & asked_of - senses_of(answer[: clause.start]):
             return Grade("unknown", "key_words", f'The answer makes an exception: "{clause.text.strip(" .")}".')
     return None
@@ -85,6 +133,9 @@ def _other_alternative(answer: str, gold: str, question: str) -> str | None:
     spans = [set(_EACH.findall(text)) for text in (answer, gold)]
     if all(spans) and spans[0].isdisjoint(spans[1]):
         return f"The answer is for each {min(spans[0])}, but each {min(spans[1])} is expected."
+    ratings = [set(_RATING.findall(text.replace("−", "-"))) for text in (answer, gold)]
+    if _ASKS_A_RATING.search(question) and all(ratings) and ratings[0].isdisjoint(ratings[1]):
+        return f"The answer gives {min(ratings[0])}, but {min(ratings[1])} is expected."
     for group in _ALTERNATIVES:
         ours = [member for member in group if member & wanted]
         theirs = [word for member in group if member not in ours for word in sorted(member & said - given)]

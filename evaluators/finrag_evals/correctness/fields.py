@@ -144,4 +144,4 @@ def _have_one_value(said: Sequence[Stated], wanted: Sequence[Stated], question: 
 
 
 def _shown(value: Any) -> str:
-    return (value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))[:80]
+    return json.dumps(value, ensure_ascii=False)[:80]

@@ -40,7 +40,7 @@ def grade_free_text(statements: Sequence[str], gold: Sequence[str], question: st
     weighed = (point for point in points if not point.is_an_offset or len(sentences) <= BRIEF)
     found = {point: _find(point, sentences, gold[0], question) for point in weighed}
     if wrong := next((point for point in found if found[point] is _Found.CONTRADICTED), None):
-        return Grade("incorrect", "key_words", f'The answer contradicts "{wrong.text}".')
+        return Grade("incorrect", "key_words", f'The answer contradicts the expected one on "{wrong.text}".')
     unsaid = [point for point in found if point.is_ruled_out and len(points) > 1 and found[point] is _Found.ABSENT]
     needed = [point for point in found if not point.is_an_offset and point not in unsaid]
     left = [point for point in needed if found[point] is not _Found.GIVEN]

@@ -53,7 +53,11 @@ def grade_trend(statements: Sequence[str], gold: str, question: str) -> Grade | 
         text, given = max(said, key=lambda pair: _fit(pair[0], pair[1], sentence, change, question))
         is_denied = any(cue.start < given.start for cue in text.assertion_at(given.start).negations)
         if (given.way == change.way) == is_denied or not _has_the_factor(text, given, change):
-            return Grade("incorrect", "direction", f'The answer says "{given.text}", but "{change.text}" is expected.')
+            words = f"{'not ' * is_denied}{given.text}"
+            return Grade("incorrect", "direction", f'The answer says "{words}", but "{change.text}" is expected.')
+        subject = senses_of(term for term in given.subject if not term.is_plain or len(given.subject) == 1)
+        if change.subject and subject and len(said) == 1 and subject.isdisjoint(senses_of(f"{gold} {question}")):
+            return Grade("unknown", "direction", "The answer speaks of a change in something else.")
     return Grade("correct", "direction", f"The answer says that it {_WAYS[wanted[0].way]}.")
 
 

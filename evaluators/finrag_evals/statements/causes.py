@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from finrag_core import lexicon
 from finrag_core.assertions import Term, senses_of, words_among
 from finrag_core.assertions.acronyms import spelt_out
 from finrag_core.assertions.causes import Cause, listed
@@ -14,6 +15,7 @@ from finrag_evals.statements.excerpts import around, quoted
 from finrag_evals.statements.findings import Kind, Verdict
 from finrag_evals.statements.grounds import Grounds, Line, share, shared
 
+_DRIVERS = senses_of(", ".join(lexicon.words("usual_driver")))
 _BRIEF = 8
 """In an answer of no more clauses than this to a question that asks why, any clause may give a cause."""
 
@@ -66,7 +68,13 @@ class _Attribution:
         explanation = f"The passage does not give {text} as a cause{said}."
         evidence = link | self._of_its_words() | self._of_the_passage()
         span = clause.span(cause.start, cause.end)
-        return Doubt("cause", Kind.CAUSE, Verdict.UNSUPPORTED, span, line, explanation, evidence)
+        return Doubt("cause", Kind.CAUSE, Verdict.UNSUPPORTED, span, line, explanation, evidence, self._is_plain())
+
+    def _is_plain(self) -> bool:
+        """Whether one usual driver stands in the place of another, as price may for volume."""
+        ours, theirs = senses_of(self._telling), _senses(self._given) - self._answer.senses
+        is_a_driver = bool(ours) and ours <= _DRIVERS and self._unknown == self._telling
+        return is_a_driver and self._cause.link == "plain" and self._fit > 0.6 and bool(theirs & _DRIVERS)
 
     def _of_its_words(self) -> Features:
         clause, cause, grounds, telling, unknown = (

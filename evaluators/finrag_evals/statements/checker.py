@@ -21,13 +21,13 @@ from finrag_evals.statements.modality import check_modality
 from finrag_evals.statements.names import check_names
 from finrag_evals.statements.polarity import check_polarity
 from finrag_evals.statements.quotations import check_quotations
-from finrag_evals.statements.support import is_a_statement, proof_of
+from finrag_evals.statements.support import is_a_statement, verbatim, whole_proof
 from finrag_evals.statements.trends import check_trends
 
 FAULTY_FROM = 0.75
 """The risk from which a statement is called faulty."""
 SUPPORTED_BELOW = 0.15
-"""A statement with a greater risk than this is never called supported."""
+"""With a greater risk than this, only the very words of a passage support a statement."""
 
 _USUAL_LENGTH = 4
 _OF_THE_ANSWER = (check_quotations, check_dates, check_names, check_trends, check_comparisons, check_causes)
@@ -65,21 +65,21 @@ class Examination:
 
     def finding(self, clause: Clause) -> Finding | None:
         """The clause's likeliest fault or, if it has none and states something, whether it is borne out."""
-        span, weights = clause.span(), fitted_weights()
-        doubt = max(
-            (one for one in self.doubts if _overlap(one.span, span)), key=lambda one: one.risk(weights), default=None
-        )
-        risk = doubt.risk(weights) if doubt else 0.0
-        if doubt and risk >= FAULTY_FROM:
+        span, weights, found = clause.span(), fitted_weights(), self._counterparts[clause]
+        doubts = (one for one in self.doubts if _overlap(one.span, span))
+        doubt = max(doubts, key=lambda one: one.risk(weights), default=None)
+        risk, proof = doubt.risk(weights) if doubt else 0.0, verbatim(clause, found, self._grounds)
+        if doubt and risk >= FAULTY_FROM and not proof:
             return self._finding(doubt.span, doubt.kind, doubt.verdict, doubt.explanation, doubt.source)
         proofs = [one for one in self._proofs if _overlap(one.span, span)]
         if not is_a_statement(clause) and not any(one.kind is Kind.QUOTATION for one in proofs):
             return None
-        found = self._counterparts[clause]
-        if risk < SUPPORTED_BELOW and (proof := proof_of(clause, found, proofs, self._grounds)):
+        if risk < SUPPORTED_BELOW:
+            doubt, proof = None, whole_proof(clause, proofs, self._grounds) or proof
+        if proof and risk < FAULTY_FROM:
             return self._finding(span, proof.kind, Verdict.SUPPORTED, proof.explanation, proof.source)
-        explanation = f"No passage says {quoted(clause.text)} in words that can be compared."
-        if doubt and risk >= SUPPORTED_BELOW:
+        explanation = f"The passages neither plainly confirm nor contradict {quoted(clause.text)}."
+        if doubt:
             return self._finding(span, doubt.kind, Verdict.UNDECIDED, explanation, doubt.source)
         return self._finding(span, Kind.WORDING, Verdict.UNDECIDED, explanation, found[0].line if found else None)
 

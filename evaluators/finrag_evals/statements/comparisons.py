@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from finrag_core import lexicon
-from finrag_core.assertions import senses_of
+from finrag_core.assertions import senses_of, words_among
 from finrag_core.assertions.comparisons import Comparison
 from finrag_core.facts import TableFact
 from finrag_core.facts.peers import Member
@@ -17,6 +17,7 @@ from finrag_evals.statements.standings import Standing, Standings, quotes
 
 _AMONG = lexicon.pattern("among_some")
 _VAGUE = lexicon.pattern("vague_comparison")
+_VERB = lexicon.pattern("verb")
 _LONGEST_NAME = 8
 
 
@@ -40,15 +41,28 @@ def _outcomes(clause: Clause, said: Comparison, grounds: Grounds) -> Iterator[Do
             "it speaks of a change, and the peers are levels": standings.of_change and not against.peers.of_change,
         }
         evidence |= _of_the_words(clause, said, grounds) | _of_the_reading(clause, said, against, grounds)
-        explanation, fact = (
-            f"The answer says {quoted(said.text)}, but {_figures(against)}.",
-            against.subject.member.fact,
-        )
-        yield Doubt("comparison", Kind.COMPARISON, Verdict.CONTRADICTED, clause.span(), fact, explanation, evidence)
+        explanation = f"The answer says {quoted(said.text)}, but {_figures(against)}."
+        span, fact = clause.span(), against.subject.member.fact
+        is_plain = not backing and _is_plain(clause, said, against, grounds)
+        yield Doubt("comparison", Kind.COMPARISON, Verdict.CONTRADICTED, span, fact, explanation, evidence, is_plain)
     elif backing and not against and backing.naming >= 0.9:
-        member, span = backing.subject.member, clause.span(said.start, said.end)
-        senses = senses_of(f"{member.name} {backing.other.name} {backing.peers.measure} {said.text}")
-        yield Proof(Kind.COMPARISON, span, member.fact, f"In the passage, {_figures(backing)}.", senses)
+        span, explanation = clause.span(said.start, said.end), f"In the passage, {_figures(backing)}."
+        yield Proof(Kind.COMPARISON, span, backing.subject.member.fact, explanation, _senses(backing, said))
+
+
+def _senses(reading: Standing, said: Comparison) -> frozenset[str]:
+    """The words that a reading accounts for."""
+    total = " ".join(one.name for one in reading.peers.members if one.is_total)
+    return senses_of(f"{reading.subject.member.name} {reading.other.name} {reading.peers.measure} {total} {said.text}")
+
+
+def _is_plain(clause: Clause, said: Comparison, reading: Standing, grounds: Grounds) -> bool:
+    """Whether a whole sentence says no more than how a row that it names stands among the parts of a total."""
+    is_bare = not (clause.sentence.figures or clause.assertion.hedges or clause.sentence.assertions[1:])
+    words = grounds.senses(term for term in words_among(clause.terms) if not _VERB.fullmatch(term.text))
+    is_named = reading.naming > 0.95 and words <= _senses(reading, said) and not _VAGUE.fullmatch(said.text)
+    are_parts = isinstance(reading.subject.member.fact, TableFact) and reading.peers.parts != reading.peers.members
+    return is_bare and is_named and are_parts
 
 
 def _of_the_words(clause: Clause, said: Comparison, grounds: Grounds) -> Features:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from finrag_core.assertions import Assertion
+from finrag_core.assertions import Assertion, senses_of, words_among
 from finrag_core.weights import Features
 from finrag_evals.statements.clauses import Clause
 from finrag_evals.statements.doubts import clipped
@@ -57,3 +57,9 @@ def closeness(rival: Counterpart, ally: Counterpart | None, grounds: Grounds) ->
         "a clause that agrees is closer": lead <= 0,
         "the clause is long": len(rival.assertion.terms) > 25,
     }
+
+
+def is_a_minimal_pair(clause: Clause, rival: Counterpart, apart: frozenset[str], grounds: Grounds) -> bool:
+    """Whether two clauses have the same words, but for the question's, the passage's numbers and those set `apart`."""
+    ours, theirs = grounds.senses(clause.terms), senses_of(words_among(rival.assertion.terms))
+    return len(rival.senses) > 1 and (ours - rival.assertion.senses) | (theirs - ours) <= apart | grounds.given

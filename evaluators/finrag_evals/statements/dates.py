@@ -25,6 +25,7 @@ from finrag_evals.statements.placing import (
 
 _OF_A_PERIOD = lexicon.pattern("before_a_reporting_date")
 _OF_AN_EVENT = lexicon.pattern("dated_happening")
+_VERB = lexicon.pattern("verb")
 _DURATION = re.compile(r"\b(?:days|months|half)\b")
 
 
@@ -50,7 +51,8 @@ def _doubts(
     own = best_placed(one for one in found if _could_be(one.mention.date, date))
     rival = best_placed(one for one in found if _is_a_rival(one.mention.date, date))
     is_printed = any(one.gives(date) for one in printed) or _stands_in_pieces(date, grounds.text)
-    if is_printed and not is_contested(own, rival):
+    is_plain = _is_displaced(clause, said, own, rival)
+    if is_printed and not is_plain and not is_contested(own, rival):
         return
     evidence = contest(own, rival, wanted) | {
         f"is a {date.grain}": 1.0,
@@ -70,7 +72,19 @@ def _doubts(
             f"The passage gives {rival.mention.text}, not {said.text}: {shown}.",
         )
     check, span = "other date" if is_printed else "unknown date", clause.span(said.start, said.end)
-    yield Doubt(check, Kind.DATE, verdict, span, rival.line if rival else None, explanation, evidence)
+    yield Doubt(check, Kind.DATE, verdict, span, rival.line if rival else None, explanation, evidence, is_plain)
+
+
+def _is_displaced(
+    clause: Clause, said: DateMention, own: Placed[DateMention] | None, rival: Placed[DateMention] | None
+) -> bool:
+    """Whether one sentence has both dates, the rival after the statement's verb and its own after another."""
+    if not (own and rival and own.line is rival.line and said.date.month) or clause.dates != [said]:
+        return False
+    printed = own.line.sentence
+    leads = (clause.sentence.between(0, said.start), *(printed.between(0, one.mention.start) for one in (own, rival)))
+    ours, its_own, theirs = ([term.sense for term in terms[-1:] if _VERB.fullmatch(term.text)] for terms in leads)
+    return bool(ours and its_own) and ours == theirs != its_own
 
 
 def _of_the_rival(rival: Placed[DateMention], date: Date, others: list[Date]) -> Features:

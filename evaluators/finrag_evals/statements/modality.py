@@ -8,7 +8,7 @@ from finrag_core.assertions import Assertion, Mood, senses_of
 from finrag_core.assertions.assertion import Cue
 from finrag_core.weights import Features
 from finrag_evals.statements.clauses import Answer, Clause
-from finrag_evals.statements.counterparts import Counterpart, closeness
+from finrag_evals.statements.counterparts import Counterpart, closeness, is_a_minimal_pair
 from finrag_evals.statements.doubts import Doubt
 from finrag_evals.statements.excerpts import clause_of
 from finrag_evals.statements.findings import Kind, Verdict
@@ -58,7 +58,18 @@ def check_modality(clause: Clause, found: Sequence[Counterpart], answer: Answer,
     evidence |= _of_the_hedge(clause, rival, hedge, grounds) | _of_the_statement(clause, rival, grounds)
     shown = clause_of(rival.line, rival.assertion, hedge.start)
     explanation = f"The passage gives this {_SHORTFALLS[hedge.mood]}: {shown}."
-    yield Doubt("modality", Kind.MODALITY, Verdict.CONTRADICTED, clause.span(), rival.line, explanation, evidence)
+    is_done = _tense(clause) in ("in the past", "in the perfect") and not (said.negations or rival.assertion.negations)
+    is_a_prospect = rival.assertion.holds(hedge.start) and hedge.mood not in (Mood.PENDING, Mood.ALLEGED)
+    is_its_verb = any(_PAST.fullmatch(term.text) and term.sense in senses_of(reach[:1]) for term in said.terms)
+    is_plain = (
+        is_done
+        and is_a_prospect
+        and is_its_verb
+        and not ally
+        and is_a_minimal_pair(clause, rival, senses_of(hedge.text), grounds)
+    )
+    span = clause.span()
+    yield Doubt("modality", Kind.MODALITY, Verdict.CONTRADICTED, span, rival.line, explanation, evidence, is_plain)
 
 
 def hedge_of(counterpart: Counterpart, mood: Mood) -> Cue | None:

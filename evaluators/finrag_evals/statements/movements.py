@@ -21,7 +21,10 @@ from finrag_evals.statements.grounds import Grounds, Line, share
 MOST_FACTS = 40
 _QUOTED_FIGURE = 7.0
 """What it adds to a fact's rank that the clause states its value."""
+_NAMED = 3.0
+"""The same, that its full name has all of the subject."""
 _SCALES = (1, 1000, 1_000_000)
+_TOTAL = lexicon.pattern("total_label")
 _TAIL = lexicon.pattern("tail_of_a_change")
 _LONG_RUN = lexicon.pattern("over_several_years")
 
@@ -63,6 +66,10 @@ def shown_moves(clause: Clause, change: Change, subject: Sequence[Term], grounds
     quoted = _quoted(_levels(clause, change), grounds)
     facts = dict.fromkeys((*(one.fact for one in ranking.best[:MOST_FACTS]), *quoted))
     scores = {fact: (one := ranking.of(fact)).name + one.time + _QUOTED_FIGURE * (fact in quoted) for fact in facts}
+    weights = grounds.weights(subject)
+    scores = {
+        fact: score + _NAMED * (share(weights, senses_of(full_name(fact))) > 0.9) for fact, score in scores.items()
+    }
     times, spans_years = times_in(clause.text), _spans_years(clause, change, grounds)
     found = [
         Shown(move, score, max(scores.values()) - score, fact in quoted)
@@ -88,8 +95,13 @@ def told_changes(clause: Clause, subject: dict[str, float], grounds: Grounds) ->
 
 
 def full_name(fact: Fact) -> str:
+    """A row is also named by the total below it: "Valves" by "Total revenue"."""
     if isinstance(fact, TableFact):
-        return f"{fact.cell.full_label} {fact.cell.heading} {fact.row.table.printed.title[-200:]}"
+        table = fact.row.table
+        total = next(
+            (row.printed.label for row in table.rows[fact.row.position :] if _TOTAL.search(row.printed.label)), ""
+        )
+        return f"{fact.cell.full_label} {fact.cell.heading} {total} {table.printed.title[-200:]}"
     return fact.subject.text
 
 

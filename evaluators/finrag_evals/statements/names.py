@@ -27,6 +27,7 @@ from finrag_evals.statements.placing import (
 _IN_BRACKETS = re.compile(r"\.? \([A-Z&]{2,6}\)")
 _CLOSES = re.compile(r"\.?\)")
 _ASKS_WHO = lexicon.pattern("asks_for_a_name")
+_FOREIGN = frozenset(lexicon.words("foreign_word"))
 _THE_FILER = lexicon.pattern("the_filer")
 _BEFORE_A_PARTY = lexicon.pattern("before_a_party")
 _VERB = lexicon.pattern("verb")
@@ -37,7 +38,8 @@ _EVERYDAY = lexicon.pattern("everyday_word")
 def check_names(answer: Answer, grounds: Grounds) -> Iterator[Doubt]:
     names = _Names(answer, grounds)
     for clause, name in names.said:
-        if not name.senses <= grounds.given and not _is_an_alias(clause, name):
+        is_english = len(_FOREIGN.intersection(clause.sentence.text.lower().split())) < 2
+        if is_english and not name.senses <= grounds.given and not _is_an_alias(clause, name):
             yield from names.doubts(clause, name)
 
 

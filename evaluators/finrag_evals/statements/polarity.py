@@ -7,7 +7,7 @@ from finrag_core.assertions import Assertion, Mood, read_sentence
 from finrag_core.assertions.denials import Denial, denials
 from finrag_core.weights import Features
 from finrag_evals.statements.clauses import Answer, Clause
-from finrag_evals.statements.counterparts import Counterpart, closeness
+from finrag_evals.statements.counterparts import Counterpart, closeness, is_a_minimal_pair
 from finrag_evals.statements.doubts import Doubt
 from finrag_evals.statements.excerpts import clause_of
 from finrag_evals.statements.findings import Kind, Verdict
@@ -27,7 +27,8 @@ _EXCEPTION = lexicon.pattern("exception_to_a_denial")
 def check_polarity(clause: Clause, found: Sequence[Counterpart], answer: Answer, grounds: Grounds) -> Iterator[Doubt]:
     said = clause.assertion
     rivals = [one for one in found if is_opposed(said, one, grounds)]
-    rival = next((one for one in rivals if _is_to_the_point(said, one, grounds)), None)
+    timely = (one for one in rivals if not _is_of_another_time(clause, one))
+    rival = next((one for one in timely if _is_to_the_point(said, one, grounds)), None)
     if not rival:
         return
     denier, denial = _denial(said, rival, grounds)
@@ -46,7 +47,12 @@ def check_polarity(clause: Clause, found: Sequence[Counterpart], answer: Answer,
     first = next(term for term in rival.assertion.terms if term.sense in rival.senses)
     shown = clause_of(rival.line, rival.assertion, first.start if denier is said else denial.word.start)
     explanation = f"The passage says the opposite: {shown}."
-    yield Doubt("polarity", Kind.POLARITY, Verdict.CONTRADICTED, clause.span(), rival.line, explanation, evidence)
+    are_facts = not (
+        said.hedges or rival.assertion.hedges or _EXCEPTION.search(denier.text) or "|" in rival.assertion.text
+    )
+    is_plain = are_facts and not ally and is_a_minimal_pair(clause, rival, frozenset(), grounds)
+    span = clause.span()
+    yield Doubt("polarity", Kind.POLARITY, Verdict.CONTRADICTED, span, rival.line, explanation, evidence, is_plain)
 
 
 def is_opposed(said: Assertion, other: Counterpart, grounds: Grounds) -> bool:
@@ -61,6 +67,11 @@ def _denial(said: Assertion, rival: Counterpart, grounds: Grounds) -> tuple[Asse
     """The clause that has the odd denial, and that denial."""
     ours, theirs = _both(said, rival, grounds)
     return (said, ours[0]) if len(ours) % 2 else (rival.assertion, theirs[0])
+
+
+def _is_of_another_time(clause: Clause, other: Counterpart) -> bool:
+    printed = [one.date for one in other.line.sentence.dates]
+    return bool(printed and clause.dates) and all(one.date.conflicts(date) for one in clause.dates for date in printed)
 
 
 def _is_to_the_point(said: Assertion, rival: Counterpart, grounds: Grounds) -> bool:

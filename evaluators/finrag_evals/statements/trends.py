@@ -14,6 +14,8 @@ from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.facts.naming import name_of as words_of
 from finrag_core.facts.series import Move
 from finrag_core.finance.directions import is_a_judgement, is_better_if_lower
+from finrag_core.finance.periods import named_years
+from finrag_core.finance.timing import fits, order
 from finrag_core.mentions.dating import times_in
 from finrag_core.weights import Features
 from finrag_evals.figures.sources import name_of
@@ -43,7 +45,7 @@ def check_trends(answer: Answer, grounds: Grounds) -> Iterator[Doubt | Proof]:
     for clause in answer.clauses:
         for change in clause.changes:
             if _is_a_trend(clause, change):
-                trend = _Trend(clause, change, grounds)
+                trend = _Trend(clause, _forwards(clause, change), grounds)
                 yield from trend.doubts()
                 yield from trend.proofs()
 
@@ -56,6 +58,7 @@ class _Trend:
         self._span, self._subject = clause.span(change.start, change.end), what_changes(clause, change)
         self._weights = grounds.weights(self._subject or grounds.question.terms)
         self._is_large = bool(_LARGE.search(clause.sentence.text, max(change.start - 15, 0), change.end + 15))
+        self._has_a_subject = bool(change.subject) or clause.sentence.text[: change.start].endswith(": ")
         self._is_sized = clause.has_its_figures(change)
 
         shown = [] if _OF_PACE.fullmatch(change.text) else shown_moves(clause, change, self._subject, grounds)
@@ -77,17 +80,19 @@ class _Trend:
             doubt = self._doubt(check, against.move.fact, _figures(against.move), self._of_figures(against))
             yield replace(doubt, is_plain=self._is_plain(against))
         if denying and self._words_lead > 0 and (not self._is_sized or denying.subject_share > 0.99):
-            yield self._doubt("trend against words", denying.line, _words(denying), self._of_words(denying))
+            doubt = self._doubt("trend against words", denying.line, _words(denying), self._of_words(denying))
+            is_undisputed = not self._echoing and self._figures_lead >= 0 and bool(self._change.way)
+            yield replace(doubt, is_plain=is_undisputed and self._is_bare and self._is_of_the_same(denying))
 
     def proofs(self) -> Iterator[Proof]:
-        if self._is_sized or self._words_lead > 0:
+        if self._is_sized or self._words_lead > 0 or self._clause.assertion.hedges:
             return
         echoing, backing = self._echoing, self._backing
         word = senses_of(self._clause.sentence.between(self._change.start, self._change.end))
         is_undisputed = not (self._denying or self._change.factor or self._figures_lead > 0)
-        if echoing and is_undisputed and min(echoing.subject_share, echoing.own_share) > 0.99:
+        if echoing and is_undisputed and self._is_of_the_same(echoing):
             yield Proof(Kind.TREND, self._span, echoing.line, _sentence(_words(echoing)), word)
-        elif backing and self._figures_lead <= -_SURE_LEAD and min(self._shares(backing.move.fact)) >= 0.8:
+        elif backing and self._figures_lead <= -_SURE_LEAD and self._is_named(backing.move.fact):
             senses = word | senses_of(self._subject)
             yield Proof(Kind.TREND, self._span, backing.move.fact, _sentence(_figures(backing.move)), senses)
 
@@ -104,19 +109,41 @@ class _Trend:
         low, high = _MULTIPLES[bound_before(self._clause.sentence.text, change.start)]
         return bool(low <= ((ratio / change.factor) ** change.way if ratio else inf) <= high)
 
+    @property
+    def _is_bare(self) -> bool:
+        """Whether the clause only says, as a fact, that its own subject changed."""
+        clause, change = self._clause, self._change
+        compares = any(not _YEAR.search(clause.text, one.end - clause.assertion.start) for one in clause.comparisons)
+        says_more = clause.figures or clause.assertion.hedges or compares or len(clause.changes) > 1
+        return self._has_a_subject and not (says_more or change.describes or is_a_judgement(change.text))
+
     def _is_plain(self, shown: Shown) -> bool:
-        """Whether a bare statement of fact names a row in full, and that row clearly did otherwise."""
-        clause, change, move = self._clause, self._change, shown.move
-        is_bare = bool(change.subject) and not (clause.figures or clause.assertion.hedges or clause.comparisons)
-        is_clear = move.ratio is not None and abs(move.ratio - 1) > (_SLIGHT if change.way else 2 * FLAT)
+        """Whether a bare statement names a figure in full, and that clearly did otherwise."""
+        move = shown.move
+        is_clear = move.ratio is not None and abs(move.ratio - 1) > (0 if self._change.way else 2 * FLAT)
         is_undisputed = self._figures_lead >= _SURE_LEAD and self._words_lead >= 0 and not shown.shortfall
-        is_named = isinstance(move.fact, TableFact) and min(self._shares(move.fact)) > 0.9
+        return self._is_bare and is_clear and is_undisputed and bool(move.old) and self._is_named(move.fact)
+
+    def _is_named(self, fact: Fact) -> bool:
+        """Whether the clause has all of a figure's name and no other subject, and its period if it has any."""
+        own = self._clause.assertion
+        periods = self._clause.sentence.marked.mention([(own.start, own.end)]).periods
+        is_timely = not periods or bool(fact.period and fits(fact.period, [max(periods, key=order)]))
+        return is_timely and min(self._shares(fact)) > 0.9
+
+    def _is_of_the_same(self, told: Told) -> bool:
+        """Whether a passage gives its change as a fact, of the very subject, and with the clause's numbers."""
+        printed, grounds = told.line.sentence, self._grounds
+        clause = printed.assertion_at(told.change.start)
+        ours, theirs = grounds.senses(self._subject), senses_of(told.change.subject)
+        numbers = senses_of(term for term in self._clause.terms if term.is_number)
+        is_a_fact = not (clause.hedges or clause.negations or told.change.describes != self._change.describes)
         return (
-            is_bare
-            and is_clear
-            and is_undisputed
-            and is_named
-            and not (change.describes or is_a_judgement(change.text))
+            is_a_fact
+            and theirs <= ours
+            and ours - theirs <= grounds.given
+            and bool(theirs)
+            and numbers <= clause.senses
         )
 
     def _doubt(self, check: str, source: Line | Fact, reason: str, evidence: Features) -> Doubt:
@@ -137,7 +164,7 @@ class _Trend:
             "is sized": self._is_sized,
             "describes a noun": change.describes,
             "is a noun": change.is_a_noun,
-            "leaves out its subject": not change.subject,
+            "leaves out its subject": not self._has_a_subject,
             "is hedged": clause.assertion.mood is not Mood.FACT,
             "is compared with something else": any(one.form == "than" and one.other for one in clause.comparisons),
             "stands with a figure": bool(clause.figures),
@@ -190,6 +217,13 @@ def _is_a_trend(clause: Clause, change: Change) -> bool:
     is_denied = any(len(own.between(cue.end, change.start)) <= _DENIED_WITHIN for cue in cues)
     is_new = change.describes or _NEW_NOUN.search(clause.sentence.text[own.start : change.start])
     return not (is_denied or (change.is_a_noun and not is_new) or _is_against_a_peer(clause, change))
+
+
+def _forwards(clause: Clause, change: Change) -> Change:
+    """What was "higher in 2023 than in 2024" fell."""
+    first, than, second = clause.sentence.text[change.end : clause.assertion.end].partition(" than ")
+    before, after = named_years(clause.sentence.text[clause.assertion.start : change.end] + first), named_years(second)
+    return replace(change, way=-change.way) if than and before and after and max(before) < min(after) else change
 
 
 def _is_against_a_peer(clause: Clause, change: Change) -> bool:

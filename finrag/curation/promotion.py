@@ -74,7 +74,7 @@ def _truth(answer: TracedAnswer, reviews: Sequence[Review]) -> Truth:
         return Truth(_own_answer(answer), "the system's, confirmed by a person")
     if answer.correction:
         return Truth(answer.correction, "the checker's correction", reviewed=False)
-    if not reviews and answer.label("figures") == "verified" and answer.label("diagnosis") == "ok":
+    if not reviews and answer.label("figures") == "verified" and answer.label("diagnosis") in ("ok", "unknown"):
         return Truth(_own_answer(answer), "the system's, with its figures verified", reviewed=False)
     raise InputError(f"Nothing in the trace says what the answer should have been. {_CURE}")
 

@@ -74,17 +74,18 @@ def looping():
 
 def test_each_filter_finds_its_spans_and_no_sound_ones(settings):
     sound, waiting, loop = rag(), rag(), looping()
-    wrong = rag(WRONG_PERIOD)
+    wrong, fallen = rag(WRONG_PERIOD), rag("Net interest income fell in 2025.")
     vague = rag("It was 4,812.", "What is the number?", ["4,812 4,377"])
     missed = rag(WRONG_PERIOD, passages=[STAFF])
     miscited = rag("Net interest income was $4,812 million in 2025 [2].")
     declined = rag("I cannot answer: the passages do not say.")
     hidden = rag("__REDACTED__", "__REDACTED__", ["__REDACTED__"])
     broken = [replace(span("CHAIN", said(QUESTION)), error="Timeout")]
-    store_annotated(settings, sound, wrong, vague, missed, miscited, declined, hidden, loop, broken)
+    store_annotated(settings, sound, wrong, fallen, vague, missed, miscited, declined, hidden, loop, broken)
     store(settings, waiting)
     expected = {
         "hallucinated": wrong[-1],
+        "faulty_statements": fallen[-1],
         "unverified": vague[-1],
         "not_evaluable": hidden[-1],
         "not_annotated": waiting[-1],

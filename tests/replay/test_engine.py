@@ -80,6 +80,7 @@ def test_a_hop_that_misses_its_step_fails_a_right_answer(golden, samples):
     assert {check.name: check.score for check in result.checks} == {
         "answer": 1,
         "figures": 1,
+        "statements": 1,
         "citations": 1,
         "hops": 0,
     }

@@ -17,6 +17,7 @@ _AUXILIARY = r"(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|
 _CLOSED = re.compile(rf"(?i)(?:^|, ){_AUXILIARY}\b(?! you)")
 _OPEN = re.compile(r"(?i)(?:^|, )(?:\w+ )?(?:what|which|who|whose|how|why|where|when)\b")
 _NEGATION = lexicon.pattern("negation")
+_LEAD = re.compile(r"(?i)^(?:the )?(?:short |final )?answer(?: is:?|:) ")
 _IT_DID = re.compile(rf"(?i)^(?:it|they|he|she) {_AUXILIARY}(?P<no> not|n't)?[.,:;]")
 _ASKS_QUALITY = re.compile(
     r"(?i)\b(?:healthy|strong|good|high|stable|steady|consistent|intensive|adequate|sufficient)\b"
@@ -64,7 +65,7 @@ def takes_yes_or_no(question: str) -> bool:
 
 def says_yes(statements: Sequence[str], question: str) -> bool | None:
     """Whether some statements affirm a question, outright or by echoing it; None if they do not say."""
-    if said := next(filter(None, map(YES_OR_NO.match, statements)), None):
+    if said := next(filter(None, (YES_OR_NO.match(_LEAD.sub("", one)) for one in statements)), None):
         return said[1].lower() in ("yes", "true")
     if statements and _NOT_YET.match(statements[0]):
         return False

@@ -13,6 +13,7 @@ from finrag_evals.figures.readings import Reading
 from finrag_evals.figures.recipes import DIFFERENCE, GROWTH
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.values import Value
+from finrag_evals.figures.working import Outcome
 
 CONFIRMED = "is just what it is called"
 
@@ -25,7 +26,19 @@ def confirmed_claims(sheet: Sheet, readings: Mapping[Claim, Reading]) -> set[Cla
     }
     inputs = {fact for value in results.values() if value.inputs for fact in facts_under(value) if fact}
     operands = ((claim, value) for claim, value in matches.items() if claim.operand)
-    return {*results, *(claim for claim, value in operands if _is_called_for(claim, value, inputs, sheet))}
+    called_for = (claim for claim, value in operands if _is_called_for(claim, value, inputs, sheet))
+    return {*results, *called_for, *(claim for claim in matches if _is_worked_out_below(claim, readings, sheet))}
+
+
+def _is_worked_out_below(claim: Claim, readings: Mapping[Claim, Reading], sheet: Sheet) -> bool:
+    """A share that names a row, if the answer's last working divides that row to give it."""
+    last = readings.get(sheet.claims[-1])
+    if not last or last.claim is claim or not last.working or last.working.outcome is not Outcome.HOLDS:
+        return False
+    numerator, wording = next(facts_under(last.working.value)), sheet.rankings[claim.position].wording
+    is_its_row = isinstance(numerator, TableFact) and bool(numerator.row.label) and numerator.row.label <= wording.name
+    is_its_result = claim.quantity.is_share and claim.quantity == last.claim.quantity and not claim.direction
+    return is_its_result and is_its_row and _is_in_time(claim, last.working.value)
 
 
 def _is_as_called(claim: Claim, value: Value, sheet: Sheet) -> bool:

@@ -189,8 +189,12 @@ def _is_another_known_item(claim: Claim, value: Value, sheet: Sheet) -> bool:
         is_unsaid = (fact.row.terms | fact.column_terms).isdisjoint(sheet.terms - WHOLE) and not claim.column
         is_plain = bool(subject.terms - WHOLE) and not ranking.wording.unknown_share
         return is_unsaid and is_plain and not ranking.wording.synonyms(fact.row)
+    assert isinstance(fact, ProseFact)
     is_beside_another = any(is_labelled(claim, one.fact, sheet) for one in ranking.best[:3])
-    return bool(subject.item) and subject.is_other_than(fact.subject) and is_beside_another
+    is_unsaid = fact.subject.terms.isdisjoint(sheet.terms) and subject.terms.isdisjoint(terms_of(fact.sentence))
+    is_printed_elsewhere = any(subject.terms and subject.terms <= one.fact.subject.terms for one in ranking.best[:1])
+    is_another_known = bool(subject.item) and subject.is_other_than(fact.subject)
+    return (is_another_known and is_beside_another) or (is_unsaid and is_printed_elsewhere and len(sheet.claims) == 1)
 
 
 def _is_no_average(claim: Claim, value: Value, sheet: Sheet) -> bool:

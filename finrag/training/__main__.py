@@ -37,8 +37,13 @@ def training_examples(data: Path) -> list[Example]:
         *labelled("pairs", "planted"),
         *(example for example in programs if example.question.strip().lower() not in measured),
         *batches("pairs", data),
-        *(replace(example, pair=None) for example in batches("words", data) if not example.fault),
+        *(replace(example, pair=None) for example in batches("words", data) if _teaches_figures(example)),
     ]
+
+
+def _teaches_figures(example: Example) -> bool:
+    """The sound answers of the first batches. With those of all, the figure checker catches less."""
+    return not example.fault and example.source < "20"
 
 
 def statement_examples(data: Path) -> list[Example]:

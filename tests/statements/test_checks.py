@@ -128,6 +128,11 @@ def test_a_name_may_come_from_the_question_or_the_metadata():
     assert said(answer, "Who is the auditor?", [Passage(text, {"issuer": "Corvane Holdings"})]).label != "hallucinated"
 
 
+def test_a_company_that_calls_itself_we_may_have_any_name():
+    answer = "Corvane Holdings leased two warehouses."
+    assert said(answer, passages=["We leased two warehouses."]).label == "unverified"
+
+
 def test_what_cannot_be_checked_has_no_score():
     too_long = "It sold a plant. " * (MOST_SENTENCES + 1)
     for found in (said(CONTRACTED, passages=[]), said(too_long)):

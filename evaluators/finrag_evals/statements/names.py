@@ -7,6 +7,7 @@ from finrag_core import lexicon
 from finrag_core.assertions import Term, senses_of, words_among
 from finrag_core.assertions.acronyms import is_short_for, spelt_out
 from finrag_core.assertions.proper_names import ProperName
+from finrag_core.passages import issuer_of
 from finrag_core.weights import Features
 from finrag_evals.statements.clauses import Answer, Clause
 from finrag_evals.statements.doubts import Doubt
@@ -28,6 +29,7 @@ _IN_BRACKETS = re.compile(r"\.? \([A-Z&]{2,6}\)")
 _CLOSES = re.compile(r"\.?\)")
 _ASKS_WHO = lexicon.pattern("asks_for_a_name")
 _FOREIGN = frozenset(lexicon.words("foreign_word"))
+_BEFORE_THE_FILER = re.compile(r"(?:^|, |\b(?:of|for|on|that) )$")
 _THE_FILER = lexicon.pattern("the_filer")
 _BEFORE_A_PARTY = lexicon.pattern("before_a_party")
 _VERB = lexicon.pattern("verb")
@@ -51,7 +53,7 @@ class _Names:
     def doubts(self, clause: Clause, name: ProperName) -> Iterator[Doubt]:
         grounds, unknown = self._grounds, self._unknown(name)
         is_a_word = name.is_doubtful and (name.terms[0].is_plain or not (unknown or self._is_a_name(name)))
-        if is_a_word or _is_a_heading(clause, name):
+        if is_a_word or _is_a_heading(clause, name) or (unknown and self._may_be_the_filer(clause, name)):
             return
         wanted, senses = surroundings(clause, name, (), grounds), grounds.senses(name.terms)
         lines = lines_for(wanted, dict.fromkeys(senses, 2.0), grounds)
@@ -86,6 +88,16 @@ class _Names:
             return unknown
         holders = [set(grounds.holding(grounds.sense(term))) for term in words]
         return words if len(words) > 1 and all(holders) and not set.intersection(*holders) else []
+
+    def _may_be_the_filer(self, clause: Clause, name: ProperName) -> bool:
+        """Where nothing says whose filing it is, the answer's first name may stand for its "we"."""
+        text, grounds = clause.sentence.text, self._grounds
+        is_named = any(not one.is_doubtful for one in grounds.question.names) or any(map(issuer_of, grounds.passages))
+        is_in_its_place = _BEFORE_THE_FILER.search(text[: name.start]) or text.startswith(("'s", "’s"), name.end)
+        if is_named or not is_in_its_place or _ASKS_WHO.search(grounds.question.text):
+            return False
+        first = next((one for _, one in self.said if self._unknown(one) and (one is name or not one.is_doubtful)), name)
+        return bool(first.senses & name.senses and _THE_FILER.search(grounds.text))
 
     def _is_a_name(self, name: ProperName) -> bool:
         """Whether the passages write a word with a capital wherever they have it."""

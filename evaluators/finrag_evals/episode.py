@@ -66,11 +66,24 @@ class Hop:
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:
-    """One call that an agent made."""
+    """One call that an agent made. Its span is the tool's or, lacking one, that of the model which asked for it.
+
+    `arguments` are JSON, or the one text that the tool took. `result` is None if the trace does not show it.
+    """
 
     span_id: str
     name: str
     arguments: str
+    result: str | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """An earlier message of a conversation. `role` is "user" or "assistant"."""
+
+    role: str
+    content: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +141,13 @@ class Episode:
     """The risk from which a figure is called faulty; None leaves it to the checker."""
     opinion: Opinion | None = None
     """What a judge model proposes for the claims that the rules leave undecided."""
+    history: tuple[Turn, ...] = ()
+    """The conversation before the question, with which a follow-up is read."""
+    session_id: str | None = None
+    examples: tuple[str, ...] = ()
+    """The examples in the prompts. They are no sources, and show where an invented figure came from."""
+    whole: bool = False
+    """Whether all that the model was shown is known, so that an answer without passages had no source."""
 
     @property
     def all_steps(self) -> tuple[Step, ...]:

@@ -1,11 +1,14 @@
 """Checking one answer that comes without a trace."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from finrag_evals.annotation import Annotation
+from finrag_evals.conversation import in_context
 from finrag_evals.episode import Episode, Gold, Passage
 from finrag_evals.memo import annotations_of
+from finrag_evals.spans import turns_in
 from finrag_evals.suite import EVALUATORS
 
 Context = str | Mapping[str, Any] | Passage
@@ -19,9 +22,11 @@ def check(
     expected: str | None = None,
     *,
     risk_threshold: float | None = None,
+    history: Iterable[Mapping[str, Any]] = (),
 ) -> dict[str, Annotation]:
     """Check an answer against the passages that it was written from and, if given, the expected answer.
 
+    A follow-up is read with its `history`, the earlier turns as `{"role", "content"}`.
     A figure is called faulty from a risk of `risk_threshold`. Raises ValueError unless that is above 0 and at most 1.
 
     >>> check("Revenue was $5 million.", ["Revenue was $4 million."])["figures"].label
@@ -29,6 +34,7 @@ def check(
     """
     gold = None if expected is None else Gold(str(expected))
     episode = Episode(question or "", answer, to_passages(contexts), gold=gold, risk_threshold=risk_threshold)
+    episode = in_context(replace(episode, history=turns_in(list(history))))
     return {found.name: found for evaluator in EVALUATORS for found in annotations_of(evaluator, episode)}
 
 

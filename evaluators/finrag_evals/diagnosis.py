@@ -7,17 +7,21 @@ from dataclasses import dataclass
 
 from finrag_evals.annotation import Annotation
 from finrag_evals.citations import citations
-from finrag_evals.claims import worst_of
+from finrag_evals.claims import claims_of, worst_of
 from finrag_evals.correctness import correctness
 from finrag_evals.episode import Episode, Hop, Retrieval
 from finrag_evals.figures import figures
+from finrag_evals.figures.origins import FROM_AN_EXAMPLE, FROM_THE_USER
 from finrag_evals.memo import Evaluator, annotations_of
-from finrag_evals.refusals import refused
+from finrag_evals.refusals import has_doubts, refused
 from finrag_evals.retrieval.searches import need_of, rate, searches
 from finrag_evals.stages import Stage, errors, generation, stages
 from finrag_evals.statements import statements
+from finrag_evals.tools.checker import CheckedCall, checked_calls, signature
+from finrag_evals.tools.evaluators import annotate_call, call_to_blame
 
 _CALLS_IN_A_LOOP = 3
+_LONGEST_NAME = 60
 _ASKS_ADVICE = re.compile(r"(?i)\bshould (?:I|we) |\bgood (?:buy|investment)\b|^(?:what )?will\b|\bpredict\b")
 _SCORES = {"ok": 1.0, "justified_refusal": 1.0, "unknown": None}
 _UPSTREAM = ("error", "routing", "retrieval", "context_dropped")
@@ -34,15 +38,17 @@ def diagnosis(episode: Episode) -> Iterator[Annotation]:
     """Say why an answer went wrong. Later stages inherit an early fault, so only the first is blamed."""
     verdict = _loop(episode) or _error(episode) or (_refusal(episode) if refused(episode) else _answer(episode))
     metadata = {} if verdict.span_id is None else {"span_id": verdict.span_id}
-    yield Annotation(
-        episode.span_id, "diagnosis", verdict.label, _SCORES.get(verdict.label, 0.0), verdict.reason, metadata
-    )
+    reason = verdict.reason
+    if name := episode.span_names.get(verdict.span_id or ""):
+        reason = f'{reason.removesuffix(".")} (span "{name[:_LONGEST_NAME]}", {verdict.span_id}).'
+    yield Annotation(episode.span_id, "diagnosis", verdict.label, _SCORES.get(verdict.label, 0.0), reason, metadata)
 
 
 def _loop(episode: Episode) -> _Verdict | None:
     """One repeat may be a retry, so it is a loop only if no answer came of it."""
-    calls = [(call.name, "".join(call.arguments.split())) for call in episode.tool_calls]
-    limit = _CALLS_IN_A_LOOP if episode.answer.strip() and not refused(episode) else 2
+    calls = list(map(signature, episode.tool_calls))
+    is_retried = any(call.failure for call in checked_calls(episode))
+    limit = _CALLS_IN_A_LOOP if episode.answer.strip() and (is_retried or not refused(episode)) else 2
     for repeated, count in Counter(calls).most_common(1):
         if count >= limit:
             again = episode.tool_calls[calls.index(repeated, calls.index(repeated) + 1)]
@@ -66,6 +72,8 @@ def _refusal(episode: Episode) -> _Verdict:
     answerable = bool(gold and (gold.answer or gold.evidence))
     if not answerable and _ASKS_ADVICE.search(episode.question):
         return _Verdict("justified_refusal", "The question asks for advice or a forecast, which no filing holds.")
+    if wrong := next((call for call in checked_calls(episode) if call.faults and not call.corrected), None):
+        return _blame_call(episode, wrong)
     if failed := _first_upstream(episode):
         unavailable = failed.name == "retrieval" or any(
             hop.routing and hop.routing.missing and hop.routing.span_id == failed.span_id for hop in episode.hops
@@ -77,7 +85,7 @@ def _refusal(episode: Episode) -> _Verdict:
         return _Verdict(
             "needless_refusal", reason if episode.passages else "The question has an answer.", _writer(episode)
         )
-    if need.items or not episode.passages:
+    if need.items or not need.is_touched(episode.passages):
         return _Verdict("justified_refusal", "The passages do not hold all that was asked.")
     return _Verdict("unknown", "The answer declines; its passages are on the topic, but may not answer the question.")
 
@@ -93,6 +101,8 @@ def _answer(episode: Episode) -> _Verdict:
         return _cause(episode, faults[0])
     if graded.label == "correct":
         return _Verdict("ok", graded.explanation)
+    if off := _answered_another_question(episode):
+        return _blame_call(episode, off)
     deciding = worst_of({"figures": numbers, "statements": words}) or numbers
     label = deciding.label
     # An answer whose claims hold shows that its passages were good, whatever was estimated of them.
@@ -104,8 +114,18 @@ def _answer(episode: Episode) -> _Verdict:
     return _Verdict("unknown", graded.explanation if label == "verified" else deciding.explanation)
 
 
+def _answered_another_question(episode: Episode) -> CheckedCall | None:
+    """A wrong call that nothing made up for, and whose company, period or item the answer gives without a word."""
+    wrong = (call for call in checked_calls(episode) if not call.corrected and any(one.owned for one in call.faults))
+    return None if has_doubts(episode.answer) else next(wrong, None)
+
+
 def _cause(episode: Episode, fault: Annotation) -> _Verdict:
-    if fault.name != "citations" and (failed := _first_upstream(episode)):
+    uncorrected = (call for call in checked_calls(episode) if call.faults and not call.corrected)
+    if call := call_to_blame(episode) or (next(uncorrected, None) if fault.name == "correctness" else None):
+        return _blame_call(episode, call)
+    is_taken_over = any({FROM_AN_EXAMPLE, FROM_THE_USER} & {*claim.get("reasons", ())} for claim in claims_of(fault))
+    if fault.name != "citations" and not is_taken_over and (failed := _first_upstream(episode)):
         return _blame(failed)
     wrong = next((stage for stage in generation(episode, episode.all_steps) if stage.failed), None)
     return _Verdict("generation", fault.explanation, wrong.span_id if wrong else _writer(episode))
@@ -114,7 +134,7 @@ def _cause(episode: Episode, fault: Annotation) -> _Verdict:
 def _first_upstream(episode: Episode) -> Stage | None:
     """The first failure before generation. Passages that came without a trace count as one search."""
     hops = list(zip(episode.hops, searches(episode), strict=True))
-    if not hops and episode.passages:
+    if not hops and episode.passages and not episode.tool_calls:
         search = Retrieval(episode.span_id, episode.question, episode.passages)
         hop = Hop(episode.span_id, episode.question, retrievals=(search,))
         hops = [(hop, (rate(episode, hop, search),))]
@@ -124,6 +144,10 @@ def _first_upstream(episode: Episode) -> Stage | None:
 
 def _blame(stage: Stage) -> _Verdict:
     return _Verdict(stage.name, stage.reason, stage.span_id)
+
+
+def _blame_call(episode: Episode, call: CheckedCall) -> _Verdict:
+    return _Verdict("tool_call", annotate_call(episode, call).explanation, call.call.span_id)
 
 
 def _writer(episode: Episode) -> str:

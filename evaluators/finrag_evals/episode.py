@@ -1,6 +1,7 @@
 """One answered question, as every evaluator sees it, whichever system answered it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from finrag_core.passages import Passage as Passage
@@ -148,6 +149,8 @@ class Episode:
     """The examples in the prompts. They are no sources, and show where an invented figure came from."""
     whole: bool = False
     """Whether all that the model was shown is known, so that an answer without passages had no source."""
+    span_names: Mapping[str, str] = field(default_factory=dict)
+    """The names of the trace's spans by their ids, so that a diagnosis can name the one that it blames."""
 
     @property
     def all_steps(self) -> tuple[Step, ...]:

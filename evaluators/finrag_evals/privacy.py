@@ -8,7 +8,7 @@ from typing import Any
 from finrag_evals.annotation import Annotation
 
 # Text is kept only under these keys, whose values are span ids or words from fixed lists.
-_FIXED_TEXT = frozenset(("span_id", "basis", "verdict", "labels", "part", "method", "version"))
+_FIXED_TEXT = frozenset(("span_id", "basis", "verdict", "labels", "part", "method", "version", "tool"))
 _QUOTING = frozenset(("source", "operands"))
 # In the checkers' claims, these are from fixed lists too. Another evaluator's may quote anything.
 _OF_CLAIMS = frozenset(("reasons", "kind", "by"))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from finrag_evals.annotation import Annotation
 from finrag_evals.briefing import with_opinion
 from finrag_evals.claims import CHECKS
+from finrag_evals.conversation import in_context
 from finrag_evals.episode import Episode
 from finrag_evals.judging import Judge, judged
 from finrag_evals.memo import Evaluator, annotations_of
@@ -56,6 +57,7 @@ def evaluate(
         return Evaluation(episode.span_id, tuple(_not_evaluable(episode, episode.unreadable)))
     annotations: list[Annotation] = []
     errors = []
+    episode = in_context(episode)
     try:
         episode = judged(episode, judge) if judge else episode
         episode = with_opinion(episode, claim_judge) if claim_judge else episode

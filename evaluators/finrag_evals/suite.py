@@ -10,11 +10,12 @@ from finrag_evals.hops import hop_quality, weakest_hop
 from finrag_evals.memo import Evaluator
 from finrag_evals.retrieval import relevance, retrieval_precision, retrieval_recall
 from finrag_evals.statements import statements
+from finrag_evals.tools.evaluators import tool_call
 
 # Raise a version whenever a change can alter a verdict: stored traces are then evaluated again.
 _VERSIONS: dict[Evaluator, str] = {
-    figures: "4",
-    step_figures: "4",
+    figures: "5",
+    step_figures: "5",
     statements: "1",
     retrieval_precision: "4",
     retrieval_recall: "4",
@@ -23,7 +24,8 @@ _VERSIONS: dict[Evaluator, str] = {
     weakest_hop: "4",
     citations: "5",
     correctness: "5",
-    diagnosis: "5",
+    tool_call: "1",
+    diagnosis: "6",
 }
 EVALUATORS = tuple(_VERSIONS)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from finrag.errors import InputError
 from finrag_evals import Annotation, Episode, Gold, Passage
 from finrag_evals.citations import citations
+from finrag_evals.conversation import in_context
 from finrag_evals.correctness import correctness
 from finrag_evals.episode import Citation, Hop, Retrieval, Step
 from finrag_evals.figures import figures
@@ -44,4 +45,4 @@ def measure(name: str, episode: Episode, risk_threshold: float | None = None) ->
     """What cannot be judged has a label and no score."""
     evaluator, needs = _METRICS[name]
     unjudged = Annotation("", name, "not_evaluable", explanation=f"{name} needs {needs}.")
-    return next(iter(annotations_of(evaluator, replace(episode, risk_threshold=risk_threshold))), unjudged)
+    return next(iter(annotations_of(evaluator, in_context(replace(episode, risk_threshold=risk_threshold)))), unjudged)

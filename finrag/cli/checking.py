@@ -17,6 +17,7 @@ from finrag.files.records import read_records
 from finrag.messages import counted
 from finrag_evals import Annotation, ClaimJudge, Episode, Evaluation, Evaluator, evaluate
 from finrag_evals.claims import CHECKS, claims_of
+from finrag_evals.conversation import full_question
 from finrag_evals.figures.explanations import Explanation, explain_figures
 
 ERRORS_SHOWN = 20
@@ -69,7 +70,7 @@ def _explanations(episode: Episode, evaluation: Evaluation) -> list[Explanation]
     """An answer whose figures could not be judged has none."""
     if not claims_of(evaluation.by_name.get("figures")):
         return []
-    return explain_figures(episode.answer, episode.passages, episode.question, episode.risk_threshold)
+    return explain_figures(episode.answer, episode.passages, full_question(episode), episode.risk_threshold)
 
 
 def _exit_on(errors: Sequence[FinragError]) -> None:

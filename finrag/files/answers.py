@@ -6,7 +6,9 @@ from dataclasses import replace
 from finrag.files.records import Record
 from finrag_evals import Episode, Gold, to_passages
 from finrag_evals.correctness.spreadsheets import as_typed
-from finrag_evals.episode import Citation
+from finrag_evals.episode import Citation, Turn
+from finrag_evals.spans import turns_in
+from finrag_evals.spans.messages import read_messages
 
 OTHER_NAMES = {
     "question": ("query", "input", "user_input"),
@@ -15,7 +17,7 @@ OTHER_NAMES = {
     "expected": ("expected_answer", "expected_output", "ground_truth", "reference"),
 }
 """What Ragas, DeepEval and Phoenix call these fields."""
-ANSWER_FIELDS = ("id", *OTHER_NAMES, *(name for names in OTHER_NAMES.values() for name in names))
+ANSWER_FIELDS = ("id", "history", *OTHER_NAMES, *(name for names in OTHER_NAMES.values() for name in names))
 
 
 def answer_id(record: Record) -> str | int | float:
@@ -38,11 +40,19 @@ def answer_episode(record: Record) -> Episode:
         question=record.text("question", ""),
         answer=record.text("answer"),
         passages=passages,
+        history=_history(record),
         citations=tuple(filter(None, map(to_citation, record.items("citations")))),
         gold=Gold(expected) if expected else None,
         refused=refused if isinstance(refused, bool) else None,
         unreadable=unreadable if isinstance(unreadable, str) else None,
     )
+
+
+def _history(record: Record) -> tuple[Turn, ...]:
+    listed = record.items("history")
+    if not all(isinstance(turn, Mapping) and read_messages(turn) for turn in listed):
+        raise record.error('each turn must be {"role": "user" or "assistant", "content": "..."}', "history")
+    return turns_in(listed)
 
 
 def _trace(record: Record) -> Episode:

@@ -18,7 +18,7 @@ from finrag.tracing.span_files import read_span_file
 from finrag_evals import Episode
 from finrag_evals.spans import by_trace, root_of
 
-_WORK = ("trace_id", "span_id", "error", "hops", "steps", "tool_calls")
+_WORK = ("trace_id", "span_id", "error", "hops", "steps", "tool_calls", "session_id", "examples", "whole", "span_names")
 
 
 def file_outcomes(settings: Settings, path: Path, scope: Scope, panel: Panel) -> Iterator[Outcome]:
@@ -48,7 +48,7 @@ def _evidence(name: str, episode: Episode) -> dict[str, Any]:
     fields = asdict(episode)
     return {
         "id": name,
-        **{field: fields[field] for field in ("question", "answer", "citations", "refused", "unreadable")},
+        **{field: fields[field] for field in ("question", "history", "answer", "citations", "refused", "unreadable")},
         "contexts": [{"text": passage.text, "metadata": passage.metadata} for passage in episode.passages],
         "trace": {field: fields[field] for field in _WORK},
     }

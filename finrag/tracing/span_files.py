@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from finrag_evals.spans import Span
 
 _FIELDS = ("context", "name", "span_kind", "parent_id", "start_time", "end_time", "attributes")
 _NESTED_COLUMN = re.compile(
-    r"context|attributes|attributes\..*(?:documents|messages|prompts|variables|metadata|finrag)"
+    r"context|events|attributes|attributes\..*(?:documents|messages|prompts|variables|metadata|finrag|gen_ai)"
 )
 _HEX = re.compile(r"(?:[0-9a-fA-F]{16}){1,2}")
 
@@ -59,8 +59,15 @@ def _otlp_row(span: Mapping[str, Any]) -> dict[str, Any]:
         "end_time": span.get("endTimeUnixNano"),
         "status_code": status.get("code"),
         "status_message": status.get("message"),
-        "attributes": {pair["key"]: _otlp_value(pair["value"]) for pair in span.get("attributes", ())},
+        "attributes": _otlp_fields(span.get("attributes", ())),
+        "events": [
+            event | {"attributes": _otlp_fields(event.get("attributes", ()))} for event in span.get("events", ())
+        ],
     }
+
+
+def _otlp_fields(pairs: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    return {pair["key"]: _otlp_value(pair["value"]) for pair in pairs}
 
 
 def _otlp_id(text: str) -> str:
@@ -71,6 +78,8 @@ def _otlp_id(text: str) -> str:
 def _otlp_value(typed: Mapping[str, Any]) -> Any:
     if "arrayValue" in typed:
         return [_otlp_value(item) for item in typed["arrayValue"].get("values", ())]
+    if "kvlistValue" in typed:
+        return _otlp_fields(typed["kvlistValue"].get("values", ()))
     return int(typed["intValue"]) if "intValue" in typed else next(iter(typed.values()), None)
 
 

@@ -37,7 +37,14 @@ def span_from_row(row: Mapping[str, Any]) -> Span:
         end=_time(field("end_time", "start_time")),
         attributes=attributes,
         error=str(field("status_message", "status.description") or "The span failed.") if failed else None,
+        events=tuple(_events(row.get("events"))),
     )
+
+
+def _events(listed: Any) -> Iterator[tuple[str, dict[str, Any]]]:
+    for event in listed if isinstance(listed, list) else ():
+        if isinstance(event, dict) and str(event.get("name")).startswith(keys.GEN_AI):
+            yield event["name"], dict(flattened(event.get("attributes") or {}))
 
 
 def flattened(fields: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

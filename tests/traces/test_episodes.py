@@ -104,7 +104,9 @@ def test_what_a_tool_returned_is_a_source():
     root = span("AGENT", said(QUESTION, SOUND))
     tool = span("TOOL", said('{"year": 2025}', "4812") | {"tool.name": "ledger"}, root, at=1)
 
-    assert shown([tool, span("LLM", chat(f"{QUESTION}\nResult: 4812", SOUND), root, at=2), root]) == ["4812"]
+    assert shown([tool, span("LLM", chat(f"{QUESTION}\nResult: 4812", SOUND), root, at=2), root]) == [
+        '{"period": "FY2025", "value": "4812"}'
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Companies: how their names are written, and where a text names them."""
 
-from finrag_core.companies.candidates import companies_in
+from finrag_core.companies.candidates import companies_in, named_companies
 from finrag_core.companies.directory import CompanyMention, Directory, directory_of, names_company
 from finrag_core.companies.heads import company_at_the_head
 from finrag_core.companies.names import Company, name_key, short_name, squash
@@ -16,6 +16,7 @@ __all__ = [
     "is_same_company",
     "merge_companies",
     "name_key",
+    "named_companies",
     "names_company",
     "short_name",
     "squash",

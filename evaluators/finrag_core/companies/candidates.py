@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from finrag_core import lexicon
@@ -16,6 +17,9 @@ _LINKS = ("&", "of", "plc")
 _DETERMINER = lexicon.pattern("determiner")
 _BEFORE_A_NAME = lexicon.pattern("before_a_name")
 _FORMAL_NAME_HINT = lexicon.pattern("formal_name_hint")
+_TICKER = lexicon.pattern("ticker")
+_TICKER_IN_BRACKETS = lexicon.pattern("ticker_in_brackets")
+_BEFORE_A_PLACE = re.compile(r"\b(?:in|from) $")
 _NO_NOUN = ("ing", "ly", "ed", "al")
 
 
@@ -65,6 +69,35 @@ def companies_in(text: str, *, owners: bool = False) -> Iterator[tuple[Company, 
             yield Company(text[start : noun.end]), start
         elif _FORMAL_NAME_HINT.search(one.written) or (owners and one.owns and one.capitalised):
             yield Company(one.written), start
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    """A company that a text names, and where. The place takes in a ticker in brackets."""
+
+    company: Company
+    start: int
+    end: int
+
+
+@lru_cache(maxsize=256)
+def named_companies(text: str) -> tuple[Named, ...]:
+    """The companies that a question names, where none is known beforehand. A product may pass for one."""
+    words, found = read_words(text), list[Named]()
+    for one in find_candidates(text, words, words):
+        start, end = one.words[0].start, one.words[-1].end
+        if found and start < found[-1].end:
+            continue
+        bracket = _TICKER_IN_BRACKETS.match(text, end)
+        ticker = bracket["ticker"] if bracket else one.written if _TICKER.fullmatch(one.written) else None
+        is_placed = len(one.words) > 1 or not _BEFORE_A_PLACE.search(one.before)
+        if ticker or one.owns or (one.written[0].isupper() and is_placed):
+            found.append(
+                Named(
+                    Company(one.written, tickers=(ticker,) if ticker else ()), start, bracket.end() if bracket else end
+                )
+            )
+    return tuple(found)
 
 
 def find_candidates(text: str, words: Sequence[Word], free: Sequence[Word]) -> Iterator[Candidate]:

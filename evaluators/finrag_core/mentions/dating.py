@@ -249,10 +249,11 @@ def _counted_back(clause: Clause, named: tuple[Period, ...], base: Period | None
         later = (closing_quarter(base) or 4) < (named[0].quarter or 0) if named else False
         return tuple(years_before(completed(period, base), later) for period in named)
     # On a call about the year just ended, "last year" may be that one.
-    return named if relative["last"] and not compared else _shifted(relative, named, base)
+    return named if relative["last"] and not compared else shifted(relative, named, base)
 
 
-def _shifted(relative: re.Match[str], named: tuple[Period, ...], base: Period) -> tuple[Period, ...]:
+def shifted(relative: re.Match[str], named: tuple[Period, ...], base: Period) -> tuple[Period, ...]:
+    """The periods that words such as "a year earlier" mean, seen from `base`."""
     if not relative["quarter"]:
         count = relative["years"] or "1"
         years = int(count if count.isdigit() else number_in_words(count))

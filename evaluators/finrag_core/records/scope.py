@@ -83,7 +83,7 @@ class Scope:
         scope = self.with_key(key)
         if key.role or not key.words:
             return scope
-        if _is_a_ticker(written):
+        if is_a_ticker(written):
             return replace(scope, name="", ticker=written)
         if company := next((company for company, start in companies_in(written) if not start), None):
             return replace(scope, name=written if len(written) < len(company.name) + 6 else company.name, ticker="")
@@ -162,7 +162,7 @@ class Scope:
             case Role.TICKER:
                 return replace(self, ticker=value)
             case Role.COMPANY:
-                return replace(self, ticker=value) if _is_a_ticker(value) else replace(self, name=value)
+                return replace(self, ticker=value) if is_a_ticker(value) else replace(self, name=value)
         if (event := _EVENT.search(key.words)) and (clues := read_clues(value)) and (clues.year or clues.end):
             # The day on which a bond falls due tells it from the others, but does not date its figures.
             day = period_of(clues)
@@ -236,7 +236,7 @@ class Scope:
         return replace(self, units=units, unit=named.unit)
 
 
-def _is_a_ticker(text: str) -> bool:
+def is_a_ticker(text: str) -> bool:
     return bool(_TICKER.fullmatch(text)) and text not in CURRENCY_CODES and not any(vocabulary().find(text))
 
 

@@ -79,14 +79,19 @@ class Answer:
         return _asked_periods(self.question)
 
 
-def read_answer(text: str, question: str, companies: Sequence[Company]) -> Answer:
-    """Read an answer that could name these companies. Raises TooLargeError if it holds too many figures."""
+def read_answer(text: str, question: str, companies: Sequence[Company], *, trusting: bool = True) -> Answer:
+    """Read an answer that could name these companies. Raises TooLargeError if it holds too many figures.
+
+    Unless `trusting`, a figure that it repeats from the question is a claim like any other.
+    """
     directory = directory_of(*companies)
     for pattern in _NO_CLAIMS:
         text = blank(text, (Stretch(*found.span()) for found in pattern.finditer(text)), " ")
     text = _LIST_NUMBER.sub(lambda found: "-".rjust(len(found[0])), text)
     records = list(find_literals(text))
-    reader = _Reader(text, blank(text, records, "\n"), Answer(read_question(question, directory), companies), directory)
+    asked = read_question(question, directory)
+    answer = Answer(asked if trusting else replace(asked, quantities=()), companies)
+    reader = _Reader(text, blank(text, records, "\n"), answer, directory)
     reader.read_text()
     for record in records:
         reader.read_record(record.start, record.end)

@@ -12,16 +12,19 @@ from finrag_evals.figures.evidence import Evidence
 from finrag_evals.figures.findings import Finding
 from finrag_evals.figures.limits import require_checkable
 from finrag_evals.figures.model import fitted_model
+from finrag_evals.figures.premises import counts, takes_over
 from finrag_evals.figures.readings import Reading, read_figures
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.verdicts import DEFAULT_THRESHOLD, decide
 
 
-def lay_out(answer: str, passages: Sequence[Passage], question: str, weights: Weights | None = None) -> Sheet:
+def lay_out(
+    answer: str, passages: Sequence[Passage], question: str, weights: Weights | None = None, *, trusting: bool = True
+) -> Sheet:
     require_checkable(answer, passages, question)
     facts = Facts(passages)
-    claims = read_answer(answer, question, [*facts.companies, *absent_companies(question, answer, facts)])
-    return Sheet(claims, Ranker(facts, weights))
+    companies = [*facts.companies, *absent_companies(question, answer, facts)]
+    return Sheet(read_answer(answer, question, companies, trusting=trusting), Ranker(facts, weights))
 
 
 def check_figures(
@@ -40,7 +43,18 @@ def examine(
     """Return each figure's finding with the reading that led to it."""
     if threshold is not None and not 0 < threshold <= 1:
         raise ValueError(f"The risk threshold must be above 0 and at most 1, not {threshold}.")
-    sheet, model = lay_out(answer, passages, question), fitted_model()
+    sheet = lay_out(answer, passages, question)
+    found = _examined(sheet, threshold)
+    if takes_over(answer, sheet.answer):
+        trusted = [finding for _, finding in found]
+        again = _examined(lay_out(answer, passages, question, trusting=False), threshold)
+        found += [(reading, finding) for reading, finding in again if counts(finding, question, trusted)]
+        found.sort(key=lambda pair: pair[1].claim.start)
+    return found
+
+
+def _examined(sheet: Sheet, threshold: float | None) -> list[tuple[Reading, Finding]]:
+    model = fitted_model()
     readings = read_figures(sheet, model.candidates)
     findings = decide(readings, Evidence(sheet, readings, model.candidates), model, threshold or DEFAULT_THRESHOLD)
     return list(zip(readings.values(), findings, strict=True))

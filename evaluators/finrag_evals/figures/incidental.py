@@ -2,21 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from decimal import Decimal
 
 from finrag_core import lexicon
+from finrag_core.finance.constants import CONSTANTS, DAYS_A_YEAR, FRACTIONS, LARGEST_COUNT
 from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.finance.vocabulary import Measure
 from finrag_core.mentions.figures import is_duration
 from finrag_core.mentions.phrases import Phrase
 
-LARGEST_COUNT = 12
-"""A bare whole number up to this counts things in the answer itself, as in "3 segments"."""
-
-_DAYS_A_YEAR = (360, 365, 366)
-_CONSTANTS = frozenset((*range(LARGEST_COUNT + 1), 52, 90, 100, 180, 252, *_DAYS_A_YEAR, 10**3, 10**4, 10**6, 10**9))
-_FRACTIONS = (Decimal("0.5"), Decimal("0.0001"))
-"""A half and a basis point."""
 _ROUND_RATIOS = (1, 1.5, 2, 3)
 _OPERATOR_BEFORE = re.compile(r"(?i)(?:[*×/÷+^(]|\b(?:x|times|by)|[a-z)] -) ?$")
 _OPERATOR_AFTER = re.compile(r" ?[*×/÷x] ")
@@ -65,12 +58,12 @@ def is_incidental(text: str, phrase: Phrase, operand: bool = False, exponent: bo
         return True
     if whole and (exponent or _counts_periods(text, phrase)):
         return True
-    if operand and quantity.is_bare and number in _FRACTIONS:
+    if operand and quantity.is_bare and number in FRACTIONS:
         return True
-    if operand or (number >= 100 and number in _CONSTANTS and _is_in_a_formula(text, phrase)):
-        return abs(number) in _CONSTANTS and (whole or (number == 100 and quantity.unit is Unit.PERCENT))
+    if operand or (number >= 100 and number in CONSTANTS and _is_in_a_formula(text, phrase)):
+        return abs(number) in CONSTANTS and (whole or (number == 100 and quantity.unit is Unit.PERCENT))
     if whole and is_duration(text, figure):
-        return number in _DAYS_A_YEAR or not any(item.measure is Measure.DAYS for item, _ in subject.items)
+        return number in DAYS_A_YEAR or not any(item.measure is Measure.DAYS for item, _ in subject.items)
     return (whole and abs(number) <= LARGEST_COUNT) or (quantity.scale is None and _is_a_yardstick(text, phrase))
 
 

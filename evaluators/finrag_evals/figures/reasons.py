@@ -8,6 +8,7 @@ from finrag_evals.figures.model import Risk
 MOST_REASONS = 3
 LEAST_SHIFT = 0.25
 """Evidence that moved the log odds by less than this is not worth naming."""
+PLAINLY_CONTRADICTED = "the passage plainly contradicts it"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -26,7 +27,7 @@ TOPICS = (
     Topic("its currency is not the passage's", None, ("other currency",)),
     Topic("its sign or direction is not the passage's", None, ("other sign", "other direction", "words against")),
     Topic("its verb contradicts the figures", None, ("verb against",)),
-    Topic("the passage plainly contradicts it", None, ("plainly",)),
+    Topic(PLAINLY_CONTRADICTED, None, ("plainly",)),
     Topic("it is another company's", None, ("other company",)),
     Topic("it is on another basis", None, ("guidance as", "other basis", "other stage")),
     Topic("it is of another period", "its period is the one named", ("other period", "match tim", "gap in time")),

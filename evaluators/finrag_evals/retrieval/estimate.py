@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from finrag_core.companies import Company, companies_in, is_same_company, names_company
+from finrag_core.companies import Company, companies_in, is_same_company, named_companies, names_company
 from finrag_core.facts import Facts
 from finrag_core.facts.ranker import facts_for, rank_rows
 from finrag_core.finance.periods import named_years
@@ -69,6 +69,12 @@ class Need:
         """Whether the passages give every line item asked for, or all that it is computed from."""
         held = {key for passage in passages for key, _ in self.match(passage).facts}
         return bool(self.items) and all(_follows(item, held) for item in self.items)
+
+    def is_touched(self, passages: Iterable[Passage]) -> bool:
+        """Whether the passages speak of what is asked at all, apart from the company."""
+        names = key_words(" ".join(one.company.name for one in named_companies(self.question)))
+        terms = {term for term in self.terms - names if not term.isdecimal()} or self.terms
+        return any(not terms or terms & key_words(passage.text[:_LONGEST_READ]) for passage in passages)
 
     def _match_items(self, passage: Passage) -> Match:
         read = Facts([replace(passage, text=passage.text[:_LONGEST_READ])])

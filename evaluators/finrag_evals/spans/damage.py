@@ -56,5 +56,7 @@ def _length_limit(spans: Sequence[Span]) -> int | None:
     if longest < _SHORTEST_LENGTH_LIMIT or (longest % 100 and longest % 128):
         return None
     cut = {text: key for key, text in texts if len(text) == longest}
-    in_prompt = any(key.startswith((keys.MESSAGES, keys.PROMPTS)) for key in cut.values())
+    in_prompt = any(
+        key.startswith((keys.MESSAGES, keys.PROMPTS, "gen_ai.input", "gen_ai.prompt")) for key in cut.values()
+    )
     return longest if in_prompt and len(set(cut.values())) > 1 else None

@@ -8,11 +8,18 @@ from functools import lru_cache
 
 from finrag_core import lexicon
 from finrag_evals.episode import Passage
+from finrag_evals.spans.examples import examples_in
+from finrag_evals.spans.messages import Message
+from finrag_evals.spans.turns import question_line
 
 _CUT = "\0"
 _FEWEST_WORDS = 8
 """A shorter match with a part of a passage may be chance."""
 _WORD = re.compile(r"[^\W_]+(?:[.,]\d+)*")
+_LONG_NUMBER = re.compile(rf"\b(?!{lexicon.fragment('year')}\b)\d{{3,}}\b")
+_SOURCES = lexicon.pattern("opens_the_sources")
+_HEARSAY = lexicon.pattern("hearsay")
+_LONGEST_HEARSAY = 300
 _ESCAPE = re.compile(r"""\\+(?:([nrt'"])|x([0-9a-f]{2})|u([0-9a-f]{4}))""")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _FIGURE = re.compile(
@@ -30,8 +37,30 @@ _FIGURE = re.compile(
 class Prompt:
     """A prompt's text, from which each part that has been accounted for is cut out."""
 
-    def __init__(self, texts: Iterable[str]) -> None:
-        self._rest = _CUT.join(texts)
+    def __init__(self, messages: Iterable[Message]) -> None:
+        """The model's own earlier turns are left out."""
+        self._messages = [message for message in messages if message.role != "assistant"]
+        texts = (text for one in self._messages for text in (one.text, *(result.text for result in one.results)))
+        self._rest = _CUT.join(filter(None, texts))
+
+    def take_examples(self) -> list[str]:
+        """Cut out what shows how to answer, and return it. Passages must have been taken first."""
+        found = [
+            message.text[example.start : example.end]
+            for message in self._messages
+            for example in examples_in(message.text, instructing=message.role == "system")
+        ]
+        return [text for text in found if self.drop(text)]
+
+    def drop_questions(self, known: Iterable[str]) -> None:
+        """Cut out the user's own words, of this turn and of earlier ones. A table that they pasted stays."""
+        texts = [message.text for message in self._messages if message.role == "user"]
+        hearsay = (
+            line for text in texts if not _SOURCES.search(text) for line in text.splitlines() if _HEARSAY.search(line)
+        )
+        own = (*known, *map(question_line, texts), *(line for line in hearsay if len(line) < _LONGEST_HEARSAY))
+        for question in sorted(own, key=len, reverse=True):
+            self.drop(question)
 
     def take(self, passages: Sequence[Passage]) -> list[Passage]:
         """As much of each passage as the prompt holds, in the order given."""
@@ -59,9 +88,12 @@ class Prompt:
             self._rest = self._rest.replace(text, _CUT)
         return found
 
-    def other_sources(self) -> Iterator[Passage]:
-        """What is left and states figures, such as facts in a system prompt or a table that the user pasted."""
-        return (Passage(piece.strip()) for piece in self._rest.split(_CUT) if _FIGURE.search(piece))
+    def other_sources(self, reply: str) -> Iterator[Passage]:
+        """What is left and states figures, or a number of the reply: facts in a system prompt, or a pasted table."""
+        numbers = set(_LONG_NUMBER.findall(reply.replace(",", "")))
+        for piece in self._rest.split(_CUT):
+            if _FIGURE.search(piece) or not numbers.isdisjoint(_LONG_NUMBER.findall(piece)):
+                yield Passage(piece.strip())
 
     def _exactly(self, passage: Passage) -> str | None:
         """A sentence-window retriever finds a sentence, and shows the model the window in its metadata."""

@@ -1,56 +1,78 @@
 """Where the text in a trace came from: searches, rerankers and tools."""
 
-import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from finrag_evals.episode import Passage, Retrieval, ToolCall
-from finrag_evals.spans import attributes as keys
-from finrag_evals.spans.payloads import answer_in, question_in
-from finrag_evals.spans.span import Span, mapping_at, parse_json
+from finrag_core.companies import Company
+from finrag_evals.episode import Passage, Retrieval
+from finrag_evals.spans.calls import Call
+from finrag_evals.spans.payloads import question_in
+from finrag_evals.spans.span import Span, mapping_at
+from finrag_evals.spans.tool_uses import ToolUse, final_answer, is_named_final, tool_uses
 from finrag_evals.spans.tree import Tree
+from finrag_evals.tools.results import CALL, evidence_of
 
 
 class Sources:
     """The sources at or below one span."""
 
-    def __init__(self, tree: Tree, top: Span) -> None:
+    def __init__(self, tree: Tree, top: Span, calls: Sequence[Call]) -> None:
         spans = tree.within(top)
         self._tree = tree
         self._found = {span: passages for span in spans if (passages := _documents(span))}
         self.searches = [span for span in spans if self._is_search(span)]
-        self.tools = [span for span in spans if span.kind == "TOOL" and not self._is_twin(span)]
-        # A tool that searches or asks a model only passes on what they gave it.
-        plain = (t for t in self.tools if not any(s.kind == "LLM" or s in self._found for s in tree.within(t)))
-        self._results = {tool: (Passage(answer_in(tool.output) or tool.output),) for tool in plain if tool.output}
+        uses = tool_uses(calls, [span for span in spans if span.kind == "TOOL" and not self._is_twin(span)])
+        self.final, self.final_answer = final_answer(uses, calls[-1] if calls else None) or (None, "")
+        uses = [use for use in uses if use is not self.final and not is_named_final(use)]
+        self.uses = [use for use in uses if not use.earlier]
+        """The tool calls of this turn."""
+        self.givers = [use for use in uses if not self._passes_on(use)]
+        """Those of any turn whose results are their own."""
+        self._evidence: dict[ToolUse, Passage] = {}
 
     @property
     def spans(self) -> list[Span]:
-        return [*self.searches, *self.tools]
+        return [*self.searches, *(use.span for use in self.uses if use.span)]
 
     @property
-    def passages(self) -> list[Passage]:
-        """All that any of them gave."""
-        return distinct(p for passages in (*self._found.values(), *self._results.values()) for p in passages)
+    def documents(self) -> list[Passage]:
+        """All that any search or reranker gave."""
+        return distinct(passage for passages in self._found.values() for passage in passages)
+
+    def read_results(self, known: Sequence[Company]) -> None:
+        """Make passages of the tools' results. `known` are the companies that a ticker could stand for."""
+        for use in self.givers:
+            if passage := evidence_of(use.call, known, use.description):
+                position = {} if use.earlier else {CALL: self.uses.index(use)}
+                self._evidence[use] = replace(passage, metadata={**passage.metadata, **position})
+
+    def results(self, before: Call | None = None) -> list[Passage]:
+        """What tools had given by the time of a call, or in all."""
+        return [passage for use, passage in self._evidence.items() if not before or _precedes(use, before)]
 
     def offered(self, to: Span | None = None) -> list[Passage]:
         """The best guess at what a model was shown, where no prompt says: what the nearest searches left standing."""
-        givers = [*self.searches, *self._results]
         rerankers = [span for span in self._found if span.kind == "RERANKER"]
         for scope in self._tree.above(to) if to else [self._tree.root]:
-            near = [s for s in (*givers, *rerankers) if self._tree.holds(scope, s) and (not to or s.start <= to.start)]
-            if near:
+            inside = (span for span in (*self.searches, *rerankers) if self._tree.holds(scope, span))
+            if near := [span for span in inside if not to or span.start <= to.start]:
                 ranked = max((span.start for span in near if span in rerankers), default=None)
                 kept = (span for span in near if not (span in self.searches and ranked and span.start <= ranked))
-                return distinct(p for span in kept for p in self._found.get(span) or self._results.get(span, ()))
+                return distinct(passage for span in kept for passage in self._found.get(span, ()))
         return []
 
     def retrieval(self, search: Span) -> Retrieval:
         return Retrieval(search.span_id, question_in(search.input), self._found.get(search, ()), search.error)
 
-    def tool_calls(self) -> tuple[ToolCall, ...]:
-        return tuple(ToolCall(tool.span_id, _tool_name(tool), _arguments(tool)) for tool in self.tools)
+    def _passes_on(self, use: ToolUse) -> bool:
+        """A tool that searches or asks a model only passes on what they gave it."""
+        return (
+            any(span.kind == "LLM" or span in self._found for span in self._tree.within(use.span))
+            if use.span
+            else False
+        )
 
     def _is_search(self, span: Span) -> bool:
         """Of nested retrievers, as twins and fusion make them, the outermost that lists documents counts."""
@@ -67,9 +89,10 @@ class Sources:
 
 
 def distinct(passages: Iterable[Passage]) -> list[Passage]:
-    first: dict[str, Passage] = {}
+    """Two tools may give the very same text for two companies."""
+    first: dict[tuple[str, object], Passage] = {}
     for passage in passages:
-        first.setdefault(passage.text, passage)
+        first.setdefault((passage.text, "tool" in passage.metadata and passage.metadata.get("issuer")), passage)
     return list(first.values())
 
 
@@ -89,13 +112,7 @@ def _passage(document: Mapping[str, Any]) -> Passage:
     )
 
 
-def _tool_name(tool: Span) -> str:
-    return tool.text(keys.TOOL_NAME) or tool.name
-
-
-def _arguments(tool: Span) -> str:
-    """Calls whose arguments were not recorded must not look alike."""
-    if tool.input in ("", keys.REDACTED):
-        return f"unknown {tool.span_id}"
-    arguments = parse_json(tool.input)
-    return arguments if isinstance(arguments, str) else json.dumps(arguments, sort_keys=True, ensure_ascii=False)
+def _precedes(use: ToolUse, call: Call) -> bool:
+    if use.asker is call:
+        return use.seen is not None and any(use.seen in message.results for message in call.messages)
+    return use.place.start <= call.span.start

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from finrag_evals.literals import parse_json as parse_json
 from finrag_evals.spans import attributes as keys
+from finrag_evals.spans.messages import Message
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -23,6 +25,11 @@ class Span:
     end: datetime
     attributes: Mapping[str, Any] = field(default_factory=dict)
     error: str | None = None
+    events: tuple[tuple[str, Mapping[str, Any]], ...] = ()
+    """Each event's name and attributes. Older GenAI conventions keep the messages there."""
+    messages: tuple[Message, ...] = ()
+    """What it was given and, in `replies`, what it said. `normalised` fills both in, from any convention."""
+    replies: tuple[Message, ...] = ()
 
     @property
     def input(self) -> str:
@@ -81,11 +88,15 @@ def mapping_at(attributes: Mapping[str, Any], key: str) -> dict[str, Any]:
     return (whole if isinstance(whole, dict) else {}) | under(attributes, key)
 
 
-def parse_json(value: Any) -> Any:
-    """The object or list that a text encodes; anything else as it is."""
-    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
-        try:
-            return json.loads(value)
-        except (ValueError, RecursionError):
-            return value
-    return value
+def nested_at(attributes: Mapping[str, Any], key: str) -> Any:
+    """The value under a key or, if it was flattened into dotted keys, those put together again."""
+    return attributes[key] if key in attributes else _nested(under(attributes, key)) or None
+
+
+def _nested(flat: Mapping[str, Any]) -> Any:
+    groups: dict[str, dict[str, Any]] = defaultdict(dict)
+    for key, value in flat.items():
+        head, _, rest = key.partition(".")
+        groups[head][rest] = value
+    fields = {head: group[""] if "" in group else _nested(group) for head, group in groups.items()}
+    return [fields[at] for at in sorted(fields, key=int)] if all(map(str.isdecimal, fields)) else fields

@@ -1,0 +1,152 @@
+"""Follows a figure back to where a trace shows that it came from: a tool, a prompt's example or an earlier turn.
+
+The checker sees only passages. What it cannot know of them is added to its findings here.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from finrag_core.companies import named_companies
+from finrag_core.facts import Facts
+from finrag_core.mentions.questions import read_question
+from finrag_evals.episode import Episode, Passage, Step
+from finrag_evals.figures.checker import check_figures
+from finrag_evals.figures.findings import Finding, Verdict
+from finrag_evals.tools.checker import CheckedCall, checked_calls
+from finrag_evals.tools.mismatches import Mismatch
+from finrag_evals.tools.operands import is_telling, shows
+from finrag_evals.tools.results import CALL
+from finrag_evals.tools.tickers import is_company
+
+FROM_AN_EXAMPLE = "it is copied from an example in the prompt"
+FROM_THE_USER = "it is the user's own figure"
+FROM_A_WRONG_CALL = "it comes from a tool call with a wrong argument"
+FROM_A_DOUBTFUL_CALL = "it comes from a tool call whose arguments cannot be confirmed"
+FROM_A_CALCULATION = "a tool computed it from sound operands"
+FROM_AN_EARLIER_TURN = "it repeats an earlier answer"
+WITHOUT_A_SOURCE = "the model was given no source"
+
+_LONGEST_READ = 2_000
+_SURE = 0.99
+_UNDECIDED = 0.3
+_UNLIKELY = 0.1
+_VERDICTS = {
+    "company": Verdict.WRONG_ENTITY,
+    "period": Verdict.WRONG_PERIOD,
+    "item": Verdict.WRONG_ITEM,
+    "operand": Verdict.WRONG_MATH,
+}
+
+
+def with_origins(findings: Sequence[Finding], answered: Episode | Step, episode: Episode) -> list[Finding]:
+    """The findings on an answer, or on one step of it, in the light of the whole episode."""
+    recalled = _recalled(findings, answered, episode)
+    has_no_source = episode.whole and _is_about_a_company(answered) and not any(Facts(answered.passages))
+    traced = []
+    for finding in findings:
+        call = origin_of(finding, answered.passages, episode)
+        followed = _through_a_tool(finding, call) if call else finding
+        if followed is finding and not finding.verdict.sound:
+            followed = _from_elsewhere(finding, episode, finding.claim.start in recalled, has_no_source)
+        traced.append(followed)
+    return traced
+
+
+def origin_of(finding: Finding, passages: Sequence[Passage], episode: Episode) -> CheckedCall | None:
+    """The call that gave a figure, or that it is worked out from. Of several that gave it, the soundest counts."""
+    if not (calls := checked_calls(episode)):
+        return None
+    number = finding.claim.quantity.number
+    # A faulty figure's operands are those of the value that it should have had.
+    places = [one.passage for one in (finding.source, *(() if finding.expected else finding.operands)) if one]
+    givers = [call for call in calls if call.gives(abs(number)) and (call.operands is not None or is_telling(number))]
+    positions = {passages[at].metadata.get(CALL) for at in places}
+    if givers:
+        return min(givers, key=lambda call: (len(_doubts(call)), -call.position))
+    used = (call for call in calls if call.position in positions and any(m.kind != "item" for m in call.mismatches))
+    return next(used, None) or next((call for call in calls if positions == {call.position}), None)
+
+
+def _doubts(call: CheckedCall) -> list[tuple[CheckedCall, Mismatch]]:
+    """What a call's result may inherit, the sure faults first. Another item may well be a right input."""
+    found = [
+        (one, mismatch)
+        for one in call.lineage
+        for mismatch in one.mismatches
+        if not mismatch.owned and (mismatch.kind != "item" or (one is call and mismatch.sure))
+    ]
+    return sorted(found, key=lambda pair: not pair[1].sure)
+
+
+def _through_a_tool(finding: Finding, call: CheckedCall) -> Finding:
+    text, verdict = finding.claim.text, finding.verdict
+    culprit, mismatch = next(iter(_doubts(call)), (call, None))
+    is_refuted = verdict.faulty and finding.expected is not None
+    if mismatch and mismatch.sure and not (mismatch.kind == "operand" and verdict.sound):
+        said = f"{text} comes from {culprit.call.name}, which {mismatch}"
+        said += f"; it should be {finding.expected}." if is_refuted else "."
+        return _decided(finding, _VERDICTS[mismatch.kind], said, FROM_A_WRONG_CALL)
+    if is_refuted or (mismatch and mismatch.kind == "operand" and verdict.sound):
+        return finding
+    if mismatch and (call.operands is not None or not verdict.faulty):
+        said = f"{text} comes from {culprit.call.name}, which {mismatch}."
+        return _decided(finding, Verdict.UNBOUND, said, FROM_A_DOUBTFUL_CALL)
+    if call.operands and (verdict is Verdict.UNSUPPORTED or (verdict is Verdict.UNBOUND and not finding.source)):
+        said = f"{text} is what {call.call.name} computed from figures of the sources."
+        is_scaled = bool(finding.operands and finding.claim.quantity.scale)
+        return finding if is_scaled else _decided(finding, Verdict.DERIVED, said, FROM_A_CALCULATION)
+    return finding
+
+
+def _from_elsewhere(finding: Finding, episode: Episode, is_recalled: bool, has_no_source: bool) -> Finding:
+    """A figure that neither a passage nor a tool accounts for."""
+    text, number = finding.claim.text, abs(finding.claim.quantity.number)
+    if is_recalled and not (finding.expected_source and finding.source):
+        said = f"{text} repeats an earlier answer, whose source is not in this trace."
+        return _decided(finding, Verdict.UNBOUND, said, FROM_AN_EARLIER_TURN)
+    is_unexplained = not finding.source and (finding.verdict.faulty or not finding.operands)
+    if is_unexplained and is_telling(number) and any(shows(number, example) for example in episode.examples):
+        said = f"{text} is copied from an example in the prompt, and is in none of the passages."
+        return _decided(finding, Verdict.UNSUPPORTED, said, FROM_AN_EXAMPLE)
+    if has_no_source:
+        return _decided(
+            finding, Verdict.UNSUPPORTED, f"{text} has no source: the model was given none.", WITHOUT_A_SOURCE
+        )
+    if finding.verdict.faulty and is_telling(number) and shows(number, episode.question):
+        return replace(finding, reasons=(FROM_THE_USER, *finding.reasons))
+    return finding
+
+
+def _decided(finding: Finding, verdict: Verdict, explanation: str, reason: str) -> Finding:
+    risk = _SURE if verdict.faulty else _UNLIKELY if verdict.sound else _UNDECIDED
+    cleared = finding if verdict.faulty else replace(finding, expected=None, expected_source=None)
+    return replace(cleared, verdict=verdict, explanation=explanation, risk=risk, reasons=(reason,))
+
+
+def _recalled(findings: Sequence[Finding], answered: Episode | Step, episode: Episode) -> set[int]:
+    """Where the figures start that earlier answers bear out."""
+    asked = [one.company for one in named_companies(answered.question)]
+
+    def is_about_another(text: str) -> bool:
+        named = [one.company for one in named_companies(text[:_LONGEST_READ])]
+        return bool(asked and named) and not any(is_company(one, other) for one in named for other in asked)
+
+    answers = (turn.content for turn in episode.history if turn.role == "assistant")
+    earlier = [Passage(text) for text in answers if not is_about_another(text)]
+    if not earlier or all(finding.verdict.sound for finding in findings):
+        return set()
+    again = check_figures(answered.answer, [*answered.passages, *earlier], answered.question, episode.risk_threshold)
+    rests_on_them = (
+        one for one in again if any(s and s.passage >= len(answered.passages) for s in (one.source, *one.operands))
+    )
+    return {one.claim.start for one in rests_on_them if not one.verdict.faulty}
+
+
+def _is_about_a_company(answered: Episode | Step) -> bool:
+    """General knowledge and the user's own arithmetic need no source."""
+    question = read_question(answered.question)
+    mention = question.mention
+    is_reported = bool(mention.subject.items and mention.periods) and not question.quantities
+    return is_reported or bool(
+        named_companies(answered.question) and (mention.subject.items or mention.periods or not question.quantities)
+    )

@@ -1,0 +1,179 @@
+"""An agent's tool calls, pieced together from its tools' spans and from its models' messages."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from finrag_core import lexicon
+from finrag_core.facts import Facts
+from finrag_core.records.fields import spaced
+from finrag_evals.episode import Passage, ToolCall
+from finrag_evals.literals import as_text, parse_json, parse_literal, unquoted
+from finrag_evals.spans import attributes as keys
+from finrag_evals.spans.calls import Call
+from finrag_evals.spans.messages import Message, Request, Result, result_in
+from finrag_evals.spans.payloads import structured_answer
+from finrag_evals.spans.span import Span, nested_at
+from finrag_evals.tools.arguments import fields_of
+from finrag_evals.tools.calculations import CODE, operands_of
+
+_FINAL_ANSWER = lexicon.pattern("final_answer_tool")
+_AROUND_A_NAME = re.compile(r"^(?:execute_tool|tool:?) |\.(?:__call__|call|run|tool)$")
+_DEFINITIONS = ("llm.tools", "gen_ai.tool.definitions")
+
+
+@dataclass(eq=False)
+class ToolUse:
+    """One call. `asker` is the model call that asked for it or first shows it, and `span` is the tool's own.
+
+    It is `earlier` if it belongs to an earlier turn of the conversation, and only the prompt still holds it.
+    """
+
+    name: str
+    arguments: str
+    id: str = ""
+    asker: Call | None = None
+    span: Span | None = None
+    seen: Result | None = None
+    """The result as a model was shown it."""
+    earlier: bool = False
+
+    @property
+    def place(self) -> Span:
+        span = self.span or (self.asker.span if self.asker else None)
+        assert span
+        return span
+
+    @cached_property
+    def call(self) -> ToolCall:
+        """Calls whose arguments were not recorded must not look alike."""
+        recorded = result_in(self.span.output) if self.span and self.span.output else None
+        results = [result for result in (self.seen, recorded) if result and result.text not in (None, keys.REDACTED)]
+        text = results[0].text if results else None
+        failure = (text or "The tool failed.") if any(result.failed for result in results) else None
+        arguments = f"unknown {self.place.span_id}" if self.arguments in ("", keys.REDACTED) else self.arguments
+        return ToolCall(self.place.span_id, self.name, arguments, text, (self.span and self.span.error) or failure)
+
+    @property
+    def description(self) -> str:
+        own = self.span.text(keys.TOOL_DESCRIPTION) if self.span else ""
+        defined = (nested_at(self.asker.span.attributes, key) for key in _DEFINITIONS if self.asker)
+        return own or next((text for one in defined for text in _descriptions(one, self.name)), "")
+
+
+def tool_uses(calls: Sequence[Call], tools: Sequence[Span]) -> list[ToolUse]:
+    """Each use once, in the order in which they were asked for."""
+    uses = _requested(calls)
+    for tool in tools:
+        name, arguments = (
+            tool.text(keys.TOOL_NAME) or _AROUND_A_NAME.sub("", tool.name),
+            _arguments(_unwrapped(parse_literal(tool.input))),
+        )
+        free = [use for use in uses if not (use.span or use.earlier) and (use.name == name or use.name in tool.name)]
+        values = {text for _, text in fields_of(arguments)}
+        alike = (use for use in free if {text for _, text in fields_of(use.arguments)} <= values)
+        if use := next(alike, None) or next(iter(free), None):
+            use.span = tool
+        else:
+            uses.append(ToolUse(name, arguments, span=tool))
+    # Code that only calls other tools is no call of its own, where those have spans.
+    return sorted((use for use in uses if not (tools and _is_glue(use))), key=lambda use: use.place.start)
+
+
+def final_answer(uses: Sequence[ToolUse], last: Call | None) -> tuple[ToolUse, str] | None:
+    """The call through which an agent gave its answer, and that answer.
+
+    Its name says so or, as with a structured output, it is the last thing that a model did and states figures.
+    """
+    for use in reversed([use for use in uses if not use.earlier]):
+        is_last = last is not None and use.asker is last and not use.seen and not (use.span and use.span.error)
+        is_new = all(other is use or other.name != use.name for other in uses)
+        if is_named_final(use) or (is_last and is_new and _states_figures(use)):
+            fields = parse_json(use.arguments)
+            return use, structured_answer(fields[0] if isinstance(fields, list) and len(fields) == 1 else fields)
+    return None
+
+
+def is_named_final(use: ToolUse) -> bool:
+    return bool(_FINAL_ANSWER.fullmatch(spaced(use.name).replace("-", " ")))
+
+
+def _requested(calls: Sequence[Call]) -> list[ToolUse]:
+    """A prompt repeats the requests before it. Since ids may be missing, the nth of a kind is the same each time."""
+    kinds: dict[tuple[str, str], list[ToolUse]] = defaultdict(list)
+    uses: list[ToolUse] = []
+
+    def add(request: Request, call: Call, earlier: bool = False) -> ToolUse:
+        uses.append(use := ToolUse(request.name, _arguments(request.arguments), request.id, call, earlier=earlier))
+        kinds[use.name, use.arguments].append(use)
+        return use
+
+    for call in calls:
+        asked_at = max((at for at, message in enumerate(call.messages) if message.role == "user"), default=0)
+        counts: Counter[tuple[str, str]] = Counter()
+        waiting: list[ToolUse] = []
+        for at, message in enumerate(call.messages):
+            waiting = [] if message.role == "user" and not message.results else waiting
+            for request in message.requests:
+                counts[kind := (request.name, _arguments(request.arguments))] += 1
+                known = kinds[kind][counts[kind] - 1 : counts[kind]]
+                waiting.append(known[0] if known else add(request, call, call is calls[0] and at < asked_at))
+            _hand_out(message, waiting)
+        for request in call.requests:
+            add(request, call)
+    return uses
+
+
+def _hand_out(message: Message, waiting: list[ToolUse]) -> None:
+    """Give each result to its request: the one with its id, or else the first that has none yet."""
+    for result in message.results:
+        if use := next((use for use in waiting if result.id and use.id == result.id), next(iter(waiting), None)):
+            use.seen = result if result.text is not None else use.seen
+            waiting.remove(use)
+
+
+def _arguments(value: Any) -> str:
+    if value is None:
+        return ""
+    return (
+        unquoted(value)
+        if isinstance(value, str)
+        else json.dumps(value, sort_keys=True, ensure_ascii=False, default=str)
+    )
+
+
+def _unwrapped(value: Any) -> Any:
+    """A decorator records a function's arguments as `args` and `kwargs`."""
+    if not isinstance(value, dict) or not any(isinstance(value.get(key), dict | list) for key in ("args", "kwargs")):
+        return value
+    positional, named = value.get("args") or [], value.get("kwargs") or {}
+    if isinstance(positional, dict) or not positional:
+        return positional or named
+    return [*positional, named] if named else positional[0] if len(positional) == 1 else positional
+
+
+def _is_glue(use: ToolUse) -> bool:
+    return use.name == CODE and not use.span and not operands_of(use.name, use.arguments)
+
+
+def _states_figures(use: ToolUse) -> bool:
+    if use.name == CODE or not any(any(map(str.isalpha, text)) for _, text in fields_of(use.arguments)):
+        return False
+    is_code = any(operands_of(use.name, text) for _, text in fields_of(use.arguments))
+    return not is_code and any(
+        fact.quantity.scale or fact.quantity.currency or fact.quantity.is_share
+        for fact in Facts([Passage(use.arguments)])
+    )
+
+
+def _descriptions(definitions: Any, name: str) -> Iterator[str]:
+    definitions = parse_json(definitions)
+    if isinstance(definitions, dict) and definitions.get("name") == name:
+        yield as_text(definitions.get("description"))
+    elif isinstance(definitions, dict | list):
+        for inner in definitions.values() if isinstance(definitions, dict) else definitions:
+            yield from _descriptions(inner, name)

@@ -1,0 +1,90 @@
+"""A tool's result as evidence. What it leaves unsaid, its arguments say."""
+
+import json
+import re
+from collections.abc import Sequence
+
+from finrag_core import lexicon
+from finrag_core.companies import Company, company_at_the_head
+from finrag_core.facts import Facts
+from finrag_core.finance.quantities import parse_cell
+from finrag_core.finance.units import is_caption, read_units
+from finrag_core.passages import Passage
+from finrag_evals.episode import ToolCall
+from finrag_evals.literals import parse_json
+from finrag_evals.prose import amounts
+from finrag_evals.tools.arguments import Request, fields_of, read_request
+from finrag_evals.tools.calculations import operands_of
+from finrag_evals.tools.tickers import known_as
+
+CALL = "tool_call"
+"""In a passage's metadata: the position, among the episode's calls, of the one whose result it is."""
+LONGEST_ERROR = 400
+LONGEST_LABELLED = 5_000
+"""A longer result says itself what it is."""
+
+_LONE_FIGURE = re.compile(
+    r"(?:(?P<column>[A-Za-z]\w*)\s*\n[-\s]*?)?(?P<figure>-?\d[\d,.]*)(?: \(?(?P<unit>[^\d\n()]{1,30})\)?)?"
+)
+_FAILURE = lexicon.pattern("tool_failure")
+
+
+def failure_of(call: ToolCall) -> str | None:
+    """Why a call failed, by its span or by a result that is only an error message."""
+    if call.error or not (text := (call.result or "").strip()):
+        return call.error
+    if isinstance(fields := parse_json(text), dict):
+        denies = fields.get("status") in ("error", "failed") or False in (fields.get("ok"), fields.get("success"))
+        error = fields.get("error") or fields.get("errors")
+        return str(fields.get("message") or error or text) if error or denies else None
+    found = _FAILURE.search(text[:LONGEST_ERROR])
+    is_a_message = found and (found["plain"] or (len(text) < LONGEST_ERROR and not amounts(text)))
+    return text.partition("\n")[0] if is_a_message else None
+
+
+def evidence_of(call: ToolCall, known: Sequence[Company] = (), description: str = "") -> Passage | None:
+    """The result as a passage, unless it is a failure or a calculation's.
+
+    `known` companies give a ticker its name, and the tool's `description` may give the units.
+    """
+    if not (call.result or "").strip() or failure_of(call) or operands_of(call.name, call.arguments) is not None:
+        return None
+    if (given := set(fields_of(call.result or ""))) and given <= set(fields_of(call.arguments)):
+        return None  # A notepad hands the model's own words back.
+    request, text, metadata = read_request(call.name, call.arguments), call.result or "", {"tool": call.name}
+    if len(request.companies) == 1 and not request.search and not company_at_the_head(text):
+        company = known_as(request.companies[0].value, known)
+        metadata |= {"issuer": company.name} | ({"ticker": company.tickers[0]} if company.tickers else {})
+    is_labelled = len(text) <= LONGEST_LABELLED and not request.search
+    return Passage(_labelled(text, request, description) if is_labelled else text, metadata)
+
+
+def _labelled(text: str, request: Request, description: str) -> str:
+    """A result under the item, period and units that none of its figures has."""
+    record = _as_a_record(text.strip())
+    text = json.dumps(record) if record else f"{request.sql}\n{text}" if request.sql else text
+    facts = list(Facts([Passage(text)]))
+    labels: dict[str, str] = {}
+    if len(request.items) == 1 and not any(fact.subject for fact in facts):
+        labels["item"] = request.items[0].text
+    if len(request.periods) == 1 and not any(fact.period for fact in facts):
+        labels["period"] = request.periods[0].value.heading()
+    if (units := read_units(description)).scale and all(fact.quantity.scale is None for fact in facts):
+        labels["unit"] = str(units).strip("()")
+    if not (labels and (facts or record)):
+        return text
+    if record:
+        return json.dumps(labels | record, ensure_ascii=False)
+    if isinstance(parse_json(text), dict | list):
+        return f'{json.dumps(labels, ensure_ascii=False)[:-1]}, "result": {text}}}'
+    return f"{', '.join(labels.values())}:\n{text}"
+
+
+def _as_a_record(text: str) -> dict[str, str] | None:
+    """A result that is one figure, which may have its column's name above it or its units after it."""
+    if parse_cell(text):
+        return {"value": text}
+    lone = _LONE_FIGURE.fullmatch(text)
+    if not lone or (lone["unit"] and not is_caption(f"in {lone['unit']}")):
+        return None
+    return {lone["column"] or "value": lone["figure"]} | ({"unit": lone["unit"]} if lone["unit"] else {})

@@ -134,7 +134,8 @@ def _cause(episode: Episode, fault: Annotation) -> _Verdict:
 def _first_upstream(episode: Episode) -> Stage | None:
     """The first failure before generation. Passages that came without a trace count as one search."""
     hops = list(zip(episode.hops, searches(episode), strict=True))
-    if not hops and episode.passages and not episode.tool_calls:
+    is_an_agent = episode.tool_calls or any("tool" in passage.metadata for passage in episode.passages)
+    if not hops and episode.passages and not is_an_agent:
         search = Retrieval(episode.span_id, episode.question, episode.passages)
         hop = Hop(episode.span_id, episode.question, retrievals=(search,))
         hops = [(hop, (rate(episode, hop, search),))]

@@ -49,6 +49,15 @@ def parse_literal(value: Any) -> Any:
     return parsed if isinstance(parsed, dict | list) else value
 
 
+def syntax_of(code: str) -> list[ast.AST]:
+    """Every node of some Python code, the outermost first, or none if it is no such code."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return list(ast.walk(ast.parse(code)))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
+
+
 def unquoted(text: str) -> str:
     """A text without the quotes and escapes that it got by being encoded as JSON."""
     try:

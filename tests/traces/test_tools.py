@@ -28,6 +28,12 @@ LOOK_UPS = {
     "positional": lambda t, y, i: ("lookup", [t, i, y], "4812 USD millions"),
     "named for its item": lambda t, y, i: (f"get_{i}", {"ticker": t, "fiscal_year": y}, {"usd_m": 4812}),
     "sql": lambda t, y, i: ("sql", {"q": f"select {i}_musd from f where ticker='{t}' and fy={y}"}, "[(4812,)]"),
+    "tuples": lambda t, y, i: ("sql", f"SELECT {i}_musd FROM f WHERE ticker='{t}' AND fy={y}", "(4812.0,)"),
+    "sql as csv": lambda t, y, i: (
+        "sql",
+        f"SELECT fp, value_musd FROM f WHERE ticker='{t}' AND fy={y} AND concept='{i}'",
+        "fp,value_musd\nFY,4812",
+    ),
     "long sql": lambda t, y, i: (
         "query",
         f"SELECT value_usd_m FROM facts f WHERE f.symbol = '{t}' AND f.metric = '{i}' AND f.year IN ({y})",
@@ -129,8 +135,38 @@ def test_a_ticker_that_looks_nothing_like_the_name_is_neither_passed_nor_accused
     assert (call_labels(spans), verdict(spans)) == (["unknown"], ("unverified", "unknown", None))
 
 
-def test_a_prompt_that_lists_tickers_settles_whose_one_is():
-    rules = "You cover Harbor Quill (HQB) and Lark Mills (LARK)."
+def test_a_tool_may_say_whose_it_is():
+    calls = [("find", {"name": "Coca-Cola"}, [{"symbol": "KO"}]), get("KO")]
+
+    assert verdict(agent("What was Coca-Cola's revenue in 2025?", calls, "It was $4,812 million.")) == SOUND
+
+
+def test_one_input_of_a_formula_is_not_its_result():
+    spans = agent("Pull Harbor Quill's 2025 gross profit as JSON.", [get()], '{"gross_profit_musd": 4812}')
+
+    assert verdict(spans) == ("hallucinated", "tool_call", "tool-0")
+
+
+@pytest.mark.parametrize("look_ups", [0, 1])
+def test_an_earlier_turn_s_result_is_still_of_its_own_year(look_ups):
+    request = {"id": "c", "function": {"name": "get", "arguments": text(get()[1])}}
+    history = [
+        {"role": "user", "content": QUESTION},
+        {"role": "assistant", "tool_calls": [request]},
+        {"role": "tool", "tool_call_id": "c", "content": text(get()[2])},
+        {"role": "assistant", "content": ANSWER},
+    ]
+    calls = [get(year=2024, value=4377)] * look_ups
+
+    assert verdict(agent("Say that again?", [], ANSWER, history=history)) == SOUND
+    stale = agent("And 2024?", calls, "It was $4,812 million in 2024.", history=history)
+    assert verdict(stale) == ("hallucinated", "generation", "model-last")
+
+
+@pytest.mark.parametrize(
+    "rules", ["You cover Harbor Quill (HQB) and Lark Mills (LARK).", "Names: HQB = Harbor Quill; LARK = Lark Mills"]
+)
+def test_a_prompt_that_lists_tickers_settles_whose_one_is(rules):
     spans = agent("What was Harbor Quill's revenue in 2025?", [get("LARK")], ANSWER, rules=rules)
 
     assert verdict(spans) == ("hallucinated", "tool_call", "tool-0")

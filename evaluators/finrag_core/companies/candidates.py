@@ -19,7 +19,9 @@ _BEFORE_A_NAME = lexicon.pattern("before_a_name")
 _FORMAL_NAME_HINT = lexicon.pattern("formal_name_hint")
 _TICKER = lexicon.pattern("ticker")
 _TICKER_IN_BRACKETS = lexicon.pattern("ticker_in_brackets")
-_BEFORE_A_PLACE = re.compile(r"\b(?:in|from) $")
+_BEFORE_NO_COMPANY = re.compile(r"\b(?:in|from|as|an?|using) $")
+_STANDS_FOR = re.compile(r" ?(?:=|:|[-–—]|\(|\|| is) ?")
+_IMPERATIVE = re.compile(rf"(?:^|(?<=[.?!] )){lexicon.fragment('imperative')}")
 _NO_NOUN = ("ing", "ly", "ed", "al")
 
 
@@ -83,20 +85,22 @@ class Named:
 @lru_cache(maxsize=256)
 def named_companies(text: str) -> tuple[Named, ...]:
     """The companies that a question names, where none is known beforehand. A product may pass for one."""
+    text = _IMPERATIVE.sub(lambda found: " " * len(found[0]), text)
     words, found = read_words(text), list[Named]()
     for one in find_candidates(text, words, words):
         start, end = one.words[0].start, one.words[-1].end
         if found and start < found[-1].end:
             continue
+        is_alone = len(one.words) == 1 and not one.owns
+        if is_alone and (_BEFORE_NO_COMPANY.search(one.before) or not one.written[0].isupper()):
+            continue
         bracket = _TICKER_IN_BRACKETS.match(text, end)
         ticker = bracket["ticker"] if bracket else one.written if _TICKER.fullmatch(one.written) else None
-        is_placed = len(one.words) > 1 or not _BEFORE_A_PLACE.search(one.before)
-        if ticker or one.owns or (one.written[0].isupper() and is_placed):
-            found.append(
-                Named(
-                    Company(one.written, tickers=(ticker,) if ticker else ()), start, bracket.end() if bracket else end
-                )
-            )
+        last = found[-1] if found else None
+        if last and last.company.name in last.company.tickers and _STANDS_FOR.fullmatch(text, last.end, start):
+            ticker, start = found.pop().company.name, last.start
+        company = Company(one.written, tickers=(ticker,) if ticker else ())
+        found.append(Named(company, start, bracket.end() if bracket else end))
     return tuple(found)
 
 

@@ -51,7 +51,8 @@ def _from_the_header(block: list[tuple[Line, Cells]]) -> list[tuple[Line, Cells]
 
 def _delimited(line: Line, delimiter: str) -> Cells:
     source = line[0].replace("┆", "│") if delimiter == "│" else line[0]
-    if delimiter not in source or (delimiter == "," and ", " in source and source.endswith(".")):
+    is_a_sentence = ", " in source and (source.endswith(".") or source[:7].upper() == "SELECT ")
+    if delimiter not in source or (delimiter == "," and is_a_sentence):
         return []
     try:
         texts = next(csv.reader([source], delimiter=delimiter, skipinitialspace=True))

@@ -3,6 +3,7 @@
 Each is too rare in a corpus for trees to put it together from its parts. So they share one weight, and a least risk.
 """
 
+import re
 from collections.abc import Callable, Mapping
 
 from finrag_core.facts import Fact, ProseFact, TableFact
@@ -37,6 +38,7 @@ RUNNER_UP = 2.0
 LIKELY, FAR_FETCHED = -0.8, -7.0
 SURE = 0.8
 
+_YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?!\d)|(?:(?<=FY)|(?<=[Q'’/-]))\d\d\b")
 _NET = terms_of("net")
 
 
@@ -125,6 +127,16 @@ def _is_of_another_period(claim: Claim, value: Value, sheet: Sheet) -> bool:
         return False
     fitting = (Match.SAME, Match.POSSIBLE, Match.RENUMBERED)
     return all(any(best_match(one.period, named) in fitting for one in neighbours(fact)) for fact in astray)
+
+
+def _is_of_a_year_that_no_passage_has(claim: Claim, value: Value, sheet: Sheet) -> bool:
+    """The passage prints the figure for one year, and the claim gives it to another, of which no passage says a word."""
+    named, fact = spelt_out(claim, sheet), value.fact
+    if not (named and fact and fact.period and _is_dated(fact)) or best_match(fact.period, named) is not Match.OTHER:
+        return False
+    years = {str(period.fiscal_year)[-2:] for period in named}
+    printed = (year[-2:] for one in sheet.ranker.facts.passages for year in _YEAR.findall(one.passage.text))
+    return fact.basis.is_reported and sheet.digits[claim.position].width <= PRECISE and years.isdisjoint(printed)
 
 
 def _is_of_another_length(claim: Claim, value: Value, sheet: Sheet) -> bool:
@@ -301,6 +313,7 @@ def _is_dated(fact: Fact) -> bool:
 _OF_A_MATCH: Mapping[str, Callable[[Claim, Value, Sheet], bool]] = {
     "plainly another company's": _is_another_companys,
     OTHER_PERIOD: _is_of_another_period,
+    "plainly of an absent year": _is_of_a_year_that_no_passage_has,
     "plainly of another length": _is_of_another_length,
     OTHER_ITEM: _is_another_item,
     "plainly another known item": _is_another_known_item,

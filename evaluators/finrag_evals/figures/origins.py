@@ -108,7 +108,7 @@ def _from_elsewhere(finding: Finding, episode: Episode, is_recalled: bool, has_n
     if is_unexplained and is_telling(number) and any(shows(number, example) for example in episode.examples):
         said = f"{text} is copied from an example in the prompt, and is in none of the passages."
         return _decided(finding, Verdict.UNSUPPORTED, said, FROM_AN_EXAMPLE)
-    if has_no_source:
+    if has_no_source and not any(shows(number, passage.text) for passage in episode.passages):
         return _decided(
             finding, Verdict.UNSUPPORTED, f"{text} has no source: the model was given none.", WITHOUT_A_SOURCE
         )

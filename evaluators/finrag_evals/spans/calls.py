@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from finrag_evals.spans import attributes as keys
+from finrag_evals.spans.code_actions import code_in
 from finrag_evals.spans.messages import Message, Request
 from finrag_evals.spans.payloads import answer_in, question_in, spoken, strings_in
 from finrag_evals.spans.span import Span, mapping_at, nested_at, parse_json
 from finrag_evals.spans.tree import Tree
-from finrag_evals.spans.turns import code_in, question_line, split_transcript
+from finrag_evals.spans.turns import question_line, split_transcript
 
 _HELPERS = ("RETRIEVER", "RERANKER", "GUARDRAIL", "EVALUATOR")
 """A model that is called inside one of these rewrites a query or rates a text; it answers nothing."""

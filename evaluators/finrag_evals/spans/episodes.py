@@ -27,6 +27,7 @@ VERSION = "2"
 NO_ANSWER = "The trace holds no answer."
 NO_TEXT = "The trace records no messages; set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT in the app."
 _HISTORY_KEYS = ("history", "chat_history", "message_history")
+_HAS_A_TICKER = re.compile(r"\b[A-Z]{2,5}\b ?[-–—=:()|]")
 _LONGEST_READ = 5_000
 _ROUTING_FIELDS = {field.name for field in fields(Routing)} - {"span_id"}
 
@@ -186,10 +187,9 @@ class _Builder:
         if not self._sources.givers:
             return []
         asked = (self._question, *(turn.content for turn in self._history if turn.role == "user"))
-        told = {message.text for call in self._calls for message in call.messages if message.role == "system"}
-        listed = (
-            one.company for text in sorted(told) for one in named_companies(text[:_LONGEST_READ]) if one.company.tickers
-        )
+        rules = {message.text for call in self._calls for message in call.messages if message.role == "system"}
+        told = {line[:_LONGEST_READ] for text in rules for line in text.splitlines() if _HAS_A_TICKER.search(line)}
+        listed = (one.company for text in sorted(told) for one in named_companies(text) if one.company.tickers)
         return [*(one.company for text in asked for one in named_companies(text[:_LONGEST_READ])), *listed]
 
     def _standing_alone(self, question: str) -> str:

@@ -70,6 +70,16 @@ def structured_answer(fields: Any) -> str:
     return as_text(fields)
 
 
+def unwrapped(value: Any) -> Any:
+    """A decorator records a function's arguments as `args` and `kwargs`."""
+    if not isinstance(value, dict) or not any(isinstance(value.get(key), dict | list) for key in ("args", "kwargs")):
+        return value
+    positional, named = value.get("args") or [], value.get("kwargs") or {}
+    if isinstance(positional, dict) or not positional:
+        return positional or named
+    return [*positional, named] if named else positional[0] if len(positional) == 1 else positional
+
+
 def strings_in(value: Any, depth: int = 0) -> list[str]:
     """Every text in a JSON value, but for what a model said earlier."""
     if isinstance(value, dict):

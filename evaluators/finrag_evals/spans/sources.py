@@ -10,9 +10,11 @@ from finrag_evals.episode import Passage, Retrieval
 from finrag_evals.spans.calls import Call
 from finrag_evals.spans.payloads import question_in
 from finrag_evals.spans.span import Span, mapping_at
-from finrag_evals.spans.tool_uses import ToolUse, final_answer, is_named_final, tool_uses
+from finrag_evals.spans.tool_uses import ToolUse, final_answer, tool_uses
 from finrag_evals.spans.tree import Tree
+from finrag_evals.spans.turns import gives_the_answer
 from finrag_evals.tools.results import CALL, evidence_of
+from finrag_evals.tools.tickers import with_its_ticker
 
 
 class Sources:
@@ -25,7 +27,7 @@ class Sources:
         self.searches = [span for span in spans if self._is_search(span)]
         uses = tool_uses(calls, [span for span in spans if span.kind == "TOOL" and not self._is_twin(span)])
         self.final, self.final_answer = final_answer(uses, calls[-1] if calls else None) or (None, "")
-        uses = [use for use in uses if use is not self.final and not is_named_final(use)]
+        uses = [use for use in uses if use is not self.final and not gives_the_answer(use.name)]
         self.uses = [use for use in uses if not use.earlier]
         """The tool calls of this turn."""
         self.givers = [use for use in uses if not self._passes_on(use)]
@@ -43,6 +45,7 @@ class Sources:
 
     def read_results(self, known: Sequence[Company]) -> None:
         """Make passages of the tools' results. `known` are the companies that a ticker could stand for."""
+        known = [with_its_ticker(company, [use.call for use in self.givers]) for company in known]
         for use in self.givers:
             if passage := evidence_of(use.call, known, use.description):
                 position = {} if use.earlier else {CALL: self.uses.index(use)}

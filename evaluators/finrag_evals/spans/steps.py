@@ -8,11 +8,11 @@ from finrag_core import lexicon
 from finrag_evals.episode import Passage
 from finrag_evals.spans import attributes as keys
 from finrag_evals.spans.calls import Call
+from finrag_evals.spans.code_actions import CODE
 from finrag_evals.spans.messages import Message
 from finrag_evals.spans.prompts import Prompt
 from finrag_evals.spans.sources import Sources, distinct
 from finrag_evals.spans.span import parse_json
-from finrag_evals.tools.calculations import CODE
 
 _SHORTEST_REPLY = 12
 """A reply such as "yes" turns up in later prompts by chance."""
@@ -66,9 +66,9 @@ def answering(calls: Sequence[Call], sources: Sources, questions: Iterable[str],
 def _without_results(messages: Sequence[Message], sources: Sources) -> Iterator[Message]:
     """Results that are accounted for as their tools' need not be looked for in the prompt."""
     known = [use.seen for use in sources.givers]
-    is_run_as_code = any(request.name == CODE for message in messages for request in message.requests)
+    is_run_as_code = any(request.id == CODE for message in messages for request in message.requests)
     for message in messages:
-        kept = () if is_run_as_code and known else tuple(one for one in message.results if one not in known)
+        kept = () if is_run_as_code else tuple(one for one in message.results if one not in known)
         yield replace(message, results=kept) if message.results else message
 
 

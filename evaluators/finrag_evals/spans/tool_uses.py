@@ -8,20 +8,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from finrag_core import lexicon
 from finrag_core.facts import Facts
-from finrag_core.records.fields import spaced
 from finrag_evals.episode import Passage, ToolCall
 from finrag_evals.literals import as_text, parse_json, parse_literal, unquoted
 from finrag_evals.spans import attributes as keys
 from finrag_evals.spans.calls import Call
+from finrag_evals.spans.code_actions import CODE
 from finrag_evals.spans.messages import Message, Request, Result, result_in
-from finrag_evals.spans.payloads import structured_answer
+from finrag_evals.spans.payloads import structured_answer, unwrapped
 from finrag_evals.spans.span import Span, nested_at
+from finrag_evals.spans.turns import gives_the_answer
 from finrag_evals.tools.arguments import fields_of
-from finrag_evals.tools.calculations import CODE, operands_of
+from finrag_evals.tools.calculations import operands_of
 
-_FINAL_ANSWER = lexicon.pattern("final_answer_tool")
 _AROUND_A_NAME = re.compile(r"^(?:execute_tool|tool:?) |\.(?:__call__|call|run|tool)$")
 _DEFINITIONS = ("llm.tools", "gen_ai.tool.definitions")
 
@@ -52,7 +51,9 @@ class ToolUse:
     def call(self) -> ToolCall:
         """Calls whose arguments were not recorded must not look alike."""
         recorded = result_in(self.span.output) if self.span and self.span.output else None
-        results = [result for result in (self.seen, recorded) if result and result.text not in (None, keys.REDACTED)]
+        # What code printed of a result is less than the result.
+        records = (recorded, self.seen) if self.id == CODE else (self.seen, recorded)
+        results = [result for result in records if result and result.text not in (None, keys.REDACTED)]
         text = results[0].text if results else None
         failure = (text or "The tool failed.") if any(result.failed for result in results) else None
         arguments = f"unknown {self.place.span_id}" if self.arguments in ("", keys.REDACTED) else self.arguments
@@ -71,7 +72,7 @@ def tool_uses(calls: Sequence[Call], tools: Sequence[Span]) -> list[ToolUse]:
     for tool in tools:
         name, arguments = (
             tool.text(keys.TOOL_NAME) or _AROUND_A_NAME.sub("", tool.name),
-            _arguments(_unwrapped(parse_literal(tool.input))),
+            _arguments(parse_literal(tool.input)),
         )
         free = [use for use in uses if not (use.span or use.earlier) and (use.name == name or use.name in tool.name)]
         values = {text for _, text in fields_of(arguments)}
@@ -92,14 +93,10 @@ def final_answer(uses: Sequence[ToolUse], last: Call | None) -> tuple[ToolUse, s
     for use in reversed([use for use in uses if not use.earlier]):
         is_last = last is not None and use.asker is last and not use.seen and not (use.span and use.span.error)
         is_new = all(other is use or other.name != use.name for other in uses)
-        if is_named_final(use) or (is_last and is_new and _states_figures(use)):
+        if gives_the_answer(use.name) or (is_last and is_new and _states_figures(use)):
             fields = parse_json(use.arguments)
             return use, structured_answer(fields[0] if isinstance(fields, list) and len(fields) == 1 else fields)
     return None
-
-
-def is_named_final(use: ToolUse) -> bool:
-    return bool(_FINAL_ANSWER.fullmatch(spaced(use.name).replace("-", " ")))
 
 
 def _requested(calls: Sequence[Call]) -> list[ToolUse]:
@@ -137,7 +134,7 @@ def _hand_out(message: Message, waiting: list[ToolUse]) -> None:
 
 
 def _arguments(value: Any) -> str:
-    if value is None:
+    if (value := unwrapped(value)) is None:
         return ""
     return (
         unquoted(value)
@@ -146,18 +143,8 @@ def _arguments(value: Any) -> str:
     )
 
 
-def _unwrapped(value: Any) -> Any:
-    """A decorator records a function's arguments as `args` and `kwargs`."""
-    if not isinstance(value, dict) or not any(isinstance(value.get(key), dict | list) for key in ("args", "kwargs")):
-        return value
-    positional, named = value.get("args") or [], value.get("kwargs") or {}
-    if isinstance(positional, dict) or not positional:
-        return positional or named
-    return [*positional, named] if named else positional[0] if len(positional) == 1 else positional
-
-
 def _is_glue(use: ToolUse) -> bool:
-    return use.name == CODE and not use.span and not operands_of(use.name, use.arguments)
+    return use.name == CODE and not (use.span or use.earlier) and not operands_of(use.name, use.arguments)
 
 
 def _states_figures(use: ToolUse) -> bool:

@@ -1,4 +1,4 @@
-"""What the texts of a chat are: the question in a prompt, the turns before it, and code that a model wants run."""
+"""What the texts of a chat are: the question in a prompt, the turns before it, and a tool's output."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,17 +6,18 @@ from dataclasses import replace
 from typing import Any
 
 from finrag_core import lexicon
+from finrag_core.records.fields import spaced
 from finrag_evals.episode import Turn
 from finrag_evals.spans import attributes as keys
+from finrag_evals.spans.code_actions import code_in
 from finrag_evals.spans.examples import examples_in
-from finrag_evals.spans.messages import Message, Request, Result, read_messages, role_of
-from finrag_evals.spans.payloads import spoken
-from finrag_evals.tools.calculations import CODE
+from finrag_evals.spans.messages import Message, Result, read_messages, role_of
+from finrag_evals.spans.payloads import spoken, structured_answer, unwrapped
 
 _MARKED_QUESTION = lexicon.pattern("marked_question")
 _IMPERATIVE = lexicon.pattern("imperative")
 _OBSERVATION = lexicon.pattern("observation")
-_CODE = re.compile(r"(?s)(?:```(?:py|python|tool_code)[ \t]*\n|<code>)(.+?)(?:```|</code>|\Z)")
+_FINAL_ANSWER = lexicon.pattern("final_answer_tool")
 _SPEAKER = re.compile(r"(?im)^(user|human|assistant|ai|system|tool): ")
 
 
@@ -26,12 +27,22 @@ def turns_in(value: Any) -> tuple[Turn, ...]:
 
 
 def turns_of(messages: Iterable[Message]) -> tuple[Turn, ...]:
-    texts = (
-        (one.role, question_line(one.text) if one.role == "user" else spoken(one.text))
-        for one in messages
-        if one.role == "user" or (one.role == "assistant" and not one.requests)
-    )
-    return tuple(Turn(role, text) for role, text in texts if text)
+    """Of what an assistant says in one turn, its answer is what it gives through a tool for that, or else says last."""
+    turns: list[Turn] = []
+    is_final = False
+    for message in messages:
+        final = next((request for request in message.requests if gives_the_answer(request.name)), None)
+        if message.role == "user":
+            turns, is_final = [*turns, Turn("user", question_line(message.text))], False
+        elif message.role == "assistant" and (final or not (message.requests or is_final)):
+            said = structured_answer(unwrapped(final.arguments)) if final else spoken(message.text)
+            turns = [*(turns[:-1] if turns and turns[-1].role == "assistant" else turns), Turn("assistant", said)]
+            is_final = bool(final)
+    return tuple(turn for turn in turns if turn.content)
+
+
+def gives_the_answer(tool: str) -> bool:
+    return bool(_FINAL_ANSWER.fullmatch(spaced(tool).replace("-", " ")))
 
 
 def history_before(question: str, messages: Sequence[Message]) -> tuple[Turn, ...]:
@@ -50,10 +61,6 @@ def question_line(text: str) -> str:
     lines = [line.strip() for line in text.splitlines() if line.strip() and line != keys.REDACTED]
     asking = [line for line in lines if line.endswith("?")] or [line for line in lines if _IMPERATIVE.match(line)]
     return asking[-1] if asking else lines[0] if len(lines) == 1 else ""
-
-
-def code_in(reply: str) -> tuple[Request, ...]:
-    return tuple(Request(CODE, code.strip()) for code in _CODE.findall(reply)[-1:])
 
 
 def split_transcript(messages: Iterable[Message]) -> tuple[Message, ...]:

@@ -2,17 +2,15 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
 
 from finrag_core import lexicon
 from finrag_core.records.fields import Role, is_just_a_period, read_key
+from finrag_evals.literals import syntax_of
 from finrag_evals.tools.arguments import fields_of, is_sql, read_request
 
-CODE = "code"
-"""The name of the tool that runs code which a model writes into its reply."""
 LONGEST_CODE = 20_000
 
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[+-]?\d+)?")
@@ -33,7 +31,7 @@ def operands_of(tool: str, arguments: str) -> tuple[Decimal, ...] | None:
     numbers = [abs(Decimal(text)) for name, text in fields if _NUMBER.fullmatch(text) and _is_an_operand(name, text)]
     if len(numbers) > 1 and not read_request(tool, arguments).companies:
         return tuple(dict.fromkeys(numbers))
-    return () if tool == CODE else None
+    return None
 
 
 def _is_an_operand(name: str, text: str) -> bool:
@@ -49,11 +47,7 @@ def _numbers_in_code(text: str) -> Iterator[Decimal]:
     source = text.strip().translate(_AS_PYTHON)
     if not any(map(str.isalpha, source)):
         source = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), source)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(ast.parse(source)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return
+    nodes = syntax_of(source)
     sides = [side for node in nodes if isinstance(node, ast.BinOp) for side in (node.left, node.right)]
     is_a_name = len(nodes) < 9 and "-" in source and " " not in source and any(map(str.isalpha, source))
     adds_up = any(isinstance(node, ast.Name) and node.id in ("sum", "mean", "average") for node in nodes)

@@ -1,11 +1,11 @@
 """Where a call's arguments differ from what its question needs."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from finrag_core.companies import names_company
+from finrag_core.companies import is_same_company, names_company
 from finrag_core.facts import Fact, Facts
 from finrag_core.finance.periods import Period, find_periods
 from finrag_core.finance.timing import Match, best_match, match, plain
@@ -70,7 +70,9 @@ class LookUp:
         if True in verdicts or any(names_company(text, one) for one in needs.companies for text in texts):
             return
         named = [one for one in self._facts.companies if one.name not in one.tickers]
-        is_anothers = bool(named) and not any(map(needs.has_company, named))
+        if any(is_same_company(one, asked) for one in named for asked in needs.companies):
+            return
+        is_anothers = bool(named)
         sure = is_anothers or (verdicts == {False} and not self.request.search)
         if sure or not self.request.search:
             owned = any(names_company(self._answer, one) for one in (given.value, *named))
@@ -80,7 +82,9 @@ class LookUp:
 
     def _period(self, others: Sequence[Request]) -> Iterator[Mismatch]:
         needs, given = self._needs, self.request.periods[0]
-        lengths = {plain(one.value) for request in (self.request, *others) for one in request.periods}
+        requests = (self.request, *others)
+        is_fetched = any(self._is_asked(one.value) for request in others for one in request.periods)
+        lengths = set() if is_fetched else {plain(one.value) for request in requests for one in request.periods}
         # Quarters add up to a year, and a fourth quarter is a year less nine months.
         in_parts = len({period for period in lengths if period.fiscal_year == given.value.fiscal_year}) > 1
 
@@ -97,10 +101,12 @@ class LookUp:
 
     def _item(self, others: Sequence[Request]) -> Iterator[Mismatch]:
         needs, given = self._needs, self.request.items[0]
+        fetched = {one.value for request in (self.request, *others) for one in request.items}
+        if len(fetched) == 1 and not any(request.search or not request.items for request in others):
+            needs = replace(needs, inputs=())  # One input of a formula is of no use without the others.
         verdicts = {needs.has_item(one.value) for one in self.request.items}
         if True in verdicts or any(fact.subject.items and needs.has_item(fact.subject) for fact in self._read):
             return
-        fetched = {one.value for request in (self.request, *others) for one in request.items}
         # An item may be worked out in more ways than its formulas list.
         may_add_up = len(fetched) > max(len(needs.inputs), 1) and not any(map(self._is_the_item, fetched))
         owned = bool(given.value.terms_also_in(subject_of(self._answer[:LONGEST_READ])))

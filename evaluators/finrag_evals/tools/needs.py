@@ -38,6 +38,9 @@ class Needs:
         question = read_question(text)
         mention = question.mention
         companies = () if _OTHER_COMPANIES.search(text) else tuple(one.company for one in named_companies(text))
+        if any(one.tickers and one.name not in one.tickers for one in companies):
+            # Beside a name with its ticker, a single capitalised word is more likely a product.
+            companies = tuple(one for one in companies if one.tickers or " " in one.name or f"{one.name}'s" in text)
         items = () if question.asks_for_words else tuple(item for item, _ in mention.subject.items)
         parts = [part for item in items for part in _operands(item)]
         periods = tuple(period for period in mention.periods if period.fiscal_year)
@@ -54,7 +57,7 @@ class Needs:
 
     def has_company(self, company: Company) -> bool | None:
         """Whether it is one of those asked about. Like the next two, it is None where that cannot be told."""
-        verdicts = {is_company(company, named) for named in self._surest_companies}
+        verdicts = {is_company(company, named) for named in self.companies}
         return True in verdicts or (None if None in verdicts else False)
 
     def has_period(self, period: Period) -> bool:
@@ -65,12 +68,6 @@ class Needs:
         if subject.terms <= self.subject.terms or any(subject.terms_also_in(one) for one in wanted):
             return True
         return False if all(map(subject.is_other_than, wanted)) else None
-
-    @property
-    def _surest_companies(self) -> list[Company]:
-        """Beside a name with a ticker, a single capitalised word is more likely a product."""
-        has_tickers = any(one.tickers for one in self.companies)
-        return [one for one in self.companies if one.tickers or " " in one.name or not has_tickers]
 
 
 def _operands(item: Item) -> Iterator[Operand]:

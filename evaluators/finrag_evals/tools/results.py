@@ -26,6 +26,7 @@ LONGEST_LABELLED = 5_000
 _LONE_FIGURE = re.compile(
     r"(?:(?P<column>[A-Za-z]\w*)\s*\n[-\s]*?)?(?P<figure>-?\d[\d,.]*)(?: \(?(?P<unit>[^\d\n()]{1,30})\)?)?"
 )
+_TUPLE = re.compile(r"\s*\(.*,.*\)\s*")
 _FAILURE = lexicon.pattern("tool_failure")
 
 
@@ -61,6 +62,8 @@ def evidence_of(call: ToolCall, known: Sequence[Company] = (), description: str 
 
 def _labelled(text: str, request: Request, description: str) -> str:
     """A result under the item, period and units that none of its figures has."""
+    if request.sql and all(_TUPLE.fullmatch(line) for line in text.strip().splitlines()):
+        text = f"[{', '.join(text.strip().splitlines())}]"
     record = _as_a_record(text.strip())
     text = json.dumps(record) if record else f"{request.sql}\n{text}" if request.sql else text
     facts = list(Facts([Passage(text)]))

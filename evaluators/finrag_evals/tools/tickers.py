@@ -2,8 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from finrag_core.companies import Company, is_same_company, name_key
+from finrag_core.companies import Company, is_same_company, name_key, names_company
+from finrag_core.records.fields import Role, read_key
+from finrag_core.records.scope import is_a_ticker
+from finrag_evals.episode import ToolCall
+from finrag_evals.tools.arguments import fields_of
 
 _LISTING = re.compile(r"[.-].*")
 _SHARED_LETTERS = 0.66
@@ -29,6 +34,18 @@ def known_as(given: Company, known: Sequence[Company]) -> Company:
     named = [one for one in known if one.name not in one.tickers and is_company(given, one)]
     named = [one for one in named if one.tickers] or named
     return Company(named[0].name, tickers=given.tickers or named[0].tickers) if len(set(named)) == 1 else given
+
+
+def with_its_ticker(company: Company, calls: Sequence[ToolCall]) -> Company:
+    """A company with the ticker that a tool gave when it was asked for the name."""
+    for call in () if company.tickers else calls:
+        fields = fields_of(call.result or "")
+        tickers = [
+            text for name, text in fields if read_key(name).role is Role.TICKER or (not name and is_a_ticker(text))
+        ]
+        if tickers and names_company(call.arguments, company):
+            return replace(company, tickers=(tickers[0],))
+    return company
 
 
 def _in_order(symbol: str, name: str) -> bool:

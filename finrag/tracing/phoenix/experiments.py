@@ -13,10 +13,13 @@ from finrag_evals import Annotation
 
 @dataclass(frozen=True, slots=True)
 class Example:
+    """`span_id` links the example to its source span, if Phoenix has that span when the example is first uploaded."""
+
     id: str
     input: Mapping[str, Any]
     output: Mapping[str, Any]
     metadata: Mapping[str, Any]
+    span_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +54,7 @@ class Dataset:
             "inputs": [example.input for example in examples],
             "outputs": [example.output for example in examples],
             "metadata": [example.metadata for example in examples],
+            "span_ids": [example.span_id for example in examples],
         }
         made = _post(connection, "/v1/datasets/upload?sync=true", body)
         path, version = f"/v1/datasets/{made['dataset_id']}/examples", {"version_id": made["version_id"]}

@@ -19,6 +19,16 @@ def without_secrets(address: httpx.URL) -> str:
     return str(address.copy_with(userinfo=b"", query=None))
 
 
+def collector_address(text: str) -> httpx.URL | None:
+    """As `http_address`, but the address of a collector of spans may leave out `http://`."""
+    return http_address(text.strip() if "://" in text else f"http://{text.strip()}")
+
+
+def collector_base(address: httpx.URL) -> str:
+    """The server's own address, without secrets and without the path that spans are posted to."""
+    return without_secrets(address).rstrip("/").removesuffix("/v1/traces")
+
+
 def may_use_proxy(address: httpx.URL) -> bool:
     """A proxy cannot reach the caller's own loopback."""
     return address.host not in _LOOPBACK

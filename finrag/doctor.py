@@ -95,12 +95,12 @@ def _collection(settings: Settings) -> str:
 
 def _phoenix(settings: Settings) -> str:
     with closing(Connection.open(settings, patience=0)) as phoenix:
-        projects = phoenix.json("GET", "/v1/projects", params={"limit": 1})
-        if not isinstance(projects, dict) or "data" not in projects:
-            raise ServiceError(f"{phoenix.url} does not answer like Phoenix. Check PHOENIX_COLLECTOR_ENDPOINT.")
+        with phoenix.client() as client:
+            client.projects.list()
+        phoenix.require_ordered_spans()
         # No spans: it shows that the key may write, and stores nothing.
         phoenix.send_spans([])
-        return f"Phoenix {phoenix.request('GET', '/arize_phoenix_version').text[:20]} at {phoenix.url}"
+        return f"Phoenix {phoenix.version or 'of an unknown version'} at {phoenix.url}"
 
 
 def _embedder(settings: Settings) -> str:

@@ -1,9 +1,7 @@
-"""Settings, from flags, then the environment, then `.env`, then `finrag.toml`."""
+"""Settings, from flags, then the environment, then `.env`, then `finrag.toml`, then other programs' variables."""
 
-import io
 import json
 import logging
-import os
 import tomllib
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from dotenv import dotenv_values
+from openinference.semconv.resource import ResourceAttributes
 from pydantic import AliasChoices, Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import (
     BaseSettings,
@@ -23,12 +21,12 @@ from pydantic_settings import (
 )
 from rapidfuzz import fuzz, process
 
+from finrag import variables
 from finrag.errors import InputError
 from finrag.files.text import read_text
 from finrag_core.finance.vocabulary import extend_vocabulary
 
 SETTINGS_FILE = Path("finrag.toml")
-ENV_FILE = Path(".env")
 DEFAULT_THRESHOLDS = {"balance_sheet": 0.95, "10k_filing": 0.85, "annual_report": 0.80, "earnings_call": 0.70}
 _PREFIX = "FINRAG_"
 
@@ -50,7 +48,7 @@ class Settings(BaseSettings):
 
     database_url: SecretStr | None = None
     phoenix_url: str | None = Field(
-        None, validation_alias=AliasChoices("FINRAG_PHOENIX_URL", "PHOENIX_COLLECTOR_ENDPOINT")
+        None, validation_alias=AliasChoices("FINRAG_PHOENIX_URL", "PHOENIX_ENDPOINT", "PHOENIX_COLLECTOR_ENDPOINT")
     )
     phoenix_api_key: SecretStr | None = Field(
         None, validation_alias=AliasChoices("FINRAG_PHOENIX_API_KEY", "PHOENIX_API_KEY")
@@ -139,8 +137,9 @@ class Settings(BaseSettings):
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         in_env_file = EnvSettingsSource(settings_cls)
-        in_env_file.env_vars = _variables_in_file()
-        return init_settings, env_settings, in_env_file, InitSettingsSource(settings_cls, _settings_in_file())
+        in_env_file.env_vars = variables.in_file()
+        in_settings_file = InitSettingsSource(settings_cls, _standard_defaults() | _settings_in_file())
+        return init_settings, env_settings, in_env_file, in_settings_file
 
     def vocabulary_setup(self) -> Callable[[], object]:
         """What makes the user's line items known to a process. It holds them itself, so it can run on any machine."""
@@ -181,15 +180,23 @@ def _settings_in_file() -> dict[str, Any]:
     return values
 
 
-def _variables_in_file() -> dict[str, str]:
-    """pydantic's own reader takes only one encoding, and PowerShell writes UTF-16."""
-    values = dotenv_values(stream=io.StringIO(read_text(ENV_FILE))) if ENV_FILE.is_file() else {}
-    return {name.lower(): value for name, value in values.items() if value}
+def _standard_defaults() -> dict[str, str]:
+    """The address and project that are set for any traced program. A setting of finrag's own wins, wherever it is."""
+    defaults: dict[str, str] = {}
+    for given in (variables.in_file(), variables.in_environment()):
+        resource = variables.pairs(given.get("otel_resource_attributes", ""))
+        project = given.get("phoenix_project") or given.get("phoenix_project_name")
+        found = {
+            "phoenix_url": given.get("otel_exporter_otlp_traces_endpoint") or given.get("otel_exporter_otlp_endpoint"),
+            "project": project or resource.get(ResourceAttributes.PROJECT_NAME),
+        }
+        defaults |= {name: value.strip() for name, value in found.items() if value}
+    return defaults
 
 
 def _warn_of_misspelt_variables() -> None:
     """Only a warning, since other programs may use the prefix: Kubernetes does, for a service named finrag."""
-    names = {name.upper() for name in (*os.environ, *_variables_in_file())}
+    names = {name.upper() for name in variables.everywhere()}
     given = {name.removeprefix(_PREFIX).lower() for name in names if name.startswith(_PREFIX)}
     for name in sorted(given - Settings.model_fields.keys()):
         if near := process.extractOne(name, list(Settings.model_fields), scorer=fuzz.ratio, score_cutoff=80):

@@ -10,6 +10,7 @@ import pytest
 from finrag.files.bundled import bundled
 from finrag.ingest import ingest
 from finrag.settings import load_settings
+from finrag.variables import STANDARD_PREFIXES
 
 pytest_plugins = ["tests.model_server", "tests.ray_cluster", "tests.workplace"]
 
@@ -24,7 +25,7 @@ KEPT_VARIABLES = ("FINRAG_CACHE", "FINRAG_TEST_HOME")
 def _no_settings_from_outside():
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("FINRAG_", "PHOENIX_")) and name not in KEPT_VARIABLES:
+            if name.startswith(("FINRAG_", *STANDARD_PREFIXES)) and name not in KEPT_VARIABLES:
                 patch.delenv(name)
         yield
 

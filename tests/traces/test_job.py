@@ -48,7 +48,8 @@ def wire(monkeypatch):
 
     def request(client, method, path, **options):
         response = wire.fault(method, path) or send(client, method, path, **options)
-        if "_annotations?" in path and response.is_success:
+        response.request = httpx.Request(method, path)
+        if method == "POST" and path.endswith("_annotations") and response.is_success:
             wire.written.update((r["span_id"], r["name"], r.get("document_position")) for r in options["json"]["data"])
         return response
 
@@ -210,7 +211,7 @@ def test_reads_again_when_the_last_spans_were_deleted_or_the_checkpoint_is_damag
 
 def test_a_write_that_is_not_confirmed_is_made_again(settings, wire):
     store(settings, rag())
-    wire.fault = lambda _, path: httpx.Response(200, json={"data": []}) if "span_annotations?" in path else None
+    wire.fault = lambda _, path: httpx.Response(200, json={"data": []}) if path == "/v1/span_annotations" else None
     with pytest.raises(ServiceError, match="confirmed 0 of"):
         run(settings)
 

@@ -17,7 +17,7 @@ IDENTIFIER = "finrag"
 IDS_PER_REQUEST = 500
 WRITES_PER_REQUEST = 500
 
-# REST can neither read the annotations of documents nor delete a single annotation.
+# The client, like REST, can neither read the annotations of documents nor delete a single annotation.
 _DOCUMENT_ANNOTATIONS = """query ($name: String!, $count: Int!, $condition: String!) {
   project: getProjectByName(name: $name) { spans(first: $count, filterCondition: $condition) { edges { node {
     spanId
@@ -67,30 +67,46 @@ class Annotations:
     def read(self, spans: Sequence[Span]) -> list[StoredAnnotation]:
         """All that is attached to these spans and to their documents."""
         retrievers = [span.span_id for span in spans if span.kind in ("RETRIEVER", "RERANKER")]
-        rows = self._rows("span", [span.span_id for span in spans])
+        rows = self._of_spans([span.span_id for span in spans])
         return [*(_stored(row, row["span_id"]) for row in rows), *self._of_documents(retrievers)]
 
     def read_on_traces(self, roots: Mapping[str, str]) -> list[StoredAnnotation]:
         """What is attached to whole traces, given each trace's id with the id of its root span."""
-        return [_stored(row, roots[row["trace_id"]]) for row in self._rows("trace", roots)]
+        return [_stored(row, roots[row["trace_id"]]) for row in self._of_traces(roots)]
 
     def write(self, annotations: Iterable[Annotation]) -> None:
         """Add or replace annotations, and return once Phoenix has confirmed each. Their spans must be stored."""
-        rows = [_row(annotation) for annotation in annotations]
-        for target, on_document in (("document", True), ("span", False)):
+        rows: list[Any] = [_row(annotation) for annotation in annotations]
+        for on_document in (True, False):
             for batch in batches((r for r in rows if ("document_position" in r) == on_document), WRITES_PER_REQUEST):
-                reply = self._connection.json("POST", f"/v1/{target}_annotations?sync=true", json={"data": batch})
-                if len(reply["data"]) != len(batch):
-                    raise ServiceError(f"Phoenix confirmed {len(reply['data'])} of {len(batch)} annotations. Rerun.")
+                with self._connection.client() as client:
+                    confirmed = len(
+                        client.spans.log_document_annotations(document_annotations=batch, sync=True)
+                        if on_document
+                        else client.spans.log_span_annotations(span_annotations=batch, sync=True)
+                    )
+                if confirmed != len(batch):
+                    raise ServiceError(f"Phoenix confirmed {confirmed} of {len(batch)} annotations. Rerun.")
 
     def delete(self, annotations: Sequence[StoredAnnotation]) -> None:
         for target, on_document in (("Document", True), ("Span", False)):
             if ids := [a.id for a in annotations if (a.document_position is not None) == on_document]:
                 self._connection.graphql(_DELETE % target, ids=ids)
 
-    def _rows(self, target: str, ids: Iterable[str]) -> Iterator[dict[str, Any]]:
-        for batch in batches(ids, IDS_PER_REQUEST):
-            for page in self._project.pages(f"{target}_annotations", None, limit=5000, **{f"{target}_ids": batch}):
+    def _of_spans(self, span_ids: Sequence[str]) -> Sequence[Mapping[str, Any]]:
+        if not span_ids:
+            return []
+        project = self._project.identifier()
+        with self._project.expected(), self._connection.client() as client:
+            # Unless told to exclude nothing, the client leaves out people's notes.
+            return client.spans.get_span_annotations(
+                span_ids=span_ids, project_identifier=project, exclude_annotation_names=[]
+            )
+
+    def _of_traces(self, trace_ids: Iterable[str]) -> Iterator[dict[str, Any]]:
+        """The client cannot read the annotations of traces."""
+        for batch in batches(trace_ids, IDS_PER_REQUEST):
+            for page in self._project.pages("trace_annotations", None, limit=5000, trace_ids=batch):
                 yield from page
 
     def _of_documents(self, span_ids: Iterable[str]) -> Iterator[StoredAnnotation]:

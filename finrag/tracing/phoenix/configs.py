@@ -23,6 +23,7 @@ def add_configs(project: Project) -> list[str]:
     """Give the project a config for each annotation, and return their names. One of that name is kept as it is."""
     configs = _read("annotation_configs.toml")
     project.require()
+    # The client has no annotation configs.
     for name, config in configs.items():
         with suppress(RejectedError):
             project.connection.request("POST", "/v1/annotation_configs", json={"name": name, **config})

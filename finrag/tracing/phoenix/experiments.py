@@ -1,14 +1,20 @@
 """Datasets, and experiments whose results are already known."""
 
+import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import Any
-from urllib.parse import quote
+from typing import TYPE_CHECKING, Any
 
 from finrag.tracing.open_span import storable
-from finrag.tracing.phoenix.connection import Connection
+from finrag.tracing.phoenix.connection import Connection, RejectedError
 from finrag_evals import Annotation
+
+if TYPE_CHECKING:
+    from phoenix.client import Client
+
+_WRITE_ID = "write_id"
+"""In an experiment's metadata. Names need not be unique, so this is how a retry knows its own experiment."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,39 +52,59 @@ class Dataset:
 
     @classmethod
     def upload(cls, connection: Connection, name: str, examples: Sequence[Example]) -> "Dataset":
-        """Make the dataset hold these examples. Phoenix adds a version only if they changed."""
-        body = {
-            "action": "update",
-            "name": name,
-            "example_ids": [example.id for example in examples],
-            "inputs": [example.input for example in examples],
-            "outputs": [example.output for example in examples],
-            "metadata": [example.metadata for example in examples],
-            "span_ids": [example.span_id for example in examples],
-        }
-        made = _post(connection, "/v1/datasets/upload?sync=true", body)
-        path, version = f"/v1/datasets/{made['dataset_id']}/examples", {"version_id": made["version_id"]}
-        stored = connection.json("GET", path, params=version)["data"]["examples"]
-        return cls(connection, made["dataset_id"], made["version_id"], {row["id"]: row["node_id"] for row in stored})
+        """Make the dataset hold these examples, one or more. Phoenix adds a version only if they changed."""
+        with connection.client() as client:
+            made = client.datasets.create_dataset(name=storable(name), examples=storable(list(map(asdict, examples))))
+            return cls(connection, made.id, made.version_id, {row["id"]: row["node_id"] for row in made.examples})
 
     def add_experiment(self, name: str, metadata: Mapping[str, Any], trials: Sequence[Trial]) -> str:
         """Record an experiment, and return its address."""
-        body = {"name": name, "metadata": metadata, "version_id": self.version_id}
-        experiment = _post(self.connection, f"/v1/datasets/{self.id}/experiments", body)["id"]
-        for trial in trials:
-            self._add_trial(experiment, trial)
-        return f"{self.connection.url}/datasets/{quote(self.id)}/compare?experimentId={quote(experiment)}"
+        experiment = self._create_experiment(name, metadata)
+        with self.connection.client() as client:
+            for trial in trials:
+                run = self._log_run(client, experiment, trial)
+                for found in trial.evaluations:
+                    client.experiments.log_evaluation(
+                        experiment_run_id=run,
+                        annotator_kind=found.annotator,
+                        start_time=trial.start,
+                        end_time=trial.end,
+                        **storable({key: getattr(found, key) for key in ("name", "label", "score", "explanation")}),
+                    )
+            return client.experiments.get_experiment_url(self.id, experiment)
 
-    def _add_trial(self, experiment: str, trial: Trial) -> None:
-        times = {"start_time": trial.start.isoformat(), "end_time": trial.end.isoformat()}
-        example = {"dataset_example_id": self.nodes[storable(trial.example_id)], "repetition_number": 1}
-        body = {**example, **times, "output": trial.output, "trace_id": trial.trace_id, "error": trial.error}
-        run = _post(self.connection, f"/v1/experiments/{experiment}/runs", body)["id"]
-        for found in trial.evaluations:
-            result = {"label": found.label, "score": found.score, "explanation": found.explanation}
-            said = {"name": found.name, "annotator_kind": found.annotator, "result": result}
-            _post(self.connection, "/v1/experiment_evaluations", {"experiment_run_id": run, **times, **said})
+    def _create_experiment(self, name: str, metadata: Mapping[str, Any]) -> str:
+        write_id = uuid.uuid4().hex
 
+        def create(client: "Client") -> str:
+            return client.experiments.create(
+                dataset_id=self.id,
+                dataset_version_id=self.version_id,
+                experiment_name=storable(name),
+                experiment_metadata=storable({**metadata, _WRITE_ID: write_id}),
+            )["id"]
 
-def _post(connection: Connection, path: str, body: Mapping[str, Any]) -> Any:
-    return connection.json("POST", path, json=storable(body))["data"]
+        def find(client: "Client") -> str | None:
+            listed = client.experiments.list(dataset_id=self.id)
+            return next((one["id"] for one in listed if one["metadata"].get(_WRITE_ID) == write_id), None)
+
+        return self.connection.write_once(create, find)
+
+    def _log_run(self, client: "Client", experiment: str, trial: Trial) -> str:
+        """Phoenix keeps one run for an example: a retry replaces one that failed, and is refused for any other."""
+        node = self.nodes[storable(trial.example_id)]
+        try:
+            return client.experiments.log_run(
+                experiment_id=experiment,
+                dataset_example_id=node,
+                output=storable(trial.output),
+                start_time=trial.start,
+                end_time=trial.end,
+                trace_id=trial.trace_id,
+                error=storable(trial.error),
+            )["id"]
+        except RejectedError:
+            for run in client.experiments.get_experiment(experiment_id=experiment)["task_runs"]:
+                if run["dataset_example_id"] == node:
+                    return run["id"]
+            raise

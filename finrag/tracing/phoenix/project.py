@@ -1,6 +1,7 @@
 """Requests about one Phoenix project."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 from urllib.parse import quote
 
@@ -20,14 +21,26 @@ class Project:
         self.connection = connection
         self.name = name
 
-    def path(self, rest: str) -> str:
-        """The REST path of something in the project. Some names cannot stand in a path, even when quoted."""
+    def identifier(self) -> str:
+        """What stands for the project in a REST path. Some names cannot, even when quoted."""
         if not set(self.name) & set("/?#") and self.name.strip("."):
-            return f"/v1/projects/{quote(self.name, safe='')}/{rest}"
-        return f"/v1/projects/{self.require()}/{rest}"
+            return quote(self.name, safe="")
+        return self.require()
+
+    def path(self, rest: str) -> str:
+        """The REST path of something in the project."""
+        return f"/v1/projects/{self.identifier()}/{rest}"
+
+    @contextmanager
+    def expected(self) -> Iterator[None]:
+        """Take a 404 to mean that Phoenix has no such project."""
+        try:
+            yield
+        except NotFoundError as error:
+            raise self._missing() from error
 
     def require(self) -> str:
-        """Phoenix's own id for the project, which must exist."""
+        """Phoenix's own id for the project, which must exist. The client cannot look up a name that has a slash."""
         if project := self.connection.graphql(_PROJECT_ID, name=self.name)["project"]:
             return str(project["id"])
         raise self._missing()
@@ -37,15 +50,14 @@ class Project:
         path = self.path(rest)
         while True:
             given = {name: value for name, value in (parameters | {"cursor": cursor}).items() if value is not None}
-            try:
+            with self.expected():
                 page = self.connection.json("GET", path, params=given)
-            except NotFoundError as error:
-                raise self._missing() from error
             yield page["data"]
             if not (cursor := page["next_cursor"]):
                 return
 
     def _missing(self) -> NoProjectError:
-        listed = self.connection.json("GET", "/v1/projects", params={"limit": _PROJECTS_SHOWN})
-        names = ", ".join(project["name"] for project in listed["data"]) + ", ..." * bool(listed["next_cursor"])
+        with self.connection.client() as client:
+            listed = [project["name"] for project in client.projects.list()]
+        names = ", ".join(listed[:_PROJECTS_SHOWN]) + ", ..." * (len(listed) > _PROJECTS_SHOWN)
         return NoProjectError(f"Phoenix at {self.connection.url} has no project {self.name!r}. It has: {names}.")

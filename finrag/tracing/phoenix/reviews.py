@@ -45,4 +45,5 @@ class Review:
             "result": {"label": self.label, "score": float(self.correct), "explanation": self.note},
             "metadata": {"reviewer": self.reviewer, "expected": self.expected, "expect_refusal": self.expect_refusal},
         }
-        connection.json("POST", "/v1/span_annotations?sync=true", json={"data": [storable(row)]})
+        with connection.client() as client:
+            client.spans.log_span_annotations(span_annotations=[storable(row)], sync=True)

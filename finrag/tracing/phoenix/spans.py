@@ -1,4 +1,7 @@
-"""Reads the spans of a project."""
+"""Reads the spans of a project.
+
+Phoenix's client cannot sort spans or resume from a cursor, and it gathers a whole listing in memory.
+"""
 
 import time
 from collections.abc import Collection, Iterable, Iterator
@@ -36,6 +39,7 @@ class Spans:
         self, after: Position | None = None, since: datetime | None = None
     ) -> Iterator[tuple[list[Span], Position]]:
         """Spans in the order they were stored, a page at a time, each page with the position of its end."""
+        self._project.connection.require_ordered_spans()
         for rows in self._pages(after.cursor if after else None, start_time=since.isoformat() if since else None):
             if spans := [span_from_row(row) for row in rows if not after or row["id"] != after.cursor]:
                 yield spans, Position(rows[-1]["id"], spans[-1].span_id)

@@ -6,7 +6,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
@@ -18,6 +20,7 @@ from finrag.benchmarks.speed.memory import peak_megabytes
 from finrag.errors import FinragError
 from finrag.settings import Settings
 from finrag.tracing.phoenix import Phoenix
+from finrag.variables import STANDARD_PREFIXES
 from finrag_evals import Annotation
 
 FEW, MANY = 200, 2000
@@ -52,11 +55,24 @@ def measure(inputs: Inputs) -> Iterator[Comparison]:
     few, many = (inputs.settings.model_copy(update=own | {"project": f"bench-{count}"}) for count in (FEW, MANY))
     try:
         log.info("Storing %s traces, which takes Phoenix a few minutes.", f"{FEW + MANY:,}")
-        store_traces(few, FEW)
-        store_traces(many, MANY)
-        yield from _compare(few, many)
+        with _without_standard_variables(inputs.scratch):
+            store_traces(few, FEW)
+            store_traces(many, MANY)
+            comparisons = list(_compare(few, many))
     finally:
         services.down(many)
+    yield from comparisons
+
+
+@contextmanager
+def _without_standard_variables(folder: Path) -> Iterator[None]:
+    """They could name another server, or hide the text that is to be judged. In `folder` there is no `.env`."""
+    removed = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith(STANDARD_PREFIXES)}
+    try:
+        with chdir(folder):
+            yield
+    finally:
+        os.environ.update(removed)
 
 
 def _compare(few: Settings, many: Settings) -> Iterator[Comparison]:
@@ -70,7 +86,7 @@ def _compare(few: Settings, many: Settings) -> Iterator[Comparison]:
 def _back_fill(settings: Settings) -> tuple[_Clocks, float]:
     """The time and the peak megabytes of the command, with its start-up and its workers."""
     command = [sys.executable, "-m", "finrag", "annotate", f"--project={settings.project}"]
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("FINRAG_", "PHOENIX_"))}
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("FINRAG_")}
     environment = inherited | {"FINRAG_HOME": str(settings.home), "FINRAG_CACHE": str(settings.cache)}
     start = _Clocks.now(settings)
     with psutil.Popen(command, env=environment, cwd=settings.home, stdout=subprocess.DEVNULL) as job:

@@ -15,6 +15,7 @@ from finrag.settings import Settings
 from finrag.tracing import OpenSpan
 from finrag.tracing.phoenix import Phoenix
 from finrag.tracing.phoenix.configs import add_configs
+from finrag.tracing.privacy import Secrecy
 from finrag_evals import Evaluation
 
 COLLECTION = PROJECT = "finrag-demo"
@@ -70,7 +71,7 @@ def run_demo(settings: Settings) -> tuple[list[Result], str]:
         engine.tracing.flush()
         log.info("Annotating their spans.")
         trace_ids = [answer.trace_id for answer in answers.values()]
-        if settings.privacy:
+        if Secrecy.of(settings).here().withheld:
             outcomes = annotate_spans(settings, [span for one in trace_ids for span in engine.tracing.take(one)])
         else:
             outcomes = annotate(settings, trace_ids)

@@ -10,6 +10,7 @@ from finrag.replay.results import CaseResult, Run
 from finrag.settings import Settings
 from finrag.tracing.phoenix import Phoenix
 from finrag.tracing.phoenix.experiments import Dataset, Example, Trial
+from finrag.tracing.privacy import Secrecy
 from finrag_evals import Annotation
 
 _OUTPUTS = ("expected", "expect_refusal", "rubric")
@@ -19,10 +20,14 @@ _ON_THE_TRACE = ("hop_quality", "figures")
 
 def record_experiment(run: Run, name: str, settings: Settings) -> Run:
     """The run with links to its experiment and traces or, if Phoenix fails, with that problem."""
+    withheld = Secrecy.of(settings).here().withheld
+    if withheld == "span" or not run.results:
+        return run
+    shown = replace(run, private=True).shown if withheld else run.shown
     try:
         with Phoenix.open(settings) as phoenix:
-            dataset = Dataset.upload(phoenix.connection, name, [_example(result.case) for result in run.shown])
-            trials = [_trial(result, result.started) for result in run.shown if result.started]
+            dataset = Dataset.upload(phoenix.connection, name, [_example(result.case) for result in shown])
+            trials = [_trial(result, result.started) for result in shown if result.started]
             url = dataset.add_experiment(f"{run.system} {run.started:%Y-%m-%d %H:%M:%S}", run.setup, trials)
             linked = (replace(r, trace_url=r.trace_id and phoenix.trace_url(r.trace_id)) for r in run.results)
             return replace(run, results=tuple(linked), experiment_url=url)

@@ -19,6 +19,7 @@ from finrag.replay.suspicions import suspect
 from finrag.replay.systems import Attempt, System, open_system
 from finrag.replay.targets import Target
 from finrag.settings import Settings
+from finrag.tracing.tracer import context_for_threads
 
 if TYPE_CHECKING:
     from finrag.engine import FilingQueryEngine
@@ -78,7 +79,7 @@ def _attempt_all(
     system: System, cases: Sequence[Case], jobs: int, progress: Callable[[int, int], object]
 ) -> list[Attempt]:
     attempts = []
-    with ThreadPoolExecutor(jobs) as pool:
+    with ThreadPoolExecutor(jobs, initializer=context_for_threads()) as pool:
         # A single job stays on this thread, to which a target's database connection may be tied.
         for attempt in pool.map(system.attempt, cases) if jobs > 1 else map(system.attempt, cases):
             attempts.append(attempt)

@@ -7,6 +7,15 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from openinference.instrumentation import (
+    Document,
+    Message,
+    get_input_attributes,
+    get_llm_attributes,
+    get_output_attributes,
+    get_retriever_attributes,
+)
+from openinference.semconv.trace import SpanAttributes
 from opentelemetry import trace
 
 from finrag_evals.episode import Citation, Passage, Routing
@@ -48,8 +57,28 @@ class OpenSpan:
         if value is not None:
             self._span.set_attribute(key, value)
 
-    def output(self, text: str) -> None:
-        self.set(keys.OUTPUT, text)
+    def update(self, attributes: Mapping[str, Any]) -> None:
+        for key, value in attributes.items():
+            self.set(key, value)
+
+    def input(self, text: str | None) -> None:
+        if text is not None:
+            self.update(get_input_attributes(text))
+
+    def output(self, text: str | None) -> None:
+        if text is not None:
+            self.update(get_output_attributes(text))
+
+    def prompt(self, model: str, system: str, user: str) -> None:
+        """Record what a model was sent."""
+        messages = [Message(role="system", content=system), Message(role="user", content=user)]
+        self.update(get_llm_attributes(model_name=model, input_messages=messages))
+
+    def reply(self, text: str, prompt_tokens: int | None, completion_tokens: int | None) -> None:
+        """Record what a model answered."""
+        self.update(get_llm_attributes(output_messages=[Message(role="assistant", content=text)]))
+        self.set(SpanAttributes.LLM_TOKEN_COUNT_PROMPT, prompt_tokens)
+        self.set(SpanAttributes.LLM_TOKEN_COUNT_COMPLETION, completion_tokens)
 
     def fail(self, reason: str) -> None:
         """Mark the span as failed, for a failure that is handled and so raises nothing."""
@@ -57,12 +86,7 @@ class OpenSpan:
 
     def documents(self, passages: Iterable[Passage]) -> None:
         """Record a retriever's results, best first."""
-        for position, passage in enumerate(passages):
-            prefix = f"{keys.DOCUMENTS}.{position}.document"
-            self.set(f"{prefix}.id", passage.id)
-            self.set(f"{prefix}.content", passage.text)
-            self.set(f"{prefix}.score", None if passage.score is None else float(passage.score))
-            self.set(f"{prefix}.metadata", passage.metadata)
+        self.update(get_retriever_attributes(documents=[_document(passage) for passage in passages]))
 
     def step(self, passages: Iterable[Passage], model: str | None = None) -> None:
         """Mark a call of the reader or of a model, with the passages that really reached it."""
@@ -93,3 +117,12 @@ class OpenSpan:
 
     def _set_json(self, key: str, value: Any) -> None:
         self.set(key, json.dumps(storable(value), ensure_ascii=False))
+
+
+def _document(passage: Passage) -> Document:
+    document = Document(content=passage.text, metadata=storable(passage.metadata))
+    if passage.id is not None:
+        document["id"] = passage.id
+    if passage.score is not None:
+        document["score"] = float(passage.score)
+    return document

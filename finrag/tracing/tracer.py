@@ -1,22 +1,27 @@
 """finrag's own tracer, which keeps each trace in memory and sends it to Phoenix."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Self
+from functools import partial
+from typing import Any, Self
 
-from opentelemetry import trace
-from opentelemetry.sdk.resources import Resource
-from opentelemetry.sdk.trace import ReadableSpan, SpanLimits, SpanProcessor, TracerProvider
+from openinference.instrumentation import TraceConfig, TracerProvider, get_attributes_from_context
+from openinference.semconv.resource import ResourceAttributes
+from openinference.semconv.trace import SpanAttributes
+from opentelemetry import context, trace
+from opentelemetry.sdk.resources import SERVICE_NAME, Resource
+from opentelemetry.sdk.trace import ReadableSpan, SpanLimits, SpanProcessor
 from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 
+from finrag import variables
 from finrag.settings import Settings
 from finrag.tracing.open_span import OpenSpan, storable
-from finrag.tracing.privacy import redact_span
+from finrag.tracing.privacy import SUPPRESSED, WITHHELD, Secrecy
 from finrag.tracing.sender import Sender
 from finrag_evals.spans import Span
-from finrag_evals.spans import attributes as keys
 
 KEPT_SPANS = 2000
 """How many finished spans wait in memory for `take`. The oldest traces make way."""
@@ -25,17 +30,22 @@ KEPT_SPANS = 2000
 class Tracing:
     """Opens spans. They nest under the caller's active span, but the global provider is never touched.
 
+    They carry what OpenInference's `using_attributes` and its kin set. Its hiding options and `suppress_tracing`
+    decide what Phoenix is sent, and leave the spans in memory whole.
+
     Nothing here waits for Phoenix but `flush` and `close`, and those only while it makes progress.
     """
 
     def __init__(self, settings: Settings) -> None:
         self._sender = Sender(settings) if settings.trace else None
-        self._recorder = _Recorder(self._sender, settings.privacy)
+        self._recorder = _Recorder(self._sender)
+        self._secrecy = Secrecy.of(settings)
         provider = TracerProvider(
+            config=_HidingNothing(enable_genai_semconv=False, genai_semconv_only=False),
             sampler=ALWAYS_ON,
-            resource=Resource({"service.name": "finrag", "openinference.project.name": settings.project}),
+            resource=_resource(settings.project),
             shutdown_on_exit=False,
-            # By default a span keeps 128 attributes, and loses its input and output to the 32nd document.
+            # The OTEL_* limits would cut the documents and prompts that the evaluators read.
             span_limits=SpanLimits(max_span_attributes=SpanLimits.UNSET, max_span_attribute_length=SpanLimits.UNSET),
         )
         # OTEL_SDK_DISABLED would also blind the evaluators, which read these spans; `trace` is the switch here.
@@ -46,10 +56,11 @@ class Tracing:
     @contextmanager
     def span(self, name: str, kind: str, input: str | None = None) -> Iterator[OpenSpan]:
         """Open a span of an OpenInference kind, such as CHAIN, RETRIEVER, LLM or GUARDRAIL."""
-        with self._tracer.start_as_current_span(name, record_exception=False, set_status_on_exception=False) as raw:
+        with trace.use_span(self._start(name), True, record_exception=False, set_status_on_exception=False) as raw:
             span = OpenSpan(raw)
-            span.set(keys.KIND, kind.upper())
-            span.set(keys.INPUT, input)
+            span.set(SpanAttributes.OPENINFERENCE_SPAN_KIND, kind.upper())
+            span.update(dict(get_attributes_from_context()))  # Again, without what Phoenix cannot store.
+            span.input(input)
             try:
                 yield span
             except BaseException as error:
@@ -82,23 +93,62 @@ class Tracing:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _start(self, name: str) -> trace.Span:
+        """The library makes no span under `suppress_tracing`, but the evaluators need one."""
+        secrecy = self._secrecy.here()
+        token = context.attach(context.set_value(SUPPRESSED, False))
+        try:
+            span: trace.Span = self._tracer.start_span(name)
+        finally:
+            context.detach(token)
+        self._recorder.expect(span, secrecy)
+        return span
+
+
+def context_for_threads() -> Callable[[], object]:
+    """A thread's initializer that gives it the caller's session, hiding options and suppression, but not its span."""
+    return partial(context.attach, trace.set_span_in_context(trace.INVALID_SPAN))
+
+
+class _HidingNothing(TraceConfig):
+    """The library hides text as it is set. Ours is hidden as it is sent, so that it can be judged first."""
+
+    def mask(self, key: str, value: Any, *, externalize: bool = True) -> Any:
+        return value
+
+
+def _resource(project: str) -> Resource:
+    """`Resource.create` would not read `.env`."""
+    given = variables.everywhere()
+    attributes = {SERVICE_NAME: "finrag"} | variables.pairs(given.get("otel_resource_attributes", ""))
+    service = given.get("otel_service_name", attributes[SERVICE_NAME])
+    return Resource(attributes | {SERVICE_NAME: service, ResourceAttributes.PROJECT_NAME: project})
+
 
 class _Recorder(SpanProcessor):
-    def __init__(self, sender: Sender | None, privacy: bool) -> None:
+    def __init__(self, sender: Sender | None) -> None:
         self._sender = sender
-        self._privacy = privacy
+        self._open: dict[int, tuple[Secrecy, bool]] = {}
         self._spans: dict[str, Span] = {}
         self._lock = threading.Lock()
 
+    def expect(self, span: trace.Span, secrecy: Secrecy) -> None:
+        """Note what held when a span began, which decides how it is sent."""
+        outermost = trace.get_current_span().get_span_context().span_id not in self._open
+        self._open[span.get_span_context().span_id] = secrecy, outermost
+
     def on_end(self, span: ReadableSpan) -> None:
         finished = as_span(span)
+        secrecy, outermost = self._open.pop(span.context.span_id)
+        if secrecy.withheld:
+            finished = replace(finished, attributes={**finished.attributes, WITHHELD: secrecy.withheld})
         with self._lock:
             self._spans[finished.span_id] = finished
             if len(self._spans) > KEPT_SPANS:
                 oldest = next(iter(self._spans.values()))
                 self._remove(oldest.trace_id, oldest.span_id if oldest.trace_id == finished.trace_id else None)
-        if self._sender:
-            self._sender.send(redact_span(span) if self._privacy else span)
+        if self._sender and not secrecy.suppressed:
+            self._sender.send(secrecy.for_phoenix(span, outermost=outermost))
 
     def take(self, trace_id: str, span_id: str | None) -> list[Span]:
         with self._lock:
@@ -123,7 +173,7 @@ def as_span(span: ReadableSpan) -> Span:
         span_id=trace.format_span_id(span.context.span_id),
         parent_id=trace.format_span_id(span.parent.span_id) if span.parent else None,
         name=span.name,
-        kind=str(attributes.pop(keys.KIND, "UNKNOWN")).upper(),
+        kind=str(attributes.pop(SpanAttributes.OPENINFERENCE_SPAN_KIND, "UNKNOWN")).upper(),
         start=datetime.fromtimestamp((span.start_time or 0) / 1e9, UTC),
         end=datetime.fromtimestamp((span.end_time or 0) / 1e9, UTC),
         attributes=attributes,

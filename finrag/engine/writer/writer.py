@@ -7,7 +7,7 @@ from typing import ClassVar
 from finrag.engine.drafts import Draft, Task, cite
 from finrag.engine.writer import drafting, prompts
 from finrag.engine.writer.forms import FORMS
-from finrag.models import Model, ModelError, Reply
+from finrag.models import Model, ModelError
 from finrag.models.model import prompt_for
 from finrag.models.replies import Prompt
 from finrag.tracing import OpenSpan
@@ -38,7 +38,7 @@ class Writer:
             raise ModelError(f"No passage fits into the window of {self.name}. Raise context_window.")
         form = FORMS[task.request.kind] if task.request.kind else None
         reply = self.model.send(prompt, form)
-        _record_reply(span, reply)
+        span.reply(reply.text, reply.prompt_tokens, reply.completion_tokens)
         if form:
             return drafting.from_form(self.model.parse(reply, form), passages)
         return drafting.from_text(reply, task.request, passages, self.name)
@@ -53,16 +53,6 @@ def _record_prompt(
     span: OpenSpan, model: str, prompt: Prompt, passages: Sequence[Passage], dropped: Sequence[Passage]
 ) -> None:
     span.step(passages, model)
-    span.set("llm.model_name", model)
-    for position, (role, text) in enumerate((("system", prompt.system), ("user", prompt.user))):
-        span.set(f"llm.input_messages.{position}.message.role", role)
-        span.set(f"llm.input_messages.{position}.message.content", text)
+    span.prompt(model, prompt.system, prompt.user)
     if dropped:
         span.set(TRIMMED, [cite(passage) for passage in dropped])
-
-
-def _record_reply(span: OpenSpan, reply: Reply) -> None:
-    span.set("llm.output_messages.0.message.role", "assistant")
-    span.set("llm.output_messages.0.message.content", reply.text)
-    span.set("llm.token_count.prompt", reply.prompt_tokens)
-    span.set("llm.token_count.completion", reply.completion_tokens)

@@ -7,10 +7,12 @@ import sys
 
 import pytest
 
+from finrag.adapters import phoenix
 from finrag.adapters.phoenix import evaluators
 from finrag.errors import InputError
 from finrag.replay import Case, run_cases
 from finrag_evals import Episode
+from finrag_evals.episode import Turn
 
 QUESTION = "What was net interest income in FY2025?"
 TABLE = "(USD in millions)\n| | FY2025 | FY2024 |\n|---|---|---|\n| Net interest income | 4,812 | 4,377 |"
@@ -45,6 +47,80 @@ def test_phoenix_evaluators_read_a_replay_s_examples():
     assert "score" not in correctness({"question": QUESTION}, RIGHT)
     with pytest.raises(InputError, match="no metric 'figure'"):
         evaluators("figure")
+
+
+def said(role, content):
+    return {"role": role, "content": content}
+
+
+@pytest.fixture
+def episode(monkeypatch):
+    """The episode that the Phoenix adapter makes of an example and a task's output."""
+
+    def read(*arguments, **options):
+        seen, measure = [], phoenix.measure
+        with monkeypatch.context() as patch:
+            patch.setattr(phoenix, "measure", lambda name, one, risk: seen.append(one) or measure(name, one, risk))
+            evaluators("correctness", **options)["correctness"](*arguments)
+        return seen[0]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("asked", "output", "expected"),
+    [
+        ({"input": QUESTION}, {"output": STALE}, {"output": RIGHT}),
+        ({"input": {"question": QUESTION}}, {"output": {"answer": STALE}}, {"reference": RIGHT}),
+        (
+            {"messages": [said("system", "Be brief."), said("user", [{"type": "text", "text": QUESTION}])]},
+            {"messages": [said("assistant", None), said("tool", TABLE), said("assistant", STALE)]},
+            {"messages": [said("assistant", RIGHT)]},
+        ),
+        ({"input": [{"type": "human", "content": QUESTION}]}, said("assistant", STALE), {"output": RIGHT}),
+    ],
+)
+def test_phoenix_evaluators_read_phoenix_s_usual_keys(episode, asked, output, expected):
+    found = episode(asked, output, expected)
+    assert (found.question, found.answer, found.gold.answer, found.history) == (QUESTION, STALE, RIGHT, ())
+
+
+def test_earlier_messages_become_the_history(episode):
+    earlier = [said("system", "Be brief."), said("user", QUESTION), said("assistant", RIGHT)]
+    whole = [*earlier, said("user", "And in FY2024?")]
+    for asked in (
+        {"messages": whole},
+        {"messages": [*whole, said("assistant", STALE)]},
+        {"question": "And in FY2024?", "messages": earlier},
+        {"question": "And in FY2024?", "messages": whole},
+    ):
+        found = episode(asked, STALE)
+        assert (found.question, found.history) == ("And in FY2024?", (Turn("user", QUESTION), Turn("assistant", RIGHT)))
+
+
+def test_a_mapping_names_other_keys(episode):
+    mapping = {
+        "question": "input.ticket.text",
+        "history": "metadata.chat",
+        "answer": "output.choices[0].message",
+        "contexts": lambda parts: [document["body"] for document in parts["output"]["found"]],
+        "expected": "expected.truth",
+    }
+    output = {"choices": [{"message": said("assistant", STALE)}], "found": [{"body": TABLE}]}
+    example = ({"ticket": {"text": QUESTION}}, output, {"truth": RIGHT}, {"chat": [said("user", "Hello.")]})
+
+    found = episode(*example, input_mapping=mapping)
+
+    assert (found.question, found.answer, found.gold.answer) == (QUESTION, STALE, RIGHT)
+    assert ([passage.text for passage in found.passages], found.history) == ([TABLE], (Turn("user", "Hello."),))
+    for wrong, message in (
+        ({}, "Name any other key in input_mapping"),
+        ({"questoin": "input.ticket"}, "no field 'questoin'"),
+        ({"question": "ticket.text"}, "must start with"),
+        ({"question": "input.ticket.body"}, "nothing at 'input.ticket.body'"),
+    ):
+        with pytest.raises(InputError, match=message):
+            episode(*example, input_mapping=wrong)
 
 
 def test_the_manual_s_phoenix_experiment(manual):

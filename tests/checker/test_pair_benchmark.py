@@ -64,7 +64,10 @@ def test_each_threshold_is_measured_and_the_risks_are_banded(cli, corpus):
 def test_written_rows_can_be_checked_and_measure_the_same(cli, corpus):
     (from_folder,) = cli("bench", "checker", corpus / "01", "--rows", "rows.jsonl", "--json").rows
     assert cli("bench", "checker", "rows.jsonl", "--json").rows[0] == from_folder | {"file": "rows.jsonl"}
-    assert [row["id"] for row in cli("check", "rows.jsonl", "--json").rows][:2] == ["01-1/sound", "01-1/faulty"]
+    assert [row["id"] for row in cli("check", "rows.jsonl", "--json").rows][:2] == [
+        "corpus-01-1/sound",
+        "corpus-01-1/faulty",
+    ]
 
 
 def test_a_pair_needs_both_twins_and_a_false_alarm_spoils_it(tmp_path):

@@ -196,3 +196,9 @@ def test_a_small_word_can_take_support_away(answer, passage):
 )
 def test_a_plain_contradiction_is_always_a_fault(answer, passage):
     assert said(answer, "What does Zentra report?", [passage]).label == "hallucinated"
+
+
+def test_reported_figures_do_not_contradict_what_would_happen():
+    passage = "Net interest income was $79.6 million, up from $76.8 million in the linked quarter."
+
+    assert said("Rate cuts would reduce net interest income.", passages=[passage]).label == "unverified"

@@ -38,6 +38,7 @@ _DENIED_WITHIN = 3
 _OF_PACE = lexicon.pattern("change_of_pace")
 _LARGE = lexicon.pattern("large_change")
 _YEAR = lexicon.pattern("year")
+_WOULD = re.compile(r"\b(?:would|could|might)\b")
 _NEW_NOUN = re.compile(r"\ban? (?:\w+ )?$")
 
 
@@ -75,6 +76,8 @@ class _Trend:
     def doubts(self) -> Iterator[Doubt]:
         """A change with its figures is for the figure checker, unless the level that it quotes moved the other way."""
         against, denying = self._against, self._denying
+        if _WOULD.search(self._clause.sentence.text, self._clause.assertion.start, self._change.start):
+            against = None  # What was reported says nothing of what would happen.
         if against and (against.is_quoted and self._figures_lead > 0 if self._is_sized else self._figures_lead > -1):
             check = "trend with its figures" if self._is_sized else "trend against figures"
             doubt = self._doubt(check, against.move.fact, _figures(against.move), self._of_figures(against))

@@ -202,3 +202,10 @@ def test_reported_figures_do_not_contradict_what_would_happen():
     passage = "Net interest income was $79.6 million, up from $76.8 million in the linked quarter."
 
     assert said("Rate cuts would reduce net interest income.", passages=[passage]).label == "unverified"
+
+
+def test_what_has_the_highest_of_an_item_is_not_set_against_other_items():
+    rows = "| Pumps | |\n| Revenue | 900 |\n| Operating income | 300 |\n| Valves | |\n| Revenue | 700 |\n| Operating income | 100 |"
+    found = said("Pumps had the highest operating income.", passages=[f"| | 2025 |\n|---|---|\n{rows}"])
+
+    assert found.label != "hallucinated"

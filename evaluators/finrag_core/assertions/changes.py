@@ -17,6 +17,7 @@ _PHRASE_END = lexicon.pattern("end_of_a_noun_phrase")
 _CAUSE = lexicon.pattern("before_a_cause")
 _AFTER_A_VERB = lexicon.pattern("after_a_verb_of_change")
 _NOUN = lexicon.pattern("noun_of_change")
+_HAS_THE = lexicon.pattern("before_the_winners_measure")
 _JOINT = re.compile(r",|\band\b")
 _A_COST = re.compile(r"(?i)\b(?:costs?|expenses?|SG&A|days|loss(?:es)?|turnover) \w+$")
 _AS_A_SHARE = re.compile(r"\bas a (?:share|percent\w*|proportion) of \w+")
@@ -70,11 +71,15 @@ def _way(word: re.Match[str], factor: float | None, subject: Sequence[Term]) -> 
 
 
 def _is_a_change(sentence: str, word: re.Match[str], idioms: Sequence[tuple[int, int]]) -> bool:
-    """Not in an idiom or a name, and not the subject of another, as "growth" is in "growth slowed"."""
+    """Not in an idiom or a name, and not the subject of another, as "growth" is in "growth slowed".
+
+    What "had the higher sales" is compared with another, and not with its past.
+    """
     is_a_name = word[0].istitle() and sentence[: word.start()].removesuffix(" ")[-1:].isalnum()
     following = _CHANGE.match(sentence, word.end() + 1)
     is_a_subject = _NOUN.fullmatch(word[0]) and following and following[0].endswith("ed")
-    return not (is_a_name or is_a_subject or any(start <= word.start() < end for start, end in idioms))
+    is_of_two = word[0].endswith("er") and _HAS_THE.search(sentence, 0, word.start())
+    return not (is_a_name or is_a_subject or is_of_two or any(start <= word.start() < end for start, end in idioms))
 
 
 def _following(sentence: str, assertion: Assertion, word: re.Match[str], end: int) -> list[Term]:

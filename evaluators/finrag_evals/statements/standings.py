@@ -13,6 +13,7 @@ from finrag_core.facts.peers import Member, Peers, peers_in_prose, peers_in_tabl
 from finrag_core.finance.periods import without_periods
 from finrag_core.finance.quantities import Figure, Unit
 from finrag_core.finance.timing import Match, best_match
+from finrag_core.finance.vocabulary import vocabulary
 from finrag_evals.statements.clauses import Clause
 from finrag_evals.statements.grounds import Grounds, share, shared
 from finrag_evals.statements.movements import states
@@ -23,6 +24,7 @@ _ABOUT = 0.08
 _NAMED = 0.3
 """The least share of a member's own words that names it."""
 _OF_A_RATE = lexicon.pattern("measured_as_a_rate")
+_HAS_THE = lexicon.pattern("before_the_winners_measure")
 _OF_PACE = lexicon.pattern("pace")
 
 
@@ -106,6 +108,8 @@ class Standings:
         if not subject or not subject.member.value or (said.form == "than" and not rival):
             return None
         other, holds = self._judge(peers, subject.member, rival)
+        if not self._are_measured_alike(peers, subject, other):
+            return None
         named = subject.senses | (rival.senses if rival else frozenset())
         words = self._words(1 / 2)
         measure = share({sense: words[sense] for sense in words if sense not in named}, senses_of(peers.measure))
@@ -152,6 +156,17 @@ class Standings:
         following = self._clause.assertion.between(said.end, said.end + 30)[:3]
         follows = said.form == "extreme" and bool(following) and following[0].start == said.end + 1
         return named.senses <= senses_of(following if follows else ()) or named.senses <= senses_of(said.text)
+
+    def _are_measured_alike(self, peers: Peers, subject: Named, other: Member) -> bool:
+        """In "Europe had the highest sales", the words before say which is meant, and its rival has sales too."""
+        said, own = self._said, self._clause.assertion
+        if said.form != "extreme" or not _HAS_THE.search(self._clause.sentence.text, own.start, said.start):
+            return True
+        measure = subject.senses & self._grounds.senses(own.between(said.end, own.end))
+        words = self._clause.sentence.text[said.end : own.end]
+        items = senses_of(" ".join(words[one.start : one.end] for one in vocabulary().find(words)))
+        is_measured = items <= senses_of(f"{peers.measure} {other.name}")
+        return is_measured and measure != subject.senses and measure <= senses_of(other.name)
 
     def _judge(self, peers: Peers, member: Member, rival: Named | None) -> tuple[Member, bool]:
         said = self._said

@@ -16,7 +16,7 @@ from finrag_evals.tools.evaluators import tool_call
 _VERSIONS: dict[Evaluator, str] = {
     figures: "5",
     step_figures: "5",
-    statements: "1",
+    statements: "2",
     retrieval_precision: "4",
     retrieval_recall: "4",
     relevance: "4",

@@ -33,7 +33,7 @@ LABELS = {
     "citations": ("unsupported", "missing", "unverified"),
     "weakest_hop": ("failed", "weak"),
     "diagnosis": (
-        *("routing", "retrieval", "context_dropped", "generation"),
+        *("routing", "retrieval", "context_dropped", "tool_call", "generation"),
         *("justified_refusal", "needless_refusal", "loop", "error", "unknown"),
     ),
 }

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from finrag.monitor.outcomes import Outcome
@@ -9,7 +10,9 @@ from finrag.tracing.phoenix import Phoenix, StoredAnnotation
 from finrag.tracing.phoenix.annotations import changes
 from finrag.tracing.phoenix.connection import NotFoundError, RejectedError
 from finrag.tracing.phoenix.project import NoProjectError
+from finrag.tracing.phoenix.sessions import update_summaries
 from finrag_evals import Annotation
+from finrag_evals.claims import OVERALL, labels_of
 from finrag_evals.spans import Span
 
 FINAL = "final"
@@ -55,4 +58,21 @@ def _write(phoenix: Phoenix, assessed: Sequence[Assessed], final: bool) -> list[
         outcomes.append(outcome)
     phoenix.annotations.write(writes)
     phoenix.annotations.delete(deletions)
+    _sum_up_sessions(phoenix, outcomes)
     return outcomes
+
+
+def _sum_up_sessions(phoenix: Phoenix, outcomes: Sequence[Outcome]) -> None:
+    """Answers whose annotations were up to date count too, so that a run that was killed in between is made good."""
+    labels: dict[str, dict[str, str]] = defaultdict(dict)
+    for verdict in (verdict for outcome in outcomes for verdict in outcome.verdicts):
+        label = dict(labels_of(verdict.evaluation.by_name)).get(OVERALL)
+        if label and (session_id := verdict.episode.session_id):
+            labels[session_id][verdict.episode.span_id] = label
+    try:
+        update_summaries(phoenix.project, labels)
+    except (NotFoundError, NoProjectError):
+        # Phoenix knows a session only by OpenInference's and GenAI's own attributes, and fails a whole request.
+        for session_id, own in labels.items():
+            with suppress(NotFoundError, NoProjectError):
+                update_summaries(phoenix.project, {session_id: own})

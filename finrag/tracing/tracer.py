@@ -22,6 +22,7 @@ from finrag.tracing.open_span import OpenSpan, storable
 from finrag.tracing.privacy import SUPPRESSED, WITHHELD, Secrecy
 from finrag.tracing.sender import Sender
 from finrag_evals.spans import Span
+from finrag_evals.spans.attributes import GEN_AI
 
 KEPT_SPANS = 2000
 """How many finished spans wait in memory for `take`. The oldest traces make way."""
@@ -178,4 +179,5 @@ def as_span(span: ReadableSpan) -> Span:
         end=datetime.fromtimestamp((span.end_time or 0) / 1e9, UTC),
         attributes=attributes,
         error=None if span.status.is_ok else span.status.description or "The span failed.",
+        events=tuple((one.name, dict(one.attributes or {})) for one in span.events if one.name.startswith(GEN_AI)),
     )

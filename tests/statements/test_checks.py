@@ -209,3 +209,23 @@ def test_what_has_the_highest_of_an_item_is_not_set_against_other_items():
     found = said("Pumps had the highest operating income.", passages=[f"| | 2025 |\n|---|---|\n{rows}"])
 
     assert found.label != "hallucinated"
+
+
+@pytest.mark.parametrize(
+    ("answer", "label"),
+    [
+        ("Lark Mills did.", "verified"),
+        ("Lark Mills had the higher revenue.", "verified"),
+        ("Harbor Quill had less revenue than Lark Mills.", "verified"),
+        ("Harbor Quill did.", "hallucinated"),
+        ("Harbor Quill had more revenue than Lark Mills.", "hallucinated"),
+        ("Harbor Quill had the higher revenue growth.", "unverified"),
+    ],
+)
+def test_the_company_that_has_more_is_held_to_the_figures(answer, label):
+    passages = [
+        Passage(f"Revenue was {figure} in 2025.", {"issuer": issuer})
+        for issuer, figure in (("Harbor Quill Inc.", "$812 million"), ("Lark Mills Corp.", "$1.4 billion"))
+    ]
+
+    assert said(answer, "Who had more revenue in 2025, Harbor Quill or Lark Mills?", passages).label == label

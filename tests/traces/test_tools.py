@@ -74,7 +74,8 @@ def test_a_tool_s_description_gives_the_scale_of_a_bare_number():
     call = "get", {"ticker": "HQB", "year": 2025, "metric": "revenue"}, "4812"
 
     assert verdict(agent(QUESTION, [call], ANSWER, description="A figure, in USD millions.")) == SOUND
-    assert verdict(agent(QUESTION, [call], ANSWER))[0] == "unverified"
+    assert verdict(agent(QUESTION, [call], ANSWER, rules="All amounts are in USD millions.")) == SOUND
+    assert verdict(agent(QUESTION, [call], ANSWER, rules="Give amounts in millions."))[0] == "unverified"
 
 
 @pytest.mark.parametrize(

@@ -36,6 +36,8 @@ class Call:
     requests: tuple[Request, ...] = ()
     model: str | None = None
     error: str | None = None
+    remark: str = ""
+    """What it said while asking for tools."""
 
     @property
     def asked(self) -> str:
@@ -108,6 +110,7 @@ def _merged(twins: Sequence[Span]) -> Call:
         requests=requests or code_in(said),
         model=next(filter(None, (twin.text(keys.MODEL) for twin in twins)), None),
         error=twins[0].error,
+        remark=spoken(said) if requests else "",
     )
 
 

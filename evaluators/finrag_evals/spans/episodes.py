@@ -205,6 +205,9 @@ class _Builder:
         if keys.REFUSED in span.attributes or keys.HOP in span.attributes:
             return span.output
         if span.kind not in ("LLM", "RETRIEVER") and (own := answer_in(span.output)):
+            # Some libraries put all that an agent said along the way before its answer.
+            for call in self._calls:
+                own = own.removeprefix(call.remark).lstrip() or own if call.remark else own
             return own
         if span.error:
             return ""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from finrag_core import lexicon
 from finrag_core.facts import Facts
 from finrag_evals.episode import Passage, ToolCall
 from finrag_evals.literals import as_text, parse_json, parse_literal, unquoted
@@ -22,6 +23,11 @@ from finrag_evals.tools.arguments import fields_of
 from finrag_evals.tools.calculations import operands_of
 
 _AROUND_A_NAME = re.compile(r"^(?:execute_tool|tool:?) |\.(?:__call__|call|run|tool)$")
+_OF_THE_RUNNER = re.compile(r"\D*:|None|(?i:call id): .*")
+"""What an agent prints around the output of code."""
+_TABLE = re.compile(r"(?i)\bfrom +(\w+)")
+_WORD = re.compile(r"\w+")
+_OF_ALL = lexicon.pattern("states_the_units_of_all")
 _DEFINITIONS = ("llm.tools", "gen_ai.tool.definitions")
 
 
@@ -55,15 +61,22 @@ class ToolUse:
         records = (recorded, self.seen) if self.id == CODE else (self.seen, recorded)
         results = [result for result in records if result and result.text not in (None, keys.REDACTED)]
         text = results[0].text if results else None
+        if text and self.id == CODE and not recorded:
+            text = "\n".join(line for line in text.splitlines() if not _OF_THE_RUNNER.fullmatch(line))
         failure = (text or "The tool failed.") if any(result.failed for result in results) else None
         arguments = f"unknown {self.place.span_id}" if self.arguments in ("", keys.REDACTED) else self.arguments
         return ToolCall(self.place.span_id, self.name, arguments, text, (self.span and self.span.error) or failure)
 
     @property
     def description(self) -> str:
+        """What the model was told of the tool: its description, and the lines of the instructions that name it."""
         own = self.span.text(keys.TOOL_DESCRIPTION) if self.span else ""
         defined = (nested_at(self.asker.span.attributes, key) for key in _DEFINITIONS if self.asker)
-        return own or next((text for one in defined for text in _descriptions(one, self.name)), "")
+        own = own or next((text for one in defined for text in _descriptions(one, self.name)), "")
+        names = {self.name, *_TABLE.findall(self.arguments)}
+        told = (message.text for message in (self.asker.messages if self.asker else ()) if message.role == "system")
+        lines = (line for text in told for line in text.splitlines())
+        return "\n".join((own, *(line for line in lines if names & {*_WORD.findall(line)} or _OF_ALL.search(line))))
 
 
 def tool_uses(calls: Sequence[Call], tools: Sequence[Span]) -> list[ToolUse]:

@@ -23,6 +23,7 @@ from finrag_evals.statements.polarity import check_polarity
 from finrag_evals.statements.quotations import check_quotations
 from finrag_evals.statements.support import is_a_statement, verbatim, whole_proof
 from finrag_evals.statements.trends import check_trends
+from finrag_evals.statements.winners import check_winners
 
 FAULTY_FROM = 0.75
 """The risk from which a statement is called faulty."""
@@ -30,7 +31,15 @@ SUPPORTED_BELOW = 0.15
 """With a greater risk than this, only the very words of a passage support a statement."""
 
 _USUAL_LENGTH = 4
-_OF_THE_ANSWER = (check_quotations, check_dates, check_names, check_trends, check_comparisons, check_causes)
+_OF_THE_ANSWER = (
+    check_quotations,
+    check_dates,
+    check_names,
+    check_trends,
+    check_comparisons,
+    check_winners,
+    check_causes,
+)
 _OF_A_CLAUSE = (check_polarity, check_modality)
 
 

@@ -26,6 +26,8 @@ LONGEST_LABELLED = 5_000
 _LONE_FIGURE = re.compile(
     r"(?:(?P<column>[A-Za-z]\w*)\s*\n[-\s]*?)?(?P<figure>-?\d[\d,.]*)(?: \(?(?P<unit>[^\d\n()]{1,30})\)?)?"
 )
+_WHOLE_UNITS = 10**9
+"""A number of this size is not in thousands or millions, whatever is said of the tool."""
 _TUPLE = re.compile(r"\s*\(.*,.*\)\s*")
 _FAILURE = lexicon.pattern("tool_failure")
 
@@ -72,7 +74,8 @@ def _labelled(text: str, request: Request, description: str) -> str:
         labels["item"] = request.items[0].text
     if len(request.periods) == 1 and not any(fact.period for fact in facts):
         labels["period"] = request.periods[0].value.heading()
-    if (units := read_units(description)).scale and all(fact.quantity.scale is None for fact in facts):
+    is_unscaled = all(fact.quantity.scale is None and abs(fact.quantity.number) < _WHOLE_UNITS for fact in facts)
+    if is_unscaled and (units := read_units(description)).scale:
         labels["unit"] = str(units).strip("()")
     if not (labels and (facts or record)):
         return text

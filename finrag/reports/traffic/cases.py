@@ -9,6 +9,7 @@ from typing import Self
 from finrag.reports.traffic.answers import Answer
 from finrag.reports.traffic.excerpts import Exhibit, Mark, Run, clip, exhibits, marked
 from finrag_evals.claims import Claim
+from finrag_evals.conversation import full_question
 
 LONGEST_QUOTE = 400
 _MOST_FAULTS = 4
@@ -39,7 +40,7 @@ class Case:
         return cls(
             span_id=episode.span_id,
             started=answer.started,
-            question=clip(answer.quote(episode.question), LONGEST_QUOTE),
+            question=clip(answer.quote(full_question(episode)), LONGEST_QUOTE),
             answer=marked(text, _faulty_words(text, faults), LONGEST_QUOTE // 2),
             findings=[(kind, clip(answer.quote(said), LONGEST_QUOTE)) for kind, said in findings],
             more_faults=len(answer.faults) - len(faults),

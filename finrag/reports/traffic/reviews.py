@@ -9,13 +9,14 @@ from finrag.reports.traffic.answers import Answer
 from finrag.reports.traffic.cases import LONGEST_QUOTE
 from finrag.reports.traffic.excerpts import clip
 from finrag.tracing.phoenix import StoredAnnotation
+from finrag_evals.conversation import full_question
 
 _APPROVING = {
     *("verified", "supported", "correct", "ok", "good", "justified_refusal"),
     *("right", "accurate", "factual", "faithful", "grounded", "not_hallucinated", "false_positive", "fine"),
     *("pass", "positive", "helpful", "thumbs_up", "👍"),
 }
-_STAGES = {"routing", "retrieval", "context_dropped", "generation", "needless_refusal", "loop", "error"}
+_STAGES = {"routing", "retrieval", "context_dropped", "tool_call", "generation", "needless_refusal", "loop", "error"}
 _OBJECTING = {
     *("hallucinated", "unsupported", "incorrect", "failed", *_STAGES),
     *("wrong", "inaccurate", "hallucination", "unfaithful", "ungrounded", "bad"),
@@ -55,7 +56,7 @@ def reviews(answer: Answer) -> Iterator[Disagreement | str]:
         elif agreed:
             yield "agreed"
         else:
-            question = clip(answer.quote(answer.episode.question), LONGEST_QUOTE)
+            question = clip(answer.quote(full_question(answer.episode)), LONGEST_QUOTE)
             opinions = (_opinion(answer, one, ours.name) for one in (ours, theirs))
             yield Disagreement(theirs.span_id, answer.started, question, *opinions)
 

@@ -96,7 +96,7 @@ class Survey:
         self.failed += 1
         self.faults.update(fault["verdict"] for fault in faults)
         self.stages[answer.failed_stage or "unknown"] += 1
-        key = episode.span_id if episode.unreadable else hash((episode.question, episode.answer))
+        key = episode.span_id if episode.unreadable else hash((episode.question, episode.history, episode.answer))
         rank = (len(faults), len(faults) / max(len(answer.claims), 1), answer.started)
         if key not in self._cases or rank > self._cases[key][0]:
             self._cases[key] = rank, Case.of(answer)

@@ -68,11 +68,11 @@ class Annotations:
         """All that is attached to these spans and to their documents."""
         retrievers = [span.span_id for span in spans if span.kind in ("RETRIEVER", "RERANKER")]
         rows = self._of_spans([span.span_id for span in spans])
-        return [*(_stored(row, row["span_id"]) for row in rows), *self._of_documents(retrievers)]
+        return [*(stored_annotation(row, row["span_id"]) for row in rows), *self._of_documents(retrievers)]
 
     def read_on_traces(self, roots: Mapping[str, str]) -> list[StoredAnnotation]:
         """What is attached to whole traces, given each trace's id with the id of its root span."""
-        return [_stored(row, roots[row["trace_id"]]) for row in self._of_traces(roots)]
+        return [stored_annotation(row, roots[row["trace_id"]]) for row in self._of_traces(roots)]
 
     def write(self, annotations: Iterable[Annotation]) -> None:
         """Add or replace annotations, and return once Phoenix has confirmed each. Their spans must be stored."""
@@ -116,7 +116,9 @@ class Annotations:
                 _DOCUMENT_ANNOTATIONS, name=self._project.name, count=len(batch), condition=condition
             )["project"]
             for edge in project["spans"]["edges"] if project else ():
-                yield from (_stored(row, edge["node"]["spanId"]) for row in edge["node"]["documentEvaluations"])
+                yield from (
+                    stored_annotation(row, edge["node"]["spanId"]) for row in edge["node"]["documentEvaluations"]
+                )
 
 
 def changes(
@@ -155,7 +157,7 @@ def _row(annotation: Annotation | StoredAnnotation) -> dict[str, Any]:
     return dict(storable(row))
 
 
-def _stored(row: Mapping[str, Any], span_id: str) -> StoredAnnotation:
+def stored_annotation(row: Mapping[str, Any], span_id: str) -> StoredAnnotation:
     result = row.get("result") or row
     return StoredAnnotation(
         id=row["id"],

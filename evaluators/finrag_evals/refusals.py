@@ -28,13 +28,14 @@ _NOT_IN_SOURCE = re.compile(
       | \b(?<!that\ )(?:is|are|was|were|has|have)(?:\ not|n't)\ (?:been\ )?(?:\w+ly\ )?
           (?:provided|available|stated|given|mentioned|specified|indexed|found\ in
             |(?:included|disclosed|present|shown)\ in\ the|in\ the\ {_SOURCE})
+      | ^\W*(?:neither|none\ of)\ (?:the|my|these)\ (?:\w+\ )?{_SOURCE}\b[^.;]{{0,40}}?\b(?:includ|contain|mention|show|giv|ha[sv])
       | \bmissing\ from\ the | \b(?:has|says|contains)\ nothing\ (?:on|about) | \bsorry\b[^.;]{{0,60}}\bonly\b
       | \b(?:no|without)\ (?:\w+\ ){{0,2}}(?:information|data(?!\ cent)|context|details|mention)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 # Most sentences have none of these, and skip the slower patterns.
 _NEGATIVE = re.compile(
-    r"not|no\b|n't|un(?:able|known)|impossible|insufficient|without|lack|fail|need|empty|missing|sorry"
+    r"not|no\b|n(?:either|one)|n't|un(?:able|known)|impossible|insufficient|without|lack|fail|need|empty|missing|sorry"
 )
 _SENDS_AWAY = re.compile(
     r"""\b(?:you|one|we)(?:\ would|'d)\ (?:\w+ly\ )?(?:need|look|have\ to|follow|refer)

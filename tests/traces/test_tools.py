@@ -254,3 +254,20 @@ def test_code_in_a_reply_is_a_call_and_its_output_no_source():
 
     assert verdict(coding("print(2046 / 4812 * 100)", "42.5187", "It was 42.5%."))[:2] == ("verified", "ok")
     assert verdict(coding("print(2064 / 4812 * 100)", "42.8927", "It was 42.9%."))[:2] == ("hallucinated", "tool_call")
+
+
+def test_a_result_that_names_its_company_outweighs_a_likeness_of_the_ticker():
+    call = "get", {"ticker": "ODMR"}, {"company": "Oddmere Logistics", "ticker": "ODMR", "revenue_musd": 4812}
+
+    assert verdict(agent("What was Halvorne Marine's revenue?", [call], "It was $4,812 million."))[1] == "tool_call"
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("What was Harbor Quill's revenue from China in 2025?", "I cannot tell from the filings."),
+        ("What was Harbor Quill's backlog?", "Neither the reports nor the tools include it, so I don't have it."),
+    ],
+)
+def test_a_refusal_of_what_the_sources_lack_is_justified(question, answer):
+    assert verdict(agent(question, [SEARCH], answer))[1] == "justified_refusal"

@@ -108,7 +108,9 @@ def _from_elsewhere(finding: Finding, episode: Episode, is_recalled: bool, has_n
     if is_unexplained and is_telling(number) and any(shows(number, example) for example in episode.examples):
         said = f"{text} is copied from an example in the prompt, and is in none of the passages."
         return _decided(finding, Verdict.UNSUPPORTED, said, FROM_AN_EXAMPLE)
-    if has_no_source and not any(shows(number, passage.text) for passage in episode.passages):
+    # A figure may well follow from those that the user gave.
+    is_ungiven = not read_question(episode.question).quantities or shows(number, episode.question)
+    if has_no_source and is_ungiven and not any(shows(number, passage.text) for passage in episode.passages):
         return _decided(
             finding, Verdict.UNSUPPORTED, f"{text} has no source: the model was given none.", WITHOUT_A_SOURCE
         )
@@ -143,10 +145,6 @@ def _recalled(findings: Sequence[Finding], answered: Episode | Step, episode: Ep
 
 
 def _is_about_a_company(answered: Episode | Step) -> bool:
-    """General knowledge and the user's own arithmetic need no source."""
-    question = read_question(answered.question)
-    mention = question.mention
-    is_reported = bool(mention.subject.items and mention.periods) and not question.quantities
-    return is_reported or bool(
-        named_companies(answered.question) and (mention.subject.items or mention.periods or not question.quantities)
-    )
+    """General knowledge needs no source."""
+    mention = read_question(answered.question).mention
+    return bool((mention.subject.items and mention.periods) or named_companies(answered.question))

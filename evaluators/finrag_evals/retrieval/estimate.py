@@ -1,9 +1,11 @@
 """What a question needs from a passage, read from its words alone."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from finrag_core import lexicon
 from finrag_core.companies import Company, companies_in, is_same_company, named_companies, names_company
 from finrag_core.facts import Facts
 from finrag_core.facts.ranker import facts_for, rank_rows
@@ -18,6 +20,7 @@ from finrag_evals.retrieval.tokens import tokens
 
 _TOPIC_SHARE = 0.5
 _NEARBY_SENTENCES = 3
+_PART = re.compile(rf"\b(?:in|from) (?:the )?(?!{lexicon.fragment('month')}|Fiscal)([A-Z][a-z]+)\b(?!['’]s)")
 # Beyond this a passage is a whole filing, and reading its tables would cost more than it tells.
 _LONGEST_READ = 60_000
 
@@ -65,10 +68,16 @@ class Need:
             return Match(False, f"covers {_listed(sorted(years)[-3:])}, not {_listed(self.years)}")
         return self._match_items(passage) if self.items else self._match_terms(passage)
 
-    def answerable(self, passages: Iterable[Passage]) -> bool:
+    def answerable(self, passages: Sequence[Passage]) -> bool:
         """Whether the passages give every line item asked for, or all that it is computed from."""
         held = {key for passage in passages for key, _ in self.match(passage).facts}
-        return bool(self.items) and all(_follows(item, held) for item in self.items)
+        return bool(self.items) and all(_follows(item, held) for item in self.items) and self._has_its_part(passages)
+
+    def _has_its_part(self, passages: Sequence[Passage]) -> bool:
+        """The total does not answer a question about revenue "from China"."""
+        parts = key_words(" ".join(_PART.findall(self.question)))
+        texts = (f"{passage.text[:_LONGEST_READ]} {dict(passage.metadata)}" for passage in passages)
+        return not parts or any(parts <= key_words(text) for text in texts)
 
     def is_touched(self, passages: Iterable[Passage]) -> bool:
         """Whether the passages speak of what is asked at all, apart from the company."""

@@ -124,7 +124,8 @@ def result_in(value: Any, depth: int = 0) -> Result:
         if role_of(parsed) == "tool":
             return next(iter(message_of("tool", parsed).results), Result(None))
         held = [name for name in parsed if name not in _WRAPPING]
-        if held in (["content"], ["value"]) and (held == ["content"] or _TEXT.match(_kind(parsed))):
+        is_addressed = held == ["response"] and "name" in parsed
+        if held == ["content"] or is_addressed or (held == ["value"] and _TEXT.match(_kind(parsed))):
             return Result(result_in(parsed[held[0]], depth + 1).text, failed=_has_failed(parsed))
         if _is_block(parsed):
             parsed = [parsed]
@@ -155,7 +156,7 @@ def _part(fields: Any) -> str | Request | Result | None:
         found = result_in(next((inner[name] for name in _OUTCOMES if name in inner), None))
         return Result(found.text, _id(inner), found.failed or _has_failed(inner))
     if _REQUEST.search(kind):
-        return _request(inner) if inner is not fields and "id" not in fields else _request(fields)
+        return _request(inner if "id" not in fields else fields) or ""
     if isinstance(document := fields.get("document") or fields.get("source"), Mapping):
         is_text = document.get("type", "text") == "text"
         return as_text(document.get("content") or document.get("data")) or None if is_text else None

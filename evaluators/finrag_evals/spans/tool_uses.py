@@ -45,6 +45,8 @@ class ToolUse:
     span: Span | None = None
     seen: Result | None = None
     """The result as a model was shown it."""
+    is_guessed: bool = False
+    """Whether only its place among several says that `seen` is this call's."""
     earlier: bool = False
 
     @property
@@ -58,7 +60,7 @@ class ToolUse:
         """Calls whose arguments were not recorded must not look alike."""
         recorded = result_in(self.span.output) if self.span and self.span.output else None
         # What code printed of a result is less than the result.
-        records = (recorded, self.seen) if self.id == CODE else (self.seen, recorded)
+        records = (recorded, self.seen) if self.id == CODE or self.is_guessed else (self.seen, recorded)
         results = [result for result in records if result and result.text not in (None, keys.REDACTED)]
         text = results[0].text if results else None
         if text and self.id == CODE and not recorded:
@@ -92,7 +94,7 @@ def tool_uses(calls: Sequence[Call], tools: Sequence[Span]) -> list[ToolUse]:
         alike = (use for use in free if {text for _, text in fields_of(use.arguments)} <= values)
         if use := next(alike, None) or next(iter(free), None):
             use.span = tool
-        else:
+        elif tool.input or tool.output or tool.error or not uses:
             uses.append(ToolUse(name, arguments, span=tool))
     # Code that only calls other tools is no call of its own, where those have spans.
     return sorted((use for use in uses if not (tools and _is_glue(use))), key=lambda use: use.place.start)
@@ -127,7 +129,9 @@ def _requested(calls: Sequence[Call]) -> list[ToolUse]:
         counts: Counter[tuple[str, str]] = Counter()
         waiting: list[ToolUse] = []
         for at, message in enumerate(call.messages):
-            waiting = [] if message.role == "user" and not message.results else waiting
+            # What is still unanswered when the model or the user speaks again will stay so.
+            is_new_round = not message.results and (message.role == "user" or (at and call.messages[at - 1].results))
+            waiting = [] if is_new_round else waiting
             for request in message.requests:
                 counts[kind := (request.name, _arguments(request.arguments))] += 1
                 known = kinds[kind][counts[kind] - 1 : counts[kind]]
@@ -141,9 +145,11 @@ def _requested(calls: Sequence[Call]) -> list[ToolUse]:
 def _hand_out(message: Message, waiting: list[ToolUse]) -> None:
     """Give each result to its request: the one with its id, or else the first that has none yet."""
     for result in message.results:
-        if use := next((use for use in waiting if result.id and use.id == result.id), next(iter(waiting), None)):
-            use.seen = result if result.text is not None else use.seen
-            waiting.remove(use)
+        own = [use for use in waiting if result.id and use.id == result.id] or waiting
+        if own and result.text is not None and not (own[0].seen and not own[0].is_guessed):
+            own[0].seen, own[0].is_guessed = result, len(own) > 1
+        if own:
+            waiting.remove(own[0])
 
 
 def _arguments(value: Any) -> str:

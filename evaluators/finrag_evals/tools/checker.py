@@ -99,7 +99,8 @@ def _look_up(
     mismatches = tuple(look_up.mismatches(others))
     if not mismatches:
         return replace(one, compared=look_up.is_comparable)
-    succeeded = [r for r, call in zip(requests, episode.tool_calls, strict=False) if not failure_of(call)]
+    made = zip(requests, episode.tool_calls, strict=False)
+    succeeded = [request for request, call in made if request != look_up.request and not failure_of(call)]
     kinds = {mismatch.kind for mismatch in mismatches}
     alike = [request for request in succeeded if _agree(request, look_up.request, but=kinds)]
     corrected = all(_cover(alike, needs, kind) for kind in kinds)

@@ -65,15 +65,14 @@ class LookUp:
 
     def _company(self) -> Iterator[Mismatch]:
         needs, given = self._needs, self.request.companies[0]
-        verdicts = {needs.has_company(one.value) for one in self.request.companies}
+        named = [one for one in self._facts.companies if one.name not in one.tickers]
+        verdicts = {needs.has_company(one.value, loosely=not named) for one in self.request.companies}
         texts = self._call.arguments, (self._call.result or "")[:LONGEST_READ]
         if True in verdicts or any(names_company(text, one) for one in needs.companies for text in texts):
             return
-        named = [one for one in self._facts.companies if one.name not in one.tickers]
         if any(is_same_company(one, asked) for one in named for asked in needs.companies):
             return
-        is_anothers = bool(named)
-        sure = is_anothers or (verdicts == {False} and not self.request.search)
+        sure = bool(named) or (verdicts == {False} and not self.request.search)
         if sure or not self.request.search:
             owned = any(names_company(self._answer, one) for one in (given.value, *named))
             name = f"{named[0].name} ({given.text})" if named and given.value.tickers else given.text

@@ -55,9 +55,9 @@ class Needs:
         inputs = tuple(dict.fromkeys(vocabulary().items[part.item] for part in parts))
         return cls(companies, tuple(sorted(periods, key=order)), tuple(earlier), items, inputs, mention.subject)
 
-    def has_company(self, company: Company) -> bool | None:
+    def has_company(self, company: Company, *, loosely: bool = True) -> bool | None:
         """Whether it is one of those asked about. Like the next two, it is None where that cannot be told."""
-        verdicts = {is_company(company, named) for named in self.companies}
+        verdicts = {is_company(company, named, loosely=loosely) for named in self.companies}
         return True in verdicts or (None if None in verdicts else False)
 
     def has_period(self, period: Period) -> bool:

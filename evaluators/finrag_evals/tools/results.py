@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from finrag_core import lexicon
 from finrag_core.companies import Company, company_at_the_head
 from finrag_core.facts import Facts
+from finrag_core.facts.contents import contents_of
 from finrag_core.finance.quantities import parse_cell
 from finrag_core.finance.units import is_caption, read_units
 from finrag_core.passages import Passage
@@ -50,13 +51,18 @@ def evidence_of(call: ToolCall, known: Sequence[Company] = (), description: str 
 
     `known` companies give a ticker its name, and the tool's `description` may give the units.
     """
-    if not (call.result or "").strip() or failure_of(call) or operands_of(call.name, call.arguments) is not None:
+    if (
+        not (call.result or "").strip("[]{} \n")
+        or failure_of(call)
+        or operands_of(call.name, call.arguments) is not None
+    ):
         return None
     if (given := set(fields_of(call.result or ""))) and given <= set(fields_of(call.arguments)):
         return None  # A notepad hands the model's own words back.
     request, text, metadata = read_request(call.name, call.arguments), call.result or "", {"tool": call.name}
     if len(request.companies) == 1 and not request.search and not company_at_the_head(text):
-        company = known_as(request.companies[0].value, known)
+        own = contents_of(text).companies if len(text) <= LONGEST_LABELLED else ()
+        company = known_as(request.companies[0].value, [*own, *known])
         metadata |= {"issuer": company.name} | ({"ticker": company.tickers[0]} if company.tickers else {})
     is_labelled = len(text) <= LONGEST_LABELLED and not request.search
     return Passage(_labelled(text, request, description) if is_labelled else text, metadata)

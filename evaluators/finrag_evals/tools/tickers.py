@@ -14,8 +14,11 @@ _LISTING = re.compile(r"[.-].*")
 _SHARED_LETTERS = 0.66
 
 
-def is_company(given: Company, named: Company) -> bool | None:
-    """None if one is a ticker that looks nothing like the other's name, as KO does not look like Coca-Cola."""
+def is_company(given: Company, named: Company, *, loosely: bool = True) -> bool | None:
+    """None if one is a ticker that does not look like the other's name, as KO does not look like Coca-Cola.
+
+    `loosely`, a ticker may lack the name's first letter, as XOM does, or have half its letters elsewhere.
+    """
     if given.tickers and named.tickers:
         ours, theirs = (_LISTING.sub("", company.tickers[0]) for company in (given, named))
         return ours.startswith(theirs) or theirs.startswith(ours)
@@ -26,13 +29,14 @@ def is_company(given: Company, named: Company) -> bool | None:
         return False
     symbol, letters = _LISTING.sub("", ticker.name).lower(), name_key(name.name)
     shared = sum(letter in letters for letter in symbol)
-    return (symbol[:1] == letters[:1] and 2 * shared >= len(symbol)) or _in_order(symbol, letters) or None
+    starts_alike, follows = symbol[:1] == letters[:1], _in_order(symbol, letters)
+    return ((follows or (starts_alike and 2 * shared >= len(symbol))) if loosely else starts_alike and follows) or None
 
 
 def known_as(given: Company, known: Sequence[Company]) -> Company:
     """A ticker's company under its name, if just one of those `known` can be meant."""
     named = [one for one in known if one.name not in one.tickers and is_company(given, one)]
-    named = [one for one in named if one.tickers] or named
+    named = [one for one in named if one.tickers][:1] or named
     return Company(named[0].name, tickers=given.tickers or named[0].tickers) if len(set(named)) == 1 else given
 
 

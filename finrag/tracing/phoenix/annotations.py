@@ -66,9 +66,13 @@ class Annotations:
 
     def read(self, spans: Sequence[Span]) -> list[StoredAnnotation]:
         """All that is attached to these spans and to their documents."""
-        retrievers = [span.span_id for span in spans if span.kind in ("RETRIEVER", "RERANKER")]
-        rows = self._of_spans([span.span_id for span in spans])
-        return [*(stored_annotation(row, row["span_id"]) for row in rows), *self._of_documents(retrievers)]
+        return [*self.of_spans([span.span_id for span in spans]), *self.of_documents(spans)]
+
+    def of_spans(self, span_ids: Sequence[str]) -> list[StoredAnnotation]:
+        return [stored_annotation(row, row["span_id"]) for row in self._of_spans(span_ids)]
+
+    def of_documents(self, spans: Sequence[Span]) -> list[StoredAnnotation]:
+        return list(self._of_documents(span.span_id for span in spans if span.kind in ("RETRIEVER", "RERANKER")))
 
     def read_on_traces(self, roots: Mapping[str, str]) -> list[StoredAnnotation]:
         """What is attached to whole traces, given each trace's id with the id of its root span."""

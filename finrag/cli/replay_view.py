@@ -9,9 +9,10 @@ from rich.text import Text
 from finrag.cli.output import out, print_line
 from finrag.replay import CaseResult, Gate
 from finrag.replay.fixes import ranked_fixes
-from finrag.replay.outputs import VERDICTS, rate_tables, skip_reasons
+from finrag.replay.outputs import VERDICTS, agent_fields, rate_tables, skip_reasons
 
 _CASES_SHOWN = 10
+_LINES_SHOWN = 6
 _LONGEST_LINE = 300
 
 
@@ -41,10 +42,15 @@ def _show_cases(title: str, results: Sequence[CaseResult]) -> None:
         out.print(title, style="bold underline")
     for result in results[:_CASES_SHOWN]:
         _line(result.case.id, result.case.question)
+        agent = agent_fields(result)
+        _lines("  after", agent["history"])
         if result.answer:
             _line("  expected", result.case.wanted)
             _line("  answer", result.answer)
+        _lines("  expected call", agent["tools"])
+        _lines("  call", agent["tool_calls"])
         _line(f"  {result.stage or result.status}", result.explanation)
+        _lines("  promoted from", result.origin)
     if len(results) > _CASES_SHOWN:
         out.print(f"The report has {len(results) - _CASES_SHOWN} more.")
 
@@ -56,6 +62,12 @@ def _show_rates(gate: Gate) -> None:
             table.add_row(group, str(rate))
         out.print("", table)
     out.print()
+
+
+def _lines(label: str, text: str | None) -> None:
+    """The last few lines of a text, each under the label."""
+    for line in (text or "").splitlines()[-_LINES_SHOWN:]:
+        _line(label, line)
 
 
 def _line(label: str, text: str) -> None:

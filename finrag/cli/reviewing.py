@@ -9,6 +9,8 @@ from finrag.cli.output import err, out, print_line
 from finrag.cli.verdicts import field_line, verdict_lines
 from finrag.curation.answers import TracedAnswer
 from finrag.errors import InputError
+from finrag.replay.cases import transcript
+from finrag.replay.tool_calls import as_expected
 from finrag.tracing.phoenix.reviews import Review
 
 _CHOICES = ("correct", "incorrect", "refuse", "skip", "quit")
@@ -33,7 +35,9 @@ def show_answer(answer: TracedAnswer, heading: str, fields: Mapping[str, str | N
     first, *findings = verdict_lines(heading, replace(episode, question=""), answer.verdicts)
     out.print()
     print_line(first)
-    show_fields({"question": episode.question, "full answer": episode.answer})
+    calls = "\n".join(str(as_expected(call)) for call in episode.tool_calls)
+    asked = {"history": transcript(episode.history), "question": episode.question}
+    show_fields({**asked, "calls": calls, "full answer": episode.answer})
     for line in findings:
         print_line(line)
     said = diagnosis.explanation if diagnosis and not findings else None

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from finrag.curation.answers import TracedAnswer
+from finrag.curation.gold_calls import gold_calls
 from finrag.curation.labels import document_type_of
 from finrag.errors import InputError
 from finrag.files.text import read_text
@@ -44,6 +45,9 @@ def promote(answer: TracedAnswer, given: Review | None = None, tags: Sequence[st
     case = {
         "id": f"trace-{episode.trace_id[:8]}-{episode.span_id[:4]}",
         "question": episode.question,
+        "history": episode.history,
+        # A system that should decline may rightly do so without any call.
+        "tools": gold_calls(episode.tool_calls, answer.evaluation.annotations) if truth.expected else (),
         "expected": truth.expected,
         "expect_refusal": not truth.expected,
         "category": "production",
@@ -51,14 +55,16 @@ def promote(answer: TracedAnswer, given: Review | None = None, tags: Sequence[st
         "evidence": [quote.model_dump(exclude_none=True) for quote in grounds],
         "tags": [TAG, *[UNREVIEWED_TAG] * (not truth.reviewed), *tags],
         "notes": " ".join(filter(None, [*notes, *(review.note for review in answer.reviews)])),
+        "trace_id": episode.trace_id,
+        "span_id": episode.span_id,
     }
     return Case.model_validate(case | {name: value for name, value in fields.items() if value})
 
 
 def add_case(path: Path, case: Case) -> None:
-    """A second case for one question would count it twice, or contradict the first."""
+    """A second case for one question and history would count it twice, or contradict the first."""
     for other in load_cases(path) if path.is_file() and read_text(path).strip() else ():
-        if other.question.casefold().split() == case.question.casefold().split():
+        if other.conversation == case.conversation:
             raise InputError(f"{path} already asks this question, in case {other.id}. Edit or remove that one.")
     append_cases(path, [case])
 
@@ -95,7 +101,7 @@ def _grounds(answer: TracedAnswer, expected: str) -> Iterator[tuple[Quote, Passa
     """Where the trace's passages print the expected figures, or what they are computed from."""
     episode = answer.episode
     passages = [*episode.passages, *(passage for search in episode.retrievals for passage in search.passages)]
-    found = check(expected, passages, episode.question, risk_threshold=answer.risk_threshold) if expected else {}
+    found = check(expected, passages, answer.spelled_out, risk_threshold=answer.risk_threshold) if expected else {}
     figures = found.get("figures")
     for source in (source for claim in claims_of(figures) if is_sound(claim) for source in sources_of(claim)):
         passage, row = passages[source["passage"]], source["row"].rpartition(" > ")[2]

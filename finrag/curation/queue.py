@@ -66,7 +66,7 @@ def reasons_for(answer: TracedAnswer, high_stakes: Sequence[str] = HIGH_STAKES) 
     found = {
         "flagged": f"{faulty} is hallucinated" if faulty else failure and f"{failure} failed",
         "disputed": f"a person gave {dispute.name}: {dispute.verdict}" if dispute else None,
-        "high_stakes": None if answer.refused else _named(high_stakes, answer.episode.question),
+        "high_stakes": None if answer.refused else _named(high_stakes, answer.spelled_out),
     }
     # Most paraphrases are undecided, so that alone is a reason only where much is at stake.
     if found["high_stakes"] and stored.label("statements") == "unverified":

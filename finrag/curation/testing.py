@@ -13,6 +13,7 @@ from finrag.errors import FinragError, InputError
 from finrag.replay import Baseline, Case, CaseResult, Gate, Run, load_cases, prepare_collection, run_cases
 from finrag.replay.datasets import BUNDLED_NAME, select_cases
 from finrag.replay.gate import baseline_for
+from finrag.replay.outputs import agent_fields
 from finrag.replay.runner import in_replay_project
 from finrag.replay.targets import Target
 from finrag.settings import Settings, load_settings
@@ -117,13 +118,18 @@ class CaseTest:
 
 
 def _failure(result: CaseResult, settings: Settings) -> str:
+    agent = {name: text and text.replace("\n", "; ") for name, text in agent_fields(result).items()}
     fields = {
+        "history": agent["history"],
         "question": result.case.question,
         "expected": result.case.wanted,
         "answer": result.answer,
+        "tools": agent["tools"],
+        "calls": agent["tool_calls"],
         "stage": " ".join(filter(None, (f"{result.stage}.", result.cause))),
         "suspect": result.suspicion and result.suspicion.reason,
         "trace": result.trace_id and _trace_url(result.trace_id, settings),
+        "origin": result.origin,
     }
     return "\n".join([result.reason, *(f"  {name:<9} {text}" for name, text in fields.items() if text)])
 

@@ -4,9 +4,13 @@ import hashlib
 import json
 import re
 import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated, Any
 
+from finrag_core.mentions.follow_ups import standing_alone
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -18,11 +22,14 @@ from pydantic import (
     model_validator,
 )
 
-from finrag.files.csv import field_name
+from finrag.files.csv import field_name, nested_value
 from finrag_evals import Gold
-from finrag_evals.episode import Evidence
+from finrag_evals.episode import Evidence, Turn
 
 _MOST_HOPS = 99
+_NOT_IN_FINGERPRINT = ("id", "category", "tags", "notes", "trace_id", "span_id")
+_ROLES = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant"}
+_ROLES_LEFT_OUT = ("system", "developer", "tool")
 _YES = ("true", "yes", "y", "1", "1.0", "x")
 _NO = ("false", "no", "n", "0", "0.0", "")
 
@@ -35,6 +42,8 @@ class Scoring(StrEnum):
     CONTAINS = "contains"
     REFUSAL = "refusal"
     RUBRIC = "rubric"
+    TOOLS = "tools"
+    """The answer is not compared: the case is about its tool calls."""
 
 
 _OTHER_SCORING_NAMES = {
@@ -164,14 +173,72 @@ def _hops(value: Any) -> Any:
     return [{}] * count if count is not None and count <= _MOST_HOPS else _listed(value)
 
 
+class ExpectedCall(_Part):
+    """A call that an agent must make. `arguments` are some of the named ones, or the one text that the tool takes."""
+
+    name: Text = Field(min_length=1)
+    arguments: dict[str, Any] | str = Field(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_people_write_it(cls, value: Any) -> Any:
+        if not isinstance(fields := cls._fields(value, "name"), dict):
+            return fields
+        renamed = {"tool": "name", "args": "arguments"}
+        return {renamed.get(name, name): item for name, item in fields.items()}
+
+    @field_validator("arguments", mode="before")
+    @classmethod
+    def _named_or_bare(cls, value: Any) -> Any:
+        if isinstance(value, str):
+            return named if isinstance(named := nested_value(value.strip()), dict) else value.strip()
+        return value if isinstance(value, dict) else json.dumps(value, default=str)
+
+    def __str__(self) -> str:
+        """Such as `get_revenue(ticker="AAPL", year=2024)`, or the name alone."""
+        named = self.arguments if isinstance(self.arguments, dict) else {"": self.arguments}
+        shown = ((name, json.dumps(value, ensure_ascii=False, default=str)) for name, value in named.items())
+        listed = ", ".join(f"{name}={value}" if name else value for name, value in shown)
+        return f"{self.name}({listed})" if listed else self.name
+
+
+def _calls(value: Any) -> Any:
+    """A text is one or more names."""
+    if isinstance(value, str) and "(" in value:
+        raise ValueError('give names, or calls as a list of {"name", "arguments"}')
+    return _listed(_tags(value))
+
+
+def _turns(value: Any) -> list[Turn]:
+    """Read chat messages word for word, since a target gets them. Those of the system and of tools are left out."""
+    turns = []
+    for number, message in enumerate(_listed(value), 1):
+        given = asdict(message) if isinstance(message, Turn) else message if isinstance(message, dict) else {}
+        fields = {field_name(str(name)): item for name, item in given.items()}
+        role, content = plain(str(fields.get("role"))), _text(fields.get("content"))
+        if role in _ROLES and content and isinstance(content, str):
+            turns.append(Turn(_ROLES[role], content))
+        elif role not in _ROLES_LEFT_OUT and not fields.get("tool_calls"):
+            raise ValueError(f'turn {number} must be {{"role", "content"}}, with the role user or assistant and a text')
+    return turns
+
+
+def _hex_id(digits: int) -> BeforeValidator:
+    """Any other value is dropped, since files have long been free to use these fields for ids of their own."""
+    return BeforeValidator(lambda value: m[0] if (m := re.fullmatch(f"[0-9a-f]{{{digits}}}", str(value))) else "")
+
+
 class Case(BaseModel):
-    """Only `question`, and one of `expected`, `expect_refusal` and `rubric`, are required."""
+    """Only `question`, and one of `expected`, `expect_refusal`, `rubric` and `tools`, are required."""
 
     model_config = ConfigDict(frozen=True)
 
     id: Text = ""
-    """By default made from the question, so that it survives a reordering of the file."""
+    """By default made from the question and its history, so that it survives a reordering of the file."""
     question: Text = Field(min_length=1)
+    history: Annotated[tuple[Turn, ...], BeforeValidator(_turns)] = ()
+    """The conversation before the question."""
+    tools: Annotated[tuple[ExpectedCall, ...], BeforeValidator(_calls)] = ()
     expect_refusal: Annotated[bool, BeforeValidator(_flag)] = False
     category: Label = "uncategorized"
     document_type: Label = "other"
@@ -184,31 +251,55 @@ class Case(BaseModel):
     hops: Annotated[tuple[GoldHop, ...], BeforeValidator(_hops)] = ()
     tags: Annotated[tuple[Label, ...], BeforeValidator(_tags)] = ()
     notes: Text = ""
+    trace_id: Annotated[str, _hex_id(32)] = ""
+    span_id: Annotated[str, _hex_id(16)] = ""
+    """The trace and the span that the case was promoted from."""
 
     @model_validator(mode="before")
     @classmethod
     def _with_id(cls, fields: Any) -> Any:
         if isinstance(fields, dict) and not _text(fields.get("id")):
-            return {**fields, "id": f"q-{_digest(plain(str(fields.get('question'))))}"}
+            with suppress(ValueError):  # The field's own validator reports a faulty history.
+                asked = _conversation(_turns(fields.get("history")), str(fields.get("question")))
+                return {**fields, "id": f"q-{_digest(asked)}"}
         return fields
 
     @field_validator("expected")
     @classmethod
     def _can_be_scored(cls, expected: str, info: ValidationInfo) -> str:
         given = info.data
-        method = _method(given.get("expect_refusal"), given.get("scoring"), given.get("rubric"))
-        if not (expected or method is Scoring.REFUSAL or (method is Scoring.RUBRIC and given.get("rubric"))):
+        tools_only = bool(given.get("tools")) and not expected
+        method = _method(given.get("expect_refusal"), given.get("scoring"), given.get("rubric"), tools_only)
+        if method is Scoring.TOOLS:
+            if not given.get("tools"):
+                raise ValueError("scoring by tools needs the field tools")
+        elif not (expected or method is Scoring.REFUSAL or (method is Scoring.RUBRIC and given.get("rubric"))):
             raise ValueError("missing; give the answer or a rubric, or set expect_refusal to true")
         return expected
 
     @property
     def method(self) -> Scoring:
-        return _method(self.expect_refusal, self.scoring, self.rubric)
+        return _method(self.expect_refusal, self.scoring, self.rubric, bool(self.tools) and not self.expected)
+
+    @property
+    def conversation(self) -> str:
+        """The history and the question as plain text. Two cases ask the same if this is the same."""
+        return _conversation(self.history, self.question)
+
+    @property
+    def spelled_out(self) -> str:
+        """The question as it would be asked without its history."""
+        return spelled_out(self.question, self.history)
+
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        """The history as chat messages, in a list of the caller's own."""
+        return [{"role": turn.role, "content": turn.content} for turn in self.history]
 
     @property
     def wanted(self) -> str:
         """What a right answer is, for people to read."""
-        return "A refusal." if self.method is Scoring.REFUSAL else self.expected or self.rubric
+        return "A refusal." if self.method is Scoring.REFUSAL else self.expected or self.rubric or "Any answer."
 
     @property
     def gold(self) -> Gold:
@@ -223,16 +314,31 @@ class Case(BaseModel):
     def fingerprint(self) -> str:
         """Changes with whatever can change the verdict."""
         fields = self.to_json()
-        return _digest(json.dumps({k: v for k, v in fields.items() if k not in ("id", "category", "tags", "notes")}))
+        return _digest(json.dumps({k: v for k, v in fields.items() if k not in _NOT_IN_FINGERPRINT}))
 
     def to_json(self) -> dict[str, Any]:
         """The fields that are set."""
         return self.model_dump(mode="json", exclude_defaults=True)
 
 
-def _method(expect_refusal: bool | None, scoring: Scoring | None, rubric: str | None) -> Scoring:
+def _method(expect_refusal: bool | None, scoring: Scoring | None, rubric: str | None, tools_only: bool) -> Scoring:
     """The scoring that is asked for or, without one, that the other fields imply."""
-    return Scoring.REFUSAL if expect_refusal else scoring or (Scoring.RUBRIC if rubric else Scoring.MATCH)
+    implied = Scoring.RUBRIC if rubric else Scoring.TOOLS if tools_only else Scoring.MATCH
+    return Scoring.REFUSAL if expect_refusal else scoring or implied
+
+
+def _conversation(history: Iterable[Turn], question: str) -> str:
+    return "\n".join([*(f"{turn.role}: {plain(turn.content)}" for turn in history), plain(question)])
+
+
+def spelled_out(question: str, history: Iterable[Turn]) -> str:
+    earlier = [turn.content for turn in history if turn.role == "user"]
+    return standing_alone(question, earlier) if earlier else question
+
+
+def transcript(history: Iterable[Turn]) -> str:
+    """Earlier turns for people to read, one a line."""
+    return "\n".join(f"{turn.role}: {' '.join(turn.content.split())}" for turn in history)
 
 
 def _digest(text: str) -> str:

@@ -17,10 +17,12 @@ from finrag.files.text import read_text, write_text
 from finrag.replay.cases import Case
 from finrag_evals.correctness.spreadsheets import as_typed
 
-VERSION = 1
+VERSION = 2
+_ADDED_IN_2 = ("history", "tools")
+"""A finrag that reads only version 1 would ignore these, and pass a case without testing them."""
 BUNDLED_NAME = "golden"
 _IN_A_FOLDER = "cases.jsonl"
-_LISTS = ("evidence", "hops", "tags", "must_cite")
+_LISTS = ("evidence", "hops", "tags", "must_cite", *_ADDED_IN_2)
 OTHER_NAMES = {
     "question": answers.OTHER_NAMES["question"],
     "expected": (*answers.OTHER_NAMES["expected"], "answer"),
@@ -52,8 +54,7 @@ def load_cases(dataset: str | Path) -> list[Case]:
     records = read_records(path, _FIELDS)
     _warn_of_typos(records)
     cases: dict[str, tuple[int, Case]] = {}
-    for record in records:
-        _require_known_version(record)
+    for record in _without_old_notes(records):
         if record.fields.keys() == {"version"}:
             continue
         case = _case(record)
@@ -67,7 +68,10 @@ def load_cases(dataset: str | Path) -> list[Case]:
 
 
 def append_cases(path: Path, cases: Iterable[Case]) -> None:
-    """Add cases to a JSON Lines file, which is made if need be. The lines that it has stay as they are."""
+    """Add cases to a JSON Lines file, which is made if need be. The lines that it has stay as they are.
+
+    Each line states the lowest version that holds its case, so an earlier finrag reads all that it can.
+    """
     if path.suffix.lower() not in (".jsonl", ".ndjson"):
         raise InputError(f"Cases can only be added to a .jsonl file, not to {path}.")
     text = read_text(path).rstrip() if path.exists() else ""
@@ -77,7 +81,9 @@ def append_cases(path: Path, cases: Iterable[Case]) -> None:
         if case.id in taken:
             raise InputError(f"{path} already has a case with the id {case.id!r}.")
         taken.add(case.id)
-        lines.append(json.dumps({"version": VERSION, **case.to_json()}, ensure_ascii=False))
+        fields = case.to_json()
+        version = VERSION if fields.keys() & _ADDED_IN_2 else 1
+        lines.append(json.dumps({"version": version, **fields}, ensure_ascii=False))
     write_text(path, "".join(f"{line}\n" for line in lines))
 
 
@@ -105,9 +111,38 @@ def _case(record: Record) -> Case:
     return replace(record, fields=fields).parse(Case)
 
 
-def _require_known_version(record: Record) -> None:
-    if record.text("version", str(VERSION)).removesuffix(".0") != str(VERSION):
-        raise record.error(f"this finrag reads version {VERSION} of the format only", "version")
+def _version(record: Record) -> int | None:
+    stated = record.text("version", "").removesuffix(".0")
+    if stated not in ("", "1", str(VERSION)):
+        raise record.error(f"this finrag reads versions 1 and {VERSION} of the format only", "version")
+    return int(stated) if stated else None
+
+
+def _without_old_notes(records: Sequence[Record]) -> list[Record]:
+    """Version 1 left `history` and `tools` free for people's notes, so plain text in them is still ignored there.
+
+    A list is read in any version, since to ignore it would weaken the case. Each kind of warning is given once.
+    """
+    kept = []
+    warnings: dict[tuple[str, str], InputError] = {}
+    for record in records:
+        version, fields = _version(record), dict(record.fields)
+        for name in (name for name in _ADDED_IN_2 if fields.get(name) and version != VERSION):
+            is_text = not isinstance(fields[name], list | dict) and not str(fields[name]).lstrip().startswith(
+                ("[", "{")
+            )
+            if is_text and (version == 1 or name == "history"):
+                del fields[name]
+                problem = "ignored, since it is not a list"
+            elif version == 1:
+                problem = f"set version to {VERSION}, so that an earlier finrag does not pass the case without it"
+            else:
+                continue
+            warnings.setdefault((name, problem), record.error(problem, name))
+        kept.append(replace(record, fields=fields))
+    for warning in warnings.values():
+        log.warning("%s", warning)
+    return kept
 
 
 def _warn_of_typos(records: Sequence[Record]) -> None:

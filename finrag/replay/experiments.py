@@ -12,7 +12,8 @@ from finrag.tracing.phoenix import Phoenix
 from finrag.tracing.phoenix.experiments import Dataset, Example, Trial
 from finrag_evals import Annotation
 
-_OUTPUTS = ("expected", "expect_refusal", "rubric")
+_INPUTS = ("question", "history")
+_OUTPUTS = ("expected", "expect_refusal", "rubric", "tools")
 # Each score costs a request, and these two are a click away.
 _ON_THE_TRACE = ("hop_quality", "figures")
 
@@ -32,8 +33,8 @@ def record_experiment(run: Run, name: str, settings: Settings) -> Run:
 
 def _example(case: Case) -> Example:
     fields = case.to_json()
-    output = {name: fields.pop(name) for name in _OUTPUTS if name in fields}
-    return Example(fields.pop("id"), {"question": fields.pop("question")}, output, fields)
+    asked, output = ({name: fields.pop(name) for name in names if name in fields} for names in (_INPUTS, _OUTPUTS))
+    return Example(fields.pop("id"), asked, output, fields, span_id=case.span_id or None)
 
 
 def _trial(result: CaseResult, start: datetime) -> Trial:

@@ -26,8 +26,15 @@ _ADVICE = {
         "Make these cases gradable. Their answers may be right, in other words than the expected ones: replay with "
         "`--judge`, shorten `expected` to its one point, or list its phrases with `scoring: contains`."
     ),
+    "tool_call": (
+        "Mend the tool calls. The agent missed a tool or gave it wrong arguments, or the tool failed: say in each "
+        "tool's description when to use it and what its arguments mean, and give the model the earlier turns."
+    ),
     "loop": "Stop the agent from repeating a call with the same arguments.",
-    "unknown": "Have the target return its `contexts`. Without them, no stage can be blamed for a wrong answer.",
+    "unknown": (
+        "Instrument the target, or have it return its `contexts`. Without either, no stage can be blamed for a wrong "
+        "answer."
+    ),
 }
 
 

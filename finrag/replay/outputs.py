@@ -7,14 +7,17 @@ from typing import Any
 
 from finrag.files.csv import write_csv
 from finrag.files.text import write_text
+from finrag.replay.cases import transcript
 from finrag.replay.fixes import ranked_fixes
 from finrag.replay.gate import Gate
 from finrag.replay.results import CaseResult
+from finrag.replay.tool_calls import as_expected
 from finrag.reports.junit import JUnitCase, Outcome, junit_xml
 from finrag.reports.pages import write_page
 from finrag_evals.rates import Rate
 
 VERDICTS = {0: "The gate passed", 1: "The gate failed", 3: "The run broke"}
+_JUNIT_DETAILS = ("history", "question", "expected", "answer", "tools", "tool_calls", "trace_url", "origin")
 _JUNIT_OUTCOMES: dict[str, Outcome] = {"passed": None, "failed": "skipped", "skipped": "skipped", "error": "error"}
 
 
@@ -53,7 +56,20 @@ def case_row(gate: Gate, result: CaseResult) -> dict[str, Any]:
         "trace_id": result.trace_id,
         "trace_url": result.trace_url,
     }
-    return row | {name: _rounded(measures.get(name)) for name in gate.run.measure_names if name not in row}
+    # These come last, so that the columns before them keep their places.
+    last = {**agent_fields(result), "origin": result.origin}
+    scores = {name: _rounded(measures.get(name)) for name in gate.run.measure_names if name not in row}
+    return row | scores | {name: text for name, text in last.items() if name not in scores}
+
+
+def agent_fields(result: CaseResult) -> dict[str, str | None]:
+    """A case's earlier turns, the calls that it expects and those that were made, as text of one a line."""
+    made = result.episode.tool_calls if result.episode else ()
+    return {
+        "history": transcript(result.case.history) or None,
+        "tools": "\n".join(map(str, result.case.tools)) or None,
+        "tool_calls": "\n".join(str(as_expected(call)) for call in made) or None,
+    }
 
 
 def rate_tables(gate: Gate) -> dict[str, dict[str, Rate]]:
@@ -79,6 +95,7 @@ def _context(gate: Gate, name: str) -> dict[str, Any]:
         "suspected": [result for result in shown if result.suspicion],
         "errors": [result for result in shown if result.status == "error"],
         "skips": skip_reasons(gate),
+        "agent_fields": agent_fields,
     }
 
 
@@ -88,7 +105,7 @@ def _junit_cases(gate: Gate) -> list[JUnitCase]:
     cases = []
     for result in gate.run.shown:
         row = case_row(gate, result)
-        details = "\n".join(f"{key}: {row[key]}" for key in ("question", "expected", "answer", "trace_url") if row[key])
+        details = "\n".join(f"{key}: {row[key]}" for key in _JUNIT_DETAILS if row[key])
         message = ": ".join(filter(None, (row["change"], result.stage, row["reason"])))
         outcome: Outcome = "failure" if result.case.id in blocking else _JUNIT_OUTCOMES[result.status]
         cases.append(JUnitCase(result.case.id, result.case.category, result.seconds, outcome, message, details))

@@ -53,10 +53,17 @@ class CaseResult:
     seconds: float = 0.0
     trace_id: str | None = None
     trace_url: str | None = None
+    origin_url: str | None = None
+    """The link to the span that the case was promoted from."""
 
     @property
     def answer(self) -> str:
         return self.episode.answer if self.episode else ""
+
+    @property
+    def origin(self) -> str | None:
+        """Where the case was promoted from: the link or, without one, the trace's id."""
+        return self.origin_url or (f"trace {self.case.trace_id}" if self.case.trace_id else None)
 
     @property
     def explanation(self) -> str:
@@ -79,7 +86,8 @@ class CaseResult:
 
     def without_text(self) -> "CaseResult":
         """Ids, labels and scores only."""
-        labels = self.case.model_dump(include={"id", "category", "document_type", "tags", "expect_refusal"})
+        public = {"id", "category", "document_type", "tags", "expect_refusal", "trace_id", "span_id"}
+        labels = self.case.model_dump(include=public)
         return replace(
             self,
             case=Case(question=WITHHELD, expected=WITHHELD, **labels),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel, Field
 
 from finrag.models import Model
-from finrag.replay.cases import Case
+from finrag.replay.cases import Case, transcript
 from finrag.replay.results import Check
 
 Judge = Callable[[Case, str], Check]
@@ -30,7 +30,8 @@ class RubricJudge:
     model: Model
 
     def __call__(self, case: Case, answer: str) -> Check:
-        parts = {"question": case.question, "rubric": case.rubric or _DEFAULT_RUBRIC, "reference": case.expected}
+        asked = {"history": transcript(case.history), "question": case.question}
+        parts = asked | {"rubric": case.rubric or _DEFAULT_RUBRIC, "reference": case.expected}
         prompt = "\n".join(f"<{tag}>\n{text}\n</{tag}>" for tag, text in (parts | {"answer": answer}).items() if text)
         grade = self.model.structured(prompt, _Grade, system=_SYSTEM)
         return Check("rubric", grade.score, grade.reason or f"The judge gave {grade.score:g}.")

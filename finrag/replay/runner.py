@@ -2,23 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from finrag.errors import ServiceError
+from finrag.errors import FinragError, ServiceError
 from finrag.models import open_model
 from finrag.monitor import Outcome, Panel, annotate_spans
+from finrag.replay.attempts import Attempt
 from finrag.replay.cases import Case, Scoring
 from finrag.replay.corpus import Corpus
 from finrag.replay.experiments import record_experiment
 from finrag.replay.results import CaseResult, Run
 from finrag.replay.rubric import Judge, RubricJudge
 from finrag.replay.scoring import score_case
+from finrag.replay.service_spans import with_service_spans
 from finrag.replay.suspicions import suspect
-from finrag.replay.systems import Attempt, System, open_system
+from finrag.replay.systems import System, open_system
 from finrag.replay.targets import Target
 from finrag.settings import Settings
+from finrag.tracing.phoenix import Phoenix
+from finrag.tracing.phoenix.locating import traces_by_project
 
 if TYPE_CHECKING:
     from finrag.engine import FilingQueryEngine
@@ -51,11 +56,12 @@ def run_cases(
     started, panel = datetime.now(UTC), Panel.of(settings)
     with open_system(settings, target) as system:
         skips = {case.id: why for case in cases if (why := _why_skip(case, system.corpus, judge))}
-        attempts = _attempt_all(system, [case for case in cases if case.id not in skips], jobs, progress)
-        outcomes, problems = _assess(system, attempts, settings, panel)
+        asked = _attempt_all(system, [case for case in cases if case.id not in skips], jobs, progress)
+        attempts, outcomes, problems = _assess(system, asked, settings, panel)
         scored = {one.case.id: _result(one, outcomes[one.trace_id], settings, judge) for one in attempts}
         results = [scored.get(case.id) or CaseResult(case, "skipped", skips[case.id]) for case in cases]
         results = [replace(result, suspicion=suspect(result, cases, system.corpus)) for result in results]
+    results = results if problems else _with_origins(results, settings)
     run = Run(system.name, started, tuple(results), system.setup, problems, private=settings.privacy)
     return record_experiment(run, experiment, settings) if experiment and settings.trace and not problems else run
 
@@ -88,26 +94,51 @@ def _attempt_all(
 
 def _assess(
     system: System, attempts: Sequence[Attempt], settings: Settings, panel: Panel
-) -> tuple[dict[str, Outcome], tuple[str, ...]]:
-    """The verdicts by trace id. If Phoenix fails, the run is broken, but its cases are still judged."""
+) -> tuple[Sequence[Attempt], dict[str, Outcome], tuple[str, ...]]:
+    """The attempts with any spans that a service sent, their verdicts by trace id, and the run's problems.
 
-    def judged(settings: Settings) -> dict[str, Outcome]:
-        spans = [span for attempt in attempts for span in attempt.spans]
-        gold = {attempt.trace_id: attempt.case.gold for attempt in attempts}
-        return {outcome.trace_id: outcome for outcome in annotate_spans(settings, spans, gold=gold, panel=panel)}
+    If Phoenix fails, the run is broken, but its cases are still judged.
+    """
+    problems: tuple[str, ...] = ()
+    if settings.trace and attempts:
+        try:
+            if not system.tracing.flush():
+                raise ServiceError("Phoenix did not take the traces. Start it, or replay with --no-trace.")
+            with Phoenix.open(settings) as phoenix:
+                projects = traces_by_project(phoenix.connection, [one.trace_id for one in attempts])
+                if system.remote:
+                    attempts = with_service_spans(attempts, phoenix.connection, projects)
+            outcomes: dict[str, Outcome] = {}
+            for project, trace_ids in projects.items():
+                held = [one for one in attempts if one.trace_id in trace_ids]
+                outcomes |= _judged(held, settings.model_copy(update={"project": project}), panel)
+            return attempts, outcomes, ()
+        except ServiceError as error:
+            problems = (str(error),)
+    return attempts, _judged(attempts, settings.model_copy(update={"trace": False}), panel), problems
 
-    try:
-        if not system.tracing.flush():
-            raise ServiceError("Phoenix did not take the traces. Start it, or replay with --no-trace.")
-        return judged(settings), ()
-    except ServiceError as error:
-        return judged(settings.model_copy(update={"trace": False})), (str(error),)
+
+def _judged(attempts: Sequence[Attempt], settings: Settings, panel: Panel) -> dict[str, Outcome]:
+    spans = [span for attempt in attempts for span in attempt.spans()]
+    gold = {attempt.trace_id: attempt.case.gold for attempt in attempts}
+    return {outcome.trace_id: outcome for outcome in annotate_spans(settings, spans, gold=gold, panel=panel)}
 
 
 def _result(attempt: Attempt, outcome: Outcome, settings: Settings, judge: Judge | None) -> CaseResult:
     if attempt.error or outcome.status == "errors" or not outcome.verdicts:
         result = CaseResult(attempt.case, "error", attempt.error or outcome.reason)
     else:
-        result = score_case(attempt.case, outcome.verdicts[0], settings.thresholds, judge)
+        verdict = outcome.verdicts[0]
+        if attempt.case.tools and not verdict.episode.tool_calls:
+            verdict = replace(verdict, episode=replace(verdict.episode, tool_calls=attempt.traced_calls()))
+        result = score_case(attempt.case, verdict, settings.thresholds, judge)
     trace_id = attempt.trace_id if settings.trace else None
     return replace(result, started=attempt.started, seconds=attempt.seconds, trace_id=trace_id)
+
+
+def _with_origins(results: list[CaseResult], settings: Settings) -> list[CaseResult]:
+    """Link promoted cases to their spans, if Phoenix's address is known without starting it."""
+    if any(result.case.span_id for result in results) and (settings.trace or settings.phoenix_url):
+        with suppress(FinragError), Phoenix.open(settings) as phoenix:
+            return [replace(r, origin_url=phoenix.span_url(r.case.span_id)) if r.case.span_id else r for r in results]
+    return results

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from finrag.errors import FinragError
 from finrag.monitor import Verdict
+from finrag.replay import tool_calls
 from finrag.replay.cases import Case, Scoring, plain
 from finrag.replay.results import CaseResult, Check
 from finrag.replay.rubric import Judge
@@ -18,8 +19,9 @@ from finrag_evals.retrieval.gold import Anchor
 
 DEFAULT_THRESHOLD = 0.85
 """For document types that the setting `thresholds` does not name."""
-_OWN_CHECKS = ("answer", "rubric", "figures", "statements", "citations", "hops")
-_BLAMES = ("routing", "retrieval", "context_dropped", "generation", "loop")
+_OWN_CHECKS = ("answer", "rubric", "figures", "statements", "citations", "hops", tool_calls.NAME)
+_AGENT_BLAMES = ("tool_call", "loop")
+_BLAMES = ("routing", "retrieval", "context_dropped", "generation", *_AGENT_BLAMES)
 
 
 def score_case(case: Case, verdict: Verdict, thresholds: Mapping[str, float], judge: Judge | None) -> CaseResult:
@@ -28,7 +30,9 @@ def score_case(case: Case, verdict: Verdict, thresholds: Mapping[str, float], ju
     try:
         if broken := episode.error or episode.unreadable or next(map(str, evaluation.errors), None):
             raise FinragError(broken)
-        checks = (_answer(case, verdict, judge), *_support(case, verdict), *_required(verdict))
+        answer = [] if case.method is Scoring.TOOLS else [_answer(case, verdict, judge)]
+        calls = [tool_calls.check_calls(case.tools, episode.tool_calls)] if case.tools else []
+        checks = (*answer, *calls, *_support(case, verdict), *_required(verdict))
     except FinragError as error:
         return CaseResult(case, "error", str(error), episode=episode, evaluation=evaluation)
     threshold = thresholds.get(case.document_type, DEFAULT_THRESHOLD)
@@ -36,7 +40,11 @@ def score_case(case: Case, verdict: Verdict, thresholds: Mapping[str, float], ju
     failed = next((check for check in checks if check.score < threshold or not check.score), None)
     if failed is None:
         return CaseResult(case, "passed", checks[0].reason, checks, threshold, episode=episode, evaluation=evaluation)
-    stage, cause = _blame(case, verdict, failed)
+    if calls and not calls[0].score:
+        # A wrong call comes before all that is made of its result.
+        stage, cause = "tool_call", "" if failed is calls[0] else calls[0].reason
+    else:
+        stage, cause = _blame(case, verdict, failed)
     return CaseResult(case, "failed", failed.reason, checks, threshold, stage, cause, None, episode, evaluation)
 
 
@@ -164,7 +172,7 @@ def _blame(case: Case, verdict: Verdict, failed: Check) -> tuple[str, str]:
         return "ungraded", ""
     if failed.name == "citations":
         return "citations", ""
-    if not episode.passages and not episode.hops:
+    if not episode.passages and not episode.hops and diagnosis.label not in _AGENT_BLAMES:
         return "needless_refusal" if refused(episode) else "unknown", ""
     if diagnosis.label == "needless_refusal":
         return diagnosis.label, "Its passages hold what was asked."

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from finrag.replay.cases import Case, Scoring, plain
+from finrag.replay.cases import Case, Scoring
 from finrag.replay.corpus import Corpus
 from finrag.replay.results import CaseResult, Suspicion
 from finrag_core.finance.periods import named_years
@@ -18,22 +18,22 @@ def suspect(result: CaseResult, cases: Sequence[Case], corpus: Corpus | None) ->
         return None
     if conflict := _conflict(result.case, cases):
         return conflict
-    if corpus is None or result.case.method is Scoring.REFUSAL:
+    if corpus is None or result.case.method is Scoring.REFUSAL or result.stage == "tool_call":
         return None
     return _absent_gold(result, corpus) or _ambiguity(result, corpus)
 
 
 def _conflict(case: Case, cases: Sequence[Case]) -> Suspicion | None:
-    asked = plain(case.question)
+    asked = case.conversation
     for other in cases:
-        if other.id != case.id and plain(other.question) == asked and _disagree(case, other):
+        if other.id != case.id and other.conversation == asked and _disagree(case, other):
             return Suspicion("conflicting_cases", f"Case {other.id} asks the same, and expects something else.")
     return None
 
 
 def _disagree(one: Case, other: Case) -> bool:
     if one.method is other.method is Scoring.MATCH:
-        return check(one.expected, (), one.question, other.expected)["correctness"].label == "incorrect"
+        return check(one.expected, (), one.spelled_out, other.expected)["correctness"].label == "incorrect"
     return one.gold.refusal != other.gold.refusal
 
 
@@ -53,7 +53,7 @@ def _absent_gold(result: CaseResult, corpus: Corpus) -> Suspicion | None:
 
 def _ambiguity(result: CaseResult, corpus: Corpus) -> Suspicion | None:
     """A wrong answer whose figures all hold may be right for another reading of the question."""
-    question, verdicts = result.case.question, _verdicts(result)
+    question, verdicts = result.case.spelled_out, _verdicts(result)
     sound = bool(verdicts) and verdicts <= {"verified", "derived"} and result.checks[0].score < 1
     if not sound or not stated_in([result.case.expected], question):
         return None

@@ -12,6 +12,7 @@ from opentelemetry.sdk.trace import ReadableSpan, SpanLimits, SpanProcessor, Tra
 from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 
 from finrag.settings import Settings
+from finrag.tracing.forwarding import in_resource
 from finrag.tracing.open_span import OpenSpan, storable
 from finrag.tracing.privacy import redact_span
 from finrag.tracing.sender import Sender
@@ -42,6 +43,7 @@ class Tracing:
         provider._disabled = False
         provider.add_span_processor(self._recorder)
         self._tracer = provider.get_tracer("finrag")
+        self._resource = provider.resource
 
     @contextmanager
     def span(self, name: str, kind: str, input: str | None = None) -> Iterator[OpenSpan]:
@@ -66,6 +68,10 @@ class Tracing:
         Queries under one span of the caller's share a trace: `span_id` takes only that span and those below it.
         """
         return self._recorder.take(trace_id, span_id)
+
+    def forward(self, span: ReadableSpan) -> None:
+        """Send a finished span of another provider to Phoenix as one of ours: to our project, and in privacy mode."""
+        self._recorder.send(in_resource(span, self._resource))
 
     def flush(self) -> bool:
         """Wait until Phoenix has accepted every finished span, and say whether it has."""
@@ -97,6 +103,9 @@ class _Recorder(SpanProcessor):
             if len(self._spans) > KEPT_SPANS:
                 oldest = next(iter(self._spans.values()))
                 self._remove(oldest.trace_id, oldest.span_id if oldest.trace_id == finished.trace_id else None)
+        self.send(span)
+
+    def send(self, span: ReadableSpan) -> None:
         if self._sender:
             self._sender.send(redact_span(span) if self._privacy else span)
 

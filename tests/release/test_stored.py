@@ -13,6 +13,7 @@ from tests.manual.pages import ROOT, Page, names_in
 FIXTURES = {
     "tests/services/database-0001.sql": "0edd94382f9e6d57",
     "tests/replay/golden_v1.jsonl": "58c66e653db8ce6f",
+    "tests/replay/golden_v2.jsonl": "b7b97bd142bb867d",
     "tests/replay/baseline_v1.json": "ec75d83029066036",
     "tests/traces/checkpoint_v1.sql": "2210c24a000a26ac",
     "tests/models/recording_v1.jsonl": "cb0546871b7b23fc",

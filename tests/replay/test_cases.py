@@ -77,7 +77,13 @@ def test_every_format_gives_the_same_cases(load, text, name, encoding):
         ({"question": "Why?", "expected": "5", "evidence": [{"page": 0}]}, "field 'evidence.0': page counts from 1"),
         ({"question": "Why?", "expected": "5", "hops": '[{"question": '}, "field 'hops'.*not valid JSON"),
         ({"question": "Why?", "expected": "5", "id": 7}, "field 'id': line 1 has the same id"),
-        ({"question": "Why?", "expected": "5", "version": 2}, "field 'version'.*version 1 of the format only"),
+        ({"question": "Why?", "expected": "5", "version": 3}, "field 'version'.*versions 1 and 2 of the format only"),
+        ({"question": "Why?", "expected": "5", "history": [{"content": "Hi"}]}, "field 'history': turn 1 must be"),
+        ({"question": "Why?", "expected": "5", "history": "Hi", "version": 2}, "field 'history': turn 1 must be"),
+        ({"question": "Why?", "tools": [{"arguments": {"year": 2024}}]}, "field 'tools.0.name': missing"),
+        ({"question": "Why?", "tools": [{"name": "a", "argumnts": {}}]}, "field 'tools.0.argumnts'"),
+        ({"question": "Why?", "tools": "revenue(year=2024)"}, "field 'tools': give names"),
+        ({"question": "Why?", "expected": "5", "scoring": "tools"}, "field 'expected': scoring by tools needs"),
     ],
 )
 def test_an_error_names_file_line_and_field(load, row, message):
@@ -87,10 +93,10 @@ def test_an_error_names_file_line_and_field(load, row, message):
 
 @pytest.mark.parametrize(
     ("text", "name"),
-    [(YAML.replace("version: 1", "version: 2"), "a.yml"), (json.dumps({"version": 2, "cases": [FULL]}), "a.json")],
+    [(YAML.replace("version: 1", "version: 3"), "a.yml"), (json.dumps({"version": 3, "cases": [FULL]}), "a.json")],
 )
 def test_a_newer_version_of_the_whole_file_is_refused(load, text, name):
-    with pytest.raises(InputError, match="version 1 of the format only"):
+    with pytest.raises(InputError, match="versions 1 and 2 of the format only"):
         load(text, name)
 
 

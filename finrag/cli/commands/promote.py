@@ -32,12 +32,14 @@ def promote(
     from finrag.cli.reviewing import given_review, show_fields
     from finrag.curation import promotion
     from finrag.curation.answers import find_answer
+    from finrag.replay.cases import transcript
     from finrag.settings import load_settings
     from finrag.tracing.phoenix import Phoenix
 
     given, settings = given_review(None, expected, refuse), load_settings(project=project)
     with Phoenix.open(settings) as phoenix:
         answer = find_answer(phoenix, trace, span, settings.risk_threshold)
+        link = phoenix.span_url(answer.episode.span_id)
     case = promotion.promote(answer, given, tags or (), id=case_id, category=category, document_type=document_type)
     if not dry_run:
         promotion.add_case(to, case)
@@ -45,5 +47,6 @@ def promote(
         print_json(case.to_json())
     else:
         evidence = "\n".join(quote.text or "" for quote in case.evidence)
-        show_fields({"question": case.question, "expected": case.wanted, "evidence": evidence, "notes": case.notes})
+        show_fields({"history": transcript(case.history), "question": case.question, "expected": case.wanted})
+        show_fields({"tools": "\n".join(map(str, case.tools)), "evidence": evidence, "notes": case.notes, "span": link})
     say("Nothing was written." if dry_run else f"Added case {case.id} to {to}.")

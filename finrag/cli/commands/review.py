@@ -4,7 +4,7 @@ import getpass
 import shlex
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -123,6 +123,7 @@ def _row(phoenix: "Phoenix", waiting: "Waiting") -> dict[str, object]:
         "span_id": episode.span_id,
         "reasons": waiting.reasons,
         "question": episode.question,
+        "history": [asdict(turn) for turn in episode.history],
         "answer": episode.answer,
         "suggested": waiting.answer.correction,
         "trace_url": phoenix.trace_url(episode.trace_id),

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 
 from finrag.replay.cases import Case
 from finrag.replay.targets import Reply
 from finrag_evals import Episode
-from finrag_evals.episode import ToolCall
 from finrag_evals.spans import Span, episodes_from_spans, root_of
 from finrag_evals.spans import attributes as keys
 from finrag_evals.spans.payloads import answer_in
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Attempt:
     """One case, asked. If the system failed, the spans say so too.
 
@@ -39,22 +39,23 @@ class Attempt:
         """Whether the case expects tool calls, and the target's reply lists none."""
         return bool(self.case.tools and self.reply and not self.reply.tool_calls)
 
+    @property
     def spans(self) -> Sequence[Span]:
-        """The spans to judge: the app's, unless it returned its contexts or they show no search, model or tool."""
-        traced = None if self.returned_contexts else self._traced()
-        if not traced:
+        """The spans to judge: the app's, unless it returned its contexts, or they show no work or cannot be read."""
+        if self.returned_contexts or not self.traced or self.traced.unreadable:
             return self.own_spans
         root = root_of(self.own_spans)
-        returned_calls = () if traced.tool_calls else (span for span in self.own_spans if span is not root)
+        returned_calls = () if self.traced.tool_calls else (span for span in self.own_spans if span is not root)
         return (self._root(), *self.app_spans, *returned_calls)
 
-    def traced_calls(self) -> tuple[ToolCall, ...]:
-        """The tool calls in the app's own spans, even if those are not the ones that are judged."""
-        return traced.tool_calls if (traced := self._traced()) else ()
-
-    def _traced(self) -> Episode | None:
-        episodes = episodes_from_spans([self._root(), *self.app_spans]) if self.app_spans else []
-        return next((one for one in episodes if one.hops or one.steps or one.tool_calls), None)
+    @cached_property
+    def traced(self) -> Episode | None:
+        """What the app's own spans show, if that is a search, a model or a tool, or if they cannot be read."""
+        try:
+            episodes = episodes_from_spans([self._root(), *self.app_spans]) if self.app_spans else []
+        except Exception as error:  # As in the annotate job, odd spans must not stop the other traces.
+            return Episode("", "", unreadable=f"Reading them raised {type(error).__name__}.")
+        return next((one for one in episodes if one.hops or one.steps or one.tool_calls or one.unreadable), None)
 
     def _root(self) -> Span:
         """The root as an ordinary span, where that loses nothing.

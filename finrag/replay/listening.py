@@ -30,7 +30,8 @@ def listening(trace_id: str) -> Iterator[list[ReadableSpan]]:
     with _wrapping:
         _wrap_processors()
     key = int(trace_id, 16)
-    _heard[key] = spans = []
+    spans: list[ReadableSpan] = []
+    _heard[key] = spans
     try:
         yield spans
     finally:

@@ -1,5 +1,7 @@
 """A replay from end to end: ask each case, judge its trace, and score it."""
 
+import logging
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
 PROJECT = "finrag-replay"
 _NEEDS = "needs_"
 
+log = logging.getLogger(__name__)
+
 
 def run_cases(
     cases: Sequence[Case],
@@ -58,6 +62,7 @@ def run_cases(
         skips = {case.id: why for case in cases if (why := _why_skip(case, system.corpus, judge))}
         asked = _attempt_all(system, [case for case in cases if case.id not in skips], jobs, progress)
         attempts, outcomes, problems = _assess(system, asked, settings, panel)
+        _warn_of_unreadable_spans(attempts)
         scored = {one.case.id: _result(one, outcomes[one.trace_id], settings, judge) for one in attempts}
         results = [scored.get(case.id) or CaseResult(case, "skipped", skips[case.id]) for case in cases]
         results = [replace(result, suspicion=suspect(result, cases, system.corpus)) for result in results]
@@ -119,9 +124,15 @@ def _assess(
 
 
 def _judged(attempts: Sequence[Attempt], settings: Settings, panel: Panel) -> dict[str, Outcome]:
-    spans = [span for attempt in attempts for span in attempt.spans()]
+    spans = [span for attempt in attempts for span in attempt.spans]
     gold = {attempt.trace_id: attempt.case.gold for attempt in attempts}
     return {outcome.trace_id: outcome for outcome in annotate_spans(settings, spans, gold=gold, panel=panel)}
+
+
+def _warn_of_unreadable_spans(attempts: Sequence[Attempt]) -> None:
+    traced = (one.traced for one in attempts if not one.error and not one.returned_contexts)
+    for reason, count in Counter(one.unreadable for one in traced if one and one.unreadable).items():
+        log.warning("Answers that were not checked against the target's spans: %d. %s", count, reason)
 
 
 def _result(attempt: Attempt, outcome: Outcome, settings: Settings, judge: Judge | None) -> CaseResult:
@@ -129,8 +140,8 @@ def _result(attempt: Attempt, outcome: Outcome, settings: Settings, judge: Judge
         result = CaseResult(attempt.case, "error", attempt.error or outcome.reason)
     else:
         verdict = outcome.verdicts[0]
-        if attempt.case.tools and not verdict.episode.tool_calls:
-            verdict = replace(verdict, episode=replace(verdict.episode, tool_calls=attempt.traced_calls()))
+        if attempt.case.tools and attempt.traced and not verdict.episode.tool_calls:
+            verdict = replace(verdict, episode=replace(verdict.episode, tool_calls=attempt.traced.tool_calls))
         result = score_case(attempt.case, verdict, settings.thresholds, judge)
     trace_id = attempt.trace_id if settings.trace else None
     return replace(result, started=attempt.started, seconds=attempt.seconds, trace_id=trace_id)

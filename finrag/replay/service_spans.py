@@ -9,7 +9,7 @@ from finrag.replay.attempts import Attempt
 from finrag.tracing.phoenix import Phoenix
 from finrag.tracing.phoenix.connection import Connection
 from finrag.tracing.phoenix.spans import POLL_SECONDS
-from finrag_evals.spans import awaited, episodes_from_spans
+from finrag_evals.spans import awaited
 
 PATIENCE_SECONDS = 7.0
 """How long after its last answer a service's spans may come. OpenTelemetry sends a batch every 5 seconds."""
@@ -59,5 +59,4 @@ def _promises_spans(attempt: Attempt) -> bool:
 
 
 def _is_complete(attempt: Attempt) -> bool:
-    spans = [*attempt.own_spans, *attempt.app_spans]
-    return bool(attempt.app_spans) and not awaited(spans, episodes_from_spans(spans))
+    return attempt.traced is not None and not awaited([*attempt.own_spans, *attempt.app_spans], [attempt.traced])

@@ -37,7 +37,7 @@ def meets(call: ToolCall, expected: ExpectedCall) -> bool:
 
 def as_expected(call: ToolCall) -> ExpectedCall:
     """The expectation of exactly this call."""
-    return ExpectedCall(name=call.name or "unnamed", arguments=call.arguments)
+    return ExpectedCall(name=call.name.strip() or "unnamed", arguments=call.arguments)
 
 
 def _paired(expected: Sequence[ExpectedCall], made: Sequence[ToolCall]) -> dict[int, int]:

@@ -133,6 +133,18 @@ def test_gen_ai_spans_of_the_global_provider(tmp_path):
     assert "expected call: get_revenue(year=2023)\n  call: get_revenue(year=2024)" in done.stdout
 
 
+def test_spans_that_hide_their_text_leave_the_answer_to_be_judged(offline, caplog):
+    with app_provider() as provider:
+
+        def answer(question):
+            hidden = {KIND: "RETRIEVER", "retrieval.documents.0.document.content": "__REDACTED__"}
+            provider.get_tracer("app").start_span("search", attributes=hidden).end()
+            return REVENUE[2024]
+
+        assert outcomes(run_cases([case(2024, tools=False)], offline, answer)) == ["passed"]
+    assert "not checked against the target's spans: 1" in caplog.text
+
+
 def test_returned_contexts_are_still_what_is_judged(offline):
     with app_provider() as provider:
 

@@ -67,3 +67,19 @@ def test_without_phoenix_the_run_is_broken_but_still_judged(offline):
         run = run_cases([Case(question="Revenue?", expected="$5")], down, lambda _: "$5", experiment="ours")
     assert (Gate(run).exit_code, run.counts) == (3, {"passed": 1})
     assert "--no-trace" in run.problems[0]
+
+
+def test_a_promoted_follow_up_is_an_example_linked_to_its_span(settings):
+    [earlier] = run_cases([Case(question="Revenue?", expected="$5")], settings, lambda _: "$5").results
+    history, span_id = [{"role": "user", "content": "Revenue?"}], earlier.episode.span_id
+    case = Case(question="And costs?", history=history, tools="costs", trace_id=earlier.trace_id, span_id=span_id)
+    run = run_cases([case], settings, lambda question, history: "$4", experiment=settings.project)
+    query = """query ($id: ID!) { node(id: $id) { ... on Dataset {
+      examples { edges { node { revision { input output } span { spanId } } } }
+    } } }"""
+    with Phoenix.open(settings) as phoenix:
+        [dataset] = phoenix.connection.json("GET", "/v1/datasets", params={"name": settings.project})["data"]
+        [edge] = phoenix.connection.graphql(query, id=dataset["id"])["node"]["examples"]["edges"]
+        assert run.results[0].origin == phoenix.span_url(span_id)
+    revision = {"input": {"question": "And costs?", "history": history}, "output": {"tools": [{"name": "costs"}]}}
+    assert edge["node"] == {"revision": revision, "span": {"spanId": span_id}}

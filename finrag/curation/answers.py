@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from finrag.errors import InputError
-from finrag.replay.cases import spelled_out
 from finrag.reports.traffic.answers import Answer, answers_in
 from finrag.tracing.phoenix import Phoenix, StoredTrace
 from finrag.tracing.phoenix.reviews import Review
-from finrag_evals import Annotation, Episode, Evaluation, evaluate
+from finrag_evals import Annotation, Episode, evaluate
 from finrag_evals.claims import claims_of, is_fault
+from finrag_evals.conversation import full_question
 from finrag_evals.correctness.numbers import Stated, concluding_figure
 from finrag_evals.prose import sentences
 from finrag_evals.refusals import refused
@@ -40,18 +40,9 @@ class TracedAnswer:
         return list(filter(None, map(Review.read, on_root)))
 
     @cached_property
-    def evaluation(self) -> Evaluation:
-        """Judged afresh, since stored verdicts may be missing, out of date or without their text."""
-        return evaluate(replace(self.episode, risk_threshold=self.risk_threshold))
-
-    @property
     def verdicts(self) -> Mapping[str, Annotation]:
-        return self.evaluation.by_name
-
-    @cached_property
-    def spelled_out(self) -> str:
-        """The question as it would be asked without its history."""
-        return spelled_out(self.episode.question, self.episode.history)
+        """Judged afresh, since stored verdicts may be missing, out of date or without their text."""
+        return evaluate(replace(self.episode, risk_threshold=self.risk_threshold)).by_name
 
     def label(self, name: str) -> str | None:
         return self.verdicts[name].label if name in self.verdicts else None
@@ -63,7 +54,7 @@ class TracedAnswer:
     @cached_property
     def conclusion(self) -> Stated | None:
         """The figure that the answer arrives at."""
-        return concluding_figure(sentences(self.episode.answer), self.spelled_out)
+        return concluding_figure(sentences(self.episode.answer), full_question(self.episode))
 
     @property
     def correction(self) -> str | None:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from finrag.replay.cases import Quote
 from finrag.tracing.phoenix.reviews import Review
 from finrag_evals import Passage, check
 from finrag_evals.claims import claims_of, is_sound, sources_of
+from finrag_evals.conversation import full_question
 from finrag_evals.prose import sentences
 from finrag_evals.refusals import YES_OR_NO
 
@@ -47,7 +48,7 @@ def promote(answer: TracedAnswer, given: Review | None = None, tags: Sequence[st
         "question": episode.question,
         "history": episode.history,
         # A system that should decline may rightly do so without any call.
-        "tools": gold_calls(episode.tool_calls, answer.evaluation.annotations) if truth.expected else (),
+        "tools": gold_calls(replace(episode, risk_threshold=answer.risk_threshold)) if truth.expected else (),
         "expected": truth.expected,
         "expect_refusal": not truth.expected,
         "category": "production",
@@ -101,7 +102,7 @@ def _grounds(answer: TracedAnswer, expected: str) -> Iterator[tuple[Quote, Passa
     """Where the trace's passages print the expected figures, or what they are computed from."""
     episode = answer.episode
     passages = [*episode.passages, *(passage for search in episode.retrievals for passage in search.passages)]
-    found = check(expected, passages, answer.spelled_out, risk_threshold=answer.risk_threshold) if expected else {}
+    found = check(expected, passages, full_question(episode), risk_threshold=answer.risk_threshold) if expected else {}
     figures = found.get("figures")
     for source in (source for claim in claims_of(figures) if is_sound(claim) for source in sources_of(claim)):
         passage, row = passages[source["passage"]], source["row"].rpartition(" > ")[2]

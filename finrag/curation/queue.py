@@ -10,6 +10,7 @@ from finrag.curation.answers import TracedAnswer, answers_of
 from finrag.reports.traffic.reviews import Disagreement, reviews
 from finrag.tracing.phoenix import StoredTrace
 from finrag_evals.claims import CHECKS
+from finrag_evals.conversation import full_question
 
 HIGH_STAKES = (
     *("guidance", "covenant", "going concern", "restatement", "restated", "material weakness", "impairment"),
@@ -66,7 +67,7 @@ def reasons_for(answer: TracedAnswer, high_stakes: Sequence[str] = HIGH_STAKES) 
     found = {
         "flagged": f"{faulty} is hallucinated" if faulty else failure and f"{failure} failed",
         "disputed": f"a person gave {dispute.name}: {dispute.verdict}" if dispute else None,
-        "high_stakes": None if answer.refused else _named(high_stakes, answer.spelled_out),
+        "high_stakes": None if answer.refused else _named(high_stakes, full_question(answer.episode)),
     }
     # Most paraphrases are undecided, so that alone is a reason only where much is at stake.
     if found["high_stakes"] and stored.label("statements") == "unverified":

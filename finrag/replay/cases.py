@@ -10,7 +10,6 @@ from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated, Any
 
-from finrag_core.mentions.follow_ups import standing_alone
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -23,7 +22,8 @@ from pydantic import (
 )
 
 from finrag.files.csv import field_name, nested_value
-from finrag_evals import Gold
+from finrag_evals import Episode, Gold
+from finrag_evals.conversation import full_question
 from finrag_evals.episode import Evidence, Turn
 
 _MOST_HOPS = 99
@@ -289,7 +289,7 @@ class Case(BaseModel):
     @property
     def spelled_out(self) -> str:
         """The question as it would be asked without its history."""
-        return spelled_out(self.question, self.history)
+        return full_question(Episode(self.question, "", history=self.history))
 
     @property
     def messages(self) -> list[dict[str, str]]:
@@ -329,11 +329,6 @@ def _method(expect_refusal: bool | None, scoring: Scoring | None, rubric: str | 
 
 def _conversation(history: Iterable[Turn], question: str) -> str:
     return "\n".join([*(f"{turn.role}: {plain(turn.content)}" for turn in history), plain(question)])
-
-
-def spelled_out(question: str, history: Iterable[Turn]) -> str:
-    earlier = [turn.content for turn in history if turn.role == "user"]
-    return standing_alone(question, earlier) if earlier else question
 
 
 def transcript(history: Iterable[Turn]) -> str:

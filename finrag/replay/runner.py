@@ -21,11 +21,12 @@ from finrag.replay.rubric import Judge, RubricJudge
 from finrag.replay.scoring import score_case
 from finrag.replay.service_spans import with_service_spans
 from finrag.replay.suspicions import suspect
-from finrag.replay.systems import System, open_system
+from finrag.replay.systems import System, is_traced, open_system
 from finrag.replay.targets import Target
 from finrag.settings import Settings
 from finrag.tracing.phoenix import Phoenix
 from finrag.tracing.phoenix.locating import traces_by_project
+from finrag.tracing.tracer import context_for_threads
 
 if TYPE_CHECKING:
     from finrag.engine import FilingQueryEngine
@@ -89,7 +90,7 @@ def _attempt_all(
     system: System, cases: Sequence[Case], jobs: int, progress: Callable[[int, int], object]
 ) -> list[Attempt]:
     attempts = []
-    with ThreadPoolExecutor(jobs) as pool:
+    with ThreadPoolExecutor(jobs, initializer=context_for_threads()) as pool:
         # A single job stays on this thread, to which a target's database connection may be tied.
         for attempt in pool.map(system.attempt, cases) if jobs > 1 else map(system.attempt, cases):
             attempts.append(attempt)
@@ -105,7 +106,7 @@ def _assess(
     If Phoenix fails, the run is broken, but its cases are still judged.
     """
     problems: tuple[str, ...] = ()
-    if settings.trace and attempts:
+    if attempts and is_traced(settings):
         try:
             if not system.tracing.flush():
                 raise ServiceError("Phoenix did not take the traces. Start it, or replay with --no-trace.")

@@ -16,6 +16,7 @@ from finrag.replay.listening import listening
 from finrag.replay.targets import Endpoint, Reply, Target, call_target, load_target
 from finrag.settings import Settings
 from finrag.tracing import OpenSpan, Tracing
+from finrag.tracing.privacy import Secrecy
 from finrag.tracing.tracer import as_span
 from finrag_evals.refusals import is_refusal
 from finrag_evals.spans import Span
@@ -75,9 +76,14 @@ def open_system(settings: Settings, target: "str | Target | FilingQueryEngine | 
             yield _of_engine(engine)
     elif isinstance(target, str) or callable(target):
         with Tracing(settings) as tracing:
-            yield _of_target(*load_target(target, settings.llm_timeout, propagate=settings.trace), tracing)
+            yield _of_target(*load_target(target, settings.llm_timeout, propagate=is_traced(settings)), tracing)
     else:
         yield _of_engine(target)
+
+
+def is_traced(settings: Settings) -> bool:
+    """Whether the cases' spans go to Phoenix: tracing is on, and the caller has not suppressed it."""
+    return settings.trace and not Secrecy.of(settings).here().suppressed
 
 
 def _of_engine(engine: "FilingQueryEngine") -> System:

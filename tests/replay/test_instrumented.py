@@ -8,6 +8,7 @@ import threading
 from contextlib import contextmanager
 
 import pytest
+from openinference.instrumentation import suppress_tracing
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
 from opentelemetry.propagate import extract
 from opentelemetry.sdk.resources import Resource
@@ -165,6 +166,12 @@ def test_a_functions_spans_are_annotated_in_the_replays_project(settings, proces
     trace = stored(settings, run.results[0])
     assert (outcomes(run), len(trace.spans), labels_on_the_tool(trace)) == (["tool_call"], 4, ["wrong_arguments"])
     assert ("Apple" in repr(trace)) is not private
+
+
+def test_suppressed_traces_are_judged_and_not_waited_for(settings):
+    with app_provider() as provider, suppress_tracing():
+        run = run_cases([case(2024)], settings, lambda question: agent(provider, question))
+    assert outcomes(run) == ["passed"]
 
 
 class Service(Handler):

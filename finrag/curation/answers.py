@@ -11,6 +11,7 @@ from finrag.tracing.phoenix import Phoenix, StoredTrace
 from finrag.tracing.phoenix.reviews import Review
 from finrag_evals import Annotation, Episode, evaluate
 from finrag_evals.claims import claims_of, is_fault
+from finrag_evals.conversation import full_question
 from finrag_evals.correctness.numbers import Stated, concluding_figure
 from finrag_evals.prose import sentences
 from finrag_evals.refusals import refused
@@ -53,7 +54,7 @@ class TracedAnswer:
     @cached_property
     def conclusion(self) -> Stated | None:
         """The figure that the answer arrives at."""
-        return concluding_figure(sentences(self.episode.answer), self.episode.question)
+        return concluding_figure(sentences(self.episode.answer), full_question(self.episode))
 
     @property
     def correction(self) -> str | None:

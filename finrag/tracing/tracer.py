@@ -18,6 +18,7 @@ from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 
 from finrag import variables
 from finrag.settings import Settings
+from finrag.tracing.forwarding import in_resource
 from finrag.tracing.open_span import OpenSpan, storable
 from finrag.tracing.privacy import SUPPRESSED, WITHHELD, Secrecy
 from finrag.tracing.sender import Sender
@@ -53,6 +54,7 @@ class Tracing:
         provider._disabled = False
         provider.add_span_processor(self._recorder)
         self._tracer = provider.get_tracer("finrag")
+        self._resource = provider.resource
 
     @contextmanager
     def span(self, name: str, kind: str, input: str | None = None) -> Iterator[OpenSpan]:
@@ -78,6 +80,11 @@ class Tracing:
         Queries under one span of the caller's share a trace: `span_id` takes only that span and those below it.
         """
         return self._recorder.take(trace_id, span_id)
+
+    def forward(self, span: ReadableSpan) -> None:
+        """Send a finished span of another provider to Phoenix as one of ours: to our project, and with our hiding."""
+        if self._sender and not (secrecy := self._secrecy.here()).suppressed:
+            self._sender.send(secrecy.for_phoenix(in_resource(span, self._resource), outermost=False))
 
     def flush(self) -> bool:
         """Wait until Phoenix has accepted every finished span, and say whether it has."""

@@ -28,7 +28,8 @@ _NOT_IN_SOURCE = re.compile(
       | \b(?<!that\ )(?:is|are|was|were|has|have)(?:\ not|n't)\ (?:been\ )?(?:\w+ly\ )?
           (?:provided|available|stated|given|mentioned|specified|indexed|found\ in
             |(?:included|disclosed|present|shown)\ in\ the|in\ the\ {_SOURCE})
-      | ^\W*(?:neither|none\ of)\ (?:the|my|these)\ (?:\w+\ )?{_SOURCE}\b[^.;]{{0,40}}?\b(?:includ|contain|mention|show|giv|ha[sv])
+      | ^\W*(?:neither|none\ of)\ (?:the|my|these)\ (?:\w+\ )?{_SOURCE}\b[^.;]{{0,40}}?
+          \b(?:includ|contain|mention|show|giv|ha[sv])
       | \bmissing\ from\ the | \b(?:has|says|contains)\ nothing\ (?:on|about) | \bsorry\b[^.;]{{0,60}}\bonly\b
       | \b(?:no|without)\ (?:\w+\ ){{0,2}}(?:information|data(?!\ cent)|context|details|mention)\b""",
     re.IGNORECASE | re.VERBOSE,

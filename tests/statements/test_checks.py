@@ -205,7 +205,8 @@ def test_reported_figures_do_not_contradict_what_would_happen():
 
 
 def test_what_has_the_highest_of_an_item_is_not_set_against_other_items():
-    rows = "| Pumps | |\n| Revenue | 900 |\n| Operating income | 300 |\n| Valves | |\n| Revenue | 700 |\n| Operating income | 100 |"
+    segments = ("Pumps", 900, 300), ("Valves", 700, 100)
+    rows = "".join(f"| {name} | |\n| Revenue | {a} |\n| Operating income | {b} |\n" for name, a, b in segments)
     found = said("Pumps had the highest operating income.", passages=[f"| | 2025 |\n|---|---|\n{rows}"])
 
     assert found.label != "hallucinated"

@@ -106,7 +106,7 @@ def test_a_corrected_call_is_no_fault_of_the_answer():
         ("How much did HQB's revenue grow in 2025?", [get(), get(year=2024, value=4377)], "It grew 9.9%."),
         (MARGIN, [get(), get(metric="gross_profit", value=2046)], "It was 42.5%."),
         (QUESTION, [("statement", {"ticker": "HQB", "year": 2026}, TABLE)], ANSWER),
-        (QUESTION, [get(year=None, start_year=2020, end_year=2026)[:2] + (TABLE,)], ANSWER),
+        (QUESTION, [(*get(year=None, start_year=2020, end_year=2026)[:2], TABLE)], ANSWER),
         ("What was Apple's revenue in 2025?", [get("AAPL")], "It was $4,812 million."),
         ("What was Exxon Mobil's revenue in 2025?", [get("XOM")], "It was $4,812 million."),
         (

@@ -130,7 +130,7 @@ def _is_of_another_period(claim: Claim, value: Value, sheet: Sheet) -> bool:
 
 
 def _is_of_a_year_that_no_passage_has(claim: Claim, value: Value, sheet: Sheet) -> bool:
-    """The passage prints the figure for one year, and the claim gives it to another, of which no passage says a word."""
+    """The passage prints the figure for one year, and the claim gives it to another, which no passage names."""
     named, fact = spelt_out(claim, sheet), value.fact
     if not (named and fact and fact.period and _is_dated(fact)) or best_match(fact.period, named) is not Match.OTHER:
         return False

@@ -14,7 +14,7 @@ _DISPUTING = lexicon.pattern("disputing")
 
 
 def takes_over(text: str, answer: Answer) -> bool:
-    """Whether an answer repeats a figure of its question as a fact. One to be supposed, or that it disputes, is none."""
+    """Whether an answer repeats a figure of its question as a fact, and neither as a supposition nor to dispute it."""
     question = answer.question
     if not any(claim.given and is_supplied(claim.quantity, question.quantities) for claim in answer.claims):
         return False

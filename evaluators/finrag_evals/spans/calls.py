@@ -15,8 +15,10 @@ from finrag_evals.spans.turns import question_line, split_transcript
 _HELPERS = ("RETRIEVER", "RERANKER", "GUARDRAIL", "EVALUATOR")
 """A model that is called inside one of these rewrites a query or rates a text; it answers nothing."""
 _SEES_MORE = re.compile(
-    r""""(?:previous_response_id|conversation|cached_?[cC]ontent|grounding_?[mM]etadata|search_results)\\?":\s*\\?["{\[]
-      | "type\\?":\s*\\?"(?:file_search|web_search|code_interpreter|mcp|server_tool_use|url_citation) | "google_search""",
+    r"""(?:previous_response_id|"conversation|cached_?[cC]ontent|grounding_?[mM]etadata
+         |"search_results)\\?":\s*\\?["{\[]
+      | "type\\?":\s*\\?"(?:file_search|web_search|code_interpreter|mcp|server_tool_use|url_citation)
+      | "google_search""",
     re.VERBOSE,
 )
 """A request or a reply which shows that the model's server gave it text of its own."""

@@ -151,21 +151,13 @@ class _Builder:
 
     def _lost_result(self, answer: str) -> str | None:
         """A tool that a model heard back from, and whose result the trace does not show."""
-        unseen = (use.call for use in self._sources.givers if use.call.result is None and not use.call.error)
-        is_answered = any(
-            not result.text or result.text == keys.REDACTED
-            for call in self._steps
-            for m in call.messages
-            for result in m.results
-            if result.text != ""
-        )
-        hidden = any(use.span and use.span.output == keys.REDACTED for use in self._sources.givers)
-        call = next(unseen, None) if answer and (is_answered or hidden) else None
-        return (
-            f"The result of {call.name} is hidden or was not recorded, so the answer cannot be checked."
-            if call
-            else None
-        )
+        shown = (result.text for call in self._steps for message in call.messages for result in message.results)
+        recorded = (use.span.output for use in self._sources.givers if use.span)
+        if not answer or {None, keys.REDACTED}.isdisjoint((*shown, *recorded)):
+            return None
+        lost = (use.name for use in self._sources.givers if use.call.result is None and not use.call.error)
+        name = next(lost, None)
+        return name and f"The result of {name} is hidden or was not recorded, so the answer cannot be checked."
 
     def _asked(self) -> str:
         """An agent's own span shows only its state, so the question is taken from its first call or search."""

@@ -26,7 +26,8 @@ class Sources:
         self._found = {span: passages for span in spans if (passages := _documents(span))}
         self.searches = [span for span in spans if self._is_search(span)]
         uses = tool_uses(calls, [span for span in spans if span.kind == "TOOL" and not self._is_twin(span)])
-        self.final, self.final_answer = final_answer(uses, calls[-1] if calls else None) or (None, "")
+        final = final_answer(uses, calls[-1] if calls else None)
+        self.final, self.final_answer = (final[0] if final else None), (final[1] if final else "")
         uses = [use for use in uses if use is not self.final and not gives_the_answer(use.name)]
         self.uses = [use for use in uses if not use.earlier]
         """The tool calls of this turn."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import product
 
 from finrag_core.finance.constants import is_a_constant
 from finrag_core.finance.timing import Match, best_match
@@ -109,15 +110,11 @@ def _look_up(
 
 def _agree(one: Request, other: Request, but: set[Kind]) -> bool:
     """Whether two calls ask for the same, as far as both say, apart from some kinds of argument."""
-    pairs = {
-        "company": (one.companies, other.companies, is_company),
-        "period": (one.periods, other.periods, lambda ours, theirs: not ours.conflicts(theirs)),
-        "item": (one.items, other.items, lambda ours, theirs: not ours.is_other_than(theirs)),
-    }
-    return all(
-        kind in but or not (ours and theirs) or any(same(a.value, b.value) for a in ours for b in theirs)
-        for kind, (ours, theirs, same) in pairs.items()
-    )
+    companies = [is_company(ours.value, theirs.value) for ours, theirs in product(one.companies, other.companies)]
+    periods = [not ours.value.conflicts(theirs.value) for ours, theirs in product(one.periods, other.periods)]
+    items = [not ours.value.is_other_than(theirs.value) for ours, theirs in product(one.items, other.items)]
+    matches = {"company": companies, "period": periods, "item": items}
+    return all(kind in but or not found or any(found) for kind, found in matches.items())
 
 
 def _cover(requests: Sequence[Request], needs: Needs, kind: Kind) -> bool:

@@ -45,14 +45,20 @@ def diagnosis(episode: Episode) -> Iterator[Annotation]:
 
 
 def _loop(episode: Episode) -> _Verdict | None:
-    """One repeat may be a retry, so it is a loop only if no answer came of it."""
-    calls = list(map(signature, episode.tool_calls))
-    is_retried = any(call.failure for call in checked_calls(episode))
-    limit = _CALLS_IN_A_LOOP if episode.answer.strip() and (is_retried or not refused(episode)) else 2
-    for repeated, count in Counter(calls).most_common(1):
-        if count >= limit:
-            again = episode.tool_calls[calls.index(repeated, calls.index(repeated) + 1)]
-            return _Verdict("loop", f"{again.name} was called {count} times with the same arguments.", again.span_id)
+    """One repeat may be a retry, so it is a loop only if no answer came of it.
+
+    Where one did, calls that failed or that gave something new, as polling does, do not count.
+    """
+    calls = list(checked_calls(episode))
+    is_answered = bool(episode.answer.strip()) and not refused(episode)
+    is_retried = bool(episode.answer.strip()) and any(call.failure for call in calls)
+    if is_answered:
+        again = {(signature(one.call), one.call.result) for one in calls if one.repeats}
+        calls = [one for one in calls if (signature(one.call), one.call.result) in again]
+    for repeated, count in Counter(signature(one.call) for one in calls).most_common(1):
+        if count >= (_CALLS_IN_A_LOOP if is_answered or is_retried else 2):
+            second = [one.call for one in calls if signature(one.call) == repeated][1]
+            return _Verdict("loop", f"{second.name} was called {count} times with the same arguments.", second.span_id)
     return None
 
 

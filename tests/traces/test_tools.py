@@ -13,7 +13,7 @@ TABLE = (
     "| Revenue | 4,812 | 4,377 | 3,905 |\n| Gross profit | 2,046 | 1,790 | 1,571 |\n| Net income | 613 | 528 | 447 |"
 )
 SEARCH = "search", {"query": "Harbor Quill income statement"}, TABLE
-MARGIN = "What was Harbor Quill's gross margin in 2025?"
+MARGIN = "What was Harbor Quill's (HQB) gross margin in 2025?"
 
 # Each takes a ticker, a year and an item, and always gives 4,812.
 LOOK_UPS = {
@@ -131,15 +131,15 @@ def test_two_companies_figures_may_not_change_places():
 
 
 def test_a_ticker_that_looks_nothing_like_the_name_is_neither_passed_nor_accused():
-    spans = agent("What was Coca-Cola's revenue in 2025?", [get("KO")], "It was $4,812 million.")
+    spans = agent("What was Lark Mills's revenue in 2025?", [get("WOOL")], "It was $4,812 million.")
 
     assert (call_labels(spans), verdict(spans)) == (["unknown"], ("unverified", "unknown", None))
 
 
 def test_a_tool_may_say_whose_it_is():
-    calls = [("find", {"name": "Coca-Cola"}, [{"symbol": "KO"}]), get("KO")]
+    calls = [("find", {"name": "Lark Mills"}, [{"symbol": "WOOL"}]), get("WOOL")]
 
-    assert verdict(agent("What was Coca-Cola's revenue in 2025?", calls, "It was $4,812 million.")) == SOUND
+    assert verdict(agent("What was Lark Mills's revenue in 2025?", calls, "It was $4,812 million.")) == SOUND
 
 
 def test_one_input_of_a_formula_is_not_its_result():
@@ -271,3 +271,63 @@ def test_a_result_that_names_its_company_outweighs_a_likeness_of_the_ticker():
 )
 def test_a_refusal_of_what_the_sources_lack_is_justified(question, answer):
     assert verdict(agent(question, [SEARCH], answer))[1] == "justified_refusal"
+
+
+PROSE = "Revenue was $4,812 million in 2025."
+GROWTH = [get(), get(year=2024, value=4377)]
+
+
+@pytest.mark.parametrize(
+    ("question", "calls", "answer"),
+    [
+        (QUESTION, [("read_pdf", {"first": 128, "last": 131}, PROSE)], ANSWER),
+        (QUESTION, [("read", {"pages": "128-131", "id": "4e8123456"}, PROSE)], ANSWER),
+        (QUESTION, [("python", {"code": "print(load('HQB').tail(504) / 1e6)"}, PROSE)], ANSWER),
+        (QUESTION, [(*get()[:2], {"data": get()[2], "errors": ["A field is deprecated."]})], ANSWER),
+        (QUESTION, [("job", {"id": "a"}, state) for state in ("queued", "running", PROSE)], ANSWER),
+        (QUESTION, [(*get()[:2], "Error: 429"), (*get()[:2], "Error: 429"), get()], ANSWER),
+        ("What was Facebook's revenue in 2025?", [get("META")], "It was $4,812 million."),
+        (
+            "If HQB's 2025 revenue grows 5%, what is it?",
+            [get(), ("calc", "4812 * 1.05", "5052.6")],
+            "$5,052.6 million.",
+        ),
+        (
+            "What was HQB's revenue CAGR from 2023 to 2025?",
+            [get(), get(year=2023, value=3905), ("calc", "(4812 / 3905) ** (1 / 2) - 1", "0.110075")],
+            "The CAGR was 11.0%.",
+        ),
+        (
+            "What was HQB's 2025 revenue in euros?",
+            [get(), ("fx", {"base": "USD", "quote": "EUR"}, {"rate": 0.9234})],
+            "It was about €4,443 million.",
+        ),
+    ],
+)
+def test_everyday_tools_raise_no_alarm(question, calls, answer):
+    spans = agent(question, calls, answer)
+
+    assert "wrong_arguments" not in call_labels(spans)
+    assert verdict(spans)[1] in ("ok", "unknown")
+
+
+@pytest.mark.parametrize(
+    ("question", "calls", "answer"),
+    [
+        ("What was Visa's (V) revenue in 2025?", [get("VZ")], "It was $4,812 million."),
+        (QUESTION, [("think", {"thought": ANSWER}, f"Noted: {ANSWER}")], ANSWER),
+        (QUESTION, [("python", {"code": "revenue = 4812e6\nprint(revenue)"}, "4812000000.0")], ANSWER),
+        (
+            QUESTION,
+            [("get", {"ticker": "HQB", "period": "quarter"}, [{"date": "2025-12-31", "revenue_musd": 4812}])],
+            ANSWER,
+        ),
+        (
+            "How much did HQB's revenue grow in 2025?",
+            [*GROWTH, ("calc", "(4812 - 4377) / 48.12", "9.0399")],
+            "It grew 9.04%.",
+        ),
+    ],
+)
+def test_a_tool_does_not_make_a_wrong_figure_right(question, calls, answer):
+    assert verdict(agent(question, calls, answer))[0] == "hallucinated"

@@ -19,6 +19,7 @@ LONGEST_QUESTION = 1_000
 _RELATIVE = lexicon.pattern("relative_period")
 _QUARTER_BEFORE = lexicon.pattern("the_quarter_before")
 _FILLER = lexicon.pattern("filler_of_a_follow_up")
+_THE_COMPANY = lexicon.pattern("stands_for_the_last_company")
 _POINTS_BACK = lexicon.pattern("stands_for_the_last_subject")
 
 
@@ -70,6 +71,8 @@ def _completed(question: str, before: str) -> str:
     if own.places and not any(map(str.isalnum, _FILLER.sub("", cut_out(question, own.places)))):
         swaps = (old.companies, own.words(own.companies)), (old.items, own.words(own.items)), (old.times, periods)
         return _swapped(before, [(places, words) for places, words in swaps if words])
+    if not (own.places or _POINTS_BACK.search(question) or _THE_COMPANY.search(question)):
+        return question
     compares = bool(arithmetic_named(question) & COMPARING) and len(own.periods) < 2
     added = [
         "" if own.companies else old.words(old.companies),

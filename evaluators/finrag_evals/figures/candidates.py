@@ -188,7 +188,8 @@ class Search:
             self._digits.agreement(one) == agreement for one in value.inputs if len(value.inputs) == 2
         ):
             return None  # The other input changes nothing.
-        conflicts = sign_conflict(self._claim, value), currency_differs(self._claim, value.currency)
+        is_other_money = currency_differs(self._claim, value.currency) and not value.may_be_converted
+        conflicts = sign_conflict(self._claim, value), is_other_money
         return Candidate(value, draft.score + log(agreement.chance), draft.cues, agreement, *conflicts)
 
     def _cue(self, name: str) -> Cue:

@@ -313,7 +313,8 @@ class Evidence:
         if match:
             found |= signs.sign_evidence(reading.claim, match.value)
             found["match runs backwards"] = _runs_forward(match.value) < 0
-        if reading.claim.quantity.currency and (printed := self._currencies):
+        is_converted = match is not None and match.value.may_be_converted
+        if reading.claim.quantity.currency and not is_converted and (printed := self._currencies):
             found["other currency than any passage"] = all(
                 signs.currency_differs(reading.claim, one) for one in printed
             )

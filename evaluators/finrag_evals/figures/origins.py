@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from finrag_core.companies import named_companies
 from finrag_core.facts import Facts
+from finrag_core.mentions.arithmetic import Arithmetic
 from finrag_core.mentions.questions import read_question
 from finrag_evals.episode import Episode, Passage, Step
 from finrag_evals.figures.checker import check_figures
@@ -45,7 +46,7 @@ def with_origins(findings: Sequence[Finding], answered: Episode | Step, episode:
     traced = []
     for finding in findings:
         call = origin_of(finding, answered.passages, episode)
-        followed = _through_a_tool(finding, call) if call else finding
+        followed = _through_a_tool(finding, call, answered.question) if call else finding
         if followed is finding and not finding.verdict.sound:
             followed = _from_elsewhere(finding, episode, finding.claim.start in recalled, has_no_source)
         traced.append(followed)
@@ -78,24 +79,38 @@ def _doubts(call: CheckedCall) -> list[tuple[CheckedCall, Mismatch]]:
     return sorted(found, key=lambda pair: not pair[1].sure)
 
 
-def _through_a_tool(finding: Finding, call: CheckedCall) -> Finding:
+def _through_a_tool(finding: Finding, call: CheckedCall, question: str) -> Finding:
     text, verdict = finding.claim.text, finding.verdict
     culprit, mismatch = next(iter(_doubts(call)), (call, None))
-    is_refuted = verdict.faulty and finding.expected is not None
-    if mismatch and mismatch.sure and not (mismatch.kind == "operand" and verdict.sound):
-        said = f"{text} comes from {culprit.call.name}, which {mismatch}"
-        said += f"; it should be {finding.expected}." if is_refuted else "."
-        return _decided(finding, _VERDICTS[mismatch.kind], said, FROM_A_WRONG_CALL)
-    if is_refuted or (mismatch and mismatch.kind == "operand" and verdict.sound):
+    if mismatch and mismatch.kind == "operand" and verdict.sound:
         return finding
-    if mismatch and (call.operands is not None or not verdict.faulty):
-        said = f"{text} comes from {culprit.call.name}, which {mismatch}."
-        return _decided(finding, Verdict.UNBOUND, said, FROM_A_DOUBTFUL_CALL)
-    if call.operands and (verdict is Verdict.UNSUPPORTED or (verdict is Verdict.UNBOUND and not finding.source)):
-        said = f"{text} is what {call.call.name} computed from figures of the sources."
-        is_scaled = bool(finding.operands and finding.claim.quantity.scale)
-        return finding if is_scaled else _decided(finding, Verdict.DERIVED, said, FROM_A_CALCULATION)
-    return finding
+    is_refuted = _is_refuted(finding, call, question)
+    said = f"{text} comes from {culprit.call.name}, which {mismatch}"
+    if mismatch and mismatch.sure:
+        cure = f"; it should be {finding.expected}" if is_refuted and finding.expected else ""
+        return _decided(finding, _VERDICTS[mismatch.kind], f"{said}{cure}.", FROM_A_WRONG_CALL)
+    if mismatch and (not is_refuted or (mismatch.kind, verdict) == ("company", Verdict.WRONG_ENTITY)):
+        return _decided(finding, Verdict.UNBOUND, f"{said}.", FROM_A_DOUBTFUL_CALL)
+    return finding if is_refuted or not call.operands else _computed(finding, call)
+
+
+def _is_refuted(finding: Finding, call: CheckedCall, question: str) -> bool:
+    """Whether the checker's fault stands. Failing to redo a tool's calculation is none, unless that is plain."""
+    if call.operands is None or finding.verdict is not Verdict.UNSUPPORTED:
+        return finding.verdict.faulty
+    is_a_growth = finding.claim.quantity.is_share and read_question(question).mention.arithmetic == {Arithmetic.CHANGE}
+    return is_a_growth or (finding.expected is not None and not finding.expected_source)
+
+
+def _computed(finding: Finding, call: CheckedCall) -> Finding:
+    """The result of a calculation with sound operands. An amount's scale and name are still the answer's own word."""
+    if finding.verdict.sound or finding.source:
+        return finding
+    said = f"{finding.claim.text} is what {call.call.name} computed from figures of the sources"
+    if finding.claim.quantity.scale or finding.claim.quantity.currency:
+        said = f"{said}, which may not be what the answer says it is."
+        return _decided(finding, Verdict.UNBOUND, said, FROM_A_CALCULATION)
+    return _decided(finding, Verdict.DERIVED, f"{said}.", FROM_A_CALCULATION)
 
 
 def _from_elsewhere(finding: Finding, episode: Episode, is_recalled: bool, has_no_source: bool) -> Finding:
@@ -127,7 +142,7 @@ def _decided(finding: Finding, verdict: Verdict, explanation: str, reason: str) 
 
 def _recalled(findings: Sequence[Finding], answered: Episode | Step, episode: Episode) -> set[int]:
     """Where the figures start that earlier answers bear out."""
-    asked = [one.company for one in named_companies(answered.question)]
+    asked = [one.company for one in named_companies(f"{answered.question}\n{answered.answer[:_LONGEST_READ]}")]
 
     def is_about_another(text: str) -> bool:
         named = [one.company for one in named_companies(text[:_LONGEST_READ])]

@@ -60,6 +60,13 @@ class Value:
         return f"{'large' if self.scale or abs(self.size) > 5000 else 'small'} {'money' if self.currency else 'number'}"
 
     @property
+    def may_be_converted(self) -> bool:
+        """Whether it is an amount times, or over, a bare fraction that could be a rate of exchange."""
+        rates = [one for one in self.inputs if not (one.currency or one.scale) and one.kind is Kind.AMOUNT]
+        multiplies = self.recipe is not None and self.recipe.name in ("product", "ratio")
+        return multiplies and len(self.inputs) == 2 and len(rates) == 1 and not rates[0].size.is_integer()
+
+    @property
     def is_open(self) -> bool:
         """Whether it is an amount whose scale nothing states."""
         return self.scale is None and self.kind is not Kind.SHARE

@@ -27,6 +27,8 @@ _CONDITION = re.compile(
         (?:date\s+)?(?P<values>\([^()]*\)|'(?:[^']|'')*'|"[^"]*"|[\d.]+)"""
 )
 _VALUE = re.compile(r"""'((?:[^']|'')*)'|"([^"]*)"|([\d.]+)""")
+_NO_COMPANY = re.compile(r"[\^=/]|-USD")
+"""The symbol of an index, a future or a pair of currencies."""
 _OPEN_RANGE = lexicon.pattern("open_range_in_a_key")
 _QUERY = lexicon.pattern("query_field")
 
@@ -52,6 +54,8 @@ class Request:
     items: tuple[Argument[Subject], ...] = ()
     sql: str = ""
     search: bool = False
+    quarterly: bool = False
+    """Whether it asks for quarters, and names none."""
 
 
 @lru_cache(maxsize=256)
@@ -66,12 +70,13 @@ def read_request(tool: str, arguments: str) -> Request:
     periods = list(_periods(fields))
     if not items and not words and (named := subject_of(spaced(tool))).items:
         items = [Argument("", named.items[0][0].name, named)]
+    quarterly = not periods and any(text.lower() in ("quarter", "quarterly") for _, text in fields)
     search = bool(words) and not periods and not items
     for name, text in words:
         companies = companies or [Argument(name, one.company.name, one.company) for one in named_companies(text)]
         dated = [Argument(name, text[one.start : one.end], one.period) for one in find_periods(text)]
         periods = periods or [one for one in dated if one.value.fiscal_year]
-    return Request(tuple(companies), tuple(periods), tuple(items), sql, search)
+    return Request(tuple(companies), tuple(periods), tuple(items), sql, search, quarterly)
 
 
 def fields_of(arguments: str) -> list[Field]:
@@ -113,9 +118,10 @@ def _sql_fields(sql: str) -> Iterator[Field]:
 def _company(name: str, text: str) -> Company | None:
     role = read_key(name).role
     if role is Role.TICKER or (role in (Role.COMPANY, Role.VALUE, Role.NAME, None) and is_a_ticker(text)):
-        is_sure = role in (Role.TICKER, Role.COMPANY) or not name
+        if (name and role not in (Role.TICKER, Role.COMPANY)) or _NO_COMPANY.search(text):
+            return None
         ticker = text.upper().rpartition(":")[2].lstrip("$")
-        return Company(ticker, tickers=(ticker,)) if is_sure and " " not in text else Company(text) if is_sure else None
+        return Company(text) if " " in text else Company(ticker, tickers=(ticker,))
     if role is Role.COMPANY or (role in (Role.NAME, Role.VALUE, None) and any(not at for _, at in companies_in(text))):
         return Company(text) if any(map(str.isalpha, text)) else None
     return None

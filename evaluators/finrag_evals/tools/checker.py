@@ -10,7 +10,7 @@ from finrag_core.finance.timing import Match, best_match
 from finrag_core.mentions.subjects import subject_of
 from finrag_evals.episode import Episode, Passage, ToolCall
 from finrag_evals.memo import once_per_episode
-from finrag_evals.tools.arguments import Request, read_request
+from finrag_evals.tools.arguments import Request, fields_of, read_request
 from finrag_evals.tools.calculations import operands_of
 from finrag_evals.tools.mismatches import Kind, LookUp, Mismatch
 from finrag_evals.tools.needs import Needs
@@ -19,7 +19,7 @@ from finrag_evals.tools.results import CALL, evidence_of, failure_of
 from finrag_evals.tools.tickers import is_company
 
 MOST_CALLS = 100
-"""Later calls are only told apart as failed or repeated."""
+"""A call is set beside no more than this many others."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -71,11 +71,11 @@ def checked_calls(episode: Episode) -> tuple[CheckedCall, ...]:
     requests = [read_request(call.name, call.arguments) for call in episode.tool_calls[:MOST_CALLS]]
     sources = Operands(episode, needs)
     for position, call in enumerate(episode.tool_calls):
-        one = CheckedCall(call, position, failure_of(call), signature(call) in done)
-        done |= set() if one.failure else {signature(call)}
-        if position >= MOST_CALLS:
-            checked.append(one)
-        elif (operands := operands_of(call.name, call.arguments)) is not None:
+        one = CheckedCall(
+            call, position, failure_of(call), bool(fields_of(call.arguments)) and (signature(call), call.result) in done
+        )
+        done |= set() if one.failure else {(signature(call), call.result)}
+        if (operands := operands_of(call.name, call.arguments)) is not None:
             checked.append(_calculation(replace(one, operands=operands), checked, sources))
         else:
             passage = evidence.get(position) or evidence_of(call)
@@ -84,7 +84,7 @@ def checked_calls(episode: Episode) -> tuple[CheckedCall, ...]:
 
 
 def _calculation(one: CheckedCall, earlier: Sequence[CheckedCall], sources: Operands) -> CheckedCall:
-    operands = one.operands or ()
+    operands, earlier = one.operands or (), earlier[-MOST_CALLS:]
     results = [other.call.result or "" for other in earlier if other.operands is not None and not other.failure]
     givers = ([other for other in earlier if other.gives(number)] for number in operands if not is_a_constant(number))
     inputs = (min(some, key=lambda other: len(other.mismatches)) for some in givers if some)
@@ -110,10 +110,10 @@ def _look_up(
 
 def _agree(one: Request, other: Request, but: set[Kind]) -> bool:
     """Whether two calls ask for the same, as far as both say, apart from some kinds of argument."""
-    companies = [is_company(ours.value, theirs.value) for ours, theirs in product(one.companies, other.companies)]
+    companies = [bool(is_company(ours.value, theirs.value)) for ours, theirs in product(one.companies, other.companies)]
     periods = [not ours.value.conflicts(theirs.value) for ours, theirs in product(one.periods, other.periods)]
     items = [not ours.value.is_other_than(theirs.value) for ours, theirs in product(one.items, other.items)]
-    matches = {"company": companies, "period": periods, "item": items}
+    matches: dict[Kind, list[bool]] = {"company": companies, "period": periods, "item": items}
     return all(kind in but or not found or any(found) for kind, found in matches.items())
 
 

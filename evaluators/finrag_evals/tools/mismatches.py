@@ -14,6 +14,7 @@ from finrag_core.passages import Passage
 from finrag_evals.episode import ToolCall
 from finrag_evals.tools.arguments import Request, read_request
 from finrag_evals.tools.needs import Needs
+from finrag_evals.tools.tickers import is_known_as
 
 LONGEST_READ = 60_000
 
@@ -70,7 +71,7 @@ class LookUp:
         texts = self._call.arguments, (self._call.result or "")[:LONGEST_READ]
         if True in verdicts or any(names_company(text, one) for one in needs.companies for text in texts):
             return
-        if any(is_same_company(one, asked) for one in named for asked in needs.companies):
+        if any(is_same_company(one, asked) or is_known_as(one, asked) for one in named for asked in needs.companies):
             return
         sure = bool(named) or (verdicts == {False} and not self.request.search)
         if sure or not self.request.search:
@@ -96,7 +97,10 @@ class LookUp:
         if any(is_needed(one.value) for one in self.request.periods) or any(map(self._is_asked, held)):
             return
         owned = any(match(found.period, given.value) is Match.SAME for found in find_periods(self._answer))
-        yield Mismatch("period", given.name, str(given.value), " and ".join(map(str, needs.periods)), owned=owned)
+        # A list of filings, say, is of the year in which they came out.
+        gives_no_figures = bool(self._evidence) and not self._read and not self.request.search
+        asked = " and ".join(map(str, needs.periods))
+        yield Mismatch("period", given.name, str(given.value), asked, not gives_no_figures, owned)
 
     def _item(self, others: Sequence[Request]) -> Iterator[Mismatch]:
         needs, given = self._needs, self.request.items[0]

@@ -7,7 +7,7 @@ from finrag_core import lexicon
 from finrag_core.companies import Company, named_companies
 from finrag_core.finance.formulas import Operand, operands
 from finrag_core.finance.periods import Period
-from finrag_core.finance.timing import Match, best_match, order, quarter_before, years_before
+from finrag_core.finance.timing import Match, match, order, quarter_before, years_before
 from finrag_core.finance.vocabulary import Item, vocabulary
 from finrag_core.mentions.arithmetic import COMPARING, Arithmetic
 from finrag_core.mentions.questions import read_question
@@ -61,7 +61,8 @@ class Needs:
         return True in verdicts or (None if None in verdicts else False)
 
     def has_period(self, period: Period) -> bool:
-        return best_match(period, (*self.periods, *self.earlier)) < Match.OTHER
+        needed = (*self.periods, *self.earlier)
+        return any(min(match(period, one), match(one, period)) < Match.OTHER for one in needed)
 
     def has_item(self, subject: Subject) -> bool | None:
         wanted = [subject_of(item.key) for item in (*self.items, *self.inputs)]

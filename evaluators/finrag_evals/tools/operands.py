@@ -6,12 +6,14 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import combinations, islice
 
+from finrag_core import lexicon
 from finrag_core.facts import Fact, Facts
 from finrag_core.finance.constants import is_a_constant
 from finrag_core.finance.quantities import find_figures
 from finrag_core.finance.timing import Match, best_match
 from finrag_core.mentions.mention import MarkedText
 from finrag_evals.episode import Episode
+from finrag_evals.prose import sentences
 from finrag_evals.tools.calculations import operands_of
 from finrag_evals.tools.mismatches import Mismatch
 from finrag_evals.tools.needs import Needs
@@ -19,6 +21,8 @@ from finrag_evals.tools.needs import Needs
 FEWEST_DIGITS = 3
 """A number with fewer, such as a tax rate of 0.21, may be an assumption, or equal another by chance."""
 MOST_COMBINED = 60
+_LARGEST_RATE = 2
+_SUPPOSING = lexicon.pattern("supposing")
 _POWERS = (0, 2, -2, 3, -3, 6, -6, 9, -9)
 
 
@@ -42,10 +46,13 @@ class Operands:
         episode = self.episode
         said = [episode.question, *(turn.content for turn in episode.history), *results]
         for number in operands:
-            if is_a_constant(number) or any(shows(number, text) for text in said):
+            # 1.07 is a growth of 7%, and 0.85 a fall of 15%.
+            forms = (number, abs(number - 1)) if number < _LARGEST_RATE else (number,)
+            if is_a_constant(number) or any(shows(form, text) for form in forms for text in said):
                 continue
             if not any(shows(number, passage.text) for passage in episode.passages):
-                is_sure = is_telling(number) and bool(episode.passages or episode.whole) and not self._follows(number)
+                is_assumed = number < _LARGEST_RATE or not is_telling(number) or self._is_supposed(number)
+                is_sure = bool(episode.passages or episode.whole) and not is_assumed and not self._follows(number)
                 yield Mismatch("operand", "", f"{number:,f}", "in none of the sources", is_sure)
             elif is_telling(number) and (facts := self._printed(number)):
                 if all(map(self._is_of_another_period, facts)):
@@ -76,6 +83,9 @@ class Operands:
         """In more steps than one, or with more figures than two, another item may be a step towards the right one."""
         calculations = [call for call in self.episode.tool_calls if operands_of(call.name, call.arguments)]
         return len(calculations) == 1 and sum(not is_a_constant(number) for number in operands) <= 2
+
+    def _is_supposed(self, number: Decimal) -> bool:
+        return any(_SUPPOSING.search(one) and shows(number, one) for one in sentences(self.episode.answer))
 
     def _follows(self, number: Decimal) -> bool:
         """Whether the model may have worked it out in its head, as a sum, a difference or a mean."""

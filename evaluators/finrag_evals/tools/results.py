@@ -8,13 +8,14 @@ from finrag_core import lexicon
 from finrag_core.companies import Company, company_at_the_head
 from finrag_core.facts import Facts
 from finrag_core.facts.contents import contents_of
-from finrag_core.finance.quantities import parse_cell
+from finrag_core.finance.constants import LARGEST_COUNT
+from finrag_core.finance.quantities import find_figures, parse_cell
 from finrag_core.finance.units import is_caption, read_units
 from finrag_core.passages import Passage
 from finrag_evals.episode import ToolCall
 from finrag_evals.literals import parse_json
 from finrag_evals.prose import amounts
-from finrag_evals.tools.arguments import Request, fields_of, read_request
+from finrag_evals.tools.arguments import Request, read_request
 from finrag_evals.tools.calculations import operands_of
 from finrag_evals.tools.tickers import known_as
 
@@ -30,6 +31,7 @@ _LONE_FIGURE = re.compile(
 _WHOLE_UNITS = 10**9
 """A number of this size is not in thousands or millions, whatever is said of the tool."""
 _TUPLE = re.compile(r"\s*\(.*,.*\)\s*")
+_DATA = ("data", "result", "results", "rows")
 _FAILURE = lexicon.pattern("tool_failure")
 
 
@@ -40,7 +42,8 @@ def failure_of(call: ToolCall) -> str | None:
     if isinstance(fields := parse_json(text), dict):
         denies = fields.get("status") in ("error", "failed") or False in (fields.get("ok"), fields.get("success"))
         error = fields.get("error") or fields.get("errors")
-        return str(fields.get("message") or error or text) if error or denies else None
+        has_data = any(isinstance(held, dict | list) and held for name, held in fields.items() if name in _DATA)
+        return str(fields.get("message") or error or text) if (error or denies) and not has_data else None
     found = _FAILURE.search(text[:LONGEST_ERROR])
     is_a_message = found and (found["plain"] or (len(text) < LONGEST_ERROR and not amounts(text)))
     return text.partition("\n")[0] if is_a_message else None
@@ -57,8 +60,8 @@ def evidence_of(call: ToolCall, known: Sequence[Company] = (), description: str 
         or operands_of(call.name, call.arguments) is not None
     ):
         return None
-    if (given := set(fields_of(call.result or ""))) and given <= set(fields_of(call.arguments)):
-        return None  # A notepad hands the model's own words back.
+    if _only_echoes(call):
+        return None
     request, text, metadata = read_request(call.name, call.arguments), call.result or "", {"tool": call.name}
     if len(request.companies) == 1 and not request.search and not company_at_the_head(text):
         own = contents_of(text).companies if len(text) <= LONGEST_LABELLED else ()
@@ -66,6 +69,14 @@ def evidence_of(call: ToolCall, known: Sequence[Company] = (), description: str 
         metadata |= {"issuer": company.name} | ({"ticker": company.tickers[0]} if company.tickers else {})
     is_labelled = len(text) <= LONGEST_LABELLED and not request.search
     return Passage(_labelled(text, request, description) if is_labelled else text, metadata)
+
+
+def _only_echoes(call: ToolCall) -> bool:
+    """A notepad, or a print statement, hands the model's own figures back."""
+    text = call.result or ""
+    said = {figure.quantity.number for figure in amounts(text)} if len(text) <= LONGEST_LABELLED else set()
+    given = {figure.quantity.number for figure in find_figures(call.arguments)}
+    return bool(said) and said <= given and max(said) > LARGEST_COUNT
 
 
 def _labelled(text: str, request: Request, description: str) -> str:
@@ -80,6 +91,8 @@ def _labelled(text: str, request: Request, description: str) -> str:
         labels["item"] = request.items[0].text
     if len(request.periods) == 1 and not any(fact.period for fact in facts):
         labels["period"] = request.periods[0].value.heading()
+    elif request.quarterly and facts and not any(fact.period and fact.period.months for fact in facts):
+        labels["period"] = "quarterly"
     is_unscaled = all(fact.quantity.scale is None and abs(fact.quantity.number) < _WHOLE_UNITS for fact in facts)
     if is_unscaled and (units := read_units(description)).scale:
         labels["unit"] = str(units).strip("()")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from finrag_core import lexicon
 from finrag_core.companies import Company, is_same_company, name_key, names_company
 from finrag_core.records.fields import Role, read_key
 from finrag_core.records.scope import is_a_ticker
@@ -11,26 +12,35 @@ from finrag_evals.episode import ToolCall
 from finrag_evals.tools.arguments import fields_of
 
 _LISTING = re.compile(r"[.-].*")
-_SHARED_LETTERS = 0.66
+_DOUBLED = re.compile(r"(.)\1")
+_SHORTEST_WITH_A_CLASS = 4
+_GROUPS = {name_key(name): group for group in map(tuple, lexicon.groups("other_names_of_a_company")) for name in group}
 
 
 def is_company(given: Company, named: Company, *, loosely: bool = True) -> bool | None:
-    """None if one is a ticker that does not look like the other's name, as KO does not look like Coca-Cola.
+    """None if one is a ticker whose letters do not follow each other in the other's name.
 
-    `loosely`, a ticker may lack the name's first letter, as XOM does, or have half its letters elsewhere.
+    `loosely`, they need not start with the name's first, as those of XOM do not in Exxon Mobil.
     """
-    if given.tickers and named.tickers:
-        ours, theirs = (_LISTING.sub("", company.tickers[0]) for company in (given, named))
-        return ours.startswith(theirs) or theirs.startswith(ours)
-    if is_same_company(given, named):
+    if is_known_as(given, named):
         return True
+    if given.tickers and named.tickers:
+        short, long = sorted((_LISTING.sub("", company.tickers[0]) for company in (given, named)), key=len)
+        return short == long or (len(short) >= _SHORTEST_WITH_A_CLASS and long[:-1] == short)
     ticker, name = (given, named) if given.name in given.tickers else (named, given)
     if ticker.name not in ticker.tickers:
-        return False
-    symbol, letters = _LISTING.sub("", ticker.name).lower(), name_key(name.name)
-    shared = sum(letter in letters for letter in symbol)
-    starts_alike, follows = symbol[:1] == letters[:1], _in_order(symbol, letters)
-    return ((follows or (starts_alike and 2 * shared >= len(symbol))) if loosely else starts_alike and follows) or None
+        return is_same_company(given, named)
+    symbol, letters = _DOUBLED.sub(r"\1", _LISTING.sub("", ticker.name).lower()), name_key(name.name)
+    # A last letter may stand for "Corp." or "Inc.", or only fill up.
+    rest = iter(f"{letters}cix")
+    follows = all(letter in rest for letter in symbol) and (loosely or symbol[:1] == letters[:1])
+    return follows or is_same_company(given, named) or None
+
+
+def is_known_as(one: Company, other: Company) -> bool:
+    """Whether two names are well known to be one company's, as Google and Alphabet are."""
+    group = _GROUPS.get(name_key(one.name))
+    return group is not None and group == _GROUPS.get(name_key(other.name))
 
 
 def known_as(given: Company, known: Sequence[Company]) -> Company:
@@ -50,12 +60,3 @@ def with_its_ticker(company: Company, calls: Sequence[ToolCall]) -> Company:
         if tickers and names_company(call.arguments, company):
             return replace(company, tickers=(tickers[0],))
     return company
-
-
-def _in_order(symbol: str, name: str) -> bool:
-    """Whether most of a ticker's letters follow each other in a name, as those of XOM do in Exxon Mobil."""
-    position = found = 0
-    for letter in symbol:
-        if (at := name.find(letter, position)) >= 0:
-            position, found = at + 1, found + 1
-    return found >= max(_SHARED_LETTERS * len(symbol), len(symbol) - 1, min(len(symbol), 3))

@@ -19,6 +19,7 @@ from finrag_evals.figures.model import Hazard, Model
 from finrag_evals.figures.readings import Reading, claims_under
 from finrag_evals.figures.reasons import reasons_for
 from finrag_evals.figures.sheet import Sheet
+from finrag_evals.figures.signs import currency_differs
 from finrag_evals.figures.sources import cite, describe, source_of
 from finrag_evals.figures.values import Value
 from finrag_evals.figures.working import Outcome, Working
@@ -51,7 +52,7 @@ def _finding(reading: Reading, evidence: Evidence, model: Model, threshold: floa
     is_doubtful = risk.apart_from(*_ruled_out(reading, found)) >= SOUND_BELOW or risk.probability >= threshold
     faults = list(faults_of(reading, found, evidence)) if is_doubtful else []
     fault = max(faults, key=lambda one: risk.odds[one.hazard], default=None)
-    if fault and risk.probability >= threshold:
+    if fault and risk.probability >= threshold and not _is_converted(reading):
         finding = _accusation(reading, fault)
     else:
         finding = _acquittal(reading, evidence.sheet)
@@ -61,6 +62,12 @@ def _finding(reading: Reading, evidence: Evidence, model: Model, threshold: floa
             said = f"{finding.explanation.removesuffix('.')}, which may not be what the answer says it is."
             finding = replace(finding, verdict=Verdict.UNBOUND, explanation=said)
     return replace(finding, risk=round(risk.probability, 4), reasons=reasons_for(risk, is_doubtful))
+
+
+def _is_converted(reading: Reading) -> bool:
+    """Whether an amount in another currency, at a printed rate, gives the claim. Its words cannot point to that."""
+    value = reading.match.value if reading.match else None
+    return value is not None and value.may_be_converted and currency_differs(reading.claim, value.currency)
 
 
 def _ruled_out(reading: Reading, found: Features) -> Iterator[Hazard]:

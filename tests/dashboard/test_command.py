@@ -81,7 +81,10 @@ def test_each_filter_finds_its_spans_and_no_sound_ones(settings):
     declined = rag("I cannot answer: the passages do not say.")
     hidden = rag("__REDACTED__", "__REDACTED__", ["__REDACTED__"])
     broken = [replace(span("CHAIN", said(QUESTION)), error="Timeout")]
-    store_annotated(settings, sound, wrong, fallen, vague, missed, miscited, declined, hidden, loop, broken)
+    root = span("AGENT", said(QUESTION, WRONG_PERIOD), seconds=9)
+    tool = span("TOOL", said('{"year": 2024}', '{"net_interest_income_musd": 4377}'), root, at=1)
+    misled = [root, span("LLM", said(answer=WRONG_PERIOD), root, at=3), tool]
+    store_annotated(settings, sound, wrong, fallen, vague, missed, miscited, declined, hidden, loop, broken, misled)
     store(settings, waiting)
     expected = {
         "hallucinated": wrong[-1],
@@ -94,6 +97,8 @@ def test_each_filter_finds_its_spans_and_no_sound_ones(settings):
         "needless_refusals": declined[-1],
         "search_to_blame": missed[-1],
         "model_to_blame": wrong[-1],
+        "tool_to_blame": misled[0],
+        "wrong_tool_calls": misled[2],
         "agent_loops": loop[-1],
         "broken_runs": broken[-1],
         "faulty_model_calls": wrong[1],

@@ -1,6 +1,7 @@
 """Traces that were recorded from real agent frameworks, read from their files and from Phoenix."""
 
 import json
+import secrets
 from datetime import datetime
 
 from opentelemetry.sdk.resources import Resource
@@ -11,6 +12,7 @@ from finrag.files.bundled import bundled
 from finrag.monitor import Job, Panel
 from finrag.tracing.phoenix import Phoenix
 from finrag.tracing.span_files import read_span_file
+from finrag.tracing.span_rows import span_from_row
 from finrag_evals.spans import by_trace
 from tests.traces.harbor import SOUND, WRONG_PERIOD
 from tests.traces.traffic import rag, store
@@ -23,7 +25,7 @@ def rows_of(path):
 
 
 def verdicts(outcome):
-    return {(one.span_id, one.name): (one.label, one.metadata.get("span_id")) for one in outcome.annotations}
+    return {(one.span_id, one.name, one.label, one.metadata.get("span_id")) for one in outcome.annotations}
 
 
 def check_folder(folder):
@@ -76,24 +78,36 @@ def send(settings, rows):
     ]
     with Phoenix.open(settings) as phoenix:
         phoenix.connection.send_spans(spans)
-        phoenix.spans.wait_for([row["context"]["span_id"].removeprefix("0x") for row in rows], patience=300)
+        phoenix.spans.wait_for([row["context"]["span_id"] for row in rows])
+
+
+def with_new_ids(row, salt):
+    """Phoenix ignores a span that it has seen, in whatever project."""
+
+    def new(old):
+        return old and f"{int(old, 16) ^ salt:0{len(old.removeprefix('0x'))}x}"
+
+    ids = {name: new(row["context"][name]) for name in ("trace_id", "span_id")}
+    return row | {"context": ids, "parent_id": new(row["parent_id"])}
 
 
 def differences(settings, folder, wanted):
-    """The traces that are judged otherwise in Phoenix than in their file."""
-    files, ids = sorted({row["file"] for row in wanted}), {row["trace_id"] for row in wanted}
-    send(settings, [row for name in files for row in rows_of(folder / name) if row["context"]["trace_id"][-32:] in ids])
+    """The verdicts that only one of Phoenix and the file leads to."""
+    files, ids, salt = {row["file"] for row in wanted}, {row["trace_id"] for row in wanted}, secrets.randbits(63)
+    recorded = (row for name in sorted(files) for row in rows_of(folder / name))
+    rows = [with_new_ids(row, salt) for row in recorded if row["context"]["trace_id"][-32:] in ids]
+    send(settings, rows)
     with Job(settings.model_copy(update={"workers": 1})) as job:
-        stored = {outcome.trace_id: verdicts(outcome) for outcome in job.outcomes()}
-    traces = by_trace(span for name in files for span in read_span_file(folder / name))
-    return [row for row in wanted if stored[row["trace_id"]] != verdicts(Panel().assess(traces[row["trace_id"]]))]
+        stored = {verdict for outcome in job.outcomes() for verdict in verdicts(outcome)}
+    traces = by_trace(map(span_from_row, rows)).values()
+    return stored ^ {verdict for spans in traces for verdict in verdicts(Panel().assess(spans))}
 
 
 def test_phoenix_and_a_file_give_the_same_verdicts(settings):
     wanted = rows_of(RECORDED / "want.jsonl")
     one_of_each_stack = list({row["file"]: row for row in wanted if row["diagnosis"] == "tool_call"}.values())
 
-    assert differences(settings, RECORDED, one_of_each_stack) == []
+    assert differences(settings, RECORDED, one_of_each_stack) == set()
 
 
 def judge_a_turn(settings, answer, key="session.id"):

@@ -54,6 +54,9 @@ def normalised(span: Span) -> Span:
         attributes = {key: value for key, value in fields.items() if key.startswith("gen_ai.")} | attributes
     kind = _kind(span, attributes)
     if is_foreign:
+        # Phoenix makes up an output from the reply's id and model.
+        if isinstance(output := parse_json(attributes.get(keys.OUTPUT)), dict) and output.keys() <= {"id", "model"}:
+            del attributes[keys.OUTPUT]
         attributes |= dict(_equivalents(attributes))
     if kind == "RETRIEVER":
         attributes = dict(_documents(attributes)) | attributes

@@ -50,7 +50,7 @@ def _one_each(item: Item, companies: set[Company], answer: Answer, grounds: Grou
     for company in companies:
         own = [fact for fact in timely if fact.company == company]
         own = [fact for fact in own if any(states(quantity, fact) for quantity in said)] or own
-        if len({fact.quantity.value for fact in own}) != 1:
+        if len({abs(fact.quantity.value) for fact in own}) != 1:
             return None
         found.append(own[0])
     are_alike = len({(fact.quantity.currency, fact.quantity.unit, fact.quantity.scale is None) for fact in found}) == 1
@@ -60,9 +60,11 @@ def _one_each(item: Item, companies: set[Company], answer: Answer, grounds: Grou
 def _outcome(
     clause: Clause, company: Company, figures: Sequence[Fact], word: str, sign: int, item: Item
 ) -> Doubt | Proof:
-    ranked = sorted(figures, key=lambda fact: -sign * fact.quantity.value)
+    # A payment is printed with a minus sign, and is the higher for it.
+    sizes = {fact: abs(fact.quantity.value) if item.outflow else fact.quantity.value for fact in figures}
+    ranked = sorted(figures, key=lambda fact: -sign * sizes[fact])
     shown = " and ".join(f"{fact.company.name} has {fact.quantity}" for fact in ranked if fact.company)
-    if ranked[0].company == company and ranked[0].quantity.value != ranked[1].quantity.value:
+    if ranked[0].company == company and sizes[ranked[0]] != sizes[ranked[1]]:
         named = " ".join(fact.company.name for fact in figures if fact.company)
         senses = senses_of(f"{named} {word} {item.name} {' '.join(item.terms)}")
         return Proof(Kind.COMPARISON, clause.span(), ranked[0], f"In the passages, {shown}.", senses)

@@ -72,5 +72,12 @@ def place(document: str | None, page_index: int | None) -> str:
     return ", ".join(filter(None, (document, None if page_index is None else f"p. {page_index + 1}")))
 
 
+def place_of(passage: Passage) -> str:
+    """A passage's place. A page that has only a label, such as "F-3", is given by that."""
+    page = page_of(passage)
+    label = _first_text(passage, ("page_label",)) if page is None else None
+    return ", ".join(filter(None, (place(document_of(passage), page), label and f"p. {label}")))
+
+
 def _first_text(passage: Passage, keys: tuple[str, ...]) -> str | None:
     return next((value for key in keys if isinstance(value := passage.metadata.get(key), str) and value), None)

@@ -38,6 +38,12 @@ def sources_of(claim: Claim) -> list[Mapping[str, Any]]:
     return [found for found in candidates if found and found.get("passage") is not None]
 
 
+def first_of(explanations: Sequence[str]) -> str:
+    """The first explanation, and how many more there are."""
+    first, *rest = explanations
+    return f"{first.removesuffix('.')} (and {len(rest)} more)." if rest else first
+
+
 def overall_label(labels: Iterable[str | None]) -> str:
     """The worse of the labels of `figures` and `statements`. It is `no_figures` if neither had anything to check."""
     given = set(labels)

@@ -40,10 +40,11 @@ def check_file(
     checked = 0
     for record in records:
         try:
-            name, episode = answer_id(record), replace(answer_episode(record), risk_threshold=risk_threshold)
+            name, episode = answer_id(record), answer_episode(record)
         except InputError as error:
             errors.append(error)
             continue
+        episode = replace(episode, risk_threshold=risk_threshold or episode.risk_threshold)
         evaluation = evaluate(episode, evaluators, claim_judge=claim_judge)
         _print_row(name, episode, evaluation, json, explain)
         errors += [FinragError(f"{record.source}, line {record.line}: {error}") for error in evaluation.errors]

@@ -94,6 +94,21 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(real)
 
 
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Yield a folder to fill, which becomes `path` only once the block has ended well. It replaces no file."""
+    real = Path(os.path.realpath(path))
+    if real.exists() and (not real.is_dir() or any(real.iterdir()) or real == Path.cwd()):
+        raise InputError(f"Cannot write {path}: it is in use. Name a new folder.")
+    with _scratch_in(real.parent, path) as folder:
+        (draft := Path(folder, real.name)).mkdir()
+        yield draft
+        try:
+            draft.replace(real)
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror}. Name a new folder.") from error
+
+
 def write_text(path: Path, text: str) -> None:
     """Write UTF-8, so that no reader ever sees half a file."""
     with replacing(path) as draft:

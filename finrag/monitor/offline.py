@@ -3,10 +3,9 @@
 import json
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
+from finrag.files.evidence import evidence_row
 from finrag.files.text import replacing
 from finrag.monitor.checkpoint import Scope
 from finrag.monitor.outcomes import Observer, Outcome
@@ -15,10 +14,7 @@ from finrag.monitor.workers import Trace, Workers
 from finrag.settings import Settings
 from finrag.tracing.open_span import storable
 from finrag.tracing.span_files import read_span_file
-from finrag_evals import Episode
 from finrag_evals.spans import by_trace, root_of
-
-_WORK = ("trace_id", "span_id", "error", "hops", "steps", "tool_calls", "session_id", "examples", "whole", "span_names")
 
 
 def file_outcomes(settings: Settings, path: Path, scope: Scope, panel: Panel) -> Iterator[Outcome]:
@@ -40,15 +36,5 @@ def evidence_writer(path: Path) -> Iterator[Observer]:
     """Writes a line for each answer that it is shown. The file appears once it is complete."""
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
         yield lambda outcome: file.writelines(
-            json.dumps(storable(_evidence(name, verdict.episode))) + "\n" for name, verdict in outcome.named_verdicts
+            json.dumps(storable(evidence_row(name, verdict.episode))) + "\n" for name, verdict in outcome.named_verdicts
         )
-
-
-def _evidence(name: str, episode: Episode) -> dict[str, Any]:
-    fields = asdict(episode)
-    return {
-        "id": name,
-        **{field: fields[field] for field in ("question", "history", "answer", "citations", "refused", "unreadable")},
-        "contexts": [{"text": passage.text, "metadata": passage.metadata} for passage in episode.passages],
-        "trace": {field: fields[field] for field in _WORK},
-    }

@@ -81,7 +81,9 @@ class Panel:
             if problem := _unwritable(annotation, by_id.get(annotation.span_id)):
                 errors.append(EvaluatorError(str(annotation.name), "ValueError", problem))
                 continue
-            version = {"version": known.get(annotation.name) or self.fingerprint}
+            version: dict[str, object] = {"version": known.get(annotation.name) or self.fingerprint}
+            if annotation.name == "figures" and self.risk_threshold != DEFAULT_THRESHOLD:
+                version["risk_threshold"] = self.risk_threshold
             annotation = replace(annotation, metadata={**annotation.metadata, **version})
             annotations.append(without_text(annotation) if self.privacy else annotation)
         discreet = tuple(map(self._discreet, errors))

@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from finrag.files.bundled import bundled
-from finrag.files.text import write_text
+from finrag.files.text import replacing
 
 # Control characters, halves of surrogate pairs, and the overrides that can show "1,234" as "432,1".
 _UNSHOWABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
@@ -19,7 +19,8 @@ _MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|~$@]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\
 
 def write_page(path: Path, template: str, **context: Any) -> None:
     """Render a template into a file, which appears whole or not at all."""
-    write_text(path, _environment().get_template(template).render(**context))
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(_environment().get_template(template).generate(**context))
 
 
 def percent(share: float | None) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from finrag_evals.annotation import Annotation, Annotator
+from finrag_evals.claims import first_of
 from finrag_evals.episode import Episode, Step
 from finrag_evals.figures.checker import check_figures
 from finrag_evals.figures.derivations import with_derivations
@@ -67,10 +68,10 @@ def _annotate(name: str, answered: Episode | Step, episode: Episode) -> Annotati
 
 def _summary(findings: Sequence[Finding]) -> tuple[str, str]:
     """The label, and the explanation of the first figure that earns it."""
-    if faulty := [finding for finding in findings if finding.verdict.faulty]:
-        return "hallucinated", faulty[0].explanation
-    if undecided := [finding for finding in findings if not finding.verdict.sound]:
-        return "unverified", undecided[0].explanation
+    if faulty := [finding.explanation for finding in findings if finding.verdict.faulty]:
+        return "hallucinated", first_of(faulty)
+    if undecided := [finding.explanation for finding in findings if not finding.verdict.sound]:
+        return "unverified", first_of(undecided)
     if len(findings) == 1:
         return "verified", findings[0].explanation
     return "verified", f"All {len(findings)} figures are in the passages or follow from them."

@@ -21,7 +21,7 @@ from finrag_evals.figures.model import Hazard
 from finrag_evals.figures.outright import WHOLE, facts_under, shares_a_word
 from finrag_evals.figures.readings import Reading
 from finrag_evals.figures.sheet import Sheet
-from finrag_evals.figures.sources import cite, describe
+from finrag_evals.figures.sources import cite, cite_inputs, describe
 from finrag_evals.figures.values import Value
 from finrag_evals.figures.working import Outcome
 
@@ -79,7 +79,7 @@ def worked(value: Value, reading: Reading) -> str:
     """A value with its source or its working."""
     if value.fact and not value.inputs:
         return f"{describe(value.fact)} is {value.fact.quantity}{cite(value.fact)}"
-    return f"{value} = {as_stated(value, reading)}"
+    return f"{value} = {as_stated(value, reading)}{cite_inputs(value)}"
 
 
 def as_stated(value: Value, reading: Reading) -> Quantity:
@@ -104,7 +104,7 @@ def _contradicted(reading: Reading, found: Features, sheet: Sheet) -> Fault | No
     rival = reading.rival.value if reading.rival else None
     if source and source.inputs and contradictions.OTHER_PERIOD in found:
         used = " and ".join(dict.fromkeys(str(leaf.period) for leaf in source.leaves()))
-        said = f"{text} is {source}, from {used}, not {' or '.join(map(str, claim.query.when))}."
+        said = f"{text} is {source}, from {used}{cite_inputs(source)}, not {' or '.join(map(str, claim.query.when))}."
         expected = _expected(reading, sheet)
         return Fault(Hazard.MISPLACED, Verdict.WRONG_PERIOD, said, source, expected.value if expected else None)
     if source and (formula := contradictions.misapplied_formula(reading, sheet)):

@@ -2,8 +2,9 @@
 
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.finance.periods import without_periods
-from finrag_core.passages import document_of, page_of, place
+from finrag_core.passages import document_of, page_of, place_of
 from finrag_evals.figures.findings import Source
+from finrag_evals.figures.values import Value
 
 
 def name_of(fact: Fact) -> str:
@@ -27,10 +28,14 @@ def describe(fact: Fact) -> str:
     return f"{name_of(fact)} for {fact.period}" if fact.period and str(fact.period) else name_of(fact)
 
 
-def cite(fact: Fact) -> str:
-    """Where a figure is printed, as " (a.pdf, p. 32)", if the passage's metadata says."""
-    passage = fact.origin.passage
-    return f" ({where})" if (where := place(document_of(passage), page_of(passage))) else ""
+def cite(*facts: Fact | None) -> str:
+    """Where figures are printed, as " (a.pdf, p. 32)", if their passages' metadata says."""
+    places = dict.fromkeys(place_of(fact.origin.passage) for fact in facts if fact)
+    return f" ({where})" if (where := "; ".join(filter(None, places))) else ""
+
+
+def cite_inputs(value: Value) -> str:
+    return cite(*(leaf.fact for leaf in value.leaves()))
 
 
 def source_of(fact: Fact) -> Source:

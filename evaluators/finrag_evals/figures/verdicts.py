@@ -20,7 +20,7 @@ from finrag_evals.figures.readings import Reading, claims_under
 from finrag_evals.figures.reasons import reasons_for
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.signs import currency_differs
-from finrag_evals.figures.sources import cite, describe, source_of
+from finrag_evals.figures.sources import cite, cite_inputs, describe, source_of
 from finrag_evals.figures.values import Value
 from finrag_evals.figures.working import Outcome, Working
 
@@ -116,7 +116,7 @@ def _acquittal(reading: Reading, sheet: Sheet) -> Finding:
     elif value.fact and _is_called_otherwise(reading.claim, value.fact, sheet):
         verdict, caveat = Verdict.UNBOUND, ", but nothing says that it is what the answer calls it"
     if not (fact := value.fact):
-        return Finding(figure, verdict, f"{text} is {value}{caveat}.", operands=_operands(value))
+        return Finding(figure, verdict, f"{text} is {value}{cite_inputs(value)}{caveat}.", operands=_operands(value))
     stated = figure.quantity
     is_unscaled = fact.quantity.scale and stated.scale is None and stated.number == abs(fact.quantity.number)
     meaning = f", that is {fact.quantity}" if is_unscaled else ""
@@ -126,7 +126,8 @@ def _acquittal(reading: Reading, sheet: Sheet) -> Finding:
 def _worked_out(reading: Reading, working: Working) -> Finding:
     figure, value = reading.claim.figure, working.value
     if working.outcome is Outcome.HOLDS:
-        return Finding(figure, Verdict.DERIVED, f"{figure.text} is {value}.", operands=_operands(value))
+        said = f"{figure.text} is {value}{cite_inputs(value)}."
+        return Finding(figure, Verdict.DERIVED, said, operands=_operands(value))
     how = "is slightly off" if working.outcome is Outcome.SLIGHTLY_OFF else "may not follow"
     said, expected = f"{figure.text} {how}: {worked(value, reading)}.", str(as_stated(value, reading))
     return Finding(figure, Verdict.UNBOUND, said, expected=expected, operands=_operands(value))
@@ -152,7 +153,7 @@ def _blamed_on_an_operand(finding: Finding, working: Value, findings: Mapping[Cl
     """Where the arithmetic holds and an operand is faulty, the operand alone carries the fault."""
     if not any(findings[claim].verdict.faulty for claim in claims_under(working) if claim in findings):
         return finding
-    said = f"{finding.claim.text} is {working}."
+    said = f"{finding.claim.text} is {working}{cite_inputs(working)}."
     derived = replace(finding, explanation=said, source=None, operands=_operands(working))
     return _inherited(derived, working, findings)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from finrag_evals.annotation import Annotation, Annotator
+from finrag_evals.claims import first_of
 from finrag_evals.episode import Episode, Step
 from finrag_evals.figures.limits import TooLargeError
 from finrag_evals.memo import annotations_of, once_per_episode
@@ -63,10 +64,10 @@ def _annotation(answered: Episode | Step, findings: Sequence[Finding]) -> Annota
 
 def _summary(findings: Sequence[Finding]) -> tuple[str, str]:
     """The label, and the explanation of the first statement that earns it."""
-    if faulty := [finding for finding in findings if finding.verdict.faulty]:
-        return "hallucinated", faulty[0].explanation
-    if undecided := [finding for finding in findings if finding.verdict is Verdict.UNDECIDED]:
-        return "unverified", undecided[0].explanation
+    if faulty := [finding.explanation for finding in findings if finding.verdict.faulty]:
+        return "hallucinated", first_of(faulty)
+    if undecided := [finding.explanation for finding in findings if finding.verdict is Verdict.UNDECIDED]:
+        return "unverified", first_of(undecided)
     if len(findings) == 1:
         return "verified", findings[0].explanation
     return "verified", f"All {len(findings)} statements are in the passages."

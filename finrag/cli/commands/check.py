@@ -7,6 +7,7 @@ import typer
 
 from finrag.cli import options
 from finrag.cli.fail_on import FailOn, Gate
+from finrag.cli.output import warn
 
 if TYPE_CHECKING:
     from finrag.settings import Settings
@@ -27,7 +28,8 @@ def check(
     file: Annotated[
         Path,
         typer.Argument(
-            help="Rows of id, question, answer, contexts and expected: JSON Lines, JSON, YAML or CSV; - for stdin."
+            help="Rows of id, question, answer, contexts and expected: JSON Lines, JSON, YAML or CSV; - for stdin. "
+            "Or a folder from `finrag report --evidence`."
         ),
     ],
     fail_on: FailOn = None,
@@ -38,10 +40,19 @@ def check(
 ) -> None:
     """Check the figures and statements of answers against their passages, and each answer against the expected one."""
     from finrag.cli.checking import check_file
+    from finrag.files import evidence
     from finrag.plugins import load_evaluators
-    from finrag.settings import load_settings
+    from finrag.settings import read_settings
 
-    settings = load_settings(risk_threshold=risk_threshold)
+    settings = read_settings(risk_threshold=risk_threshold)
+    if folder := evidence.evidence_folder(file):
+        if changed := evidence.changed_files(folder):
+            warn(f"Changed or lost since the evidence was written: {', '.join(changed)}.")
+        # Its rows hold their thresholds, which only the flag overrides.
+        file, vocabulary = folder / evidence.ANSWERS, folder / evidence.VOCABULARY
+        filed = {"vocabulary": vocabulary if vocabulary.is_file() else None, "risk_threshold": risk_threshold}
+        settings = settings.model_copy(update=filed)
+    settings.apply_vocabulary()
     evaluators, gate = load_evaluators(settings.evaluators), Gate.parse(fail_on)
     check_file(file, evaluators, gate, json, settings.risk_threshold, explain, _claim_judge(judge, settings))
 

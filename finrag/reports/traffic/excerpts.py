@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from finrag_core.passages import document_of, page_of, place
+from finrag_core.passages import place_of
 from finrag_evals import Passage
 
 _MARGIN = 110
@@ -49,9 +49,9 @@ def marked(text: str, marks: Iterable[Mark], margin: int = _MARGIN) -> list[Run]
     runs: list[Run] = []
     at = 0
     for mark in sorted(marks):
-        if mark.start >= at:
+        if mark.end > at:
             runs.append(Run(_abridged(text[at : mark.start], margin if runs else 0, margin)))
-            runs.append(Run(clip(text[mark.start : mark.end], margin), mark.role, mark.note))
+            runs.append(Run(clip(text[max(at, mark.start) : mark.end], 2 * margin), mark.role, mark.note))
             at = mark.end
     runs.append(Run(_abridged(text[at:], margin if runs else 2 * margin, 0)))
     return [run for run in runs if run.text]
@@ -59,7 +59,7 @@ def marked(text: str, marks: Iterable[Mark], margin: int = _MARGIN) -> list[Run]
 
 def exhibits(passage: Passage, marks: Sequence[Mark]) -> Iterator[Exhibit]:
     """Quote the marked rows of each Markdown table, and the marked lines of any other text."""
-    text, where = passage.text, place(document_of(passage), page_of(passage))
+    text, where = passage.text, place_of(passage)
     for table in _TABLE.finditer(text):
         inside = [mark for mark in marks if table.end("header") < mark.start < table.end()]
         if inside and (exhibit := _table(where, table, inside)):

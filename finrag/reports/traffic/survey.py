@@ -1,58 +1,61 @@
 """All that the page says, gathered in one pass over the traces and in bounded memory."""
 
 from collections import Counter, deque
-from collections.abc import Hashable
 from datetime import datetime
 from typing import Any
 
 from finrag.reports.traffic.answers import Answer, answers_in
-from finrag.reports.traffic.cases import Case
+from finrag.reports.traffic.cases import MOST_LISTED, Case, Riskiest
 from finrag.reports.traffic.excerpts import clip
+from finrag.reports.traffic.facets import SPLITS, names_of, review_state
 from finrag.reports.traffic.reviews import Disagreement, reviews
-from finrag.reports.traffic.tallies import Split, Tally, Timeline
+from finrag.reports.traffic.tallies import OTHERS, Split, Tally, Timeline
 from finrag.tracing.phoenix import StoredTrace
 
 WORST_SHOWN = 12
 DISAGREEMENTS_SHOWN = 25
 REASONS_SHOWN = 6
-_LONGEST_NAME = 80
 _LONGEST_REASON = 200
 
 
 class Survey:
     """Give it traces oldest first. With `private`, it keeps no question, passage or quoted text."""
 
-    def __init__(self, *, private: bool = False, worst: int = WORST_SHOWN) -> None:
+    def __init__(self, *, private: bool = False, worst: int = WORST_SHOWN, most_listed: int = MOST_LISTED) -> None:
         self.private = private
         self.traces = self.answerless = self.failed = 0
         self.period: tuple[datetime, datetime] | None = None
         self.total = Tally()
         self.timeline = Timeline()
-        self.splits = {"Issuer": Split(), "Section": Split(), "Model": Split()}
+        self.splits = {name: Split(any_case=name == "Issuer") for name in SPLITS}
         self.faults: Counter[str] = Counter()
         self.stages: Counter[str] = Counter()
+        self.states: Counter[str] = Counter()
         self.reasons: Counter[str] = Counter()
         self.reviews: Counter[str] = Counter()
         self.disagreements: deque[Disagreement] = deque(maxlen=DISAGREEMENTS_SHOWN)
-        self._most_cases = worst
-        self._cases: dict[Hashable, tuple[tuple[int, float, datetime], Case]] = {}
+        self.listed = Riskiest(most_listed)
+        self.shown = worst
 
-    def add(self, trace: StoredTrace) -> None:
+    def add(self, trace: StoredTrace) -> list[Answer]:
+        """Count a trace's answers, and return them."""
         answers = list(answers_in(trace, self.private))
         self.traces += 1
         self.answerless += not answers
         for answer in answers:
-            self._count(answer)
+            self.listed.add(answer, self._count(answer, names_of(answer, trace.spans)))
             self._note_reviews(answer)
             if answer.outcome == "not_evaluable":
                 self._note_reason(answer)
-            if answer.faults or answer.failed_stage:
-                self._note_failure(answer)
+        return answers
 
     @property
     def worst(self) -> list[Case]:
-        """By the number of faults, then their share of the answer's claims, then the latest."""
-        return [case for _, case in sorted(self._cases.values(), key=lambda ranked: ranked[0], reverse=True)]
+        """The failed answers that the page opens with: the riskiest, without repeats."""
+        distinct: dict[int, Case] = {}
+        for case in self.listed.cases:
+            distinct.setdefault(case.likeness, case)
+        return [case for case in distinct.values() if case.facets["stage"]][: self.shown]
 
     def as_json(self) -> dict[str, Any]:
         total = self.total
@@ -67,13 +70,29 @@ class Survey:
             "disagreements": self.reviews["disagreed"],
         }
 
-    def _count(self, answer: Answer) -> None:
-        tally, times = Tally.of(answer), (answer.started, *(self.period or ()))
+    def _count(self, answer: Answer, names: dict[str, list[str]]) -> dict[str, list[str]]:
+        """Return all that it was counted under, so that each count can lead to its answers."""
+        tally, times, state = Tally.of(answer), (answer.started, *(self.period or ())), review_state(answer)
         self.period = min(times), max(times)
         self.total.add(tally)
         self.timeline.add(answer.started, tally)
-        for split, names in zip(self.splits.values(), (answer.issuers, answer.sections, answer.models), strict=True):
-            split.add((clip(name, _LONGEST_NAME) for name in names), tally)
+        has_failed = state != "rejected" and bool(
+            answer.faults or answer.failed_stage or answer.decision == "incorrect"
+        )
+        facets = {
+            "verdict": [*tally.outcomes, *tally.groups],
+            "kind": sorted({fault["verdict"] for fault in answer.faults if has_failed}),
+            "stage": [answer.failed_stage or "unknown"] * has_failed,
+            "review": [state],
+        }
+        self.failed += has_failed
+        self.faults.update(facets["kind"])
+        self.stages.update(facets["stage"])
+        self.states[state] += 1
+        for heading, split in self.splits.items():
+            rows = split.add(names[heading], tally)
+            facets[heading.lower()] = [*rows, *names[heading] * (OTHERS in rows)]
+        return facets
 
     def _note_reviews(self, answer: Answer) -> None:
         for review in reviews(answer):
@@ -89,16 +108,3 @@ class Survey:
         )
         if reason and (reason in self.reasons or len(self.reasons) < REASONS_SHOWN):
             self.reasons[reason] += 1
-
-    def _note_failure(self, answer: Answer) -> None:
-        """The same answer to the same question is listed once, so that a popular one cannot fill the list."""
-        episode, faults = answer.episode, answer.faults
-        self.failed += 1
-        self.faults.update(fault["verdict"] for fault in faults)
-        self.stages[answer.failed_stage or "unknown"] += 1
-        key = episode.span_id if episode.unreadable else hash((episode.question, episode.history, episode.answer))
-        rank = (len(faults), len(faults) / max(len(answer.claims), 1), answer.started)
-        if key not in self._cases or rank > self._cases[key][0]:
-            self._cases[key] = rank, Case.of(answer)
-        if len(self._cases) > self._most_cases:
-            del self._cases[min(self._cases, key=lambda kept: self._cases[kept][0])]

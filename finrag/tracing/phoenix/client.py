@@ -1,5 +1,6 @@
 """One project in Phoenix: its spans, its annotations, and links to them."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,13 +10,16 @@ from urllib.parse import quote
 
 from finrag.batches import batches
 from finrag.settings import Settings
-from finrag.tracing.phoenix.annotations import Annotations, StoredAnnotation
+from finrag.tracing.phoenix.annotations import IDS_PER_REQUEST, Annotations, StoredAnnotation
 from finrag.tracing.phoenix.connection import Connection
 from finrag.tracing.phoenix.project import Project
 from finrag.tracing.phoenix.spans import Spans
 from finrag_evals.spans import Span, root_of
 
 TRACES_PER_REQUEST = 50
+_NODE_IDS = """query ($name: String!, $count: Int!, $condition: String!) { project: getProjectByName(name: $name) {
+  spans(first: $count, filterCondition: $condition) { edges { node { id spanId } } }
+} }"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +62,15 @@ class Phoenix:
 
     def project_url(self) -> str:
         return self._link("projects", self.project.name)
+
+    def node_ids(self, span_ids: Iterable[str]) -> dict[str, str]:
+        """The ids by which Phoenix's own pages know those of these spans that it has."""
+        found = {}
+        for batch in batches(span_ids, IDS_PER_REQUEST):
+            condition = f"span_id in {json.dumps(batch)}"
+            reply = self.connection.graphql(_NODE_IDS, name=self.project.name, count=len(batch), condition=condition)
+            found |= {edge["node"]["spanId"]: edge["node"]["id"] for edge in reply["project"]["spans"]["edges"]}
+        return found
 
     def traces(self, since: datetime | None = None, until: datetime | None = None) -> Iterator[StoredTrace]:
         """The traces that started in a period, oldest first, with only a few in memory at a time."""

@@ -41,7 +41,10 @@ def show_answer(answer: TracedAnswer, heading: str, fields: Mapping[str, str | N
     for line in findings:
         print_line(line)
     said = diagnosis.explanation if diagnosis and not findings else None
-    earlier = "; ".join(f"{review.label} ({review.reviewer or 'in Phoenix'})" for review in answer.reviews)
+    earlier = "\n".join(
+        f"{one.label} ({one.who or 'in Phoenix'}, {one.when:%Y-%m-%d %H:%M} UTC) {one.note}".strip()
+        for one in answer.stored.decisions
+    )
     show_fields({"diagnosis": said, "reviewed": earlier, **fields})
 
 

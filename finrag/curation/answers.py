@@ -8,7 +8,7 @@ from functools import cached_property
 from finrag.errors import InputError
 from finrag.reports.traffic.answers import Answer, answers_in
 from finrag.tracing.phoenix import Phoenix, StoredTrace
-from finrag.tracing.phoenix.reviews import Review
+from finrag.tracing.phoenix.reviews import Review, standing
 from finrag_evals import Annotation, Episode, evaluate
 from finrag_evals.claims import claims_of, is_fault
 from finrag_evals.conversation import full_question
@@ -36,8 +36,7 @@ class TracedAnswer:
 
     @property
     def reviews(self) -> list[Review]:
-        on_root = (one for one in self.stored.annotations if one.span_id == self.episode.span_id)
-        return list(filter(None, map(Review.read, on_root)))
+        return standing(self.stored.annotations)
 
     @cached_property
     def verdicts(self) -> Mapping[str, Annotation]:

@@ -1,8 +1,12 @@
+from datetime import UTC, datetime
+
 import pytest
 
+from finrag.curation.answers import find_answer
 from finrag.monitor import annotate
 from finrag.replay import load_cases
 from finrag.tracing.phoenix import Phoenix
+from finrag.tracing.phoenix.reviews import decisions
 
 QUESTION = "What was net interest income in FY2025?"
 STALE = QUESTION, "Net interest income in FY2025 was $4,377 million."
@@ -65,12 +69,19 @@ def test_decisions_are_stored_as_they_are_made_and_outlive_another_annotate(finr
     assert not any(one.by_person for one in annotations(settings, dividends))
 
 
-def test_a_reviewer_replaces_only_their_own_decision(finrag, traced, settings):
-    (trace,) = traced(STALE)
-    for reviewer, verdict in (("ada", "incorrect"), ("ada", "correct"), ("bo", "incorrect")):
+def test_a_reviewer_replaces_only_their_own_decision_and_it_stays_on_record(finrag, traced, settings):
+    trace, _ = traced(STALE, RIGHT)
+    made = [("ada", "incorrect"), ("bo", "incorrect"), ("ada", "correct")]
+    for reviewer, verdict in made:
         assert finrag(f"review {trace} --reviewer {reviewer} --verdict {verdict}").code == 0
-    said = {(one.metadata["reviewer"], one.label) for one in annotations(settings, trace)}
+    said = {(one.metadata["reviewer"], one.label) for one in annotations(settings, trace) if one.name == "review"}
     assert said == {("ada", "correct"), ("bo", "incorrect")}
+    with Phoenix.open(settings) as phoenix:
+        answer = find_answer(phoenix, trace).stored
+        assert list(decisions(phoenix)) == [(trace, answer.episode.span_id, "correct")]
+        assert list(decisions(phoenix, datetime.now(UTC))) == []
+    assert [(one.who, one.label) for one in answer.decisions] == made
+    assert "incorrect (ada, 20" in finrag(f"review {trace} --list").out
     assert "disagree" in finrag(f"promote {trace}").err
     assert finrag(f"promote {trace} --expected '$4.8 billion' --json").rows[0]["expected"] == "$4.8 billion"
 
@@ -115,8 +126,8 @@ def test_where_the_expected_answer_comes_from(finrag, traced):
 def test_privacy_mode_stores_no_text_and_withheld_traces_are_refused(finrag, traced, settings):
     (shown,), (withheld,) = traced(STALE), traced(STALE, privacy=True)
     finrag(f"review {shown} --privacy --expected MARKER --note MARKER")
-    (review,) = annotations(settings, shown)
-    assert (review.label, "MARKER" in repr(review)) == ("incorrect", False)
+    stored = annotations(settings, shown)
+    assert ({one.label for one in stored}, "MARKER" in repr(stored)) == ({"incorrect"}, False)
     assert "left out: 1" in finrag("review --list").err
     run = finrag(f"promote {withheld} --expected 5")
     assert (run.code, "does not show its question" in run.err) == (2, True)

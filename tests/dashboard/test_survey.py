@@ -7,7 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from finrag.reports.pages import percent
-from finrag.reports.traffic import answers
 from finrag.reports.traffic.excerpts import Mark, exhibits, marked
 from finrag.reports.traffic.tallies import MOST_NAMES, MOST_PERIODS, OTHERS, UNNAMED, Tally, Timeline
 from finrag_evals import Passage
@@ -60,7 +59,7 @@ def test_each_question_of_a_trace_counts_with_its_own_annotations():
 
 
 def test_a_trace_that_cannot_be_read_is_counted_and_stops_nothing(monkeypatch):
-    monkeypatch.setattr(answers, "episodes_from_spans", lambda spans: 1 / 0)
+    monkeypatch.setattr("finrag.tracing.phoenix.client.episodes_from_spans", lambda spans: 1 / 0)
 
     assert survey_of(bare(rag())).total.not_evaluated == Rate(1, 1)
 

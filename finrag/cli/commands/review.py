@@ -98,11 +98,13 @@ def _store(
     name: str | None,
     as_json: bool,
 ) -> None:
-    episode, decision = answer.episode, replace(decision, reviewer=name or _login())
+    from finrag.tracing.phoenix.reviews import decide
+
+    episode, decision = answer.episode, replace(decision, who=name or _login())
     if settings.privacy and (decision.expected or decision.note):
         warn("In privacy mode only the verdict is stored. Give the right answer to `finrag promote --expected`.")
         decision = replace(decision, expected="", note="")
-    decision.write(phoenix.connection, episode.span_id)
+    decide(phoenix, episode.span_id, decision, private=settings.privacy)
     if as_json:
         print_json({"trace_id": episode.trace_id, "span_id": episode.span_id, "label": decision.label})
     promotion = shlex.join(["finrag", "promote", episode.trace_id, "--project", settings.project])

@@ -1,19 +1,19 @@
 """The answers in a stored trace, each with what finrag and people have said of it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
 from finrag.tracing.phoenix import StoredAnnotation, StoredTrace
-from finrag.tracing.phoenix.annotations import IDENTIFIER
+from finrag.tracing.phoenix.reviews import SAMPLE, Review, on_record, standing
 from finrag_core.passages import document_of, issuer_of
 from finrag_evals import Episode, Passage
 from finrag_evals.claims import CHECKS, Claim, is_fault, overall_label, sources_of
 from finrag_evals.refusals import refused
 from finrag_evals.spans import attributes as keys
-from finrag_evals.spans import episodes_from_spans, root_of
-from finrag_evals.spans.tree import Tree
+from finrag_evals.spans import root_of
+from finrag_evals.tally import Decision
 
 CHECKED = ("verified", "unverified", "hallucinated")
 _REFUSALS = ("justified_refusal", "needless_refusal")
@@ -44,13 +44,31 @@ class Answer:
     @property
     def outcome(self) -> str:
         """The overall label of `figures` and `statements`, or why there is none."""
-        edited = (a.name for a in self.annotations if a.identifier == IDENTIFIER and a.by_person)
+        edited = (a.name for a in self.annotations if a.overwritten)
         if any(name in CHECKS and not self.ours(name) for name in edited):
             return "edited"
         if not (figures := self.ours("figures")):
             return "not_annotated"
         known = figures.label in (*CHECKED, "no_figures")
         return overall_label((figures.label if known else "not_evaluable", self.label("statements")))
+
+    @property
+    def decision(self) -> Decision | None:
+        """The latest that stands, by anyone and on any span of the answer. It leaves `outcome` as it is."""
+        return reviews[-1].label if (reviews := standing(self.annotations)) else None
+
+    @property
+    def decisions(self) -> list[Review]:
+        """All on record, oldest first, each with `label`, `who`, `when` and `note`. Privacy mode withholds the text."""
+        return [
+            replace(one, who=self.quote(one.who), note=self.quote(one.note), expected=self.quote(one.expected))
+            for one in on_record(self.annotations)
+        ]
+
+    @property
+    def sampled(self) -> bool:
+        """Whether it was drawn at random for review."""
+        return any(annotation.name == SAMPLE for annotation in self.annotations)
 
     @property
     def claims(self) -> Sequence[Claim]:
@@ -110,17 +128,5 @@ class Answer:
 
 def answers_in(trace: StoredTrace, private: bool) -> Iterator[Answer]:
     """As a rule one, and none for such work as building an index."""
-    root = root_of(trace.spans)
-    try:
-        episodes = episodes_from_spans(trace.spans)
-    except Exception as error:  # Anyone's spans may hold anything, and one trace must not cost the whole report.
-        episodes = [Episode("", "", span_id=root.span_id, unreadable=f"Reading it raised {type(error).__name__}.")]
-    for episode in episodes:
-        annotations = trace.annotations if len(episodes) == 1 else _annotations_under(trace, episode.span_id)
-        yield Answer(episode, episode.started or root.start, annotations, private)
-
-
-def _annotations_under(trace: StoredTrace, span_id: str) -> tuple[StoredAnnotation, ...]:
-    top = next(span for span in trace.spans if span.span_id == span_id)
-    within = {span.span_id for span in Tree(trace.spans).within(top)}
-    return tuple(annotation for annotation in trace.annotations if annotation.span_id in within)
+    for episode, annotations in trace.answers():
+        yield Answer(episode, episode.started or root_of(trace.spans).start, annotations, private)

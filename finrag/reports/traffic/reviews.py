@@ -9,6 +9,7 @@ from finrag.reports.traffic.answers import Answer
 from finrag.reports.traffic.cases import LONGEST_QUOTE
 from finrag.reports.traffic.excerpts import clip
 from finrag.tracing.phoenix import StoredAnnotation
+from finrag.tracing.phoenix.reviews import STAGES
 from finrag_evals.conversation import full_question
 
 _APPROVING = {
@@ -16,9 +17,8 @@ _APPROVING = {
     *("right", "accurate", "factual", "faithful", "grounded", "not_hallucinated", "false_positive", "fine"),
     *("pass", "positive", "helpful", "thumbs_up", "👍"),
 }
-_STAGES = {"routing", "retrieval", "context_dropped", "tool_call", "generation", "needless_refusal", "loop", "error"}
 _OBJECTING = {
-    *("hallucinated", "unsupported", "incorrect", "failed", *_STAGES),
+    *("hallucinated", "unsupported", "incorrect", "failed", *STAGES),
     *("wrong", "inaccurate", "hallucination", "unfaithful", "ungrounded", "bad"),
     *("fail", "negative", "unhelpful", "thumbs_down", "👎"),
 }
@@ -81,7 +81,7 @@ def _agree(ours: StoredAnnotation, theirs: StoredAnnotation) -> bool | None:
         # Two of finrag's labels can be told apart, and so can two of a user's own evaluator.
         alike = ours.name == theirs.name and (_label(ours) in _KNOWN) == (_label(theirs) in _KNOWN)
         return False if alike and ours.label and theirs.label else None
-    return mine == other and len({_label(ours), _label(theirs)} & _STAGES) < 2
+    return mine == other and len({_label(ours), _label(theirs)} & STAGES) < 2
 
 
 def _approves(annotation: StoredAnnotation, our_name: str) -> bool | None:

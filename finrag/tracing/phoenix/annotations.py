@@ -1,13 +1,17 @@
 """Reads annotations, and writes finrag's without touching anyone else's."""
 
+import base64
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from typing import Any
 
 from finrag.batches import batches
 from finrag.errors import ServiceError
 from finrag.tracing.open_span import storable
+from finrag.tracing.phoenix.connection import RejectedError
 from finrag.tracing.phoenix.project import Project
 from finrag_evals import Annotation
 from finrag_evals.spans import Span
@@ -16,6 +20,7 @@ IDENTIFIER = "finrag"
 """The same for every version of an evaluator, since Phoenix's charts average all annotations of one name."""
 IDS_PER_REQUEST = 500
 WRITES_PER_REQUEST = 500
+NEVER = datetime.min.replace(tzinfo=UTC)
 
 # The client, like REST, can neither read the annotations of documents nor delete a single annotation.
 _DOCUMENT_ANNOTATIONS = """query ($name: String!, $count: Int!, $condition: String!) {
@@ -28,6 +33,7 @@ _DOCUMENT_ANNOTATIONS = """query ($name: String!, $count: Int!, $condition: Stri
   } } } }
 }"""
 _DELETE = "mutation ($ids: [ID!]!) { delete%sAnnotations(input: {annotationIds: $ids}) { __typename } }"
+_USER = "query ($id: ID!) { node(id: $id) { ... on SpanAnnotation { user { username } } } }"
 
 Key = tuple[str, str, int | None]
 
@@ -47,6 +53,20 @@ class StoredAnnotation:
     annotator: str
     identifier: str
     by_person: bool
+    updated: datetime = NEVER
+    from_form: bool = False
+    user: str = ""
+
+    @property
+    def serial(self) -> int:
+        """Grows with each annotation that Phoenix adds."""
+        found = re.fullmatch(rb"\w+:(\d+)", base64.b64decode(self.id))
+        return int(found[1]) if found else 0
+
+    @property
+    def overwritten(self) -> bool:
+        """Whether a person's word has taken the place of finrag's."""
+        return self.identifier == IDENTIFIER and self.by_person
 
     @property
     def ours(self) -> bool:
@@ -63,13 +83,14 @@ class Annotations:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._connection = project.connection
+        self._users: dict[str, str] = {}
 
     def read(self, spans: Sequence[Span]) -> list[StoredAnnotation]:
         """All that is attached to these spans and to their documents."""
         return [*self.of_spans([span.span_id for span in spans]), *self.of_documents(spans)]
 
     def of_spans(self, span_ids: Sequence[str]) -> list[StoredAnnotation]:
-        return [stored_annotation(row, row["span_id"]) for row in self._of_spans(span_ids)]
+        return [self._signed(stored_annotation(row, row["span_id"])) for row in self._of_spans(span_ids)]
 
     def of_documents(self, spans: Sequence[Span]) -> list[StoredAnnotation]:
         return list(self._of_documents(span.span_id for span in spans if span.kind in ("RETRIEVER", "RERANKER")))
@@ -80,7 +101,11 @@ class Annotations:
 
     def write(self, annotations: Iterable[Annotation]) -> None:
         """Add or replace annotations, and return once Phoenix has confirmed each. Their spans must be stored."""
-        rows: list[Any] = [_row(annotation) for annotation in annotations]
+        self.put(map(_row, annotations))
+
+    def put(self, given: Iterable[Mapping[str, Any]]) -> None:
+        """As `write`, for rows in Phoenix's own form, which need not be finrag's verdicts."""
+        rows: list[Any] = [storable(row) for row in given]
         for on_document in (True, False):
             for batch in batches((r for r in rows if ("document_position" in r) == on_document), WRITES_PER_REQUEST):
                 with self._connection.client() as client:
@@ -96,6 +121,19 @@ class Annotations:
         for target, on_document in (("Document", True), ("Span", False)):
             if ids := [a.id for a in annotations if (a.document_position is not None) == on_document]:
                 self._connection.graphql(_DELETE % target, ids=ids)
+
+    def _signed(self, annotation: StoredAnnotation) -> StoredAnnotation:
+        """With a person's user name in place of the id that REST gives."""
+        if not (annotation.by_person and annotation.user):
+            return annotation
+        if annotation.user not in self._users:
+            try:
+                self._users[annotation.user] = self._connection.graphql(_USER, id=annotation.id)["node"]["user"][
+                    "username"
+                ]
+            except (RejectedError, TypeError):  # The key may not see users, or the user is gone.
+                self._users[annotation.user] = annotation.user
+        return replace(annotation, user=self._users[annotation.user])
 
     def _of_spans(self, span_ids: Sequence[str]) -> Sequence[Mapping[str, Any]]:
         if not span_ids:
@@ -175,4 +213,7 @@ def stored_annotation(row: Mapping[str, Any], span_id: str) -> StoredAnnotation:
         annotator=row["annotator_kind"],
         identifier=row.get("identifier") or "",
         by_person=row["annotator_kind"] == "HUMAN" or row.get("source") == "APP",
+        updated=datetime.fromisoformat(row["updated_at"]).astimezone(UTC) if "updated_at" in row else NEVER,
+        from_form=row.get("source") == "APP",
+        user=row.get("user_id") or "",
     )

@@ -13,7 +13,9 @@ from finrag.tracing.phoenix.annotations import Annotations, StoredAnnotation
 from finrag.tracing.phoenix.connection import Connection
 from finrag.tracing.phoenix.project import Project
 from finrag.tracing.phoenix.spans import Spans
-from finrag_evals.spans import Span, root_of
+from finrag_evals import Episode
+from finrag_evals.spans import Span, episodes_from_spans, root_of
+from finrag_evals.spans.tree import Tree
 
 TRACES_PER_REQUEST = 50
 
@@ -25,6 +27,21 @@ class StoredTrace:
     trace_id: str
     spans: tuple[Span, ...]
     annotations: tuple[StoredAnnotation, ...]
+
+    def answers(self) -> Iterator[tuple[Episode, tuple[StoredAnnotation, ...]]]:
+        """Each answer with the annotations on its spans. As a rule one, and none for such work as building an index."""
+        try:
+            episodes = episodes_from_spans(self.spans)
+        except Exception as error:  # Anyone's spans may hold anything, and one trace must not cost the whole report.
+            unreadable = f"Reading it raised {type(error).__name__}."
+            episodes = [Episode("", "", span_id=root_of(self.spans).span_id, unreadable=unreadable)]
+        for episode in episodes:
+            yield episode, self.annotations if len(episodes) == 1 else self._under(episode.span_id)
+
+    def _under(self, span_id: str) -> tuple[StoredAnnotation, ...]:
+        top = next(span for span in self.spans if span.span_id == span_id)
+        within = {span.span_id for span in Tree(self.spans).within(top)}
+        return tuple(annotation for annotation in self.annotations if annotation.span_id in within)
 
 
 class Phoenix:

@@ -22,6 +22,15 @@ STORE_PATIENCE_SECONDS = 60.0
 POLL_SECONDS = 0.2
 QUIET_SECONDS = 1.0
 
+_FILTERED = """query ($name: String!, $count: Int!, $condition: String!, $period: TimeRange, $after: String) {
+  project: getProjectByName(name: $name) {
+    spans(first: $count, filterCondition: $condition, timeRange: $period, after: $after) {
+      edges { node { context { traceId spanId } } }
+      pageInfo { hasNextPage endCursor }
+    }
+  }
+}"""
+
 
 @dataclass(frozen=True, slots=True)
 class Position:
@@ -59,6 +68,19 @@ class Spans:
         for rows in self._project.pages("traces", None, sort="start_time", order="asc", limit=PAGE_SPANS, **period):
             yield from (row["trace_id"] for row in rows)
 
+    def annotated(self, names: Iterable[str], since: datetime | None = None) -> Iterator[tuple[str, str]]:
+        """The trace id and span id of each span that has a label under one of these names, or whose trace has."""
+        condition = " or ".join(
+            f"annotations[{name!r}].label is not None"
+            f" or (parent_id is None and trace_annotations[{name!r}].label is not None)"
+            for name in names
+        )
+        return self._filtered(condition, since)
+
+    def with_ids(self, span_ids: Iterable[str]) -> Iterator[Span]:
+        """Those of these spans that the project has."""
+        return (span_from_row(row) for batch in batches(span_ids, IDS_PER_REQUEST) for row in self._rows(span_id=batch))
+
     def wait_for(self, span_ids: Collection[str], patience: float = STORE_PATIENCE_SECONDS) -> None:
         """Wait until Phoenix has stored spans that it accepted, for as long as more of them keep turning up."""
         self._wait(set(span_ids), "span_id", patience)
@@ -73,6 +95,20 @@ class Spans:
             if count == before:
                 return traces
             time.sleep(QUIET_SECONDS)
+
+    def _filtered(self, condition: str, since: datetime | None) -> Iterator[tuple[str, str]]:
+        given = {"name": self._project.name, "count": PAGE_SPANS, "period": since and {"start": since.isoformat()}}
+        after = None
+        while project := self._project.connection.graphql(_FILTERED, condition=condition, after=after, **given)[
+            "project"
+        ]:
+            found = project["spans"]
+            yield from (
+                (edge["node"]["context"]["traceId"], edge["node"]["context"]["spanId"]) for edge in found["edges"]
+            )
+            if not found["pageInfo"]["hasNextPage"]:
+                return
+            after = found["pageInfo"]["endCursor"]
 
     def _wait(self, missing: set[str], field: str, patience: float, **filters: Any) -> None:
         deadline = time.monotonic() + patience

@@ -54,7 +54,11 @@ def traffic(engine):
                 answer = engine.ask(chance.choice([*QUESTIONS, *FAULTY]))
             spans = engine.tracing.take(answer.trace_id)
             shift = midnight - timedelta(days=age, hours=-chance.uniform(8, 18)) - spans[0].start
-            yield [replace(span, start=span.start + shift, end=span.end + shift) for span in spans]
+            release = {"metadata.release": "2.5" if age == 1 else "2.4" if age <= 3 else "2.3"}
+            yield [
+                replace(span, start=span.start + shift, end=span.end + shift, attributes={**span.attributes, **release})
+                for span in spans
+            ]
 
 
 def send_traffic(settings):

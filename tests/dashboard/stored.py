@@ -1,6 +1,7 @@
 """Traces as Phoenix gives them back, judged by the real evaluators, for tests that need no server."""
 
-from dataclasses import asdict
+import secrets
+from dataclasses import asdict, replace
 
 from finrag.monitor import Panel
 from finrag.reports.traffic import Survey
@@ -23,6 +24,25 @@ def bare(spans, *annotations):
 
 def person(span, name, label=None, score=None, explanation="", identifier=""):
     return StoredAnnotation("", span.span_id, name, label, score, explanation, {}, None, "HUMAN", identifier, True)
+
+
+def with_metadata(spans, *metadata):
+    search, *rest = spans
+    added = {f"retrieval.documents.{n}.document.metadata.{k}": v for n, m in enumerate(metadata) for k, v in m.items()}
+    return [replace(search, attributes=search.attributes | added), *rest]
+
+
+def with_attributes(spans, attributes):
+    """On the root."""
+    return [*spans[:-1], replace(spans[-1], attributes=spans[-1].attributes | attributes)]
+
+
+def again(trace, attributes=None):
+    """The same trace under new ids, without the cost of judging it."""
+    trace_id, ids = secrets.token_hex(16), {span.span_id: secrets.token_hex(8) for span in trace.spans}
+    spans = [replace(s, trace_id=trace_id, span_id=ids[s.span_id], parent_id=ids.get(s.parent_id)) for s in trace.spans]
+    annotations = (replace(annotation, span_id=ids[annotation.span_id]) for annotation in trace.annotations)
+    return bare(with_attributes(spans, attributes or {}), *annotations)
 
 
 def survey_of(*traces, **options):

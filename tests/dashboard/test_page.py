@@ -3,13 +3,28 @@
 from datetime import timedelta
 
 import pytest
+from playwright.sync_api import expect
 
+from finrag.monitor import annotate
+from finrag.reports.traffic.page import links_of, write_survey
+from finrag.tracing.phoenix import Phoenix
 from tests.browser import chromium, open_page
-from tests.dashboard.stored import PHOENIX, annotated, bare, person, write
-from tests.traces.harbor import INCOME, QUESTION, SOUND, WRONG_PERIOD
-from tests.traces.traffic import rag, span
+from tests.dashboard.stored import (
+    PHOENIX,
+    again,
+    annotated,
+    bare,
+    person,
+    survey_of,
+    with_attributes,
+    with_metadata,
+    write,
+)
+from tests.traces.harbor import INCOME, INVENTED, QUESTION, SOUND, WRONG_PERIOD
+from tests.traces.traffic import rag, span, store
 
 MARKUP = "<img src=x><script>document.title='run'</script></style>{{ 7 * 7 }}&amp;"
+USER = "'\"><img src=x>&a=b#%"
 LOWEST_CONTRAST = """() => {
   const channel = v => (v /= 255) <= 0.04045 ? v / 12.92 : ((v + 0.055) / 1.055) ** 2.4;
   const light = colour => {
@@ -47,7 +62,7 @@ def report(tmp_path_factory, wrong):
     traces = [
         annotated(wrong, person(wrong[-1], "figures", "verified", explanation=MARKUP)),
         *(annotated(rag(SOUND, age=timedelta(days=days))) for days in (3, 3, 3, 1)),
-        annotated(odd),
+        annotated(with_attributes(odd, {"user.id": USER})),
         bare(rag()),
     ]
     return write(tmp_path_factory.mktemp("report") / "page.html", *traces, project=f"harbor {MARKUP}").as_uri()
@@ -64,21 +79,86 @@ def test_reads_without_scripts_or_network(browser, report, wrong):
         page.get_by_text("The numbers by day").press("Enter")
         assert page.get_by_role("table", name="Rates over time").get_by_role("row").count() == 5
 
-        case = page.locator(".case").last
+        case = page.locator(f"[data-span='{wrong[-1].span_id}']")
         assert case.locator("mark").all_inner_texts() == ["$4,377 million", "4,812", "4,377"]
         assert case.get_by_role("columnheader").all_inner_texts()[1:] == ["2025", "2024"]
         assert case.locator(".exhibit").bounding_box()["x"] > case.locator("mark").first.bounding_box()["x"]
         assert case.get_by_role("link").get_attribute("href") == f"{PHOENIX}/redirects/spans/{wrong[1].span_id}"
         assert (page.requested, page.complaints) == ([report], [])
+        page.get_by_text("The other 5").click()
+        assert page.locator(".case:visible").count() == 7
 
 
 def test_users_text_stays_text(browser, report):
     with open_page(browser, report) as page:
-        assert page.locator("img, script").count() == 0
+        assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
         assert page.title() == f"harbor {MARKUP} · finrag"
         for part in ("h1", ".case h3", ".answer", ".exhibit figcaption", ".disagreement"):
-            assert MARKUP in page.inner_text(part)
+            assert MARKUP in " ".join(page.locator(part).all_inner_texts())
         assert "\u202e" not in page.inner_text("body")
+        page.locator("#by-user tr", has_text=USER).get_by_role("link").first.click()
+        assert USER in page.inner_text(".case .trail")
+        assert (page.inner_text("output"), page.complaints) == ("1 of 7 answers", [])
+
+
+def test_every_count_leads_to_its_answers(browser, report):
+    with open_page(browser, report) as page:
+        followed = page.evaluate("""() => [...document.querySelectorAll('a.count')].map(count => {
+          count.click();
+          return [parseInt(count.textContent), parseInt(document.querySelector('output').value)];
+        })""")
+
+        assert len(followed) > 20
+        assert [said for said, _ in followed] == [found for _, found in followed]
+
+
+def test_narrows_two_thousand_answers_and_opens_the_span_to_blame(browser, settings, tmp_path):
+    question = "What was net interest income in 2025?"
+
+    def about(issuer, answer, **timing):
+        passage = INCOME.replace("Harbor Quill Bancorp", issuer)
+        return with_metadata(rag(answer, question, [passage], **timing), {"company": issuer})
+
+    linked = about("Tern Bank", WRONG_PERIOD, age=timedelta(days=20))
+    store(settings, linked)
+    annotate(settings, [linked[0].trace_id])
+    others = [about("Harbor Quill", one) for one in (SOUND, WRONG_PERIOD)] + [about("TERN BANK", INVENTED)]
+    judged = list(map(annotated, others))
+    survey = survey_of(annotated(linked), *(again(judged[n % 3]) for n in range(1999)))
+    with Phoenix.open(settings) as phoenix:
+        write_survey(survey, phoenix, path := tmp_path / "page.html", links=links_of(survey, phoenix))
+
+    with open_page(browser, path.as_uri()) as page:
+        page.get_by_label("Issuer", exact=True).select_option("Tern Bank")
+        expect(page.locator("output")).to_have_text("667 of 2,000 answers, 2 without repeats")
+        page.get_by_label("Text").fill("$5,150 INTEREST")
+        expect(page.locator(".case")).to_contain_text(["Given 666 times"])
+        page.get_by_label("Text").fill("")
+        page.get_by_label("Kind of fault").select_option("wrong_period")
+        expect(page.locator("output")).to_have_text("1 of 2,000 answers")
+        assert (page.requested, page.complaints) == ([path.as_uri()], [])
+
+        page.get_by_role("link", name="Open the span to blame").click()
+        # Phoenix shows a model's messages only for the selected span.
+        expect(page.get_by_text("Output Messages").first).to_be_visible(timeout=120_000)
+        # The trace is older than the 7 days that Phoenix opens on.
+        expect(page.locator("table").get_by_text(question).first).to_be_attached(timeout=60_000)
+        assert linked[0].trace_id in page.url
+        assert "annotations['figures'].label == 'hallucinated'" in page.locator(".cm-content").all_inner_texts()
+
+
+def test_a_phone_shows_the_verdict_and_the_quoted_cell_without_a_swipe(browser, tmp_path):
+    years = " | ".join(f"Year ended December 31, {year}" for year in range(2025, 2018, -1))
+    table = f"(USD millions)\n\n| | {years} |\n{'|---' * 8}|\n"
+    table += "| Net income (loss) | 4,812 | 4,377 | 3,950 | 3,101 | 2,764 | 1,518 | (120) |"
+    trace = annotated(rag("Net income was $4,812 million in 2019.", "What was net income in 2019?", [table]))
+
+    with open_page(browser, write(tmp_path / "page.html", trace).as_uri(), width=390) as page:
+        cell = page.locator(".exhibit td", has_text="(120)")
+        for part in (page.locator(".status .chip").first, cell):
+            assert 0 < (box := part.bounding_box())["x"] < box["x"] + box["width"] < 390
+        assert cell.locator("mark").bounding_box()["height"] < 25
+        assert cell.locator(".marked").inner_text().split("\n")[0] == "(120)"
 
 
 def test_is_legible_in_light_and_dark_and_on_a_phone(browser, report):

@@ -1,4 +1,5 @@
 import pickle
+import random
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -7,22 +8,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from finrag.reports.pages import percent
+from finrag.reports.traffic.comparisons import compare, fisher
 from finrag.reports.traffic.excerpts import Mark, exhibits, marked
 from finrag.reports.traffic.tallies import MOST_NAMES, MOST_PERIODS, OTHERS, UNNAMED, Tally, Timeline
 from finrag_evals import Passage
 from finrag_evals.rates import Rate
 from finrag_evals.spans import attributes as keys
-from tests.dashboard.stored import annotated, bare, person, survey_of, write
+from tests.dashboard.stored import again, annotated, bare, person, survey_of, with_attributes, with_metadata, write
 from tests.traces.harbor import INCOME, INVENTED, QUESTION, SOUND, STAFF, WRONG_PERIOD
 from tests.traces.traffic import rag, said, span
 
 REFUSAL = "I cannot answer: the passages do not say."
-
-
-def with_metadata(spans, *metadata):
-    search, *rest = spans
-    added = {f"retrieval.documents.{n}.document.metadata.{k}": v for n, m in enumerate(metadata) for k, v in m.items()}
-    return [replace(search, attributes=search.attributes | added), *rest]
 
 
 def marks_in(case):
@@ -67,7 +63,7 @@ def test_a_trace_that_cannot_be_read_is_counted_and_stops_nothing(monkeypatch):
 def test_a_verdict_that_a_person_edited_is_not_taken_for_ours():
     spans = rag(WRONG_PERIOD)
 
-    survey = survey_of(bare(spans, person(spans[-1], "figures", "verified", identifier="finrag")))
+    survey = survey_of(bare(spans, person(spans[-1], "figures", "unverified", identifier="finrag")))
 
     assert survey.total.outcomes == {"edited": 1}
     assert survey.total.hallucinated == Rate(0, 0)
@@ -80,11 +76,101 @@ def test_an_answer_is_split_by_the_passage_that_its_figure_came_from():
     survey = survey_of(annotated(named), annotated(rag()))
 
     rates = {by: [(name, tally.hallucinated) for name, tally in split.rows] for by, split in survey.splits.items()}
-    assert rates == {
+    assert {by: rows for by, rows in rates.items() if survey.splits[by].is_recorded} == {
         "Issuer": [("Harbor Quill", Rate(1, 1)), (UNNAMED, Rate(0, 1))],
         "Section": [("mda", Rate(1, 1)), (UNNAMED, Rate(0, 1))],
         "Model": [("scripted", Rate(1, 2))],
     }
+
+
+def test_names_that_differ_only_in_case_are_one_issuer():
+    traces = (annotated(with_metadata(rag(), {"company": name})) for name in ("Harbor Quill", "HARBOR QUILL"))
+
+    assert [(name, tally.answers) for name, tally in survey_of(*traces).splits["Issuer"].rows] == [("Harbor Quill", 2)]
+
+
+@pytest.mark.parametrize(
+    ("attributes", "split", "names"),
+    [
+        ({"metadata": '{"release": "2.1", "version": "7"}'}, "Release", ["2.1"]),
+        ({"metadata.appVersion": 3}, "Release", ["3"]),
+        ({"tag.tags": '["beta", "release:2.2"]'}, "Release", ["2.2"]),
+        ({"tag.tags": ["beta", "eu"]}, "Tag", ["beta", "eu"]),
+        ({"llm.prompt_template.version": "v4", "metadata.prompt_version": "v1"}, "Prompt", ["v4"]),
+        ({"user.id": "ana\ud800"}, "User", ["ana"]),
+        ({"metadata.thread_id": "t-1"}, "Session", ["t-1"]),
+        ({"metadata": '{"release": {"odd": []}}', "tag.tags": "[broken"}, "Release", [UNNAMED]),
+    ],
+)
+def test_splits_by_span_metadata(attributes, split, names):
+    survey = survey_of(bare(with_attributes(rag(), attributes)))
+
+    assert [name for name, _ in survey.splits[split].rows] == names
+
+
+def test_says_when_a_release_is_worse_by_more_than_chance(tmp_path):
+    sound, wrong = annotated(rag()), annotated(rag(WRONG_PERIOD))
+    faults = {"1.0": 1, "1.1": 2, "2.0": 14}
+    traces = [
+        again(wrong if n < faults[one] else sound, {"metadata.release": one}) for one in faults for n in range(20)
+    ]
+
+    page = write(tmp_path / "page.html", *traces).read_text()
+
+    assert "Release 2.0 hallucinates more than 1.1" in page
+    assert "Release 1.1 hallucinates" not in page
+    assert "2 of 3 comparisons beyond chance" in page
+
+
+def test_many_releases_of_one_quality_seldom_seem_to_differ():
+    chance = random.Random(1)
+    runs = [{str(n): Rate.of(chance.random() < 0.2 for _ in range(60)) for n in range(12)} for _ in range(200)]
+
+    assert sum(any(one.differs for one in compare(rates)) for rates in runs) <= 0.05 * len(runs)
+    assert fisher(Rate(1, 10), Rate(11, 14)) == pytest.approx(0.002759, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("answer", "decision", "state", "faulty", "kinds"),
+    [
+        (WRONG_PERIOD, "incorrect", "confirmed", 1, {"wrong_period": 1}),
+        (WRONG_PERIOD, "correct", "rejected", 0, {}),
+        (SOUND, "incorrect", "missed", 1, {}),
+        (SOUND, "correct", "approved", 0, {}),
+    ],
+)
+def test_a_decision_overrides_the_verdict(answer, decision, state, faulty, kinds):
+    spans = rag(answer)
+
+    survey = survey_of(annotated(spans, person(spans[1], "review", decision)))
+
+    assert (survey.total.hallucinated, survey.states, survey.faults) == (Rate(faulty, 1), {state: 1}, kinds)
+
+
+def test_marks_every_fault_and_counts_the_rest_in_the_explanation():
+    trace = annotated(rag(" ".join(f"Net interest income was ${5150 + 111 * n:,} million in 2025." for n in range(6))))
+
+    [case] = survey_of(trace).worst
+
+    assert [role for role, _ in marks_in(case)].count("faulty") == len(case.findings) == 6
+    assert next(a for a in trace.annotations if a.name == "figures").explanation.endswith("(and 5 more).")
+
+
+@pytest.mark.parametrize("label", ["32", "F-3"])
+@pytest.mark.parametrize("answer", [WRONG_PERIOD, *(f"Net interest income rose {n}% in 2025." for n in (9.9, 12.4))])
+def test_an_explanation_gives_the_file_and_the_page(answer, label):
+    trace = annotated(with_metadata(rag(answer), {"file_name": "harbor.pdf", "page_label": label}))
+
+    assert f"(harbor.pdf, p. {label})" in next(a for a in trace.annotations if a.name == "figures").explanation
+
+
+def test_a_very_large_project_lists_its_riskiest_and_says_so(tmp_path):
+    sound = annotated(rag())
+
+    page = write(tmp_path / "page.html", annotated(rag(WRONG_PERIOD)), *(again(sound) for _ in range(5)), most_listed=2)
+
+    assert "lists the 2 riskiest of 6 answers" in page.read_text()
+    assert "<mark>$4,377 million</mark>" in page.read_text()
 
 
 def test_the_worst_come_first_and_once():
@@ -141,6 +227,7 @@ def test_sets_a_person_against_finrag(answer, on, name, label, score, result):
 def test_privacy_mode_keeps_every_text_off_the_page(tmp_path):
     spans = rag(f"ZEBRA: {WRONG_PERIOD}", f"ZEBRA: {QUESTION}", [INCOME.replace("Consolidated", "ZEBRA")])
     spans = with_metadata(spans, {"section": "ZEBRA"})
+    spans = with_attributes(spans, {"user.id": "ZEBRA", "session.id": "ZEBRA", "tag.tags": ["ZEBRA"]})
     broken = replace(span("CHAIN", said(QUESTION)), error="ZEBRA")
     people = (person(spans[-1], "ZEBRA", "correct", explanation="ZEBRA"), person(spans[-1], "figures", "ZEBRA", 1))
     unindexed = span("CHAIN", said(QUESTION, REFUSAL) | {keys.HOP: True, f"{keys.ROUTING}.issuers": ["ZEBRA Corp"]})
@@ -159,7 +246,7 @@ def test_privacy_mode_keeps_every_text_off_the_page(tmp_path):
 def test_memory_stops_growing():
     spans = rag(WRONG_PERIOD)
     judged = annotated(spans, person(spans[-1], "figures", "verified")).annotations
-    survey, sizes = survey_of(), []
+    survey, sizes = survey_of(most_listed=100), []
     for number in range(900):
         search, model, root = (replace(s, start=s.start + timedelta(hours=number)) for s in spans)
         root = replace(root, attributes=said(f"{QUESTION} {number}", WRONG_PERIOD))

@@ -73,7 +73,7 @@ def _table(where: str, table: re.Match[str], marks: Sequence[Mark]) -> Exhibit |
     """None if its rows do not line up with its header."""
     header = [clip(cell.strip(), _MARGIN) for cell in _CELL.findall(table["header"])]
     rows = [
-        [marked(cell[0], _within(on_line, *cell.span())) for cell in _CELL.finditer(line)]
+        [_cell(cell[0], _within(on_line, *cell.span())) for cell in _CELL.finditer(line)]
         for line, on_line in _lines(table.string, [replace(mark, note="") for mark in marks])
     ]
     if any(len(row) != len(header) for row in rows):
@@ -83,6 +83,13 @@ def _table(where: str, table: re.Match[str], marks: Sequence[Mark]) -> Exhibit |
     above = table.string[: table.start()].strip().splitlines()[-2:]
     title = " ".join(line for line in above if len(line) <= _MARGIN and not line.startswith("|"))
     return Exhibit(where, title, [header[i] for i in kept], [[row[i] for i in kept] for row in rows])
+
+
+def _cell(text: str, marks: Sequence[Mark]) -> list[Run]:
+    """A cell that is one figure is marked whole, so that "(120)" keeps its brackets."""
+    if marks and not re.search(r"[^\W_]", text[: marks[0].start] + text[marks[0].end :]):
+        return [Run(clip(" ".join(text.split()), _MARGIN), min(marks).role)]
+    return marked(text, marks)
 
 
 def _lines(text: str, marks: Sequence[Mark]) -> Iterator[tuple[str, list[Mark]]]:

@@ -77,7 +77,7 @@ def run_demo(settings: Settings) -> tuple[list[Result], str]:
             outcomes = annotate(settings, trace_ids)
     evaluations = {outcome.trace_id: outcome.verdicts[0].evaluation for outcome in outcomes}
     with Phoenix.open(settings) as phoenix:
-        add_configs(phoenix.project)  # With these, Phoenix colours the verdicts.
+        add_configs(phoenix.project)  # So that the answers can be reviewed in Phoenix's form.
         results = [
             Result(question, a, question in PLANTED_FAULTS, evaluations[a.trace_id], phoenix.trace_url(a.trace_id))
             for question, a in answers.items()

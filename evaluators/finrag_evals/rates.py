@@ -7,7 +7,7 @@ from math import sqrt
 Z_95 = 1.959964
 
 
-def wilson(hits: int, total: int, z: float = Z_95) -> tuple[float, float]:
+def wilson(hits: float, total: float, z: float = Z_95) -> tuple[float, float]:
     """The Wilson score interval (95% by default), which stays honest near 0, near 1 and on few cases."""
     if not total:
         return 0.0, 1.0

@@ -30,11 +30,6 @@ class TracedAnswer:
         return self.stored.episode
 
     @property
-    def readable(self) -> bool:
-        """Whether a person can see what was asked and answered, though the passages may be lost."""
-        return all(text.strip() not in ("", REDACTED) for text in (self.episode.question, self.episode.answer))
-
-    @property
     def reviews(self) -> list[Review]:
         return standing(self.stored.annotations)
 

@@ -16,7 +16,7 @@ HIGH_STAKES = (
     *("guidance", "covenant", "going concern", "restatement", "restated", "material weakness", "impairment"),
     *("liquidity", "solvency", "capital ratio", "CET1", "tier 1", "earnings per share", "EPS", "dividend"),
 )
-_WEIGHTS = {"high_stakes": 3, "disputed": 5, "borderline": 4, "flagged": 4}
+_WEIGHTS = {"sampled": 20, "high_stakes": 3, "disputed": 5, "borderline": 4, "flagged": 4}
 _BORDERLINE = (
     ("figures", "unverified"),
     ("citations", "unsupported"),
@@ -65,6 +65,7 @@ def reasons_for(answer: TracedAnswer, high_stakes: Sequence[str] = HIGH_STAKES) 
     dispute = next((one.theirs for one in reviews(stored) if isinstance(one, Disagreement)), None)
     faulty = next((name for name in CHECKS if stored.label(name) == "hallucinated"), None)
     found = {
+        "sampled": "it was drawn at random" if stored.sampled else None,
         "flagged": f"{faulty} is hallucinated" if faulty else failure and f"{failure} failed",
         "disputed": f"a person gave {dispute.name}: {dispute.verdict}" if dispute else None,
         "high_stakes": None if answer.refused else _named(high_stakes, full_question(answer.episode)),
@@ -81,7 +82,7 @@ def _waiting(
 ) -> Iterator[Waiting]:
     unannotated = unreadable = 0
     for answer in (answer for trace in traces for answer in answers_of(trace, risk_threshold)):
-        if not answer.readable:
+        if not answer.stored.readable:
             unreadable += 1
         elif not answer.reviews:
             unannotated += answer.stored.outcome == "not_annotated"

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from finrag.errors import FinragError
 from finrag.monitor.checkpoint import Checkpoint, Scope
+from finrag.monitor.keeping import Keeper
 from finrag.monitor.outcomes import Observer, Outcome, Summary
 from finrag.monitor.panel import Panel
 from finrag.monitor.reading import NotedTrace, Reader
@@ -50,6 +51,7 @@ class Job:
             except sqlite3.Error as error:
                 raise self._unusable(error) from error
             self._workers = stack.enter_context(closing(Workers(settings, self._panel)))
+            self._keeper = Keeper(self.phoenix, self._workers, settings.privacy)
             self._resources = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -74,6 +76,8 @@ class Job:
         self._checkpoint.reopen(self._scope, everything=self._first_pass)
         yield from self._process(reader.new_traces())
         yield from self._process(reader.open_traces())
+        if not self._dry_run:
+            self._keeper.run()
         self._first_pass = False
 
     def summary(self) -> Summary:

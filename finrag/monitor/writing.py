@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from finrag.monitor.outcomes import Outcome
 from finrag.tracing.phoenix import Phoenix, StoredAnnotation
-from finrag.tracing.phoenix.annotations import changes
+from finrag.tracing.phoenix.annotations import IDENTIFIER, changes
 from finrag.tracing.phoenix.connection import NotFoundError, RejectedError
 from finrag.tracing.phoenix.project import NoProjectError
+from finrag.tracing.phoenix.reviews import keep_words
 from finrag.tracing.phoenix.sessions import update_summaries
 from finrag_evals import Annotation
 from finrag_evals.claims import OVERALL, labels_of
@@ -17,6 +18,7 @@ from finrag_evals.spans import Span
 
 FINAL = "final"
 """Marks a verdict that rests on more than Phoenix holds, such as a gold answer or text before redaction."""
+RESULT = "final_result"
 
 Assessed = tuple[Sequence[Span], Outcome]
 
@@ -45,10 +47,17 @@ def _write(phoenix: Phoenix, assessed: Sequence[Assessed], final: bool) -> list[
     deletions: list[StoredAnnotation] = []
     for _, outcome in assessed:
         held = stored[outcome.trace_id]
-        if not final and any(annotation.ours and annotation.metadata.get(FINAL) is True for annotation in held):
+        if not final and any(one.identifier == IDENTIFIER and one.metadata.get(FINAL) is True for one in held):
+            overwritten = [one for one in held if one.overwritten]
+            wanted = [verdict for one in overwritten if (verdict := _final_verdict(one, outcome))]
+            keep_words(phoenix, held, wanted)
+            new, stale = changes(wanted, overwritten)
+            writes += new
+            deletions += stale
             outcomes.append(Outcome(outcome.trace_id, "skipped", reason="It was evaluated when it was answered."))
             continue
-        wanted = [replace(a, metadata={**a.metadata, FINAL: True}) if final else a for a in outcome.annotations]
+        wanted = [_made_final(annotation) if final else annotation for annotation in outcome.annotations]
+        keep_words(phoenix, held, wanted)
         new, stale = changes(wanted, held)
         if outcome.status != "errors":  # What a crashed evaluator said before is better than nothing.
             deletions += stale
@@ -60,6 +69,20 @@ def _write(phoenix: Phoenix, assessed: Sequence[Assessed], final: bool) -> list[
     phoenix.annotations.delete(deletions)
     _sum_up_sessions(phoenix, outcomes)
     return outcomes
+
+
+def _made_final(annotation: Annotation) -> Annotation:
+    """It cannot be judged again, so its result is also put in the metadata, which Phoenix's form leaves alone."""
+    result = {name: getattr(annotation, name) for name in ("label", "score", "explanation", "annotator")}
+    return replace(annotation, metadata={**annotation.metadata, FINAL: True, RESULT: result})
+
+
+def _final_verdict(overwritten: StoredAnnotation, outcome: Outcome) -> Annotation | None:
+    """What finrag had said or, if no copy is left, what it says of the trace as Phoenix holds it."""
+    span_id, name, metadata = overwritten.span_id, overwritten.name, overwritten.metadata
+    if metadata.get(FINAL) is True and RESULT in metadata:
+        return Annotation(span_id, name, metadata=metadata, **metadata[RESULT])
+    return next((one for one in outcome.annotations if (one.span_id, one.name) == (span_id, name)), None)
 
 
 def _stored(phoenix: Phoenix, assessed: Sequence[Assessed]) -> list[StoredAnnotation]:

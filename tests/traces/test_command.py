@@ -56,7 +56,7 @@ def test_annotates_a_project_and_gates_a_rerun_the_same(cli, settings, tmp_path)
             name: phoenix.connection.graphql(FILTERED, name=settings.project, condition=condition)["project"]["spans"]
             for name, condition in span_filters().items()
         }
-    assert {"figures", "diagnosis"} <= {config["name"] for config in configs}
+    assert [config["name"] for config in configs] == ["review"]
     assert found["hallucinated"]["edges"] == [{"node": {"spanId": wrong[-1].span_id}}]
     assert found["faulty_model_calls"]["edges"] == [{"node": {"spanId": wrong[1].span_id}}]
 

@@ -126,7 +126,7 @@ def test_never_replaces_what_a_person_said(settings):
     say(settings, "document", span_id=search.span_id, name="relevance", document_position=0)
     run(settings)
     say(settings, "span", span_id=root.span_id, name="figures")
-    say(settings, "span", span_id=model.span_id, name="step_figures", identifier="finrag")
+    say(settings, "span", span_id=model.span_id, name="step_figures")
     say(settings, "trace", trace_id=root.trace_id, name="figures")
     theirs = [annotation for annotation in stored(settings) if annotation.by_person]
 

@@ -28,7 +28,7 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Judge every trace, and 
 Again = Annotated[bool, typer.Option("--again", help="Forget the checkpoint, and look at every trace again.")]
 File = Annotated[Path | None, typer.Option(help="Judge exported spans (JSON or CSV), without Phoenix.")]
 Evidence = Annotated[Path | None, typer.Option(help="Write each answer and its passages here, for `finrag check`.")]
-Configs = Annotated[bool, typer.Option("--add-configs", help="Let people give finrag's labels in Phoenix.")]
+Configs = Annotated[bool, typer.Option("--add-configs", help="Let people review answers in Phoenix's form.")]
 
 
 @app.command()

@@ -32,6 +32,9 @@ def review(
     listing: Annotated[bool, typer.Option("--list", help="Show the queue, and ask nothing.")] = False,
     since: options.Since = None,
     limit: Annotated[int, typer.Option(min=1, help="The most answers to show.")] = 20,
+    sample: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Add N answers drawn at random, to estimate the true rate.")
+    ] = None,
     high_stakes: Annotated[
         list[str] | None, typer.Option(metavar="TERM", help="Replaces the built-in high-stakes terms. Repeatable.")
     ] = None,
@@ -49,12 +52,15 @@ def review(
     from finrag.cli.reviewing import ask_review, given_review
     from finrag.curation.answers import find_answer
     from finrag.curation.queue import HIGH_STAKES, Waiting, reasons_for, review_queue
+    from finrag.curation.sampling import draw_sample
     from finrag.settings import load_settings
     from finrag.tracing.phoenix import Phoenix
 
     given, terms = given_review(verdict, expected, refuse), high_stakes or HIGH_STAKES
     if (given or span) and not trace:
         raise InputError("--verdict, --expected, --refuse and --span need a TRACE_ID. `--list` shows those that wait.")
+    if sample and trace:
+        raise InputError("--sample draws from the whole project, so it takes no TRACE_ID.")
     if note and not given:
         raise InputError("--note goes with --verdict, --expected or --refuse.")
     start, settings = moment(since, "--since"), load_settings(project=project, privacy=privacy)
@@ -63,6 +69,10 @@ def review(
             answer = find_answer(phoenix, trace, span, settings.risk_threshold)
             queue = [Waiting(answer, reasons_for(answer, terms))]
         else:
+            if sample:
+                drawn = draw_sample(phoenix, sample, start)
+                say(f"Answers drawn at random: {len(drawn)}, of which already decided: {sum(drawn.values())}.")
+                limit += len(drawn) - sum(drawn.values())
             queue, total = review_queue(phoenix.traces(start), limit, terms, settings.risk_threshold)
             say(f"Answers waiting in project {settings.project!r}: {total}.")
         if given and not listing:

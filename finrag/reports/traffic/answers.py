@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+from finrag.reports.traffic.estimates import Sample
 from finrag.tracing.phoenix import StoredAnnotation, StoredTrace
-from finrag.tracing.phoenix.reviews import SAMPLE, Review, on_record, standing
+from finrag.tracing.phoenix.draws import DECIDED_BEFORE, SAMPLE
+from finrag.tracing.phoenix.reviews import Review, on_record, standing
 from finrag_core.passages import document_of, issuer_of
 from finrag_evals import Episode, Passage
 from finrag_evals.claims import CHECKS, Claim, is_fault, overall_label, sources_of
@@ -69,6 +71,17 @@ class Answer:
     def sampled(self) -> bool:
         """Whether it was drawn at random for review."""
         return any(annotation.name == SAMPLE for annotation in self.annotations)
+
+    @property
+    def readable(self) -> bool:
+        """Whether a person can see what was asked and answered, though the passages may be lost."""
+        return all(text.strip() not in ("", keys.REDACTED) for text in (self.episode.question, self.episode.answer))
+
+    def add_to(self, sample: Sample) -> None:
+        """Only an answer that people could have drawn, and that finrag has had its say on, tells of finrag's errors."""
+        if self.readable and (outcome := self.outcome) not in ("not_annotated", "edited"):
+            before = any(one.name == SAMPLE and one.metadata.get(DECIDED_BEFORE) for one in self.annotations)
+            sample.add(self.started, outcome == "hallucinated", self.sampled, self.decision, before)
 
     @property
     def claims(self) -> Sequence[Claim]:

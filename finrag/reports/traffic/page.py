@@ -11,6 +11,7 @@ from finrag.reports.traffic.survey import WORST_SHOWN, Survey
 from finrag.settings import Settings
 from finrag.tracing.phoenix import Phoenix
 from finrag.tracing.phoenix.configs import span_filters
+from finrag.tracing.phoenix.draws import stored_draws
 
 PROGRESS_EVERY = 1000
 
@@ -31,6 +32,7 @@ def write_report(
         raise InputError("The period is empty: --since must be earlier than --until.")
     survey = Survey(private=settings.privacy, worst=worst)
     with Phoenix.open(settings) as phoenix:
+        survey.sample.draws = stored_draws(phoenix)
         for trace in phoenix.traces(since, until):
             survey.add(trace)
             if survey.traces % PROGRESS_EVERY == 0:

@@ -9,7 +9,7 @@ from finrag.reports.traffic.answers import Answer
 from finrag.reports.traffic.cases import LONGEST_QUOTE
 from finrag.reports.traffic.excerpts import clip
 from finrag.tracing.phoenix import StoredAnnotation
-from finrag.tracing.phoenix.reviews import STAGES
+from finrag.tracing.phoenix.reviews import NAMES_READ, STAGES
 from finrag_evals.conversation import full_question
 
 _APPROVING = {
@@ -67,7 +67,8 @@ def _counterpart(answer: Answer, theirs: StoredAnnotation) -> StoredAnnotation |
         return None
     is_faulty_in_words = answer.label("statements") == "hallucinated" != answer.label("figures")
     names = ("statements", *_STAND_INS) if is_faulty_in_words else _STAND_INS
-    stand_ins = (answer.ours(name, theirs.span_id) for name in names)
+    # A review is of the whole answer, whichever span it was left on.
+    stand_ins = (answer.ours(name, None if theirs.name in NAMES_READ else theirs.span_id) for name in names)
     decided = (ours for ours in stand_ins if ours and _approves(ours, ours.name) is not None)
     return answer.ours(theirs.name, theirs.span_id) or next(decided, None)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from finrag.reports.traffic.answers import Answer, answers_in
 from finrag.reports.traffic.cases import Case
+from finrag.reports.traffic.estimates import Sample
 from finrag.reports.traffic.excerpts import clip
 from finrag.reports.traffic.reviews import Disagreement, reviews
 from finrag.reports.traffic.tallies import Split, Tally, Timeline
@@ -34,6 +35,7 @@ class Survey:
         self.reasons: Counter[str] = Counter()
         self.reviews: Counter[str] = Counter()
         self.disagreements: deque[Disagreement] = deque(maxlen=DISAGREEMENTS_SHOWN)
+        self.sample = Sample()
         self._most_cases = worst
         self._cases: dict[Hashable, tuple[tuple[int, float, datetime], Case]] = {}
 
@@ -44,6 +46,7 @@ class Survey:
         for answer in answers:
             self._count(answer)
             self._note_reviews(answer)
+            answer.add_to(self.sample)
             if answer.outcome == "not_evaluable":
                 self._note_reason(answer)
             if answer.faults or answer.failed_stage:
@@ -65,6 +68,7 @@ class Survey:
             "refused": total.refused.hits,
             "not_evaluated": total.not_evaluated.hits,
             "disagreements": self.reviews["disagreed"],
+            "estimates": self.sample.as_json(),
         }
 
     def _count(self, answer: Answer) -> None:

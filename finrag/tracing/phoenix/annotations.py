@@ -99,6 +99,11 @@ class Annotations:
         """What is attached to whole traces, given each trace's id with the id of its root span."""
         return [stored_annotation(row, roots[row["trace_id"]]) for row in self._of_traces(roots)]
 
+    def overwritten_spans(self) -> Iterator[str]:
+        """The spans on which a person's word has taken the place of finrag's. It lists all of finrag's annotations."""
+        for page in self._project.pages("span_annotations", None, limit=1000, identifier=IDENTIFIER):
+            yield from (row["span_id"] for row in page if stored_annotation(row, row["span_id"]).overwritten)
+
     def write(self, annotations: Iterable[Annotation]) -> None:
         """Add or replace annotations, and return once Phoenix has confirmed each. Their spans must be stored."""
         self.put(map(_row, annotations))
@@ -168,15 +173,16 @@ def changes(
 ) -> tuple[list[Annotation], list[StoredAnnotation]]:
     """What to write and what to delete, so that finrag's stored annotations become the wanted ones.
 
-    A write replaces whatever has the same key, so a key that someone else holds is left to them.
+    A write replaces whatever has the same key, so what someone else said of a document is left to them. On a span,
+    a person's word under finrag's key is replaced: copy it first.
     """
     held = {_key(a): a for a in stored if a.identifier == (IDENTIFIER if a.document_position is None else "")}
     writes = []
     for key, annotation in {_key(annotation): annotation for annotation in wanted}.items():
         old = held.pop(key, None)
-        if old is None or (old.ours and _row(old) != _row(annotation)):
+        if old is None or old.overwritten or (old.ours and _row(old) != _row(annotation)):
             writes.append(annotation)
-    return writes, [annotation for annotation in held.values() if annotation.ours]
+    return writes, [annotation for annotation in held.values() if annotation.ours or annotation.overwritten]
 
 
 def _key(annotation: Annotation | StoredAnnotation) -> Key:

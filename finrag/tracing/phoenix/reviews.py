@@ -12,12 +12,12 @@ from typing import Any, Self
 
 from finrag.tracing.phoenix.annotations import NEVER, StoredAnnotation
 from finrag.tracing.phoenix.client import Phoenix
+from finrag_evals import Annotation
 from finrag_evals.tally import Decision
 
 NAME = "review"
 """A name of its own, since Phoenix's charts average all annotations of one name."""
 RECORD = "review_record"
-SAMPLE = "review_sample"
 NAMES_READ = (NAME, "correctness")
 STAGES = {"routing", "retrieval", "context_dropped", "tool_call", "generation", "needless_refusal", "loop", "error"}
 
@@ -54,13 +54,14 @@ class Review:
         correct = labels.get((stored.label or "").strip().lower())
         if correct is None or not stored.by_person or stored.document_position is not None:
             return None
-        return cls._of(stored, correct)
+        return cls.of(stored, correct)
 
     @classmethod
-    def _of(cls, stored: StoredAnnotation, correct: bool) -> Self:
+    def of(cls, stored: StoredAnnotation, correct: bool) -> Self:
+        """Who wrote an annotation, when and why, whatever its label."""
         # The form leaves the metadata of the decision that it replaces.
         own = {} if stored.from_form else stored.metadata
-        cure = own if correct else stored.metadata
+        cure = own if correct or stored.overwritten else stored.metadata
         try:
             when = datetime.fromisoformat(own["when"]).astimezone(NEVER.tzinfo)
         except (KeyError, TypeError, ValueError):
@@ -107,7 +108,7 @@ def standing(annotations: Iterable[StoredAnnotation]) -> list[Review]:
 def on_record(annotations: Sequence[StoredAnnotation]) -> list[Review]:
     """Every decision that is known, standing or not, oldest first."""
     records = sorted((one for one in annotations if one.name == RECORD), key=lambda one: one.serial)
-    known = {one.key: one for one in (Review._of(record, record.label == "correct") for record in records)}
+    known = {one.key: one for one in (Review.of(record, record.label == "correct") for record in records)}
     return _in_order((known | {one.key: one for one in standing(annotations)}).values())
 
 
@@ -140,6 +141,29 @@ def record(phoenix: Phoenix, annotations: Sequence[StoredAnnotation], *, private
             row = (replace(review, note="", expected="") if private else review).row(one.span_id, review.key)
             # Without a score, it stays out of Phoenix's averages.
             rows.append(row | {"name": RECORD, "annotator_kind": "CODE", "result": row["result"] | {"score": None}})
+    phoenix.annotations.put(rows)
+
+
+def keep_words(phoenix: Phoenix, annotations: Sequence[StoredAnnotation], verdicts: Iterable[Annotation]) -> None:
+    """Copy what people wrote over finrag's annotations, so that these can be written again. Safe to repeat.
+
+    A word on the whole answer becomes a review. Any other, as on one tool call, keeps its name and label.
+    """
+    held = {(one.span_id, one.identifier) for one in annotations}
+    prefilled = {(one.span_id, one.name): one.explanation for one in verdicts}
+    rows = []
+    for one in (one for one in annotations if one.overwritten):
+        note = "" if one.explanation == prefilled.get((one.span_id, one.name)) else one.explanation
+        review = Review.read(one)
+        word = replace(review or Review.of(one, correct=True), note=note)
+        row = word.row(one.span_id, f"kept:{word.key}", overwrote={"name": one.name, "label": one.label})
+        if not review:
+            row |= {
+                "name": one.name,
+                "result": {"label": one.label, "score": one.score, "explanation": one.explanation},
+            }
+        if (one.span_id, row["identifier"]) not in held:
+            rows.append(row)
     phoenix.annotations.put(rows)
 
 

@@ -1,6 +1,8 @@
 """What people do in a real Phoenix, and what the job and the report make of it."""
 
 import re
+from contextlib import suppress
+from datetime import timedelta
 
 import httpx
 import pytest
@@ -10,6 +12,7 @@ from finrag.monitor import Job, annotate_spans
 from finrag.reports.traffic import write_report
 from finrag.tracing.phoenix import Phoenix
 from finrag.tracing.phoenix.configs import add_configs
+from finrag.tracing.phoenix.connection import RejectedError
 from finrag.tracing.phoenix.reviews import decisions
 from finrag_evals import Gold
 from tests.browser import chromium, open_page
@@ -126,7 +129,7 @@ def test_the_form_stops_offering_our_verdicts_and_keeps_the_configs_of_others(se
     for name, description, label in (("citations", released, "supported"), ("diagnosis", "The team's own.", "ok")):
         config = {"type": "CATEGORICAL", "optimization_direction": "MAXIMIZE", "values": [{"label": label}]}
         config |= {"name": name, "description": description}
-        if name not in phoenix.connection.request("GET", "/v1/annotation_configs").text:
+        with suppress(RejectedError):  # A kept server has it already.
             phoenix.connection.request("POST", "/v1/annotation_configs", json=config)
         phoenix.connection.request("PUT", phoenix.project.path(f"annotation_configs/{name}"))
 
@@ -157,8 +160,8 @@ def test_drawn_answers_wait_until_decided_and_give_the_true_rate(finrag, setting
 
 
 def test_decisions_made_in_the_form_show_in_the_next_report(settings, phoenix, tmp_path):
-    confirmed, rejected = rag(WRONG_PERIOD), rag(INVENTED)
-    store(settings, confirmed, rejected, rag(), rag())
+    rejected, confirmed = rag(INVENTED), rag(WRONG_PERIOD)
+    store(settings, confirmed, rejected, *(rag(age=timedelta(hours=1)) for _ in range(2)))
     run_job(settings)
     add_configs(phoenix.project)
     before, path = verdicts(settings), tmp_path / "report.html"
@@ -168,16 +171,22 @@ def test_decisions_made_in_the_form_show_in_the_next_report(settings, phoenix, t
         return counts["hallucinated"], counts["checked"]
 
     def decide(page, label):
-        page.get_by_role("button", name="Annotate this span").click(timeout=60_000)
         page.get_by_role("button", name="review").and_(page.locator("[aria-haspopup=listbox]")).click()
         with page.expect_response(lambda reply: "createSpanAnnotations" in (reply.request.post_data or "")):
             page.get_by_role("option", name=re.compile(f"^{label}")).click()
 
     assert hallucinated() == (2, 4)
     with chromium() as browser, open_page(browser, phoenix.span_url(confirmed[-1].span_id), 1600) as page:
+        page.get_by_role("button", name="Annotate this span").click(timeout=60_000)
         decide(page, "incorrect")
         assert hallucinated() == (2, 4)
-        page.goto(phoenix.span_url(rejected[1].span_id))
+        page.get_by_role("button", name="Next trace").click()
+        page.get_by_role("button", name=f"Copy Span ID {rejected[-1].span_id}").wait_for()
         decide(page, "correct")
-        assert verdicts(settings) == before
         assert hallucinated() == (1, 4)
+        page.goto(path.as_uri())
+        states = [
+            page.locator(f"[data-span='{one[-1].span_id}'] .state").text_content() for one in (confirmed, rejected)
+        ]
+    assert states == ["Confirmed", "Rejected"]
+    assert verdicts(settings) == before

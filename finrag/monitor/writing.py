@@ -40,7 +40,7 @@ def write_outcomes(phoenix: Phoenix, assessed: Sequence[Assessed], *, final: boo
 def _write(phoenix: Phoenix, assessed: Sequence[Assessed], final: bool) -> list[Outcome]:
     trace_of = {span.span_id: span for spans, outcome in assessed if outcome.verdicts for span in spans}
     stored: dict[str, list[StoredAnnotation]] = defaultdict(list)
-    for annotation in _stored(phoenix, assessed):
+    for annotation in phoenix.annotations.read(list(trace_of.values())):
         stored[trace_of[annotation.span_id].trace_id].append(annotation)
     outcomes: list[Outcome] = []
     writes: list[Annotation] = []
@@ -83,16 +83,6 @@ def _final_verdict(overwritten: StoredAnnotation, outcome: Outcome) -> Annotatio
     if metadata.get(FINAL) is True and RESULT in metadata:
         return Annotation(span_id, name, metadata=metadata, **metadata[RESULT])
     return next((one for one in outcome.annotations if (one.span_id, one.name) == (span_id, name)), None)
-
-
-def _stored(phoenix: Phoenix, assessed: Sequence[Assessed]) -> list[StoredAnnotation]:
-    """What is attached to the traces. Most are new, and on those only the root and the documents need a look."""
-    judged = [(spans, {verdict.episode.span_id for verdict in outcome.verdicts}) for spans, outcome in assessed]
-    tops = phoenix.annotations.of_spans([span_id for _, ids in judged for span_id in ids])
-    known = {annotation.span_id for annotation in tops}
-    rest = [span.span_id for spans, ids in judged if ids & known for span in spans if span.span_id not in ids]
-    every = [span for spans, ids in judged if ids for span in spans]
-    return [*tops, *phoenix.annotations.of_spans(rest), *phoenix.annotations.of_documents(every)]
 
 
 def _sum_up_sessions(phoenix: Phoenix, outcomes: Sequence[Outcome]) -> None:

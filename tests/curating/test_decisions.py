@@ -142,7 +142,7 @@ def test_drawn_answers_wait_until_decided_and_give_the_true_rate(finrag, setting
     store(settings, *traces)
     run_job(settings)
     review(phoenix, traces[0][-1], "incorrect")
-    assert finrag("report --json").rows[0]["estimates"] is None
+    assert "estimates" not in finrag("report --json").rows[0]
 
     assert "random: 2," in finrag("review --sample 2 --list").err
     run = finrag("review --sample 9 --json")

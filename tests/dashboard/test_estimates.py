@@ -57,7 +57,7 @@ def test_undecided_draws_widen_the_interval_and_earlier_decisions_do_not_stand_i
     sample = Sample([Draw(NOW, NOW, 0.1)])
     sample.add(NOW, False, False, None, count=900)
     sample.add(NOW, False, True, None, count=50)
-    assert sample.as_json() == {"covered": 950, "drawn": 50, "decided": 0} | dict.fromkeys(
+    assert sample.as_json()["estimates"] == {"covered": 950, "drawn": 50, "decided": 0} | dict.fromkeys(
         ("faulty", "catch", "false_alarms")
     )
     sample.add(NOW, False, True, "incorrect", decided_before=True, count=10)

@@ -93,9 +93,9 @@ class Sample:
         extremes = zip(*(self._rates(*shares) for shares in product((0, 1), repeat=2)), strict=True)
         return Estimates(covered, drawn, decided, *map(_widened, likely, extremes))
 
-    def as_json(self) -> dict[str, Any] | None:
-        """None if no answer was drawn."""
-        return asdict(self.estimates) if self._counts["drawn"] else None
+    def as_json(self) -> dict[str, Any]:
+        """Empty if no answer was drawn."""
+        return {"estimates": asdict(self.estimates)} if self._counts["drawn"] else {}
 
     def _weight(self, flagged: bool, decision: str | None) -> float:
         return self._weights[flagged, decision, True] + self._weights[flagged, decision, False]

@@ -71,7 +71,7 @@ class Survey:
             "refused": total.refused.hits,
             "not_evaluated": total.not_evaluated.hits,
             "disagreements": self.reviews["disagreed"],
-            "estimates": self.sample.as_json(),
+            **self.sample.as_json(),
         }
 
     def _count(self, answer: Answer, names: dict[str, list[str]]) -> dict[str, list[str]]:

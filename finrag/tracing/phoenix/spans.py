@@ -12,6 +12,7 @@ from typing import Any
 
 from finrag.batches import batches
 from finrag.errors import ServiceError
+from finrag.tracing.phoenix.connection import RejectedError
 from finrag.tracing.phoenix.project import NoProjectError, Project
 from finrag.tracing.span_rows import span_from_row
 from finrag_evals.spans import Span, by_trace
@@ -70,12 +71,12 @@ class Spans:
 
     def annotated(self, names: Iterable[str], since: datetime | None = None) -> Iterator[tuple[str, str]]:
         """The trace id and span id of each span that has a label under one of these names, or whose trace has."""
-        condition = " or ".join(
-            f"annotations[{name!r}].label is not None"
-            f" or (parent_id is None and trace_annotations[{name!r}].label is not None)"
-            for name in names
-        )
-        return self._filtered(condition, since)
+        on_spans = " or ".join(f"annotations[{name!r}].label is not None" for name in names)
+        on_traces = on_spans.replace("annotations[", "trace_annotations[")
+        try:
+            yield from self._filtered(f"{on_spans} or (parent_id is None and ({on_traces}))", since)
+        except RejectedError:  # A server's filter may not know the annotations of traces.
+            yield from self._filtered(on_spans, since)
 
     def with_ids(self, span_ids: Iterable[str]) -> Iterator[Span]:
         """Those of these spans that the project has."""

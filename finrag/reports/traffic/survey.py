@@ -6,6 +6,7 @@ from typing import Any
 
 from finrag.reports.traffic.answers import Answer, answers_in
 from finrag.reports.traffic.cases import MOST_LISTED, Case, Riskiest
+from finrag.reports.traffic.estimates import Sample
 from finrag.reports.traffic.excerpts import clip
 from finrag.reports.traffic.facets import SPLITS, names_of, review_state
 from finrag.reports.traffic.reviews import Disagreement, reviews
@@ -34,6 +35,7 @@ class Survey:
         self.reasons: Counter[str] = Counter()
         self.reviews: Counter[str] = Counter()
         self.disagreements: deque[Disagreement] = deque(maxlen=DISAGREEMENTS_SHOWN)
+        self.sample = Sample()
         self.listed = Riskiest(most_listed)
         self.shown = worst
 
@@ -45,6 +47,7 @@ class Survey:
         for answer in answers:
             self.listed.add(answer, self._count(answer, names_of(answer, trace.spans)))
             self._note_reviews(answer)
+            answer.add_to(self.sample)
             if answer.outcome == "not_evaluable":
                 self._note_reason(answer)
         return answers
@@ -68,6 +71,7 @@ class Survey:
             "refused": total.refused.hits,
             "not_evaluated": total.not_evaluated.hits,
             "disagreements": self.reviews["disagreed"],
+            **self.sample.as_json(),
         }
 
     def _count(self, answer: Answer, names: dict[str, list[str]]) -> dict[str, list[str]]:

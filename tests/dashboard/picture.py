@@ -77,7 +77,7 @@ def main():
             send_traffic(settings)
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         write_report(settings, report := Path(folder, "report.html"))
-        with open_page(browser, report.as_uri(), height=1340) as page:
+        with open_page(browser, report.as_uri(), height=1500) as page:
             page.screenshot(path=PICTURE)
 
 

@@ -94,7 +94,7 @@ def test_leaves_no_half_folder_and_replaces_no_file(reviewed, tmp_path, monkeypa
     def break_off(*_):
         raise ServiceError("Phoenix went away.")
 
-    monkeypatch.setattr(Phoenix, "node_ids", break_off)
+    monkeypatch.setattr(Phoenix, "spans_url", break_off)
     with pytest.raises(ServiceError):
         write_evidence(reviewed, tmp_path / "filed")
     assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(notes, "mine")]

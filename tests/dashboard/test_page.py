@@ -5,8 +5,7 @@ from datetime import timedelta
 import pytest
 from playwright.sync_api import expect
 
-from finrag.monitor import annotate
-from finrag.reports.traffic.page import links_of, write_survey
+from finrag.reports.traffic.page import spans_url, write_survey
 from finrag.tracing.phoenix import Phoenix
 from tests.browser import chromium, open_page
 from tests.dashboard.stored import (
@@ -121,12 +120,11 @@ def test_narrows_two_thousand_answers_and_opens_the_span_to_blame(browser, setti
 
     linked = about("Tern Bank", WRONG_PERIOD, age=timedelta(days=20))
     store(settings, linked)
-    annotate(settings, [linked[0].trace_id])
     others = [about("Harbor Quill", one) for one in (SOUND, WRONG_PERIOD)] + [about("TERN BANK", INVENTED)]
     judged = list(map(annotated, others))
     survey = survey_of(annotated(linked), *(again(judged[n % 3]) for n in range(1999)))
     with Phoenix.open(settings) as phoenix:
-        write_survey(survey, phoenix, path := tmp_path / "page.html", links=links_of(survey, phoenix))
+        write_survey(survey, phoenix, path := tmp_path / "page.html", spans=spans_url(survey, phoenix))
 
     with open_page(browser, path.as_uri()) as page:
         page.get_by_label("Issuer", exact=True).select_option("Tern Bank")
@@ -138,13 +136,14 @@ def test_narrows_two_thousand_answers_and_opens_the_span_to_blame(browser, setti
         expect(page.locator("output")).to_have_text("1 of 2,000 answers")
         assert (page.requested, page.complaints) == ([path.as_uri()], [])
 
+        these = page.get_by_role("link", name="Open these in Phoenix").get_attribute("href")
         page.get_by_role("link", name="Open the span to blame").click()
-        # Phoenix shows a model's messages only for the selected span.
-        expect(page.get_by_text("Output Messages").first).to_be_visible(timeout=120_000)
+        expect(page.get_by_role("button", name=f"Copy Span ID {linked[1].span_id}")).to_be_visible(timeout=45_000)
+
         # The trace is older than the 7 days that Phoenix opens on.
-        expect(page.locator("table").get_by_text(question).first).to_be_attached(timeout=60_000)
-        assert linked[0].trace_id in page.url
-        assert "annotations['figures'].label == 'hallucinated'" in page.locator(".cm-content").all_inner_texts()
+        page.goto(these)
+        expect(page.locator("table").get_by_text(question).first).to_be_attached(timeout=45_000)
+        expect(page.locator(".cm-content").first).to_have_text(f'span_id in ["{linked[-1].span_id}"]')
 
 
 def test_a_phone_shows_the_verdict_and_the_quoted_cell_without_a_swipe(browser, tmp_path):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _WHAT_NEXT = """\
-In a trace, click Annotations to see each verdict with its explanation.
+In a trace, click Annotations, then Table, for each verdict and its explanation.
 `finrag report --project finrag-demo --out report.html` writes the dashboard.
 The services stay up until `finrag down`."""
 

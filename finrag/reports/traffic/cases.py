@@ -10,7 +10,7 @@ from typing import Self
 from finrag.reports.traffic.answers import Answer
 from finrag.reports.traffic.excerpts import Exhibit, Mark, Run, clip, exhibits, marked
 from finrag.tracing.phoenix.reviews import Review
-from finrag_evals.claims import CHECKS, Claim, is_undecided
+from finrag_evals.claims import Claim, is_undecided
 from finrag_evals.conversation import full_question
 from finrag_evals.tally import decided
 
@@ -31,7 +31,6 @@ class Case:
     Cases with the same `likeness` are the same answer to the same question, with the same verdict and review.
     """
 
-    trace_id: str
     span_id: str
     started: datetime
     question: str
@@ -42,7 +41,6 @@ class Case:
     stage: str | None
     blamed: str
     risk: float | None
-    flagged_by: str | None
     decisions: list[Review]
     """The latest first."""
     facets: Facets
@@ -60,7 +58,6 @@ class Case:
         words = episode.span_id if episode.unreadable else (episode.question, episode.history, episode.answer)
         latest = answer.decisions[::-1][:_MOST_DECISIONS]
         return cls(
-            trace_id=episode.trace_id,
             span_id=episode.span_id,
             started=answer.started,
             question=clip(answer.quote(full_question(episode)), LONGEST_QUOTE),
@@ -71,7 +68,6 @@ class Case:
             stage=answer.failed_stage,
             blamed=str(diagnosis.metadata.get("span_id", episode.span_id)) if diagnosis else episode.span_id,
             risk=_risk(answer),
-            flagged_by=next((name for name in CHECKS if answer.label(name) == "hallucinated"), None),
             decisions=[replace(one, note=clip(one.note, LONGEST_QUOTE), expected="") for one in latest],
             facets=facets,
             likeness=hash((words, answer.outcome, answer.decision, answer.failed_stage)),

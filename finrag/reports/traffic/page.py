@@ -6,13 +6,13 @@ from base64 import b64encode
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from pathlib import Path
+from urllib.parse import urlencode
 
 from finrag.errors import InputError
 from finrag.files.bundled import bundled
 from finrag.files.text import new_folder, read_text
 from finrag.reports.pages import write_page
 from finrag.reports.traffic.evidence import PAGE, Evidence
-from finrag.reports.traffic.links import Links
 from finrag.reports.traffic.survey import WORST_SHOWN, Survey
 from finrag.settings import Settings
 from finrag.tracing.phoenix import Phoenix
@@ -72,32 +72,30 @@ def _report(
                 evidence.add(trace.trace_id, answers)
             if survey.traces % PROGRESS_EVERY == 0:
                 log.info("%s traces so far.", f"{survey.traces:,}")
-        write_survey(
-            survey, phoenix, path, narrowed=bool(since or until), links=links_of(survey, phoenix, since, until)
-        )
+        write_survey(survey, phoenix, path, bool(since or until), spans_url(survey, phoenix, since, until))
     return survey
 
 
-def links_of(survey: Survey, phoenix: Phoenix, since: datetime | None = None, until: datetime | None = None) -> Links:
-    """An open end of the period is closed just beyond the answers, or Phoenix would show the last 7 days."""
+def spans_url(survey: Survey, phoenix: Phoenix, since: datetime | None = None, until: datetime | None = None) -> str:
+    """An open end of the period is closed just beyond the answers. Without answers there is no link."""
     if not survey.period:
-        return Links(phoenix)
+        return ""
     first, last = survey.period
-    blamed = {case.blamed for case in survey.listed.cases}
-    return Links.looked_up(phoenix, since or first - _SLACK, until or last + _SLACK, blamed)
+    return phoenix.spans_url(since or first - _SLACK, until or last + _SLACK)
 
 
-def write_survey(
-    survey: Survey, phoenix: Phoenix, path: Path, *, narrowed: bool = False, links: Links | None = None
-) -> None:
-    """Phoenix is asked nothing here."""
+def write_survey(survey: Survey, phoenix: Phoenix, path: Path, narrowed: bool = False, spans: str = "") -> None:
+    """Phoenix is asked nothing here. `spans` is the address of the period's spans, if it is known."""
     script = read_text(bundled("dashboards") / "templates" / "traffic" / "narrow.js")
     write_page(
         path,
         "traffic/page.html",
         survey=survey,
         project=phoenix.project.name,
-        links=links or Links(phoenix),
+        spans_url=lambda condition="parent_id is None": (
+            f"{spans}&{urlencode({'spanFilterCondition': condition})}" if spans else phoenix.project_url()
+        ),
+        span_url=phoenix.span_url,
         filters=span_filters(),
         annotate=annotate_command(phoenix.project.name, survey.private),
         narrowed=narrowed,

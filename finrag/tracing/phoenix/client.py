@@ -1,16 +1,15 @@
 """One project in Phoenix: its spans, its annotations, and links to them."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Self
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from finrag.batches import batches
 from finrag.settings import Settings
-from finrag.tracing.phoenix.annotations import IDS_PER_REQUEST, Annotations, StoredAnnotation
+from finrag.tracing.phoenix.annotations import Annotations, StoredAnnotation
 from finrag.tracing.phoenix.connection import Connection
 from finrag.tracing.phoenix.project import Project
 from finrag.tracing.phoenix.spans import Spans
@@ -19,9 +18,6 @@ from finrag_evals.spans import Span, episodes_from_spans, root_of
 from finrag_evals.spans.tree import Tree
 
 TRACES_PER_REQUEST = 50
-_NODE_IDS = """query ($name: String!, $count: Int!, $condition: String!) { project: getProjectByName(name: $name) {
-  spans(first: $count, filterCondition: $condition) { edges { node { id spanId } } }
-} }"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,14 +76,15 @@ class Phoenix:
     def project_url(self) -> str:
         return self._link("projects", self.project.name)
 
-    def node_ids(self, span_ids: Iterable[str]) -> dict[str, str]:
-        """The ids by which Phoenix's own pages know those of these spans that it has."""
-        found = {}
-        for batch in batches(span_ids, IDS_PER_REQUEST):
-            condition = f"span_id in {json.dumps(batch)}"
-            reply = self.connection.graphql(_NODE_IDS, name=self.project.name, count=len(batch), condition=condition)
-            found |= {edge["node"]["spanId"]: edge["node"]["id"] for edge in reply["project"]["spans"]["edges"]}
-        return found
+    def spans_url(self, start: datetime, end: datetime) -> str:
+        """The project's spans in a period, to which `&spanFilterCondition=` may be added.
+
+        A redirect would drop both, so this asks Phoenix for the project's id. A link to one span cannot have a period:
+        Phoenix then leaves its trace closed.
+        """
+        first, last = (when.astimezone(UTC).isoformat(timespec="seconds") for when in (start, end))
+        period = urlencode({"timeRangeStart": first, "timeRangeEnd": last})
+        return f"{self.connection.url}/projects/{self.project.require()}/spans?{period}"
 
     def traces(self, since: datetime | None = None, until: datetime | None = None) -> Iterator[StoredTrace]:
         """The traces that started in a period, oldest first, with only a few in memory at a time."""

@@ -8,7 +8,7 @@ from functools import cached_property
 from finrag.errors import InputError
 from finrag.reports.traffic.answers import Answer, answers_in
 from finrag.tracing.phoenix import Phoenix, StoredTrace
-from finrag.tracing.phoenix.reviews import Review
+from finrag.tracing.phoenix.reviews import Review, standing
 from finrag_evals import Annotation, Episode, evaluate
 from finrag_evals.claims import claims_of, is_fault
 from finrag_evals.conversation import full_question
@@ -30,14 +30,8 @@ class TracedAnswer:
         return self.stored.episode
 
     @property
-    def readable(self) -> bool:
-        """Whether a person can see what was asked and answered, though the passages may be lost."""
-        return all(text.strip() not in ("", REDACTED) for text in (self.episode.question, self.episode.answer))
-
-    @property
     def reviews(self) -> list[Review]:
-        on_root = (one for one in self.stored.annotations if one.span_id == self.episode.span_id)
-        return list(filter(None, map(Review.read, on_root)))
+        return standing(self.stored.annotations)
 
     @cached_property
     def verdicts(self) -> Mapping[str, Annotation]:

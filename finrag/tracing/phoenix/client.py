@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Self
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from finrag.batches import batches
 from finrag.settings import Settings
@@ -13,7 +13,9 @@ from finrag.tracing.phoenix.annotations import Annotations, StoredAnnotation
 from finrag.tracing.phoenix.connection import Connection
 from finrag.tracing.phoenix.project import Project
 from finrag.tracing.phoenix.spans import Spans
-from finrag_evals.spans import Span, root_of
+from finrag_evals import Episode
+from finrag_evals.spans import Span, episodes_from_spans, root_of
+from finrag_evals.spans.tree import Tree
 
 TRACES_PER_REQUEST = 50
 
@@ -25,6 +27,21 @@ class StoredTrace:
     trace_id: str
     spans: tuple[Span, ...]
     annotations: tuple[StoredAnnotation, ...]
+
+    def answers(self) -> Iterator[tuple[Episode, tuple[StoredAnnotation, ...]]]:
+        """Each answer with the annotations on its spans. As a rule one, and none for such work as building an index."""
+        try:
+            episodes = episodes_from_spans(self.spans)
+        except Exception as error:  # Anyone's spans may hold anything, and one trace must not cost the whole report.
+            unreadable = f"Reading it raised {type(error).__name__}."
+            episodes = [Episode("", "", span_id=root_of(self.spans).span_id, unreadable=unreadable)]
+        for episode in episodes:
+            yield episode, self.annotations if len(episodes) == 1 else self._under(episode.span_id)
+
+    def _under(self, span_id: str) -> tuple[StoredAnnotation, ...]:
+        top = next(span for span in self.spans if span.span_id == span_id)
+        within = {span.span_id for span in Tree(self.spans).within(top)}
+        return tuple(annotation for annotation in self.annotations if annotation.span_id in within)
 
 
 class Phoenix:
@@ -58,6 +75,16 @@ class Phoenix:
 
     def project_url(self) -> str:
         return self._link("projects", self.project.name)
+
+    def spans_url(self, start: datetime, end: datetime) -> str:
+        """The project's spans in a period, to which `&spanFilterCondition=` may be added.
+
+        A redirect would drop both, so this asks Phoenix for the project's id. A link to one span cannot have a period:
+        Phoenix then leaves its trace closed.
+        """
+        first, last = (when.astimezone(UTC).isoformat(timespec="seconds") for when in (start, end))
+        period = urlencode({"timeRangeStart": first, "timeRangeEnd": last})
+        return f"{self.connection.url}/projects/{self.project.require()}/spans?{period}"
 
     def traces(self, since: datetime | None = None, until: datetime | None = None) -> Iterator[StoredTrace]:
         """The traces that started in a period, oldest first, with only a few in memory at a time."""

@@ -8,10 +8,10 @@ groups:
       - alert: FinragHallucinations
         expr: |
           sum by (project) (finrag:answers:increase1h{label="hallucinated"})
-            / (sum by (project) (finrag:answers:increase1h) >= 20) > 0.05
+            / (sum by (project) (increase(finrag_verdicts_total{annotation="overall"}[1h])) >= 20) > 0.05
         for: 10m
         annotations:
-          summary: "{{ $value | humanizePercentage }} of answers in {{ $labels.project }} have a faulty figure or statement."
+          summary: "{{ $value | humanizePercentage }} of the checked answers in {{ $labels.project }} have a faulty figure or statement."
 
       - alert: FinragCannotJudge
         expr: |

@@ -11,12 +11,11 @@ import typer
 from finrag.cli.fail_on import Gate
 from finrag.cli.output import complain, print_json, print_line, say
 from finrag.cli.verdicts import explanation_lines, verdict_lines
-from finrag.errors import FinragError, InputError
-from finrag.files.answers import ANSWER_FIELDS, answer_episode, answer_id
-from finrag.files.records import read_records
+from finrag.errors import FinragError
+from finrag.files.answers import read_answers
 from finrag.messages import counted
 from finrag_evals import Annotation, ClaimJudge, Episode, Evaluation, Evaluator, evaluate
-from finrag_evals.claims import CHECKS, claims_of
+from finrag_evals.claims import CHECKS, claims_of, labels_of
 from finrag_evals.conversation import full_question
 from finrag_evals.figures.explanations import Explanation, explain_figures
 
@@ -34,24 +33,23 @@ def check_file(
 ) -> None:
     """Print each row's verdicts. Errors decide the exit code before the gate does, since they may hide faults."""
     errors: list[FinragError] = []
-    records = read_records(file, ANSWER_FIELDS, errors.append)
-    if not records and not errors:
-        raise InputError(f"{file} holds no rows.")
-    checked = 0
-    for record in records:
-        try:
-            name, episode = answer_id(record), replace(answer_episode(record), risk_threshold=risk_threshold)
-        except InputError as error:
-            errors.append(error)
-            continue
+    labels: Counter[tuple[str, str]] = Counter()
+    reasons: Counter[str] = Counter()
+    checked = decided = 0
+    for row in read_answers(file, errors.append):
+        episode = replace(row.episode, risk_threshold=risk_threshold)
         evaluation = evaluate(episode, evaluators, claim_judge=claim_judge)
-        _print_row(name, episode, evaluation, json, explain)
-        errors += [FinragError(f"{record.source}, line {record.line}: {error}") for error in evaluation.errors]
-        gate.count(evaluation.by_name.values())
-        checked += 1
-    say(_summary(checked, gate.counts))
+        _print_row(row.name, episode, evaluation, json, explain)
+        errors += [FinragError(f"{row.record.source}, line {row.record.line}: {error}") for error in evaluation.errors]
+        annotations = evaluation.by_name
+        labels.update(labels_of(annotations))
+        reasons.update(one.explanation for one in annotations.values() if one.label == "not_evaluable")
+        gate.count(annotations.values(), row.decision)
+        checked, decided = checked + 1, decided + bool(row.decision)
+    overridden = f" The gate follows a person's review of {counted(decided, 'answer')}."
+    say(_summary(checked, labels) + (overridden if decided and gate.limits else ""))
     _exit_on(errors)
-    gate.enforce()
+    gate.enforce(checked, max(reasons, key=reasons.__getitem__, default=""))
 
 
 def _print_row(name: str | float, episode: Episode, evaluation: Evaluation, json: bool, explain: bool) -> None:

@@ -1,14 +1,18 @@
 """Files of answers to check: one question, its answer and the passages behind it, a row."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from finrag.files.records import Record
+from finrag.errors import InputError
+from finrag.files.records import Record, read_records, warn_of_typos
 from finrag_evals import Episode, Gold, to_passages
 from finrag_evals.correctness.spreadsheets import as_typed
 from finrag_evals.episode import Citation, Turn
 from finrag_evals.spans import turns_in
 from finrag_evals.spans.messages import read_messages
+from finrag_evals.tally import Decision
 
 OTHER_NAMES = {
     "question": ("query", "input", "user_input"),
@@ -18,6 +22,42 @@ OTHER_NAMES = {
 }
 """What Ragas, DeepEval and Phoenix call these fields."""
 ANSWER_FIELDS = ("id", "history", *OTHER_NAMES, *(name for names in OTHER_NAMES.values() for name in names))
+_FIELDS_READ = (*ANSWER_FIELDS, "citations", "refused", "unreadable", "trace", "review")
+_DECISIONS: dict[str, Decision] = {"correct": "correct", "incorrect": "incorrect"}
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class AnswerRow:
+    """`decision` is what a person said of the answer, in the field `review`."""
+
+    record: Record
+    name: str | int | float
+    episode: Episode
+    decision: Decision | None
+
+
+def read_answers(file: Path, on_error: Callable[[InputError], None]) -> Iterator[AnswerRow]:
+    """Yield the rows that can be read, and warn of fields that are ignored by mistake. An empty file is refused."""
+    unreadable: list[InputError] = []
+    records = read_records(file, ANSWER_FIELDS, unreadable.append)
+    if not records and not unreadable:
+        raise InputError(f"{file} holds no rows.")
+    for error in unreadable:
+        on_error(error)
+    warn_of_typos(records, _FIELDS_READ, OTHER_NAMES)
+    if odd := next((one for one in records if one.fields.get("review") and not _decision(one)), None):
+        log.warning("%s", odd.error("ignored, since it is neither correct nor incorrect", "review"))
+    for record in records:
+        try:
+            yield AnswerRow(record, answer_id(record), answer_episode(record), _decision(record))
+        except InputError as error:
+            on_error(error)
+
+
+def _decision(record: Record) -> Decision | None:
+    return _DECISIONS.get(str(record.fields.get("review")).strip().lower())
 
 
 def answer_id(record: Record) -> str | int | float:

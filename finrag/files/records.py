@@ -1,9 +1,11 @@
 """Lists of records, such as answers, questions and manifests, from JSON Lines, JSON, YAML or CSV."""
 
+import logging
 import re
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -23,6 +25,8 @@ _FENCE = re.compile(r"```\w*[ \t]*(?=\n)")
 _BINARY = {"PK\x03\x04": "a workbook or ZIP archive", "ÐÏ\x11à": "an Excel workbook", "%PDF-": "a PDF"}
 
 Model = TypeVar("Model", bound="BaseModel")
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +114,18 @@ def read_records(
             raise error
         on_error(error)
     return records
+
+
+def warn_of_typos(
+    records: Sequence[Record], known: Collection[str], other_names: Mapping[str, Collection[str]]
+) -> None:
+    """Warn once of each unknown field that is spelt much like one which its row lacks, since it is ignored."""
+    meant = {name: name for name in known} | {other: name for name, others in other_names.items() for other in others}
+    unknown = {name: record for record in reversed(records) for name in record.fields if name not in meant}
+    for name, record in unknown.items():
+        near = get_close_matches(name, meant, n=1, cutoff=0.8)
+        if near and meant[near[0]] not in record.renamed(other_names).fields:
+            log.warning("%s", record.error(f"ignored; the nearest known field is {near[0]!r}", name))
 
 
 def _read(path: Path, source: str) -> str:

@@ -15,8 +15,9 @@ from finrag.errors import InputError
 from finrag.monitor.outcomes import Outcome, Summary
 from finrag.tracing.phoenix.spans import Position
 from finrag_evals.spans import Span
+from finrag_evals.tally import Decision, decided_labels
 
-VERSION = 1
+VERSION = 2
 ROWS_AT_ONCE = 500
 
 _SCHEMA = f"""
@@ -29,9 +30,16 @@ CREATE TABLE traces (
     revision INTEGER NOT NULL DEFAULT 1,  -- Counts the pages that held spans of it.
     touched REAL NOT NULL,                -- When the job last saw a new span of it, or it last failed.
     status TEXT NOT NULL DEFAULT 'open',  -- 'open' until its latest spans are judged; then as in an Outcome.
-    labels TEXT NOT NULL DEFAULT '[]'
+    labels TEXT NOT NULL DEFAULT '{{}}'     -- By each answer's span. Version 1 wrote one list for the trace.
 );
 CREATE INDEX by_status ON traces (status, trace_id);
+PRAGMA user_version = {VERSION};
+COMMIT;
+"""
+# Version 1 did not tell a trace's answers apart, so a trace with several is judged again.
+_FROM_VERSION_1 = f"""
+BEGIN;
+UPDATE traces SET status = 'open', labels = '[]' WHERE labels LIKE '%"overall"%"overall"%';
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
@@ -48,6 +56,10 @@ ON CONFLICT (trace_id) DO UPDATE SET status = :status WHERE :status != 'skipped'
 _OPEN = """
 SELECT trace_id, revision, touched, started FROM traces
 WHERE status = 'open' AND trace_id > ? AND started >= ? AND lot < ? ORDER BY trace_id LIMIT ?
+"""
+_STATUSES = """
+SELECT CASE WHEN lot >= ? THEN 'skipped' WHEN status = 'open' THEN 'pending' ELSE status END, count(*)
+FROM traces WHERE started >= ? GROUP BY 1
 """
 
 log = logging.getLogger(__name__)
@@ -149,7 +161,7 @@ class Checkpoint:
         with self._db:
             for entry, outcome in results:
                 touched = time.time() if outcome.status == "errors" else entry.touched
-                labels = json.dumps(outcome.labels)
+                labels = json.dumps(outcome.answers)
                 self._db.execute(query, (outcome.status, labels, touched, entry.trace_id, entry.revision))
                 self._db.execute(_COUNT, {"id": outcome.trace_id, "status": outcome.status})
 
@@ -159,14 +171,28 @@ class Checkpoint:
             self._db.executemany(_COUNT, ({"id": entry.trace_id, "status": "skipped"} for entry in entries))
 
     def summary(self, scope: Scope) -> Summary:
-        """The traces seen since it was opened, and the labels of all in scope, so that a rerun gates the same."""
+        """The traces seen since it was opened, and the labels of all in scope."""
         statuses = self._db.execute("SELECT status, count(*) FROM seen GROUP BY status")
-        summary = Summary(Counter(dict(statuses.fetchall())))
-        query = "SELECT labels, count(*) FROM traces WHERE started >= ? AND lot < ? GROUP BY labels"
-        for labels, traces in self._db.execute(query, (scope.start, scope.sample)):
-            for name, label in json.loads(labels):
-                summary.labels[name, label] += traces
-        return summary
+        return Summary(Counter(dict(statuses.fetchall())), self._labels(scope, {}))
+
+    def standing(self, scope: Scope, decisions: Iterable[tuple[str, str, Decision]]) -> Summary:
+        """Every trace in scope, so that a rerun gates the same. Each decision names its trace and its answer's span."""
+        by_trace: dict[str, dict[str, Decision]] = {}
+        for trace_id, span_id, decision in decisions:
+            by_trace.setdefault(trace_id, {})[span_id] = decision
+        statuses = self._db.execute(_STATUSES, (scope.sample, scope.start))
+        return Summary(Counter(dict(statuses.fetchall())), self._labels(scope, by_trace))
+
+    def _labels(self, scope: Scope, decisions: Mapping[str, Mapping[str, Decision]]) -> Counter[tuple[str, str]]:
+        counts: Counter[tuple[str, str]] = Counter()
+        query = "SELECT trace_id, labels FROM traces WHERE started >= ? AND lot < ?"
+        for trace_id, text in self._db.execute(query, (scope.start, scope.sample)):
+            answers, decided = json.loads(text), decisions.get(trace_id, {})
+            if isinstance(answers, list):
+                answers = {next(iter(decided), ""): answers} if answers else {}
+            for span_id, labels in answers.items():
+                counts.update(decided_labels(map(tuple, labels), decided.get(span_id)))
+        return counts
 
     def waiting(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM traces WHERE status = 'pending'").fetchone()[0])
@@ -178,8 +204,8 @@ def _connect(path: Path | None) -> sqlite3.Connection:
     if version > VERSION:
         db.close()
         raise InputError(f"The checkpoint {path} is from a newer finrag. Upgrade, or delete it to start again.")
-    if not version:
-        db.executescript(_SCHEMA)
+    if version < VERSION:
+        db.executescript(_FROM_VERSION_1 if version else _SCHEMA)
     db.execute("CREATE TEMPORARY TABLE seen (trace_id TEXT PRIMARY KEY, status TEXT NOT NULL)")
     return db
 

@@ -5,6 +5,7 @@ import logging
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -19,6 +20,9 @@ from finrag.monitor.workers import Workers
 from finrag.monitor.writing import write_outcomes
 from finrag.settings import Settings
 from finrag.tracing.phoenix import Phoenix
+from finrag.tracing.phoenix.reviews import decisions
+from finrag_evals import Annotation
+from finrag_evals.claims import labels_of
 
 LOCK_PATIENCE_SECONDS = 600
 
@@ -80,6 +84,10 @@ class Job:
         """The traces that this job has looked at, and the labels of all in its scope, whichever run judged them."""
         return self._checkpoint.summary(self._scope)
 
+    def standing(self) -> Summary:
+        """What a gate counts: every trace in scope, with the labels overridden by people's decisions as of now."""
+        return self._checkpoint.standing(self._scope, decisions(self.phoenix, self._scope.since))
+
     def waiting(self) -> int:
         """How many traces are pending."""
         return self._checkpoint.waiting()
@@ -105,7 +113,18 @@ class Job:
             yield from outcomes
 
     def _write(self, batch: Sequence[NotedTrace], outcomes: Sequence[Outcome]) -> list[Outcome]:
-        return write_outcomes(self.phoenix, [(trace.spans, o) for trace, o in zip(batch, outcomes, strict=True)])
+        """Final verdicts are not written over, so their labels are read back, for the gate to count."""
+        written = write_outcomes(self.phoenix, [(trace.spans, o) for trace, o in zip(batch, outcomes, strict=True)])
+        final = {
+            outcome.trace_id: list(outcome.answers)
+            for outcome, now in zip(outcomes, written, strict=True)
+            if now.status == "skipped" and not now.verdicts
+        }
+        held: dict[str, dict[str, Annotation]] = {span_id: {} for span_ids in final.values() for span_id in span_ids}
+        for one in self.phoenix.annotations.of_spans(list(held)):
+            if one.ours:
+                held[one.span_id][one.name] = Annotation(one.span_id, one.name, one.label)
+        return [replace(o, stored={at: labels_of(held[at]) for at in final.get(o.trace_id, ())}) for o in written]
 
 
 def checkpoint_path(settings: Settings, phoenix: Phoenix) -> Path:

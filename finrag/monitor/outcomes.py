@@ -1,7 +1,7 @@
 """What became of each trace, and the sum of it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
@@ -10,6 +10,7 @@ from finrag_evals.claims import labels_of
 
 Status = Literal["evaluated", "pending", "skipped", "not_evaluable", "errors"]
 STATUSES: tuple[Status, ...] = ("evaluated", "pending", "skipped", "not_evaluable", "errors")
+Labels = list[tuple[str, str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,8 @@ class Outcome:
     status: Status
     verdicts: tuple[Verdict, ...] = ()
     reason: str = ""
+    stored: Mapping[str, Labels] = field(default_factory=dict)
+    """In place of verdicts, the labels that Phoenix holds for a trace that was judged as it was answered."""
 
     @property
     def annotations(self) -> list[Annotation]:
@@ -41,9 +44,14 @@ class Outcome:
         return [(f"{self.trace_id}/{verdict.episode.span_id}", verdict) for verdict in self.verdicts]
 
     @property
-    def labels(self) -> list[tuple[str, str]]:
-        """The name and label of each annotation on an answer, and each answer's overall label."""
-        return [pair for verdict in self.verdicts for pair in labels_of(verdict.evaluation.by_name)]
+    def answers(self) -> Mapping[str, Labels]:
+        """By each answer's span, the name and label of each annotation on it, and its overall label."""
+        return self.stored or {one.episode.span_id: labels_of(one.evaluation.by_name) for one in self.verdicts}
+
+    @property
+    def labels(self) -> Labels:
+        """Those of all its answers."""
+        return [pair for labels in self.answers.values() for pair in labels]
 
 
 Observer = Callable[[Outcome], object]

@@ -15,6 +15,7 @@ from finrag.tracing.phoenix.configs import built_in_labels
 from finrag.tracing.phoenix.connection import UnreachableError
 from finrag.tracing.phoenix.project import NoProjectError
 from finrag_evals.claims import CHECKS, OVERALL
+from finrag_evals.tally import NO_VERDICT
 
 log = logging.getLogger(__name__)
 
@@ -29,12 +30,16 @@ class Metrics:
         self._answers = Counter(
             "finrag_answers", "Answers judged.", ["project", "annotation", "label"], registry=self.registry
         )
+        self._verdicts = Counter(
+            "finrag_verdicts", "Answers that got a verdict.", ["project", "annotation"], registry=self.registry
+        )
         self._pending = self._gauge("finrag_pending_traces", "Traces that wait for more spans.")
         self._last_pass = self._gauge("finrag_last_pass_timestamp_seconds", "When the job last caught up.")
         # A series must start at zero, or Prometheus misses its first increase.
         for status in set(STATUSES) - {"pending"}:
             self._traces.labels(project, status)
         for name in (*CHECKS, OVERALL, "diagnosis"):
+            self._verdicts.labels(project, name)
             for label in built_in_labels("figures" if name == OVERALL else name):
                 self._answers.labels(project, name, label)
 
@@ -43,6 +48,7 @@ class Metrics:
             self._traces.labels(self._project, outcome.status).inc()
         for name, label in outcome.labels if outcome.status in ("evaluated", "not_evaluable") else ():
             self._answers.labels(self._project, name, label).inc()
+            self._verdicts.labels(self._project, name).inc(label not in NO_VERDICT)
 
     def caught_up(self, pending: int) -> None:
         self._pending.set(pending)

@@ -6,23 +6,22 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from rapidfuzz import fuzz, process
-
 from finrag.errors import InputError
 from finrag.files import answers
 from finrag.files.bundled import bundled
 from finrag.files.csv import field_name
-from finrag.files.records import Record, read_records
+from finrag.files.records import Record, read_records, warn_of_typos
 from finrag.files.text import read_text, write_text
 from finrag.replay.cases import Case
 from finrag_evals.correctness.spreadsheets import as_typed
 
 VERSION = 2
-_ADDED_IN_2 = ("history", "tools")
+_BUDGETS = ("budget_seconds", "budget_tokens")
+_ADDED_IN_2 = ("history", "tools", *_BUDGETS)
 """A finrag that reads only version 1 would ignore these, and pass a case without testing them."""
 BUNDLED_NAME = "golden"
 _IN_A_FOLDER = "cases.jsonl"
-_LISTS = ("evidence", "hops", "tags", "must_cite", *_ADDED_IN_2)
+_LISTS = ("evidence", "hops", "tags", "must_cite", "history", "tools")
 OTHER_NAMES = {
     "question": answers.OTHER_NAMES["question"],
     "expected": (*answers.OTHER_NAMES["expected"], "answer"),
@@ -52,7 +51,7 @@ def load_cases(dataset: str | Path) -> list[Case]:
     """Read JSON Lines, JSON, YAML or CSV. Any fault raises InputError, since a dropped case would flatter the run."""
     path = find_dataset(dataset)
     records = read_records(path, _FIELDS)
-    _warn_of_typos(records)
+    warn_of_typos(records, _FIELDS, OTHER_NAMES)
     cases: dict[str, tuple[int, Case]] = {}
     for record in _without_old_notes(records):
         if record.fields.keys() == {"version"}:
@@ -131,7 +130,7 @@ def _without_old_notes(records: Sequence[Record]) -> list[Record]:
             is_text = not isinstance(fields[name], list | dict) and not str(fields[name]).lstrip().startswith(
                 ("[", "{")
             )
-            if is_text and (version == 1 or name == "history"):
+            if is_text and name not in _BUDGETS and (version == 1 or name == "history"):
                 del fields[name]
                 problem = "ignored, since it is not a list"
             elif version == 1:
@@ -143,11 +142,3 @@ def _without_old_notes(records: Sequence[Record]) -> list[Record]:
     for warning in warnings.values():
         log.warning("%s", warning)
     return kept
-
-
-def _warn_of_typos(records: Sequence[Record]) -> None:
-    """Other fields are ignored, so a misspelt `must_cite` would silently weaken a case."""
-    unknown = {name: record for record in reversed(records) for name in record.fields if name not in _FIELDS}
-    for name, record in unknown.items():
-        if near := process.extractOne(name, list(Case.model_fields), scorer=fuzz.ratio, score_cutoff=80):
-            log.warning("%s", record.error(f"ignored; the nearest known field is {near[0]!r}", name))

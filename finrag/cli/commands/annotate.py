@@ -76,7 +76,7 @@ def annotate(
                 observer(outcome)
 
         if file:
-            summary = Summary.of(file_outcomes(settings, file, scope, panel), observe)
+            summary = standing = Summary.of(file_outcomes(settings, file, scope, panel), observe)
             display.sum_up(summary)
         else:
             job = stack.enter_context(Job(settings, scope, panel=panel, dry_run=dry_run, again=again or bool(evidence)))
@@ -87,10 +87,21 @@ def annotate(
             display.sum_up(summary)
             if not dry_run:
                 display.point_to(job.phoenix.project_url(), summary)
+            standing = job.standing() if gate.limits else summary
     if summary.statuses["errors"]:
         raise typer.Exit(FinragError.exit_code)
-    gate.counts.update(summary.labels)
-    gate.enforce()
+    gate.counts.update(standing.labels)
+    gate.enforce(standing.statuses.total(), _unjudged(standing))
+
+
+def _unjudged(standing: "Summary") -> str:
+    meanings = {
+        "skipped": "were skipped, as they hold no answer or are outside the sample",
+        "pending": "wait for more spans; --settle 0 judges them as they stand",
+        "not_evaluable": "show no answer or no passages",
+    }
+    found = standing.as_json()
+    return " ".join(f"{found[s]:,} of {found['traces']:,} traces {why}." for s, why in meanings.items() if found[s])
 
 
 def _refuse(*conflicts: tuple[object, str]) -> None:

@@ -9,7 +9,7 @@ from rich.text import Text
 from finrag.cli.output import out, print_line
 from finrag.replay import CaseResult, Gate
 from finrag.replay.fixes import ranked_fixes
-from finrag.replay.outputs import VERDICTS, agent_fields, rate_tables, skip_reasons
+from finrag.replay.outputs import agent_fields, labelled, rate_tables, skip_reasons, verdict
 
 _CASES_SHOWN = 10
 _LINES_SHOWN = 6
@@ -20,10 +20,13 @@ def show_replay(gate: Gate) -> None:
     """The verdict comes last, where a CI log ends."""
     shown = gate.run.shown
     _show_cases("Errors", [result for result in shown if result.status == "error"])
-    _show_cases("Regressions" if gate.baseline else "Failed", gate.blocking)
+    _show_cases("Regressions" if gate.baseline else "Failed", [one for one in gate.blocking if not one.flaky])
+    _show_cases("Flaky", gate.flaky)
     _show_rates(gate)
-    for fix in ranked_fixes(shown):
-        _line(f"{len(fix.results):>3} {fix.stage}", fix.advice)
+    if gate.changed_settings:
+        _line("Settings since the baseline", "; ".join(gate.changed_settings.values()))
+    for fix in ranked_fixes(gate):
+        _line(f"{len(fix.results):>3} {fix.stage}", f"{fix.cause} {fix.advice}")
     if suspected := [result.case.id for result in shown if result.suspicion]:
         _line(f"{len(suspected):>3} suspected faults of the eval", ", ".join(suspected))
     for reason, count in skip_reasons(gate).items():
@@ -32,9 +35,9 @@ def show_replay(gate: Gate) -> None:
     for change, ids in {**changes, "removed": gate.removed}.items():
         if ids:
             _line(f"{len(ids):>3} {change} since the baseline", ", ".join(ids))
-    print_line(f"\nPass rate {gate.run.rate}")
+    print_line(f"\nPass rate {labelled(gate.run.rate)}")
     style = "bold red" if gate.exit_code else "bold green"
-    print_line(f"{VERDICTS[gate.exit_code]}: {gate.headline}.", style=style)
+    print_line(f"{verdict(gate)}: {gate.headline}.", style=style)
 
 
 def _show_cases(title: str, results: Sequence[CaseResult]) -> None:
@@ -42,6 +45,8 @@ def _show_cases(title: str, results: Sequence[CaseResult]) -> None:
         out.print(title, style="bold underline")
     for result in results[:_CASES_SHOWN]:
         _line(result.case.id, result.case.question)
+        if result.flaky:
+            _line("  passed", f"{result.passes} of {result.attempts} attempts")
         agent = agent_fields(result)
         _lines("  after", agent["history"])
         if result.answer:
@@ -57,9 +62,9 @@ def _show_cases(title: str, results: Sequence[CaseResult]) -> None:
 
 def _show_rates(gate: Gate) -> None:
     for title, groups in rate_tables(gate).items():
-        table = Table(title, "Pass rate (95% interval, cases)", box=None, pad_edge=False)
+        table = Table(title, "Pass rate", box=None, pad_edge=False)
         for group, rate in groups.items():
-            table.add_row(group, str(rate))
+            table.add_row(group, labelled(rate))
         out.print("", table)
     out.print()
 

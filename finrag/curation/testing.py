@@ -11,10 +11,11 @@ import pytest
 
 from finrag.errors import FinragError, InputError
 from finrag.replay import Baseline, Case, CaseResult, Gate, Run, load_cases, prepare_collection, run_cases
+from finrag.replay.corpus import Corpus
 from finrag.replay.datasets import BUNDLED_NAME, select_cases
 from finrag.replay.gate import baseline_for
 from finrag.replay.outputs import agent_fields
-from finrag.replay.runner import in_replay_project
+from finrag.replay.runner import in_replay_project, why_skip
 from finrag.replay.targets import Target
 from finrag.settings import Settings, load_settings
 from finrag.tracing.phoenix import Phoenix
@@ -77,6 +78,10 @@ class Systems:
         settings = in_replay_project(load_settings(**{"trace": self.trace, **suite.settings}))
         return run_cases([case], settings, target or suite.target or self._engine(suite, settings)), settings
 
+    def skips_all(self, suite: Suite, settings: Settings) -> bool:
+        corpus = Corpus(self._engines[suite].index) if suite in self._engines else None
+        return all(why_skip(case, corpus, bool(settings.judge)) for case in suite.cases)
+
     def _engine(self, suite: Suite, settings: Settings) -> "FilingQueryEngine":
         from finrag.engine import FilingQueryEngine
 
@@ -106,6 +111,8 @@ class CaseTest:
         change = Gate(run, self._suite.baseline).changes.get(self.case.id)
         if result.status == "skipped" and change == "regression":
             pytest.fail(f"The case passes in the baseline, and now {result.reason}.", pytrace=False)
+        if result.status == "skipped" and self._systems.skips_all(self._suite, settings):
+            pytest.fail(f"Every case is skipped, so nothing is tested. This one {result.reason}.", pytrace=False)
         if result.status == "skipped":
             pytest.skip(result.reason)
         if run.broken:

@@ -35,9 +35,10 @@ class Attempt:
         return bool(self.reply and self.reply.passages)
 
     @property
-    def lacks_calls(self) -> bool:
-        """Whether the case expects tool calls, and the target's reply lists none."""
-        return bool(self.case.tools and self.reply and not self.reply.tool_calls)
+    def needs_spans(self) -> bool:
+        """Whether only spans can show what the case asks about: its tokens, or calls that the reply does not list."""
+        lacks_calls = self.case.tools and self.reply and not self.reply.tool_calls
+        return bool(lacks_calls or self.case.budget_tokens is not None)
 
     @property
     def spans(self) -> Sequence[Span]:

@@ -22,6 +22,8 @@ class Entry(BaseModel, frozen=True):
 class Baseline(BaseModel, frozen=True):
     version: int
     system: str = ""
+    settings: dict[str, object] = {}
+    """They only explain a change, so a finrag that ignores them gates the same, and the version stays."""
     cases: dict[str, Entry]
 
     @classmethod
@@ -42,15 +44,21 @@ class Baseline(BaseModel, frozen=True):
 
     @classmethod
     def of(cls, run: Run, over: "Baseline | None" = None) -> Self:
-        """A run of only some cases is laid `over` the baseline of the rest."""
+        """A run of only some cases is laid `over` the baseline of the rest, and keeps the settings common to both."""
         if run.broken:
             raise FinragError("The baseline was not written, since the run had errors.")
         entries = {r.case.id: {"status": r.status, "fingerprint": r.case.fingerprint} for r in run.results}
         kept = over.cases if over else {}
-        return cls.model_validate({"version": VERSION, "system": run.system, "cases": {**kept, **entries}})
+        settings = dict(run.settings)
+        if over and kept.keys() - entries.keys():
+            settings = {name: value for name, value in over.settings.items() if (name, value) in settings.items()}
+        return cls.model_validate(
+            {"version": VERSION, "system": run.system, "settings": settings, "cases": {**kept, **entries}}
+        )
 
     def write(self, path: Path) -> None:
         """One case a line, in order of id and without a date, so that a diff shows only the verdicts that changed."""
         rows = (f"    {json.dumps(key)}: {json.dumps(entry.model_dump())}" for key, entry in sorted(self.cases.items()))
-        head = f'{{\n  "version": {self.version},\n  "system": {json.dumps(self.system)},\n  "cases": {{\n'
+        settings = f'  "settings": {json.dumps(self.settings)},\n' if self.settings else ""
+        head = f'{{\n  "version": {self.version},\n  "system": {json.dumps(self.system)},\n{settings}  "cases": {{\n'
         write_text(path, head + ",\n".join(rows) + "\n  }\n}\n")

@@ -254,6 +254,9 @@ class Case(BaseModel):
     trace_id: Annotated[str, _hex_id(32)] = ""
     span_id: Annotated[str, _hex_id(16)] = ""
     """The trace and the span that the case was promoted from."""
+    budget_seconds: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    budget_tokens: int | None = Field(default=None, ge=0)
+    """The longest that an answer may take, and the most tokens that its model calls may read and write."""
 
     @model_validator(mode="before")
     @classmethod
@@ -297,8 +300,16 @@ class Case(BaseModel):
         return [{"role": turn.role, "content": turn.content} for turn in self.history]
 
     @property
+    def phrases(self) -> list[list[str]]:
+        """What `contains` looks for: each phrase, as the forms of which one will do."""
+        split = ([form.strip() for form in phrase.split("|") if form.strip()] for phrase in self.expected.split(";"))
+        return [forms for forms in split if forms] or [[self.expected]]
+
+    @property
     def wanted(self) -> str:
         """What a right answer is, for people to read."""
+        if self.method is Scoring.CONTAINS:
+            return f"An answer with {in_words(self.phrases)}."
         return "A refusal." if self.method is Scoring.REFUSAL else self.expected or self.rubric or "Any answer."
 
     @property
@@ -329,6 +340,12 @@ def _method(expect_refusal: bool | None, scoring: Scoring | None, rubric: str | 
 
 def _conversation(history: Iterable[Turn], question: str) -> str:
     return "\n".join([*(f"{turn.role}: {plain(turn.content)}" for turn in history), plain(question)])
+
+
+def in_words(phrases: Iterable[Iterable[str]]) -> str:
+    """Such as "'rose' or 'grew', and 'net income'"."""
+    *first, last = (" or ".join(map(repr, forms)) for forms in phrases)
+    return ", ".join([*first, f"and {last}"]) if first else last
 
 
 def transcript(history: Iterable[Turn]) -> str:

@@ -10,6 +10,7 @@ from finrag.errors import InputError
 from finrag.messages import counted
 from finrag.replay.baselines import VERSION, Baseline
 from finrag.replay.cases import Case
+from finrag.replay.changed_settings import changed_settings
 from finrag.replay.results import CaseResult, Run
 from finrag_evals.rates import Rate
 
@@ -47,6 +48,16 @@ class Gate:
         return {case.id for case in cases if before[case.id].fingerprint not in ("", case.fingerprint)}
 
     @property
+    def changed_settings(self) -> dict[str, str]:
+        """By setting, how it differs from the baseline's run."""
+        return changed_settings(self.baseline.settings, self.run.settings) if self.baseline else {}
+
+    @property
+    def flaky(self) -> list[CaseResult]:
+        """The cases that passed only some of their attempts. They count as failed."""
+        return [result for result in self.run.shown if result.flaky]
+
+    @property
     def removed(self) -> list[str]:
         if not self.baseline or self.partial:
             return []
@@ -70,13 +81,15 @@ class Gate:
 
     @property
     def exit_code(self) -> int:
-        return 3 if self.run.broken else 1 if self.blocking else 0
+        """A run in which every case was skipped tested nothing, and so cannot pass."""
+        return 3 if self.run.broken else 1 if self.blocking else 0 if self.run.rate.total else 3
 
     @property
     def headline(self) -> str:
         """Such as "6 passed, 1 failed, 3 errors, 0 skipped"."""
         counts = self.run.counts
-        parts = [f"{counts['passed']} passed", f"{counts['failed']} failed", counted(counts["error"], "error")]
+        failed = f"{counts['failed']} failed" + (f" ({len(self.flaky)} flaky)" if self.flaky else "")
+        parts = [f"{counts['passed']} passed", failed, counted(counts["error"], "error")]
         against = [counted(len(self.blocking), "regression")] if self.baseline else []
         return ", ".join([*parts, f"{counts['skipped']} skipped", *against])
 
@@ -89,6 +102,7 @@ class Gate:
             "errors": counts["error"],
             "skipped": counts["skipped"],
             "regressions": len(self.having("regression")),
+            **({"flaky": len(self.flaky)} if self.run.repeat > 1 else {}),
         }
 
     def _change(self, result: CaseResult) -> Change | None:

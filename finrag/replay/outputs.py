@@ -7,16 +7,23 @@ from typing import Any
 
 from finrag.files.csv import write_csv
 from finrag.files.text import write_text
-from finrag.replay.cases import transcript
+from finrag.messages import counted
+from finrag.replay.cases import Scoring, transcript
 from finrag.replay.fixes import ranked_fixes
 from finrag.replay.gate import Gate
 from finrag.replay.results import CaseResult
 from finrag.replay.tool_calls import as_expected
 from finrag.reports.junit import JUnitCase, Outcome, junit_xml
-from finrag.reports.pages import write_page
+from finrag.reports.pages import percent, write_page
 from finrag_evals.rates import Rate
 
-VERDICTS = {0: "The gate passed", 1: "The gate failed", 3: "The run broke"}
+_VERDICTS = {0: "The gate passed", 1: "The gate failed", 3: "The run broke"}
+_MEASURES = {
+    "retrieval_precision": "share of the retrieved passages that are relevant",
+    "retrieval_recall": "share of the evidence that was retrieved",
+    "hop_quality": "score of a hop, from 0 to 1",
+    "figures": "share of an answer's figures that are sound",
+}
 _JUNIT_DETAILS = ("history", "question", "expected", "answer", "tools", "tool_calls", "trace_url", "origin")
 _JUNIT_OUTCOMES: dict[str, Outcome] = {"passed": None, "failed": "skipped", "skipped": "skipped", "error": "error"}
 
@@ -50,14 +57,15 @@ def case_row(gate: Gate, result: CaseResult) -> dict[str, Any]:
         "suspicion": result.suspicion and result.suspicion.kind,
         "reason": result.explanation,
         "question": case.question,
-        "expected": case.wanted,
+        "expected": case.expected if case.method is Scoring.CONTAINS else case.wanted,
         "answer": result.answer,
         "seconds": _rounded(result.seconds),
         "trace_id": result.trace_id,
         "trace_url": result.trace_url,
     }
     # These come last, so that the columns before them keep their places.
-    last = {**agent_fields(result), "origin": result.origin}
+    repeats = {"attempts": result.attempts, "passes": result.passes, "flaky": result.flaky}
+    last = {**agent_fields(result), "origin": result.origin, "tokens": result.tokens, **repeats}
     scores = {name: _rounded(measures.get(name)) for name in gate.run.measure_names if name not in row}
     return row | scores | {name: text for name, text in last.items() if name not in scores}
 
@@ -70,6 +78,18 @@ def agent_fields(result: CaseResult) -> dict[str, str | None]:
         "tools": "\n".join(map(str, result.case.tools)) or None,
         "tool_calls": "\n".join(str(as_expected(call)) for call in made) or None,
     }
+
+
+def verdict(gate: Gate) -> str:
+    untested = gate.exit_code == 3 and not gate.run.broken
+    return "Every case was skipped, so nothing was tested" if untested else _VERDICTS[gate.exit_code]
+
+
+def labelled(rate: Rate) -> str:
+    """Such as "80% (8 of 10 cases; 95% interval 49% to 94.3%)"."""
+    interval = " to ".join(map(percent, rate.interval))
+    counts = f"{rate.hits} of {counted(rate.total, 'case')}"
+    return f"{percent(rate.share)} ({counts}; 95% interval {interval})" if rate.total else "no cases"
 
 
 def rate_tables(gate: Gate) -> dict[str, dict[str, Rate]]:
@@ -89,9 +109,11 @@ def _context(gate: Gate, name: str) -> dict[str, Any]:
         "name": name,
         "gate": gate,
         "run": gate.run,
-        "verdict": VERDICTS[gate.exit_code],
+        "verdict": verdict(gate),
+        "labelled": labelled,
+        "meanings": _MEASURES,
         "rates": rate_tables(gate),
-        "fixes": ranked_fixes(shown),
+        "fixes": ranked_fixes(gate),
         "suspected": [result for result in shown if result.suspicion],
         "errors": [result for result in shown if result.status == "error"],
         "skips": skip_reasons(gate),
@@ -104,12 +126,14 @@ def _junit_cases(gate: Gate) -> list[JUnitCase]:
     blocking = {result.case.id for result in gate.blocking}
     cases = []
     for result in gate.run.shown:
-        row = case_row(gate, result)
+        row = case_row(gate, result) | {"expected": result.case.wanted}
         details = "\n".join(f"{key}: {row[key]}" for key in _JUNIT_DETAILS if row[key])
-        message = ": ".join(filter(None, (row["change"], result.stage, row["reason"])))
+        flaky = f"flaky, passed {result.passes} of {result.attempts}" if result.flaky else None
+        message = ": ".join(filter(None, (row["change"], flaky, result.stage, row["reason"])))
         outcome: Outcome = "failure" if result.case.id in blocking else _JUNIT_OUTCOMES[result.status]
         cases.append(JUnitCase(result.case.id, result.case.category, result.seconds, outcome, message, details))
-    return [*cases, *(JUnitCase("run", "replay", 0, "error", problem) for problem in gate.run.problems)]
+    problems = gate.run.problems or ([verdict(gate)] if gate.exit_code == 3 and not gate.run.broken else [])
+    return [*cases, *(JUnitCase("run", "replay", 0, "error", problem) for problem in problems)]
 
 
 def _rounded(number: float | None) -> float | None:

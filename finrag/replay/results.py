@@ -1,7 +1,7 @@
 """What became of each case."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -55,6 +55,21 @@ class CaseResult:
     trace_url: str | None = None
     origin_url: str | None = None
     """The link to the span that the case was promoted from."""
+    tokens: int | None = None
+    attempts: int = 0
+    passes: int = 0
+    """How often the case was asked, and how often it passed."""
+
+    @classmethod
+    def worst_of(cls, results: Sequence["CaseResult"]) -> "CaseResult":
+        """One result for all the attempts at a case: the first error, or else the first failure, or else the first."""
+        worst = min(results, key=lambda result: ("error", "failed", "passed").index(result.status))
+        return replace(worst, attempts=len(results), passes=sum(result.status == "passed" for result in results))
+
+    @property
+    def flaky(self) -> bool:
+        """Whether it failed, though some attempt passed."""
+        return self.status == "failed" and self.passes > 0
 
     @property
     def answer(self) -> str:
@@ -68,7 +83,8 @@ class CaseResult:
     @property
     def explanation(self) -> str:
         """What is wrong and, if it lies further back, its cause."""
-        return f"{self.reason} {self.cause}".strip()
+        repeats = self.cause.startswith(self.reason.rstrip("."))
+        return self.cause if repeats else f"{self.reason} {self.cause}".strip()
 
     @property
     def score(self) -> float | None:
@@ -110,6 +126,9 @@ class Run:
     problems: tuple[str, ...] = ()
     experiment_url: str | None = None
     private: bool = False
+    settings: Mapping[str, object] = field(default_factory=dict)
+    """Those that can change a verdict, for a baseline to keep. None is a secret, a path or an address."""
+    repeat: int = 1
 
     @property
     def counts(self) -> Counter[Status]:

@@ -1,7 +1,7 @@
 """A replay from end to end: ask each case, judge its trace, and score it."""
 
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -9,11 +9,13 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from finrag.errors import FinragError, ServiceError
+from finrag.errors import FinragError, InputError, ServiceError
 from finrag.models import open_model
 from finrag.monitor import Outcome, Panel, annotate_spans
 from finrag.replay.attempts import Attempt
+from finrag.replay.budgets import within_budget
 from finrag.replay.cases import Case, Scoring
+from finrag.replay.changed_settings import kept_settings
 from finrag.replay.corpus import Corpus
 from finrag.replay.experiments import record_experiment
 from finrag.replay.results import CaseResult, Run
@@ -46,12 +48,16 @@ def run_cases(
     experiment: str | None = None,
     jobs: int = 1,
     progress: Callable[[int, int], object] = lambda *_: None,
+    repeat: int = 1,
 ) -> Run:
     """Replay cases against a target or, without one, against finrag on the collection of the settings.
 
     An open engine is a target too, and brings its own settings. With tracing on, the traces are annotated and,
-    under the name `experiment`, recorded as a Phoenix dataset and experiment.
+    under the name `experiment`, recorded as a Phoenix dataset and experiment. Each case is asked `repeat` times, and
+    passes only if every attempt does.
     """
+    if repeat < 1:
+        raise InputError(f"repeat must be at least 1, not {repeat}.")
     if not (target is None or isinstance(target, str) or callable(target)):
         settings = target.settings
     else:
@@ -60,15 +66,19 @@ def run_cases(
         judge = RubricJudge(open_model(settings.judge, settings, cached=True))
     started, panel = datetime.now(UTC), Panel.of(settings)
     with open_system(settings, target) as system:
-        skips = {case.id: why for case in cases if (why := _why_skip(case, system.corpus, judge))}
-        asked = _attempt_all(system, [case for case in cases if case.id not in skips], jobs, progress)
+        skips = {case.id: why for case in cases if (why := why_skip(case, system.corpus, judge is not None))}
+        asked = _attempt_all(system, [case for case in cases if case.id not in skips] * repeat, jobs, progress)
         attempts, outcomes, problems = _assess(system, asked, settings, panel)
         _warn_of_unreadable_spans(attempts)
-        scored = {one.case.id: _result(one, outcomes[one.trace_id], settings, judge) for one in attempts}
+        tried = defaultdict(list)
+        for one in attempts:
+            tried[one.case.id].append(_result(one, outcomes[one.trace_id], settings, judge))
+        scored = {case_id: CaseResult.worst_of(results) for case_id, results in tried.items()}
         results = [scored.get(case.id) or CaseResult(case, "skipped", skips[case.id]) for case in cases]
         results = [replace(result, suspicion=suspect(result, cases, system.corpus)) for result in results]
     results = results if problems else _with_origins(results, settings)
     run = Run(system.name, started, tuple(results), system.setup, problems, private=settings.privacy)
+    run = replace(run, settings=kept_settings(settings, system.setup), repeat=repeat)
     return record_experiment(run, experiment, settings) if experiment and settings.trace and not problems else run
 
 
@@ -77,8 +87,8 @@ def in_replay_project(settings: Settings) -> Settings:
     return settings if "project" in settings.model_fields_set else settings.model_copy(update={"project": PROJECT})
 
 
-def _why_skip(case: Case, corpus: Corpus | None, judge: Judge | None) -> str | None:
-    if case.method is Scoring.RUBRIC and judge is None:
+def why_skip(case: Case, corpus: Corpus | None, has_judge: bool) -> str | None:
+    if case.method is Scoring.RUBRIC and not has_judge:
         return "needs a judge"
     need = next((tag for tag in case.tags if tag.startswith(_NEEDS)), None)
     if need and corpus and not all(map(corpus.holds, case.gold.evidence)):
@@ -145,7 +155,7 @@ def _result(attempt: Attempt, outcome: Outcome, settings: Settings, judge: Judge
             verdict = replace(verdict, episode=replace(verdict.episode, tool_calls=attempt.traced.tool_calls))
         result = score_case(attempt.case, verdict, settings.thresholds, judge)
     trace_id = attempt.trace_id if settings.trace else None
-    return replace(result, started=attempt.started, seconds=attempt.seconds, trace_id=trace_id)
+    return replace(within_budget(result, attempt), started=attempt.started, seconds=attempt.seconds, trace_id=trace_id)
 
 
 def _with_origins(results: list[CaseResult], settings: Settings) -> list[CaseResult]:

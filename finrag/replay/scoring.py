@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from finrag.errors import FinragError
 from finrag.monitor import Verdict
 from finrag.replay import tool_calls
-from finrag.replay.cases import Case, Scoring, plain
+from finrag.replay.cases import Case, Scoring, in_words, plain
 from finrag.replay.results import CaseResult, Check
 from finrag.replay.rubric import Judge
 from finrag_core.passages import same_document
@@ -60,15 +60,12 @@ def _answer(case: Case, verdict: Verdict, judge: Judge | None) -> Check:
         return judge(case, answer)
     if refused(verdict.episode):
         return Check("answer", 0.0, "The answer declines, though the question has an answer.")
-    return _contains(answer, case.expected)
+    return _contains(answer, case.phrases)
 
 
-def _contains(answer: str, expected: str) -> Check:
-    phrases = [phrase.strip() for phrase in expected.split(";") if phrase.strip()] or [expected]
-    lacking = [
-        phrase for phrase in phrases if not any(_has(answer, form) for form in phrase.split("|") if form.strip())
-    ]
-    reason = f"The answer lacks {', '.join(map(repr, lacking))}." if lacking else "The answer has each expected phrase."
+def _contains(answer: str, phrases: list[list[str]]) -> Check:
+    lacking = [forms for forms in phrases if not any(_has(answer, form) for form in forms)]
+    reason = f"The answer lacks {in_words(lacking)}." if lacking else "The answer has each expected phrase."
     return Check("answer", 1 - len(lacking) / len(phrases), reason)
 
 

@@ -21,9 +21,9 @@ def with_service_spans(
     """The attempts with the service's spans, given the ids of their traces by project.
 
     It waits only on a sign that spans are to come: some have, a reply had a `traceresponse` header, or a case
-    expects tool calls that nothing else shows. So a service that is not instrumented costs one look.
+    asks about what nothing else shows. So a service that is not instrumented costs one look.
     """
-    wanted = {one.trace_id: one for one in attempts if one.reply and (one.lacks_calls or not one.returned_contexts)}
+    wanted = {one.trace_id: one for one in attempts if one.reply and (one.needs_spans or not one.returned_contexts)}
     if not wanted:
         return list(attempts)
     now = datetime.now(UTC)
@@ -55,7 +55,7 @@ def _read(
 
 
 def _promises_spans(attempt: Attempt) -> bool:
-    return bool(attempt.app_spans or attempt.lacks_calls or (attempt.reply and attempt.reply.traced))
+    return bool(attempt.app_spans or attempt.needs_spans or (attempt.reply and attempt.reply.traced))
 
 
 def _is_complete(attempt: Attempt) -> bool:

@@ -14,7 +14,7 @@ from finrag_evals.retrieval.gold import Anchor
 
 
 def suspect(result: CaseResult, cases: Sequence[Case], corpus: Corpus | None) -> Suspicion | None:
-    if result.status != "failed":
+    if result.status != "failed" or result.flaky or result.stage == "budget":
         return None
     if conflict := _conflict(result.case, cases):
         return conflict

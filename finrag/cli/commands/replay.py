@@ -31,6 +31,7 @@ def replay(
     only: options.Only = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where the reports go.")] = None,
     jobs: options.Jobs = 1,
+    repeat: Annotated[int, typer.Option(min=1, max=100, help="Ask each case this often, to find flaky ones.")] = 1,
     llm: options.Llm = None,
     judge: options.Judge = None,
     recording: Annotated[Path | None, typer.Option(metavar="FILE", help="Replay the model replies in this.")] = None,
@@ -67,7 +68,7 @@ def replay(
     if not (target or collection):
         settings = prepare_collection(settings, every_case, filings or ())
     with _progress() as progress:
-        run = run_cases(cases, settings, target, experiment=name, jobs=jobs, progress=progress)
+        run = run_cases(cases, settings, target, experiment=name, jobs=jobs, progress=progress, repeat=repeat)
     gate = Gate(run, accepted, partial=bool(only))
     _report(gate, name, folder, as_json=as_json)
     if baseline and update_baseline:

@@ -16,7 +16,7 @@ from finrag.files.text import DISK_FULL
 _PANELS = {
     "Start": ("demo", "up", "status", "down", "doctor"),
     "Ask filings": ("fetch", "ingest", "filings", "ask", "tables"),
-    "Judge answers": ("check", "annotate", "report", "review"),
+    "Judge answers": ("check", "annotate", "report", "review", "probe"),
     "Test and measure": ("replay", "promote", "generate", "ablate", "bench"),
 }
 """The modules of `commands`, as the help groups them."""

@@ -18,6 +18,9 @@ Llm = Annotated[
 Judge = Annotated[
     str | None, typer.Option(help="A judge: ollama:MODEL, openai:MODEL or anthropic:MODEL.", show_default=False)
 ]
+RiskThreshold = Annotated[
+    float | None, typer.Option(help="Call a figure faulty from this risk: above 0, at most 1.", show_default=False)
+]
 Routing = Annotated[bool | None, typer.Option(help="Narrow the search by issuer, period and section.")]
 Trace = Annotated[bool | None, typer.Option(help="Send spans to Phoenix.")]
 Privacy = Annotated[bool | None, typer.Option(help="Keep questions, passages and quoted text out of Phoenix.")]

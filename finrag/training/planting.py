@@ -1,4 +1,4 @@
-"""Plants one fault at a time in a sound answer, by changing a figure that the checker has placed, or its verb."""
+"""Plants one fault at a time in a sound answer, in a figure that the checker has placed or a statement it supports."""
 
 import random
 import re
@@ -29,6 +29,28 @@ _YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
 WIDEST = 8
 _NEAR_WORDS = 28
 MOST_MADE_UP = 12
+
+_RANKS = {"higher": "lower", "larger": "smaller", "highest": "lowest", "largest": "smallest", "faster": "slower"}
+_RANKS |= {other: one for one, other in _RANKS.items()}
+_MOVES = "rose|fell|increased|decreased|grew|shrank|widened|narrowed|expanded|contracted|climbed|dropped|declined"
+_MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
+_REWORDINGS: dict[str, tuple[str, Callable[[str], str]]] = {
+    "trend": (rf"\b(?:{_MOVES})\b", _OPPOSITE.__getitem__),
+    "comparison": (rf"\b(?:{'|'.join(_RANKS)})\b", _RANKS.__getitem__),
+    "polarity": (
+        r"\b(?:(?:is|are|was|were|did|does|has|have|will) not\b(?! only)|(?:is|are|was|were)(?= [a-z]+\b))",
+        lambda verb: verb.removesuffix(" not") if verb.endswith(" not") else f"{verb} not",
+    ),
+    "modality": (r"\b(?:may|might|could)\b(?! not| have)", lambda _: "will"),
+    "month": (rf"\b(?:{_MONTHS})(?= \d)", lambda month: "October" if month == "March" else "March"),
+    "name": (
+        rf"(?<=[a-z] )(?!{_MONTHS})[A-Z][a-z]+(?: (?:& )?[A-Z][a-z]+)+(?= LLP| Inc|[.,]|$)",
+        lambda _: "Marlow Quince",
+    ),
+    "quote": (r'(?<=[ :]["“])[^"“”\d]{15,}(?=["”])', lambda _: "we have never seen a stronger start to a year"),
+    "cause": (r"(?:(?<=due to )|(?<=driven by )|(?<=because of ))[^.;\d]+(?=[.;]|$)", lambda _: "a strike at a port"),
+}
+"""For each kind of fault in words: what to find in a statement, and what to put in its place."""
 
 Edit = tuple[int, int, str]
 
@@ -65,7 +87,7 @@ class Planter:
         for kind in self._chance.sample(list(self._kinds), len(self._kinds)):
             shuffled = self._chance.sample(claims, len(claims))
             if edits := next(filter(None, map(self._kinds[kind], shuffled)), None):
-                yield self._applied(kind, sorted({*edits, *self._repeats(edits, claims)}))
+                yield _applied(self._answer, kind, sorted({*edits, *self._repeats(edits, claims)}))
 
     def other_question(self) -> str | None:
         """The question for another year of the rows that the answer quotes, if it quotes only the year asked."""
@@ -207,13 +229,22 @@ class Planter:
         start = claim.figure.start
         return [(start + found.start(), start + found.end(), text)] if text != found[0] else []
 
-    def _applied(self, kind: str, edits: Sequence[Edit]) -> Planted:
-        answer, spans, shift = self._answer, [], 0
-        for start, end, text in edits:
-            answer = answer[: start + shift] + text + answer[end + shift :]
-            spans.append((start + shift, start + shift + len(text)))
-            shift += len(text) - (end - start)
-        return Planted(answer, kind, tuple(spans))
+
+def word_faults(answer: str, statements: Sequence[tuple[int, int]], chance: random.Random) -> Iterator[Planted]:
+    """Yield one twin of each kind that the answer's words allow. `statements` are the offsets of supported ones."""
+    for kind, (pattern, reworded) in _REWORDINGS.items():
+        if found := [one for start, end in statements for one in re.compile(pattern).finditer(answer, start, end)]:
+            words = chance.choice(found)
+            yield _applied(answer, kind, [(words.start(), words.end(), reworded(words[0]))])
+
+
+def _applied(answer: str, kind: str, edits: Sequence[Edit]) -> Planted:
+    spans, shift = [], 0
+    for start, end, text in edits:
+        answer = answer[: start + shift] + text + answer[end + shift :]
+        spans.append((start + shift, start + shift + len(text)))
+        shift += len(text) - (end - start)
+    return Planted(answer, kind, tuple(spans))
 
 
 def _is_plausible(claim: Claim, number: Decimal, widest: int = WIDEST) -> bool:

@@ -14,9 +14,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-RiskThreshold = Annotated[
-    float | None, typer.Option(help="Call a figure faulty from this risk: above 0, at most 1.", show_default=False)
-]
 Explain = Annotated[
     bool, typer.Option("--explain", help="Show how each figure was read, what it could be, and what decided it.")
 ]
@@ -31,7 +28,7 @@ def check(
         ),
     ],
     fail_on: FailOn = None,
-    risk_threshold: RiskThreshold = None,
+    risk_threshold: options.RiskThreshold = None,
     explain: Explain = False,
     judge: options.Judge = None,
     json: options.Json = False,

@@ -37,7 +37,7 @@ def check_file(
     reasons: Counter[str] = Counter()
     checked = decided = 0
     for row in read_answers(file, errors.append):
-        episode = replace(row.episode, risk_threshold=risk_threshold)
+        episode = replace(row.episode, risk_threshold=risk_threshold or row.episode.risk_threshold)
         evaluation = evaluate(episode, evaluators, claim_judge=claim_judge)
         _print_row(row.name, episode, evaluation, json, explain)
         errors += [FinragError(f"{row.record.source}, line {row.record.line}: {error}") for error in evaluation.errors]

@@ -59,7 +59,7 @@ def probe(answers: Iterable[Answer], limit: int, seed: int, risk_threshold: floa
     for name, given in answers:
         if (said := (given.question, given.answer)) in seen:
             continue
-        episode = replace(given, risk_threshold=risk_threshold)
+        episode = replace(given, risk_threshold=risk_threshold or given.risk_threshold)
         label, evaluation = _checked(episode)
         if label == "unverified" and any(one.label == "verified" for one in evaluation.annotations):
             label = "verified"

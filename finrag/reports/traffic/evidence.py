@@ -103,7 +103,8 @@ def _as_judged(answer: Answer) -> Episode:
     episode, figures = answer.episode, answer.ours("figures")
     if answer.private:
         return Episode("", "", span_id=episode.span_id, trace_id=episode.trace_id, unreadable=_WITHHELD)
-    return replace(episode, risk_threshold=figures and figures.metadata.get("risk_threshold", DEFAULT_THRESHOLD))
+    threshold = figures.metadata.get("risk_threshold", DEFAULT_THRESHOLD) if figures else None
+    return replace(episode, risk_threshold=threshold)
 
 
 def _verdict(stored: StoredAnnotation, private: bool) -> dict[str, Any]:

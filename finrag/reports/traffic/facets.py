@@ -36,7 +36,7 @@ def names_of(answer: Answer, spans: Sequence[Span]) -> dict[str, list[str]]:
     pairs += [(match[1], match[2]) for tag in tags if (match := re.fullmatch(r"([^:=]+)[:=](.+)", tag))]
     stated = {re.sub(r"[\W_]", "", key).lower(): value for key, value in reversed(pairs) if _name(value)}
     names = {"Issuer": answer.issuers, "Section": answer.sections, "Tag": tags}
-    known = {"Model": answer.models, "Session": [answer.episode.session_id]}
+    known: dict[str, Any] = {"Model": answer.models, "Session": [answer.episode.session_id]}
     for split, (attributes, keys) in _KEYS.items():
         given: list[Any] = [span.attributes.get(key) for key in attributes for span in nearest]
         names[split] = [*filter(None, map(_name, (*known.get(split, ()), *given, *map(stated.get, keys))))][:1]

@@ -82,7 +82,7 @@ class Phoenix:
 
     def node_ids(self, span_ids: Iterable[str]) -> dict[str, str]:
         """The ids by which Phoenix's own pages know those of these spans that it has."""
-        found = {}
+        found: dict[str, str] = {}
         for batch in batches(span_ids, IDS_PER_REQUEST):
             condition = f"span_id in {json.dumps(batch)}"
             reply = self.connection.graphql(_NODE_IDS, name=self.project.name, count=len(batch), condition=condition)

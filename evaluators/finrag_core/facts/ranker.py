@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from finrag_core.facts.fact import Fact, FactRow, TableFact
 from finrag_core.facts.reading import Facts
 from finrag_core.facts.rows import column_words, is_part_of_item, item_rank, label_terms, names_item
 from finrag_core.finance.timing import Match, best_match
-from finrag_core.finance.vocabulary import Item, bare_label, vocabulary
+from finrag_core.finance.vocabulary import Item, ItemMention, Vocabulary, bare_label, vocabulary
 from finrag_core.mentions.mention import Mention
 from finrag_core.mentions.subjects import TOTAL, Subject, subject_of
 from finrag_core.text.words import telling_words, weight
@@ -72,11 +73,18 @@ def facts_for(item: Item, facts: Facts) -> Iterator[Fact]:
     ):
         yield from (fact for fact in row.facts if not fact.cell.change)
     for passage in facts.passages:
+        if not any(found.item is item for found in _items_in(passage.contents.prose, vocabulary())):
+            continue  # Reading its sentences would cost far more.
         yield from (
             fact
             for fact in passage.prose
             if not fact.direction and fact.phrase.named and any(own is item for own, _ in fact.subject.items)
         )
+
+
+@lru_cache(maxsize=64)
+def _items_in(text: str, known: Vocabulary) -> tuple[ItemMention, ...]:
+    return tuple(known.find(text))
 
 
 def name_row(subject: Subject, row: FactRow) -> Naming:

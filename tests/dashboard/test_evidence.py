@@ -1,15 +1,17 @@
 """`finrag report --evidence`, against a real Phoenix, and `finrag check` on what it writes."""
 
 import json
+import shutil
 import subprocess
 import uuid
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 from finrag.cli.commands import check
 from finrag.errors import InputError, ServiceError
-from finrag.files.evidence import changed_files
+from finrag.files.evidence import changed_files, write_manifest
 from finrag.monitor import annotate
 from finrag.reports.traffic.page import write_evidence
 from finrag.settings import load_settings
@@ -72,6 +74,14 @@ def test_the_evidence_gives_the_same_verdicts_without_phoenix(cli, reviewed, tmp
         extend_vocabulary({})
     (folder / "decisions.jsonl").write_text("")
     assert changed_files(folder) == ["decisions.jsonl"]
+
+
+def test_evidence_of_version_1_opens(tmp_path):
+    shutil.copy(Path(__file__).with_name("evidence_v1.jsonl"), tmp_path / "answers.jsonl")
+    (tmp_path / "evidence.json").write_text('{"finrag_evidence": 1}')
+    write_manifest(tmp_path)
+
+    assert [row["annotations"]["diagnosis"]["label"] for row in checked(tmp_path)] == ["ok", "generation", "tool_call"]
 
 
 def test_privacy_mode_files_no_text(reviewed, tmp_path):

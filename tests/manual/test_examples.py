@@ -9,6 +9,7 @@ import pytest
 from finrag.benchmarks.speed.made_up_report import write_report
 from finrag.replay import append_cases, load_cases
 from tests.manual.pages import PAGES, ROOT, SHELLS, finrag_lines
+from tests.traces.harbor import INCOME, QUESTION, SOUND
 from tests.traces.traffic import as_row, rag, store
 
 TESTED_ELSEWHERE = ("docs/ablation.md", "docs/agents.md", "docs/annotations.md", "docs/curating.md")
@@ -39,6 +40,7 @@ def users_files(workplace):
     write_report(workplace / "10-k.pdf", pages=2)
     (workplace / "cases.csv").write_text(f'question,expected\n{case.question},"{case.expected}"\n')
     (workplace / "my_app.py").write_text(f"def answer(question):\n    return {REPLY!r}\n")
+    (workplace / "answers.jsonl").write_text(json.dumps({"question": QUESTION, "answer": SOUND, "contexts": [INCOME]}))
     (workplace / "spans.jsonl").write_text("\n".join(json.dumps(as_row(span)) for span in rag()))
 
 

@@ -18,6 +18,7 @@ FIXTURES = {
     "tests/traces/checkpoint_v1.sql": "2210c24a000a26ac",
     "tests/traces/checkpoint_v2.sql": "eb71d6172c9778d0",
     "tests/models/recording_v1.jsonl": "cb0546871b7b23fc",
+    "tests/dashboard/evidence_v1.jsonl": "0a0dedf2e4d007d0",
 }
 
 

@@ -51,7 +51,8 @@ def test_the_diagnosis_and_the_hop(answer, diagnosis, span, quality):
     ("limit", "code"), [("hallucinated", 1), ("statements:hallucinated", 1), ("figures:hallucinated", 0)]
 )
 def test_the_gate_of_check(cli, tmp_path, limit, code):
-    (tmp_path / "a.jsonl").write_text(json.dumps({"answer": CONTRACTED, "contexts": [REVIEW.text]}))
+    answer = f"Gross margin was 41.2%. {CONTRACTED}"
+    (tmp_path / "a.jsonl").write_text(json.dumps({"answer": answer, "contexts": [REVIEW.text]}))
     run = cli("check", "a.jsonl", "--fail-on", limit)
     assert (run.returncode, "»contracted«" in run.stdout) == (code, True)
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -24,6 +25,7 @@ from finrag.variables import STANDARD_PREFIXES
 from finrag_evals import Annotation
 
 FEW, MANY = 200, 2000
+RUNS = 3
 
 log = logging.getLogger(__name__)
 
@@ -76,8 +78,22 @@ def _without_standard_variables(folder: Path) -> Iterator[None]:
 
 
 def _compare(few: Settings, many: Settings) -> Iterator[Comparison]:
-    (_, small), (ours, large) = _back_fill(few), _back_fill(many)
-    base, name, base_name = _read_and_write(many), f"back-fill of {MANY:,} traces", "reading and writing only"
+    """The run with the median ratio of times. Each starts from a copy of the same unannotated project."""
+    _, small = _back_fill(few)
+    services.down(many)
+    untouched = shutil.copytree(many.home, many.home.with_name("untouched"))
+    runs, copies = [], list[Annotation]()
+    for number in range(1, RUNS + 1):
+        services.phoenix_url(many)
+        ours, peak = _back_fill(many)
+        copies = copies or _copies(many)
+        runs.append((ours, base := _read_and_write(many, copies), peak))
+        log.info("Run %d of %d took %.0f s, against %.0f s.", number, RUNS, ours.wall, base.wall)
+        services.down(many)
+        shutil.rmtree(many.home)
+        shutil.copytree(untouched, many.home)
+    ours, base, large = sorted(runs, key=lambda run: run[0].wall / run[1].wall)[RUNS // 2]
+    name, base_name = f"back-fill of {MANY:,} traces", "reading and writing only"
     yield Comparison(name, ours.wall, base_name, base.wall, "s")
     yield Comparison(f"{name}, with Phoenix", ours.commands + ours.server, base_name, base.own + base.server, "CPU s")
     yield Comparison(name, large, f"back-fill of {FEW}", small, "peak MB")
@@ -96,16 +112,20 @@ def _back_fill(settings: Settings) -> tuple[_Clocks, float]:
     return _Clocks.now(settings).since(start), peak
 
 
-def _read_and_write(settings: Settings) -> _Clocks:
-    """The annotations are those that the back-fill wrote, under other names."""
+def _copies(settings: Settings) -> list[Annotation]:
+    """The annotations that the back-fill wrote, under other names."""
     with Phoenix.open(settings) as phoenix:
-        copies = [
+        return [
             Annotation(a.span_id, f"copy of {a.name}", a.label, a.score, a.explanation, a.metadata, a.document_position)
             for trace in phoenix.traces()
             for a in trace.annotations
         ]
+
+
+def _read_and_write(settings: Settings, annotations: list[Annotation]) -> _Clocks:
+    with Phoenix.open(settings) as phoenix:
         start = _Clocks.now(settings)
         for _ in phoenix.project.pages("spans", limit=1000):
             pass
-        phoenix.annotations.write(copies)
+        phoenix.annotations.write(annotations)
         return _Clocks.now(settings).since(start)

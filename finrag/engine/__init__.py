@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from finrag.engine.answer import Answer
     from finrag.engine.query_engine import FilingQueryEngine
-    from finrag.engine.retrieval import FilingRetriever
+    from finrag.engine.retrieval.retriever import FilingRetriever
 
 __all__ = ["Answer", "FilingQueryEngine", "FilingRetriever"]
-_MODULES = {"Answer": "answer", "FilingQueryEngine": "query_engine", "FilingRetriever": "retrieval"}
+_MODULES = {"Answer": "answer", "FilingQueryEngine": "query_engine", "FilingRetriever": "retrieval.retriever"}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,10 +1,10 @@
 """What the engine returns."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from finrag.engine.drafts import Typed
+from finrag.engine.drafts import TableRow, Typed
 from finrag_evals import Passage
 from finrag_evals.episode import Citation
 
@@ -23,6 +23,10 @@ class Answer:
     span_id: str
     typed: Typed = None
     """The answer as the kind that was asked for. None stands for N/A."""
+    table: tuple[TableRow, ...] = ()
+    """Each figure that it gives, by issuer, item and period."""
+    nearest: tuple[TableRow, ...] = ()
+    """For a refusal, the figures that come closest to what was asked."""
 
     @property
     def retrieved(self) -> tuple[Citation, ...]:
@@ -38,7 +42,8 @@ class Answer:
             "retrieved": _rows(self.retrieved),
             "trace_id": self.trace_id,
             "answerer": self.answerer,
-        }
+            "table": list(map(asdict, self.table)),
+        } | ({"nearest": list(map(asdict, self.nearest))} if self.refused else {})
 
 
 def pages_of(passages: Iterable[Passage]) -> tuple[Citation, ...]:

@@ -6,10 +6,30 @@ from typing import Protocol
 
 from finrag.engine.questions import Kind, Request
 from finrag.tracing import OpenSpan
+from finrag_core.finance.quantities import Quantity, Unit
 from finrag_evals import Passage
+from finrag_evals.episode import Citation
 
 Typed = float | bool | str | list[str] | None
 """An answer of the kind that was asked for. None stands for N/A."""
+
+
+@dataclass(frozen=True, slots=True)
+class TableRow:
+    """One cited figure. `value` is in whole units; `unit` is a currency's code, "percent", "times" or "number"."""
+
+    issuer: str
+    item: str
+    period: str
+    value: float
+    unit: str
+    citation: Citation
+
+    @classmethod
+    def of(cls, issuer: str, item: str, period: str, quantity: Quantity, passage: Passage) -> "TableRow":
+        unit = quantity.currency or ("number" if quantity.unit is Unit.AMOUNT else str(quantity.unit))
+        page = Citation(passage.metadata["document"], passage.metadata["page_index"])
+        return cls(issuer, item, period, float(quantity.value), unit, page)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +43,9 @@ class Draft:
     """The answer to a yes-or-no question."""
     names: tuple[str, ...] = ()
     refused: bool = False
+    table: tuple[TableRow, ...] = ()
+    nearest: tuple[TableRow, ...] = ()
+    """For a refusal, the figures that come closest to what was asked."""
 
     @classmethod
     def refusal(cls, reason: str) -> "Draft":

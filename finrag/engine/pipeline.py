@@ -9,16 +9,18 @@ from finrag.engine.drafts import Answerer, Draft, Task
 from finrag.engine.guard import guarded
 from finrag.engine.planner import plan_hops
 from finrag.engine.questions import Kind, Request, parse_question
-from finrag.engine.retrieval import FilingRetriever
+from finrag.engine.reader import Reader, read
+from finrag.engine.retrieval.search import Search
 from finrag.engine.routing import IssuerMention, Router
+from finrag.engine.survey import survey
+from finrag.engine.times import reported_in
 from finrag.errors import InputError
 from finrag.tracing import Tracing
-from finrag_core.finance.periods import Period
 from finrag_evals import Passage
 
 LONGEST_QUESTION = 5000
-_BREADTH_FOR_EVENTS = 3
-"""One sentence anywhere makes a "yes", so a "no" needs more passages behind it than other answers do."""
+_BREADTH = 3
+"""How many more passages are read for an event, or for a figure that may stand anywhere in the filing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +36,7 @@ class Pipeline:
     """Safe to share between threads."""
 
     router: Router
-    retriever: FilingRetriever
+    retriever: Search
     answerer: Answerer
     tracing: Tracing
     guard: bool = False
@@ -46,7 +48,9 @@ class Pipeline:
         _require_askable(question)
         with self.tracing.span(self.span_name, "CHAIN", question) as root:
             request, plan, issuers = self._plan(question, kind)
-            if given is None:
+            if request.across and given is None:
+                hops = [self._survey(request)]
+            elif given is None:
                 hops = [self._hop(one, issuers, number, alone=len(plan) == 1) for number, one in enumerate(plan, 1)]
             else:
                 hops = [self._from_given(request, tuple(_under_one_name(passage, issuers) for passage in given))]
@@ -62,13 +66,16 @@ class Pipeline:
             trace_id=root.trace_id,
             span_id=root.span_id,
             typed=draft.typed(kind),
+            table=draft.table,
+            nearest=draft.nearest,
         )
 
     def _plan(self, question: str, kind: Kind | None) -> tuple[Request, list[Request], dict[str, IssuerMention]]:
         with self.tracing.span("plan", "CHAIN", question) as span:
             mentions = self.router.find_issuers(question)
             request = parse_question(question, mentions, kind)
-            plan = plan_hops(request, {mention.name: _reported(mention) for mention in mentions})
+            reported = {mention.name: reported_in(mention.filings) for mention in mentions}
+            plan = plan_hops(request := request.settled(reported), reported)
             span.output("\n".join(f"{number}. {hop.question}" for number, hop in enumerate(plan, 1)))
         return request, plan, {mention.name: mention for mention in mentions}
 
@@ -80,15 +87,53 @@ class Pipeline:
                 route = self.router.route(query, None if alone else request.issuers)
                 span.routing(route.to_routing())
             with self.tracing.span("retrieve", "RETRIEVER", query) as span:
-                found = self.retriever.search(query, route, breadth=_BREADTH_FOR_EVENTS if request.event else 1)
+                found = self.retriever.search(query, route, breadth=_BREADTH if self._reads_widely(request) else 1)
                 passages = tuple(_under_one_name(passage, issuers) for passage in found)
                 span.documents(passages)
             missing = route.missing or _not_indexed(request, issuers)
-            draft = Draft.refusal(missing) if missing else self._write("answer", Task(request, passages), final=alone)
+            # The reader dates each figure itself, and may find the period in a table of many years.
+            may_try = self.answerer.name == Reader.name and request.quantitative and route.uncovered
+            draft = (
+                Draft.refusal(missing)
+                if missing and not may_try
+                else self._write("answer", Task(request, passages), final=alone)
+            )
+            draft, missing = (
+                (replace(Draft.refusal(missing), nearest=draft.nearest), missing)
+                if missing and draft.refused
+                else (draft, None)
+            )
             if request.event and draft.holds is False and (unread := _mostly_unread(passages, issuers)):
                 draft = Draft.refusal(f"most pages of {unread} gave no text, so its silence proves nothing")
             hop.output(draft.text)
         return _Hop(request, passages, draft, missing)
+
+    def _survey(self, request: Request) -> _Hop:
+        """The reader answers for each issuer in turn, inside one span, however many they are."""
+        issuers = {mention.name: mention for mention in self.router.all_issuers()}
+
+        def ask(one: Request) -> Draft:
+            [name] = one.issuers
+            reported = {name: reported_in(issuers[name].filings)}
+            passages = []
+            for hop in plan_hops(one := one.settled(reported), reported):
+                route = self.router.route(hop.search, one.issuers)
+                passages += [] if route.missing else self.retriever.search(hop.search, route)
+            return read(one, [_under_one_name(passage, {name: issuers[name]}) for passage in _distinct(passages)])
+
+        with self.tracing.span("retrieve", "RETRIEVER", request.question) as span:
+            draft = survey(request, issuers, ask)
+            span.documents(draft.cited)
+        with self.tracing.span("answer", Reader.span_kind, request.question) as span:
+            span.step(draft.cited, Reader.name)
+            span.output(draft.text)
+        return _Hop(request, draft.cited, draft, None)
+
+    def _reads_widely(self, request: Request) -> bool:
+        is_in_a_statement = request.metrics and all(
+            term.item and term.item.statement and not term.qualifier for term in request.terms
+        )
+        return bool(request.event) or (self.answerer.name == Reader.name and not is_in_a_statement)
 
     def _from_given(self, request: Request, passages: tuple[Passage, ...]) -> _Hop:
         return _Hop(request, passages, self._write("answer", Task(request, passages), final=True), None)
@@ -100,7 +145,7 @@ class Pipeline:
         findings = tuple((hop.request.question, hop.draft.text) for hop in hops)
         draft = self._write("compose", Task(request, passages, findings), final=True)
         missing = next((hop.missing for hop in hops if hop.missing), None)
-        return Draft.refusal(missing) if draft.refused and missing else draft
+        return replace(Draft.refusal(missing), nearest=draft.nearest) if draft.refused and missing else draft
 
     def _write(self, name: str, task: Task, *, final: bool) -> Draft:
         def write(task: Task) -> Draft:
@@ -117,10 +162,6 @@ def _require_askable(question: str) -> None:
         raise InputError("The question is empty.")
     if len(question) > LONGEST_QUESTION:
         raise InputError(f"The question has {len(question):,} characters; the limit is {LONGEST_QUESTION:,}.")
-
-
-def _reported(issuer: IssuerMention) -> list[Period]:
-    return [Period(filing.metadata.fiscal_year, filing.metadata.fiscal_quarter) for filing in issuer.filings]
 
 
 def _not_indexed(request: Request, issuers: Mapping[str, IssuerMention]) -> str | None:

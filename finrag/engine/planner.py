@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from finrag.engine.questions import Goal, Metric, Request
 from finrag.engine.reader.wording import listed, period_name, possessive
+from finrag.engine.times import When, parts_of
 from finrag_core.finance import timing
 from finrag_core.finance.formulas import Expression, Operand, operands
 from finrag_core.finance.periods import Period
@@ -12,6 +13,7 @@ from finrag_core.finance.vocabulary import Statement, vocabulary
 from finrag_core.mentions.subjects import Subject, subject_of
 
 MOST_HOPS = 24
+_IN_ONE_HOP = (Goal.OPINION, Goal.MARKET_DATA, Goal.TABLE)
 _YEARS_PRINTED: dict[Statement | None, int] = {Statement.INCOME: 3, Statement.CASH_FLOW: 3}
 _YEARS_PRINTED_ELSEWHERE = 2
 
@@ -24,10 +26,15 @@ class _Need:
     period: Period
     statement: Statement | None
 
+    @property
+    def is_flow(self) -> bool:
+        item = subject_of(self.phrase).item
+        return self.statement in (Statement.INCOME, Statement.CASH_FLOW) or bool(item and item.is_flow)
+
 
 def plan_hops(request: Request, reported: Mapping[str, Sequence[Period]]) -> list[Request]:
     """The hops' own requests, or the request alone. `reported` holds the periods of each issuer's filings."""
-    if request.goal is Goal.OPINION or request.breakdown or not request.issuers:
+    if request.goal in _IN_ONE_HOP or request.breakdown or request.guidance or not request.issuers:
         return [request]
     if request.wants_figures:
         hops = [hop for issuer in request.issuers for hop in _figure_hops(request, issuer, reported.get(issuer, ()))]
@@ -37,13 +44,12 @@ def plan_hops(request: Request, reported: Mapping[str, Sequence[Period]]) -> lis
 
 
 def _narrative_hop(request: Request, issuer: str) -> Request:
-    about = ", ".join([issuer, *map(period_name, request.periods_of(issuer))])
-    return replace(request, question=f"{about}: {request.subject}", issuers=(issuer,), paired=(), metrics=())
+    about = ", ".join([issuer, *map(period_name, request.time_of(issuer).periods)])
+    return replace(request, question=f"{about}: {request.subject}", issuers=(issuer,), metrics=())
 
 
 def _figure_hops(request: Request, issuer: str, reported: Sequence[Period]) -> Iterator[Request]:
-    latest = timing.latest(reported, quarter=request.latest_quarter)
-    named = [timing.plain(period) for period in request.periods_of(issuer)] or ([latest] if latest else [])
+    named = [timing.plain(period) for period in request.periods_of(issuer, reported)]
     if not named:
         yield _narrative_hop(request, issuer)
         return
@@ -74,15 +80,14 @@ def _needs(expression: Expression, period: Period, part: Subject | None = None) 
 
 
 def _as_reported(need: _Need, reported: Sequence[Period]) -> list[_Need]:
-    """No report covers a fourth quarter, and interim cash flows run from the start of the year."""
+    """No report covers a fourth quarter, or the last twelve months, and interim cash flows run from the start of the year."""
     period = need.period
-    if not timing.is_later_quarter(period) or need.statement not in (Statement.INCOME, Statement.CASH_FLOW):
+    if not (parts := parts_of(period)) or not need.is_flow:
         return [need]
     filed = {(one.year, one.quarter) for one in reported}
     has_own = any((year, period.quarter) in filed for year in (period.year, (period.year or 0) + 1))
-    if has_own and need.statement is Statement.INCOME:
+    if has_own and period.months == 3 and need.statement is not Statement.CASH_FLOW:
         return [need]
-    parts = [timing.year_to_date(period, back) for back in (0, 1)]
     years = {part: {(part.year, part.quarter), ((part.year or 0) + 1, part.quarter)} for part in parts}
     return [replace(need, period=part) for part in parts] if all(filed & years[part] for part in parts) else [need]
 
@@ -110,7 +115,7 @@ def _hop(request: Request, issuer: str, phrases: Sequence[str], periods: Sequenc
             Metric(term.name, Operand(term.name), term.item.measure if term.item else None) for term in terms
         ),
         issuers=(issuer,),
-        periods=tuple(periods),
+        when=When(tuple(periods)),
         quantitative=True,
         currency=request.currency,
     )

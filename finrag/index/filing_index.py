@@ -55,7 +55,7 @@ class FilingIndex:
             return self._refresh(connection)
 
     def filings(self) -> list[IndexedFiling]:
-        return list(self.catalog().filings.values())
+        return sorted(self.catalog().filings.values(), key=lambda filing: filing.document)
 
     def require_filings(self) -> None:
         """Raise InputError if the collection is empty."""
@@ -73,11 +73,17 @@ class FilingIndex:
 
     def replace(self, prepared: PreparedFiling, fingerprint: str = "", instead_of: Iterable[str] = ()) -> IndexedFiling:
         """Store a filing in place of any with its name, or named in `instead_of`. Readers see all of it or none."""
+        documents, known = [storable(name) for name in (prepared.document, *instead_of)], self._catalog
         with transaction(self._engine) as connection:
+            is_known = known.stamp is not None and writes.stamp_before(connection, self._collection) == known.stamp
             self._lock_with_embedder(connection, self.settings.embed)
-            writes.delete_filings(connection, self._collection, [prepared.document, *instead_of])
+            writes.delete_filings(connection, self._collection, documents)
             writes.insert_filing(connection, self._collection, prepared, fingerprint)
-            return read_catalog(connection, self._collection, Catalog()).filings[storable(prepared.document)]
+            catalog = read_catalog(connection, self._collection, known, documents if is_known else ())
+        self._catalog = catalog
+        if gone := {old.id for old in map(known.filings.get, documents) if old}:
+            self._outlines = {key: outline for key, outline in self._outlines.copy().items() if key not in gone}
+        return catalog.filings[documents[0]]
 
     def remove(self, document: str) -> bool:
         """Remove a filing, and say whether there was one."""
@@ -87,8 +93,10 @@ class FilingIndex:
 
     def keep_only(self, documents: Iterable[str]) -> None:
         """Remove every other filing."""
-        for document in self.catalog().filings.keys() - set(documents):
-            self.remove(document)
+        if others := self.catalog().filings.keys() - set(documents):
+            with transaction(self._engine) as connection:
+                writes.lock_collection(connection, self._collection)
+                writes.delete_filings(connection, self._collection, others)
 
     def count_missing(self) -> int:
         """How many chunks `embed_missing` has to do."""
@@ -128,7 +136,7 @@ class FilingIndex:
         """The named filings, or all, as they are now: what is stored or removed meanwhile does not show."""
         with transaction(self._engine, snapshot=True) as connection:
             stored = self._refresh(connection).filings
-            filings = [stored[name] for name in dict.fromkeys(documents or stored) if name in stored]
+            filings = [stored[name] for name in dict.fromkeys(documents or sorted(stored)) if name in stored]
             yield Scope(connection, [filing for filing in filings if filing.chunks], self._outlines)
 
     @property

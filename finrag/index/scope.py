@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
@@ -15,9 +15,6 @@ from finrag.index.catalog import IndexedFiling
 from finrag.index.embedders import Vector
 from finrag.index.outline import Outline
 from finrag.index.postings import Places, read_places
-
-if TYPE_CHECKING:
-    from finrag.index.store import ChunkStore
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,10 +60,12 @@ class Scope:
             found[term].append(read_places(stored, self._start[filing_id]))
         return {term: np.concatenate(parts) for term, parts in found.items()}
 
-    def nearest(self, store: "ChunkStore", vector: Vector, count: int) -> list[int]:
+    def nearest(self, vector: Vector, count: int) -> list[int]:
         """The chunks nearest to a vector, among the filings that have all of their vectors."""
         embedded = [filing.id for filing in self.filings if filing.embedded]
-        rows = self._connection.execute(store.nearest_positions(vector, count, embedded))
+        chunks = schema.chunks.c
+        query = sa.select(chunks.filing_id, chunks.position).where(chunks.filing_id.in_(embedded))
+        rows = self._connection.execute(query.order_by(chunks.embedding.cosine_distance(vector)).limit(count))
         return [self._start[filing_id] + position for filing_id, position in rows]
 
     def fetch(self, numbers: Sequence[int]) -> dict[int, StoredChunk]:

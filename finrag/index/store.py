@@ -30,7 +30,6 @@ from sqlalchemy.orm import Session, sessionmaker
 from finrag.errors import InputError
 from finrag.index import schema
 from finrag.index.chunks import storable
-from finrag.index.embedders import Vector
 
 Clause = sa.ColumnElement[bool]
 
@@ -105,14 +104,6 @@ class ChunkStore(PGVectorStore):
         self, node_ids: list[str] | None = None, filters: MetadataFilters | None = None
     ) -> list[BaseNode]:
         return await asyncio.to_thread(self.get_nodes, node_ids, filters)
-
-    def nearest_positions(self, vector: Vector, count: int, filing_ids: Sequence[int]) -> sa.Select[tuple[int, int]]:
-        """The store's own query, cut down to where each hit is, since most hits are never read."""
-        chunks = schema.chunks.c
-        query = self._build_query(vector, count).where(chunks.filing_id.in_(filing_ids))
-        distance = query.selected_columns.distance
-        hits = query.with_only_columns(chunks.filing_id, chunks.position, distance).subquery()
-        return sa.select(hits.c.filing_id, hits.c.position).order_by(hits.c.distance)
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise InputError("This store only reads. Add and remove filings through FilingIndex.")

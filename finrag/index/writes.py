@@ -30,6 +30,13 @@ def lock_collection(connection: sa.Connection, name: str) -> str | None:
     return embedder if connection.scalar(sa.select(sa.exists().where(schema.filings.c.collection == name))) else None
 
 
+def stamp_before(connection: sa.Connection, name: str) -> uuid.UUID | None:
+    """The collection's stamp before this transaction changes it. Other writers wait from here on."""
+    query = sa.select(schema.collections.c.stamp).where(schema.collections.c.name == name).with_for_update()
+    stamp: uuid.UUID | None = connection.scalar(query)
+    return stamp
+
+
 def record_embedder(connection: sa.Connection, name: str, embedder: str) -> None:
     connection.execute(sa.update(schema.collections).where(schema.collections.c.name == name).values(embedder=embedder))
 

@@ -51,7 +51,7 @@ def ingest(
 def _store_files(
     files: Sequence[Path], index: FilingIndex, manifest: Manifest | None, flags: Overrides
 ) -> Iterator[Outcome]:
-    stored = index.filings()
+    stored = index.catalog()
     sources = [_source(path, manifest, flags) for path in files]
     # Each step is a file to parse or, where that is not needed, its outcome.
     steps = [step if isinstance(step, Outcome) else already_stored(step, index, stored) or step for step in sources]

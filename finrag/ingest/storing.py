@@ -1,19 +1,21 @@
 """Puts a parsed file into the collection, under a name of its own and never beside its twin."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 from filelock import FileLock
 
 from finrag.index import FilingIndex, IndexedFiling
+from finrag.index.catalog import Catalog
 from finrag.ingest.outcome import Outcome, Status
 from finrag.ingest.parsing import Parsed
 from finrag.ingest.sources import Source
 from finrag.ingest.twins import find_twins, is_revision
 
 
-def already_stored(source: Source, index: FilingIndex, stored: Collection[IndexedFiling]) -> Outcome | None:
+def already_stored(source: Source, index: FilingIndex, catalog: Catalog) -> Outcome | None:
     """The outcome, if it can be told without parsing the file."""
+    stored = catalog.akin(source.name, source.sha1)
     if earlier := source.earlier_version(stored):
         unchanged = source.is_stored_as(earlier, index.settings)
         return Outcome(earlier.document, Status.UNCHANGED, earlier.metadata, earlier.pages) if unchanged else None
@@ -32,15 +34,16 @@ def store(source: Source, parsed: Parsed, index: FilingIndex, *, has_namesake: b
     settings.home.mkdir(parents=True, exist_ok=True)
     # Two ingests at once must not each miss the other's twin.
     with FileLock(settings.home / "ingest.lock"):
-        stored = index.catalog().filings
-        if outcome := already_stored(source, index, stored.values()):
+        catalog = index.catalog()
+        stored, akin = catalog.filings, catalog.akin(source.name, source.sha1, prepared.metadata)
+        if outcome := already_stored(source, index, catalog):
             return outcome
-        earlier = source.earlier_version(stored.values())
+        earlier = source.earlier_version(akin)
         # A new download of a stored file may lie in another folder.
         if not earlier and not has_namesake and (namesake := stored.get(source.name)):
             earlier = namesake if is_revision(prepared, namesake, index) else None
         name = earlier.document if earlier else _free_name(source, stored)
-        twins = find_twins(prepared, (filing for filing in stored.values() if filing is not earlier), index)
+        twins = find_twins(prepared, (filing for filing in akin if filing is not earlier), index)
         if twins.better:
             if earlier:
                 index.remove(name)

@@ -11,9 +11,9 @@ from typing import Self
 
 from finrag.filings.model import Metadata, Topic
 from finrag.index import Chunk, FilingIndex, IndexedFiling, PreparedFiling
+from finrag.index.catalog import identities
 from finrag.index.scope import StoredChunk
 from finrag.index.terms import terms
-from finrag_core.companies.names import name_key
 
 COVERED = 0.7
 """The share of a filing's phrases, and of its figures, that another must have to stand in for it."""
@@ -84,18 +84,13 @@ def is_revision(new: PreparedFiling, old: IndexedFiling, index: FilingIndex) -> 
 def _same_report(one: Metadata, other: Metadata) -> bool:
     """Whether two covers name one issuer, one kind of document and one period."""
     same_kind_and_period = one.document_type == other.document_type and _same_period(one, other)
-    return same_kind_and_period and bool(_identities(one) & _identities(other))
+    return same_kind_and_period and bool(identities(one) & identities(other))
 
 
 def _same_period(one: Metadata, other: Metadata) -> bool:
     if one.period_end and other.period_end:
         return one.period_end == other.period_end
     return bool(one.fiscal_year) and (one.fiscal_year, one.fiscal_quarter) == (other.fiscal_year, other.fiscal_quarter)
-
-
-def _identities(metadata: Metadata) -> set[str]:
-    names = (name_key(name) for name in (metadata.issuer, *metadata.aliases) if name)
-    return set(filter(None, (metadata.cik, *names)))
 
 
 def _stored_text(filing: IndexedFiling, index: FilingIndex) -> _Text:

@@ -13,6 +13,7 @@ from finrag_core import lexicon
 from finrag_core.finance.formulas import Expression, operands, parse_formula
 from finrag_core.text.words import singular, word_list
 
+_FILES = ("items.toml", "ratios.toml", "kpis.toml")
 _WORD = re.compile(r"[a-z]+(?:[&'’][a-z]+)*|\d+|%", re.IGNORECASE)
 _FILLERS = word_list("filler_word")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
@@ -232,7 +233,7 @@ def _item(key: str, fields: Mapping[str, Any]) -> Item:
 
 @cache
 def _built_in() -> Vocabulary:
-    texts = (files(__package__).joinpath(name).read_text("utf-8") for name in ("items.toml", "ratios.toml"))
+    texts = (files(__package__).joinpath(name).read_text("utf-8") for name in _FILES)
     return Vocabulary(tomllib.loads("\n".join(texts)))
 
 

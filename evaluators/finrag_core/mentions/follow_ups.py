@@ -1,6 +1,6 @@
 """Spells out a follow-up such as "What about 2023?" from the questions before it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from finrag_core import lexicon
@@ -23,7 +23,10 @@ _THE_COMPANY = lexicon.pattern("stands_for_the_last_company")
 _POINTS_BACK = lexicon.pattern("stands_for_the_last_subject")
 
 
-def standing_alone(question: str, earlier: Sequence[str]) -> str:
+Finder = Callable[[str], Sequence[Place]]
+
+
+def standing_alone(question: str, earlier: Sequence[str], companies: Finder = named_companies) -> str:
     """A question with the company, item and period that it leaves to the user's `earlier` ones.
 
     >>> standing_alone("And the year before?", ["What was Harbor Quill's revenue in 2025?"])
@@ -31,9 +34,9 @@ def standing_alone(question: str, earlier: Sequence[str]) -> str:
     """
     before = ""
     for turn in earlier[-MOST_TURNS:]:
-        if len(turn) <= LONGEST_QUESTION and _Parts.of(turn).places:
-            before = _completed(turn, before) if before else turn
-    return _completed(question, before) if before and len(question) <= LONGEST_QUESTION else question
+        if len(turn) <= LONGEST_QUESTION and _Parts.of(turn, companies).places:
+            before = _completed(turn, before, companies) if before else turn
+    return _completed(question, before, companies) if before and len(question) <= LONGEST_QUESTION else question
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +50,11 @@ class _Parts:
     periods: Sequence[Period]
 
     @classmethod
-    def of(cls, text: str) -> "_Parts":
+    def of(cls, text: str, companies: Finder) -> "_Parts":
         dated = list(find_periods(text))
         relative = [Stretch(*found.span()) for one in (_RELATIVE, _QUARTER_BEFORE) for found in one.finditer(text)]
         items = list(vocabulary().find(text))
-        return cls(text, named_companies(text), items, [*dated, *relative], [found.period for found in dated])
+        return cls(text, companies(text), items, [*dated, *relative], [found.period for found in dated])
 
     @property
     def places(self) -> list[Place]:
@@ -61,8 +64,8 @@ class _Parts:
         return " and ".join(self.text[place.start : place.end] for place in places)
 
 
-def _completed(question: str, before: str) -> str:
-    own, old = _Parts.of(question), _Parts.of(before)
+def _completed(question: str, before: str, companies: Finder) -> str:
+    own, old = _Parts.of(question, companies), _Parts.of(before, companies)
     if own.companies and own.items and (own.periods or not _POINTS_BACK.search(question)):
         return question
     periods = " and ".join(

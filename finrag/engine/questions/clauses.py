@@ -13,10 +13,10 @@ from finrag_core.text.sentences import split_sentences
 _COUNTS = tuple(NUMBER_WORDS)
 COUNT = rf"(?:\d{{1,2}}|{'|'.join(_COUNTS)})"
 CLOSING = r"(?:ending|closing|(?:year|period)[\s-]end|end[\s-]of[\s-](?:year|period))"
-AUXILIARY = r"(?:did|does|do|is|was|were|are|has|have|had)"
+AUXILIARY = lexicon.fragment("opens_a_yes_or_no")
 
 _OPENER = re.compile(
-    rf"(?i)(?:^|[,:;]\s*)(?:please\s+)?((?:by\s+)?(?:what|how|which|whose|who|why|when|where|calculate|compute|compare"
+    rf"(?i)(?:^|[,:;]\s*|\s[-–—]\s+)(?:please\s+)?((?:by\s+)?(?:what|how|which|whose|who|why|when|where|calculate|compute|compare"
     rf"|give|tell|show|list|describe|explain|summari[sz]e|should|will|would|can|could|{AUXILIARY})\b.*)"
 )
 _WANTING = re.compile(r"(?i)\b(?:I|we)\s+(?:need|want|would\s+like)\s+(?:to\s+know\s+)?(?!to\b)")
@@ -32,7 +32,7 @@ _SOURCE = re.compile(
     (?:(?:according\s+to|based\s+on|from|in|on|per|using|within|and)\s+)?(?:(?:the|its|their|latest|most\s+recent)\s+)*
     (?:{_STATEMENT}|{_DOCUMENT})\b"""
 )
-_SHORT_NAMES = {"pound": "GBP", "franc": "CHF"}
+_SHORT_NAMES = {"pound": "GBP", "franc": "CHF", "rmb": "CNY"}
 _CURRENCY = rf"(?:{'|'.join(CURRENCY_CODES)}|(?:{lexicon.fragment('currency_name')}|{'|'.join(_SHORT_NAMES)})s?)"
 _UNITS = re.compile(
     rf"""(?ix)\b(?:(?:expressed|measured|stated)\s+)?in\s+(?:units\s+of\s+)?
@@ -104,6 +104,7 @@ def _question_in(every: Sequence[str]) -> str:
     lead = sentence.removesuffix(clause)
     # "For the Services segment, what was revenue?" and "Excluding tax, ..." narrow what is asked.
     narrows = re.match(r"(?i)(?:for|in|excluding|including|without|if)\b(?!\s+\w+\s+with\b)", lead)
+    narrows = narrows or re.match(r"(?i)(?!.*\b(?:I|you|me|as\s+an?)\b).*\bIssuer\b", lead)
     return f"{clause.rstrip('?')} {lead}" if narrows and not _SOURCE.search(lead) else clause
 
 

@@ -7,16 +7,8 @@ from finrag.engine.questions.request import Goal
 from finrag_core import lexicon
 
 _UP, _DOWN = lexicon.fragment("rise"), lexicon.fragment("fall")
-_MORE = rf"{lexicon.fragment('higher')}|highest|largest|greatest|biggest|most(?!\s+recent)|better"
-_LESS = rf"{lexicon.fragment('lower')}|lowest|smallest|least|worse"
-_YEAR_ON_YEAR = (
-    r"y(?:ea)?r?[\s/-]?o(?:ver|n)?[\s/-]?y(?:ea)?r?|(?:the\s+)?(?:same\s+\w+\s+(?:of\s+|in\s+)?)?"
-    r"(?:the\s+)?(?:(?:prior|previous|preceding)[\s-](?:fiscal\s+)?year|a\s+year\s+(?:ago|earlier)|year\s+before)"
-)
-_QUARTER_ON_QUARTER = (
-    r"q(?:uarter)?[\s/-]?o(?:ver|n)?[\s/-]?q(?:uarter)?|sequential(?:ly)?"
-    r"|(?:the\s+)?(?:prior|previous|preceding)\s+quarter"
-)
+_MORE = rf"{lexicon.fragment('higher')}|highest|largest|greatest|biggest|fastest|most(?!\s+recent)|better|best"
+_LESS = rf"{lexicon.fragment('lower')}|lowest|smallest|slowest|least|worse|worst"
 _VERSUS = r"compar\w+(?:\s+(?:to|with|against))?|vs\.?|versus|against|relative\s+to|than"
 
 
@@ -24,16 +16,9 @@ def _any(*alternatives: str) -> re.Pattern[str]:
     return re.compile(rf"(?i)\b(?:{'|'.join(alternatives)})(?!\w)")
 
 
-QUARTER_ON_QUARTER = _any(_QUARTER_ON_QUARTER)
-_OPINION = _any(
-    r"should\s+(?:i|we|investors?|one)", r"(?:good|bad|safe|better)\s+(?:investment|buy|stock)", r"recommend",
-    r"worth\s+(?:buying|investing)", r"(?:over|under)valued", r"price\s+target", r"predict",
-)  # fmt: skip
-_EXPLAIN = _any(
-    r"why", r"dr[oi]ve[sn]?", r"drivers?", r"explain", r"describe", r"summari[sz]e", r"reasons?", r"caused?",
-    r"factors", r"nature", r"purpose", r"say", r"said", r"mention(?:s|ed)?", r"discuss\w*", r"announce[ds]?",
-    r"outline", r"guidance", r"outlook", r"expects?", r"polic(?:y|ies)", r"any",
-)  # fmt: skip
+_EXPLAIN = lexicon.pattern("asks_for_an_account")
+_TREND = lexicon.pattern("asks_for_a_trend")
+_TABLE = lexicon.pattern("asks_for_a_table")
 _CAGR = _any(r"CAGR", r"compound(?:ed)?\s+annual\s+growth(?:\s+rate)?")
 _SPAN = re.compile(
     rf"(?i)\b(?:(?:over|in|for)\s+the\s+)?(?:(?:last|past)\s+)?(?P<count>{COUNT})[\s-](?:fiscal\s+)?years?\b"
@@ -44,11 +29,13 @@ _DIFFERENCE = _any(
     rf"how\s+much\s+(?:{_MORE}|less|{_LESS})", r"difference(?:\s+(?:in|between))?", r"gap", r"by\s+how\s+much"
 )
 _MOVE = _any(
-    rf"(?:(?:percent(?:age)?|%)\s+)?(?:{_UP}|{_DOWN}|chang(?:e|ed|es|ing)|add(?:ed)?|trend\w*)(?:\s+rate)?",
-    _YEAR_ON_YEAR,
-    _QUARTER_ON_QUARTER,
+    rf"(?:(?:percent(?:age)?|%)\s+)?(?:{_UP}|{_DOWN}|chang(?:e|ed|es|ing)|chg|add(?:ed)?|moved?|delta)(?:\s+rate)?",
+    lexicon.fragment("year_on_year"),
+    lexicon.fragment("quarter_on_quarter"),
 )
-_RELATIVE = re.compile(r"(?i)\bgr[oe]w|(?:percent(?:age)?|%)\s+(?:chang|increas|decreas|declin)|what\s+percent")
+_RELATIVE = re.compile(
+    r"(?i)\bgr[oe]w|(?:percent(?:age)?|%)\s+(?:chang|increas|decreas|declin)|what\s+percent|%\W*$|\by/?o?y\b(?!.*(?:chang|much))"
+)
 _COMPARE = _any(_VERSUS)
 _HIGHER, _LOWER = _any(_MORE), _any(_LESS)
 _CONFIRMS_UP, _CONFIRMS_DOWN = _any(_UP, _MORE, "positive"), _any(_DOWN, _LESS, "negative")
@@ -58,21 +45,22 @@ _PARTS = re.compile(
     |(?P<product>product(?:\s+(?:line|categor(?:y|ie)))?|categor(?:y|ie))
     |(?P<segment>(?:(?:business|operating|reportable)\s+)?segment|division))s?\b"""
 )
-_SPLIT = _any(r"break\s?down", r"broken\s+down", "split", "mix")
 # In "more liquid by current ratio", the ratio is the measure and the adjective only names it.
 _QUALITY = re.compile(r"(?i)\b(?:more|most|less|least)\s+[a-z]+\b(?=[^§]*\b(?:by|terms\s+of)\s+§)")
+_HOW = re.compile(r"(?i)how\s+(?:has|have)\b")
 _YES_NO = re.compile(rf"(?i){AUXILIARY}\b|.*,\s*(?:correct|right|true)\W*$")
 
 
-def goal_of(clause: str, *, issuers: int, periods: int, percent: bool) -> Goal:
+def goal_of(clause: str, *, issuers: int, periods: int, is_range: bool, percent: bool) -> Goal:
     """`clause` must have its line items masked, since their names hold words such as "average"."""
     several = issuers > 1 or periods > 1
     cues = (
-        (Goal.OPINION, _OPINION.search(clause)),
+        (Goal.OPINION, lexicon.pattern("asks_for_advice").search(clause)),
         (Goal.EXPLAIN, _EXPLAIN.search(clause)),
         (Goal.CAGR, _CAGR.search(clause)),
         (Goal.AVERAGE, _AVERAGE.search(clause) and (periods > 1 or _SPAN.search(clause))),
         (Goal.SUM, _SUM.search(clause) and (several or _SPAN.search(clause))),
+        (Goal.TREND, _TREND.search(clause) or (is_range and not is_yes_no(clause) and _HOW.match(clause))),
         (Goal.DIFFERENCE, issuers > 1 and _DIFFERENCE.search(clause) and not _MOVE.search(clause)),
         (Goal.GROWTH, _MOVE.search(clause) and (percent or _RELATIVE.search(clause))),
         (Goal.CHANGE, _MOVE.search(clause) or (periods > 1 and _DIFFERENCE.search(clause))),
@@ -86,13 +74,22 @@ def goal_of(clause: str, *, issuers: int, periods: int, percent: bool) -> Goal:
 
 def without_goal(clause: str, goal: Goal, *, checking: bool = False) -> str:
     """Drop the words that stated the goal. Those of other goals stay, to narrow the metric or fail it."""
-    moved = (_MOVE, _DIFFERENCE, _COMPARE, _HIGHER, _LOWER, _SPAN, _any(r"what\s+percent(?:age)?", "fast(?:er|est)"))
+    moved = (
+        _MOVE,
+        _DIFFERENCE,
+        _COMPARE,
+        _HIGHER,
+        _LOWER,
+        _SPAN,
+        _any(r"what\s+percent(?:age)?", "faster", r"%(?=\W*$)"),
+    )
     ranked = (_DIFFERENCE, _HIGHER, _LOWER, _COMPARE)
     patterns = {
         Goal.CAGR: (_CAGR, _SPAN),
         Goal.AVERAGE: (_AVERAGE, _SPAN),
         Goal.SUM: (_SUM, _SPAN),
-        Goal.VALUE: (_SPAN, _SIGN, _SUM, *(ranked if checking else ())),
+        Goal.VALUE: (_SPAN, _SIGN, _SUM, _TABLE, _COMPARE, *(ranked if checking else ())),
+        Goal.TREND: (_TREND, _TABLE, *moved),
         **dict.fromkeys((Goal.GROWTH, Goal.CHANGE, Goal.VALUE_AND_CHANGE), moved),
         **dict.fromkeys((Goal.DIFFERENCE, Goal.HIGHEST, Goal.LOWEST), ranked),
     }
@@ -119,7 +116,8 @@ def years_spanned(clause: str, goal: Goal) -> int | None:
     """The three of "3-year average" or "over the last three years", but not of "three-year notes"."""
     match = _SPAN.search(clause)
     counts = match and (
-        goal in (Goal.CAGR, Goal.AVERAGE, Goal.SUM) or not match[0].lower().startswith(match["count"].lower())
+        goal in (Goal.CAGR, Goal.AVERAGE, Goal.SUM, Goal.TREND)
+        or not match[0].lower().startswith(match["count"].lower())
     )
     return count_of(match["count"]) if match and counts else None
 
@@ -129,10 +127,10 @@ def breakdown_in(clause: str) -> tuple[str, Goal, str] | None:
     if not (match := _PARTS.search(clause)):
         return None
     ranks = re.match(r"(?i)wh(?:ich|at)\b", clause) and (_LOWER.search(clause) or _HIGHER.search(clause))
-    if not ranks and not clause[: match.start()].rstrip().lower().endswith(" by"):
+    if not ranks and not clause[: match.start()].rstrip().lower().endswith((" by", " each")):
         return None
     goal = Goal.LOWEST if _LOWER.search(clause) else Goal.HIGHEST
-    return str(match.lastgroup), goal, _SPLIT.sub(" ", _PARTS.sub(" ", clause))
+    return str(match.lastgroup), goal, _TABLE.sub(" ", _PARTS.sub(" ", clause))
 
 
 def is_yes_no(clause: str) -> bool:

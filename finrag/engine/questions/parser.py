@@ -1,8 +1,7 @@
 """Reads a question into a Request.
 
-Every word of the asking clause is accounted for: it is an issuer, a period, an instruction, part of the
-goal, plain grammar, or part of the metric's name. A word that is not understood therefore narrows the
-metric, and the answer is a refusal rather than a figure for some simpler question.
+Each word of the asking clause is an issuer, a period, an instruction, part of the goal, one of the lexicon's harmless
+words, or part of the figure's name. The reader must find every word of that name beside a figure, or refuse.
 """
 
 import re
@@ -15,50 +14,50 @@ from finrag.engine.questions.metrics import MetricReader, UnreadableError, split
 from finrag.engine.questions.phrases import ISSUER, SHARE_OF, mask_items, metric_phrase, respelt, without_issuers
 from finrag.engine.questions.request import Goal, Kind, Metric, Request
 from finrag.engine.routing import IssuerMention
+from finrag.engine.times import When, period_mentions, take_time
 from finrag_core import lexicon
-from finrag_core.finance.periods import Period, find_periods, named_years
+from finrag_core.finance.directions import without_judgements
+from finrag_core.finance.periods import find_periods
 from finrag_core.finance.quantities import Quantity, Unit, find_figures
 from finrag_core.finance.timing import order
-from finrag_core.finance.vocabulary import vocabulary
-from finrag_core.mentions.mention import MarkedText
-from finrag_core.mentions.questions import dated, periods_asked, read_question
+from finrag_core.finance.vocabulary import Statement, vocabulary
+from finrag_core.mentions.questions import read_question
 from finrag_core.mentions.subjects import subject_of
 from finrag_core.text.places import cut_out
-from finrag_core.text.words import telling_words
 
 _FOLLOW_UP = re.compile(
     rf"(?i),?\s+and\s+(?=(?:by\s+)?(?:what|how)\b|as\s+an?\s|its\s+(?:change|growth|share|perc|y)"
     rf"|(?:the\s+)?(?:year-over-year\s+|yoy\s+)?(?:change|growth)\b|{SHARE_OF})|,\s+(?=(?:both\s+)?in\s+dollars\s+and)"
 )
-_QUANTITY = re.compile(r"(?i)\b(?:how\s+(?:much|many)|(?:value|amount|number|percentage|quantity)\s+of|ratio|rate)\b")
-_WHY = re.compile(r"(?i)why\b|what\s+(?:drove|caused)")
-_LATEST_QUARTER = re.compile(r"(?i)\b(?:latest|last|most\s+recent)\s+(?:fiscal\s+)?quarter")
-_QUARTER = re.compile(r"(?i)\s*\bquarter(?:ly)?\b")
+_STATEMENTS = {
+    "income|operations|earnings|P&L": "income",
+    "balance|position|condition": "balance_sheet",
+    "cash": "cash_flow",
+}
+_WHOLE_STATEMENT = re.compile(rf"{lexicon.fragment('statement_name')}|\bP&L\b")
 _ISSUERS = re.compile(rf"\b{ISSUER}\b")
 _OPERATOR_BEFORE = re.compile(
     rf"(?i)(?:\b(?:minus|less|plus|divided\s+by)|\s[/+]|{SHARE_OF})\s+(?:its\s+|that\s+of\s+)?$"
-)
-_YEAR_BEFORE = re.compile(
-    rf"(?i)\b(?:the\s+)?year\s+(?:before|prior\s+to)\s+(?:FY\s?|fiscal\s+)?({lexicon.fragment('year')})\b"
 )
 
 
 def parse_question(question: str, issuers: Sequence[IssuerMention], kind: Kind | None = None) -> Request:
     """Read a question, given where it names issuers."""
     text = cut_out(question, issuers, ISSUER)
-    asking, formula = clauses.split_definition(clauses.asking_clause(text))
-    asking = respelt(clauses.without_instructions(asking))
-    asking = _YEAR_BEFORE.sub(lambda match: f"FY{int(match[1]) - 1}", asking)
-    periods, clause = _take_periods(asking)
+    whole, formula = clauses.split_definition(clauses.asking_clause(text))
+    across = not issuers and bool(lexicon.pattern("asks_across_the_library").search(text))
+    asking = lexicon.pattern("asks_across_the_library").sub(ISSUER, whole) if across else whole
+    asking = respelt(lexicon.pattern("small_talk").sub("", clauses.without_instructions(asking)))
+    when, clause = take_time(asking)
     yes_no = kind is Kind.BOOLEAN or goals.is_yes_no(clause)
     claimed, clause = _take_figure(clause) if yes_no else (None, clause)
     request = Request(
         question=question,
         subject=without_issuers(clause),
         issuers=tuple(dict.fromkeys(issuer.name for issuer in issuers)),
-        periods=periods or _take_periods(text)[0][-1:],
-        latest_quarter=bool(_LATEST_QUARTER.search(clause)),
-        sequential=bool(goals.QUARTER_ON_QUARTER.search(asking)),
+        across=across,
+        when=when or When(take_time(text)[0].periods[-1:]),
+        sequential=bool(lexicon.pattern("quarter_on_quarter").search(clause)),
         yes_no=yes_no,
         claimed=claimed,
         kind=kind,
@@ -66,41 +65,40 @@ def parse_question(question: str, issuers: Sequence[IssuerMention], kind: Kind |
         decimals=clauses.wanted_decimals(text),
         currency=clauses.wanted_currency(text),
         basis_points=clauses.wants_basis_points(text),
-        skips_missing=clauses.skips_missing(text),
+        skips_missing=across or clauses.skips_missing(text),
     )
     request = _with_goal_and_metrics(request, clause, text, formula)
-    is_range = len(named_years(asking)) > len(periods) or (request.goal is Goal.AVERAGE and " between " in clause)
-    quantitative = _is_quantitative(request, clause)
-    if _mixes_operands(asking, request):
-        request = replace(request, metrics=())
-    event = None if quantitative else event_in(clause)
-    paired = _paired(asking, request)
-    return replace(request, is_range=is_range and not paired, paired=paired, quantitative=quantitative, event=event)
+    if request.goal is Goal.VALUE and not request.metrics and (statement := _statement_in(whole)):
+        return replace(request, goal=Goal.TABLE, statement=statement, subject=statement.replace("_", " "))
+    if own_times := _own_times(asking, request):
+        request = replace(request, own_times=own_times, when=When(request.when.periods))
+    elif request.goal is Goal.AVERAGE and " between " in clause:
+        request = replace(request, when=replace(request.when, is_range=True))
+    request = _with_kind_of_answer(request, clause)
+    return replace(request, metrics=()) if _mixes_operands(asking, request) else request
 
 
 def _mixes_operands(clause: str, request: Request) -> bool:
     """Whether a sum runs across issuers or periods. Each metric is worked out for one of each, so it cannot."""
-    starts = [mention.start for mention in find_periods(clause)] if len(request.periods) > 1 else []
+    starts = [mention.start for mention in find_periods(clause)] if len(request.when.periods) > 1 else []
     starts += [match.start() for match in _ISSUERS.finditer(clause)] if len(request.issuers) > 1 else []
     return any(_OPERATOR_BEFORE.search(clause, 0, start) for start in starts)
 
 
-def _paired(clause: str, request: Request) -> tuple[Period, ...]:
+def _own_times(clause: str, request: Request) -> dict[str, When]:
     """Each issuer's own period, where the two alternate: "Quill's 2024 revenue against Heron's in 2022"."""
-    mentions = dated(MarkedText(clause))
+    mentions = period_mentions(clause)
     places = [(m.start, "P") for m in mentions] + [(m.start(), "I") for m in _ISSUERS.finditer(clause)]
     marks, count = "".join(mark for _, mark in sorted(places)), len(request.issuers)
-    alternate = count > 1 and marks in ("IP" * count, "PI" * count)
-    return tuple(mention.period for mention in mentions) if alternate else ()
+    if count < 2 or marks not in ("IP" * count, "PI" * count):
+        return {}
+    return {issuer: When((mention.period,)) for issuer, mention in zip(request.issuers, mentions, strict=True)}
 
 
-def _take_periods(text: str) -> tuple[tuple[Period, ...], str]:
-    """The periods named, oldest first, and the other words."""
-    mentions = dated(MarkedText(text))
-    periods, rest = periods_asked(mentions), cut_out(text, mentions)
-    if any(period.months == 3 for period in periods):
-        rest = _QUARTER.sub("", goals.QUARTER_ON_QUARTER.sub("QoQ", rest))
-    return periods, rest
+def _statement_in(clause: str) -> Statement | None:
+    found = _WHOLE_STATEMENT.search(clause)
+    kinds = (kind for cue, kind in _STATEMENTS.items() if found and re.search(cue, found[0], re.IGNORECASE))
+    return next(map(Statement, kinds), None)
 
 
 def _take_figure(clause: str) -> tuple[Quantity | None, str]:
@@ -115,10 +113,19 @@ def _with_goal_and_metrics(request: Request, clause: str, text: str, formula: st
     first, *follow_ups = _FOLLOW_UP.split(clause)
     cues, items = mask_items(first)
     percent = clauses.wants_percent(text) or bool(request.claimed and request.claimed.unit is Unit.PERCENT)
-    goal = goals.goal_of(cues, issuers=len(request.issuers), periods=len(request.periods), percent=percent)
+    guidance = lexicon.pattern("asks_for_guidance")
+    when, compared = request.when, 2 if request.across else len(request.issuers)
+    periods = len(when.periods) + when.since
+    goal = goals.goal_of(cues, issuers=compared, periods=periods, is_range=when.is_range, percent=percent)
+    if lexicon.pattern("market_data").search(first):
+        return replace(request, goal=Goal.MARKET_DATA)
+    if guidance.search(cues):
+        request, cues = replace(request, guidance=True), guidance.sub(" ", cues)
     if goal is Goal.VALUE and any(goals.asks_change(mask_items(more)[0]) for more in follow_ups):
         goal = Goal.VALUE_AND_CHANGE
-    expects = goals.expected_sign(cues) * (-1 if goal is Goal.CHANGE and _looks_back(text) else 1)
+    expects = goals.expected_sign(without_judgements(cues, " ".join(items))) * (
+        -1 if goal is Goal.CHANGE and _looks_back(text) else 1
+    )
     years = goals.years_spanned(cues, goal)
     request = replace(request, goal=goal, years=years, expects=expects, least=goals.wants_least(cues))
     if goal in (Goal.EXPLAIN, Goal.OPINION):
@@ -127,9 +134,11 @@ def _with_goal_and_metrics(request: Request, clause: str, text: str, formula: st
         kind, goal, cues = parts
         request = replace(request, breakdown=kind, goal=goal)
     phrase = metric_phrase(goals.without_goal(cues, goal, checking=bool(request.claimed)), items)
+    if goal is Goal.VALUE and lexicon.pattern("asks_for_a_table").search(cues) and len(split_list(phrase)) == 1:
+        request = replace(request, goal=Goal.TABLE)
     defined = {MetricReader.key(name or phrase): meaning for name, meaning in clauses.definitions(text)}
     defined |= {MetricReader.key(phrase): formula} if formula else {}
-    year = max((period.fiscal_year or 0 for period in request.periods), default=None)
+    year = max((period.fiscal_year or 0 for period in when.periods), default=None)
     reader = MetricReader(defined, year, "" if defined else clauses.inputs_named(text))
     phrases = split_list(phrase)
     if goal is Goal.VALUE and goals.asks_total(cues):
@@ -140,7 +149,7 @@ def _with_goal_and_metrics(request: Request, clause: str, text: str, formula: st
 def _looks_back(text: str) -> bool:
     """Whether the earlier period is the subject: "was 2023 higher than 2024?" asks whether the figure fell."""
     subject, than, other = text.partition(" than ")
-    ours, theirs = _take_periods(subject)[0], _take_periods(other)[0]
+    ours, theirs = take_time(subject)[0].periods, take_time(other)[0].periods
     return bool(than and ours and theirs) and order(ours[-1]) < order(theirs[0])
 
 
@@ -167,10 +176,15 @@ def _premise(cues: str, items: Sequence[str]) -> Metric | None:
     return next(iter(_metrics(MetricReader(), [metric_phrase(goals.without_cause(cues), items)])), None)
 
 
-def _is_quantitative(request: Request, clause: str) -> bool:
-    if request.kind is Kind.NUMBER or request.claimed:
-        return True
-    if request.yes_no or _WHY.match(clause):
-        return False
-    known = (term.words == telling_words("employees") or any(vocabulary().find(term.name)) for term in request.terms)
-    return bool(_QUANTITY.search(clause)) or any(known)
+def _with_kind_of_answer(request: Request, clause: str) -> Request:
+    """Settle whether only a figure can answer, or only words. Where neither is sure, a figure is tried first."""
+    compares = request.breakdown or (request.goal is not Goal.VALUE and any(term.item for term in request.terms))
+    in_words = request.goal is Goal.EXPLAIN or (not compares and lexicon.pattern("asks_for_no_amount").search(clause))
+    is_known = any(any(vocabulary().find(term.name)) or term.text.startswith("number of") for term in request.terms)
+    if request.kind is Kind.NUMBER or request.claimed or re.search(r"(?i)\bhow\s+(?:much|many)\b", clause):
+        return replace(request, quantitative=request.goal is not Goal.EXPLAIN)
+    if not in_words and not request.yes_no and (is_known or lexicon.pattern("asks_for_a_figure").search(clause)):
+        return replace(request, quantitative=True)
+    is_plain = bool(request.terms) and all(term.item and not term.qualifier for term in request.terms)
+    wants_words = bool(in_words or (request.yes_no and not compares)) and not is_plain
+    return replace(request, wants_words=wants_words, event=None if compares else event_in(clause))

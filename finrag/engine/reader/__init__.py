@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from finrag.engine.drafts import Draft, Task
-from finrag.engine.questions import Goal, Kind, Request
+from finrag.engine.questions import Goal, Request
 from finrag.engine.reader.events import answer_about_event
 from finrag.engine.reader.figures import answer_with_figures
 from finrag.engine.reader.found import MissingError
-from finrag.engine.reader.quotes import answer_with_quotes, figure_in_quotes
+from finrag.engine.reader.quotes import answer_with_quotes
+from finrag.engine.reader.tables import nearest_rows
 from finrag.tracing import OpenSpan
 from finrag_evals import Passage
 
@@ -30,21 +31,22 @@ def read(request: Request, passages: Sequence[Passage]) -> Draft:
     try:
         return _answer(request, passages)
     except MissingError as missing:
-        return Draft.refusal(str(missing))
+        nearest = nearest_rows(request, passages) if request.metrics and not request.wants_words else ()
+        return replace(Draft.refusal(str(missing)), nearest=nearest)
 
 
 def _answer(request: Request, passages: Sequence[Passage]) -> Draft:
     if request.goal is Goal.OPINION:
         raise MissingError("this asks for advice or a forecast, and filings only report")
+    if request.goal is Goal.MARKET_DATA:
+        raise MissingError("this needs market prices or analysts' estimates, which filings do not hold")
     if not passages:
         raise MissingError("no passage was found")
-    if request.metrics:
+    if request.statement or (request.metrics and not request.wants_words):
         try:
             return answer_with_figures(request, passages)
         except MissingError:
-            if request.quantitative:
-                if _may_quote(request) and (quoted := figure_in_quotes(request, passages)):
-                    return quoted
+            if request.quantitative or request.statement:
                 raise
     elif request.quantitative:
         raise MissingError("I could not tell which figure the question asks for")
@@ -53,11 +55,6 @@ def _answer(request: Request, passages: Sequence[Passage]) -> Draft:
     if len(request.issuers) > 1:
         return _side_by_side({issuer: _narrative(request, passages, issuer) for issuer in request.issuers})
     return _narrative(request, passages, next(iter(request.issuers), None))
-
-
-def _may_quote(request: Request) -> bool:
-    """A sentence may give a product's growth. Beside a question for a plain line item, it would be taken for it."""
-    return request.kind is not Kind.NUMBER and not any(term.item and not term.qualifier for term in request.terms)
 
 
 def _false_premise(request: Request, passages: Sequence[Passage]) -> Draft | None:

@@ -11,15 +11,17 @@ from finrag.engine.reader import wording
 from finrag.engine.reader.calculator import Calculator, Result, as_result
 from finrag.engine.reader.found import MissingError
 from finrag.engine.reader.ledger import Ledger
-from finrag.engine.reader.rows import part_named
+from finrag.engine.reader.rows import in_unit
 from finrag_core.facts import TableFact
-from finrag_core.finance.periods import Period
+from finrag_core.facts.rows import column_words, is_part_of_item, names_item
+from finrag_core.finance.periods import Period, without_periods
 from finrag_core.finance.vocabulary import Item
 from finrag_core.mentions.subjects import subject_of
 
 # Parts that fall short of the whole are incomplete. Far above it, subtotals are among them; a little
 # above is usual, as segments' profits come before corporate costs.
 _LEAST, _MOST = Decimal("0.9"), Decimal("1.5")
+_NO_PART = re.compile(r"(?i)total|eliminat|reconcil|change")
 _TITLED = {
     "segment": re.compile(r"(?i)segment|division"),
     "region": re.compile(r"(?i)geograph|region|countr|\b(?:Americas|Europe|EMEA|Asia|International)\b"),
@@ -44,14 +46,28 @@ def answer_with_breakdown(request: Request, kind: str, ledger: Ledger) -> Draft:
 def _splits(ledger: Ledger, item: Item, period: Period, kind: str) -> list[dict[str, Result]]:
     by_table: defaultdict[object, dict[str, Result]] = defaultdict(dict)
     for entry in ledger.entries_in(period, item):
-        if _is_by(kind, entry) and (name := part_named(item, entry)):
-            fact = replace(ledger.fact(subject_of(item.key), entry), name=f"{name} {item.name}")
+        if _is_by(kind, entry) and (name := _part_named(item, entry)):
+            fact = replace(ledger.found(subject_of(item.key), entry), name=f"{name} {item.name}")
             # With parts as columns, a wide table goes on below as a second one.
             page = entry.origin.passage.metadata["document"], entry.origin.passage.metadata["page_index"]
             by_table[page if name in entry.cell.heading else id(entry.row.table.printed)].setdefault(
                 name, as_result(fact, period)
             )
     return [parts for parts in by_table.values() if len(parts) > 1]
+
+
+def _part_named(item: Item, entry: TableFact) -> str | None:
+    """The segment, region or product whose share of an item a cell is."""
+    cell = entry.cell
+    if not in_unit(item, cell):
+        return None
+    if names_item(cell.label, item):
+        above = cell.parents[-1] if cell.parents else ""
+        name = without_periods(cell.heading) if column_words(cell.heading) else above
+    else:
+        name = cell.label if not column_words(cell.heading) and is_part_of_item(entry.row, item) else ""
+    # "Asset Management" is a segment, though it names an item.
+    return name.strip(" :") if subject_of(name).qualifier and not _NO_PART.search(name) else None
 
 
 def _is_by(kind: str, entry: TableFact) -> bool:

@@ -2,22 +2,23 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import cast
 
 from finrag.engine.questions import Metric
 from finrag.engine.reader.found import AmbiguousError, Found, MissingError
 from finrag.engine.reader.ledger import Ledger
-from finrag.engine.reader.rows import Standing
+from finrag.engine.times import parts_of
 from finrag_core.finance import timing
-from finrag_core.finance.formulas import Expression, Operand, Operation, compute, operands, substitute
+from finrag_core.finance.formulas import Expression, Operand, Operation, compute, operands, substitute, total
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Unit
 from finrag_core.finance.vocabulary import Item, Measure, Statement, vocabulary
 from finrag_core.mentions.subjects import Subject, subject_of
 
-_LONGEST_NAME = 5
+_SURE = -0.5
+"""The least score of a printed figure that is preferred to one which we can compute."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,27 +82,32 @@ def require_one_currency(facts: Iterable[Found], wanted: str | None = None) -> N
 
 
 class Calculator:
-    """Prefers a primary statement's own row, then a formula over such rows, then other tables, then prose."""
+    """Prefers a primary statement's own row, then a formula over such rows, then other tables and prose."""
 
     def __init__(self, ledger: Ledger, anchor: int | None) -> None:
         self._ledger = ledger
         self._anchor = anchor
 
-    def result(self, metric: Metric, period: Period) -> Result:
-        expression = self._resolve(metric.expression, period, anywhere=True)
-        expression = self._as_the_filer_has_it(metric, period, expression)
+    def result(self, metric: Metric, period: Period, *, or_latest: bool = False) -> Result:
+        """With `or_latest`, no period was named, and a figure outside the statements may be of any."""
+        ledger, term = self._ledger, _term_of(metric)
+        is_elsewhere = term and (term.qualifier or not term.item or not (term.item.statement or term.item.formulas))
+        if term and or_latest and is_elsewhere and (found := ledger.looked_up(term, None, self._anchor)):
+            return replace(as_result(found, timing.plain(found.period)), name=metric.name)
+        expression = self._as_the_filer_has_it(term, period, self._resolve(metric.expression, period, anywhere=True))
         facts = facts_of(expression)
         require_one_currency(facts)
-        return Result(metric.name, self._ledger.issuer, period, metric.measure or _measure_of(facts[0]), expression)
+        measure = _measure_of(facts[0]) if isinstance(expression, Operand) else metric.measure
+        return Result(metric.name, ledger.issuer, period, measure or _measure_of(facts[0]), expression)
 
-    def _as_the_filer_has_it(self, metric: Metric, period: Period, computed: Expression) -> Expression:
-        """A percentage that the filer prints wins over ours, if the two differ by a fine point of definition."""
-        if metric.measure is Measure.PERCENT and isinstance(metric.expression, Operand):
+    def _as_the_filer_has_it(self, term: Subject | None, period: Period, computed: Expression) -> Expression:
+        """A measure that the filer prints wins over ours, if the two differ by a point of definition."""
+        if term and term.item and not term.item.statement and isinstance(computed, Operation):
             with suppress(MissingError):
-                fact = self._ledger.printed(subject_of(metric.expression.item), period, Standing.TABLE, self._anchor)
-                ours = value_of(computed) * 100
-                if fact and not fact.quantity.shows(ours) and abs(fact.quantity.value - ours) < 1:
-                    return Printed(fact.name, fact=fact)
+                printed = _operand(self._ledger.looked_up(term, period, self._anchor, least=_SURE))
+                ours, quantity = value_of(computed), printed and printed.fact.quantity
+                if printed and quantity and not quantity.shows(ours * 100 if quantity.is_share else ours):
+                    return printed if abs(value_of(printed) - ours) < abs(ours) / 10 else computed
         return computed
 
     def _resolve(
@@ -116,17 +122,16 @@ class Calculator:
     def _find(self, term: Subject, period: Period, *, anywhere: bool) -> Expression:
         ledger, anchor = self._ledger, self._anchor
         found = (
-            _operand(ledger.printed(term, period, Standing.STATEMENT, anchor))
+            _operand(ledger.printed(term, period, anchor))
             or self._computed(term, period, anywhere=False)
             or self._by_difference(term, period, anywhere=False)
         )
         if anywhere:
             found = (
                 found
-                or _operand(ledger.printed(term, period, Standing.TABLE, anchor))
+                or _operand(ledger.looked_up(term, period, anchor))
                 or self._computed(term, period, anywhere=True)
                 or self._by_difference(term, period, anywhere=True)
-                or _operand(ledger.stated(term, period, anchor))
             )
         if found is None:
             raise MissingError(_why_not(term, ledger.issuer, period))
@@ -147,15 +152,20 @@ class Calculator:
         return None
 
     def _by_difference(self, term: Subject, period: Period, *, anywhere: bool) -> Expression | None:
-        """A quarter as the year so far less the year until the quarter before. Only flows of money add up so."""
+        """A quarter, or the last twelve months, from figures for the year so far. Only flows of money add up so."""
         item = term.item
-        flow = item and item.measure is Measure.MONEY and item.is_flow
-        if not flow or not timing.is_later_quarter(period):
+        if not (item and item.measure is Measure.MONEY and item.is_flow) or not (parts := parts_of(period)):
             return None
         with suppress(MissingError):
-            through, before = (self._find(term, timing.year_to_date(period, n), anywhere=anywhere) for n in (0, 1))
-            return Operation("-", through, before)
+            *added, taken = (self._find(term, part, anywhere=anywhere) for part in parts)
+            return Operation("-", total(*added), taken)
         return None
+
+
+def _term_of(metric: Metric) -> Subject | None:
+    """What a metric is called, unless it is a formula."""
+    is_named = isinstance(metric.expression, Operand) and not metric.expression.years_back
+    return subject_of(next(operands(metric.expression)).item) if is_named else None
 
 
 def as_result(fact: Found, period: Period) -> Result:
@@ -163,7 +173,7 @@ def as_result(fact: Found, period: Period) -> Result:
 
 
 def _why_not(term: Subject, issuer: str, period: Period) -> str:
-    name = term.name if len(term.words) <= _LONGEST_NAME else "measure that the question describes"
+    name = term.name if term.item and not term.qualifier else f'"{term.name}"'
     if period.months == 1:
         return f"filings do not report the {name} of a single month"
     if term.item and _needs_a_year(term.item, period):
@@ -184,4 +194,8 @@ def _operand(fact: Found | None) -> Printed | None:
 def _measure_of(fact: Found) -> Measure:
     if fact.quantity.unit is Unit.PERCENT:
         return Measure.PERCENT
+    if fact.quantity.unit is Unit.TIMES:
+        return Measure.RATIO
+    if fact.quantity.currency and not fact.quantity.scale and fact.quantity.step < 1:
+        return Measure.PER_SHARE
     return Measure.MONEY if fact.quantity.currency else Measure.COUNT

@@ -1,6 +1,7 @@
 """Answers a question that asks for figures."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from finrag.engine.drafts import Draft
@@ -11,6 +12,9 @@ from finrag.engine.reader.calculator import Calculator, Result, facts_of, requir
 from finrag.engine.reader.conclusions import Conclusion, conclude
 from finrag.engine.reader.found import MissingError
 from finrag.engine.reader.ledger import Ledger
+from finrag.engine.reader.stated import stated
+from finrag.engine.reader.tables import answer_with_table
+from finrag_core.finance.vocabulary import Measure
 from finrag_evals import Passage
 
 
@@ -19,6 +23,21 @@ def answer_with_figures(request: Request, passages: Sequence[Passage]) -> Draft:
     ledgers = _ledgers(request, passages)
     if request.breakdown:
         return answer_with_breakdown(request, request.breakdown, ledgers[0])
+    if request.goal is Goal.TABLE:
+        return answer_with_table(request, ledgers[0])
+    if request.guidance:
+        return stated(request, ledgers[0])
+    try:
+        return _computed(request, ledgers)
+    except MissingError:
+        if request.goal not in (Goal.GROWTH, Goal.CHANGE) or len(ledgers) > 1 or len(request.metrics) > 1:
+            raise
+        with suppress(MissingError):
+            return stated(request, ledgers[0])
+        raise
+
+
+def _computed(request: Request, ledgers: Sequence[Ledger]) -> Draft:
     conclusions, results = [], []
     for metric in request.metrics:
         series = _series(request, metric, ledgers)
@@ -37,7 +56,7 @@ def _ledgers(request: Request, passages: Sequence[Passage]) -> list[Ledger]:
         found.setdefault(passage.metadata.get("issuer") or passage.metadata["document"], []).append(passage)
     if not request.issuers and len(found) > 1:
         raise MissingError(f"the question names no issuer, and it could mean {' or '.join(list(found)[:3])}")
-    return [Ledger(issuer, found.get(issuer, []), request.currency) for issuer in request.issuers or found]
+    return [Ledger(issuer, found.get(issuer, []), request) for issuer in request.issuers or found]
 
 
 def _series(request: Request, metric: Metric, ledgers: Sequence[Ledger]) -> list[list[Result]]:
@@ -55,7 +74,19 @@ def _series(request: Request, metric: Metric, ledgers: Sequence[Ledger]) -> list
 def _results(request: Request, metric: Metric, ledger: Ledger) -> list[Result]:
     periods = ledger.periods_for(request)
     calculator = Calculator(ledger, periods[-1].fiscal_year)
-    results = [calculator.result(metric, period) for period in periods]
+    or_latest = len(periods) == 1 and not request.time_of(ledger.issuer)
+    results = []
+    for period in periods:
+        try:
+            results.append(calculator.result(metric, period, or_latest=or_latest))
+        except MissingError:
+            if request.goal is not Goal.TREND or request.when or request.years or period in periods[-2:]:
+                raise
+    is_a_rate = metric.measure is Measure.PERCENT or any(
+        term.is_rate or "margin" in term.words for term in request.terms
+    )
+    if request.goal is Goal.GROWTH and results[-1].measure is Measure.PERCENT and not is_a_rate:
+        raise MissingError(f"I found no amounts from which to work out the growth of {metric.name}")
     currency = request.currency or (request.claimed.currency if request.claimed else None)
     require_one_currency(facts_of(*(result.expression for result in results)), currency)
     return results
@@ -78,6 +109,7 @@ def _draft(request: Request, conclusions: Sequence[Conclusion], results: Sequenc
         value=first.main.value,
         holds=holds,
         names=(first.name,) if first.name else (),
+        table=tuple(wording.table_row(result, request) for result in results),
     )
 
 

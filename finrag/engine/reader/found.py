@@ -17,7 +17,7 @@ class AmbiguousError(MissingError):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Found:
-    """`period` is the printed one. `quote` is the sentence of a figure that stands in no table."""
+    """`period` is the printed one. `quote` is the sentence of a figure in prose, and `label` the row of any other."""
 
     name: str
     issuer: str
@@ -25,3 +25,6 @@ class Found:
     quantity: Quantity
     passage: Passage
     quote: str | None = None
+    label: str | None = None
+    bounds: tuple[Quantity, ...] = ()
+    """The ends of the range whose middle it is."""

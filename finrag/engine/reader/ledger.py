@@ -5,15 +5,17 @@ from dataclasses import replace
 from functools import cached_property
 
 from finrag.engine.questions import Request
+from finrag.engine.reader import lookup
+from finrag.engine.reader.dating import filed_period
 from finrag.engine.reader.found import AmbiguousError, Found, MissingError
-from finrag.engine.reader.prose import stated_facts
-from finrag.engine.reader.rows import Standing, fit
+from finrag.engine.reader.needs import terms_said
+from finrag.engine.reader.rows import main_rows, rank_as_item
 from finrag.engine.reader.signs import as_quoted
-from finrag_core.facts import Facts, TableFact
-from finrag_core.facts.rows import splits_a_row
+from finrag_core.facts import Fact, Facts, ProseFact, TableFact
+from finrag_core.facts.ranking import Ranker
 from finrag_core.finance import timing
 from finrag_core.finance.periods import Period
-from finrag_core.finance.vocabulary import Item, Statement, plain_label
+from finrag_core.finance.vocabulary import Item, Statement
 from finrag_core.mentions.subjects import Subject
 from finrag_evals import Passage
 
@@ -23,32 +25,27 @@ _AUDITED_FIRST = ("annual_report", "quarterly_report")
 class Ledger:
     """Looks figures up, and refuses to choose where the passages disagree."""
 
-    def __init__(self, issuer: str, passages: Sequence[Passage], currency: str | None = None) -> None:
+    def __init__(self, issuer: str, passages: Sequence[Passage], request: Request) -> None:
         self.issuer = issuer
-        self._passages = passages
-        self._facts = Facts(passages)
-        self._currency = currency
+        self.facts = Facts(passages)
+        self._request = request
 
     def periods_for(self, request: Request) -> list[Period]:
         """The periods that a request needs, oldest first, as this filer numbers them."""
-        asked = request.periods_of(self.issuer)
+        if not (asked := request.periods_of(self.issuer, self._reported())):
+            raise MissingError(f"the filings of {self.issuer} do not say which period they cover")
         named = [self._as_filed(period) for period in asked]
         if len({period.year for period in named}) < len({period.year for period in asked if not period.end}):
             raise MissingError(f"the latest year that {self.issuer} reports is the one that it calls {named[-1]}")
-        return request.needed_periods(named or [self._latest(quarter=request.latest_quarter)])
+        return request.needed_periods(named)
 
     def entries_in(self, period: Period, item: Item | None) -> list[TableFact]:
         return [entry for entry in self._entries if _in(entry, period, item)]
 
-    def _latest(self, *, quarter: bool) -> Period:
-        reported = (Period(p.metadata.get("fiscal_year"), p.metadata.get("fiscal_quarter")) for p in self._passages)
+    def _reported(self) -> list[Period]:
+        filed = [period for one in self.facts.passages if (period := filed_period(one.passage)).year]
         printed = (entry.cell.period for entry in self._entries if entry.origin.statement and entry.cell.period)
-        found = timing.latest(reported, quarter=quarter) or timing.latest(
-            (Period(period.fiscal_year, period.quarter) for period in printed), quarter=quarter
-        )
-        if found is None:
-            raise MissingError(f"the filings of {self.issuer} do not say which period they cover")
-        return found
+        return filed or [Period(period.fiscal_year, period.quarter) for period in printed]
 
     def _as_filed(self, wanted: Period) -> Period:
         """The period as the filer numbers it. A year that ends in January 2023 is 2022 to some and 2023 to others."""
@@ -60,39 +57,55 @@ class Ledger:
                 period for period in printed if period.year and timing.is_same(replace(period, months=None), wanted)
             ]
             months = wanted.months or (3 if same and (same[0].quarter or 4) < 4 else 12)
-            if not same or (months == 12 and (same[0].quarter or 4) < 4):
+            if not same:
                 return wanted
+            if months == 12 and (same[0].quarter or 4) < 4:
+                return replace(same[0], months=12)
             return timing.plain(Period(same[0].year, same[0].quarter or 4, months))
         if wanted.quarter or any(timing.is_same(period, wanted) for period in printed):
             return wanted
         early = (p for p in printed if p.year and timing.ends_in(p, [wanted]))
         return next((Period(p.year) for p in early if timing.is_same(p, Period(p.year))), wanted)
 
-    def printed(self, term: Subject, period: Period, standing: Standing, anchor: int | None) -> Found | None:
-        """The cell for a term, from the filing nearest to the fiscal year `anchor`, so that figures are comparable."""
-        fits = [(found, entry) for entry in self.entries_in(period, term.item) if (found := fit(term, entry))]
-        if standing is Standing.TABLE and term.item and self._is_for_the_statement(term, period):
-            fits = [(found, entry) for found, entry in fits if splits_a_row(term.item, entry.row)]
+    def printed(self, term: Subject, period: Period, anchor: int | None, *, in_a_note: bool = False) -> Found | None:
+        """A statement's cell, from the filing nearest to the fiscal year `anchor`, so that figures are comparable."""
         ranked = [
             ((_preference(entry.origin.passage, anchor), self._is_translated(entry), rank), entry)
-            for (found, rank), entry in fits
-            if found is standing
+            for entry in self.entries_in(period, term.item)
+            if (rank := rank_as_item(term, entry, in_a_note=in_a_note)) is not None
         ]
         if not ranked:
             return None
         best = min(key for key, _ in ranked)
-        entries = [entry for key, entry in ranked if key == best]
-        if standing is Standing.STATEMENT:
-            entries = _main_rows(entries)
-        return _agreed([self.fact(term, entry) for entry in entries], period)
+        return _agreed(
+            [self.found(term, one) for one in main_rows([one for key, one in ranked if key == best])], period
+        )
 
-    def stated(self, term: Subject, period: Period, anchor: int | None) -> Found | None:
-        """The figure that running text gives for a term."""
-        if self._is_for_the_statement(term, period):
+    def looked_up(
+        self,
+        term: Subject,
+        period: Period | None,
+        anchor: int | None,
+        *,
+        growth: bool = False,
+        least: float = lookup.ENOUGH,
+    ) -> Found | None:
+        """The figure that any table or sentence gives for a term. With no period, the latest."""
+        if period and not growth and not self._request.guidance and self._is_for_the_statement(term, period):
+            return self.printed(term, period, anchor, in_a_note=True)
+        hints = terms_said(self._request.subject) - terms_said(term.text)
+        sought = lookup.Sought(term, period, anchor, hints, growth, self._request.guidance)
+        found = lookup.candidates(sought, self._ranker)
+        found = [one for one in found if not self._is_translated(one.fact)] or found
+        if not found or found[0].score < least:
             return None
-        facts = [fact for passage in self._facts.passages for fact in stated_facts(term, self.issuer, period, passage)]
-        best = min((_preference(fact.passage, anchor) for fact in facts), default=None)
-        return _agreed([fact for fact in facts if _preference(fact.passage, anchor) == best], period) if facts else None
+        close = [one for one in found if one.score > found[0].score - lookup.MARGIN]
+        if rival := next((one for one in close if not found[0].agrees_with(one)), None):
+            _agreed([self.found(term, one.fact) for one in (found[0], rival)], period)
+        alike = (one for one in found if found[0].agrees_with(one) and one.score > found[0].score - 1)
+        best = min(alike, key=lambda one: one.fact.quantity.step)
+        filed = timing.latest([filed_period(best.fact.origin.passage)])
+        return replace(self.found(term, best.fact), period=best.period or period or filed or Period())
 
     def _is_for_the_statement(self, term: Subject, period: Period) -> bool:
         """With the balance sheet at hand, "Total liabilities" in a note are a fair value's or an investee's."""
@@ -102,17 +115,33 @@ class Ledger:
         return any(entry.origin.statement == item.statement for entry in self.entries_in(period, item))
 
     @cached_property
+    def _ranker(self) -> Ranker:
+        return Ranker(self.facts)
+
+    @cached_property
     def _entries(self) -> list[TableFact]:
-        return [fact for row in self._facts.rows for fact in row.facts if fact.cell.period]
+        return [fact for row in self.facts.rows for fact in row.facts if fact.cell.period]
 
-    def _is_translated(self, entry: TableFact) -> bool:
+    def _is_translated(self, fact: Fact) -> bool:
         """Some reports repeat a column in dollars, for convenience."""
-        return entry.cell.quantity.currency != (self._currency or entry.origin.passage.metadata.get("currency"))
-
-    def fact(self, term: Subject, entry: TableFact) -> Found:
-        return Found(
-            term.name, self.issuer, entry.cell.period or Period(), as_quoted(term.item, entry), entry.origin.passage
+        return fact.quantity.currency not in (
+            None,
+            self._request.currency or fact.origin.passage.metadata.get("currency"),
         )
+
+    def found(self, term: Subject, fact: Fact) -> Found:
+        found = Found(term.name, self.issuer, fact.period or Period(), fact.quantity, fact.origin.passage)
+        if isinstance(fact, TableFact):
+            return replace(found, quantity=as_quoted(term.item, fact), label=fact.cell.label)
+        assert isinstance(fact, ProseFact)
+        bounds = tuple(figure.quantity for figure in fact.phrase.bounds)
+        number = (
+            (bounds[0].value + bounds[1].value).scaleb(-(fact.quantity.scale or 0)) / 2
+            if bounds
+            else fact.quantity.number
+        )
+        quantity = replace(fact.quantity, number=-abs(number) if fact.direction < 0 else number)
+        return replace(found, quantity=quantity, quote=" ".join(fact.sentence.strip(" •·▪").split()), bounds=bounds)
 
 
 def _in(entry: TableFact, wanted: Period, item: Item | None) -> bool:
@@ -126,34 +155,19 @@ def _in(entry: TableFact, wanted: Period, item: Item | None) -> bool:
     )
 
 
-def _main_rows(entries: Sequence[TableFact]) -> list[TableFact]:
-    """Neither a footnote's table below the statement, nor "Net loss of X common stockholders" after "Net loss of X"."""
-    first = min(entries, key=lambda entry: (entry.origin.passage.metadata.get("start", 0), entry.cell.row))
-    label = plain_label(first.cell.label)
-    return [
-        entry
-        for entry in entries
-        if (
-            entry.row.table.printed is first.row.table.printed
-            or entry.origin.passage.metadata["page_index"] != first.origin.passage.metadata["page_index"]
-        )
-        and not plain_label(entry.cell.label).startswith(f"{label} ")
-    ]
-
-
 def _preference(passage: Passage, anchor: int | None) -> tuple[bool, int, bool]:
     """The anchor year's own filing, else the nearest later one, else the nearest earlier one."""
     gap = (passage.metadata.get("fiscal_year") or 0) - (anchor or 0)
     return gap < 0, abs(gap), passage.metadata.get("document_type") not in _AUDITED_FIRST
 
 
-def _agreed(facts: Sequence[Found], period: Period) -> Found:
+def _agreed(facts: Sequence[Found], period: Period | None) -> Found:
     """The most precise of several figures, provided that the others are roundings of it."""
     best = min(facts, key=lambda fact: fact.quantity.step)
     if other := next((fact for fact in facts if not fact.quantity.shows(best.quantity.value)), None):
         pages = " and ".join(dict.fromkeys(str(f.passage.metadata["page_index"] + 1) for f in (best, other)))
         raise AmbiguousError(
-            f"several different figures could be the {best.name} of {best.issuer} in {period} "
+            f"several different figures could be the {best.name} of {best.issuer}{f' in {period}' if period else ''} "
             f"(see page {pages} of {best.passage.metadata['document']}); please name the one that you mean"
         )
     return best

@@ -11,7 +11,6 @@ from finrag.engine.drafts import Draft, cite
 from finrag.engine.questions import Request
 from finrag.engine.reader.found import MissingError
 from finrag_core.finance.directions import mark_movements
-from finrag_core.finance.periods import named_years
 from finrag_core.finance.quantities import find_figures
 from finrag_core.finance.vocabulary import vocabulary, words
 from finrag_core.text.places import cut_out
@@ -93,19 +92,6 @@ def answer_with_quotes(request: Request, passages: Sequence[Passage]) -> Draft:
         raise MissingError("no passage that I found speaks to this question")
     scored.sort(key=lambda pair: pair[0], reverse=True)
     return quoting("The filing says:", [quote for score, quote in scored[:MOST_QUOTES] if score >= 0.7 * scored[0][0]])
-
-
-def figure_in_quotes(request: Request, passages: Sequence[Passage]) -> Draft | None:
-    """The sentences that hold a figure and every word of the question, for one issuer and the years asked about."""
-    asked, years = _asked(request), {period.fiscal_year for period in request.periods}
-
-    def fits(quote: Quote) -> bool:
-        about = set(named_years(quote.sentence)) or {quote.passage.metadata.get("fiscal_year") or 0}
-        whose = (quote.passage.metadata.get("issuer"),) == request.issuers
-        return whose and years <= about and _has_figure(quote.sentence) and asked <= _roots(quote.sentence)
-
-    found = [quote for quote in quotes_in(passages) if fits(quote)] if len(asked) > 1 else []
-    return quoting("The filing says:", found[:MOST_QUOTES]) if found else None
 
 
 def _asked(request: Request) -> frozenset[str]:

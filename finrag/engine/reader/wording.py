@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
 
-from finrag.engine.drafts import cite
+from finrag.engine.drafts import TableRow, cite
 from finrag.engine.questions import Kind, Request
 from finrag.engine.reader.calculator import Result, fact_of, facts_of, value_of
 from finrag.engine.reader.found import Found
@@ -13,7 +13,9 @@ from finrag_core.finance.formulas import Expression, Operand, render
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.finance.timing import ends_early
-from finrag_core.finance.vocabulary import Measure
+from finrag_core.finance.vocabulary import Measure, bare_label
+from finrag_core.mentions.subjects import TOTAL
+from finrag_core.text.words import terms_of
 
 _DECIMALS = {Measure.PERCENT: 1, Measure.RATIO: 2, Measure.DAYS: 1, Measure.PER_SHARE: 2}
 _TYPED_DIGITS = 4
@@ -57,7 +59,15 @@ def figure(result: Result, request: Request) -> str:
 
 def subject(result: Result) -> str:
     counted = result.measure is Measure.COUNT and result.name.endswith("s") and "number" not in result.name.lower()
-    return f"{result.issuer}{possessive(result.issuer)} {'number of ' * counted}{result.name}"
+    row = _row_used(result.printed) if result.printed else ""
+    return f"{result.issuer}{possessive(result.issuer)} {'number of ' * counted}{result.name}{row}"
+
+
+def _row_used(fact: Found) -> str:
+    """The row's own label, unless it says what the figure's name says. A plain "net" or "total" makes no other name."""
+    label, name = terms_of(bare_label(fact.label or "")) - {TOTAL}, terms_of(fact.name)
+    is_alike = label <= name or (label - name == {"net"} and "interest" not in label)
+    return "" if is_alike else f' (the row "{fact.label}")'
 
 
 def possessive(name: str) -> str:
@@ -72,6 +82,8 @@ def when(result: Result) -> str:
 
 
 def period_name(period: Period) -> str:
+    if period.end and period.months == 12 and (period.quarter or 4) < 4:
+        return f"the twelve months ended {period.end:%B} {period.end.day}, {period.end.year}"
     if period.year and period.months in (6, 9):
         return f"the first {'six' if period.months == 6 else 'nine'} months of FY{period.year}"
     return str(period)
@@ -101,6 +113,11 @@ def working(expression: Expression, outcome: Quantity) -> str:
     return f"Working: {render(expression, lambda operand: digits(fact_of(operand)))} = {outcome}"
 
 
+def table_row(result: Result, request: Request) -> TableRow:
+    quantity = shown(result.expression, result.measure, request)
+    return TableRow.of(result.issuer, result.name, period_name(result.period), quantity, result.facts[0].passage)
+
+
 def listed(names: Iterable[str]) -> str:
     *others, last = names
     return f"{', '.join(others)} and {last}" if others else last
@@ -114,7 +131,7 @@ def _was(result: Result) -> str:
 
 def _source(fact: Found, with_issuer: bool) -> str:
     name = f"{fact.issuer}{possessive(fact.issuer)} {fact.name}" if with_issuer else _capitalised(fact.name)
-    return f"- {name}, {period_name(fact.period)}: {fact.quantity} {cite(fact.passage)}"
+    return f"- {name}{_row_used(fact)}, {period_name(fact.period)}: {fact.quantity} {cite(fact.passage)}"
 
 
 def _capitalised(name: str) -> str:

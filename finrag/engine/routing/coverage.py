@@ -10,6 +10,7 @@ from finrag.filings.model import DocumentType, Metadata
 from finrag.index import IndexedFiling
 from finrag_core.finance.periods import SAME_END_DAYS, Period
 from finrag_core.finance.timing import closing_quarter, ends_early, is_same, years_before
+from finrag_core.finance.vocabulary import Statement
 
 _QUARTER_DAYS = 92
 _SIDE_WEIGHT = 0.6
@@ -158,11 +159,11 @@ def _other_number(metadata: Metadata) -> int | None:
 
 
 def _choose_latest(choice: Choice, filings: Sequence[IndexedFiling], intent: Intent) -> None:
-    """The latest of the kind that is asked for, else the latest full year. What came since is nearly as good."""
+    """The latest of the kind that is asked for, else the latest balance sheet or full year. What came since is nearly as good."""
     wanted = [filing for filing in filings if filing.metadata.document_type in intent.document_types]
     years = [filing for filing in filings if _quarter(filing.metadata) == 4]
     quarters = [filing for filing in filings if _quarter(filing.metadata)]
-    pool = wanted or (quarters if intent.latest_quarter else years) or quarters or filings
+    pool = wanted or (quarters if intent.statements == (Statement.BALANCE_SHEET,) else years) or quarters or filings
     latest = max(_closes(filing)[:2] for filing in pool)
     choice.add(filings, _SIDE_WEIGHT, intent)
     choice.add([filing for filing in filings if _closes(filing)[:2] >= latest], _OTHER_TYPE_WEIGHT, intent)

@@ -23,7 +23,6 @@ class Intent:
     narrative: bool = False
     beyond_statements: bool = False
     forward: bool = False
-    latest_quarter: bool = False
     names_place: bool = False
 
 
@@ -42,7 +41,6 @@ def read_intent(subject: str, whole_question: str) -> Intent:
         narrative=narrative,
         beyond_statements=narrative or (not told_where and any(intent.beyond_statements for intent in met)),
         forward=any(intent.forward for intent in met),
-        latest_quarter=any(intent.latest_quarter for intent in met),
     )
 
 

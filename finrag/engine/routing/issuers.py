@@ -81,14 +81,21 @@ def _company(issuer: Issuer) -> Company:
 
 def _issuers(filings: Iterable[IndexedFiling]) -> Iterator[Issuer]:
     """Filings that share a name, a CIK or a ticker in one currency are one issuer's, whatever else differs."""
-    groups: list[tuple[set[object], list[IndexedFiling]]] = []
-    for filing in filings:
-        if marks := _marks(filing):
-            same = [group for group in groups if group[0] & marks]
-            groups = [group for group in groups if not group[0] & marks]
-            own = [filing, *(other for _, others in same for other in others)]
-            groups.append((marks.union(*(group[0] for group in same)), own))
-    for _, own in groups:
+    marked = [(filing, marks) for filing in filings if (marks := _marks(filing))]
+    leaders: dict[object, object] = {}
+
+    def leader_of(mark: object) -> object:
+        while (above := leaders.setdefault(mark, mark)) != mark:
+            mark = above
+        return mark
+
+    for _, (first, *others) in marked:
+        for other in others:
+            leaders[leader_of(other)] = leader_of(first)
+    groups: dict[object, list[IndexedFiling]] = {}
+    for filing, (first, *_) in marked:
+        groups.setdefault(leader_of(first), []).insert(0, filing)
+    for own in groups.values():
         own.sort(key=lambda filing: (filing.metadata.fiscal_year or 0, filing.metadata.period_end or date.min))
         yield Issuer(own[-1].metadata.issuer or "", tuple(own))
 

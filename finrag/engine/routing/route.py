@@ -24,6 +24,8 @@ class Route:
     fallbacks: tuple[str, ...] = ()
     missing: str | None = None
     """What the question needs and the index lacks, as a clause: "no filing of Tesla is indexed"."""
+    uncovered: bool = False
+    """Whether it lacks only a filing for the period."""
 
     @property
     def documents(self) -> tuple[str, ...]:

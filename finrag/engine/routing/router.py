@@ -8,8 +8,9 @@ from finrag.engine.routing.intent import read_intent
 from finrag.engine.routing.issuers import IndexedIssuers, IssuerMention
 from finrag.engine.routing.route import Route
 from finrag.engine.routing.strangers import find_strangers, side_by_side
-from finrag.engine.routing.subject import take_periods, vantage, without_sources
+from finrag.engine.routing.subject import vantage, without_sources
 from finrag.engine.routing.usage import Usage
+from finrag.engine.times import When, reported_in, take_time
 from finrag.index import FilingIndex, IndexedFiling
 from finrag.index.catalog import Catalog
 from finrag.settings import Settings
@@ -35,6 +36,11 @@ class Router:
         """The companies that a text names, in order, whether they are indexed or not."""
         return self._find_issuers(text, self._refresh()[1])
 
+    def all_issuers(self) -> list[IssuerMention]:
+        return [
+            IssuerMention(name, 0, 0, issuer.filings) for name, issuer in sorted(self._refresh()[1].issuers.items())
+        ]
+
     def route(
         self, question: str, issuers: Sequence[str] | None = None, periods: Sequence[Period] | None = None
     ) -> Route:
@@ -44,17 +50,21 @@ class Router:
         catalog, directory = self._refresh()
         mentions = self._find_issuers(question, directory, indexed_only=issuers is not None)
         text = blank(question, mentions)
-        named, subject = take_periods(" ".join(read_question(text).sentences))
+        when, subject = take_time(" ".join(read_question(text).sentences))
         intent = read_intent(subject, text)
-        if periods is None:
-            periods = (intent.forward and vantage(text)) or named
-        route = Route(without_sources(subject), periods=tuple(periods), intent=intent)
+        if periods is not None or (intent.forward and (periods := vantage(text))):
+            when = When(tuple(periods))
+        elif when.since and not intent.statements:
+            when = When()  # What happened "since 2020" is in the latest filing.
+        elif intent.forward:
+            when = When(tuple(period for period in when.periods if period.fiscal_year))
+        route = Route(without_sources(subject), periods=when.periods, intent=intent)
         if issuers is not None:
             mentions = [self._resolve(name, directory) for name in issuers]
         if mentions:
-            route = _to_named(route, list({mention.name: mention for mention in mentions}.values()), question)
+            route = _to_named(route, list({mention.name: mention for mention in mentions}.values()), question, when)
         else:
-            route = _to_all(route, catalog, directory)
+            route = _to_all(route, catalog, directory, when)
         return replace(route, fallbacks=(*route.fallbacks, *self._absent_sections(route)))
 
     def _refresh(self) -> tuple[Catalog, IndexedIssuers]:
@@ -103,8 +113,13 @@ def _is_plain_word(written: str) -> bool:
     return written.isalpha() and written.islower()
 
 
-def _to_named(route: Route, mentions: Sequence[IssuerMention], question: str) -> Route:
-    choices = {one.name: choose_filings(one.filings, route.periods, route.intent) for one in mentions if one.filings}
+def _to_named(route: Route, mentions: Sequence[IssuerMention], question: str, when: When) -> Route:
+    periods = {one.name: when.at(reported_in(one.filings)) for one in mentions}
+    choices = {
+        one.name: choose_filings(one.filings, periods[one.name], route.intent) for one in mentions if one.filings
+    }
+    route = replace(route, periods=tuple(dict.fromkeys(period for own in periods.values() for period in own)))
+    route = replace(route, uncovered=len(choices) == len(mentions) and any(one.uncovered for one in choices.values()))
     missing = [_why_unknown(mention) for mention in mentions if not mention.filings]
     missing += [_why_uncovered(f"filing of {name}", choice) for name, choice in choices.items() if choice.uncovered]
     guesses = [f'Took "{question[one.start : one.end]}" for {one.name}.' for one in mentions if one.guessed]
@@ -112,13 +127,13 @@ def _to_named(route: Route, mentions: Sequence[IssuerMention], question: str) ->
     return _with_choices(route, list(choices.values()), guesses)
 
 
-def _to_all(route: Route, catalog: Catalog, directory: IndexedIssuers) -> Route:
+def _to_all(route: Route, catalog: Catalog, directory: IndexedIssuers, when: When) -> Route:
     """With no issuer named, each issuer's filings for the period are searched."""
     if not catalog.filings:
         return replace(route, weights={}, missing="no filing is indexed")
     groups: list[Sequence[IndexedFiling]] = [issuer.filings for issuer in directory.issuers.values()]
     groups += [[filing] for filing in catalog.filings.values() if not filing.metadata.issuer]
-    choices = [choose_filings(filings, route.periods, route.intent) for filings in groups]
+    choices = [choose_filings(filings, when.at(reported_in(filings)), route.intent) for filings in groups]
     fewest = min(choices, key=lambda choice: len(choice.uncovered))
     choices = [choice for choice in choices if len(choice.uncovered) == len(fewest.uncovered)]
     route = replace(route, missing=_why_uncovered("filing", fewest) if fewest.uncovered else None)

@@ -4,9 +4,6 @@ import re
 
 from finrag_core import lexicon
 from finrag_core.finance.periods import Period, find_periods
-from finrag_core.mentions.mention import MarkedText
-from finrag_core.mentions.questions import dated, periods_asked
-from finrag_core.text.places import blank
 
 _SOURCE = re.compile(
     rf"""(?ix)\b{lexicon.fragment("document_name")}\b
@@ -26,9 +23,3 @@ def vantage(text: str) -> tuple[Period, ...]:
     return tuple(
         one.period for one in find_periods(text) if one.period.fiscal_year and _AS_OF.search(text, 0, one.start)
     )
-
-
-def take_periods(text: str) -> tuple[tuple[Period, ...], str]:
-    """The periods to filter on, and the rest of a text. What happened "since 2020" is in the latest filing."""
-    mentions = [found for found in dated(MarkedText(text)) if not text[: found.start].lower().endswith("since ")]
-    return periods_asked(mentions), blank(text, mentions)

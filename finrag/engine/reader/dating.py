@@ -1,0 +1,40 @@
+"""Which fiscal period a fact of a filing belongs to."""
+
+from datetime import date, timedelta
+
+from finrag_core.facts import Fact, ProseFact, TableFact
+from finrag_core.finance import timing
+from finrag_core.finance.fiscal import FiscalCalendar
+from finrag_core.finance.periods import Period
+from finrag_evals import Passage
+
+
+def filed_period(passage: Passage) -> Period:
+    """The period that a passage's filing reports on."""
+    metadata, end = passage.metadata, passage.metadata.get("period_end")
+    return Period(
+        metadata.get("fiscal_year"), metadata.get("fiscal_quarter"), end=date.fromisoformat(end) if end else None
+    )
+
+
+def printed_period(fact: Fact) -> Period | None:
+    """The period that the text gives a fact, as the filer numbers it. One that is only compared with has none."""
+    period, filed = fact.period, filed_period(fact.origin.passage)
+    if period is None or (isinstance(fact, TableFact) and period.year and period.end):
+        return period
+    period = timing.completed(period, Period(filed.year)) if fact.basis.is_reported else period
+    calendar = FiscalCalendar.of(filed.end, filed.year, filed.quarter) if filed.end else None
+    return calendar.resolve(period) if calendar else period
+
+
+def is_dated(fact: Fact) -> bool:
+    """Whether a fact's own column or sentence says when."""
+    return bool(fact.period) and (not isinstance(fact, ProseFact) or fact.phrase.dating.stated)
+
+
+def falls_within(day: date, wanted: Period, passage: Passage) -> bool:
+    """Whether the day of an event lies in a period."""
+    filed = filed_period(passage)
+    calendar = FiscalCalendar.of(filed.end, filed.year, filed.quarter) if filed.end else FiscalCalendar(12)
+    end = calendar.resolve(wanted).end
+    return bool(end and end - timedelta(days=30.4 * (wanted.months or 12)) < day <= end)

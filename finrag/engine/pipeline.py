@@ -92,7 +92,9 @@ class Pipeline:
                 span.documents(passages)
             missing = route.missing or _not_indexed(request, issuers)
             # The reader dates each figure itself, and may find the period in a table of many years.
-            may_try = self.answerer.name == Reader.name and request.quantitative and route.uncovered
+            may_try = (
+                self.answerer.name == Reader.name and route.uncovered and (request.guidance or request.quantitative)
+            )
             draft = (
                 Draft.refusal(missing)
                 if missing and not may_try

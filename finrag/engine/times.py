@@ -16,7 +16,12 @@ from finrag_core.text.places import cut_out
 
 _QUARTER = re.compile(r"(?i)\s*\bquarter(?:ly)?\b")
 _YEAR_BEFORE = re.compile(
-    rf"(?i)\b(?:the\s+)?year\s+(?:before|prior\s+to)\s+(?:FY\s?|fiscal\s+)?({lexicon.fragment('year')})\b"
+    rf"(?i)\b(?:the\s+)?(?:year\s+(?:before|prior\s+to)|(?:going|heading|coming)\s+into|entering)\s+(?:FY\s?|fiscal\s+)?({lexicon.fragment('year')})\b"
+)
+_SHORTHAND = (
+    (re.compile(r"(?i)\b(Q[1-4]|[1-4]Q|H[12]|[12]H)\s(\d\d)\b(?![.,]\d|%)"), r"\1'\2"),
+    (re.compile(rf"(?i)\b(?:FYE|YE)\s+(?={lexicon.fragment('month')})"), "year ended "),
+    (re.compile(r"(?i)\bmid[\s-](?:year\s+)?(?=20\d\d)"), "June 30, "),
 )
 _BEFORE_A_DUE_DATE = re.compile(rf"{lexicon.fragment('falling_due')}(?:\s+(?:in|for|during))?\s+$")
 _DUE_DATE = re.compile(rf"\s+(?:\w+\s+){{0,2}}(?:{lexicon.fragment('falling_due')}|notes|bonds|converts)\b")
@@ -66,6 +71,8 @@ class When:
 def take_time(clause: str) -> tuple[When, str]:
     """What a clause says of time, and its other words. The year in which something falls due stays among those."""
     clause = _YEAR_BEFORE.sub(lambda match: f"FY{int(match[1]) - 1}", clause)
+    for pattern, spelt_out in _SHORTHAND:
+        clause = pattern.sub(spelt_out, clause)
     recent = None
     for kind in Recent:
         if found := lexicon.pattern(kind).search(clause):
@@ -75,6 +82,7 @@ def take_time(clause: str) -> tuple[When, str]:
     mentions = period_mentions(clause)
     periods, rest = periods_asked(mentions), cut_out(clause, mentions)
     if any(period.months == 3 for period in periods):
+        rest = re.sub(rf"{lexicon.fragment('month')}(?=\s+quarter)", "", rest)
         rest = _QUARTER.sub("", lexicon.pattern("quarter_on_quarter").sub("QoQ", rest))
     since = any(clause[: one.start].lower().endswith("since ") for one in mentions)
     is_range = since or (len(periods) > 1 and len(named_years(clause)) > len(periods))
@@ -117,7 +125,8 @@ def _in_its_latest_year(period: Period, known: Sequence[Period]) -> Period:
 
 def _last_within(period: Period, known: Sequence[Period]) -> Period:
     """The filing that closes a period or, for a year under way, its latest."""
-    within = (one for one in reversed(known) if not one.conflicts(replace(period, months=None)))
+    asked = replace(period, months=None)
+    within = (one for one in reversed(known) if not replace(one, quarter=one.quarter or 4).conflicts(asked))
     return next(within, period)
 
 

@@ -43,3 +43,18 @@ def is_short_for(acronym: str, terms: Sequence[Term]) -> bool:
     return len(initials) > 1 and (
         initials == acronym or (linkless != acronym and Counter(initials) == Counter(linkless))
     )
+
+
+def long_forms(acronym: str, text: str) -> set[str]:
+    """The runs of words in a text that spell an acronym out. Two letters must be those of a name."""
+    letters = [letter for letter in acronym.removesuffix("s").upper() if letter.isalpha()]
+    if not 1 < len(letters) <= _LONGEST + 1:
+        return set()
+    words = r"(?:[ /,&-]+(?:(?:and|of|the|for|on|under)[ -])?)".join(f"{letter}[a-z]+" for letter in letters)
+    return set(re.findall(rf"\b{words}\b", text, re.IGNORECASE if len(letters) > 2 else 0))
+
+
+def defined_as(acronym: str, text: str) -> str | None:
+    """What a text says that an acronym stands for, as in 'Creative Cloud ("CC")'."""
+    before = re.search(rf"([^.()]{{4,90}})\((?:the |or )?[\"“]?{re.escape(acronym)}s?[\"”]?\)", text, re.IGNORECASE)
+    return min(long_forms(acronym, before[1]), key=len, default=None) if before else None

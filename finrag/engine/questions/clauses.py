@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from finrag.engine.questions.phrases import ISSUER
 from finrag_core import lexicon
 from finrag_core.finance.currencies import CURRENCY_CODES, currency_code
 from finrag_core.finance.number_words import NUMBER_WORDS
@@ -19,6 +20,10 @@ _OPENER = re.compile(
     rf"(?i)(?:^|[,:;]\s*|\s[-–—]\s+)(?:please\s+)?((?:by\s+)?(?:what|how|which|whose|who|why|when|where|calculate|compute|compare"
     rf"|give|tell|show|list|describe|explain|summari[sz]e|should|will|would|can|could|{AUXILIARY})\b.*)"
 )
+_PREAMBLE = re.compile(
+    r"(?i)\b(?:I|you|me|my|we|as\s+an?|quick\w*|question|hey|hi|using|bas(?:ed|ing)|according|consider\w*|answer)\b"
+)
+_POINTS_BACK = re.compile(r"(?i)\b(?:it|its|that|this|they|them|those|why|come)\b")
 _WANTING = re.compile(r"(?i)\b(?:I|we)\s+(?:need|want|would\s+like)\s+(?:to\s+know\s+)?(?!to\b)")
 _CONDITION = re.compile(
     r"(?i)(?:please\s+)?(?:exclud|leave\s+out|strip\s+out|adjust\s+for|(?:do\s+not|don't)\s+(?:include|count)"
@@ -45,7 +50,9 @@ _ROUNDING = re.compile(
     (?:(?P<places>{COUNT})\s+decimals?(?:\s+(?:places?|points?))?
       |the\s+nearest\s+(?:whole\s+\w+|integer|percent|day|{_SCALE}))"""
 )
-_FORMAT = re.compile(r"(?i),?\s*\b(?:expressed\s+)?as\s+a\s+(?:(?P<percent>percent(?:age)?\b|%)(?!\s+of)|decimal\b)")
+_FORMAT = re.compile(
+    r"(?i),?\s*\b(?:expressed\s+)?as\s+a\s+(?:(?P<percent>percent(?:age)?\b|%)(?!\s+of)|decimal\b)|(?P<terms>\bin\s+%(?:\s+terms)?|percentage[\s-]wise)"
+)
 _POINTS = re.compile(r"(?i)(?:\bin\s+|(?<=many\s))(?:(?P<basis>basis\s+points|bps)|percentage\s+points)\b")
 # What a ratio is to use is read by `inputs_named`, and "income/(expense)" is one line with either sign.
 _RESTATING = re.compile(
@@ -103,9 +110,15 @@ def _question_in(every: Sequence[str]) -> str:
         clause = later[1]
     lead = sentence.removesuffix(clause)
     # "For the Services segment, what was revenue?" and "Excluding tax, ..." narrow what is asked.
-    narrows = re.match(r"(?i)(?:for|in|excluding|including|without|if)\b(?!\s+\w+\s+with\b)", lead)
-    narrows = narrows or re.match(r"(?i)(?!.*\b(?:I|you|me|as\s+an?)\b).*\bIssuer\b", lead)
-    return f"{clause.rstrip('?')} {lead}" if narrows and not _SOURCE.search(lead) else clause
+    if lead.strip(" ,:;-–—") and not _SOURCE.search(lead) and (ISSUER in lead or not _PREAMBLE.search(lead)):
+        clause = f"{clause.rstrip('?')} {lead}"
+    # In "Quill took out a loan. How big is it?", the first sentence says what is asked about.
+    earlier = [one for one in every[: every.index(sentence)] if ISSUER in one]
+    return (
+        f"{clause.rstrip('?')}, {earlier[-1]}"
+        if earlier and ISSUER not in clause and _POINTS_BACK.search(clause)
+        else clause
+    )
 
 
 def definitions(text: str) -> Iterator[tuple[str, str]]:
@@ -173,7 +186,7 @@ def wanted_currency(text: str) -> str | None:
 
 def wants_percent(text: str) -> bool:
     in_percent = any((match["scale"] or "").lower().startswith("percent") for match in _UNITS.finditer(text))
-    return in_percent or any(match["percent"] for match in _FORMAT.finditer(text))
+    return in_percent or any(match["percent"] or match["terms"] for match in _FORMAT.finditer(text))
 
 
 def wants_basis_points(text: str) -> bool:
@@ -197,6 +210,6 @@ def _aside(match: re.Match[str]) -> str:
     restates = (
         re.fullmatch(r"[A-Z&/%\s]{0,8}", inside)
         or re.match(r"(?i)(?:as|using|formerly|within|and|or|i\.e|also|now)\b", inside)
-        or any(vocabulary().find(inside))
+        or (any(vocabulary().find(inside)) and any(vocabulary().find(before)))
     )
     return " " if restates and not narrows else f" {inside} "

@@ -6,7 +6,12 @@ from finrag.engine.questions.clauses import AUXILIARY, COUNT, count_of
 from finrag.engine.questions.request import Goal
 from finrag_core import lexicon
 
-_UP, _DOWN = lexicon.fragment("rise"), lexicon.fragment("fall")
+# "End up", "up front" and "write-down" are no movements, and nor is a word of a name.
+_NO_MOVEMENT = (
+    r"(?!(?<!\bwas\s)(?<!\bwere\s)(?<!\bis\s)(?<!\bare\s)(?<!\bgo\s)(?<!went\s)(?<!§\s)(?<!\bor\s)(?<!\s\s)(?:up|down)\b(?!\s+(?:or|from|y|vs|by))"
+    r"|up[\s-]?front|(?-i:(?<=\s)[A-Z]\w+\s+[A-Z][a-z]))"
+)
+_UP, _DOWN = (_NO_MOVEMENT + lexicon.fragment(way) for way in ("rise", "fall"))
 _MORE = rf"{lexicon.fragment('higher')}|highest|largest|greatest|biggest|fastest|most(?!\s+recent)|better|best"
 _LESS = rf"{lexicon.fragment('lower')}|lowest|smallest|slowest|least|worse|worst"
 _VERSUS = r"compar\w+(?:\s+(?:to|with|against))?|vs\.?|versus|against|relative\s+to|than"
@@ -29,12 +34,12 @@ _DIFFERENCE = _any(
     rf"how\s+much\s+(?:{_MORE}|less|{_LESS})", r"difference(?:\s+(?:in|between))?", r"gap", r"by\s+how\s+much"
 )
 _MOVE = _any(
-    rf"(?:(?:percent(?:age)?|%)\s+)?(?:{_UP}|{_DOWN}|chang(?:e|ed|es|ing)|chg|add(?:ed)?|moved?|delta)(?:\s+rate)?",
+    rf"(?:(?:percent(?:age)?|%)\s+)?(?:{_UP}|{_DOWN}|{_NO_MOVEMENT}chang(?:e|ed|es|ing)|chg|add(?:ed)?|moved?|delta)(?:\s+rate)?",
     lexicon.fragment("year_on_year"),
     lexicon.fragment("quarter_on_quarter"),
 )
 _RELATIVE = re.compile(
-    r"(?i)\bgr[oe]w|(?:percent(?:age)?|%)\s+(?:chang|increas|decreas|declin)|what\s+percent|%\W*$|\by/?o?y\b(?!.*(?:chang|much))"
+    r"(?i)\bgr[oe]w|(?:percent(?:age)?|%)\s+(?:chang|increas|decreas|declin|drop|fall|ris)|what\s+percent|%\W*$|\by/?o?y\b(?!.*(?:chang|much))"
 )
 _COMPARE = _any(_VERSUS)
 _HIGHER, _LOWER = _any(_MORE), _any(_LESS)
@@ -95,6 +100,8 @@ def without_goal(clause: str, goal: Goal, *, checking: bool = False) -> str:
     }
     if goal in (Goal.HIGHEST, Goal.LOWEST):
         clause = _QUALITY.sub(" ", clause)
+    if goal is Goal.GROWTH:
+        clause = re.sub(r"%(?!\s+of)", " ", clause)
     for pattern in patterns.get(goal, ()):
         clause = pattern.sub(" ", clause)
     return clause

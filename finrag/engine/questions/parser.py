@@ -17,6 +17,7 @@ from finrag.engine.routing import IssuerMention
 from finrag.engine.times import When, period_mentions, take_time
 from finrag_core import lexicon
 from finrag_core.finance.directions import without_judgements
+from finrag_core.finance.formulas import Operand
 from finrag_core.finance.periods import find_periods
 from finrag_core.finance.quantities import Quantity, Unit, find_figures
 from finrag_core.finance.timing import order
@@ -34,6 +35,7 @@ _STATEMENTS = {
     "balance|position|condition": "balance_sheet",
     "cash": "cash_flow",
 }
+_SIZE = re.compile(r"(?i)(\b(?:big|bigger|biggest|large|larger|largest|size)\b.{1,30}?)\bbalance sheet\b")
 _WHOLE_STATEMENT = re.compile(rf"{lexicon.fragment('statement_name')}|\bP&L\b")
 _ISSUERS = re.compile(rf"\b{ISSUER}\b")
 _OPERATOR_BEFORE = re.compile(
@@ -43,10 +45,12 @@ _OPERATOR_BEFORE = re.compile(
 
 def parse_question(question: str, issuers: Sequence[IssuerMention], kind: Kind | None = None) -> Request:
     """Read a question, given where it names issuers."""
-    text = cut_out(question, issuers, ISSUER)
+    if lexicon.pattern("asks_across_the_library").search(question) and not any(one.filings for one in issuers):
+        issuers = [one for one in issuers if len(issuers) > 1]  # "Which companies are audited by Reed?"
+    text = _SIZE.sub(r"\1total assets", cut_out(question, issuers, ISSUER))
     whole, formula = clauses.split_definition(clauses.asking_clause(text))
     across = not issuers and bool(lexicon.pattern("asks_across_the_library").search(text))
-    asking = lexicon.pattern("asks_across_the_library").sub(ISSUER, whole) if across else whole
+    asking = lexicon.pattern("asks_across_the_library").sub(ISSUER, whole) if across or len(issuers) > 1 else whole
     asking = respelt(lexicon.pattern("small_talk").sub("", clauses.without_instructions(asking)))
     when, clause = take_time(asking)
     yes_no = kind is Kind.BOOLEAN or goals.is_yes_no(clause)
@@ -134,7 +138,12 @@ def _with_goal_and_metrics(request: Request, clause: str, text: str, formula: st
         kind, goal, cues = parts
         request = replace(request, breakdown=kind, goal=goal)
     phrase = metric_phrase(goals.without_goal(cues, goal, checking=bool(request.claimed)), items)
-    if goal is Goal.VALUE and lexicon.pattern("asks_for_a_table").search(cues) and len(split_list(phrase)) == 1:
+    if (
+        goal is Goal.VALUE
+        and lexicon.pattern("asks_for_a_table").search(cues)
+        and not re.search(r"\d|(?i:how much)", cues)
+        and len(split_list(phrase)) == 1
+    ):
         request = replace(request, goal=Goal.TABLE)
     defined = {MetricReader.key(name or phrase): meaning for name, meaning in clauses.definitions(text)}
     defined |= {MetricReader.key(phrase): formula} if formula else {}
@@ -166,7 +175,8 @@ def _metrics(
     try:
         return tuple(reader.metric(phrase, percent=percent) for phrase in named)
     except UnreadableError:
-        return ()
+        is_defined = reader.definitions or reader.using or len(phrases) > 1
+        return () if is_defined else (Metric(phrases[0], Operand(phrases[0])),)
 
 
 def _premise(cues: str, items: Sequence[str]) -> Metric | None:
@@ -181,10 +191,15 @@ def _with_kind_of_answer(request: Request, clause: str) -> Request:
     compares = request.breakdown or (request.goal is not Goal.VALUE and any(term.item for term in request.terms))
     in_words = request.goal is Goal.EXPLAIN or (not compares and lexicon.pattern("asks_for_no_amount").search(clause))
     is_known = any(any(vocabulary().find(term.name)) or term.text.startswith("number of") for term in request.terms)
-    if request.kind is Kind.NUMBER or request.claimed or re.search(r"(?i)\bhow\s+(?:much|many)\b", clause):
+    is_put_up = request.claimed and all(term.item and not term.qualifier for term in request.terms) and request.terms
+    if request.kind is Kind.NUMBER or is_put_up or re.search(r"(?i)\bhow\s+(?:much|many)\b", clause):
         return replace(request, quantitative=request.goal is not Goal.EXPLAIN)
     if not in_words and not request.yes_no and (is_known or lexicon.pattern("asks_for_a_figure").search(clause)):
         return replace(request, quantitative=True)
     is_plain = bool(request.terms) and all(term.item and not term.qualifier for term in request.terms)
     wants_words = bool(in_words or (request.yes_no and not compares)) and not is_plain
-    return replace(request, wants_words=wants_words, event=None if compares else event_in(clause))
+    return replace(
+        request,
+        wants_words=wants_words,
+        event=None if compares or lexicon.pattern("asks_for_a_cause").search(clause) else event_in(clause),
+    )

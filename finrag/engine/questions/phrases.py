@@ -32,9 +32,15 @@ _WHAT_SHARE = re.compile(
 )
 _BESIDE_AN_ITEM = (
     (re.compile(rf"(?i)({ITEM}\s+)(?:relative|in\s+proportion)\s+to(?=\s+(?:its\s+)?{ITEM})"), r"\1as a % of"),
-    (re.compile(rf"(?i)\bcash\b(?=.*\b(?:spend|pay|use|return)\b.*{ITEM})|\buse\b(?=\s+(?:for|on)\b)"), ""),
+    (
+        re.compile(
+            rf"(?i)\bcash\b(?=.*\b(?:spen[dt]|pay|paid|use|return|put|went|go)\b.*{ITEM})|\buse\b(?=\s+(?:for|on)\b)"
+        ),
+        "",
+    ),
+    (re.compile(rf"(?i)(?<={ITEM})(.*\bhave\s+)left\b"), r"\1"),
     (re.compile(rf"(?i)\b(?:earn(?:ed|s)?|pays?|owed?|invest(?:ed)?|money)\b(?=.*{ITEM})"), ""),
-    (re.compile(rf"(?i)(?<={ITEM})(.*\b{ISSUER}\s+)(?:earn|pay|owe)\b"), r"\1"),
+    (re.compile(rf"(?i)(?<={ITEM})(.*\b{ISSUER}\s+)(?:\w+ly\s+)?(?:earn|pay|owe)\b"), r"\1"),
 )
 _SHORTEST_TYPO, _ALIKE = 6, 0.85
 
@@ -80,8 +86,8 @@ def without_issuers(clause: str) -> str:
 
 
 def _bare(clause: str) -> str:
-    words = _DANGLING.sub("", _HARMLESS.sub(" ", without_issuers(clause).replace("’", "'")))
-    return _EDGES.sub("", " ".join(words.split()))
+    words = _DANGLING.sub("", without_issuers(_HARMLESS.sub(" ", clause.replace("’", "'"))))
+    return _EDGES.sub("", " ".join(re.sub(r",(?!\d|\s+\w.*\band\b|\s+§|\s+incl)|(?<!\w)\$(?!\d)", " ", words).split()))
 
 
 @cache

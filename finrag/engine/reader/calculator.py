@@ -17,8 +17,8 @@ from finrag_core.finance.quantities import Unit
 from finrag_core.finance.vocabulary import Item, Measure, Statement, vocabulary
 from finrag_core.mentions.subjects import Subject, subject_of
 
-_SURE = -0.5
-"""The least score of a printed figure that is preferred to one which we can compute."""
+_SURE = 0.5
+"""The least chance of a printed measure that is preferred to one which we can compute."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,11 +90,19 @@ class Calculator:
 
     def result(self, metric: Metric, period: Period, *, or_latest: bool = False) -> Result:
         """With `or_latest`, no period was named, and a figure outside the statements may be of any."""
-        ledger, term = self._ledger, _term_of(metric)
+        ledger, term = self._ledger, term_of(metric)
         is_elsewhere = term and (term.qualifier or not term.item or not (term.item.statement or term.item.formulas))
         if term and or_latest and is_elsewhere and (found := ledger.looked_up(term, None, self._anchor)):
             return replace(as_result(found, timing.plain(found.period)), name=metric.name)
-        expression = self._as_the_filer_has_it(term, period, self._resolve(metric.expression, period, anywhere=True))
+        try:
+            expression = self._as_the_filer_has_it(
+                term, period, self._resolve(metric.expression, period, anywhere=True)
+            )
+            _require_amounts(metric, expression)
+        except MissingError:
+            if term or not (found := ledger.looked_up(subject_of(metric.name), period, self._anchor)):
+                raise
+            expression = Printed(found.name, fact=found)
         facts = facts_of(expression)
         require_one_currency(facts)
         measure = _measure_of(facts[0]) if isinstance(expression, Operand) else metric.measure
@@ -139,7 +147,7 @@ class Calculator:
 
     def _computed(self, term: Subject, period: Period, *, anywhere: bool) -> Expression | None:
         # A segment's margin follows from its profit and revenue, but "adjusted EBITDA" is whatever the filer says.
-        if not term.item or (term.qualifier and not term.is_part):
+        if not term.item or (term.qualifier and (not term.is_part or term.item.measure is not Measure.PERCENT)):
             return None
         if _needs_a_year(term.item, period):
             return None
@@ -162,7 +170,13 @@ class Calculator:
         return None
 
 
-def _term_of(metric: Metric) -> Subject | None:
+def _require_amounts(metric: Metric, expression: Expression) -> None:
+    """A part that is printed as a percentage is no amount to divide by its whole."""
+    if len({fact.quantity.is_share for fact in facts_of(expression)}) > 1 and metric.is_share:
+        raise MissingError(f"I found no amounts from which to work out {metric.name}")
+
+
+def term_of(metric: Metric) -> Subject | None:
     """What a metric is called, unless it is a formula."""
     is_named = isinstance(metric.expression, Operand) and not metric.expression.years_back
     return subject_of(next(operands(metric.expression)).item) if is_named else None

@@ -12,6 +12,7 @@ from finrag.engine.reader.calculator import Calculator, Result, facts_of, requir
 from finrag.engine.reader.conclusions import Conclusion, conclude
 from finrag.engine.reader.found import MissingError
 from finrag.engine.reader.ledger import Ledger
+from finrag.engine.reader.needs import Reading, terms_said
 from finrag.engine.reader.stated import stated
 from finrag.engine.reader.tables import answer_with_table
 from finrag_core.finance.vocabulary import Measure
@@ -20,7 +21,7 @@ from finrag_evals import Passage
 
 def answer_with_figures(request: Request, passages: Sequence[Passage]) -> Draft:
     """Raises MissingError unless every figure that the answer needs is there."""
-    ledgers = _ledgers(request, passages)
+    ledgers = ledgers_for(request, passages)
     if request.breakdown:
         return answer_with_breakdown(request, request.breakdown, ledgers[0])
     if request.goal is Goal.TABLE:
@@ -50,12 +51,21 @@ def _computed(request: Request, ledgers: Sequence[Ledger]) -> Draft:
     return _draft(request, conclusions, results)
 
 
-def _ledgers(request: Request, passages: Sequence[Passage]) -> list[Ledger]:
+def ledgers_for(request: Request, passages: Sequence[Passage]) -> list[Ledger]:
     found: dict[str, list[Passage]] = {}
     for passage in passages:
         found.setdefault(passage.metadata.get("issuer") or passage.metadata["document"], []).append(passage)
     if not request.issuers and len(found) > 1:
-        raise MissingError(f"the question names no issuer, and it could mean {' or '.join(list(found)[:3])}")
+        # A brand or a segment tells whose figure is meant, if only one issuer's passages name it.
+        names = [need for need in Reading(passages).needs(request.subject) if need.kind == "name"]
+        owners = [
+            name
+            for name, own in found.items()
+            if any(all(need.met_by(terms_said(p.text)) for need in names) for p in own)
+        ]
+        if len(owners) != 1:
+            raise MissingError(f"the question names no issuer, and it could mean {' or '.join(list(found)[:3])}")
+        found = {owners[0]: found[owners[0]]}
     return [Ledger(issuer, found.get(issuer, []), request) for issuer in request.issuers or found]
 
 
@@ -76,9 +86,9 @@ def _results(request: Request, metric: Metric, ledger: Ledger) -> list[Result]:
     calculator = Calculator(ledger, periods[-1].fiscal_year)
     or_latest = len(periods) == 1 and not request.time_of(ledger.issuer)
     results = []
-    for period in periods:
+    for period in reversed(periods):
         try:
-            results.append(calculator.result(metric, period, or_latest=or_latest))
+            results.insert(0, calculator.result(metric, period, or_latest=or_latest))
         except MissingError:
             if request.goal is not Goal.TREND or request.when or request.years or period in periods[-2:]:
                 raise

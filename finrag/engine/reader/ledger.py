@@ -8,9 +8,10 @@ from finrag.engine.questions import Request
 from finrag.engine.reader import lookup
 from finrag.engine.reader.dating import filed_period
 from finrag.engine.reader.found import AmbiguousError, Found, MissingError
-from finrag.engine.reader.needs import terms_said
+from finrag.engine.reader.needs import Reading
 from finrag.engine.reader.rows import main_rows, rank_as_item
 from finrag.engine.reader.signs import as_quoted
+from finrag.engine.reader.sought import Sought
 from finrag_core.facts import Fact, Facts, ProseFact, TableFact
 from finrag_core.facts.ranking import Ranker
 from finrag_core.finance import timing
@@ -19,6 +20,8 @@ from finrag_core.finance.vocabulary import Item, Statement
 from finrag_core.mentions.subjects import Subject
 from finrag_evals import Passage
 
+LIKELY = 0.55
+"""The least chance with which a figure outside the statements is given as the answer."""
 _AUDITED_FIRST = ("annual_report", "quarterly_report")
 
 
@@ -28,7 +31,9 @@ class Ledger:
     def __init__(self, issuer: str, passages: Sequence[Passage], request: Request) -> None:
         self.issuer = issuer
         self.facts = Facts(passages)
+        self.reading = Reading(passages)
         self._request = request
+        self._taken: dict[str, TableFact] = {}
 
     def periods_for(self, request: Request) -> list[Period]:
         """The periods that a request needs, oldest first, as this filer numbers them."""
@@ -82,30 +87,45 @@ class Ledger:
         )
 
     def looked_up(
-        self,
-        term: Subject,
-        period: Period | None,
-        anchor: int | None,
-        *,
-        growth: bool = False,
-        least: float = lookup.ENOUGH,
+        self, term: Subject, period: Period | None, anchor: int | None, *, growth: bool = False, least: float = LIKELY
     ) -> Found | None:
         """The figure that any table or sentence gives for a term. With no period, the latest."""
+        if period and not growth and (beside := self._beside(term, period)):
+            return self.found(term, beside)
         if period and not growth and not self._request.guidance and self._is_for_the_statement(term, period):
             return self.printed(term, period, anchor, in_a_note=True)
-        hints = terms_said(self._request.subject) - terms_said(term.text)
-        sought = lookup.Sought(term, period, anchor, hints, growth, self._request.guidance)
-        found = lookup.candidates(sought, self._ranker)
-        found = [one for one in found if not self._is_translated(one.fact)] or found
-        if not found or found[0].score < least:
+        found = self.candidates(term, period, anchor, growth=growth)
+        if not found or found[0].chance < least:
+            rival = next((one for one in found if not one.agrees_with(found[0])), None)
+            if rival and rival.chance + found[0].chance >= least and rival.chance > found[0].chance / 2:
+                _agreed([self.found(term, one.fact) for one in (found[0], rival)], period)
             return None
-        close = [one for one in found if one.score > found[0].score - lookup.MARGIN]
-        if rival := next((one for one in close if not found[0].agrees_with(one)), None):
-            _agreed([self.found(term, one.fact) for one in (found[0], rival)], period)
-        alike = (one for one in found if found[0].agrees_with(one) and one.score > found[0].score - 1)
+        alike = (one for one in found if found[0].agrees_with(one) and one.own_chance > found[0].own_chance / 50)
         best = min(alike, key=lambda one: one.fact.quantity.step)
+        if isinstance(best.fact, TableFact):
+            self._taken[term.text] = best.fact
         filed = timing.latest([filed_period(best.fact.origin.passage)])
         return replace(self.found(term, best.fact), period=best.period or period or filed or Period())
+
+    def candidates(
+        self, term: Subject, period: Period | None, anchor: int | None, *, growth: bool = False
+    ) -> list[lookup.Candidate]:
+        sought = Sought(term, period, anchor, self._request.subject, growth, self._request.guidance)
+        found = lookup.candidates(sought, self._ranker, self.reading)
+        translated = [one for one in found if isinstance(one.fact, TableFact) and self._has_own_currency(one.fact)]
+        return [one for one in found if one not in translated]
+
+    def _has_own_currency(self, fact: TableFact) -> bool:
+        """Whether a cell is a translation of another in its row."""
+        return self._is_translated(fact) and any(
+            one.quantity.currency and not self._is_translated(one) for one in fact.siblings
+        )
+
+    def _beside(self, term: Subject, period: Period) -> TableFact | None:
+        """Another period's cell of a row that was taken for the term, so that a change is of one figure."""
+        taken = self._taken.get(term.text)
+        alike = [one for one in taken.siblings if one.column_terms == taken.column_terms] if taken else []
+        return next((one for one in alike if one.period and timing.is_same(one.period, period)), None)
 
     def _is_for_the_statement(self, term: Subject, period: Period) -> bool:
         """With the balance sheet at hand, "Total liabilities" in a note are a fair value's or an investee's."""

@@ -1,352 +1,280 @@
-"""Finds a figure outside the primary statements: in any table or sentence that says all that its name says.
+"""Finds a figure outside the primary statements, in any table or sentence.
 
-Each fact that does is scored by named evidence, the core ranker's opinion among it. The best is taken if it is good
-enough, and if no other figure is nearly as good.
+Rules leave out the facts of another period or kind, and those that lack a word which narrows the figure. Fitted weights
+turn the evidence on the others, the core ranker's opinion among it, into the chance that each is the answer.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from heapq import nlargest
 
 from finrag.engine.reader import dating
-from finrag.engine.reader.needs import Need, Terms, abbreviated, needs_of, terms_said
+from finrag.engine.reader.choosing import chances
+from finrag.engine.reader.needs import NO_TERMS, Need, Reading, Terms, evidence_of, locate, page_key, terms_said
+from finrag.engine.reader.sought import Sought
 from finrag_core import lexicon
-from finrag_core.facts import Fact, FactRow, PassageFacts, ProseFact, TableFact
+from finrag_core.facts import Fact, FactRow, ProseFact, TableFact
 from finrag_core.facts.query import Query
 from finrag_core.facts.ranking import Ranker
 from finrag_core.facts.rows import column_words, is_part_of_item, item_rank
-from finrag_core.finance import timing
-from finrag_core.finance.basis import Basis, basis_of
 from finrag_core.finance.periods import Period, named_years, without_periods
-from finrag_core.finance.quantities import Unit
-from finrag_core.finance.vocabulary import Measure, Statement, bare_label
+from finrag_core.finance.vocabulary import Statement, bare_label
 from finrag_core.mentions.mention import Mention
-from finrag_core.mentions.subjects import TOTAL, Subject, subject_of
+from finrag_core.mentions.subjects import TOTAL, subject_of
 from finrag_core.text.words import telling_words, terms_of, weight
-from finrag_core.weights import Features, weigh
+from finrag_core.weights import Features
 
-ENOUGH = -2.0
-"""The least score of a figure that is given as an answer."""
-MARGIN = 0.25
-"""By how much it must beat every other figure."""
-
-WEIGHTS = {
-    "ranker": 0.1,
-    "word in the column": 0.0,
-    "word above the row": -0.2,
-    "word in the title": -0.4,
-    "word in the sentence": -0.7,
-    "word in the sentence before": -1.2,
-    "word in the heading": -0.6,
-    "other wording": -0.2,
-    "label has other words": -1.2,
-    "clause has other words": -0.5,
-    "label has a word that changes it": -1.5,
-    "label is another item": -1.5,
-    "column has other words": -2.2,
-    "row is under other words": -0.7,
-    "row is under another item": -1.5,
-    "other books": -2.5,
-    "a flow of cash": -1.0,
-    "hint": 0.4,
-    "total": 0.3,
-    "prose": -0.2,
-    "no words of its own": -0.3,
-    "undated": -0.7,
-    "day of an event": -0.6,
-    "years older": -0.7,
-    "quarter for a year": -0.8,
-    "another year's filing": -0.3,
-    "unlikely unit": -1.5,
-    "adjusted": -2.5,
-    "limit": -1.0,
-    "later in its sentence": -0.3,
-    "rank of the passage": -0.04,
-    "printed again": 0.3,
-}
+MOST_ROWS, MOST_SENTENCES = 40, 16
 
 _CHANGERS = terms_said(" ".join(lexicon.words("word_that_changes_a_figure")))
-_GROWTH = re.compile(rf"(?i)\b(?:{lexicon.fragment('rise')}|{lexicon.fragment('fall')}|change)")
-_OF_MOVEMENT = terms_said("change percent % growth increase decrease")
+_OF_MOVEMENT = terms_said("change percent % growth increase decrease variance")
 _OTHER_BOOKS = lexicon.pattern("tables_of_other_books")
-_PERCENT = re.compile(r"(?i)%|\b(?:percent(?:age)?|margin|rate|yield|coupon|stake|ownership|mix|share\s+of)\b")
 _UNREAL = re.compile(r"(?i)\b(?:would|could|hypothetical|pro\s+forma)\b")
-_PLACES = {"column": "word in the column", "above": "word above the row", "title": "word in the title",
-           "sentence": "word in the sentence", "before": "word in the sentence before", "heading": "word in the heading"}  # fmt: skip
+_NEARNESS = {
+    "label": 1,
+    "column": 1,
+    "above": 0.9,
+    "beside": 0.9,
+    "title": 0.7,
+    "sentence": 0.7,
+    "before": 0.4,
+    "heading": 0.4,
+}
+_BESIDE = 50
+"""How many characters to either side of a figure are beside it."""
 
-
-@dataclass(frozen=True)
-class Sought:
-    """A figure to look for. `hints` are the question's other words, which need not be met."""
-
-    term: Subject
-    period: Period | None
-    """None takes the latest."""
-    anchor: int | None = None
-    """The fiscal year whose filing is preferred."""
-    hints: Terms = frozenset()
-    growth: bool = False
-    """Whether its percentage change is wanted, as the filing states it."""
-    guidance: bool = False
-
-    @cached_property
-    def needs(self) -> list[Need]:
-        return needs_of(self.term.text)
-
-    @cached_property
-    def is_change(self) -> bool:
-        return self.growth or bool(self.term.item and self.term.item.name.endswith("growth"))
+Found = Mapping[Need, tuple[str, Terms]]
 
 
 @dataclass(slots=True, eq=False)
 class Candidate:
-    """A fact that may be the one sought, and the evidence."""
+    """A fact that may be the one sought. `chance` is that it, or a fact which agrees with it, is the answer."""
 
     fact: Fact
     period: Period | None
     evidence: Features = field(default_factory=dict)
-
-    @property
-    def score(self) -> float:
-        return weigh(self.evidence, WEIGHTS)
+    own_chance: float = 0.0
+    chance: float = 0.0
 
     def agrees_with(self, other: "Candidate") -> bool:
         """Whether one is the other, rounded or with the other sign, or both are ends of one range."""
-        ours, theirs = self.fact.quantity, other.fact.quantity
-        if (
-            isinstance(self.fact, ProseFact)
-            and isinstance(other.fact, ProseFact)
-            and other.fact.phrase.figure in self.fact.phrase.bounds
-        ):
+        ours, theirs = self.fact, other.fact
+        if isinstance(ours, ProseFact) and isinstance(theirs, ProseFact) and theirs.phrase.figure in ours.phrase.bounds:
             return True
-        return abs(abs(ours.value) - abs(theirs.value)) <= max(ours.step, theirs.step) / 2
+        sizes = abs(ours.quantity.value), abs(theirs.quantity.value)
+        slack = min(max(ours.quantity.step, theirs.quantity.step) / 2, max(sizes) / 20)
+        return abs(sizes[0] - sizes[1]) <= slack and ours.quantity.is_share == theirs.quantity.is_share
 
 
-def candidates(sought: Sought, ranker: Ranker) -> list[Candidate]:
-    """The facts that meet every need, and are of the right period and kind, the likeliest first."""
-    found = [*_in_tables(sought, ranker), *_in_prose(sought, ranker)] if sought.needs else []
-    ranking = ranker.rank(Query(Mention(sought.term), {"own": sought.term})) if found else None
-    newest = max((one.period.fiscal_year or 0 for one in found if one.period and one.score > ENOUGH), default=0)
+def candidates(sought: Sought, ranker: Ranker, reading: Reading) -> list[Candidate]:
+    """The facts that may be the figure, the likeliest first."""
+    needs = reading.needs(sought.term.text) or reading.needs(sought.hints)
+    lookup = _Lookup(sought, needs, ranker, reading)
+    found = [*lookup.in_tables(), *lookup.in_prose()] if needs else []
+    agreeing = {one: [other for other in found if one.agrees_with(other)] for one in found}
+    ranking = ranker.rank(Query(Mention(sought.term), {"own": sought.term}))
     for one in found:
-        assert ranking
-        one.evidence["ranker"] = max(-5.0, min(ranking.of(one.fact).name, 5.0))
-        if not sought.period and one.period and not any(need.year for need in sought.needs):
-            one.evidence["years older"] = min(max(newest - (one.period.fiscal_year or newest), 0), 2)
-    pages = [{_page(other.fact) for other in found if one.agrees_with(other) and other.score > ENOUGH} for one in found]
-    for one, agreeing in zip(found, pages, strict=True):
-        one.evidence["printed again"] = min(max(len(agreeing) - 1, 0), 2)
-    return sorted(found, key=lambda one: -one.score)
-
-
-def _page(fact: Fact) -> object:
-    metadata = fact.origin.passage.metadata
-    return metadata["document"], metadata["page_index"]
-
-
-def _in_tables(sought: Sought, ranker: Ranker) -> Iterator[Candidate]:
-    for row in ranker.facts.rows:
-        table, printed = row.table.printed, row.printed
-        label = without_periods(printed.label) if row.facts[0].period else printed.label
-        places = {"label": terms_said(printed.label), "column": frozenset[str]()}
-        places |= {
-            "above": terms_said(" ; ".join(printed.parents)),
-            "title": terms_said(f"{table.title} ; {table.stub}"),
+        source = "cell" if isinstance(one.fact, TableFact) else "prose"
+        pages = {page_key(other.fact.origin.passage) for other in agreeing[one]}
+        alike = [other.fact.quantity.value for other in found if _is_namesake(one, other)]
+        one.evidence |= {
+            f"ranker's score in {source}": max(-2, min(ranking.of(one.fact).name / 4, 2)),
+            "printed on other pages": min(len(pages) - 1, 3),
+            "a namesake is larger": any(abs(value) > abs(one.fact.quantity.value) for value in alike),
+            f"{min(len(needs), 5)} words asked": 1,
         }
-        places["heading"] = _heading(row.table.origin)
-        given = dict(abbreviated(sought.needs, sought.term.text, bare_label(label)))
-        given |= {need: places["label"] for need in sought.needs if need.item and item_rank(need.item, row) is not None}
-        for fact in row.facts:
-            places["column"] = terms_said(without_periods(fact.cell.heading))
-            if (met := _met(sought, places, given, fact)) and (one := _candidate(sought, fact)):
-                one.evidence |= met[0] | _against_the_cell(sought, fact, label, met[1])
-                yield one
+    for one, chance in zip(found, chances("figures", [one.evidence for one in found]), strict=True):
+        one.own_chance = chance
+    for one in found:
+        one.chance = sum(other.own_chance for other in agreeing[one])
+    return sorted(found, key=lambda one: -one.own_chance)
 
 
-def _in_prose(sought: Sought, ranker: Ranker) -> Iterator[Candidate]:
-    for origin, at, _ in ranker.sentences:
-        sentence, *before = (
-            origin.contents.prose[slice(*span)] for span in origin.contents.sentences[: at + 1][:-3:-1]
-        )
-        places = {"label": frozenset[str](), "sentence": terms_said(sentence), "before": terms_said("".join(before))}
-        places["heading"] = _heading(origin)
-        if sentence.startswith("|") or not any(need.met_by(places["sentence"]) for need in sought.needs):
-            continue
-        if any(
-            not need.item
-            and not need.year
-            and not need.written.isupper()
-            and not need.met_by(frozenset().union(*places.values()))
-            for need in sought.needs
+def _is_namesake(one: Candidate, other: Candidate) -> bool:
+    """As the rows "EMEA" of a segment and of the whole company are."""
+    ours, theirs = one.fact, other.fact
+    is_alike = (
+        isinstance(ours, TableFact)
+        and isinstance(theirs, TableFact)
+        and ours.row.label - {TOTAL} == theirs.row.label - {TOTAL}
+    )
+    return (
+        is_alike
+        and one.period == other.period
+        and ours.quantity.unit is theirs.quantity.unit
+        and not one.agrees_with(other)
+    )
+
+
+@dataclass(frozen=True)
+class _Lookup:
+    sought: Sought
+    needs: Sequence[Need]
+    ranker: Ranker
+    reading: Reading
+
+    def in_tables(self) -> Iterator[Candidate]:
+        for row in nlargest(
+            MOST_ROWS,
+            self.ranker.facts.rows,
+            key=lambda row: self._pull(self._by_row(row, NO_TERMS.union(*row.table.columns))),
         ):
-            continue
-        for position, fact in enumerate(origin.in_sentence(at).values()):
-            places["label"] = terms_said(fact.subject.text)
-            given = dict(abbreviated(sought.needs, sought.term.text, fact.subject.text))
-            if (met := _met(sought, places, given, fact)) and (one := _candidate(sought, fact)):
-                one.evidence |= met[0] | _against_the_clause(sought, fact, met[1])
-                one.evidence["later in its sentence"] = min(position, 2) / 2
-                yield one
+            for fact in row.facts:
+                found = self._by_row(row, terms_said(without_periods(fact.cell.heading)))
+                if one := self._candidate(fact, found, "cell"):
+                    one.evidence |= self._on_cell(fact, self._said(fact, found))
+                    yield one
 
-
-def _heading(origin: PassageFacts) -> Terms:
-    metadata = origin.passage.metadata
-    return terms_said(f"{metadata.get('section', '')} ; {metadata.get('heading', '')}")
-
-
-def _met(
-    sought: Sought, places: Mapping[str, Terms], given: Mapping[Need, Terms], fact: Fact
-) -> tuple[Features, Terms] | None:
-    """How far from a fact each need is met, and the terms that meet them. None if one is not, or all are far off."""
-    evidence: Features = {}
-    used = frozenset[str]().union(*given.values())
-    is_near = bool(given)
-    for need in (need for need in sought.needs if need not in given):
-        if need.year and _is_due_in(need.year, fact):
-            is_near = True
-            continue
-        said = frozenset[str]()
-        for place, terms in places.items():
-            if wording := need.met_by(said := said | terms):
-                is_near, used = (
-                    is_near or place in ("label", "column", "above") or not places["label"] - {TOTAL},
-                    used | wording,
+    def in_prose(self) -> Iterator[Candidate]:
+        places = {}
+        for origin, at, _ in self.ranker.sentences:
+            sentence, *before = (
+                origin.contents.prose[slice(*span)] for span in origin.contents.sentences[: at + 1][:-4:-1]
+            )
+            if not sentence.startswith("|"):
+                places[origin, at] = {
+                    "sentence": terms_said(sentence),
+                    "before": terms_said(" ".join(before)),
+                } | self.reading.around(origin.passage)
+        for origin, at in nlargest(MOST_SENTENCES, places, key=lambda key: self._pull(locate(self.needs, places[key]))):
+            for position, fact in enumerate(origin.in_sentence(at).values()):
+                figure = fact.phrase.figure
+                beside = terms_said(fact.sentence[max(figure.start - _BESIDE, 0) : figure.end + _BESIDE])
+                found = locate(
+                    self.needs, {"label": terms_said(fact.subject.text), "beside": beside} | places[origin, at]
                 )
-                for key in (_PLACES.get(place), None if need.item or wording == need.wordings[0] else "other wording"):
-                    evidence |= {key: evidence.get(key, 0) + 1} if key else {}
-                break
-        else:
-            if not (need.item and isinstance(fact, TableFact) and is_part_of_item(fact.row, need.item)):
-                return None
-            evidence["word above the row"] = evidence.get("word above the row", 0) + 1
-    return (evidence, used) if is_near else None
+                if one := self._candidate(fact, found, "prose"):
+                    one.evidence |= self._on_clause(fact, self._said(fact, found)) | {
+                        f"figure {min(position, 3)} of its sentence": 1
+                    }
+                    yield one
+
+    def _by_row(self, row: FactRow, column: Terms) -> Found:
+        table, printed = row.table.printed, row.printed
+        places = {
+            "label": terms_said(printed.label),
+            "column": column,
+            "above": terms_said(" ; ".join(printed.parents)),
+        }
+        places["title"] = terms_said(f"{table.title} ; {table.stub}")
+        found = locate(self.needs, places | self.reading.around(row.table.origin.passage))
+        for need in self.needs:
+            if need.item and item_rank(need.item, row) is not None:
+                found[need] = "label", places["label"] | places["above"] & NO_TERMS.union(*need.wordings)
+            elif (
+                need.item
+                and found.get(need, ("",))[0] not in ("label", "column", "above")
+                and is_part_of_item(row, need.item)
+            ):
+                found[need] = "above", need.wordings[0]
+        return found
+
+    def _pull(self, found: Found) -> float:
+        return sum(need.rarity * _NEARNESS.get(place, 0.1) for need, (place, _) in found.items())
+
+    def _candidate(self, fact: Fact, found: Found, source: str) -> Candidate | None:
+        """The fact, unless it is of another kind or period, or lacks a word that narrows the figure."""
+        due = [need for need in self.needs if need.kind == "year"]
+        found = {need: met for need, met in found.items() if need not in due or source == "prose"}
+        found |= {need: ("label", need.wordings[0]) for need in due if _is_due_in(int(need.written), fact)}
+        is_near = any(_NEARNESS.get(place, 0) >= 0.7 for place, _ in found.values())
+        if not is_near or any(need.is_firm and need not in found for need in self.needs):
+            return None
+        period = dating.printed_period(fact)
+        kind, time = self.sought.on_kind(fact, is_due=bool(due)), self.sought.on_time(fact, period, is_due=bool(due))
+        if kind is None or time is None:
+            return None
+        metadata, rank = fact.origin.passage.metadata, fact.origin.position
+        where = {
+            source: 1,
+            f"{source} in {metadata.get('topic')}": 1,
+            "rank of the passage": min(rank, 20) / 10,
+            "first passage": not rank,
+        }
+        is_whole = all(
+            _NEARNESS.get(found.get(need, ("",))[0], 0) >= 0.7 for need in self.needs if need.kind != "plain"
+        )
+        return Candidate(
+            fact,
+            period,
+            {**kind, **time, **where, f"{source} says it all": is_whole} | evidence_of(self.needs, found, source),
+        )
+
+    def _said(self, fact: Fact, found: Found) -> Terms:
+        """The terms of a fact's name that the question accounts for."""
+        issuer = fact.origin.passage.metadata.get("issuer") or ""
+        asked = terms_said(f"{self.sought.term.text} ; {self.sought.hints} ; {issuer}")
+        return asked.union(*(terms for _, terms in found.values()), _OF_MOVEMENT if self.sought.is_change else ())
+
+    def _on_cell(self, fact: TableFact, said: Terms) -> Features:
+        cell, table, origin, item = fact.cell, fact.row.table.printed, fact.origin, self.sought.term.item
+        label = bare_label(without_periods(cell.label))
+        unsaid, column = telling_words(label) - said, column_words(cell.heading) - said - _OF_MOVEMENT
+        above = telling_words(bare_label(without_periods(cell.parents[-1]))) - said if cell.parents else NO_TERMS
+        books = _OTHER_BOOKS.search(
+            " ".join((origin.passage.metadata.get("heading", ""), table.title, table.stub, *cell.parents))
+        )
+        is_total = TOTAL in terms_of(label) or not label
+        return {
+            "label has other words": min(weight(unsaid), 4),
+            "label is all said": not unsaid,
+            "label is the name": terms_of(label) - {TOTAL} == self.sought.term.terms - {TOTAL},
+            "share of the label unsaid": len(unsaid) / (len(telling_words(label)) or 1),
+            "label has a word that changes it": bool(unsaid & _CHANGERS),
+            "label is a cost": bool(terms_of(label) - said & terms_of("cost")),
+            "label is another item": self._is_another_item(label, fact.row),
+            "column has other words": bool(column),
+            "column is a total": TOTAL in terms_of(cell.heading),
+            "row is under other words": min(weight(above), 2),
+            "row is under another item": bool(above) and self._is_another_item(cell.parents[-1], fact.row),
+            "short title has other words": len(table.title) < 50
+            and bool(telling_words(without_periods(table.title)) - said),
+            "other books": bool(books and not origin.statement and not terms_said(books[0]) & said),
+            f"in the {origin.statement} statement": bool(origin.statement),
+            "balance among flows": origin.statement == Statement.CASH_FLOW
+            and bool(item and item.statement is Statement.BALANCE_SHEET),
+            "hint in the label": min(weight(terms_said(f"{cell.full_label} {cell.heading}") & self._hints), 2),
+            "total row": is_total,
+            "total row, as asked": is_total and TOTAL in self.sought.term.terms,
+            "nothing is printed": not cell.quantity.number,
+        }
+
+    def _on_clause(self, fact: ProseFact, said: Terms) -> Features:
+        unsaid = (fact.subject.terms & telling_words(fact.subject.text)) - said
+        counted = terms_said(" ".join(fact.phrase.after.split()[:3]))
+        return {
+            "clause has other words": min(weight(unsaid), 6) / 2,
+            "clause is all said": not unsaid and fact.phrase.named,
+            "other words next to the figure": min(weight(fact.phrase.closest & unsaid), 3),
+            "clause has a word that changes it": bool(unsaid & _CHANGERS),
+            "clause has another name": any(
+                word.istitle() and terms_said(word) & unsaid for word in fact.subject.text.split()[1:]
+            ),
+            "clause is of another item": self._is_another_item(fact.subject.text, None),
+            "counts what is asked": self.sought.unit == "count" and any(need.met_by(counted) for need in self.needs),
+            "no words of its own": not fact.phrase.named,
+            f"linked by {fact.phrase.link.name.lower()}": 1,
+            "unreal": bool(_UNREAL.search(fact.sentence)),
+            "hint in the clause": min(weight(terms_said(fact.phrase.words) & self._hints), 2),
+            "total in the clause": TOTAL in fact.subject.terms,
+        }
+
+    @property
+    def _hints(self) -> Terms:
+        return terms_said(self.sought.hints) - terms_said(self.sought.term.text)
+
+    def _is_another_item(self, label: str, row: FactRow | None) -> bool:
+        """Whether a label's line item is none of those asked for, and its words are not among the question's either."""
+        wanted = [need.item for need in self.needs if need.item]
+        if row and any(item_rank(item, row) is not None for item in wanted):
+            return False
+        asked = terms_said(self.sought.term.text) | {TOTAL, "net"}
+        return any(item not in wanted and not terms <= asked for item, terms in subject_of(label).items[-1:])
 
 
 def _is_due_in(year: int, fact: Fact) -> bool:
     text = f"{fact.cell.label} ; {fact.cell.heading}" if isinstance(fact, TableFact) else ""
-    return named_years(text)[-1:] == [year] or bool(fact.period and fact.period.fiscal_year == year)
-
-
-def _against_the_cell(sought: Sought, fact: TableFact, label: str, used: Terms) -> Features:
-    cell, table, row = fact.cell, fact.row.table.printed, fact.row
-    issuer = terms_said(fact.origin.passage.metadata.get("issuer") or "")
-    known = (
-        used
-        | sought.hints
-        | terms_said(sought.term.text)
-        | issuer
-        | (_OF_MOVEMENT if sought.is_change else frozenset())
-    )
-    unsaid = telling_words(bare_label(label)) - known
-    above = telling_words(bare_label(without_periods(cell.parents[-1]))) - known if cell.parents else frozenset()
-    around = " ".join((fact.origin.passage.metadata.get("heading", ""), table.title, table.stub, *cell.parents))
-    books = _OTHER_BOOKS.search(around) if not fact.origin.statement else None
-    item = sought.term.item
-    return {
-        "label has other words": weight(unsaid),
-        "label has a word that changes it": bool(unsaid & _CHANGERS),
-        "label is another item": _is_another_item(sought, bare_label(label), row),
-        "column has other words": bool(column_words(cell.heading) - known - _OF_MOVEMENT),
-        "row is under other words": min(weight(above), 1.5),
-        "row is under another item": bool(above and cell.parents and _is_another_item(sought, cell.parents[-1], row)),
-        "other books": bool(books and not terms_said(books[0]) & known),
-        "a flow of cash": fact.origin.statement == Statement.CASH_FLOW
-        and (3 if item and item.statement is Statement.BALANCE_SHEET else not item),
-        "hint": min(weight(terms_said(f"{cell.full_label} {cell.heading}") & sought.hints), 2),
-        "total": TOTAL in terms_of(f"{label} {cell.heading}") or not label,
-    }
-
-
-def _against_the_clause(sought: Sought, fact: ProseFact, used: Terms) -> Features:
-    issuer = terms_said(fact.origin.passage.metadata.get("issuer") or "")
-    unsaid = (fact.subject.terms & telling_words(fact.subject.text)) - used - sought.hints - issuer
-    return {
-        "prose": 1,
-        "clause has other words": min(weight(unsaid), 4),
-        "label has a word that changes it": bool(unsaid & _CHANGERS) / 2,
-        "label is another item": _is_another_item(sought, fact.subject.text, None) / 2,
-        "no words of its own": not fact.phrase.named,
-        "other books": bool(_UNREAL.search(fact.sentence)),
-        "hint": min(weight(terms_said(fact.phrase.words) & sought.hints), 2),
-        "total": TOTAL in fact.subject.terms,
-    }
-
-
-def _is_another_item(sought: Sought, label: str, row: FactRow | None) -> bool:
-    """Whether a label's line item is none of those asked for, and its words are not among the question's either."""
-    own, wanted = subject_of(label), [need.item for need in sought.needs if need.item]
-    if row and any(item_rank(item, row) is not None for item in wanted):
-        return False
-    asked = terms_said(sought.term.text) | {TOTAL, "net"}
-    return any(item not in wanted and not terms <= asked for item, terms in own.items[-1:])
-
-
-def _candidate(sought: Sought, fact: Fact) -> Candidate | None:
-    """The fact, unless its period or its kind rules it out."""
-    if (kind := _kind(sought, fact)) is None:
-        return None
-    period = dating.printed_period(fact)
-    if (time := _time(sought, fact, period)) is None:
-        return None
-    return Candidate(fact, period, kind | time | {"rank of the passage": min(fact.origin.position, 15)})
-
-
-def _kind(sought: Sought, fact: Fact) -> Features | None:
-    term, quantity = sought.term, fact.quantity
-    words = (
-        f"{fact.cell.full_label} {fact.cell.heading} {fact.row.table.printed.title[-80:]}"
-        if isinstance(fact, TableFact)
-        else ""
-    )
-    is_percent, measure = quantity.unit is Unit.PERCENT, term.item and term.item.measure
-    basis = (isinstance(fact, TableFact) and fact.row.table.basis) or fact.basis
-    if sought.is_change:
-        fits = is_percent and (fact.is_change or bool(_GROWTH.search(words)) or measure is Measure.PERCENT)
-    elif fact.is_change and not _GROWTH.search(term.text):
-        fits = False
-    elif term.text.startswith("number of") or measure is Measure.COUNT:
-        fits = quantity.unit is Unit.AMOUNT and (not quantity.currency or isinstance(fact, TableFact))
-    elif measure is Measure.PERCENT or (not term.item and _PERCENT.search(term.text) and "per" not in term.words):
-        fits = is_percent or (isinstance(fact, TableFact) and quantity.is_bare)
-    elif measure is Measure.RATIO or term.is_rate:
-        fits = not quantity.currency
-    else:
-        fits = not term.item or (
-            quantity.unit is Unit.AMOUNT and bool(quantity.currency or isinstance(fact, TableFact))
-        )
-    is_due = any(need.year for need in sought.needs)
-    if not fits or basis is Basis.PRIOR_GUIDANCE or (not is_due and basis.looks_ahead != sought.guidance):
-        return None
-    is_price = bool(quantity.currency and not quantity.scale and quantity.number.as_tuple().exponent != 0)
-    wants_price = measure is Measure.PER_SHARE or "per" in term.words or "price" in term.text
-    unlikely = (
-        bool(quantity.currency) if term.text.startswith("number of") or measure is Measure.COUNT
-        else False if sought.is_change or term.is_rate or measure is Measure.PERCENT or _PERCENT.search(term.text)
-        else quantity.is_share or (is_price and not wants_price) or (measure is Measure.PER_SHARE and bool(quantity.scale))
-    )  # fmt: skip
-    is_adjusted = basis_of(fact.subject.text) is Basis.ADJUSTED and basis_of(term.text) is not Basis.ADJUSTED
-    return {"unlikely unit": unlikely, "adjusted": is_adjusted, "limit": basis is Basis.LIMIT}
-
-
-def _time(sought: Sought, fact: Fact, period: Period | None) -> Features | None:
-    passage, wanted = fact.origin.passage, sought.period
-    filed = dating.filed_period(passage)
-    evidence: Features = {"another year's filing": min(abs((filed.year or 0) - (sought.anchor or filed.year or 0)), 3)}
-    is_compared = isinstance(fact, ProseFact) and fact.phrase.dating.comparative
-    if any(need.year for need in sought.needs):
-        return evidence if not wanted or filed.year == wanted.fiscal_year else None
-    if not wanted:
-        is_partial = bool(period and (period.months or 12) < 12 and not filed.quarter)
-        return None if is_compared else evidence | {"undated": (not period) / 2, "quarter for a year": is_partial}
-    if sought.guidance:
-        is_open = not period or (not period.conflicts(wanted) and (period.months == 3) == (wanted.months == 3))
-        return evidence | {"undated": not period} if is_open else None
-    if period and timing.is_same(period, wanted):
-        # In an interim report, a flow without a stated duration may be the quarter's or the year's so far.
-        is_vague = not period.months and wanted.quarter and sought.term.item and sought.term.item.is_flow
-        return evidence | {"undated": 1 if is_vague else (not dating.is_dated(fact)) / 2}
-    if period and period.end and not period.months and not period.year and isinstance(fact, ProseFact):
-        return evidence | {"day of an event": 1} if dating.falls_within(period.end, wanted, passage) else None
-    own = timing.latest([filed], quarter=wanted.months == 3)
-    is_undated = not is_compared and not dating.is_dated(fact) and (not period or isinstance(fact, ProseFact))
-    return evidence | {"undated": 1 + bool(period)} if is_undated and own and timing.is_same(own, wanted) else None
+    is_ahead = year > (fact.origin.passage.metadata.get("fiscal_year") or 0)
+    named = named_years(fact.cell.label) or named_years(text) if isinstance(fact, TableFact) else []
+    return named[-1:] == [year] or bool(is_ahead and fact.period and fact.period.fiscal_year == year)

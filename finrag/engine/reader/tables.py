@@ -8,7 +8,7 @@ from finrag.engine.reader import wording
 from finrag.engine.reader.dating import filed_period
 from finrag.engine.reader.found import MissingError
 from finrag.engine.reader.ledger import Ledger
-from finrag.engine.reader.needs import needs_of, terms_said
+from finrag.engine.reader.needs import terms_said
 from finrag_core.facts import Facts, FactTable, TableFact
 from finrag_core.facts.query import Query
 from finrag_core.facts.ranking import Ranker
@@ -29,7 +29,7 @@ def answer_with_table(request: Request, ledger: Ledger) -> Draft:
         tables = [table for table in tables if table.origin.statement == request.statement]
         tables = [table for table in tables if _document(table) == _document(tables[0])]
     else:
-        needs = needs_of(request.metrics[0].name if request.metrics else request.subject)
+        needs = ledger.reading.needs(request.metrics[0].name if request.metrics else request.subject)
         tables = [table for table in tables if all(need.met_by(_said_above(table)) for need in needs)][:1]
     facts = [fact for table in tables for row in table.rows for fact in row.facts if not fact.is_change]
     if request.statement:

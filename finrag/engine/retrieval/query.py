@@ -39,6 +39,8 @@ def concepts(subject: str, intent: Intent) -> list[Concept]:
     words = [word for word in every if word not in _asking()] or every
     items = [mention.item for mention in vocabulary().find(subject)]
     groups = [group for group in _synonyms() if any(_holds(every, phrase) for phrase in group)]
+    groups += [group for asked, group in _printed_as() if _holds(every, asked)]
+
     found = [_single(word, 1) for word in words]
     found += [Concept(frozenset({pair}), PAIR_WEIGHT) for pair in pairwise(every) if not set(pair).isdisjoint(words)]
     found += [Concept(group, SYNONYM_WEIGHT) for group in (*groups, *map(_names, items))]
@@ -102,7 +104,16 @@ def _holds(words: Sequence[str], phrase: Phrase) -> bool:
 
 @cache
 def _asking() -> frozenset[str]:
-    return frozenset(terms(" ".join(lexicon.words("asking_word"))))
+    return frozenset(
+        terms(
+            " ".join(
+                (
+                    *lexicon.words("asking_word"),
+                    *(word for word in lexicon.words("harmless_word") if word not in lexicon.words("label_word")),
+                )
+            )
+        )
+    )
 
 
 @cache
@@ -112,3 +123,8 @@ def _synonyms() -> list[frozenset[Phrase]]:
     # The vocabulary knows better which of "income" and "profit" a line item goes by.
     telling = (group for group in synonyms.values() if weight(terms_of(group[0])) >= 1)
     return [_phrases(group) for group in (*related, *telling)]
+
+
+@cache
+def _printed_as() -> list[tuple[Phrase, frozenset[Phrase]]]:
+    return [(tuple(terms(group[0])), _phrases(group)) for group in lexicon.groups("printed_as")]

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from finrag.engine.retrieval.abbreviations import spelt_out
 from finrag.engine.retrieval.amendments import restated
 from finrag.engine.retrieval.lexical import Scores, lexical_scores
 from finrag.engine.retrieval.query import concepts
@@ -54,7 +55,7 @@ class Search:
             if not scope.size:
                 return [], []
             nearest = scope.nearest(vector, DEPTH) if vector else []
-            lexical = lexical_scores(scope, concepts(subject, route.intent))
+            lexical = lexical_scores(scope, concepts(" ".join((subject, *spelt_out(scope, subject))), route.intent))
             scores = fuse(lexical, nearest, list(openings(scope, route, lexical)), preferences(scope, route))
             current = ~restated(scope)
             best = _best(scope, scores, current, count * (RERANKED if self._reranker else 1))

@@ -100,7 +100,7 @@ def choose_filings(filings: Sequence[IndexedFiling], periods: Sequence[Period], 
 
 def fit(metadata: Metadata, period: Period) -> Fit:
     """An annual report ends with the fourth quarter, but seldom prints it."""
-    how = _fit(metadata, period)
+    how = _fit(metadata, replace(period, months=None) if period.months == 1 else period)
     if metadata.document_type is DocumentType.ANNUAL_REPORT and period.months == 3 and how < Fit.OVERLAPPING:
         return Fit.OVERLAPPING if how in (Fit.OWN, Fit.RENUMBERED) else Fit.NONE
     return how

@@ -7,6 +7,7 @@ from functools import cache
 
 from finrag.files.bundled import package_toml
 from finrag.filings.model import DocumentType, Topic
+from finrag_core import lexicon
 from finrag_core.finance.formulas import operands
 from finrag_core.finance.vocabulary import Item, Statement, vocabulary
 
@@ -56,7 +57,8 @@ def _statements_of(item: Item) -> Iterator[Statement]:
 def _rules() -> list[tuple[re.Pattern[str], Intent]]:
     rules = []
     for rule in package_toml(__package__, "intents.toml").values():
-        cue = re.compile(rf"\b(?:{'|'.join(rule.pop('cues'))})\b", re.IGNORECASE)
+        cues = [*rule.pop("cues", ()), *map(lexicon.fragment, rule.pop("lexicon", ()))]
+        cue = re.compile(rf"\b(?:{'|'.join(cues)})\b", re.IGNORECASE)
         intent = Intent(
             statements=tuple(map(Statement, rule.pop("statements", ()))),
             topics=tuple(map(Topic, rule.pop("topics", ()))),

@@ -1,5 +1,6 @@
 """The issuers of a collection, and where a text names them."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -12,6 +13,7 @@ from finrag.index import IndexedFiling
 from finrag_core.companies import Company, Directory
 from finrag_core.companies.names import name_key, squash
 from finrag_core.companies.spellings import Form
+from finrag_core.companies.words import Word, read_words
 
 _SHORTEST_MISSPELLING = 7
 
@@ -50,10 +52,32 @@ class IndexedIssuers:
         """Yield the indexed issuers that a text names. A doubtful name counts if their filings use it."""
 
         def proof(name: str, companies: Sequence[Company]) -> bool:
-            return usage.uses(name, [filing for one in companies for filing in self.issuers[one.name].filings])
+            """What follows the name may be more of it, cut short, or a segment of the issuer."""
+            filings, rest = (
+                [one for company in companies for one in self.issuers[company.name].filings],
+                name.split()[1:],
+            )
+            is_more = rest and _abbreviates(rest[-1], companies[0].name)
+            return (
+                usage.uses(name, filings)
+                or bool(is_more)
+                or (bool(rest) and usage.has_heading(" ".join(rest), filings))
+            )
 
         for found in self._directory.find(text, proof):
-            yield self._mention(found.companies, found.written, found.start, found.end, guessed=found.form > Form.START)
+            more = re.match(r"\s+([A-Za-z]{3,})\b\.?", text[found.end :])
+            end = found.end + (more.end(1) if more and _abbreviates(more[1], found.companies[0].name) else 0)
+            yield self._mention(found.companies, found.written, found.start, end, guessed=found.form > Form.START)
+
+    def by_last_word(self, words: Sequence[Word]) -> Iterator[IssuerMention]:
+        """The issuers whose names end in one of some words, as Seiko Epson's does."""
+        for word in words:
+            if (
+                not word.ordinary
+                and word.key in self._directory.spellings
+                and self._directory.look_up(word.key)[0] is Form.END
+            ):
+                yield self._mention(self._directory.look_up(word.key)[1], word.text, word.start, word.end, guessed=True)
 
     def guess(self, stranger: IssuerMention) -> IssuerMention | None:
         """The issuer meant by what is surely a company's name: its name ends so, or differs by a slip of the finger."""
@@ -71,6 +95,15 @@ class IndexedIssuers:
         if len(companies) > 1:
             return IssuerMention(written, start, end, candidates=tuple(company.name for company in companies))
         return IssuerMention(companies[0].name, start, end, self.issuers[companies[0].name].filings, guessed)
+
+
+def _abbreviates(word: str, name: str) -> bool:
+    """Whether a word stands for the rest of a name, as "Intl", "tech" and "REIT" do."""
+    rest, short = name.lower().split()[1:], word.lower()
+    is_cut = any(one[0] == short[0] and re.match(".*".join(map(re.escape, short)), one) for one in rest)
+    return (is_cut and not read_words(word)[0].ordinary) or (
+        len(short) > 2 and "".join(one[0] for one in rest).startswith(short)
+    )
 
 
 def _company(issuer: Issuer) -> Company:

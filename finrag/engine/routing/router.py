@@ -83,7 +83,15 @@ class Router:
         if not indexed_only:
             others = [word for word in words if all(word.start != mention.start for mention in doubtful)]
             sure += [directory.guess(one) or one for one in find_strangers(text, others, sure, self._usage)]
+        # A name that a doubtful issuer's filings use is one of its things, and no company.
+        doubtful = doubtful or ([] if found else list(directory.by_last_word(words)))
+        own = doubtful[0].filings if doubtful else ()
+        if own and all(
+            not one.filings and one.end not in possessives and self._usage.uses(one.name, own) for one in sure
+        ):
+            sure = []
         sure = sure or doubtful[:1]
+        doubtful = [one for one in doubtful if all(one.start != other.start for other in sure)]
         for mention in doubtful:
             if mention not in sure and any(side_by_side(text, mention, other) for other in sure):
                 sure.append(mention)

@@ -87,4 +87,7 @@ def _is_subject(candidate: Candidate, usage: Usage) -> bool:
     verb = candidate.following.key if candidate.following else ""
     acts = _BEFORE_AN_ACTOR.search(candidate.before) and verb not in _ANYONE_DOES
     cued = acts or candidate.formal or candidate.before_a_figure or _BEFORE_AN_OWNER.search(candidate.before)
+    longer = re.search(r"\b[A-Z][a-z]+ $", candidate.before)
+    if longer and usage.has_heading(longer[0] + candidate.written) and usage.uses(longer[0] + candidate.written):
+        return False
     return not (usage.has_row if cued and candidate.capitalised else usage.uses)(candidate.written)

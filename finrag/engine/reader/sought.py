@@ -1,0 +1,145 @@
+"""A figure to look for, and how a fact's kind and period stand to it."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from finrag.engine.reader import dating
+from finrag_core import lexicon
+from finrag_core.facts import Fact, ProseFact, TableFact
+from finrag_core.facts.query import form_of
+from finrag_core.finance import timing
+from finrag_core.finance.basis import Basis, basis_of
+from finrag_core.finance.periods import Period, parse_period
+from finrag_core.finance.quantities import Unit
+from finrag_core.finance.stages import stage_of
+from finrag_core.finance.vocabulary import Measure
+from finrag_core.mentions.subjects import Subject
+from finrag_core.weights import Features
+
+_MOVES = re.compile(rf"(?i)\b(?:{lexicon.fragment('rise')}|{lexicon.fragment('fall')}|change)")
+_UNITS = {
+    "count": r"^number of",
+    "price": r"\bper\b(?!\s+(?:cent|year|annum))|/share|\b(?:share|strike|conversion|exercise|average|IPO|offer\w*) price",
+    "percent": r"%|\b(?:percent(?:age)?|margin|yield|coupon|stake|ownership|mix|spread|share of)\b",
+    "rate": r"\b(?:rate|ratio|leverage|multiple|coverage)\b| / ",
+    "length": r"\b(?:life|lives|term|duration|years|days|months|square f\w+|sq\.? ?ft|acres)\b",
+}
+_MEASURES = {Measure.PER_SHARE: "price", Measure.RATIO: "rate", Measure.DAYS: "length"}
+
+
+@dataclass(frozen=True)
+class Sought:
+    """`hints` are the question's own words, which need not be met."""
+
+    term: Subject
+    period: Period | None
+    """None takes the latest."""
+    anchor: int | None = None
+    """The fiscal year whose filing is preferred."""
+    hints: str = ""
+    growth: bool = False
+    """Whether its change is wanted, as the filing states it."""
+    guidance: bool = False
+
+    @cached_property
+    def is_change(self) -> bool:
+        return self.growth or bool(self.term.item and self.term.item.name.endswith("growth"))
+
+    @cached_property
+    def unit(self) -> str:
+        """What sort of figure its name suggests."""
+        item = self.term.item
+        if self.is_change:
+            return "change"
+        if item and item.measure is not Measure.MONEY:
+            return _MEASURES.get(item.measure, str(item.measure))
+        named = (unit for unit, cue in _UNITS.items() if re.search(cue, self.term.text, re.IGNORECASE))
+        return next(
+            named, "money" if item else "amount" if re.search(r"(?i)how (?:much|big|large)", self.hints) else "any"
+        )
+
+    def on_kind(self, fact: Fact, *, is_due: bool) -> Features | None:
+        """The evidence of a fact's unit and basis; None if they make it another figure."""
+        quantity, unit = fact.quantity, self.unit
+        above = (
+            f"{fact.cell.full_label} {fact.cell.heading} {fact.row.table.printed.title[-80:]}"
+            if isinstance(fact, TableFact)
+            else ""
+        )
+        is_change = fact.is_change or (quantity.is_share and bool(_MOVES.search(above)))
+        basis = (isinstance(fact, TableFact) and fact.row.table.basis) or fact.basis
+        is_priced = bool(quantity.currency) and isinstance(fact, ProseFact)
+        misfits = {
+            "change": not is_change and not (quantity.is_share and not self.growth),
+            "count": quantity.is_share or is_priced,
+            "money": quantity.unit is not Unit.AMOUNT,
+            "price": quantity.is_share or bool(quantity.scale and is_priced),
+            "percent": bool(quantity.currency or quantity.scale),
+            "rate": bool(quantity.currency and quantity.scale),
+        }
+        is_adjusted, wants_adjusted = (basis_of(one.text) is Basis.ADJUSTED for one in (fact.subject, self.term))
+        is_a_result = basis.is_reported and isinstance(fact, TableFact) and bool(fact.origin.statement)
+        if misfits.get(unit) or basis is Basis.PRIOR_GUIDANCE or (self.guidance and is_a_result):
+            return None
+        if basis.looks_ahead and self.term.item and not self.term.qualifier and not self.guidance:
+            return None
+        wanted, stage = "guidance" if self.guidance else "due" if is_due else "a result", stage_of(self.term.text)
+        return {
+            f"{unit} wanted, {form_of(quantity)} printed": 1,
+            f"{wanted} wanted, {'actual' if basis.is_reported else basis} printed": 1,
+            f"{'adjusted' if wants_adjusted else 'plain'} wanted, {'adjusted' if is_adjusted else 'plain'} printed": 1,
+            "a change for a level": fact.is_change and not self.is_change,
+            "a range": isinstance(fact, ProseFact) and bool(fact.phrase.bounds) and (1 if self.guidance else -1),
+            f"{'no' if not stage else 'same' if stage is fact.stage else 'other'} stage wanted, {'one' if fact.stage else 'none'} printed": 1,
+        }
+
+    def on_time(self, fact: Fact, period: Period | None, *, is_due: bool) -> Features | None:
+        """The evidence of a fact's period; None if it is surely another."""
+        passage, wanted = fact.origin.passage, self.period
+        filed, source = dating.filed_period(passage), "prose" if isinstance(fact, ProseFact) else "cell"
+        is_compared = isinstance(fact, ProseFact) and fact.phrase.dating.comparative
+        how = "dated" if dating.is_dated(fact) else "undated" if not period else "dated by context"
+        if is_due:
+            when = None if wanted and filed.year != wanted.fiscal_year else "due"
+        elif not wanted:
+            age = min(max((filed.year or 0) - (period.fiscal_year or 9999), 0), 2) if period else 0
+            when = f"latest wanted, {age} years old{', part of a year' * bool(period and (period.months or 12) < 12)}"
+        else:
+            when = self._when(fact, period, wanted, filed)
+        gap = min(abs((filed.year or 0) - (self.anchor or filed.year or 0)), 3)
+        evidence = {f"{when}, {how} {source}": 1, "only compared with": is_compared}
+        return evidence | {f"another year's filing, {'dated' if wanted else 'open'} question": gap} if when else None
+
+    def _when(self, fact: Fact, period: Period | None, wanted: Period, filed: Period) -> str | None:
+        passage, is_prose = fact.origin.passage, isinstance(fact, ProseFact)
+        if period and timing.is_same(period, wanted):
+            # In an interim report, a flow without a stated duration may be the quarter's or the year's so far.
+            return "same end" if not period.months and wanted.quarter else "same period"
+        if (
+            period
+            and period.end
+            and not period.months
+            and is_prose
+            and dating.falls_within(period.end, wanted, passage)
+        ):
+            return "day within the period"
+        if self.guidance:
+            is_open = not period or not dating.is_dated(fact) or not period.conflicts(wanted)
+            return "guidance for an open period" if is_open else None
+        if dating.is_dated(fact) and period and period.fiscal_year:
+            is_soon_after = period.end and filed.end and period.end > filed.end and filed.year == wanted.fiscal_year
+            return "day after the period" if is_soon_after and not period.months else None
+        column = parse_period(fact.cell.heading) if isinstance(fact, TableFact) else None
+        if (column and column.months and column.months != (wanted.months or 12)) or (
+            is_prose and isinstance(fact, ProseFact) and fact.phrase.dating.comparative
+        ):
+            return None
+        own = timing.latest([filed], quarter=wanted.months == 3)
+        if own and (
+            timing.is_same(own, wanted)
+            or not filed.conflicts(wanted)
+            and (wanted.end or wanted.quarter == filed.quarter)
+        ):
+            return "the filing's period"
+        return "an event's month" if wanted.months == 1 and is_prose else None

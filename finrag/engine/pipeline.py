@@ -92,9 +92,7 @@ class Pipeline:
                 span.documents(passages)
             missing = route.missing or _not_indexed(request, issuers)
             # The reader dates each figure itself, and may find the period in a table of many years.
-            may_try = (
-                self.answerer.name == Reader.name and route.uncovered and (request.guidance or request.quantitative)
-            )
+            may_try = self.answerer.name == Reader.name and route.uncovered and not request.event
             draft = (
                 Draft.refusal(missing)
                 if missing and not may_try
@@ -120,7 +118,11 @@ class Pipeline:
             passages = []
             for hop in plan_hops(one := one.settled(reported), reported):
                 route = self.router.route(hop.search, one.issuers)
-                passages += [] if route.missing else self.retriever.search(hop.search, route)
+                passages += (
+                    []
+                    if route.missing
+                    else self.retriever.search(hop.search, route, breadth=1 if _is_in_a_statement(hop) else _BREADTH)
+                )
             return read(one, [_under_one_name(passage, {name: issuers[name]}) for passage in _distinct(passages)])
 
         with self.tracing.span("retrieve", "RETRIEVER", request.question) as span:
@@ -132,10 +134,7 @@ class Pipeline:
         return _Hop(request, draft.cited, draft, None)
 
     def _reads_widely(self, request: Request) -> bool:
-        is_in_a_statement = request.metrics and all(
-            term.item and term.item.statement and not term.qualifier for term in request.terms
-        )
-        return bool(request.event) or (self.answerer.name == Reader.name and not is_in_a_statement)
+        return bool(request.event) or (self.answerer.name == Reader.name and not _is_in_a_statement(request))
 
     def _from_given(self, request: Request, passages: tuple[Passage, ...]) -> _Hop:
         return _Hop(request, passages, self._write("answer", Task(request, passages), final=True), None)
@@ -157,6 +156,10 @@ class Pipeline:
             return draft
 
         return guarded(write, task, self.tracing, self.risk_threshold) if self.guard and final else write(task)
+
+
+def _is_in_a_statement(request: Request) -> bool:
+    return bool(request.metrics) and all(one.item and one.item.statement and not one.qualifier for one in request.terms)
 
 
 def _require_askable(question: str) -> None:

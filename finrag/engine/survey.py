@@ -15,12 +15,14 @@ MOST_SHOWN = 10
 
 def survey(request: Request, issuers: Iterable[str], ask: Callable[[Request], Draft]) -> Draft:
     """`ask` answers for one issuer. Passages are kept only for the issuers that may yet be shown."""
-    ranks = request.wants_figures
+    ranks = _ranks(request)
     goal = request.goal if request.goal in (Goal.GROWTH, Goal.CHANGE, Goal.CAGR) or not ranks else Goal.VALUE
     drafts: dict[str, Draft] = {}
     silent = []
     for issuer in issuers:
-        draft = ask(replace(request, issuers=(issuer,), goal=goal, across=False, quantitative=ranks, yes_no=False))
+        draft = ask(
+            replace(request, issuers=(issuer,), goal=goal, quantitative=ranks, wants_words=not ranks, yes_no=False)
+        )
         if draft.refused or (ranks and draft.value is None):
             silent.append(issuer)
         else:
@@ -32,8 +34,12 @@ def survey(request: Request, issuers: Iterable[str], ask: Callable[[Request], Dr
     return _ranking(request, drafts, silent) if ranks else _listing(drafts, silent)
 
 
+def _ranks(request: Request) -> bool:
+    return bool(request.metrics) and (request.wants_figures or request.goal in (Goal.HIGHEST, Goal.LOWEST))
+
+
 def _ordered(request: Request, drafts: dict[str, Draft]) -> list[str]:
-    if not request.wants_figures:
+    if not _ranks(request):
         return list(drafts)
     return sorted(drafts, key=lambda issuer: drafts[issuer].value or 0, reverse=not request.least)
 

@@ -21,6 +21,8 @@ _YEAR_BEFORE = re.compile(
 _SHORTHAND = (
     (re.compile(r"(?i)\b(Q[1-4]|[1-4]Q|H[12]|[12]H)\s(\d\d)\b(?![.,]\d|%)"), r"\1'\2"),
     (re.compile(rf"(?i)\b(?:FYE|YE)\s+(?={lexicon.fragment('month')})"), "year ended "),
+    (re.compile(r"(?i)\bend-(?=\d{4}|[a-z]+ \d{4})"), "the end of "),
+    (re.compile(r"(?i)\b(?:the\s+)?first\s+three\s+quarters"), "nine months"),
     (re.compile(r"(?i)\bmid[\s-](?:year\s+)?(?=20\d\d)"), "June 30, "),
 )
 _BEFORE_A_DUE_DATE = re.compile(rf"{lexicon.fragment('falling_due')}(?:\s+(?:in|for|during))?\s+$")

@@ -27,7 +27,7 @@ from finrag.training import choices
 from finrag_core.mentions.subjects import subject_of
 from finrag_core.weights import Features, Weights
 
-WITHOUT_THE_ANSWER = 0.15
+WITHOUT_THE_ANSWER = 0.05
 """How much a question counts a second time, with its right candidates taken away, to teach a refusal."""
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,14 @@ class _Pupil:
         if request.question == question["question"] and len(request.issuers) == 1:
             if request.metrics and not request.wants_words and (request.guidance or not question["must_say"]):
                 with suppress(MissingError):
-                    self._note("figures", [(one.evidence, self._is_right(one)) for one in _candidates(task)])
+                    options = [(one.evidence, self._is_right(one)) for one in _candidates(task)]
+                    # A figure that is computed is printed nowhere, and must not teach a refusal.
+                    term = term_of(request.metrics[0])
+                    is_printed = (
+                        term and (term.qualifier or not term.item) and question["topic"] not in ("ratio", "growth")
+                    )
+                    if is_printed or question["expect_refusal"] or any(is_right for _, is_right in options):
+                        self._note("figures", options)
             if not request.quantitative and request.goal not in (Goal.OPINION, Goal.MARKET_DATA):
                 weighed = weigh_quotes(request, task.passages).items()
                 self._note("quotes", [(evidence, self._says_it(quote.sentence)) for quote, evidence in weighed])
@@ -61,7 +68,7 @@ class _Pupil:
 
     def _says_it(self, sentence: str) -> bool:
         phrases = [phrase.lower().split("|") for phrase in self.question["must_say"]]
-        return bool(phrases) and all(any(form in sentence.lower() for form in forms) for forms in phrases)
+        return any(any(form in sentence.lower() for form in forms) for forms in phrases[:2])
 
     def _note(self, group: str, options: Sequence[tuple[Features, bool]]) -> None:
         wrong = [option for option in options if not option[1]]
@@ -81,11 +88,9 @@ def _candidates(task: Task) -> list[Candidate]:
     if request.guidance or (growth and (term.qualifier or not term.item)):
         return ledger.candidates(term, *period_stated(request, ledger), growth=growth)
     period = ledger.periods_for(request)[-1]
-    is_computed = not term_of(metric) or (term.item and term.item.formulas and not term.qualifier)
     if request.goal is not Goal.VALUE or len(request.metrics) > 1:
         return []
-    found = ledger.candidates(term, period if request.time_of(ledger.issuer) else None, period.fiscal_year)
-    return found[: 12 if is_computed else None]
+    return ledger.candidates(term, period if request.time_of(ledger.issuer) else None, period.fiscal_year)
 
 
 def _choices_of(folders: Sequence[Path], data: Path) -> choices.Packed:

@@ -35,7 +35,7 @@ _SCALE = lexicon.fragment("scale_name")
 _SOURCE = re.compile(
     rf"""(?ix)\b(?:(?:as\s+)?(?:listed|shown|reported|stated|mentioned|outlined|disclosed)\s+)?
     (?:(?:according\s+to|based\s+on|from|in|on|per|using|within|and)\s+)?(?:(?:the|its|their|latest|most\s+recent)\s+)*
-    (?:{_STATEMENT}|{_DOCUMENT})\b"""
+    (?:{_STATEMENT}|{_DOCUMENT})s?\b"""
 )
 _SHORT_NAMES = {"pound": "GBP", "franc": "CHF", "rmb": "CNY"}
 _CURRENCY = rf"(?:{'|'.join(CURRENCY_CODES)}|(?:{lexicon.fragment('currency_name')}|{'|'.join(_SHORT_NAMES)})s?)"
@@ -53,7 +53,7 @@ _ROUNDING = re.compile(
 _FORMAT = re.compile(
     r"(?i),?\s*\b(?:expressed\s+)?as\s+a\s+(?:(?P<percent>percent(?:age)?\b|%)(?!\s+of)|decimal\b)|(?P<terms>\bin\s+%(?:\s+terms)?|percentage[\s-]wise)"
 )
-_POINTS = re.compile(r"(?i)(?:\bin\s+|(?<=many\s))(?:(?P<basis>basis\s+points|bps)|percentage\s+points)\b")
+_POINTS = re.compile(r"(?i)(?:\bin\s+|\bmany\s+)(?:(?P<basis>basis\s+points|bps)|percentage\s+points)\b")
 # What a ratio is to use is read by `inputs_named`, and "income/(expense)" is one line with either sign.
 _RESTATING = re.compile(
     rf"""(?ix),?\s+using\s+(?:average|{CLOSING})\s+\w+(?:\s+(?:assets|equity))?
@@ -167,6 +167,7 @@ def _item_at_the_end(text: str) -> str | None:
 
 def without_instructions(clause: str) -> str:
     """Drop what says where to look and how to format, and the asides that only restate."""
+    clause = re.sub(rf"\b[A-Z]{{2,5}} \({ISSUER}\)", ISSUER, clause)
     for pattern in (_SOURCE, _UNITS, _ROUNDING, _FORMAT, _POINTS, _RESTATING):
         clause = pattern.sub(" ", clause)
     return re.sub(r"(?<=[\w%.)])\s*[(\[]([^()\[\]]*)[)\]]", _aside, clause)
@@ -179,7 +180,7 @@ def wanted_decimals(text: str) -> int | None:
 
 def wanted_currency(text: str) -> str | None:
     for match in _UNITS.finditer(text):
-        if name := match["before"] or match["after"]:
+        if (name := match["before"] or match["after"]) and name.lower() != "dollars":  # It may be any country's.
             return _SHORT_NAMES.get(name.lower().removesuffix("s")) or currency_code(name)
     return None
 

@@ -34,12 +34,12 @@ _DIFFERENCE = _any(
     rf"how\s+much\s+(?:{_MORE}|less|{_LESS})", r"difference(?:\s+(?:in|between))?", r"gap", r"by\s+how\s+much"
 )
 _MOVE = _any(
-    rf"(?:(?:percent(?:age)?|%)\s+)?(?:{_UP}|{_DOWN}|{_NO_MOVEMENT}chang(?:e|ed|es|ing)|chg|add(?:ed)?|moved?|delta)(?:\s+rate)?",
+    rf"(?:(?:percent(?:age)?|pct|%)\s+)?(?:{_UP}|{_DOWN}|{_NO_MOVEMENT}chang(?:e|ed|es|ing)|chg|add(?:ed)?|moved?|delta|c[ao]me\s+down)(?:\s+rate)?",
     lexicon.fragment("year_on_year"),
     lexicon.fragment("quarter_on_quarter"),
 )
 _RELATIVE = re.compile(
-    r"(?i)\bgr[oe]w|(?:percent(?:age)?|%)\s+(?:chang|increas|decreas|declin|drop|fall|ris)|what\s+percent|%\W*$|\by/?o?y\b(?!.*(?:chang|much))"
+    r"(?i)\bgr[oe]w|(?:percent(?:age)?|pct|%)\s+(?:chang|increas|decreas|declin|drop|fall|ris)|what\s+percent|%\W*$|\by/?o?y\b(?!.*(?:chang|much))"
 )
 _COMPARE = _any(_VERSUS)
 _HIGHER, _LOWER = _any(_MORE), _any(_LESS)
@@ -53,7 +53,7 @@ _PARTS = re.compile(
 # In "more liquid by current ratio", the ratio is the measure and the adjective only names it.
 _QUALITY = re.compile(r"(?i)\b(?:more|most|less|least)\s+[a-z]+\b(?=[^§]*\b(?:by|terms\s+of)\s+§)")
 _HOW = re.compile(r"(?i)how\s+(?:has|have)\b")
-_YES_NO = re.compile(rf"(?i){AUXILIARY}\b|.*,\s*(?:correct|right|true)\W*$")
+_YES_NO = re.compile(rf"(?i)(?:{AUXILIARY}|any)\b|.*,\s*(?:correct|right|true)\W*$")
 
 
 def goal_of(clause: str, *, issuers: int, periods: int, is_range: bool, percent: bool) -> Goal:
@@ -65,9 +65,14 @@ def goal_of(clause: str, *, issuers: int, periods: int, is_range: bool, percent:
         (Goal.CAGR, _CAGR.search(clause)),
         (Goal.AVERAGE, _AVERAGE.search(clause) and (periods > 1 or _SPAN.search(clause))),
         (Goal.SUM, _SUM.search(clause) and (several or _SPAN.search(clause))),
-        (Goal.TREND, _TREND.search(clause) or (is_range and not is_yes_no(clause) and _HOW.match(clause))),
+        (
+            Goal.TREND,
+            _TREND.search(clause)
+            or (periods > 2 and _MOVE.search(clause))
+            or (is_range and not is_yes_no(clause) and _HOW.match(clause)),
+        ),
         (Goal.DIFFERENCE, issuers > 1 and _DIFFERENCE.search(clause) and not _MOVE.search(clause)),
-        (Goal.GROWTH, _MOVE.search(clause) and (percent or _RELATIVE.search(clause))),
+        (Goal.GROWTH, _MOVE.search(clause) and (percent or _RELATIVE.search(clause)) and "many dollars" not in clause),
         (Goal.CHANGE, _MOVE.search(clause) or (periods > 1 and _DIFFERENCE.search(clause))),
         (Goal.CHANGE, issuers < 2 and periods == 2 and is_yes_no(clause) and _COMPARE.search(clause)),
         (Goal.LOWEST, several and _LOWER.search(clause)),

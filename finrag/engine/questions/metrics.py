@@ -106,9 +106,10 @@ class MetricReader:
 
     def _share(self, part: str, whole: str) -> Metric:
         """In "Services as a share of revenue", the part is Services revenue."""
+        said = part
         if (item := subject_of(whole).item) and not subject_of(part).item and self.key(part) not in self.definitions:
-            part = f"{part} {item.name}"
-        name = f"{self._name(part)} as a percentage of {self._name(whole)}"
+            said, part = part, f"{part} {item.name}"
+        name = f"{self._name(said)} as a percentage of {self._name(whole)}"
         return Metric(name, Operation("/", self.expression(part), self.expression(whole)), Measure.PERCENT)
 
     def _leaf(self, piece: str) -> Expression:

@@ -21,7 +21,7 @@ from finrag_core.finance.formulas import Operand
 from finrag_core.finance.periods import find_periods
 from finrag_core.finance.quantities import Quantity, Unit, find_figures
 from finrag_core.finance.timing import order
-from finrag_core.finance.vocabulary import Statement, vocabulary
+from finrag_core.finance.vocabulary import Measure, Statement, vocabulary
 from finrag_core.mentions.questions import read_question
 from finrag_core.mentions.subjects import subject_of
 from finrag_core.text.places import cut_out
@@ -150,6 +150,15 @@ def _with_goal_and_metrics(request: Request, clause: str, text: str, formula: st
     year = max((period.fiscal_year or 0 for period in when.periods), default=None)
     reader = MetricReader(defined, year, "" if defined else clauses.inputs_named(text))
     phrases = split_list(phrase)
+    if (
+        percent
+        and goal is Goal.VALUE
+        and (term := subject_of(phrase)).is_part
+        and term.item
+        and term.item.measure is Measure.MONEY
+        and "%" not in phrase
+    ):
+        phrases = [f"{phrase} as a % of {term.item.name}"]
     if goal is Goal.VALUE and goals.asks_total(cues):
         phrases = [" + ".join(phrases)]
     return replace(request, metrics=_metrics(reader, phrases, follow_ups, percent=percent))

@@ -18,6 +18,7 @@ ITEM = "§"
 SHARE_OF = r"(?:%|percent(?:age)?|pct|share|proportion|portion|fraction)\s+of"
 
 _MASKED_ISSUER = re.compile(rf"[\"“$]?\b{ISSUER}\b[\"”]?(?:['’]s?(?!\w))?")
+_ISSUERS_IN_A_ROW = re.compile(rf"{ISSUER}(?:['’]s?)?(?:(?:,? (?:and|or|vs\.?|versus)|,) (?:at )?{ISSUER})+")
 _HARMLESS = re.compile(
     rf"(?<![\w&-])(?!US\b|IT\b)(?:{lexicon.fragment('harmless_phrase')}|{lexicon.fragment('harmless_word')})(?![\w&-])"
 )
@@ -39,7 +40,7 @@ _BESIDE_AN_ITEM = (
         "",
     ),
     (re.compile(rf"(?i)(?<={ITEM})(.*\bhave\s+)left\b"), r"\1"),
-    (re.compile(rf"(?i)\b(?:earn(?:ed|s)?|pays?|owed?|invest(?:ed)?|money)\b(?=.*{ITEM})"), ""),
+    (re.compile(rf"(?i)\b(?:earn(?:ed|s)?|pays?|owed?|invest(?:ed)?|money)\b(?=.*{ITEM})|(?<={ITEM} )money\b"), ""),
     (re.compile(rf"(?i)(?<={ITEM})(.*\b{ISSUER}\s+)(?:\w+ly\s+)?(?:earn|pay|owe)\b"), r"\1"),
 )
 _SHORTEST_TYPO, _ALIKE = 6, 0.85
@@ -61,7 +62,7 @@ def respelt(clause: str) -> str:
 
 def mask_items(clause: str) -> tuple[str, list[str]]:
     """The clause in the filings' words with a placeholder for each line item, and the items as they were written."""
-    clause = clause.replace(ITEM, " ")
+    clause = _ISSUERS_IN_A_ROW.sub(ISSUER, clause.replace(ITEM, " "))
     for says, means, bare in _rewordings():
         if not bare or not any(vocabulary().find(clause)):
             clause = says.sub(means, clause, count=1)

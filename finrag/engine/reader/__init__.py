@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from finrag.engine.drafts import Draft, Task
 from finrag.engine.questions import Goal, Request
+from finrag.engine.reader.calculator import term_of
 from finrag.engine.reader.events import answer_about_event
 from finrag.engine.reader.figures import answer_with_figures
 from finrag.engine.reader.found import MissingError
-from finrag.engine.reader.quotes import answer_with_quotes
+from finrag.engine.reader.quotes import answer_with_quotes, mentions
 from finrag.engine.reader.tables import nearest_rows
 from finrag.tracing import OpenSpan
 from finrag_evals import Passage
@@ -59,7 +60,8 @@ def _answer(request: Request, passages: Sequence[Passage]) -> Draft:
 
 def _false_premise(request: Request, passages: Sequence[Passage]) -> Draft | None:
     """Asked why a figure fell, when it rose, say that it rose."""
-    if request.premise and len(request.issuers) == 1:
+    term = request.premise and term_of(request.premise)
+    if request.premise and term and term.item and not term.qualifier and len(request.issuers) == 1:
         with suppress(MissingError):
             change = answer_with_figures(replace(request, goal=Goal.CHANGE, metrics=(request.premise,)), passages)
             if (change.value or 0) * request.expects < 0:
@@ -69,9 +71,10 @@ def _false_premise(request: Request, passages: Sequence[Passage]) -> Draft | Non
 
 def _narrative(request: Request, passages: Sequence[Passage], issuer: str | None) -> Draft:
     passages = [passage for passage in passages if issuer in (None, passage.metadata.get("issuer"))]
-    if request.event:
-        return answer_about_event(request, request.event, passages)
-    return answer_with_quotes(request, passages)
+    if request.event and not request.across:
+        with suppress(MissingError):
+            return answer_about_event(request, request.event, passages)
+    return (mentions if request.across else answer_with_quotes)(request, passages)
 
 
 def _side_by_side(drafts: Mapping[str, Draft]) -> Draft:

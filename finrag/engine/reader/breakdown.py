@@ -15,7 +15,7 @@ from finrag.engine.reader.rows import in_unit
 from finrag_core.facts import TableFact
 from finrag_core.facts.rows import column_words, is_part_of_item, names_item
 from finrag_core.finance.periods import Period, without_periods
-from finrag_core.finance.vocabulary import Item
+from finrag_core.finance.vocabulary import Item, Measure
 from finrag_core.mentions.subjects import subject_of
 
 # Parts that fall short of the whole are incomplete. Far above it, subtotals are among them; a little
@@ -38,7 +38,8 @@ def answer_with_breakdown(request: Request, kind: str, ledger: Ledger) -> Draft:
     if term.item and not term.qualifier:
         whole = Calculator(ledger, period.fiscal_year).result(metric, period)
         for parts in _splits(ledger, term.item, period, kind):
-            if whole.value and _LEAST <= sum(part.value for part in parts.values()) / whole.value <= _MOST:
+            covered = whole.value and sum(part.value for part in parts.values()) / whole.value
+            if whole.measure is Measure.PERCENT or _LEAST <= covered <= _MOST:
                 return _ranked(request, parts, term.name)
     raise MissingError(f"I found no table of the {metric.name} of {ledger.issuer} by {kind} in {period}")
 
@@ -84,4 +85,10 @@ def _ranked(request: Request, parts: dict[str, Result], what: str) -> Draft:
     lines = [f"{names[0]} had the {'highest' if highest else 'lowest'} {what}. {wording.statement(best, request)}"]
     lines += [f"- {parts[name].name}, {best.period}: {wording.figure(parts[name], request)}" for name in names[1:]]
     value = wording.shown(best.expression, best.measure, request).value
-    return Draft("\n".join(lines), tuple(fact.passage for fact in best.facts), value, names=(names[0],))
+    return Draft(
+        "\n".join(lines),
+        tuple(fact.passage for fact in best.facts),
+        value,
+        names=(names[0],),
+        table=tuple(wording.table_row(parts[name], request) for name in names),
+    )

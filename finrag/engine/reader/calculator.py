@@ -17,8 +17,8 @@ from finrag_core.finance.quantities import Unit
 from finrag_core.finance.vocabulary import Item, Measure, Statement, vocabulary
 from finrag_core.mentions.subjects import Subject, subject_of
 
-_SURE = 0.5
-"""The least chance of a printed measure that is preferred to one which we can compute."""
+_NEAR = Decimal("0.12")
+"""How far a measure that the filer prints may lie from ours, and still be the same by another definition."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,11 +111,14 @@ class Calculator:
     def _as_the_filer_has_it(self, term: Subject | None, period: Period, computed: Expression) -> Expression:
         """A measure that the filer prints wins over ours, if the two differ by a point of definition."""
         if term and term.item and not term.item.statement and isinstance(computed, Operation):
-            with suppress(MissingError):
-                printed = _operand(self._ledger.looked_up(term, period, self._anchor, least=_SURE))
-                ours, quantity = value_of(computed), printed and printed.fact.quantity
-                if printed and quantity and not quantity.shows(ours * 100 if quantity.is_share else ours):
-                    return printed if abs(value_of(printed) - ours) < abs(ours) / 10 else computed
+            ours = value_of(computed)
+            for candidate in self._ledger.candidates(term, period, self._anchor):
+                fact = self._ledger.chosen(term, candidate)
+                is_plain = fact.is_named and (
+                    candidate.evidence.get("label is all said") or candidate.evidence.get("clause is all said")
+                )
+                if is_plain and abs(value_of(printed := Printed(fact.name, fact=fact)) - ours) < abs(ours) * _NEAR:
+                    return computed if fact.quantity.shows(ours * 100 if fact.quantity.is_share else ours) else printed
         return computed
 
     def _resolve(
@@ -171,8 +174,10 @@ class Calculator:
 
 
 def _require_amounts(metric: Metric, expression: Expression) -> None:
-    """A part that is printed as a percentage is no amount to divide by its whole."""
-    if len({fact.quantity.is_share for fact in facts_of(expression)}) > 1 and metric.is_share:
+    """A share is of two different figures of one kind."""
+    facts = facts_of(expression)
+    is_mixed = len({(fact.quantity.is_share, bool(fact.quantity.currency)) for fact in facts}) > 1
+    if metric.is_share and (is_mixed or value_of(expression) == 1):
         raise MissingError(f"I found no amounts from which to work out {metric.name}")
 
 

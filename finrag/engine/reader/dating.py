@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.finance import timing
 from finrag_core.finance.fiscal import FiscalCalendar
-from finrag_core.finance.periods import Period
+from finrag_core.finance.periods import Period, named_years
 from finrag_evals import Passage
 
 
@@ -38,3 +38,11 @@ def falls_within(day: date, wanted: Period, passage: Passage) -> bool:
     calendar = FiscalCalendar.of(filed.end, filed.year, filed.quarter) if filed.end else FiscalCalendar(12)
     end = calendar.resolve(wanted).end
     return bool(end and end - timedelta(days=30.4 * (wanted.months or 12)) < day <= end)
+
+
+def is_due_in(year: int, fact: Fact) -> bool:
+    """Whether a fact is for a year to come, by the label of its row, its column or its sentence."""
+    texts = (fact.cell.label, fact.cell.heading) if isinstance(fact, TableFact) else ()
+    named = next(filter(None, map(named_years, texts)), [])
+    is_ahead = year > (filed_period(fact.origin.passage).year or 0)
+    return named[-1:] == [year] or bool(is_ahead and not named and fact.period and fact.period.fiscal_year == year)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from finrag.engine.drafts import Draft
 from finrag.engine.questions import Event, Request
 from finrag.engine.reader.found import MissingError
+from finrag.engine.reader.needs import Reading, terms_said
 from finrag.engine.reader.quotes import MOST_QUOTES, Quote, quotes_in, quoting
 from finrag_core import lexicon
 from finrag_evals import Passage
@@ -31,7 +32,14 @@ _SPELT_OUT = {"CEO": "Executive", "CFO": "Financial", "COO": "Operating", "CTO":
 
 def answer_about_event(request: Request, event: Event, passages: Sequence[Passage]) -> Draft:
     """A "no" speaks only for the passages that were found, and says so."""
+    names = [
+        need for need in Reading(passages).needs(request.subject) if need.kind == "name" and not need.written.isupper()
+    ]
     reports = sorted((quote for quote in quotes_in(passages) if _reports(event, quote)), key=_is_undated)
+    if names and not (
+        reports := [one for one in reports if all(need.met_by(terms_said(one.sentence)) for need in names)]
+    ):
+        raise MissingError(f"the passages that I found report no such {event.name}")
     if request.yes_no:
         if reports:
             return quoting(f"Yes. The filing reports {event.name}:", reports[:MOST_QUOTES], holds=True)

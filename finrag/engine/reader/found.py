@@ -28,3 +28,6 @@ class Found:
     label: str | None = None
     bounds: tuple[Quantity, ...] = ()
     """The ends of the range whose middle it is."""
+    printed_name: str = ""
+    is_named: bool = True
+    """Whether the filing calls it all that the question did. If not, answers keep to the filing's words."""

@@ -14,14 +14,17 @@ from finrag.engine.reader.signs import as_quoted
 from finrag.engine.reader.sought import Sought
 from finrag_core.facts import Fact, Facts, ProseFact, TableFact
 from finrag_core.facts.ranking import Ranker
+from finrag_core.facts.rows import column_words
 from finrag_core.finance import timing
-from finrag_core.finance.periods import Period
+from finrag_core.finance.periods import Period, without_periods
 from finrag_core.finance.vocabulary import Item, Statement
 from finrag_core.mentions.subjects import Subject
 from finrag_evals import Passage
 
-LIKELY = 0.55
+LIKELY = 0.5
 """The least chance with which a figure outside the statements is given as the answer."""
+_LONGEST_NAME = 6
+_OFTEN_IN_A_NOTE = ("commercial_paper", "deferred_revenue", "goodwill")
 _AUDITED_FIRST = ("annual_report", "quarterly_report")
 
 
@@ -105,7 +108,15 @@ class Ledger:
         if isinstance(best.fact, TableFact):
             self._taken[term.text] = best.fact
         filed = timing.latest([filed_period(best.fact.origin.passage)])
-        return replace(self.found(term, best.fact), period=best.period or period or filed or Period())
+        return replace(self.chosen(term, best), period=best.period or period or filed or Period())
+
+    def chosen(self, term: Subject, candidate: lookup.Candidate) -> Found:
+        """A figure bears the question's name only if its own words say all of that."""
+        found = self.found(term, candidate.fact)
+        if term.text.startswith("number of"):
+            found = replace(found, quantity=replace(found.quantity, currency=None))
+        is_named = any(is_so for name, is_so in candidate.evidence.items() if name.endswith("says it all"))
+        return replace(found, is_named=is_named and len(term.text.split()) <= _LONGEST_NAME)
 
     def candidates(
         self, term: Subject, period: Period | None, anchor: int | None, *, growth: bool = False
@@ -130,7 +141,11 @@ class Ledger:
     def _is_for_the_statement(self, term: Subject, period: Period) -> bool:
         """With the balance sheet at hand, "Total liabilities" in a note are a fair value's or an investee's."""
         item = term.item
-        if not item or term.qualifier or not (item.headline or item.statement is Statement.BALANCE_SHEET):
+        if (
+            not item
+            or term.qualifier
+            or not (item.headline or (item.statement is Statement.BALANCE_SHEET and item.key not in _OFTEN_IN_A_NOTE))
+        ):
             return False
         return any(entry.origin.statement == item.statement for entry in self.entries_in(period, item))
 
@@ -152,7 +167,9 @@ class Ledger:
     def found(self, term: Subject, fact: Fact) -> Found:
         found = Found(term.name, self.issuer, fact.period or Period(), fact.quantity, fact.origin.passage)
         if isinstance(fact, TableFact):
-            return replace(found, quantity=as_quoted(term.item, fact), label=fact.cell.label)
+            return replace(
+                found, quantity=as_quoted(term.item, fact), label=fact.cell.label, printed_name=printed_name(fact)
+            )
         assert isinstance(fact, ProseFact)
         bounds = tuple(figure.quantity for figure in fact.phrase.bounds)
         number = (
@@ -191,3 +208,10 @@ def _agreed(facts: Sequence[Found], period: Period | None) -> Found:
             f"(see page {pages} of {best.passage.metadata['document']}); please name the one that you mean"
         )
     return best
+
+
+def printed_name(fact: TableFact) -> str:
+    """A cell's row, with the heading above it and what its column says besides the period."""
+    cell = fact.cell
+    parts = (*cell.parents[-1:], cell.label, without_periods(cell.heading) if column_words(cell.heading) else "")
+    return ", ".join(filter(None, parts))

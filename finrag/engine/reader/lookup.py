@@ -7,18 +7,22 @@ turn the evidence on the others, the core ranker's opinion among it, into the ch
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from heapq import nlargest
+from itertools import pairwise
 
 from finrag.engine.reader import dating
 from finrag.engine.reader.choosing import chances
 from finrag.engine.reader.needs import NO_TERMS, Need, Reading, Terms, evidence_of, locate, page_key, terms_said
 from finrag.engine.reader.sought import Sought
+from finrag.index.terms import terms
 from finrag_core import lexicon
-from finrag_core.facts import Fact, FactRow, ProseFact, TableFact
+from finrag_core.facts import Fact, FactRow, FactTable, ProseFact, TableFact
 from finrag_core.facts.query import Query
 from finrag_core.facts.ranking import Ranker
 from finrag_core.facts.rows import column_words, is_part_of_item, item_rank
-from finrag_core.finance.periods import Period, named_years, without_periods
+from finrag_core.finance.periods import Period, without_periods
+from finrag_core.finance.stages import Stage, stage_of
 from finrag_core.finance.vocabulary import Statement, bare_label
 from finrag_core.mentions.mention import Mention
 from finrag_core.mentions.subjects import TOTAL, subject_of
@@ -41,6 +45,19 @@ _NEARNESS = {
     "before": 0.4,
     "heading": 0.4,
 }
+_PARENT_ONLY = re.compile(r"(?i)\bparent\b|schedule I\b|of registrant")
+_OF_A_WHOLE = re.compile(r"[\dn] (?:out )?of (?:the|our|its) $")
+_BEFORE_A_LINK = re.compile(r"(?i)(?:number of )?.*?(?=\s(?:of|on|in|for|from|to|at|under|as)\s|$)")
+_SPENDING = re.compile(r"(?i)\b(?:spen[dt]|pay|paid|cost)")
+_LEADS = frozenset(
+    ("of", "to", "from", "by", "was", "were", "is", "for", "including", "and", "or", "the", "a", "approximately")
+)
+_VARIANTS = frozenset(
+    terms(
+        """net gross average current basic diluted new other change increase opening beginning total percent amount deferred
+        accrued paid expense income cash non operating adjusted segment fair principal rate number share year future"""
+    )
+)
 _BESIDE = 50
 """How many characters to either side of a figure are beside it."""
 
@@ -132,17 +149,15 @@ class _Lookup:
             sentence, *before = (
                 origin.contents.prose[slice(*span)] for span in origin.contents.sentences[: at + 1][:-4:-1]
             )
-            if not sentence.startswith("|"):
-                places[origin, at] = {
-                    "sentence": terms_said(sentence),
-                    "before": terms_said(" ".join(before)),
-                } | self.reading.around(origin.passage)
+            before = [origin.contents.text.partition("|")[0]] if sentence.startswith("|") else before
+            near = {"sentence": terms_said(sentence), "before": terms_said(" ".join(before))}
+            places[origin, at] = near | self.reading.around(origin.passage)
         for origin, at in nlargest(MOST_SENTENCES, places, key=lambda key: self._pull(locate(self.needs, places[key]))):
             for position, fact in enumerate(origin.in_sentence(at).values()):
                 figure = fact.phrase.figure
                 beside = terms_said(fact.sentence[max(figure.start - _BESIDE, 0) : figure.end + _BESIDE])
                 found = locate(
-                    self.needs, {"label": terms_said(fact.subject.text), "beside": beside} | places[origin, at]
+                    self.needs, {"label": terms_said(_clause_of(fact)), "beside": beside} | places[origin, at]
                 )
                 if one := self._candidate(fact, found, "prose"):
                     one.evidence |= self._on_clause(fact, self._said(fact, found)) | {
@@ -177,16 +192,32 @@ class _Lookup:
         """The fact, unless it is of another kind or period, or lacks a word that narrows the figure."""
         due = [need for need in self.needs if need.kind == "year"]
         found = {need: met for need, met in found.items() if need not in due or source == "prose"}
-        found |= {need: ("label", need.wordings[0]) for need in due if _is_due_in(int(need.written), fact)}
+        found |= {need: ("label", need.wordings[0]) for need in due if dating.is_due_in(int(need.written), fact)}
         is_near = any(_NEARNESS.get(place, 0) >= 0.7 for place, _ in found.values())
         if not is_near or any(need.is_firm and need not in found for need in self.needs):
+            return None
+        if self._is_the_whole(fact, found):
             return None
         period = dating.printed_period(fact)
         kind, time = self.sought.on_kind(fact, is_due=bool(due)), self.sought.on_time(fact, period, is_due=bool(due))
         if kind is None or time is None:
             return None
         metadata, rank = fact.origin.passage.metadata, fact.origin.position
+        name = f"{fact.cell.full_label} ; {fact.cell.heading}" if isinstance(fact, TableFact) else _clause_of(fact)
+        asked, printed = _stems(self.sought.term.text), _stems(name)
+        head = next(
+            (need for need in reversed(self.needs) if need.written in _BEFORE_A_LINK.match(self.sought.term.text)[0]),
+            None,
+        )  # type: ignore[index]
         where = {
+            f"very words in the {source}": len(set(asked) & set(printed)) / (len(set(asked)) or 1),
+            f"pairs of words in the {source}": min(len(set(pairwise(asked)) & set(pairwise(printed))), 2),
+            f"head word in {found[head][0] if head in found else 'nowhere'}": bool(head),
+            **{
+                f'only the {source} says "{word}"': 1
+                for word in _VARIANTS.intersection(printed).difference(_stems(self.sought.hints))
+            },
+            **{f'only the question says "{word}"': 1 for word in _VARIANTS.intersection(asked).difference(printed)},
             source: 1,
             f"{source} in {metadata.get('topic')}": 1,
             "rank of the passage": min(rank, 20) / 10,
@@ -201,20 +232,28 @@ class _Lookup:
             {**kind, **time, **where, f"{source} says it all": is_whole} | evidence_of(self.needs, found, source),
         )
 
+    def _is_the_whole(self, fact: Fact, found: Found) -> bool:
+        """Whether a row is just the line item, which the question narrows by words that stand far from it."""
+        item = self.sought.term.item
+        if not item or not isinstance(fact, TableFact) or item_rank(item, fact.row) is None:
+            return False
+        far = [need for need in self.needs if need.kind != "plain" and found.get(need, ("",))[0] not in _NEARNESS]
+        is_misplaced = fact.origin.statement == Statement.CASH_FLOW and item.statement is Statement.BALANCE_SHEET
+        return is_misplaced or len(far) > 1 or any(need.is_firm for need in far)
+
     def _said(self, fact: Fact, found: Found) -> Terms:
         """The terms of a fact's name that the question accounts for."""
         issuer = fact.origin.passage.metadata.get("issuer") or ""
         asked = terms_said(f"{self.sought.term.text} ; {self.sought.hints} ; {issuer}")
-        return asked.union(*(terms for _, terms in found.values()), _OF_MOVEMENT if self.sought.is_change else ())
+        return asked.union(*(met for _, met in found.values()), _OF_MOVEMENT if self.sought.is_change else ())
 
     def _on_cell(self, fact: TableFact, said: Terms) -> Features:
-        cell, table, origin, item = fact.cell, fact.row.table.printed, fact.origin, self.sought.term.item
+        cell, table, origin = fact.cell, fact.row.table.printed, fact.origin
+        heading = origin.passage.metadata.get("heading", "")
         label = bare_label(without_periods(cell.label))
         unsaid, column = telling_words(label) - said, column_words(cell.heading) - said - _OF_MOVEMENT
         above = telling_words(bare_label(without_periods(cell.parents[-1]))) - said if cell.parents else NO_TERMS
-        books = _OTHER_BOOKS.search(
-            " ".join((origin.passage.metadata.get("heading", ""), table.title, table.stub, *cell.parents))
-        )
+        books = other_books(fact.row.table, *cell.parents)
         is_total = TOTAL in terms_of(label) or not label
         return {
             "label has other words": min(weight(unsaid), 4),
@@ -230,10 +269,12 @@ class _Lookup:
             "row is under another item": bool(above) and self._is_another_item(cell.parents[-1], fact.row),
             "short title has other words": len(table.title) < 50
             and bool(telling_words(without_periods(table.title)) - said),
-            "other books": bool(books and not origin.statement and not terms_said(books[0]) & said),
+            "other books": bool(books and not terms_said(books) & said),
             f"in the {origin.statement} statement": bool(origin.statement),
-            "balance among flows": origin.statement == Statement.CASH_FLOW
-            and bool(item and item.statement is Statement.BALANCE_SHEET),
+            f"spending asked, in the {origin.statement} statement": bool(_SPENDING.search(self.sought.hints)),
+            "under the whole company": "consolidated" in " ".join((*cell.parents, cell.heading)).lower(),
+            "short heading has other words": len(heading) < 40 and bool(telling_words(heading) - said),
+            "column is a year's": not without_periods(cell.heading),
             "hint in the label": min(weight(terms_said(f"{cell.full_label} {cell.heading}") & self._hints), 2),
             "total row": is_total,
             "total row, as asked": is_total and TOTAL in self.sought.term.terms,
@@ -253,6 +294,10 @@ class _Lookup:
             ),
             "clause is of another item": self._is_another_item(fact.subject.text, None),
             "counts what is asked": self.sought.unit == "count" and any(need.met_by(counted) for need in self.needs),
+            f"after {lead if (lead := ''.join(fact.phrase.before.lower().split()[-1:])) in _LEADS else 'other words'}": 1,
+            "is the whole of a part": bool(_OF_A_WHOLE.search(fact.sentence, 0, fact.phrase.figure.start))
+            and not stage_of(self.sought.term.text) is Stage.ALLOWED,
+            "in a row of text": fact.sentence.startswith("|"),
             "no words of its own": not fact.phrase.named,
             f"linked by {fact.phrase.link.name.lower()}": 1,
             "unreal": bool(_UNREAL.search(fact.sentence)),
@@ -270,11 +315,25 @@ class _Lookup:
         if row and any(item_rank(item, row) is not None for item in wanted):
             return False
         asked = terms_said(self.sought.term.text) | {TOTAL, "net"}
-        return any(item not in wanted and not terms <= asked for item, terms in subject_of(label).items[-1:])
+        return any(item not in wanted and not words <= asked for item, words in subject_of(label).items[-1:])
 
 
-def _is_due_in(year: int, fact: Fact) -> bool:
-    text = f"{fact.cell.label} ; {fact.cell.heading}" if isinstance(fact, TableFact) else ""
-    is_ahead = year > (fact.origin.passage.metadata.get("fiscal_year") or 0)
-    named = named_years(fact.cell.label) or named_years(text) if isinstance(fact, TableFact) else []
-    return named[-1:] == [year] or bool(is_ahead and fact.period and fact.period.fiscal_year == year)
+def other_books(table: FactTable, *parents: str) -> str | None:
+    """The words that show a table to be of a hedge, an investee or the parent alone, if it is."""
+    metadata, printed = table.origin.passage.metadata, table.printed
+    above = " ".join((metadata.get("heading", ""), printed.title, printed.stub, *parents))
+    found = _OTHER_BOOKS.search(above) or _PARENT_ONLY.search(metadata.get("section", ""))
+    return found[0] if found and not table.origin.statement else None
+
+
+def _clause_of(fact: Fact) -> str:
+    """In "$4 million of the $9 million programme remains", the last words are the first figure's too."""
+    assert isinstance(fact, ProseFact)
+    whole = next((one for one in fact.origin.beside(fact) if one.start > fact.start), None)
+    is_a_part = whole and _OF_A_WHOLE.search(fact.sentence, fact.phrase.figure.end - 1, whole.phrase.figure.start)
+    return f"{fact.subject.text} {whole.phrase.after}" if whole and is_a_part else fact.subject.text
+
+
+@lru_cache(maxsize=4096)
+def _stems(text: str) -> tuple[str, ...]:
+    return tuple(terms(text))

@@ -174,13 +174,17 @@ def _kind(word: str, text: str) -> str:
     if stem(word) in _PLAIN:
         return "plain"
     beside = rf"\b{re.escape(word)}\s+{_ITEM}|{_ITEM}\s+(?:(?:in|from|for|of)\s+(?:the\s+)?)?{re.escape(word)}\b"
+    beside += rf"|\b{re.escape(word)}\s+(?:rate|ratio|margin|fees?)\b"
     return "narrowing" if re.search(beside, text) else "word"
 
 
 @cache
 def _wordings(item: Item, _: Vocabulary) -> tuple[Terms, ...]:
     every = (terms_of(text) - {TOTAL} for text in (item.name, *item.labels, *item.terms) if not text.endswith(">"))
-    return tuple(dict.fromkeys(filter(None, every)))
+    others = (
+        wording for group in lexicon.groups("printed_as") if group[0] == item.name for wording in map(terms_of, group)
+    )
+    return tuple(dict.fromkeys(filter(None, (*every, *others))))
 
 
 @cache

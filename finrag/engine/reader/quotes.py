@@ -1,10 +1,11 @@
 """Answers a narrative question with the sentences that speak most directly to it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from heapq import nlargest
+from itertools import pairwise
 from math import log
 
 from finrag.engine.drafts import Draft, cite
@@ -12,20 +13,22 @@ from finrag.engine.questions import Request
 from finrag.engine.reader.choosing import chances
 from finrag.engine.reader.found import MissingError
 from finrag.engine.reader.needs import Need, Reading, evidence_of, locate, terms_said
+from finrag.index.terms import terms
 from finrag_core import lexicon
 from finrag_core.assertions.assertion import Mood
 from finrag_core.assertions.sentence import read_sentence
 from finrag_core.finance.basis import basis_of
-from finrag_core.finance.directions import direction_of_text, mark_movements
+from finrag_core.finance.directions import direction_of_text
 from finrag_core.finance.periods import named_years
 from finrag_core.finance.quantities import find_figures
+from finrag_core.tables.markdown import from_markdown
 from finrag_core.text.sentences import split_sentences
 from finrag_core.weights import Features
 from finrag_evals import Passage
 
 MOST_QUOTES = 3
 LONGEST_ANSWER = 1100
-LIKELY = 0.45
+LIKELY = 0.4
 """The least chance that the quoted sentences hold the answer."""
 _MOST_WEIGHED = 40
 _SHORTEST, _LONGEST = 5, 140
@@ -38,9 +41,12 @@ _OPENER = re.compile(r"(?i)\b(?:who|when|where|which|how)\b")
 class Quote:
     sentence: str
     passage: Passage
+    row: int | None = None
+    """Its place in its table, if it is a row that we have written out."""
 
     def __str__(self) -> str:
-        return f'"{self.sentence}" {cite(self.passage)}'
+        text = f'"{self.sentence}"' if self.row is None else self.sentence
+        return f"{text} {cite(self.passage)}"
 
 
 @lru_cache(maxsize=512)
@@ -56,6 +62,22 @@ def quotes_in(passages: Iterable[Passage]) -> list[Quote]:
     whole = [quote for quote in every if _is_whole(quote.sentence)]
     first = {quote.sentence: quote for quote in reversed(whole)}
     return [quote for quote in whole if first[quote.sentence] is quote]
+
+
+def rows_in(passages: Iterable[Passage]) -> Iterator[Quote]:
+    """Each row of a table outside the primary statements, with its cells under their headings."""
+    for passage in (one for one in passages if not one.metadata.get("statement")):
+        for table, *_ in from_markdown(passage.text):
+            for at, row in enumerate(table.rows[:_MOST_WEIGHED]):
+                cells = "; ".join(
+                    f"{heading} {text}".strip()
+                    for heading, text in zip(table.headings, row.values, strict=False)
+                    if text
+                )
+                if cells and len(cells) < LONGEST_ANSWER / 2:
+                    yield Quote(
+                        f"{', '.join((*row.parents[-1:], row.label))}: {cells} {table.caption}".strip(), passage, at
+                    )
 
 
 def quoting(opening: str, quotes: Sequence[Quote], *, holds: bool | None = None, names: Sequence[str] = ()) -> Draft:
@@ -81,22 +103,18 @@ def answer_with_quotes(request: Request, passages: Sequence[Passage]) -> Draft:
 
 def weigh_quotes(request: Request, passages: Sequence[Passage]) -> dict[Quote, Features]:
     """The sentences that share most with a question and lack none of its names, each with the evidence for it."""
-    reading, quotes = Reading(passages), quotes_in(passages)
-    needs = reading.needs(
-        lexicon.pattern("asks_for_an_account")
-        .sub(" ", mark_movements(request.subject))
-        .replace("rise", "")
-        .replace("fall", "")
-    )
+    reading, quotes = Reading(passages), [*quotes_in(passages), *rows_in(passages)]
+    needs = reading.needs(_topic(request))
     located = {}
     for at, quote in enumerate(quotes):
         before, after = (
             " ".join(one.sentence for one in some if one.passage is quote.passage)
             for some in (quotes[max(at - 2, 0) : at], quotes[at + 1 : at + 2])
         )
+        before, after = (before, after) if quote.row is None else (quote.passage.text.partition("\n|:-")[0], "")
         places = {"sentence": terms_said(quote.sentence), "before": terms_said(before), "after": terms_said(after)}
         found = locate(needs, places | reading.around(quote.passage))
-        if found and all(need in found for need in needs if need.kind == "name"):
+        if found and all(need in found for need in needs if need.kind == "name") and _is_in_time(request, quote):
             located[quote] = found
     nearest = nlargest(
         _MOST_WEIGHED,
@@ -114,6 +132,33 @@ def weigh_quotes(request: Request, passages: Sequence[Passage]) -> dict[Quote, F
         }
         for quote in nearest
     }
+
+
+def _is_in_time(request: Request, quote: Quote) -> bool:
+    """A filing from before or long after the year asked about must name that year."""
+    metadata = quote.passage.metadata
+    asked = {one.fiscal_year or 0 for one in request.time_of(metadata.get("issuer", "")).periods} - {0}
+    gaps = {(metadata.get("fiscal_year") or year) - year for year in asked}
+    is_near = bool(gaps & ({0, 1, 2, -1} if request.guidance else {0, 1, 2}))
+    return not asked or is_near or bool(asked.intersection(named_years(quote.sentence)))
+
+
+def mentions(request: Request, passages: Sequence[Passage]) -> Draft:
+    """The first sentence that has a question's names and its rarest word, on a page that has all of its words."""
+    reading = Reading(passages)
+    needs = [need for need in reading.needs(_topic(request)) if need.kind != "plain"] or reading.needs(_topic(request))
+    rarest = max(needs, key=lambda need: (need.kind == "name", need.rarity), default=None)
+    for quote in quotes_in(passages) if rarest else ():
+        found = locate(needs, {"sentence": terms_said(quote.sentence)} | reading.around(quote.passage))
+        if len(found) == len(needs) and rarest and found[rarest] == ("sentence", rarest.wordings[0]):
+            return quoting("The filing says:", [quote])
+    raise MissingError("no passage that I found mentions it")
+
+
+def _topic(request: Request) -> str:
+    """A question's words, without those that ask for an account or say which way something moved."""
+    words = lexicon.pattern("asks_for_an_account").sub(" ", request.subject)
+    return lexicon.pattern("movement").sub(" ", words)
 
 
 def _on_sentence(request: Request, quote: Quote, needs: Sequence[Need]) -> Features:
@@ -134,7 +179,9 @@ def _on_sentence(request: Request, quote: Quote, needs: Sequence[Need]) -> Featu
     asked = {period.fiscal_year for period in request.time_of(metadata.get("issuer", "")).periods}
     years, way = set(named_years(quote.sentence)), direction_of_text(quote.sentence[:150])
     has = {
-        "a sentence": True,
+        "a sentence": quote.row is None,
+        "a row": quote.row is not None,
+        "a first row": quote.row == 0,
         "a cause": sentence.links_a_cause,
         "an amount": any(
             figure.quantity.currency or figure.quantity.is_share for figure in find_figures(quote.sentence)
@@ -151,6 +198,9 @@ def _on_sentence(request: Request, quote: Quote, needs: Sequence[Need]) -> Featu
     }
     return {f"{asks} asked, {what} given": is_so for what, is_so in has.items()} | {
         f"in {metadata.get('topic')}": 1,
+        "pairs of words": min(len(set(pairwise(terms(_topic(request)))) & set(pairwise(terms(quote.sentence)))), 3),
+        "points back": bool(lexicon.pattern("pointing_back").match(quote.sentence))
+        or quote.sentence.startswith(("The increase", "The decrease")),
         "length": log(len(quote.sentence) / 200),
         "opens a paragraph": f"\n{quote.sentence[:40]}" in f"\n{quote.passage.text}",
         "the way asked": way * request.expects,
@@ -162,4 +212,9 @@ def _on_sentence(request: Request, quote: Quote, needs: Sequence[Need]) -> Featu
 
 
 def _is_whole(sentence: str) -> bool:
-    return _SHORTEST <= len(sentence.split()) <= _LONGEST and not sentence.isupper() and not sentence.istitle()
+    return (
+        sentence.startswith("/s/")
+        or _SHORTEST <= len(sentence.split()) <= _LONGEST
+        and not sentence.isupper()
+        and not sentence.istitle()
+    )

@@ -8,12 +8,13 @@ from finrag.engine.reader import dating
 from finrag_core import lexicon
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.facts.query import form_of
+from finrag_core.facts.rows import is_part_of_item
 from finrag_core.finance import timing
 from finrag_core.finance.basis import Basis, basis_of
 from finrag_core.finance.periods import Period, parse_period
 from finrag_core.finance.quantities import Unit
 from finrag_core.finance.stages import stage_of
-from finrag_core.finance.vocabulary import Measure
+from finrag_core.finance.vocabulary import Measure, vocabulary
 from finrag_core.mentions.subjects import Subject
 from finrag_core.weights import Features
 
@@ -21,9 +22,10 @@ _MOVES = re.compile(rf"(?i)\b(?:{lexicon.fragment('rise')}|{lexicon.fragment('fa
 _UNITS = {
     "count": r"^number of",
     "price": r"\bper\b(?!\s+(?:cent|year|annum))|/share|\b(?:share|strike|conversion|exercise|average|IPO|offer\w*) price",
-    "percent": r"%|\b(?:percent(?:age)?|margin|yield|coupon|stake|ownership|mix|spread|share of)\b",
+    "percent": r"%|\b(?:percent(?:age)?|proportion|margin|yield|coupon|ownership|mix|spread|(?:market )?share(?= of| in|$))\b",
     "rate": r"\b(?:rate|ratio|leverage|multiple|coverage)\b| / ",
-    "length": r"\b(?:life|lives|term|duration|years|days|months|square f\w+|sq\.? ?ft|acres)\b",
+    "length": r"\b(?:life|lives|(?<!-)term(?! loan)|duration|(?<![\d+] )(?:years|days|months)|square f\w+|sq\.? ?ft|acres)\b",
+    "money": r"\b(?:costs?|spend(?:ing)?|price|consideration|fees?|charges?|proceeds)\b",
 }
 _MEASURES = {Measure.PER_SHARE: "price", Measure.RATIO: "rate", Measure.DAYS: "length"}
 
@@ -52,7 +54,7 @@ class Sought:
         item = self.term.item
         if self.is_change:
             return "change"
-        if item and item.measure is not Measure.MONEY:
+        if item and item.measure is not Measure.MONEY and not re.search(_UNITS["price"], self.term.qualifier):
             return _MEASURES.get(item.measure, str(item.measure))
         named = (unit for unit, cue in _UNITS.items() if re.search(cue, self.term.text, re.IGNORECASE))
         return next(
@@ -72,8 +74,9 @@ class Sought:
         is_priced = bool(quantity.currency) and isinstance(fact, ProseFact)
         misfits = {
             "change": not is_change and not (quantity.is_share and not self.growth),
-            "count": quantity.is_share or is_priced,
-            "money": quantity.unit is not Unit.AMOUNT,
+            "count": quantity.is_share or is_priced or (bool(quantity.currency) and _is_revenue(fact)),
+            "money": (quantity.unit is not Unit.AMOUNT and "cost of" not in self.term.text)
+            or (isinstance(fact, ProseFact) and quantity.unit is Unit.AMOUNT and not is_priced),
             "price": quantity.is_share or bool(quantity.scale and is_priced),
             "percent": bool(quantity.currency or quantity.scale),
             "rate": bool(quantity.currency and quantity.scale),
@@ -125,6 +128,8 @@ class Sought:
         ):
             return "day within the period"
         if self.guidance:
+            if wanted.year and not wanted.quarter and not is_prose and dating.is_due_in(wanted.year, fact):
+                return "row of the year"
             is_open = not period or not dating.is_dated(fact) or not period.conflicts(wanted)
             return "guidance for an open period" if is_open else None
         if dating.is_dated(fact) and period and period.fiscal_year:
@@ -143,3 +148,8 @@ class Sought:
         ):
             return "the filing's period"
         return "an event's month" if wanted.months == 1 and is_prose else None
+
+
+def _is_revenue(fact: Fact) -> bool:
+    """A table's caption gives a currency to its counts too, but there are none among the parts of revenue."""
+    return isinstance(fact, TableFact) and is_part_of_item(fact.row, vocabulary().items["revenue"])

@@ -7,13 +7,14 @@ from finrag.engine.questions import Request
 from finrag.engine.reader import wording
 from finrag.engine.reader.dating import filed_period
 from finrag.engine.reader.found import MissingError
-from finrag.engine.reader.ledger import Ledger
+from finrag.engine.reader.ledger import Ledger, printed_name
+from finrag.engine.reader.lookup import other_books
 from finrag.engine.reader.needs import terms_said
 from finrag_core.facts import Facts, FactTable, TableFact
 from finrag_core.facts.query import Query
 from finrag_core.facts.ranking import Ranker
 from finrag_core.finance import timing
-from finrag_core.finance.periods import Period, without_periods
+from finrag_core.finance.periods import Period
 from finrag_core.mentions.mention import Mention
 from finrag_core.mentions.subjects import subject_of
 from finrag_evals import Passage
@@ -30,7 +31,10 @@ def answer_with_table(request: Request, ledger: Ledger) -> Draft:
         tables = [table for table in tables if _document(table) == _document(tables[0])]
     else:
         needs = ledger.reading.needs(request.metrics[0].name if request.metrics else request.subject)
-        tables = [table for table in tables if all(need.met_by(_said_above(table)) for need in needs)][:1]
+        tables = [
+            table for table in tables if all(need.met_by(_said_above(table)) for need in needs if need.kind != "plain")
+        ]
+        tables = sorted(tables, key=lambda table: bool(other_books(table)))[:1]
     facts = [fact for table in tables for row in table.rows for fact in row.facts if not fact.is_change]
     if request.statement:
         facts = [fact for fact in facts if fact.period and timing.is_same(fact.period, period)]
@@ -76,6 +80,6 @@ def _said_above(table: FactTable) -> frozenset[str]:
 
 def _row(fact: TableFact) -> TableRow:
     passage = fact.origin.passage
-    item = ", ".join(filter(None, (*fact.cell.parents[-1:], fact.cell.label, without_periods(fact.cell.heading))))
+    item = printed_name(fact)
     period = wording.period_name(timing.plain(fact.period or filed_period(passage)))
     return TableRow.of(passage.metadata.get("issuer") or "", item, period, fact.quantity, passage)

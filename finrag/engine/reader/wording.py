@@ -58,9 +58,15 @@ def figure(result: Result, request: Request) -> str:
 
 
 def subject(result: Result) -> str:
+    if (fact := result.printed) and not fact.is_named:
+        return f"{result.issuer}{possessive(result.issuer)} {_printed(fact)}"
     counted = result.measure is Measure.COUNT and result.name.endswith("s") and "number" not in result.name.lower()
     row = _row_used(result.printed) if result.printed else ""
     return f"{result.issuer}{possessive(result.issuer)} {'number of ' * counted}{result.name}{row}"
+
+
+def _printed(fact: Found) -> str:
+    return f'row "{fact.printed_name}"' if fact.printed_name else "figure"
 
 
 def _row_used(fact: Found) -> str:
@@ -124,6 +130,8 @@ def listed(names: Iterable[str]) -> str:
 
 
 def _was(result: Result) -> str:
+    if result.printed and not result.printed.is_named:
+        return "was"
     head = re.split(r" (?:from|of|per|as|in|less|paid)\b", result.name)[0]
     plural = head.endswith("s") and not head.endswith("ss") and result.measure is Measure.MONEY
     return "were" if plural else "was"
@@ -131,7 +139,8 @@ def _was(result: Result) -> str:
 
 def _source(fact: Found, with_issuer: bool) -> str:
     name = f"{fact.issuer}{possessive(fact.issuer)} {fact.name}" if with_issuer else _capitalised(fact.name)
-    return f"- {name}{_row_used(fact)}, {period_name(fact.period)}: {fact.quantity} {cite(fact.passage)}"
+    name = f"{name}{_row_used(fact)}" if fact.is_named else _capitalised(_printed(fact))
+    return f"- {name}, {period_name(fact.period)}: {fact.quantity} {cite(fact.passage)}"
 
 
 def _capitalised(name: str) -> str:

@@ -13,7 +13,7 @@ from finrag.index import IndexedFiling
 from finrag_core.companies import Company, Directory
 from finrag_core.companies.names import name_key, squash
 from finrag_core.companies.spellings import Form
-from finrag_core.companies.words import Word, read_words
+from finrag_core.companies.words import CORPORATE_WORDS, Word, read_words
 
 _SHORTEST_MISSPELLING = 7
 
@@ -57,12 +57,12 @@ class IndexedIssuers:
                 [one for company in companies for one in self.issuers[company.name].filings],
                 name.split()[1:],
             )
-            is_more = rest and _abbreviates(rest[-1], companies[0].name)
-            return (
-                usage.uses(name, filings)
-                or bool(is_more)
-                or (bool(rest) and usage.has_heading(" ".join(rest), filings))
+            last = read_words(name)[-1]
+            is_plain = bool(rest) and not (
+                last.legal_ending or last.key in CORPORATE_WORDS or re.search(rf"{re.escape(name)}['’]", text)
             )
+            is_more = rest and _abbreviates(rest[-1], companies[0].name)
+            return usage.uses(name, filings) or bool(is_more) or (is_plain and usage.uses(" ".join(rest), filings))
 
         for found in self._directory.find(text, proof):
             more = re.match(r"\s+([A-Za-z]{3,})\b\.?", text[found.end :])

@@ -87,7 +87,8 @@ class Router:
         doubtful = doubtful or ([] if found else list(directory.by_last_word(words)))
         own = doubtful[0].filings if doubtful else ()
         if own and all(
-            not one.filings and one.end not in possessives and self._usage.uses(one.name, own) for one in sure
+            not one.filings and one.end not in possessives and (one.name.isupper() or self._usage.uses(one.name, own))
+            for one in sure
         ):
             sure = []
         sure = sure or doubtful[:1]

@@ -83,7 +83,7 @@ def _is_theirs(name: str, text: str, known: Sequence[IssuerMention], usage: Usag
 def _is_subject(candidate: Candidate, usage: Usage) -> bool:
     """With no known issuer named, whether the question is about a company of this name."""
     if candidate.owns or candidate.legal:
-        return True
+        return candidate.legal or not (usage.has_row(candidate.written) and usage.has_heading(candidate.written))
     verb = candidate.following.key if candidate.following else ""
     acts = _BEFORE_AN_ACTOR.search(candidate.before) and verb not in _ANYONE_DOES
     cued = acts or candidate.formal or candidate.before_a_figure or _BEFORE_AN_OWNER.search(candidate.before)

@@ -1,7 +1,7 @@
 """A filing once it is read: who and when it is about, and its sections of paragraphs and tables."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 
@@ -80,6 +80,8 @@ class PageTable:
 
     page_index: int
     table: Table
+    tags: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    """By a row's full label: its XBRL concept, and then the members of dimensions that all its figures share."""
 
 
 Block = Paragraph | PageTable

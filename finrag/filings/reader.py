@@ -12,6 +12,7 @@ from finrag.filings.overrides import Overrides, apply_overrides, fill_gaps, pars
 from finrag.filings.sections import read_sections
 from finrag.filings.sections.statements import MAIN
 from finrag.filings.tables import read_grids, statement_warnings
+from finrag.filings.tables.concepts import with_concepts
 
 
 def read_filing(path: Path, *, parser: str = "pdfium", overrides: Overrides | None = None) -> Filing:
@@ -27,7 +28,8 @@ def build_filing(name: str, sha1: str, layout: Layout, overrides: Overrides) -> 
     """Give meaning to a layout. Overrides label the filing, but never change what its tables print."""
     own = read_metadata(layout)
     metadata = apply_overrides(own, overrides)
-    sections = read_sections(read_grids(layout.blocks, fill_gaps(own, metadata)), metadata)
+    blocks = with_concepts(read_grids(layout.blocks, fill_gaps(own, metadata)), layout.blocks)
+    sections = read_sections(blocks, metadata)
     warnings = (*layout.warnings, *_missing(metadata, sections), *statement_warnings(sections))
     return Filing(name, sha1, metadata, layout.pages, sections, warnings)
 

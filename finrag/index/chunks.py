@@ -2,8 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, Literal
 
@@ -43,11 +43,12 @@ class Chunk:
     topic: Topic
     item: str | None
     statement: Statement | None
+    tags: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
 
     @property
     def metadata(self) -> dict[str, Any]:
         names = ("kind", "page_index", "start", "end", "section", "heading", "topic", "item", "statement")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in names} | ({"xbrl": dict(self.tags)} if self.tags else {})
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +87,9 @@ def chunk_filing(filing: Filing, size: int, overlap: int) -> list[Chunk]:
                     topic=section.topic,
                     item=section.item,
                     statement=section.statement,
+                    tags={row: names for row, names in first.tags.items() if f"| {row} |" in text}
+                    if isinstance(first, PageTable)
+                    else {},
                 )
                 chunks.append(chunk)
             offset += pieces[-1].end + len(_GAP)

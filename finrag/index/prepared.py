@@ -11,7 +11,7 @@ from finrag.index.chunks import Chunk, chunk_filing
 from finrag.index.postings import index_words
 from finrag.settings import Settings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """Raise it when parsing, chunking or `terms` changes, so that the next ingest reads each file again."""
 
 

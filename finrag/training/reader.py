@@ -121,4 +121,4 @@ def gather(folders: Sequence[Path], data: Path) -> list[choices.Packed]:
 
 
 def fit_reader(packs: Sequence[choices.Packed]) -> dict[str, Weights]:
-    return dict(choices.fit(packs, penalty=1.0, fewest_uses=8, rounds=300))
+    return dict(choices.fit(packs, penalty=1.5, fewest_uses=8, rounds=300))

@@ -91,7 +91,7 @@ def _looks_like(form: Form, written: str, named: Sequence[Word], before: str) ->
             return named[0].capitalised and (possessive or (form is Form.NAME and not named[0].opens_sentence))
         return possessive or not written.islower() or not (ordinary or _DETERMINER.search(before))
     if ordinary:
-        return form is Form.TICKER and written.isupper() and (possessive or before.endswith("$"))
+        return form is Form.TICKER and written.isupper() and (possessive or before.endswith("$") or not before)
     if form is Form.TICKER:
         return written.isupper() or (len(written) > 2 and (possessive or not _DETERMINER.search(before)))
     capitals = sum(letter.isupper() for letter in written)

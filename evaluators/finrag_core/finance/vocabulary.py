@@ -56,6 +56,7 @@ class Item:
     outflow: bool = False
     headline: bool = False
     distinct: tuple[str, ...] = ()
+    concepts: tuple[str, ...] = ()
 
     @property
     def is_flow(self) -> bool:
@@ -210,7 +211,7 @@ def _label_pattern(label: str) -> str:
 
 
 def _item(key: str, fields: Mapping[str, Any]) -> Item:
-    lists = ("labels", "unless", "terms", "formulas", "distinct")
+    lists = ("labels", "unless", "terms", "formulas", "distinct", "concepts")
     if unknown := fields.keys() - {"name", "statement", "measure", "outflow", "headline", *lists}:
         raise ValueError(f"item {key!r} has the unknown field {min(unknown)!r}")
     for name in lists:
@@ -228,6 +229,7 @@ def _item(key: str, fields: Mapping[str, Any]) -> Item:
         outflow=bool(fields.get("outflow")),
         headline=bool(fields.get("headline")),
         distinct=tuple(fields.get("distinct", ())),
+        concepts=tuple(fields.get("concepts", ())),
     )
 
 

@@ -34,6 +34,7 @@ _OPERATOR_WORDS = {
 }
 # A hyphen inside a word is no minus, so operators are marked off with this while the phrase is cut up.
 _MARK = "\0"
+_TIGHT_SLASH = re.compile(r"(?<=[a-z])/(?=[A-Za-z])")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _FUNCTION = re.compile(
     r"(?i)^(?:the\s+)?(?P<name>average|avg|change\s+in|increase\s+in|beginning|opening|prior[\s-]year)\b(?:\s+of)?"
@@ -59,6 +60,7 @@ class MetricReader:
 
     def metric(self, phrase: str, *, percent: bool = False) -> Metric:
         """Raises UnreadableError rather than guess."""
+        phrase = _TIGHT_SLASH.sub(_unless_a_ratio, phrase)
         term = subject_of(phrase)
         named = term.item if term.item and not term.qualifier else None
         if not named and len(parts := _SHARE.split(f"{phrase} ", maxsplit=1)) == 2:
@@ -119,7 +121,7 @@ class MetricReader:
         back = [self.year - year for year in years] if self.year else []
         if not subject_of(piece).words and not subject_of(piece).item:
             raise UnreadableError(piece)
-        if (function := _FUNCTION.match(piece)) and subject_of(inner := piece[function.end() :].strip()).item:
+        if (function := _FUNCTION.match(piece)) and _is_an_item(inner := piece[function.end() :].strip()):
             latest, earliest = (back[-1], back[0]) if len(back) > 1 else (last := sum(back), last + 1)
             base = self._named(inner)
             if (name := _function_name(function)) == "avg":
@@ -165,6 +167,14 @@ class MetricReader:
         return phrase if _has_operator(phrase) else subject_of(phrase).name
 
 
+def _unless_a_ratio(slash: re.Match[str]) -> str:
+    """ "Debt/equity" divides, but "supply/capacity" is one name."""
+    mentions = list(vocabulary().find(slash.string))
+    within = any(one.start < slash.start() < one.end for one in mentions)
+    between = any(one.end == slash.start() for one in mentions) and any(one.start >= slash.end() for one in mentions)
+    return "/" if within or between else " "
+
+
 def _items_in(formula: Expression) -> set[str]:
     """The keys of a formula's items, and of those that they are usually computed from."""
     items = [vocabulary().items[operand.item] for operand in operands(formula)]
@@ -177,6 +187,10 @@ def _cut(formula: str) -> list[str]:
         text = re.sub(pattern, f"{_MARK}{symbol}{_MARK}", text, flags=re.IGNORECASE)
     text = re.sub(r"[+*()]|(?<!\b[A-Z])/", rf"{_MARK}\g<0>{_MARK}", text)
     return [piece for part in text.split(_MARK) if (piece := part.strip())]
+
+
+def _is_an_item(phrase: str) -> bool:
+    return bool((term := subject_of(phrase)).item) and not term.qualifier
 
 
 def _has_operator(phrase: str) -> bool:

@@ -51,7 +51,7 @@ def parse_question(question: str, issuers: Sequence[IssuerMention], kind: Kind |
     whole, formula = clauses.split_definition(clauses.asking_clause(text))
     across = not issuers and bool(lexicon.pattern("asks_across_the_library").search(text))
     asking = lexicon.pattern("asks_across_the_library").sub(ISSUER, whole) if across or len(issuers) > 1 else whole
-    asking = respelt(lexicon.pattern("small_talk").sub("", clauses.without_instructions(asking)))
+    asking = respelt(clauses.without_instructions(lexicon.pattern("small_talk").sub("", asking)))
     when, clause = take_time(asking)
     yes_no = kind is Kind.BOOLEAN or goals.is_yes_no(clause)
     claimed, clause = _take_figure(clause) if yes_no else (None, clause)
@@ -207,8 +207,6 @@ def _with_kind_of_answer(request: Request, clause: str) -> Request:
         return replace(request, quantitative=True)
     is_plain = bool(request.terms) and all(term.item and not term.qualifier for term in request.terms)
     wants_words = bool(in_words or (request.yes_no and not compares)) and not is_plain
-    return replace(
-        request,
-        wants_words=wants_words,
-        event=None if compares or lexicon.pattern("asks_for_a_cause").search(clause) else event_in(clause),
-    )
+    may_be_an_event = (in_words or request.yes_no or request.kind or re.match(r"(?i)what\b", clause)) and not compares
+    is_an_event = may_be_an_event and not lexicon.pattern("asks_for_a_cause").search(clause)
+    return replace(request, wants_words=wants_words, event=event_in(clause) if is_an_event else None)

@@ -20,7 +20,7 @@ SHARE_OF = r"(?:%|percent(?:age)?|pct|share|proportion|portion|fraction)\s+of"
 _MASKED_ISSUER = re.compile(rf"[\"“$]?\b{ISSUER}\b[\"”]?(?:['’]s?(?!\w))?")
 _ISSUERS_IN_A_ROW = re.compile(rf"{ISSUER}(?:['’]s?)?(?:(?:,? (?:and|or|vs\.?|versus)|,) (?:at )?{ISSUER})+")
 _HARMLESS = re.compile(
-    rf"(?<![\w&-])(?!US\b|IT\b)(?:{lexicon.fragment('harmless_phrase')}|{lexicon.fragment('harmless_word')})(?![\w&-])"
+    rf"(?<![\w&-])(?!US\b|IT\b|(?<=\w )(?!I\b|Issuer)[A-Z][a-z]+ [A-Z][a-z])(?:{lexicon.fragment('harmless_phrase')}|{lexicon.fragment('harmless_word')})(?![\w&-])"
 )
 _LINK = r"(?:the|an?|of|for|in|on|at|to|from|by|and|or|over|with|within|as|value|amount|fiscal|FY|years?|[-–—,:;?.!])"
 _EDGES = re.compile(rf"(?i)^(?:{_LINK}(?:\s+|$))+|(?:(?:^|\s+){_LINK})+$")
@@ -79,6 +79,7 @@ def metric_phrase(masked: str, items: Sequence[str]) -> str:
     masked = re.sub(ITEM, lambda _: f"{ITEM}{next(numbers, '')}{ITEM}", masked)
     share = _WHAT_SHARE.search(masked)
     phrase = f"{_bare(share['part'])} as a % of {_bare(share['whole'])}" if share else _bare(masked)
+    phrase = f"percentage of {_bare(share['whole'])}" if share and not _bare(share["part"]) else phrase
     return re.sub(rf"{ITEM}(\d*){ITEM}", lambda match: items[int(match[1])] if match[1] else "", phrase)
 
 

@@ -114,8 +114,9 @@ class Calculator:
             ours = value_of(computed)
             for candidate in self._ledger.candidates(term, period, self._anchor):
                 fact = self._ledger.chosen(term, candidate)
-                is_plain = fact.is_named and (
-                    candidate.evidence.get("label is all said") or candidate.evidence.get("clause is all said")
+                evidence = candidate.evidence
+                is_plain = evidence.get("item in label") and (
+                    evidence.get("label is all said") or evidence.get("clause is all said")
                 )
                 if is_plain and abs(value_of(printed := Printed(fact.name, fact=fact)) - ours) < abs(ours) * _NEAR:
                     return computed if fact.quantity.shows(ours * 100 if fact.quantity.is_share else ours) else printed

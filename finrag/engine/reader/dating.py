@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.finance import timing
 from finrag_core.finance.fiscal import FiscalCalendar
-from finrag_core.finance.periods import Period, named_years
+from finrag_core.finance.periods import Period, find_periods, named_years
 from finrag_evals import Passage
 
 
@@ -46,3 +46,10 @@ def is_due_in(year: int, fact: Fact) -> bool:
     named = next(filter(None, map(named_years, texts)), [])
     is_ahead = year > (filed_period(fact.origin.passage).year or 0)
     return named[-1:] == [year] or bool(is_ahead and not named and fact.period and fact.period.fiscal_year == year)
+
+
+def last_named_before(fact: Fact) -> Period | None:
+    """The period that a passage last names ahead of a fact, as the sentence above a list of targets does."""
+    passage = fact.origin.passage
+    text = f"{passage.metadata.get('heading', '')}. {passage.text[: fact.start]}"
+    return next((one.period for one in reversed(list(find_periods(text))) if one.period.fiscal_year), None)

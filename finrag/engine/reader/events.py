@@ -32,9 +32,15 @@ _SPELT_OUT = {"CEO": "Executive", "CFO": "Financial", "COO": "Operating", "CTO":
 
 def answer_about_event(request: Request, event: Event, passages: Sequence[Passage]) -> Draft:
     """A "no" speaks only for the passages that were found, and says so."""
+    general = terms_said(
+        f"{event.search} {event.name} {' '.join(found[0] for found in event.asked.finditer(request.subject))}"
+    )
     names = [
-        need for need in Reading(passages).needs(request.subject) if need.kind == "name" and not need.written.isupper()
+        need
+        for need in Reading(passages).needs(request.subject)
+        if need.kind in ("name", "word") and need.is_known and not need.met_by(general)
     ]
+    names = [need for need in names if not need.written.isupper() and (request.yes_no or need.kind == "name")]
     reports = sorted((quote for quote in quotes_in(passages) if _reports(event, quote)), key=_is_undated)
     if names and not (
         reports := [one for one in reports if all(need.met_by(terms_said(one.sentence)) for need in names)]

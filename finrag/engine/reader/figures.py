@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from decimal import Decimal
 
-from finrag.engine.drafts import Draft
+from finrag.engine.drafts import Draft, cite
 from finrag.engine.questions import Goal, Metric, Request
 from finrag.engine.reader import wording
 from finrag.engine.reader.breakdown import answer_with_breakdown
@@ -16,7 +17,10 @@ from finrag.engine.reader.needs import Reading, terms_said
 from finrag.engine.reader.stated import stated
 from finrag.engine.reader.tables import answer_with_table
 from finrag_core.finance.vocabulary import Measure
+from finrag_core.mentions.subjects import subject_of
 from finrag_evals import Passage
+
+_LEAST_SPLIT = Decimal("1.45")
 
 
 def answer_with_figures(request: Request, passages: Sequence[Passage]) -> Draft:
@@ -97,9 +101,39 @@ def _results(request: Request, metric: Metric, ledger: Ledger) -> list[Result]:
     )
     if request.goal is Goal.GROWTH and results[-1].measure is Measure.PERCENT and not is_a_rate:
         raise MissingError(f"I found no amounts from which to work out the growth of {metric.name}")
+    _require_a_scale(request, results)
+    _require_the_same_shares(ledger, results)
     currency = request.currency or (request.claimed.currency if request.claimed else None)
     require_one_currency(facts_of(*(result.expression for result in results)), currency)
     return results
+
+
+def _require_a_scale(request: Request, results: Sequence[Result]) -> None:
+    """A ratio or a growth rate needs none, if all of its figures lack one alike."""
+    facts = facts_of(*(result.expression for result in results))
+    is_relative = request.goal in (Goal.GROWTH, Goal.CAGR) or results[-1].measure is not Measure.MONEY
+    if (bare := next((one for one in facts if one.lacks_scale), None)) and not (
+        is_relative and all(one.lacks_scale for one in facts)
+    ):
+        raise MissingError(
+            f"the table {cite(bare.passage)} does not say whether its figures are in thousands or millions"
+        )
+
+
+def _require_the_same_shares(ledger: Ledger, results: Sequence[Result]) -> None:
+    """Figures per share from two filings may lie on either side of a split. Profit over EPS shows the count behind each."""
+    documents = {fact.passage.metadata["document"] for result in results for fact in result.facts}
+    if results[0].measure is not Measure.PER_SHARE or len(documents) < 2:
+        return
+    counts = []
+    for result in results:
+        anchor = result.facts[0].passage.metadata.get("fiscal_year")
+        profit, each = (ledger.printed(subject_of(key), result.period, anchor) for key in ("net_income", "diluted_eps"))
+        counts += [abs(profit.quantity.value / each.quantity.value)] if profit and each else []
+    if counts and max(counts) > min(counts) * _LEAST_SPLIT:
+        raise MissingError(
+            "the number of shares differs so much between these filings that a split may lie between them"
+        )
 
 
 def _draft(request: Request, conclusions: Sequence[Conclusion], results: Sequence[Result]) -> Draft:

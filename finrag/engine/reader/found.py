@@ -31,3 +31,4 @@ class Found:
     printed_name: str = ""
     is_named: bool = True
     """Whether the filing calls it all that the question did. If not, answers keep to the filing's words."""
+    lacks_scale: bool = False

@@ -1,5 +1,6 @@
 """One issuer's figures among some passages."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -17,12 +18,15 @@ from finrag_core.facts.ranking import Ranker
 from finrag_core.facts.rows import column_words
 from finrag_core.finance import timing
 from finrag_core.finance.periods import Period, without_periods
-from finrag_core.finance.vocabulary import Item, Statement
+from finrag_core.finance.quantities import SCALES
+from finrag_core.finance.vocabulary import Item, Measure, Statement
 from finrag_core.mentions.subjects import Subject
 from finrag_evals import Passage
 
 LIKELY = 0.5
 """The least chance with which a figure outside the statements is given as the answer."""
+_SMALL = 100_000
+_ALL_AMOUNTS = re.compile(r"(?i)\((?:all )?(?:amounts|dollars|\$) in (million|thousand)s, except")
 _LONGEST_NAME = 6
 _OFTEN_IN_A_NOTE = ("commercial_paper", "deferred_revenue", "goodwill")
 _AUDITED_FIRST = ("annual_report", "quarterly_report")
@@ -78,7 +82,10 @@ class Ledger:
     def printed(self, term: Subject, period: Period, anchor: int | None, *, in_a_note: bool = False) -> Found | None:
         """A statement's cell, from the filing nearest to the fiscal year `anchor`, so that figures are comparable."""
         ranked = [
-            ((_preference(entry.origin.passage, anchor), self._is_translated(entry), rank), entry)
+            (
+                (not _is_restated(entry), _preference(entry.origin.passage, anchor), self._is_translated(entry), rank),
+                entry,
+            )
             for entry in self.entries_in(period, term.item)
             if (rank := rank_as_item(term, entry, in_a_note=in_a_note)) is not None
         ]
@@ -115,7 +122,7 @@ class Ledger:
         found = self.found(term, candidate.fact)
         if term.text.startswith("number of"):
             found = replace(found, quantity=replace(found.quantity, currency=None))
-        is_named = any(is_so for name, is_so in candidate.evidence.items() if name.endswith("says it all"))
+        is_named = bool(candidate.evidence["says every word"])
         return replace(found, is_named=is_named and len(term.text.split()) <= _LONGEST_NAME)
 
     def candidates(
@@ -123,14 +130,7 @@ class Ledger:
     ) -> list[lookup.Candidate]:
         sought = Sought(term, period, anchor, self._request.subject, growth, self._request.guidance)
         found = lookup.candidates(sought, self._ranker, self.reading)
-        translated = [one for one in found if isinstance(one.fact, TableFact) and self._has_own_currency(one.fact)]
-        return [one for one in found if one not in translated]
-
-    def _has_own_currency(self, fact: TableFact) -> bool:
-        """Whether a cell is a translation of another in its row."""
-        return self._is_translated(fact) and any(
-            one.quantity.currency and not self._is_translated(one) for one in fact.siblings
-        )
+        return [one for one in found if not self._is_translated(one.fact)]
 
     def _beside(self, term: Subject, period: Period) -> TableFact | None:
         """Another period's cell of a row that was taken for the term, so that a change is of one figure."""
@@ -158,27 +158,58 @@ class Ledger:
         return [fact for row in self.facts.rows for fact in row.facts if fact.cell.period]
 
     def _is_translated(self, fact: Fact) -> bool:
-        """Some reports repeat a column in dollars, for convenience."""
-        return fact.quantity.currency not in (
-            None,
-            self._request.currency or fact.origin.passage.metadata.get("currency"),
+        """Some reports repeat a column in dollars, for convenience. It is used only if its currency is asked for."""
+        printed = (
+            [one.quantity.currency for one in fact.siblings if one.quantity.currency]
+            if isinstance(fact, TableFact)
+            else []
         )
+        filed = fact.origin.passage.metadata.get("currency")
+        wanted = max(
+            printed, key=lambda one: (one == self._request.currency, printed.count(one), one == filed), default=None
+        )
+        return wanted is not None and fact.quantity.currency not in (None, wanted)
+
+    def _with_scale(self, found: Found, fact: Fact) -> Found:
+        """Some filers say once that all amounts are in millions. A small amount with no scale at all cannot be trusted."""
+        quantity = found.quantity
+        if quantity.scale is not None or not quantity.currency or abs(quantity.number) >= _SMALL or quantity.step < 1:
+            return found
+        if isinstance(fact, TableFact):
+            sizes = (abs(cell.quantity.number) for cell in fact.row.table.printed.cells)
+            return replace(found, lacks_scale=bool(fact.origin.statement) and max(sizes) < _SMALL)
+        document = fact.origin.passage.metadata["document"]
+        own = [one for one in self.facts.passages if one.passage.metadata["document"] == document]
+        declared = {scale for one in own if not one.tables and (scale := _declared_scale(one.passage))}
+        if len(declared) == 1 and not re.match(r"\s*(?:per|a|an|each)\b", fact.origin.passage.text[fact.end :]):
+            return replace(found, quantity=replace(quantity, scale=declared.pop()))
+        return found
 
     def found(self, term: Subject, fact: Fact) -> Found:
         found = Found(term.name, self.issuer, fact.period or Period(), fact.quantity, fact.origin.passage)
         if isinstance(fact, TableFact):
-            return replace(
-                found, quantity=as_quoted(term.item, fact), label=fact.cell.label, printed_name=printed_name(fact)
+            label = fact.cell.label + ", as restated" * _is_restated(fact)
+            return self._with_scale(
+                replace(found, quantity=as_quoted(term.item, fact), label=label, printed_name=printed_name(fact)), fact
             )
         assert isinstance(fact, ProseFact)
-        bounds = tuple(figure.quantity for figure in fact.phrase.bounds)
-        number = (
-            (bounds[0].value + bounds[1].value).scaleb(-(fact.quantity.scale or 0)) / 2
-            if bounds
-            else fact.quantity.number
-        )
-        quantity = replace(fact.quantity, number=-abs(number) if fact.direction < 0 else number)
-        return replace(found, quantity=quantity, quote=" ".join(fact.sentence.strip(" •·▪").split()), bounds=bounds)
+        bounds, quantity = tuple(figure.quantity for figure in fact.phrase.bounds), fact.quantity
+        number = (bounds[0].value + bounds[1].value).scaleb(-(quantity.scale or 0)) / 2 if bounds else quantity.number
+        quantity = replace(quantity, number=-abs(number) if fact.direction < 0 else number)
+        quote = " ".join(fact.sentence.strip(" •·▪").split())
+        found = replace(found, quantity=quantity, quote=quote, bounds=bounds)
+        return found if term.item and term.item.measure is Measure.PER_SHARE else self._with_scale(found, fact)
+
+
+def _declared_scale(passage: Passage) -> int | None:
+    found = _ALL_AMOUNTS.search(
+        f"{passage.metadata.get('section', '')} {passage.metadata.get('heading', '')} {passage.text}"
+    )
+    return SCALES[found[1].lower()] if found else None
+
+
+def _is_restated(fact: TableFact) -> bool:
+    return "restated" in fact.cell.heading.lower()
 
 
 def _in(entry: TableFact, wanted: Period, item: Item | None) -> bool:

@@ -14,6 +14,7 @@ from itertools import pairwise
 from finrag.engine.reader import dating
 from finrag.engine.reader.choosing import chances
 from finrag.engine.reader.needs import NO_TERMS, Need, Reading, Terms, evidence_of, locate, page_key, terms_said
+from finrag.engine.reader.rows import tags_of
 from finrag.engine.reader.sought import Sought
 from finrag.index.terms import terms
 from finrag_core import lexicon
@@ -23,13 +24,13 @@ from finrag_core.facts.ranking import Ranker
 from finrag_core.facts.rows import column_words, is_part_of_item, item_rank
 from finrag_core.finance.periods import Period, without_periods
 from finrag_core.finance.stages import Stage, stage_of
-from finrag_core.finance.vocabulary import Statement, bare_label
+from finrag_core.finance.vocabulary import Statement, bare_label, vocabulary
 from finrag_core.mentions.mention import Mention
 from finrag_core.mentions.subjects import TOTAL, subject_of
 from finrag_core.text.words import telling_words, terms_of, weight
 from finrag_core.weights import Features
 
-MOST_ROWS, MOST_SENTENCES = 40, 16
+MOST_ROWS, MOST_SENTENCES = 40, 24
 
 _CHANGERS = terms_said(" ".join(lexicon.words("word_that_changes_a_figure")))
 _OF_MOVEMENT = terms_said("change percent % growth increase decrease variance")
@@ -46,8 +47,11 @@ _NEARNESS = {
     "heading": 0.4,
 }
 _PARENT_ONLY = re.compile(r"(?i)\bparent\b|schedule I\b|of registrant")
-_OF_A_WHOLE = re.compile(r"[\dn] (?:out )?of (?:the|our|its) $")
+_OF_A_WHOLE = re.compile(r"(?:[\dn]|remain\w*|available) (?:out of|of|under) (?:the|this|our|its) $")
 _BEFORE_A_LINK = re.compile(r"(?i)(?:number of )?.*?(?=\s(?:of|on|in|for|from|to|at|under|as)\s|$)")
+_NAME = re.compile(r"(?<=[a-z,] )(?!Company|Group)[A-Z][a-z]\w+|^[A-Z][a-z]+ [A-Z][a-z]+")
+_HAVING = re.compile(r"\b(?:ha(?:d|ve|s)|operate[ds]?|employ(?:ed|s)?|total of) (?:\w+ ){0,2}$")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?:Segments?)?Member\b")
 _SPENDING = re.compile(r"(?i)\b(?:spen[dt]|pay|paid|cost)")
 _LEADS = frozenset(
     ("of", "to", "from", "by", "was", "were", "is", "for", "including", "and", "or", "the", "a", "approximately")
@@ -90,6 +94,7 @@ def candidates(sought: Sought, ranker: Ranker, reading: Reading) -> list[Candida
     lookup = _Lookup(sought, needs, ranker, reading)
     found = [*lookup.in_tables(), *lookup.in_prose()] if needs else []
     agreeing = {one: [other for other in found if one.agrees_with(other)] for one in found}
+    most = max((one.fact.quantity.value for one in found if one.evidence.get("counts what is asked")), default=None)
     ranking = ranker.rank(Query(Mention(sought.term), {"own": sought.term}))
     for one in found:
         source = "cell" if isinstance(one.fact, TableFact) else "prose"
@@ -97,6 +102,9 @@ def candidates(sought: Sought, ranker: Ranker, reading: Reading) -> list[Candida
         alike = [other.fact.quantity.value for other in found if _is_namesake(one, other)]
         one.evidence |= {
             f"ranker's score in {source}": max(-2, min(ranking.of(one.fact).name / 4, 2)),
+            "largest count": sought.unit == "count"
+            and one.evidence.get("counts what is asked", 0)
+            and one.fact.quantity.value == most,
             "printed on other pages": min(len(pages) - 1, 3),
             "a namesake is larger": any(abs(value) > abs(one.fact.quantity.value) for value in alike),
             f"{min(len(needs), 5)} words asked": 1,
@@ -138,7 +146,9 @@ class _Lookup:
             key=lambda row: self._pull(self._by_row(row, NO_TERMS.union(*row.table.columns))),
         ):
             for fact in row.facts:
-                found = self._by_row(row, terms_said(without_periods(fact.cell.heading)))
+                found = self._by_row(
+                    row, terms_said(without_periods(fact.cell.heading)) | column_words(fact.cell.heading)
+                )
                 if one := self._candidate(fact, found, "cell"):
                     one.evidence |= self._on_cell(fact, self._said(fact, found))
                     yield one
@@ -172,7 +182,9 @@ class _Lookup:
             "column": column,
             "above": terms_said(" ; ".join(printed.parents)),
         }
-        places["title"] = terms_said(f"{table.title} ; {table.stub}")
+        concept, *members = tags_of(row) or [""]
+        places["above"] |= terms_said(_HUMP.sub(" ", " ".join(members)))
+        places["title"] = terms_said(f"{table.title} ; {table.stub} ; {_HUMP.sub(' ', concept)}")
         found = locate(self.needs, places | self.reading.around(row.table.origin.passage))
         for need in self.needs:
             if need.item and item_rank(need.item, row) is not None:
@@ -180,7 +192,7 @@ class _Lookup:
             elif (
                 need.item
                 and found.get(need, ("",))[0] not in ("label", "column", "above")
-                and is_part_of_item(row, need.item)
+                and (concept in need.item.concepts or is_part_of_item(row, need.item))
             ):
                 found[need] = "above", need.wordings[0]
         return found
@@ -209,7 +221,12 @@ class _Lookup:
             (need for need in reversed(self.needs) if need.written in _BEFORE_A_LINK.match(self.sought.term.text)[0]),
             None,
         )  # type: ignore[index]
+        near = f"{fact.row.table.printed.title} {name}" if isinstance(fact, TableFact) else fact.sentence
+        is_far = any(need.kind == "name" and _NEARNESS.get(found[need][0], 0) < 0.7 for need in self.needs)
         where = {
+            "names another, and the one asked is far": is_far
+            and bool(terms_said(" ".join(_NAME.findall(near))) - self._said(fact, found)),
+            "says every word": all(_NEARNESS.get(found.get(need, ("",))[0], 0) >= 0.7 for need in self.needs),
             f"very words in the {source}": len(set(asked) & set(printed)) / (len(set(asked)) or 1),
             f"pairs of words in the {source}": min(len(set(pairwise(asked)) & set(pairwise(printed))), 2),
             f"head word in {found[head][0] if head in found else 'nowhere'}": bool(head),
@@ -233,8 +250,10 @@ class _Lookup:
         )
 
     def _is_the_whole(self, fact: Fact, found: Found) -> bool:
-        """Whether a row is just the line item, which the question narrows by words that stand far from it."""
+        """Whether a row is just the line item, or the programme, of which the question asks for a part."""
         item = self.sought.term.item
+        if isinstance(fact, ProseFact) and stage_of(self.sought.term.text) in (Stage.LEFT, Stage.USED):
+            return bool(_OF_A_WHOLE.search(fact.sentence, 0, fact.phrase.figure.start))
         if not item or not isinstance(fact, TableFact) or item_rank(item, fact.row) is None:
             return False
         far = [need for need in self.needs if need.kind != "plain" and found.get(need, ("",))[0] not in _NEARNESS]
@@ -244,7 +263,9 @@ class _Lookup:
     def _said(self, fact: Fact, found: Found) -> Terms:
         """The terms of a fact's name that the question accounts for."""
         issuer = fact.origin.passage.metadata.get("issuer") or ""
-        asked = terms_said(f"{self.sought.term.text} ; {self.sought.hints} ; {issuer}")
+        # A product or a segment that is named alone stands for its revenue.
+        implied = "revenue" * (not self.sought.term.item and self.sought.unit in ("change", "amount", "any"))
+        asked = terms_said(f"{self.sought.term.text} ; {self.sought.hints} ; {issuer} ; {implied}")
         return asked.union(*(met for _, met in found.values()), _OF_MOVEMENT if self.sought.is_change else ())
 
     def _on_cell(self, fact: TableFact, said: Terms) -> Features:
@@ -278,6 +299,11 @@ class _Lookup:
             "hint in the label": min(weight(terms_said(f"{cell.full_label} {cell.heading}") & self._hints), 2),
             "total row": is_total,
             "total row, as asked": is_total and TOTAL in self.sought.term.terms,
+            "revenue of what is named": not self.sought.term.item
+            and is_part_of_item(fact.row, vocabulary().items["revenue"]),
+            "tagged with another dimension": any(
+                not terms_said(_HUMP.sub(" ", one)) & said for one in tags_of(fact.row)[1:]
+            ),
             "nothing is printed": not cell.quantity.number,
         }
 
@@ -298,6 +324,9 @@ class _Lookup:
             "is the whole of a part": bool(_OF_A_WHOLE.search(fact.sentence, 0, fact.phrase.figure.start))
             and not stage_of(self.sought.term.text) is Stage.ALLOWED,
             "in a row of text": fact.sentence.startswith("|"),
+            "is had or operated": bool(_HAVING.search(fact.sentence, 0, fact.phrase.figure.start)),
+            "revenue in the clause": not self.sought.term.item and bool(fact.subject.terms & terms_of("revenue")),
+            "opens with what is asked": bool(self.needs[0].met_by(terms_said(" ".join(fact.sentence.split()[:3])))),
             "no words of its own": not fact.phrase.named,
             f"linked by {fact.phrase.link.name.lower()}": 1,
             "unreal": bool(_UNREAL.search(fact.sentence)),

@@ -149,7 +149,7 @@ def evidence_of(needs: Sequence[Need], found: Mapping[Need, tuple[str, Terms]], 
 
 
 def _needs(text: str) -> Iterator[Need]:
-    mentions = list(vocabulary().find(text))
+    mentions = [one for one in vocabulary().find(text) if not text[: one.start].lower().endswith("non-")]
     yield from (
         Need(text[one.start : one.end], "item", _wordings(one.item, vocabulary()), one.item) for one in mentions
     )

@@ -52,8 +52,13 @@ class Quote:
 @lru_cache(maxsize=512)
 def passage_sentences(text: str) -> tuple[str, ...]:
     """The running text, without bullets or table rows."""
-    pieces = (piece.strip(" •·▪") for piece in split_sentences(text))
-    return tuple(piece for piece in pieces if piece and not piece.startswith("|"))
+    pieces = [piece for raw in split_sentences(text) if (piece := raw.strip(" •·▪")) and not piece.startswith("|")]
+    for at, lead in enumerate(pieces):  # A sentence that ends in a colon takes the list below it along.
+        for piece in pieces[at + 1 :] if lead.endswith(":") else ():
+            if len(pieces[at]) + len(piece) > LONGEST_ANSWER / 2:
+                break
+            pieces[at] += f" {piece}"
+    return tuple(pieces)
 
 
 def quotes_in(passages: Iterable[Passage]) -> list[Quote]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from finrag_core.facts import TableFact
+from finrag_core.facts import FactRow, TableFact
 from finrag_core.facts.rows import adds_up, column_words, item_rank, splits_a_row
 from finrag_core.finance.quantities import Unit
 from finrag_core.finance.vocabulary import Item, Measure, plain_label
@@ -10,6 +10,8 @@ from finrag_core.mentions.subjects import Subject, distinct_label
 from finrag_core.tables.model import Cell
 from finrag_core.text.words import telling_words
 
+_BY_CONCEPT = 1000
+"""The rank of a row that only its tag shows to be the item. Any known label is better."""
 _INCLUDING = telling_words("including")
 
 
@@ -20,13 +22,24 @@ def rank_as_item(term: Subject, entry: TableFact, *, in_a_note: bool = False) ->
     """
     item, cell = term.item, entry.cell
     includes = term.qualifiers > _INCLUDING and adds_up(term.qualifiers - _INCLUDING, entry.row)
-    if not item or (term.qualifier and not includes) or not in_unit(item, cell) or column_words(cell.heading):
+    column = column_words(cell.heading)
+    heads_it = column <= term.qualifiers <= column | telling_words(cell.heading)  # "Parent", "restated"
+    if not item or not in_unit(item, cell) or not (heads_it or (includes and not column)):
         return None
     home = entry.origin.statement
     if not (not home and splits_a_row(item, entry.row) if in_a_note else home and item.statement in (home, None)):
         return None
+    concept, *members = tags_of(entry.row) or [""]
     rank = item_rank(item, entry.row)
+    if rank is None and concept in item.concepts and not members:
+        return _BY_CONCEPT
     return -1 if rank is not None and term.name == distinct_label(item, cell.label) else rank
+
+
+def tags_of(row: FactRow) -> Sequence[str]:
+    """A row's XBRL concept, and then the members of its dimensions, if its filing is tagged."""
+    tags: Sequence[str] = row.table.origin.passage.metadata.get("xbrl", {}).get(row.printed.cells[0].full_label, ())
+    return tags
 
 
 def in_unit(item: Item, cell: Cell) -> bool:

@@ -20,7 +20,7 @@ from finrag_core.weights import Features
 
 _MOVES = re.compile(rf"(?i)\b(?:{lexicon.fragment('rise')}|{lexicon.fragment('fall')}|change)")
 _UNITS = {
-    "count": r"^number of",
+    "count": r"^number of(?! priorit)",
     "price": r"\bper\b(?!\s+(?:cent|year|annum))|/share|\b(?:share|strike|conversion|exercise|average|IPO|offer\w*) price",
     "percent": r"%|\b(?:percent(?:age)?|proportion|margin|yield|coupon|ownership|mix|spread|(?:market )?share(?= of| in|$))\b",
     "rate": r"\b(?:rate|ratio|leverage|multiple|coverage)\b| / ",
@@ -85,7 +85,8 @@ class Sought:
         is_a_result = basis.is_reported and isinstance(fact, TableFact) and bool(fact.origin.statement)
         if misfits.get(unit) or basis is Basis.PRIOR_GUIDANCE or (self.guidance and is_a_result):
             return None
-        if basis.looks_ahead and self.term.item and not self.term.qualifier and not self.guidance:
+        is_ahead = basis.looks_ahead or (isinstance(fact, ProseFact) and bool(fact.phrase.bounds))
+        if is_ahead and self.term.item and not self.term.qualifier and not self.guidance:
             return None
         wanted, stage = "guidance" if self.guidance else "due" if is_due else "a result", stage_of(self.term.text)
         return {
@@ -130,6 +131,13 @@ class Sought:
         if self.guidance:
             if wanted.year and not wanted.quarter and not is_prose and dating.is_due_in(wanted.year, fact):
                 return "row of the year"
+            if not dating.is_dated(fact) and (announced := dating.last_named_before(fact)) and announced.fiscal_year:
+                is_other = announced.fiscal_year == wanted.fiscal_year and not timing.is_same(announced, wanted)
+                return (
+                    None
+                    if is_other
+                    else f"guidance after {'its' if timing.is_same(announced, wanted) else 'another'} period"
+                )
             is_open = not period or not dating.is_dated(fact) or not period.conflicts(wanted)
             return "guidance for an open period" if is_open else None
         if dating.is_dated(fact) and period and period.fiscal_year:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from finrag.engine.routing.coverage import Choice, choose_filings
+from finrag.engine.routing.coverage import Choice, Fit, choose_filings, fit
 from finrag.engine.routing.intent import read_intent
 from finrag.engine.routing.issuers import IndexedIssuers, IssuerMention
 from finrag.engine.routing.route import Route
@@ -63,9 +63,27 @@ class Router:
             mentions = [self._resolve(name, directory) for name in issuers]
         if mentions:
             route = _to_named(route, list({mention.name: mention for mention in mentions}.values()), question, when)
+            route = self._with_restatements(route, mentions)
         else:
             route = _to_all(route, catalog, directory, when)
         return replace(route, fallbacks=(*route.fallbacks, *self._absent_sections(route)))
+
+    def _with_restatements(self, route: Route, mentions: Sequence[IssuerMention]) -> Route:
+        """A later filing that says it restates leads too, since its figures for the period replace the first."""
+        later = (one for mention in mentions for one in mention.filings if one.document not in route.leading)
+        showing = [
+            one for one in later if any(fit(one.metadata, period) is Fit.COMPARATIVE for period in route.periods)
+        ]
+        found = [
+            one.document
+            for one in showing
+            if route.intent.statements
+            and self._usage.has_heading("restatement", [one])
+            and self._usage.uses("previously reported", [one])
+        ]
+        return replace(
+            route, weights={**(route.weights or {}), **dict.fromkeys(found, 1.0)}, leading=(*route.leading, *found)
+        )
 
     def _refresh(self) -> tuple[Catalog, IndexedIssuers]:
         known, catalog = self._known, self._index.catalog()

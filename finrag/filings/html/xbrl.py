@@ -21,11 +21,14 @@ class Tags:
 
     def __init__(self, root: Element) -> None:
         self._periods: dict[str | None, Period | None] = {}
+        self._members: dict[str | None, tuple[str, ...]] = {}
         self._currencies: dict[str | None, str | None] = {}
         for resources in root.iter("ix:resources"):
             for element in resources.iterdescendants("*"):
                 if _name(element) == "context":
                     self._periods[element.get("id")] = _period(element)
+                    members = (one for one in element.iterdescendants("*") if _name(one) == "explicitmember")
+                    self._members[element.get("id")] = tuple(map(_text, members))
                 elif _name(element) == "unit":
                     currency = _CURRENCY.search(_text(element))
                     self._currencies[element.get("id")] = currency[1] if currency else None
@@ -39,9 +42,11 @@ class Tags:
             return None
         number = -number if element.get("sign") == "-" else number
         currency = self._currencies.get(element.get("unitref"))
-        if scale == "-2" and not currency:
-            return Tag(element.get("name", ""), Quantity(number, unit=Unit.PERCENT), period)
-        return Tag(element.get("name", ""), Quantity(number, int(scale), currency=currency), period)
+        is_percent = scale == "-2" and not currency
+        quantity = (
+            Quantity(number, unit=Unit.PERCENT) if is_percent else Quantity(number, int(scale), currency=currency)
+        )
+        return Tag(element.get("name", ""), quantity, period, self._members[element.get("contextref")])
 
 
 def cover_facts(root: Element) -> dict[str, str]:

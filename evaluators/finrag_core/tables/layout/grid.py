@@ -29,6 +29,8 @@ class Tag:
     concept: str
     quantity: Quantity
     period: Period
+    members: tuple[str, ...] = ()
+    """The members of its dimensions, such as a segment."""
 
 
 @dataclass(frozen=True, slots=True)

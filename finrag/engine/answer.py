@@ -27,6 +27,8 @@ class Answer:
     """Each figure that it gives, by issuer, item and period."""
     nearest: tuple[TableRow, ...] = ()
     """For a refusal, the figures that come closest to what was asked."""
+    read_as: str | None = None
+    """The question that was answered, if it was spelt out from earlier ones or restated by a model."""
 
     @property
     def retrieved(self) -> tuple[Citation, ...]:
@@ -42,6 +44,7 @@ class Answer:
             "retrieved": _rows(self.retrieved),
             "trace_id": self.trace_id,
             "answerer": self.answerer,
+            "read_as": self.read_as,
             "table": list(map(asdict, self.table)),
         } | ({"nearest": list(map(asdict, self.nearest))} if self.refused else {})
 

@@ -1,5 +1,6 @@
 """What an answerer is given, and what it gives back."""
 
+import textwrap
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Protocol
@@ -9,6 +10,9 @@ from finrag.tracing import OpenSpan
 from finrag_core.finance.quantities import Quantity, Unit
 from finrag_evals import Passage
 from finrag_evals.episode import Citation
+
+_LONGEST_ROW = 68
+_BRACKETS = str.maketrans("[]", "()")
 
 Typed = float | bool | str | list[str] | None
 """An answer of the kind that was asked for. None stands for N/A."""
@@ -48,8 +52,9 @@ class Draft:
     """For a refusal, the figures that come closest to what was asked."""
 
     @classmethod
-    def refusal(cls, reason: str) -> "Draft":
-        return cls(f"I cannot answer: {reason.rstrip('.')}.", refused=True)
+    def refusal(cls, reason: str, nearest: tuple[TableRow, ...] = ()) -> "Draft":
+        advice = f' To get the nearest row, ask for its "{nearest[0].item}" in {nearest[0].period}.' if nearest else ""
+        return cls(f"I cannot answer: {reason.rstrip('.')}.{advice}", refused=True, nearest=nearest)
 
     def typed(self, kind: Kind | None) -> Typed:
         as_kind: dict[Kind | None, Typed] = {
@@ -88,6 +93,7 @@ class Answerer(Protocol):
         """Answer, and record with `span.step` the passages that were really used."""
 
 
-def cite(passage: Passage) -> str:
-    """How an answer points at a passage: "[report.pdf, p. 32]"."""
-    return f"[{passage.metadata['document']}, p. {passage.metadata['page_index'] + 1}]"
+def cite(passage: Passage, row: str | None = None) -> str:
+    """How an answer points at a passage: "[report.pdf, p. 32]", or "[report.pdf, p. 32, row: Net sales]"."""
+    label = f", row: {textwrap.shorten(row.translate(_BRACKETS), _LONGEST_ROW, placeholder='…')}" if row else ""
+    return f"[{passage.metadata['document']}, p. {passage.metadata['page_index'] + 1}{label}]"

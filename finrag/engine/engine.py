@@ -1,6 +1,7 @@
 """Puts the engine together from the settings. It needs no LlamaIndex, which takes seconds to import."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
 from finrag.engine.answer import Answer
@@ -31,17 +32,25 @@ class Engine:
         answerer: Answerer | None = None,
     ) -> None:
         self.settings = settings = settings or load_settings()
+        restate = None
         if not answerer and (model := llm or settings.llm):
             from finrag.engine.writer import Writer
             from finrag.models import open_model
 
-            answerer = Writer(open_model(model, settings))
+            answerer = writer = Writer(open_model(model, settings))
+            restate = writer.restate
         self.answerer = answerer or Reader()
         self.index = FilingIndex(settings)
         self.tracing = Tracing(settings)
         router, search = Router(self.index, settings), Search(self.index, settings, reranker)
         self.pipeline = Pipeline(
-            router, search, self.answerer, self.tracing, settings.guard, risk_threshold=settings.risk_threshold
+            router,
+            search,
+            self.answerer,
+            self.tracing,
+            settings.guard,
+            risk_threshold=settings.risk_threshold,
+            restate=restate,
         )
 
     def ask(self, question: str, kind: Kind | str | None = None, *, earlier: Sequence[str] = ()) -> Answer:
@@ -52,8 +61,9 @@ class Engine:
         if kind is not None and kind not in list(Kind):
             raise InputError(f"The kind of answer must be one of {', '.join(Kind)}, not {kind!r}.")
         self.index.require_filings()
-        question = standing_alone(question, earlier, self.pipeline.router.find_issuers)
-        return self.pipeline.ask(question, None if kind is None else Kind(kind))
+        whole = standing_alone(question, earlier, self.pipeline.router.find_issuers)
+        answer = self.pipeline.ask(whole, None if kind is None else Kind(kind))
+        return answer if whole == question or answer.read_as else replace(answer, read_as=whole)
 
     def close(self) -> None:
         """Send the remaining spans and release the database."""

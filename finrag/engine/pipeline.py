@@ -1,6 +1,6 @@
 """One question's way: plan, then route, retrieve and answer for each hop, then compose. Each step is a span."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
@@ -10,12 +10,13 @@ from finrag.engine.guard import guarded
 from finrag.engine.planner import plan_hops
 from finrag.engine.questions import Kind, Request, parse_question
 from finrag.engine.reader import Reader, read
+from finrag.engine.restating import asks_the_same, is_unread
 from finrag.engine.retrieval.search import Search
 from finrag.engine.routing import IssuerMention, Router
 from finrag.engine.survey import survey
 from finrag.engine.times import reported_in
 from finrag.errors import InputError
-from finrag.tracing import Tracing
+from finrag.tracing import OpenSpan, Tracing
 from finrag_evals import Passage
 
 LONGEST_QUESTION = 5000
@@ -42,19 +43,19 @@ class Pipeline:
     guard: bool = False
     span_name: str = "query"
     risk_threshold: float | None = None
+    restate: Callable[[str, OpenSpan], str | None] | None = None
 
     def ask(self, question: str, kind: Kind | None = None, *, given: Sequence[Passage] | None = None) -> Answer:
         """With `given` passages nothing is searched: they go to the answerer in one step."""
         _require_askable(question)
         with self.tracing.span(self.span_name, "CHAIN", question) as root:
             request, plan, issuers = self._plan(question, kind)
-            if request.across and given is None:
-                hops = [self._survey(request)]
-            elif given is None:
-                hops = [self._hop(one, issuers, number, alone=len(plan) == 1) for number, one in enumerate(plan, 1)]
+            answerer, read_as = self.answerer.name, None
+            if given is None and (restated := self._through_the_reader(request)):
+                read_as, hops, draft = restated
+                answerer = Reader.name
             else:
-                hops = [self._from_given(request, tuple(_under_one_name(passage, issuers) for passage in given))]
-            draft = hops[0].draft if len(hops) == 1 else self._compose(request, hops, issuers)
+                hops, draft = self._answer(request, plan, issuers, given)
             root.answer(draft.text, pages_of(draft.cited), draft.refused)
         return Answer(
             text=draft.text,
@@ -62,13 +63,42 @@ class Pipeline:
             refused=draft.refused,
             citations=pages_of(draft.cited),
             passages=_distinct([*draft.cited, *_in_turn([hop.passages for hop in hops])]),
-            answerer=self.answerer.name,
+            answerer=answerer,
             trace_id=root.trace_id,
             span_id=root.span_id,
             typed=draft.typed(kind),
             table=draft.table,
             nearest=draft.nearest,
+            read_as=read_as,
         )
+
+    def _answer(
+        self,
+        request: Request,
+        plan: Sequence[Request],
+        issuers: Mapping[str, IssuerMention],
+        given: Sequence[Passage] | None = None,
+    ) -> tuple[list[_Hop], Draft]:
+        if given is not None:
+            passages = tuple(_under_one_name(passage, issuers) for passage in given)
+            hops = [_Hop(request, passages, self._write("answer", Task(request, passages), final=True), None)]
+        elif request.across:
+            hops = [self._survey(request)]
+        else:
+            hops = [self._hop(one, issuers, number, alone=len(plan) == 1) for number, one in enumerate(plan, 1)]
+        return hops, hops[0].draft if len(hops) == 1 else self._compose(request, hops, issuers)
+
+    def _through_the_reader(self, request: Request) -> tuple[str, list[_Hop], Draft] | None:
+        """A model restates a question that the parser cannot read, so that code can still find and compute the figure."""
+        if not self.restate or not is_unread(request):
+            return None
+        with self.tracing.span("restate", "LLM", request.question) as span:
+            question = self.restate(request.question, span)
+        restated, plan, issuers = self._plan(question, request.kind) if question else (request, [], {})
+        if not question or not asks_the_same(request, restated):
+            return None
+        hops, draft = replace(self, answerer=Reader())._answer(restated, plan, issuers)
+        return None if draft.refused else (question, hops, draft)
 
     def _plan(self, question: str, kind: Kind | None) -> tuple[Request, list[Request], dict[str, IssuerMention]]:
         with self.tracing.span("plan", "CHAIN", question) as span:
@@ -93,16 +123,11 @@ class Pipeline:
             missing = route.missing or _not_indexed(request, issuers)
             # The reader dates each figure itself, and may find the period in a table of many years.
             may_try = self.answerer.name == Reader.name and route.uncovered and not request.event
-            draft = (
-                Draft.refusal(missing)
-                if missing and not may_try
-                else self._write("answer", Task(request, passages), final=alone)
-            )
-            draft, missing = (
-                (replace(Draft.refusal(missing), nearest=draft.nearest), missing)
-                if missing and draft.refused
-                else (draft, None)
-            )
+            draft = Draft.refusal(missing or "")
+            if may_try or not missing:
+                draft = self._write("answer", Task(request, passages), final=alone)
+            if missing := missing if draft.refused else None:
+                draft = Draft.refusal(missing, draft.nearest)
             if request.event and draft.holds is False and (unread := _mostly_unread(passages, issuers)):
                 draft = Draft.refusal(f"most pages of {unread} gave no text, so its silence proves nothing")
             hop.output(draft.text)
@@ -118,11 +143,8 @@ class Pipeline:
             passages = []
             for hop in plan_hops(one := one.settled(reported), reported):
                 route = self.router.route(hop.search, one.issuers)
-                passages += (
-                    []
-                    if route.missing
-                    else self.retriever.search(hop.search, route, breadth=1 if _is_in_a_statement(hop) else _BREADTH)
-                )
+                breadth = 1 if _is_in_a_statement(hop) else _BREADTH
+                passages += [] if route.missing else self.retriever.search(hop.search, route, breadth=breadth)
             return read(one, [_under_one_name(passage, {name: issuers[name]}) for passage in _distinct(passages)])
 
         with self.tracing.span("retrieve", "RETRIEVER", request.question) as span:
@@ -136,9 +158,6 @@ class Pipeline:
     def _reads_widely(self, request: Request) -> bool:
         return bool(request.event) or (self.answerer.name == Reader.name and not _is_in_a_statement(request))
 
-    def _from_given(self, request: Request, passages: tuple[Passage, ...]) -> _Hop:
-        return _Hop(request, passages, self._write("answer", Task(request, passages), final=True), None)
-
     def _compose(self, request: Request, hops: Sequence[_Hop], issuers: Mapping[str, IssuerMention]) -> Draft:
         if not request.skips_missing and (absent := _not_indexed(request, issuers)):
             return Draft.refusal(absent)
@@ -146,7 +165,7 @@ class Pipeline:
         findings = tuple((hop.request.question, hop.draft.text) for hop in hops)
         draft = self._write("compose", Task(request, passages, findings), final=True)
         missing = next((hop.missing for hop in hops if hop.missing), None)
-        return replace(Draft.refusal(missing), nearest=draft.nearest) if draft.refused and missing else draft
+        return Draft.refusal(missing, draft.nearest) if draft.refused and missing else draft
 
     def _write(self, name: str, task: Task, *, final: bool) -> Draft:
         def write(task: Task) -> Draft:

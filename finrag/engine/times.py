@@ -15,7 +15,7 @@ from finrag_core.mentions.questions import dated, periods_asked
 from finrag_core.text.places import cut_out
 
 _QUARTER = re.compile(r"(?i)\s*\bquarter(?:ly)?\b")
-_YEAR_BEFORE = re.compile(
+_YEAR_BEFORE = lexicon.compiled(
     rf"(?i)\b(?:the\s+)?(?:year\s+(?:before|prior\s+to)|(?:going|heading|coming)\s+into|entering)\s+(?:FY\s?|fiscal\s+)?({lexicon.fragment('year')})\b"
 )
 _SHORTHAND = (
@@ -25,8 +25,8 @@ _SHORTHAND = (
     (re.compile(r"(?i)\b(?:the\s+)?first\s+three\s+quarters"), "nine months"),
     (re.compile(r"(?i)\bmid[\s-](?:year\s+)?(?=20\d\d)"), "June 30, "),
 )
-_BEFORE_A_DUE_DATE = re.compile(rf"{lexicon.fragment('falling_due')}(?:\s+(?:in|for|during))?\s+$")
-_DUE_DATE = re.compile(rf"\s+(?:\w+\s+){{0,2}}(?:{lexicon.fragment('falling_due')}|notes|bonds|converts)\b")
+_BEFORE_A_DUE_DATE = lexicon.compiled(rf"{lexicon.fragment('falling_due')}(?:\s+(?:in|for|during))?\s+$")
+_DUE_DATE = lexicon.compiled(rf"\s+(?:\w+\s+){{0,2}}(?:{lexicon.fragment('falling_due')}|notes|bonds|converts)\b")
 _COMPARED_WITH = re.compile(r"(?i)\b(?:vs\.?|versus|than|from|over|against|compared\s+(?:to|with))\s+$")
 
 

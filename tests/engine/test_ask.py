@@ -182,7 +182,7 @@ ACQUISITIONS = "Did Apple report any acquisitions in FY2025?"
 
 def test_an_event_is_searched_for_more_widely(settings):
     with FilingQueryEngine(settings.model_copy(update={"trace": False, "top_k": 3})) as engine:
-        assert len(engine.ask(ACQUISITIONS).passages) > len(engine.ask("Where does Apple sell in FY2025?").passages)
+        assert len(engine.ask(ACQUISITIONS).passages) > len(engine.ask("What was Apple's revenue in FY2025?").passages)
 
 
 def test_the_silence_of_a_filing_that_could_not_be_read_is_no_answer(engine):

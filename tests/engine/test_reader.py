@@ -48,8 +48,9 @@ def test_reads_and_computes(question, value):
 def test_shows_its_working_and_cites_every_operand():
     assert ask("What was Quill's free cash flow in 2025?").text.splitlines() == [
         "Quill's free cash flow in FY2025 was $180 million.",
-        "- Cash from operating activities, FY2025: $300 million [Quill2025.pdf, p. 34]",
-        "- Capital expenditure, FY2025: $120 million [Quill2025.pdf, p. 34]",
+        "- Cash from operating activities, FY2025: $300 million "
+        "[Quill2025.pdf, p. 34, row: Net cash provided by operating activities]",
+        "- Capital expenditure, FY2025: $120 million [Quill2025.pdf, p. 34, row: Purchases of property and equipment]",
         "Working: 300 - 120 = $180 million",
     ]
 
@@ -97,7 +98,10 @@ def test_a_quoted_sentence_keeps_its_closing_quotation_mark():
 
 @pytest.mark.parametrize("periods", ["FY2025 and in Q4 FY2025", "Q4 FY2025 and in FY2025"])
 def test_periods_that_end_together_are_always_in_one_order(periods):
-    assert list(map(str, request_for(f"What was Quill's revenue in {periods}?").periods)) == ["Q4 FY2025", "FY2025"]
+    assert list(map(str, request_for(f"What was Quill's revenue in {periods}?").when.periods)) == [
+        "Q4 FY2025",
+        "FY2025",
+    ]
 
 
 def test_a_span_of_years_may_be_any_count_in_words():

@@ -73,7 +73,7 @@ def test_an_ordinary_role_works_once_pgvector_is_there(empty, settings, ollama, 
         store(index, filing("a", prose("far", "near")))
         index.embed_missing()
         with index.scope() as scope:
-            assert scope.nearest(index.vector_store, [1, 0, 0], 5) == [1, 0]
+            assert scope.nearest([1, 0, 0], 5) == [1, 0]
 
 
 def test_failures_show_no_password(tmp_path):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from llama_index.core.postprocessor.types import BaseNodePostprocessor
 
-from finrag.engine.retrieval import FilingRetriever
+from finrag.engine import FilingRetriever
 from finrag.filings.model import PageTable, Section, Topic
 from finrag_core.finance.vocabulary import Statement
 from tests.search.invented import STATEMENT_PAGES, annual, filing, prose, statements, store, table

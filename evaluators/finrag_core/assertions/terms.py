@@ -8,7 +8,7 @@ from functools import lru_cache
 from finrag_core import lexicon
 from finrag_core.text.words import fold, phrases_in, phrases_of, singular, stem, word_list
 
-_WORD = re.compile(rf"(?P<usa>{lexicon.fragment('united_states')})|(?:[Nn]on-)?{lexicon.fragment('word')}")
+_WORD = lexicon.compiled(rf"(?P<usa>{lexicon.fragment('united_states')})|(?:[Nn]on-)?{lexicon.fragment('word')}")
 _DENYING_PREFIX = lexicon.pattern("denying_prefix")
 _BEFORE_A_LETTER = re.compile(r"[A-Z][a-z]+ $")
 _VERBS = lexicon.meanings("irregular_verb")

@@ -21,7 +21,7 @@ _TICKER = lexicon.pattern("ticker")
 _TICKER_IN_BRACKETS = lexicon.pattern("ticker_in_brackets")
 _BEFORE_NO_COMPANY = re.compile(r"\b(?:in|from|as|an?|using) $")
 _STANDS_FOR = re.compile(r" ?(?:=|:|[-–—]|\(|\|| is) ?")
-_IMPERATIVE = re.compile(rf"(?:^|(?<=[.?!] )){lexicon.fragment('imperative')}")
+_IMPERATIVE = lexicon.compiled(rf"(?:^|(?<=[.?!] )){lexicon.fragment('imperative')}")
 _NO_NOUN = ("ing", "ly", "ed", "al")
 
 

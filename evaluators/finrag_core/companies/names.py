@@ -9,7 +9,7 @@ from finrag_core.text.words import fold
 LEGAL_ENDINGS = lexicon.words("legal_ending")
 ENDING = "|".join(sorted({re.escape(form) for e in LEGAL_ENDINGS for form in (e, e.upper(), e[0].upper() + e[1:])}))
 """A legal ending as a name is printed with it, which "as" and "co" in lower case are not."""
-_TAIL = re.compile(rf"(?:[\s,&]+(?:{ENDING})\.?)+$")
+_TAIL = lexicon.compiled(rf"(?:[\s,&]+(?:{ENDING})\.?)+$")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 

@@ -24,7 +24,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, cast
 
 _REFERENCE = re.compile(r"\{([a-z][a-z_]*)\}")
 
@@ -50,11 +50,28 @@ def entries() -> Mapping[str, Entry]:
     return {name: Entry(**fields) for name, fields in tomllib.loads("\n".join(texts)).items()}
 
 
+class _Uncompiled:
+    """Stands in for a pattern until it is used. Compiling all of them takes a second, and a command needs few."""
+
+    def __init__(self, source: str, flags: int) -> None:
+        self._source = source, flags
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(re.compile(*self._source), name)
+        setattr(self, name, value)
+        return value
+
+
+def compiled(source: str, flags: int = 0) -> re.Pattern[str]:
+    """A pattern that is built from fragments, compiled when it is first used."""
+    return cast("re.Pattern[str]", _Uncompiled(source, flags))
+
+
 @cache
 def pattern(name: str) -> re.Pattern[str]:
     """An entry, compiled."""
     entry = entries()[name]
-    return re.compile(rf"(?<!\w){fragment(name)}(?!\w)" if entry.bounded or not entry.pattern else fragment(name))
+    return compiled(rf"(?<!\w){fragment(name)}(?!\w)" if entry.bounded or not entry.pattern else fragment(name))
 
 
 @cache

@@ -21,8 +21,8 @@ _LINE = (
     rf"(?!{_PROMPT}|{_TABLE_ROW})(?:[-*•] )?(?:\*\*)?{_KEY}(?::\*{{0,2}}(?:[ \t].*)?|[ ]?=.*)"
     rf"|{_EXPANDED}.*|-\[ RECORD .*|(?:(?<=\n)|(?<=  ))- .*"
 )
-_BLOCK = re.compile(rf"(?m)^(?:[ \t]*+(?:{_LINE})\r?(?:\n(?:[ \t]*\r?\n)?|\Z))++")
-_PAIR = re.compile(
+_BLOCK = lexicon.compiled(rf"(?m)^(?:[ \t]*+(?:{_LINE})\r?(?:\n(?:[ \t]*\r?\n)?|\Z))++")
+_PAIR = lexicon.compiled(
     rf"(?:^|[,;|\t]|(?<=\S) (?=\w+=))[ \t]*+(?:[-*•] )?\**(?P<key>{_KEY})\**"
     r"(?::\**(?=\s|$)| ?=| +\|(?= (?!.*[|:])))[ \t]*+",
     re.MULTILINE,

@@ -11,7 +11,7 @@ from finrag_core import lexicon
 _COMMANDS = lexicon.meanings("latex_command")
 _LAYOUT = frozenset(lexicon.words("latex_layout"))
 _MARKUP = lexicon.pattern("markup")
-_WRAPPED = re.compile(rf"{lexicon.fragment('latex_text')}\{{(?P<text>[^{{}}]{{0,200}})\}}")
+_WRAPPED = lexicon.compiled(rf"{lexicon.fragment('latex_text')}\{{(?P<text>[^{{}}]{{0,200}})\}}")
 _WRAPPER = lexicon.pattern("latex_text")
 _SPACES = re.compile(r"(?<=\S)[ \t]{2,}")
 _RESPELT = {"thousands": ",", "over": "}/{", "underscore": " ", "power": "^"}

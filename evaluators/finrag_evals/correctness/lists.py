@@ -14,13 +14,13 @@ LONGEST_LIST = 8
 """A longer list is seldom meant to be given whole, so one that lacks members is not decided."""
 _LONGEST_MEMBER = 6
 _JOINT = lexicon.pattern("joint_of_a_list")
-_GOLD_JOINT = re.compile(rf"{lexicon.fragment('joint_of_a_list')}| ?> ?| / ")
+_GOLD_JOINT = lexicon.compiled(rf"{lexicon.fragment('joint_of_a_list')}| ?> ?| / ")
 _CONTRAST = re.compile(r"(?i)(?:but|while|whereas|although|though|having|after|however)\b")
 _ANOTHER_ROLE = lexicon.pattern("before_another_role")
 _NOT_NOW = re.compile(r" (?:is|are|remains?) still | no longer ")
 _ASIDE = re.compile(r"\([^()]*\)")
 _AUXILIARY = lexicon.pattern("auxiliary")
-_PRESENT = re.compile(
+_PRESENT = lexicon.compiled(
     rf"\b(?:still|{lexicon.fragment('verb_in_the_present')})\b(?! receivable| payable)|^[a-z]+(?:[^s]s|ed) \w+ \w+",
     re.IGNORECASE,
 )

@@ -33,7 +33,7 @@ _LEGAL_FORMS = key_words(" ".join(word for word in lexicon.words("legal_ending")
 # These have a capital only because they open a sentence.
 _MEASURES = key_words("Revenue Sales Income Profit Growth Margin Net Operating Cash Earnings")
 _PROPER = r"\d?[A-Z][\w&.'-]{0,40}(?:\ [A-Z][\w&.'-]{0,40}){0,4}"
-_OPTIONS = re.compile(
+_OPTIONS = lexicon.compiled(
     rf"""(?i:among|between|out\ of)\ (?:the\ )?(?P<options>(?:[\w&]{{1,30}},\ ){{1,6}}[\w&]{{1,30}},?\ (?:and|or)\ \w+)
       | \b(?P<names>(?!FY|Q\d)(?:{_PROPER},\ ){{0,6}}{_PROPER},?\ or\ {_PROPER})""",
     re.VERBOSE,

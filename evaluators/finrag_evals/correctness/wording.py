@@ -18,9 +18,9 @@ TERSE = 12
 """A gold with no more terms than this has no word to spare, so each of its details counts."""
 _SHORTEST_PREFIX = 5
 _SAME_START = 6
-_CURRENCY = re.compile(rf"\b{lexicon.fragment('currency_name')}s?\b")
+_CURRENCY = lexicon.compiled(rf"\b{lexicon.fragment('currency_name')}s?\b")
 _NUMBER = lexicon.fragment("number_word")
-_IN_WORDS = re.compile(rf"\b{_NUMBER}(?:-{_NUMBER}| and a half)?\b(?!-)")
+_IN_WORDS = lexicon.compiled(rf"\b{_NUMBER}(?:-{_NUMBER}| and a half)?\b(?!-)")
 _NUMERALS = {"ii": "2", "iii": "3", "iv": "4"}
 _WORD = re.compile(r"[^\W_]+")
 

@@ -14,11 +14,11 @@ from finrag_evals.prose import CONCLUDING, announces, asked, echo
 from finrag_evals.refusals import YES_OR_NO
 
 _AUXILIARY = r"(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|should)"
-_CLOSED = re.compile(rf"(?i)(?:^|, ){_AUXILIARY}\b(?! you)")
+_CLOSED = lexicon.compiled(rf"(?i)(?:^|, ){_AUXILIARY}\b(?! you)")
 _OPEN = re.compile(r"(?i)(?:^|, )(?:\w+ )?(?:what|which|who|whose|how|why|where|when)\b")
 _NEGATION = lexicon.pattern("negation")
 _LEAD = re.compile(r"(?i)^(?:the )?(?:short |final )?answer(?: is:?|:) ")
-_IT_DID = re.compile(rf"(?i)^(?:it|they|he|she) {_AUXILIARY}(?P<no> not|n't)?[.,:;]")
+_IT_DID = lexicon.compiled(rf"(?i)^(?:it|they|he|she) {_AUXILIARY}(?P<no> not|n't)?[.,:;]")
 _ASKS_QUALITY = re.compile(
     r"(?i)\b(?:healthy|strong|good|high|stable|steady|consistent|intensive|adequate|sufficient)\b"
 )
@@ -45,7 +45,7 @@ _TEXTBOOK = re.compile(
 )
 _INFERS = re.compile(r"(?i)\b(?:suggest|indicat|appear|seem|impl[iy]|means)")
 _CAPITALISED = re.compile(r"\b[A-Z][a-z][\w']*")
-_NO_PART_OF_CLAIM = re.compile(rf"\([^)]{{0,200}}\)|{_CAPITALISED.pattern}|\bbased on\b.*")
+_NO_PART_OF_CLAIM = lexicon.compiled(rf"\([^)]{{0,200}}\)|{_CAPITALISED.pattern}|\bbased on\b.*")
 # Without a "yes", only repeating a good part of the question affirms it.
 _AFFIRMS = 0.3
 _MARKED = 0.45

@@ -1,6 +1,5 @@
 """Whether a claim shows a value. The tolerance comes from the digits shown, and from nothing else."""
 
-import re
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import IntEnum, auto
@@ -12,7 +11,7 @@ from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.recipes import Kind
 from finrag_evals.figures.values import Value, natural_power
 
-_ROUGHLY = re.compile(rf"(?:\b{lexicon.fragment('roughly')} (?:an? )?|[~≈] ?)$")
+_ROUGHLY = lexicon.compiled(rf"(?:\b{lexicon.fragment('roughly')} (?:an? )?|[~≈] ?)$")
 _MORE = lexicon.pattern("before_a_lower_bound")
 _LESS = lexicon.pattern("before_an_upper_bound")
 ROUNDING, LOOSELY = 0.002, 0.05

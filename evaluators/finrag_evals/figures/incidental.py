@@ -13,7 +13,7 @@ from finrag_core.mentions.phrases import Phrase
 _ROUND_RATIOS = (1, 1.5, 2, 3)
 _OPERATOR_BEFORE = re.compile(r"(?i)(?:[*×/÷+^(]|\b(?:x|times|by)|[a-z)] -) ?$")
 _OPERATOR_AFTER = re.compile(r" ?[*×/÷x] ")
-_SCALE_LESSON = re.compile(
+_SCALE_LESSON = lexicon.compiled(
     rf"(?i)\b1(?:,000)? {lexicon.fragment('scale_name')}s? (?:is|equals|=|in a)\b|there are 1,000 "
 )
 _RULE_OF_THUMB = re.compile(

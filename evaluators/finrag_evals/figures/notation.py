@@ -72,7 +72,7 @@ _FUNCTIONS = {"e^": "exp", **lexicon.meanings("function_name")}
 _POWERS = lexicon.meanings("power_in_words")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _OPERATOR_IN_WORDS = rf"{lexicon.fragment('operator_in_words')}(?![\w-]|\ than|\ ?=)"
-_TOKEN = re.compile(
+_TOKEN = lexicon.compiled(
     rf"""(?P<line>(?:\A|\n)\s*+(?:(?:[-*•]|\#{{1,6}}|\d\d?[.)])[ \t]++){{0,2}})
     | (?P<equals>(?:[=≈≅](?!>)|(?:{lexicon.fragment("equals_in_words")}|{lexicon.fragment("restatement")})(?![\w-])))
     | ,(?=\ {_OPERATOR_IN_WORDS})
@@ -88,7 +88,7 @@ _TOKEN = re.compile(
     | (?P<word>[\w{MARK}](?:_\{{[^{{}}\n]{{0,40}}\}}|[\w{MARK}'’&]|[-.](?=[^\W\d]{{2}})|(?<=approx)\.)*+|\.\.\.|\S)""",
     re.VERBOSE,
 )
-_MARKED = re.compile(f"{MARK}+")
+_MARKED = lexicon.compiled(f"{MARK}+")
 _ROW = re.compile(r"\|(?:\s|.*\|[ \t]*$)", re.MULTILINE)
 _LETTER = re.compile(r"[^\W\d]")
 _TIMES = ("×", "x", "times")

@@ -20,7 +20,7 @@ NEGATIVE, POSITIVE = "words against a negative", "words against a positive"
 MOVEMENT, STANCE = "words against the passage's movement", "words against the passage's stance"
 DOUBTS = (NEGATIVE, POSITIVE, MOVEMENT, STANCE)
 
-_POLAR = re.compile(rf"\b(?:(?P<bad>{lexicon.fragment('bad_result')})|{lexicon.fragment('good_result')})\b")
+_POLAR = lexicon.compiled(rf"\b(?:(?P<bad>{lexicon.fragment('bad_result')})|{lexicon.fragment('good_result')})\b")
 _LOSS = lexicon.pattern("loss")
 _GAIN = re.compile(
     r"(?i)\b(?:gains?|profits?|benefits?|positive|income|inflows?)\W+(?:or\W+)?(?:loss|outflow)|loss\w*\W+(?:gain|profit|income)"

@@ -1,6 +1,5 @@
 """What a question needs from a passage, read from its words alone."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -20,7 +19,7 @@ from finrag_evals.retrieval.tokens import tokens
 
 _TOPIC_SHARE = 0.5
 _NEARBY_SENTENCES = 3
-_PART = re.compile(rf"\b(?:in|from) (?:the )?(?!{lexicon.fragment('month')}|Fiscal)([A-Z][a-z]+)\b(?!['’]s)")
+_PART = lexicon.compiled(rf"\b(?:in|from) (?:the )?(?!{lexicon.fragment('month')}|Fiscal)([A-Z][a-z]+)\b(?!['’]s)")
 # Beyond this a passage is a whole filing, and reading its tables would cost more than it tells.
 _LONGEST_READ = 60_000
 

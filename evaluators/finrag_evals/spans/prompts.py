@@ -16,13 +16,13 @@ _CUT = "\0"
 _FEWEST_WORDS = 8
 """A shorter match with a part of a passage may be chance."""
 _WORD = re.compile(r"[^\W_]+(?:[.,]\d+)*")
-_LONG_NUMBER = re.compile(rf"\b(?!{lexicon.fragment('year')}\b)\d{{3,}}\b")
+_LONG_NUMBER = lexicon.compiled(rf"\b(?!{lexicon.fragment('year')}\b)\d{{3,}}\b")
 _SOURCES = lexicon.pattern("opens_the_sources")
 _HEARSAY = lexicon.pattern("hearsay")
 _LONGEST_HEARSAY = 300
 _ESCAPE = re.compile(r"""\\+(?:([nrt'"])|x([0-9a-f]{2})|u([0-9a-f]{4}))""")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
-_FIGURE = re.compile(
+_FIGURE = lexicon.compiled(
     rf"""
       [$€£¥₹]\s?\(?\d
     | \d[,.]\d

@@ -1,6 +1,5 @@
 """The calls of a model that wrote an answer or a part of one, each with the sources behind it."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -16,7 +15,7 @@ from finrag_evals.spans.span import parse_json
 
 _SHORTEST_REPLY = 12
 """A reply such as "yes" turns up in later prompts by chance."""
-_AMOUNT = re.compile(rf"[$€£¥₹%]|\d,\d{{3}}|{lexicon.fragment('scale_name')}")
+_AMOUNT = lexicon.compiled(rf"[$€£¥₹%]|\d,\d{{3}}|{lexicon.fragment('scale_name')}")
 
 
 @dataclass(frozen=True, slots=True)

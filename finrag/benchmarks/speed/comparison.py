@@ -1,8 +1,12 @@
 """The result of a speed benchmark."""
 
+import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+
+ROUNDS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,3 +29,10 @@ def seconds(work: Callable[[], object], clock: Callable[[], float] = time.proces
     start = clock()
     work()
     return clock() - start
+
+
+def median_milliseconds(askers: Sequence[Callable[[str], object]], questions: Sequence[str]) -> list[float]:
+    """By the clock, with the askers taking turns. One round more than is counted warms every cache."""
+    asked = list(questions) * (ROUNDS + 1)
+    rounds = [[seconds(partial(ask, question), time.perf_counter) for ask in askers] for question in asked]
+    return [1000 * statistics.median(times) for times in zip(*rounds[len(questions) :], strict=True)]

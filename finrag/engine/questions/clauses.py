@@ -16,7 +16,7 @@ COUNT = rf"(?:\d{{1,2}}|{'|'.join(_COUNTS)})"
 CLOSING = r"(?:ending|closing|(?:year|period)[\s-]end|end[\s-]of[\s-](?:year|period))"
 AUXILIARY = lexicon.fragment("opens_a_yes_or_no")
 
-_OPENER = re.compile(
+_OPENER = lexicon.compiled(
     rf"(?i)(?:^|[,:;]\s*|\s[-–—]\s+)(?:please\s+)?((?:by\s+)?(?:what|how|which|whose|who|why|when|where|calculate|compute|compare"
     rf"|give|tell|show|list|describe|explain|summari[sz]e|should|will|would|can|could|{AUXILIARY})\b.*)"
 )
@@ -32,20 +32,20 @@ _CONDITION = re.compile(
 _STATEMENT = lexicon.fragment("statement_name")
 _DOCUMENT = rf"(?:{lexicon.fragment('document_name')}|earnings\s+(?:release|report|call)|filings?|report(?=\W*$))"
 _SCALE = lexicon.fragment("scale_name")
-_SOURCE = re.compile(
+_SOURCE = lexicon.compiled(
     rf"""(?ix)\b(?:(?:as\s+)?(?:listed|shown|reported|stated|mentioned|outlined|disclosed)\s+)?
     (?:(?:according\s+to|based\s+on|from|in|on|per|using|within|and)\s+)?(?:(?:the|its|their|latest|most\s+recent)\s+)*
     (?:{_STATEMENT}|{_DOCUMENT})s?\b"""
 )
 _SHORT_NAMES = {"pound": "GBP", "franc": "CHF", "rmb": "CNY"}
 _CURRENCY = rf"(?:{'|'.join(CURRENCY_CODES)}|(?:{lexicon.fragment('currency_name')}|{'|'.join(_SHORT_NAMES)})s?)"
-_UNITS = re.compile(
+_UNITS = lexicon.compiled(
     rf"""(?ix)\b(?:(?:expressed|measured|stated)\s+)?in\s+(?:units\s+of\s+)?
     (?=\$|{_CURRENCY}|{_SCALE}|percent)
     (?:\$\s*)?(?P<before>{_CURRENCY}\b)?\s*(?P<scale>{_SCALE}|percent(?:age(?:\s+terms)?)?)?s?
     (?:\s+of\s+(?P<after>{_CURRENCY}))?"""
 )
-_ROUNDING = re.compile(
+_ROUNDING = lexicon.compiled(
     rf"""(?ix)(?:\b(?:and\s+)?round(?:ed|ing)?\s+(?:\w+\s+){{0,2}}?)?\b(?:to|with)\s+
     (?:(?P<places>{COUNT})\s+decimals?(?:\s+(?:places?|points?))?
       |the\s+nearest\s+(?:whole\s+\w+|integer|percent|day|{_SCALE}))"""
@@ -55,11 +55,11 @@ _FORMAT = re.compile(
 )
 _POINTS = re.compile(r"(?i)(?:\bin\s+|\bmany\s+)(?:(?P<basis>basis\s+points|bps)|percentage\s+points)\b")
 # What a ratio is to use is read by `inputs_named`, and "income/(expense)" is one line with either sign.
-_RESTATING = re.compile(
+_RESTATING = lexicon.compiled(
     rf"""(?ix),?\s+using\s+(?:average|{CLOSING})\s+\w+(?:\s+(?:assets|equity))?
     |/\s*\((?:loss|expense|benefit)\w*\)"""
 )
-_USING = re.compile(
+_USING = lexicon.compiled(
     rf"(?i)\b(?:using|use)\s+(?P<inputs>(?:(?:the|total|unadjusted|average|{CLOSING})\s+)*(?P<first>[^?.:()]+))"
 )
 _ROLE = re.compile(r"(?i)\s+(?:research|analy|flow|invest|market)")
@@ -75,7 +75,7 @@ _PRONOUN = re.compile(r"(?i)(?:it|this|(?:the|this)\s+(?:ratio|metric|formula))?
 _INLINE_DEFINITION = re.compile(
     r"(?i)[,(]?\s*\b(?:(?:defined|calculated|computed)\s+as:?|where\s[^=]{2,60}=)\s+(?P<formula>.+)"
 )
-_BRACKETED_FORMULA = re.compile(rf"(?i)(?<=\w)\s*\((?:i\.e\.,?\s*)?(?P<formula>[^()]+{_OPERATOR}[^()]+)\)")
+_BRACKETED_FORMULA = lexicon.compiled(rf"(?i)(?<=\w)\s*\((?:i\.e\.,?\s*)?(?P<formula>[^()]+{_OPERATOR}[^()]+)\)")
 _AWAITS_OPERAND = re.compile(r"(?i)\b(?:by|less|minus|plus|times|of|average|x|is|was|calculate|compute)$")
 _NUMERATOR = re.compile(
     r"(?i)\s*\busing\s+(?P<top>.+?)\s+as\s+the\s+numerator\s+and\s+(?P<bottom>.+?)\s+as\s+the\s+denominator"

@@ -18,14 +18,14 @@ _VERSUS = r"compar\w+(?:\s+(?:to|with|against))?|vs\.?|versus|against|relative\s
 
 
 def _any(*alternatives: str) -> re.Pattern[str]:
-    return re.compile(rf"(?i)\b(?:{'|'.join(alternatives)})(?!\w)")
+    return lexicon.compiled(rf"(?i)\b(?:{'|'.join(alternatives)})(?!\w)")
 
 
 _EXPLAIN = lexicon.pattern("asks_for_an_account")
 _TREND = lexicon.pattern("asks_for_a_trend")
 _TABLE = lexicon.pattern("asks_for_a_table")
 _CAGR = _any(r"CAGR", r"compound(?:ed)?\s+annual\s+growth(?:\s+rate)?")
-_SPAN = re.compile(
+_SPAN = lexicon.compiled(
     rf"(?i)\b(?:(?:over|in|for)\s+the\s+)?(?:(?:last|past)\s+)?(?P<count>{COUNT})[\s-](?:fiscal\s+)?years?\b"
 )
 _AVERAGE = _any(r"(?:on\s+)?average(?:\s+of)?", r"mean")
@@ -53,7 +53,7 @@ _PARTS = re.compile(
 # In "more liquid by current ratio", the ratio is the measure and the adjective only names it.
 _QUALITY = re.compile(r"(?i)\b(?:more|most|less|least)\s+[a-z]+\b(?=[^§]*\b(?:by|terms\s+of)\s+§)")
 _HOW = re.compile(r"(?i)how\s+(?:has|have)\b")
-_YES_NO = re.compile(rf"(?i)(?:{AUXILIARY}|any)\b|.*,\s*(?:correct|right|true)\W*$")
+_YES_NO = lexicon.compiled(rf"(?i)(?:{AUXILIARY}|any)\b|.*,\s*(?:correct|right|true)\W*$")
 
 
 def goal_of(clause: str, *, issuers: int, periods: int, is_range: bool, percent: bool) -> Goal:

@@ -26,7 +26,7 @@ from finrag_core.mentions.questions import read_question
 from finrag_core.mentions.subjects import subject_of
 from finrag_core.text.places import cut_out
 
-_FOLLOW_UP = re.compile(
+_FOLLOW_UP = lexicon.compiled(
     rf"(?i),?\s+and\s+(?=(?:by\s+)?(?:what|how)\b|as\s+an?\s|its\s+(?:change|growth|share|perc|y)"
     rf"|(?:the\s+)?(?:year-over-year\s+|yoy\s+)?(?:change|growth)\b|{SHARE_OF})|,\s+(?=(?:both\s+)?in\s+dollars\s+and)"
 )
@@ -36,9 +36,9 @@ _STATEMENTS = {
     "cash": "cash_flow",
 }
 _SIZE = re.compile(r"(?i)(\b(?:big|bigger|biggest|large|larger|largest|size)\b.{1,30}?)\bbalance sheet\b")
-_WHOLE_STATEMENT = re.compile(rf"{lexicon.fragment('statement_name')}|\bP&L\b")
-_ISSUERS = re.compile(rf"\b{ISSUER}\b")
-_OPERATOR_BEFORE = re.compile(
+_WHOLE_STATEMENT = lexicon.compiled(rf"{lexicon.fragment('statement_name')}|\bP&L\b")
+_ISSUERS = lexicon.compiled(rf"\b{ISSUER}\b")
+_OPERATOR_BEFORE = lexicon.compiled(
     rf"(?i)(?:\b(?:minus|less|plus|divided\s+by)|\s[/+]|{SHARE_OF})\s+(?:its\s+|that\s+of\s+)?$"
 )
 

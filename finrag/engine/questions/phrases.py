@@ -17,17 +17,17 @@ ITEM = "§"
 """Stands where it names a line item, whose words ("average", "paid") must not be taken for grammar."""
 SHARE_OF = r"(?:%|percent(?:age)?|pct|share|proportion|portion|fraction)\s+of"
 
-_MASKED_ISSUER = re.compile(rf"[\"“$]?\b{ISSUER}\b[\"”]?(?:['’]s?(?!\w))?")
-_ISSUERS_IN_A_ROW = re.compile(rf"{ISSUER}(?:['’]s?)?(?:(?:,? (?:and|or|vs\.?|versus)|,) (?:at )?{ISSUER})+")
-_HARMLESS = re.compile(
+_MASKED_ISSUER = lexicon.compiled(rf"[\"“$]?\b{ISSUER}\b[\"”]?(?:['’]s?(?!\w))?")
+_ISSUERS_IN_A_ROW = lexicon.compiled(rf"{ISSUER}(?:['’]s?)?(?:(?:,? (?:and|or|vs\.?|versus)|,) (?:at )?{ISSUER})+")
+_HARMLESS = lexicon.compiled(
     rf"(?<![\w&-])(?!US\b|IT\b|(?<=\w )(?!I\b|Issuer)[A-Z][a-z]+ [A-Z][a-z])(?:{lexicon.fragment('harmless_phrase')}|{lexicon.fragment('harmless_word')})(?![\w&-])"
 )
 _LINK = r"(?:the|an?|of|for|in|on|at|to|from|by|and|or|over|with|within|as|value|amount|fiscal|FY|years?|[-–—,:;?.!])"
-_EDGES = re.compile(rf"(?i)^(?:{_LINK}(?:\s+|$))+|(?:(?:^|\s+){_LINK})+$")
+_EDGES = lexicon.compiled(rf"(?i)^(?:{_LINK}(?:\s+|$))+|(?:(?:^|\s+){_LINK})+$")
 _DANGLING = re.compile(
     r"(?i)(?:\s+(?:in|for|at|of|the))+\s*(?=,|\s(?:in|for|at|by)\b)|[?!]|[,:;.](?=\s*$|\s+[,:;.])|['’]s\b"
 )
-_WHAT_SHARE = re.compile(
+_WHAT_SHARE = lexicon.compiled(
     rf"(?i)\b(?:(?:what|how\s+(?:large|big)\s+a)\s+{SHARE_OF}\s+(?P<whole>.+?)\s+"
     rf"(?:{lexicon.fragment('opens_a_yes_or_no')}|c[ao]mes?|went|goes)\b(?P<part>.*))"
 )

@@ -33,7 +33,7 @@ def read(request: Request, passages: Sequence[Passage]) -> Draft:
         return _answer(request, passages)
     except MissingError as missing:
         nearest = nearest_rows(request, passages) if request.metrics and not request.wants_words else ()
-        return replace(Draft.refusal(str(missing)), nearest=nearest)
+        return Draft.refusal(str(missing), nearest)
 
 
 def _answer(request: Request, passages: Sequence[Passage]) -> Draft:

@@ -12,8 +12,8 @@ from finrag_core import lexicon
 from finrag_evals import Passage
 
 _UNREAL = re.compile(r"(?i:\b(?:might|could|would|if|whether|no|not|any|potential|future|from time to time)\b)|\bmay\b")
-_YEAR = re.compile(rf"(?<![\d$£€.,]){lexicon.fragment('historical_year')}(?![\d%]|[.,]\d)")
-_TERM = re.compile(
+_YEAR = lexicon.compiled(rf"(?<![\d$£€.,]){lexicon.fragment('historical_year')}(?![\d%]|[.,]\d)")
+_TERM = lexicon.compiled(
     rf"(?i)\b(?:(?:due|matur\w+|expir\w+|through|until)\b[\w ,]{{0,20}}?\b|by ){lexicon.fragment('year')}\b"
 )
 _THIS_YEAR = re.compile(r"(?i)\b(?:during|in) the (?:\w+ )?(?:year|period)\b|\bthis year\b")

@@ -21,6 +21,7 @@ from finrag_core.finance.periods import Period, without_periods
 from finrag_core.finance.quantities import SCALES
 from finrag_core.finance.vocabulary import Item, Measure, Statement
 from finrag_core.mentions.subjects import Subject
+from finrag_core.text.words import telling_words
 from finrag_evals import Passage
 
 LIKELY = 0.5
@@ -105,6 +106,8 @@ class Ledger:
         if period and not growth and not self._request.guidance and self._is_for_the_statement(term, period):
             return self.printed(term, period, anchor, in_a_note=True)
         found = self.candidates(term, period, anchor, growth=growth)
+        if twin := next((one for one in found if _is_twin(found[0], one)), None):
+            _agreed([self.found(term, one.fact) for one in (found[0], twin)], period)
         if not found or found[0].chance < least:
             rival = next((one for one in found if not one.agrees_with(found[0])), None)
             if rival and rival.chance + found[0].chance >= least and rival.chance > found[0].chance / 2:
@@ -201,6 +204,23 @@ class Ledger:
         return found if term.item and term.item.measure is Measure.PER_SHARE else self._with_scale(found, fact)
 
 
+def _is_twin(one: lookup.Candidate, other: lookup.Candidate) -> bool:
+    """Whether two tables of a filing print different figures, with nothing to tell them apart."""
+
+    def marks(fact: Fact) -> object:
+        metadata = fact.origin.passage.metadata
+        where = metadata["document"], metadata.get("section"), metadata.get("heading")
+        return isinstance(fact, TableFact) and (
+            *where,
+            fact.row.table.printed.title,
+            fact.cell.full_label,
+            fact.cell.heading,
+        )
+
+    is_apart = one.fact.origin.passage.metadata["page_index"] != other.fact.origin.passage.metadata["page_index"]
+    return bool(marks(one.fact)) and marks(one.fact) == marks(other.fact) and is_apart and not one.agrees_with(other)
+
+
 def _declared_scale(passage: Passage) -> int | None:
     found = _ALL_AMOUNTS.search(
         f"{passage.metadata.get('section', '')} {passage.metadata.get('heading', '')} {passage.text}"
@@ -233,7 +253,7 @@ def _agreed(facts: Sequence[Found], period: Period | None) -> Found:
     """The most precise of several figures, provided that the others are roundings of it."""
     best = min(facts, key=lambda fact: fact.quantity.step)
     if other := next((fact for fact in facts if not fact.quantity.shows(best.quantity.value)), None):
-        pages = " and ".join(dict.fromkeys(str(f.passage.metadata["page_index"] + 1) for f in (best, other)))
+        pages = " and ".join(map(str, sorted({f.passage.metadata["page_index"] + 1 for f in (best, other)})))
         raise AmbiguousError(
             f"several different figures could be the {best.name} of {best.issuer}{f' in {period}' if period else ''} "
             f"(see page {pages} of {best.passage.metadata['document']}); please name the one that you mean"
@@ -244,5 +264,6 @@ def _agreed(facts: Sequence[Found], period: Period | None) -> Found:
 def printed_name(fact: TableFact) -> str:
     """A cell's row, with the heading above it and what its column says besides the period."""
     cell = fact.cell
-    parts = (*cell.parents[-1:], cell.label, without_periods(cell.heading) if column_words(cell.heading) else "")
+    above = [parent for parent in cell.parents[-1:] if not telling_words(parent) <= telling_words(cell.label)]
+    parts = (*above, cell.label, without_periods(cell.heading) if column_words(cell.heading) else "")
     return ", ".join(filter(None, parts))

@@ -13,18 +13,19 @@ from itertools import pairwise
 
 from finrag.engine.reader import dating
 from finrag.engine.reader.choosing import chances
+from finrag.engine.reader.near_misses import OF_A_WHOLE, is_another_figure, other_books
 from finrag.engine.reader.needs import NO_TERMS, Need, Reading, Terms, evidence_of, locate, page_key, terms_said
 from finrag.engine.reader.rows import tags_of
 from finrag.engine.reader.sought import Sought
 from finrag.index.terms import terms
 from finrag_core import lexicon
-from finrag_core.facts import Fact, FactRow, FactTable, ProseFact, TableFact
+from finrag_core.facts import Fact, FactRow, ProseFact, TableFact
 from finrag_core.facts.query import Query
 from finrag_core.facts.ranking import Ranker
 from finrag_core.facts.rows import column_words, is_part_of_item, item_rank
 from finrag_core.finance.periods import Period, without_periods
 from finrag_core.finance.stages import Stage, stage_of
-from finrag_core.finance.vocabulary import Statement, bare_label, vocabulary
+from finrag_core.finance.vocabulary import bare_label, vocabulary
 from finrag_core.mentions.mention import Mention
 from finrag_core.mentions.subjects import TOTAL, subject_of
 from finrag_core.text.words import telling_words, terms_of, weight
@@ -34,7 +35,6 @@ MOST_ROWS, MOST_SENTENCES = 40, 24
 
 _CHANGERS = terms_said(" ".join(lexicon.words("word_that_changes_a_figure")))
 _OF_MOVEMENT = terms_said("change percent % growth increase decrease variance")
-_OTHER_BOOKS = lexicon.pattern("tables_of_other_books")
 _UNREAL = re.compile(r"(?i)\b(?:would|could|hypothetical|pro\s+forma)\b")
 _NEARNESS = {
     "label": 1,
@@ -46,8 +46,6 @@ _NEARNESS = {
     "before": 0.4,
     "heading": 0.4,
 }
-_PARENT_ONLY = re.compile(r"(?i)\bparent\b|schedule I\b|of registrant")
-_OF_A_WHOLE = re.compile(r"(?:[\dn]|remain\w*|available) (?:out of|of|under) (?:the|this|our|its) $")
 _BEFORE_A_LINK = re.compile(r"(?i)(?:number of )?.*?(?=\s(?:of|on|in|for|from|to|at|under|as)\s|$)")
 _NAME = re.compile(r"(?<=[a-z,] )(?!Company|Group)[A-Z][a-z]\w+|^[A-Z][a-z]+ [A-Z][a-z]+")
 _HAVING = re.compile(r"\b(?:ha(?:d|ve|s)|operate[ds]?|employ(?:ed|s)?|total of) (?:\w+ ){0,2}$")
@@ -208,7 +206,8 @@ class _Lookup:
         is_near = any(_NEARNESS.get(place, 0) >= 0.7 for place, _ in found.values())
         if not is_near or any(need.is_firm and need not in found for need in self.needs):
             return None
-        if self._is_the_whole(fact, found):
+        far = [need for need in self.needs if found.get(need, ("",))[0] not in _NEARNESS]
+        if is_another_figure(self.sought, fact, far, self._said(fact, found)):
             return None
         period = dating.printed_period(fact)
         kind, time = self.sought.on_kind(fact, is_due=bool(due)), self.sought.on_time(fact, period, is_due=bool(due))
@@ -236,7 +235,7 @@ class _Lookup:
             },
             **{f'only the question says "{word}"': 1 for word in _VARIANTS.intersection(asked).difference(printed)},
             source: 1,
-            f"{source} in {metadata.get('topic')}": 1,
+            f"{source} in {metadata.get('topic') or 'other'}": 1,
             "rank of the passage": min(rank, 20) / 10,
             "first passage": not rank,
         }
@@ -248,17 +247,6 @@ class _Lookup:
             period,
             {**kind, **time, **where, f"{source} says it all": is_whole} | evidence_of(self.needs, found, source),
         )
-
-    def _is_the_whole(self, fact: Fact, found: Found) -> bool:
-        """Whether a row is just the line item, or the programme, of which the question asks for a part."""
-        item = self.sought.term.item
-        if isinstance(fact, ProseFact) and stage_of(self.sought.term.text) in (Stage.LEFT, Stage.USED):
-            return bool(_OF_A_WHOLE.search(fact.sentence, 0, fact.phrase.figure.start))
-        if not item or not isinstance(fact, TableFact) or item_rank(item, fact.row) is None:
-            return False
-        far = [need for need in self.needs if need.kind != "plain" and found.get(need, ("",))[0] not in _NEARNESS]
-        is_misplaced = fact.origin.statement == Statement.CASH_FLOW and item.statement is Statement.BALANCE_SHEET
-        return is_misplaced or len(far) > 1 or any(need.is_firm for need in far)
 
     def _said(self, fact: Fact, found: Found) -> Terms:
         """The terms of a fact's name that the question accounts for."""
@@ -321,7 +309,7 @@ class _Lookup:
             "clause is of another item": self._is_another_item(fact.subject.text, None),
             "counts what is asked": self.sought.unit == "count" and any(need.met_by(counted) for need in self.needs),
             f"after {lead if (lead := ''.join(fact.phrase.before.lower().split()[-1:])) in _LEADS else 'other words'}": 1,
-            "is the whole of a part": bool(_OF_A_WHOLE.search(fact.sentence, 0, fact.phrase.figure.start))
+            "is the whole of a part": bool(OF_A_WHOLE.search(fact.sentence, 0, fact.phrase.figure.start))
             and not stage_of(self.sought.term.text) is Stage.ALLOWED,
             "in a row of text": fact.sentence.startswith("|"),
             "is had or operated": bool(_HAVING.search(fact.sentence, 0, fact.phrase.figure.start)),
@@ -347,19 +335,11 @@ class _Lookup:
         return any(item not in wanted and not words <= asked for item, words in subject_of(label).items[-1:])
 
 
-def other_books(table: FactTable, *parents: str) -> str | None:
-    """The words that show a table to be of a hedge, an investee or the parent alone, if it is."""
-    metadata, printed = table.origin.passage.metadata, table.printed
-    above = " ".join((metadata.get("heading", ""), printed.title, printed.stub, *parents))
-    found = _OTHER_BOOKS.search(above) or _PARENT_ONLY.search(metadata.get("section", ""))
-    return found[0] if found and not table.origin.statement else None
-
-
 def _clause_of(fact: Fact) -> str:
     """In "$4 million of the $9 million programme remains", the last words are the first figure's too."""
     assert isinstance(fact, ProseFact)
     whole = next((one for one in fact.origin.beside(fact) if one.start > fact.start), None)
-    is_a_part = whole and _OF_A_WHOLE.search(fact.sentence, fact.phrase.figure.end - 1, whole.phrase.figure.start)
+    is_a_part = whole and OF_A_WHOLE.search(fact.sentence, fact.phrase.figure.end - 1, whole.phrase.figure.start)
     return f"{fact.subject.text} {whole.phrase.after}" if whole and is_a_part else fact.subject.text
 
 

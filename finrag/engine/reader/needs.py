@@ -9,7 +9,7 @@ from math import log
 from finrag_core import lexicon
 from finrag_core.assertions.acronyms import acronyms_in, initials_of, long_forms
 from finrag_core.finance.vocabulary import Item, Vocabulary, vocabulary
-from finrag_core.mentions.subjects import TOTAL
+from finrag_core.mentions.subjects import TOTAL, subject_of
 from finrag_core.text.places import cut_out
 from finrag_core.text.words import meanings, stem, telling_words, terms_of, word_list
 from finrag_core.weights import Features
@@ -159,6 +159,8 @@ def _needs(text: str) -> Iterator[Need]:
         if asked <= words.keys():
             written = [words.pop(term) for term in sorted(asked)]
             yield Need(" ".join(written), _kind(written[0], rest), wordings)
+    for term in subject_of(text).words - telling_words(text) - terms_of("number"):  # The "cost" of "cost of debt".
+        yield Need(term, "narrowing", (frozenset([term]),))
     for term, word in words.items():
         yield Need(word, _kind(word, rest), (frozenset([term]), *_paraphrases().get(term, ())))
 

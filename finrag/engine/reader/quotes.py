@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from heapq import nlargest
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from math import log
 
 from finrag.engine.drafts import Draft, cite
@@ -52,12 +52,13 @@ class Quote:
 @lru_cache(maxsize=512)
 def passage_sentences(text: str) -> tuple[str, ...]:
     """The running text, without bullets or table rows."""
-    pieces = [piece for raw in split_sentences(text) if (piece := raw.strip(" •·▪")) and not piece.startswith("|")]
-    for at, lead in enumerate(pieces):  # A sentence that ends in a colon takes the list below it along.
-        for piece in pieces[at + 1 :] if lead.endswith(":") else ():
-            if len(pieces[at]) + len(piece) > LONGEST_ANSWER / 2:
+    raw = [piece for piece in split_sentences(text) if piece.strip(" •·▪") and not piece.startswith("|")]
+    pieces = [piece.strip(" •·▪") for piece in raw]
+    for at in (at for at, lead in enumerate(pieces) if lead.endswith(":")):  # The list below it belongs to it.
+        for line in takewhile(lambda line: line[0] in "•·▪" or not line.endswith("."), raw[at + 1 :]):
+            if len(pieces[at]) + len(line) > LONGEST_ANSWER / 2:
                 break
-            pieces[at] += f" {piece}"
+            pieces[at] += f" {line}"
     return tuple(pieces)
 
 
@@ -202,10 +203,11 @@ def _on_sentence(request: Request, quote: Quote, needs: Sequence[Need]) -> Featu
         "the subject first": any(need.met_by(terms_said(quote.sentence[:50])) for need in needs),
     }
     return {f"{asks} asked, {what} given": is_so for what, is_so in has.items()} | {
-        f"in {metadata.get('topic')}": 1,
+        f"in {metadata.get('topic') or 'other'}": 1,
         "pairs of words": min(len(set(pairwise(terms(_topic(request)))) & set(pairwise(terms(quote.sentence)))), 3),
         "points back": bool(lexicon.pattern("pointing_back").match(quote.sentence))
         or quote.sentence.startswith(("The increase", "The decrease")),
+        "says every word": len(needs) > 1 and all(need.met_by(terms_said(quote.sentence)) for need in needs),
         "length": log(len(quote.sentence) / 200),
         "opens a paragraph": f"\n{quote.sentence[:40]}" in f"\n{quote.passage.text}",
         "the way asked": way * request.expects,

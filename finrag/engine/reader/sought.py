@@ -18,7 +18,7 @@ from finrag_core.finance.vocabulary import Measure, vocabulary
 from finrag_core.mentions.subjects import Subject
 from finrag_core.weights import Features
 
-_MOVES = re.compile(rf"(?i)\b(?:{lexicon.fragment('rise')}|{lexicon.fragment('fall')}|change)")
+_MOVES = lexicon.compiled(rf"(?i)\b(?:{lexicon.fragment('rise')}|{lexicon.fragment('fall')}|change)")
 _UNITS = {
     "count": r"^number of(?! priorit)",
     "price": r"\bper\b(?!\s+(?:cent|year|annum))|/share|\b(?:share|strike|conversion|exercise|average|IPO|offer\w*) price",

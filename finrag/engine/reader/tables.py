@@ -8,7 +8,7 @@ from finrag.engine.reader import wording
 from finrag.engine.reader.dating import filed_period
 from finrag.engine.reader.found import MissingError
 from finrag.engine.reader.ledger import Ledger, printed_name
-from finrag.engine.reader.lookup import other_books
+from finrag.engine.reader.near_misses import other_books
 from finrag.engine.reader.needs import terms_said
 from finrag_core.facts import Facts, FactTable, TableFact
 from finrag_core.facts.query import Query
@@ -56,7 +56,8 @@ def nearest_rows(request: Request, passages: Sequence[Passage]) -> tuple[TableRo
     nearest: dict[str, TableRow] = {}
     for fact in (one.fact for one in ranking.best):
         if isinstance(fact, TableFact) and not fact.is_change and fact.row.label & ranking.wording.terms:
-            row = _row(fact)
+            alike = [one for one in fact.siblings if one.column_terms == fact.column_terms]
+            row = _row(max(alike, key=lambda one: (timing.fits(one.period, periods), timing.order(one.period))))
             nearest.setdefault(row.item.casefold(), row)
     return tuple(nearest.values())[:MOST_NEAREST]
 

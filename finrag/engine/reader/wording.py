@@ -54,26 +54,25 @@ def size(quantity: Quantity) -> Quantity:
 def figure(result: Result, request: Request) -> str:
     """A result's figure, with its source if it is printed."""
     text = f"{shown(result.expression, result.measure, request)}{' days' * (result.measure is Measure.DAYS)}"
-    return f"{text} {cite(result.printed.passage)}" if result.printed else text
+    return f"{text} {_cited(result.printed)}" if result.printed else text
 
 
 def subject(result: Result) -> str:
     if (fact := result.printed) and not fact.is_named:
         return f"{result.issuer}{possessive(result.issuer)} {_printed(fact)}"
     counted = result.measure is Measure.COUNT and result.name.endswith("s") and "number" not in result.name.lower()
-    row = _row_used(result.printed) if result.printed else ""
-    return f"{result.issuer}{possessive(result.issuer)} {'number of ' * counted}{result.name}{row}"
+    return f"{result.issuer}{possessive(result.issuer)} {'number of ' * counted}{result.name}"
 
 
 def _printed(fact: Found) -> str:
     return f'row "{fact.printed_name}"' if fact.printed_name else "figure"
 
 
-def _row_used(fact: Found) -> str:
-    """The row's own label, unless it says what the figure's name says. A plain "net" or "total" makes no other name."""
+def _cited(fact: Found) -> str:
+    """The page, and the row's own label unless it says what the figure's name says. A plain "net" or "total" makes no other name."""
     label, name = terms_of(bare_label(fact.label or "")) - {TOTAL}, terms_of(fact.name)
     is_alike = label <= name or (label - name == {"net"} and "interest" not in label)
-    return "" if is_alike else f' (the row "{fact.label}")'
+    return cite(fact.passage, None if is_alike or not fact.is_named else fact.label)
 
 
 def possessive(name: str) -> str:
@@ -139,8 +138,8 @@ def _was(result: Result) -> str:
 
 def _source(fact: Found, with_issuer: bool) -> str:
     name = f"{fact.issuer}{possessive(fact.issuer)} {fact.name}" if with_issuer else _capitalised(fact.name)
-    name = f"{name}{_row_used(fact)}" if fact.is_named else _capitalised(_printed(fact))
-    return f"- {name}, {period_name(fact.period)}: {fact.quantity} {cite(fact.passage)}"
+    name = name if fact.is_named else _capitalised(_printed(fact))
+    return f"- {name}, {period_name(fact.period)}: {fact.quantity} {_cited(fact)}"
 
 
 def _capitalised(name: str) -> str:

@@ -61,7 +61,7 @@ class IndexedIssuers:
             is_plain = bool(rest) and not (
                 last.legal_ending or last.key in CORPORATE_WORDS or re.search(rf"{re.escape(name)}['’]", text)
             )
-            is_more = rest and _abbreviates(rest[-1], companies[0].name)
+            is_more = rest and all(_abbreviates(word, companies[0].name) for word in rest)
             return usage.uses(name, filings) or bool(is_more) or (is_plain and usage.uses(" ".join(rest), filings))
 
         for found in self._directory.find(text, proof):

@@ -5,7 +5,7 @@ import re
 from finrag_core import lexicon
 from finrag_core.finance.periods import Period, find_periods
 
-_SOURCE = re.compile(
+_SOURCE = lexicon.compiled(
     rf"""(?ix)\b{lexicon.fragment("document_name")}\b
     | \b(?:at\s+the\s+end\s+of|in|within)\s+the\s+(?:last\s+|reporting\s+)?period\b
     | (?<!\S)['’]s\b"""

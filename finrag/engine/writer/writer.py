@@ -8,6 +8,7 @@ from finrag.engine.drafts import Draft, Task, cite
 from finrag.engine.writer import drafting, prompts
 from finrag.engine.writer.forms import FORMS
 from finrag.models import Model, ModelError
+from finrag.models.errors import RecordingMissError
 from finrag.models.model import prompt_for
 from finrag.models.replies import Prompt
 from finrag.tracing import OpenSpan
@@ -42,6 +43,17 @@ class Writer:
         if form:
             return drafting.from_form(self.model.parse(reply, form), passages)
         return drafting.from_text(reply, task.request, passages, self.name)
+
+    def restate(self, question: str, span: OpenSpan) -> str | None:
+        """The question in plainer words. None if a recording that is being replayed was made without this step."""
+        prompt = Prompt(prompts.RESTATING, question)
+        span.prompt(self.name, prompt.system, prompt.user)
+        try:
+            reply = self.model.send(prompt)
+        except RecordingMissError:
+            return None
+        span.reply(reply.text, reply.prompt_tokens, reply.completion_tokens)
+        return reply.text.strip().partition("\n")[0][: 2 * len(question) + 100]
 
     def _prompt(self, task: Task, passages: Sequence[Passage]) -> Prompt:
         system = prompts.FROM_MEMORY if self.closed_book else prompts.FROM_PASSAGES

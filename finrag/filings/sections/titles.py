@@ -37,14 +37,14 @@ _AND_THE_PARENT = re.compile(
     r"(?:(?<=consolidated)|(?<=group)) (?:and|&) (?:parent(?: company| entity)?|company|separate)"
 )
 """One statement may hold the group's columns beside its parent's."""
-_NOT_PRIMARY = re.compile(
+_NOT_PRIMARY = lexicon.compiled(
     rf"{_OTHER_ENTITY}|registrant|\bseparate\b|non-?consolidated|unconsolidated|stand-?alone|summar|selected"
     r"|supplement|reconcil|non-gaap|adjusted|average|analysis|off-balance|^and |\bnotes? (?:to|on)\b|\bindex\b"
 )
 _COMPANY_END = (
     rf"\b(?:{lexicon.fragment('legal_ending')}|companies|group|subsidiar(?:y|ies)|affiliates|entities|trust|holdings)\b"
 )
-_BEFORE = re.compile(
+_BEFORE = lexicon.compiled(
     rf"""
     .* (?: {_COMPANY_END} | \b(?:statements|information|contents)\b | \) | \d ) \W*  # a company or an outer heading
     | \W* | [ivx]+\W+ | [a-f][.)]\s                                                  # nothing, or numbering
@@ -62,7 +62,7 @@ _PERIOD_OR_SCALE = (
     rf"|(?:three|six|nine|twelve) |[$€£]|(?:\d+ )?{_MONTH}|5[23] weeks|from (?:\d|{_MONTH})|\d\d\.\d\d\.{_YEAR}"
     rf"|{_YEAR}$|usd\b|for group\b|of the (?:\S+ ){{0,3}}group\b"
 )
-_AFTER = re.compile(
+_AFTER = lexicon.compiled(
     rf"(?:{_REST_OF_TITLE})*+(?:\d?|(?:{_PERIOD_OR_SCALE}).*|(?!of |for |in ).{{1,60}}{_COMPANY_END}\.?)"
 )
 _ALSO_TOPICS = ("results of operations", "financial position", "cash flow", "cash flows", "cashflow", "cashflows")

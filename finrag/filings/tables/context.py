@@ -26,8 +26,8 @@ _SMALL_PRINT = re.compile(
 _FOOT_OF_TABLE = re.compile(
     r"(?:\(?\w\)|\d|\*+) \w.*\.$|(?:see|the|refer to) (?:the )?(?:accompanying|above|notes)", re.IGNORECASE
 )
-_SECOND_LINE = re.compile(rf"(?:of|and|in) (?!{lexicon.fragment('scale_name')}s)[a-z]", re.IGNORECASE)
-_SCALE_WORD = re.compile(rf"{lexicon.fragment('scale_name')}[sS]")
+_SECOND_LINE = lexicon.compiled(rf"(?:of|and|in) (?!{lexicon.fragment('scale_name')}s)[a-z]", re.IGNORECASE)
+_SCALE_WORD = lexicon.compiled(rf"{lexicon.fragment('scale_name')}[sS]")
 _OPENS_PART = re.compile(r"notes to\b|.{0,12}management.s discussion", re.IGNORECASE)
 _BRACKETS = re.compile(r"\([^()]+\)")
 _FOR_ALL_TABLES = re.compile(

@@ -13,7 +13,7 @@ from finrag_core.tables.model import Cell, Row, Table
 from finrag_core.tables.outline import figure_in
 
 _MAY_QUOTE = re.compile(r"[$€£]\s?\(?\.?\d|\d ?%|\d.*shares|shares.*\d", re.IGNORECASE)
-_FIGURE = re.compile(
+_FIGURE = lexicon.compiled(
     rf"""(?<![\w.,/])(?<!note\ )(?<!level\ )(?<!series\ )(?<!tier\ )(?<!topic\ )
     (?P<figure>(?:[$€£]\s?)?(?:\(\s?\d[\d,.]*\s?\)|(?:\d{{1,3}}(?:,\d{{3}})+|\d+)(?:\.\d+)?|\.\d+)
         (?:\s?%|\s{lexicon.fragment("scale_name")})?)(?![\w/]|-[a-z]|\([a-z]\)|[.,]\d)""",

@@ -14,7 +14,7 @@ _MARK = re.compile(r"(?:(?:\([a-z]\)|\[\w\]|[*†‡]+),? ?)+")
 _NUMBERED_MARK = re.compile(r"(?:\(\d\),? ?)+|\d")
 _TRAILING_MARKS = re.compile(r"(?:,? ?(?:\((?:\d\d?|[a-rt-z])(?:, ?\w)*\)(?<!\([mp]\))|\[\w\]|[*†‡¹²³⁴⁵⁶⁷⁸⁹]))+(?=:?$)")
 _END = r"\$? ?\d{1,3}(?:,\d{3})*(?:\.\d+)?"
-RANGE = re.compile(rf"(?P<low>{_END}) ?%? ?(?:[-–—]|to) ?(?P<high>{_END}) ?(?P<percent>%?)")
+RANGE = lexicon.compiled(rf"(?P<low>{_END}) ?%? ?(?:[-–—]|to) ?(?P<high>{_END}) ?(?P<percent>%?)")
 _STARS = "*†‡"
 _PENCE = re.compile(r"\(?[\d.,]+\)?p\)?")
 _LEADER = re.compile(r"(?: ?[.…]){3,}|…")

@@ -16,7 +16,7 @@ from finrag_core.tables.layout.spans import cell_spans, covered, find_spans, rep
 
 _NOTE = lexicon.pattern("note_heading")
 _BRACKETED_PHRASE = re.compile(r"\(.{12,}\)")
-_SHARE = re.compile(rf"(?:^| ){lexicon.fragment('share_heading')}$")
+_SHARE = lexicon.compiled(rf"(?:^| ){lexicon.fragment('share_heading')}$")
 _UNAUDITED = lexicon.pattern("unaudited_heading")
 
 

@@ -11,7 +11,7 @@ _REACH = 800
 """How much of the text before a row may be its header and its label. All before that is one line of prose."""
 _HEADER = lexicon.pattern("flattened_header")
 _YEAR = lexicon.pattern("year_heading")
-_CAPTION = re.compile(rf"(?=\(){lexicon.fragment('caption_in_text')}(?= +[A-Z\d])")
+_CAPTION = lexicon.compiled(rf"(?=\(){lexicon.fragment('caption_in_text')}(?= +[A-Z\d])")
 _ENDS_IN_A_WORD = re.compile(r"[a-zA-Z,–-] *$")
 _COLON = re.compile(r":(?= ?[A-Z]| \d{4})")
 

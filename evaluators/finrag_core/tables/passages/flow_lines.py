@@ -30,7 +30,7 @@ _VALUE_TEXT = rf"""
      | (?<=[\d)%–]\ )Flat | (?<=[\d–]\ [\d–]\ )\.$)
     (?=[\s$€£¥(]|$|(?<=\d{{3}})[A-Z][a-z])"""
 _VALUE = re.compile(_VALUE_TEXT, re.VERBOSE)
-_RUN = re.compile(
+_RUN = lexicon.compiled(
     rf"""(?=[-–—−+($€£¥₹.\dUNn])(?:(?<=[\s.])(?<!\d\.)|^|(?=\$)|(?<=[a-z]{{2}}[a-z)])(?=[(—]|\d|-\d{{1,3}},\d{{3}}))
     (?:{_VALUE_TEXT}{_GAP}*+){{1,60}}+(?:[$€£¥%]{_GAP}*+)*+""",
     re.VERBOSE,

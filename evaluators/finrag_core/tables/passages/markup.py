@@ -21,7 +21,7 @@ _TWICE = re.compile(r"((?:\$ ?)?-?([\d,.]+) ?%?) \( \2 ?%? \)")
 """A figure followed by how it was printed: "-62 ( 62 )"."""
 _ITALIC = re.compile(r"([*_])([^*_]+)\1")
 _SKIPPED = r"<[^<>]*>|&#?\w+;|\\(?:multi(?:column|row)|[hv]space)\{[^{}]*\}"
-_DIGITS = re.compile(rf"{_SKIPPED}|(?P<digits>(?:(?<![\w.])\.)?\d(?:(?:[,.'’]|\{{,\}})?\d)*(?:[eE][+-]?\d\d?)?)")
+_DIGITS = lexicon.compiled(rf"{_SKIPPED}|(?P<digits>(?:(?<![\w.])\.)?\d(?:(?:[,.'’]|\{{,\}})?\d)*(?:[eE][+-]?\d\d?)?)")
 _MORE_DIGITS = re.compile(r"(?:[ \xa0\u2009\u202f,.]|\\[,; ]|&nbsp;|&#160;){1,3}\d+(?:[.,]\d+)?")
 _NUMBER = re.compile(r"\d(?:[\d,.'’ \xa0\u2009\u202f]*\d)?")
 

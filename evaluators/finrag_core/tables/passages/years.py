@@ -12,7 +12,7 @@ _LONGEST_HISTORY = 20
 """In years. Even beside figures with commas, numbers farther apart head no columns."""
 
 _GROUPED = re.compile(r"\d,\d{3}")
-_UNGROUPED = re.compile(rf"(?<![\d.,/-])(?!{lexicon.fragment('year')}\b)\d{{4}}")
+_UNGROUPED = lexicon.compiled(rf"(?<![\d.,/-])(?!{lexicon.fragment('year')}\b)\d{{4}}")
 
 
 def groups_digits(text: str) -> bool | None:

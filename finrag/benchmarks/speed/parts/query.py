@@ -4,20 +4,17 @@ Times are by the clock, since Postgres does part of the work in another process.
 comparison take turns, so that other load on the machine slows both alike.
 """
 
-import statistics
-import time
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from itertools import product
 
 from llama_index.core import VectorStoreIndex
 from llama_index.core.base.embeddings.base import BaseEmbedding
 from llama_index.core.bridge.pydantic import Field
 
-from finrag.benchmarks.speed.comparison import Comparison, seconds
+from finrag.benchmarks.speed.comparison import Comparison, median_milliseconds
 from finrag.benchmarks.speed.inputs import Inputs, MissingInputError
 from finrag.engine import FilingQueryEngine
 from finrag.filings import SUFFIXES, read_filing
@@ -27,7 +24,6 @@ from finrag.index.embedders import Embedder, Vector, make_embedder
 from finrag.settings import Settings
 
 FEW, MANY = 4, 40
-ROUNDS = 3
 
 _NAMES = [
     f"{first} {second} Corporation"
@@ -68,7 +64,7 @@ def measure(inputs: Inputs) -> Iterator[Comparison]:
     questions = [question.format(name) for question in _QUESTIONS for name in _NAMES[:FEW]]
     with _engine(settings, prepared, FEW) as few, _engine(settings, prepared, MANY) as many:
         stock = _stock(many.index)
-        on_few, on_many, on_stock = _median_milliseconds((few.query, many.query, stock), questions)
+        on_few, on_many, on_stock = median_milliseconds((few.query, many.query, stock), questions)
     name = f"a query over {MANY} filings of {len(prepared.chunks):,} chunks"
     yield Comparison(name, on_many, "LlamaIndex's top 5, without an answer", on_stock, "ms")
     yield Comparison(name, on_many, f"the same over {FEW} filings", on_few, "ms")
@@ -101,12 +97,3 @@ def _embedder(index: FilingIndex) -> Embedder:
 def _stock(index: FilingIndex) -> Callable[[str], object]:
     model = _SameModel(embed=_embedder(index).embed_query)
     return VectorStoreIndex.from_vector_store(index.vector_store, model).as_retriever(similarity_top_k=5).retrieve
-
-
-def _median_milliseconds(askers: Sequence[Callable[[str], object]], questions: Sequence[str]) -> list[float]:
-    """One round more than is counted, to warm every cache."""
-    rounds = [
-        [seconds(partial(ask, question), time.perf_counter) for ask in askers]
-        for question in list(questions) * (ROUNDS + 1)
-    ]
-    return [1000 * statistics.median(times) for times in zip(*rounds[len(questions) :], strict=True)]

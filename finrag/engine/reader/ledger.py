@@ -113,6 +113,10 @@ class Ledger:
             if rival and rival.chance + found[0].chance >= least and rival.chance > found[0].chance / 2:
                 _agreed([self.found(term, one.fact) for one in (found[0], rival)], period)
             return None
+        if not self._request.quantitative and not any(
+            is_so for name, is_so in found[0].evidence.items() if name.endswith("says it all")
+        ):
+            return None  # It is not even sure that the question wants a figure.
         alike = (one for one in found if found[0].agrees_with(one) and one.own_chance > found[0].own_chance / 50)
         best = min(alike, key=lambda one: one.fact.quantity.step)
         if isinstance(best.fact, TableFact):

@@ -8,10 +8,11 @@ from finrag.engine.reader.sought import Sought
 from finrag_core import lexicon
 from finrag_core.facts import Fact, FactTable, ProseFact, TableFact
 from finrag_core.facts.rows import column_words, item_rank
+from finrag_core.finance.basis import Basis, basis_of
 from finrag_core.finance.stages import Stage, stage_of
 from finrag_core.finance.vocabulary import Item, Statement
 from finrag_core.mentions.subjects import subject_of
-from finrag_core.text.words import telling_words
+from finrag_core.text.words import telling_words, terms_of
 
 OF_A_WHOLE = re.compile(r"(?:[\dn]|remain\w*|available) (?:out of|of|under) (?:the|this|our|its) $")
 """What stands before the $9 million of "$4 million of the $9 million programme"."""
@@ -25,6 +26,8 @@ _HOW_COUNTED = telling_words("time equivalent regular permanent active part full
 
 def is_another_figure(sought: Sought, fact: Fact, far: Sequence[Need], said: Terms) -> bool:
     """`far` are the needs that its own words do not meet, and `said` the terms that the question accounts for."""
+    if any(need.kind == "narrowing" for need in far):
+        return True
     if isinstance(fact, ProseFact):
         return _is_the_programme(sought, fact) or _counts_only_some(fact, said)
     assert isinstance(fact, TableFact)
@@ -41,6 +44,16 @@ def is_another_figure(sought: Sought, fact: Fact, far: Sequence[Need], said: Ter
         return True
     if not term.qualifier:
         return item.statement is not None and not sought.guidance and not _is_just(item, fact)
+    title = fact.row.table.printed.title
+    titled = [one for one, words in subject_of(title[:80]).items if one is item or words > terms_of(item.name)]
+    if titled and item not in titled and not subject_of(fact.cell.full_label).items:
+        return True  # A segment's row under "Unearned revenue" is not its revenue.
+    if (
+        basis_of(term.text) is Basis.ADJUSTED
+        and "reconcil" in title.lower()
+        and basis_of(fact.subject.text) is not Basis.ADJUSTED
+    ):
+        return True
     telling = [need for need in far if need.kind != "plain"]
     return item_rank(item, fact.row) is not None and (len(telling) > 1 or any(need.is_firm for need in telling))
 

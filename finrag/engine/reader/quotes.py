@@ -93,7 +93,7 @@ def quoting(opening: str, quotes: Sequence[Quote], *, holds: bool | None = None,
 
 
 def answer_with_quotes(request: Request, passages: Sequence[Passage]) -> Draft:
-    """Raises MissingError unless the likeliest sentences probably hold the answer."""
+    """Raises MissingError unless the likeliest sentences probably hold the answer, or say all that the question does."""
     weighed = weigh_quotes(request, passages)
     likeliest = sorted(zip(chances("quotes", list(weighed.values())), weighed, strict=True), key=lambda pair: -pair[0])
     chosen: dict[Quote, float] = {}
@@ -102,7 +102,8 @@ def answer_with_quotes(request: Request, passages: Sequence[Passage]) -> Draft:
             chance > likeliest[0][0] / 20 and sum(len(str(one)) for one in (*chosen, quote)) < LONGEST_ANSWER
         ):
             chosen[quote] = chance
-    if sum(chosen.values()) < LIKELY:
+    is_plain = request.wants_words and any(weighed[quote]["says every word"] for quote in list(chosen)[:2])
+    if sum(chosen.values()) < LIKELY and not is_plain:
         raise MissingError("no passage that I found speaks to this question")
     return quoting("The filing says:", list(chosen))
 
@@ -207,7 +208,7 @@ def _on_sentence(request: Request, quote: Quote, needs: Sequence[Need]) -> Featu
         "pairs of words": min(len(set(pairwise(terms(_topic(request)))) & set(pairwise(terms(quote.sentence)))), 3),
         "points back": bool(lexicon.pattern("pointing_back").match(quote.sentence))
         or quote.sentence.startswith(("The increase", "The decrease")),
-        "says every word": len(needs) > 1 and all(need.met_by(terms_said(quote.sentence)) for need in needs),
+        "says every word": all(need.met_by(terms_said(quote.sentence)) for need in needs),
         "length": log(len(quote.sentence) / 200),
         "opens a paragraph": f"\n{quote.sentence[:40]}" in f"\n{quote.passage.text}",
         "the way asked": way * request.expects,

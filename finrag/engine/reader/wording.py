@@ -82,13 +82,17 @@ def possessive(name: str) -> str:
 def when(result: Result) -> str:
     """The period, with its last day where the fiscal year's number could mislead."""
     end = next((fact.period.end for fact in result.facts if fact.period.year == result.period.year), None)
-    misleading = end and not result.period.quarter and (end.year != result.period.year or ends_early(end))
+    misleading = (
+        end and result.period.year and not result.period.quarter and (end.year != result.period.year or ends_early(end))
+    )
     return period_name(result.period) + (f" (ended {end:%B} {end.day}, {end.year})" if end and misleading else "")
 
 
 def period_name(period: Period) -> str:
     if period.end and period.months == 12 and (period.quarter or 4) < 4:
         return f"the twelve months ended {period.end:%B} {period.end.day}, {period.end.year}"
+    if period.end and not period.year and (period.months or 1) == 1:
+        return f"{period.end:%B} {period.end.year}"
     if period.year and period.months in (6, 9):
         return f"the first {'six' if period.months == 6 else 'nine'} months of FY{period.year}"
     return str(period)

@@ -19,8 +19,8 @@ PAIR_WEIGHT = 0.5
 SYNONYM_WEIGHT = 0.8
 INPUT_WEIGHT = 0.4
 """A line item that the ratio asked for is computed from."""
-HINT_WEIGHT = 0.3
-HEADING_WEIGHT = 0.4
+HINT_WEIGHT = 0.45
+HEADING_WEIGHT = 0.25
 ROW_WEIGHT = 1.0
 """Words of the question that are the whole label of a table's row."""
 

@@ -15,6 +15,7 @@ from finrag_core.finance.vocabulary import Statement
 _QUARTER_DAYS = 92
 _SIDE_WEIGHT = 0.6
 """For a filing that touches the period, when another is about it."""
+_LATER_WEIGHT = 0.5
 _TYPE_WEIGHTS = {
     DocumentType.ANNUAL_REPORT: 1.0,
     DocumentType.QUARTERLY_REPORT: 1.0,
@@ -90,6 +91,11 @@ def choose_filings(filings: Sequence[IndexedFiling], periods: Sequence[Period], 
         if best is not Fit.NONE:
             beside = (Fit.RENUMBERED, Fit.OVERLAPPING, Fit.UNDATED)
             choice.add([filing for filing in filings if fits[filing.document] in beside], _SIDE_WEIGHT, intent)
+        if best is not Fit.NONE and (intent.narrative or not intent.statements):
+            # The date may be that of an event, which the next year's filings go on to tell of.
+            choice.add(
+                [filing for filing in filings if fits[filing.document] is Fit.COMPARATIVE], _LATER_WEIGHT, intent
+            )
         if DocumentType.CURRENT_REPORT in intent.document_types:
             events = [one for one in filings if _quarter(one.metadata) is None and fits[one.document] < Fit.NONE]
             choice.add(events, _OTHER_TYPE_WEIGHT, intent)

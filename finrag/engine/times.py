@@ -19,7 +19,7 @@ _YEAR_BEFORE = lexicon.compiled(
     rf"(?i)\b(?:the\s+)?(?:year\s+(?:before|prior\s+to)|(?:going|heading|coming)\s+into|entering)\s+(?:FY\s?|fiscal\s+)?({lexicon.fragment('year')})\b"
 )
 _SHORTHAND = (
-    (re.compile(r"(?i)\b(Q[1-4]|[1-4]Q|H[12]|[12]H)\s(\d\d)\b(?![.,]\d|%)"), r"\1'\2"),
+    (re.compile(r"(?i)\b(Q[1-4]|[1-4]Q|H[12]|[12]H)\s(\d\d)\b(?![.,]\d|%|-)"), r"\1'\2"),
     (re.compile(rf"(?i)\b(?:FYE|YE)\s+(?={lexicon.fragment('month')})"), "year ended "),
     (re.compile(r"(?i)\bend-(?=\d{4}|[a-z]+ \d{4})"), "the end of "),
     (re.compile(r"(?i)\b(?:the\s+)?first\s+three\s+quarters"), "nine months"),
@@ -108,6 +108,16 @@ def parts_of(period: Period) -> list[Period]:
         so_far = timing.year_to_date(period)
         return [Period(period.year - 1), so_far, timing.years_before(so_far, 1)]
     return [timing.year_to_date(period, back) for back in (0, 1)] if timing.is_later_quarter(period) else []
+
+
+def period_name(period: Period) -> str:
+    if period.end and period.months == 12 and (period.quarter or 4) < 4:
+        return f"the twelve months ended {period.end:%B} {period.end.day}, {period.end.year}"
+    if period.end and not period.year and (period.months or 1) == 1:
+        return f"{period.end:%B} {period.end.year}"
+    if period.year and period.months in (6, 9):
+        return f"the first {'six' if period.months == 6 else 'nine'} months of FY{period.year}"
+    return str(period)
 
 
 def reported_in(filings: Iterable[IndexedFiling]) -> list[Period]:

@@ -1,4 +1,4 @@
-"""Rebuilds the checkers' weights in this checkout: `make weights DATA=FOLDER`. See docs/checker.md."""
+"""Rebuilds the weights of the checkers and the reader in this checkout: `make weights DATA=FOLDER`. See docs/checker.md."""
 
 import argparse
 import json
@@ -13,9 +13,10 @@ from finrag.files.bundled import bundled
 from finrag.training.corpus import Example, read_batch, read_labelled
 from finrag.training.fitting import fit_checker
 from finrag.training.programs import read_programs
+from finrag.training.reader import fit_reader
 from finrag.training.statements import fit_statements
 
-UNSEEN_BATCHES = {"pairs": ("08", "09"), "words": ("05", "06", "07", "08", "09", "10", "11")}
+UNSEEN_BATCHES = {"pairs": ("08", "09"), "words": ("05", "06", "07", "08", "09", "10", "11"), "questions": ("07", "08")}
 """The weights are never fitted on these."""
 
 
@@ -55,17 +56,22 @@ def statement_examples(data: Path) -> list[Example]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of real filings and labelled sets")
-    parser.add_argument("--only", choices=("figures", "statements"), help="the checker to fit")
+    parser.add_argument("--only", choices=("figures", "statements", "reader"), help="the one part to fit")
     args = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    if args.only != "statements":
+    if args.only in (None, "figures"):
         fit_checker(training_examples(args.data)).save(
             Path(finrag_core.facts.__file__).with_name("ranking.json"),
             Path(finrag_evals.figures.__file__).with_name("model.json"),
         )
-    if args.only != "figures":
+    if args.only in (None, "statements"):
         weights = json.dumps(fit_statements(statement_examples(args.data)), indent=1)
         Path(str(files("finrag_evals.statements") / "weights.json")).write_text(weights + "\n", "utf-8")
+    if args.only in (None, "reader"):
+        folders = sorted((bundled("datasets") / "questions").iterdir())
+        fitted = fit_reader([one for one in folders if one.name not in UNSEEN_BATCHES["questions"]], args.data)
+        weights = json.dumps(fitted, sort_keys=True, separators=(",", ":"))
+        Path(str(files("finrag.engine.reader") / "weights.json")).write_text(weights + "\n", "utf-8")
 
 
 if __name__ == "__main__":

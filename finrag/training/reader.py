@@ -110,15 +110,12 @@ def _questions(folders: Sequence[Path]) -> Iterator[dict[str, Any]]:
         yield from map(json.loads, (folder / "questions.jsonl").read_text("utf-8").splitlines())
 
 
-def gather(folders: Sequence[Path], data: Path) -> list[choices.Packed]:
-    """The choices of each library of filings."""
+def fit_reader(folders: Sequence[Path], data: Path) -> dict[str, Weights]:
+    """Ingest the filings of each batch into a collection of their own, ask its questions, and fit."""
     libraries: dict[str, list[Path]] = {}
     for folder in folders:
         libraries.setdefault((folder / "documents.txt").read_text("utf-8"), []).append(folder)
     log.info("Asking the questions of %d batches.", len(folders))
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        return list(pool.map(_choices_of, libraries.values(), [data] * len(libraries)))
-
-
-def fit_reader(packs: Sequence[choices.Packed]) -> dict[str, Weights]:
+        packs = list(pool.map(_choices_of, libraries.values(), [data] * len(libraries)))
     return dict(choices.fit(packs, penalty=1.5, fewest_uses=8, rounds=300))

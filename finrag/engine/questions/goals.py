@@ -68,7 +68,7 @@ def goal_of(clause: str, *, issuers: int, periods: int, is_range: bool, percent:
         ),  # What may happen is printed.
         (Goal.CAGR, _CAGR.search(clause)),
         (Goal.AVERAGE, _AVERAGE.search(clause) and (periods > 1 or _SPAN.search(clause))),
-        (Goal.SUM, _SUM.search(clause) and (several or _SPAN.search(clause))),
+        (Goal.SUM, _SUM.search(clause) and not _RELATIVE.search(clause) and (several or _SPAN.search(clause))),
         (
             Goal.TREND,
             _TREND.search(clause)

@@ -9,7 +9,7 @@ from typing import cast
 from finrag.engine.questions import Metric
 from finrag.engine.reader.found import AmbiguousError, Found, MissingError
 from finrag.engine.reader.ledger import Ledger
-from finrag.engine.times import parts_of
+from finrag.engine.times import parts_of, period_name
 from finrag_core.finance import timing
 from finrag_core.finance.formulas import Expression, Operand, Operation, compute, operands, substitute, total
 from finrag_core.finance.periods import Period
@@ -17,6 +17,7 @@ from finrag_core.finance.quantities import Unit
 from finrag_core.finance.vocabulary import Item, Measure, Statement, vocabulary
 from finrag_core.mentions.subjects import Subject, subject_of
 
+_ALL_OF_IT = Decimal("0.002")
 _NEAR = Decimal("0.12")
 """How far a measure that the filer prints may lie from ours, and still be the same by another definition."""
 
@@ -178,7 +179,7 @@ def _require_amounts(metric: Metric, expression: Expression) -> None:
     """A share is of two different figures of one kind."""
     facts = facts_of(expression)
     is_mixed = len({(fact.quantity.is_share, bool(fact.quantity.currency)) for fact in facts}) > 1
-    if metric.is_share and (is_mixed or value_of(expression) == 1):
+    if metric.is_share and (is_mixed or abs(value_of(expression) - 1) < _ALL_OF_IT):
         raise MissingError(f"I found no amounts from which to work out {metric.name}")
 
 
@@ -194,11 +195,11 @@ def as_result(fact: Found, period: Period) -> Result:
 
 def _why_not(term: Subject, issuer: str, period: Period) -> str:
     name = term.name if term.item and not term.qualifier else f'"{term.name}"'
-    if period.months == 1:
+    if period.months == 1 and term.item and term.item.is_flow and not term.qualifier:
         return f"filings do not report the {name} of a single month"
     if term.item and _needs_a_year(term.item, period):
         return f"the {name} is a yearly measure, and {period} is less than a year"
-    return f"I found no figure for the {name} of {issuer} in {period}"
+    return f"I found no figure for the {name} of {issuer} in {period_name(period)}"
 
 
 def _needs_a_year(item: Item, period: Period) -> bool:

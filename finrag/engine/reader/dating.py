@@ -53,3 +53,8 @@ def last_named_before(fact: Fact) -> Period | None:
     passage = fact.origin.passage
     text = f"{passage.metadata.get('heading', '')}. {passage.text[: fact.start]}"
     return next((one.period for one in reversed(list(find_periods(text))) if one.period.fiscal_year), None)
+
+
+def names_a_day(fact: Fact) -> bool:
+    """Whether a fact's own words give a date, as those of a balance do."""
+    return bool(fact.period and fact.period.end)

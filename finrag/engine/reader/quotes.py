@@ -9,7 +9,7 @@ from itertools import pairwise, takewhile
 from math import log
 
 from finrag.engine.drafts import Draft, cite
-from finrag.engine.questions import Request
+from finrag.engine.questions import Goal, Request
 from finrag.engine.reader.choosing import chances
 from finrag.engine.reader.found import MissingError
 from finrag.engine.reader.needs import Need, Reading, evidence_of, locate, terms_said
@@ -102,7 +102,11 @@ def answer_with_quotes(request: Request, passages: Sequence[Passage]) -> Draft:
             chance > likeliest[0][0] / 20 and sum(len(str(one)) for one in (*chosen, quote)) < LONGEST_ANSWER
         ):
             chosen[quote] = chance
-    is_plain = request.wants_words and any(weighed[quote]["says every word"] for quote in list(chosen)[:2])
+    is_plain = (
+        request.wants_words
+        and request.goal is not Goal.EXPLAIN
+        and any(weighed[quote]["says every word"] for quote in list(chosen)[:2])
+    )
     if sum(chosen.values()) < LIKELY and not is_plain:
         raise MissingError("no passage that I found speaks to this question")
     return quoting("The filing says:", list(chosen))

@@ -54,6 +54,8 @@ class Sought:
         item = self.term.item
         if self.is_change:
             return "change"
+        if "as a percentage" in self.term.text:
+            return "percent"
         if item and item.measure is not Measure.MONEY and not re.search(_UNITS["price"], self.term.qualifier):
             return _MEASURES.get(item.measure, str(item.measure))
         named = (unit for unit, cue in _UNITS.items() if re.search(cue, self.term.text, re.IGNORECASE))
@@ -76,9 +78,13 @@ class Sought:
             "change": not is_change and not (quantity.is_share and not self.growth),
             "count": quantity.is_share or is_priced or (bool(quantity.currency) and _is_revenue(fact)),
             "money": (quantity.unit is not Unit.AMOUNT and "cost of" not in self.term.text)
-            or (isinstance(fact, ProseFact) and quantity.unit is Unit.AMOUNT and not is_priced),
+            or (
+                quantity.unit is Unit.AMOUNT
+                and not is_priced
+                and (isinstance(fact, ProseFact) or (quantity.is_bare and abs(quantity.number) < 100))
+            ),
             "price": quantity.is_share or bool(quantity.scale and is_priced),
-            "percent": bool(quantity.currency or quantity.scale),
+            "percent": bool(quantity.currency or quantity.scale) or (quantity.is_bare and isinstance(fact, ProseFact)),
             "rate": bool(quantity.currency and quantity.scale),
         }
         is_adjusted, wants_adjusted = (basis_of(one.text) is Basis.ADJUSTED for one in (fact.subject, self.term))
@@ -110,52 +116,57 @@ class Sought:
             age = min(max((filed.year or 0) - (period.fiscal_year or 9999), 0), 2) if period else 0
             when = f"latest wanted, {age} years old{', part of a year' * bool(period and (period.months or 12) < 12)}"
         else:
-            when = self._when(fact, period, wanted, filed)
+            when = (self._when_guided if self.guidance else self._when)(fact, period, wanted, filed)
         gap = min(abs((filed.year or 0) - (self.anchor or filed.year or 0)), 3)
         evidence = {f"{when}, {how} {source}": 1, "only compared with": is_compared}
         return evidence | {f"another year's filing, {'dated' if wanted else 'open'} question": gap} if when else None
 
     def _when(self, fact: Fact, period: Period | None, wanted: Period, filed: Period) -> str | None:
-        passage, is_prose = fact.origin.passage, isinstance(fact, ProseFact)
+        """How a result's period stands to the one wanted."""
+        is_prose = isinstance(fact, ProseFact)
         if period and timing.is_same(period, wanted):
-            # In an interim report, a flow without a stated duration may be the quarter's or the year's so far.
-            return "same end" if not period.months and wanted.quarter else "same period"
+            # Without a duration, a figure may be a balance, the quarter's or the year's so far.
+            is_the_years = (
+                wanted.months == 3 and not period.months and not filed.quarter and not dating.names_a_day(fact)
+            )
+            return None if is_the_years else "same end" if not period.months and wanted.quarter else "same period"
         if (
-            period
+            is_prose
+            and period
             and period.end
             and not period.months
-            and is_prose
-            and dating.falls_within(period.end, wanted, passage)
+            and dating.falls_within(period.end, wanted, fact.origin.passage)
         ):
             return "day within the period"
-        if self.guidance:
-            if wanted.year and not wanted.quarter and not is_prose and dating.is_due_in(wanted.year, fact):
-                return "row of the year"
-            if not dating.is_dated(fact) and (announced := dating.last_named_before(fact)) and announced.fiscal_year:
-                is_other = announced.fiscal_year == wanted.fiscal_year and not timing.is_same(announced, wanted)
-                return (
-                    None
-                    if is_other
-                    else f"guidance after {'its' if timing.is_same(announced, wanted) else 'another'} period"
-                )
-            is_open = not period or not dating.is_dated(fact) or not period.conflicts(wanted)
-            return "guidance for an open period" if is_open else None
         if dating.is_dated(fact) and period and period.fiscal_year:
-            is_soon_after = period.end and filed.end and period.end > filed.end and filed.year == wanted.fiscal_year
+            is_soon_after = (
+                is_prose and period.end and filed.end and period.end > filed.end and Period(filed.year) == wanted
+            )
             return "day after the period" if is_soon_after and not period.months else None
         column = parse_period(fact.cell.heading) if isinstance(fact, TableFact) else None
-        if (column and column.months and column.months != (wanted.months or 12)) or (
-            is_prose and isinstance(fact, ProseFact) and fact.phrase.dating.comparative
-        ):
+        is_compared = isinstance(fact, ProseFact) and fact.phrase.dating.comparative
+        if is_compared or (column and column.months and column.months != (wanted.months or 12)):
             return None
-        own = timing.latest([filed], quarter=wanted.months == 3)
-        if own and (
-            timing.is_same(own, wanted)
-            or not filed.conflicts(wanted)
-            and (wanted.end or wanted.quarter == filed.quarter)
-        ):
+        ends_with_it = not filed.conflicts(wanted) and (wanted.end or wanted.quarter == filed.quarter)
+        if ends_with_it or (wanted.months != 3 and timing.latest([filed]) == wanted):
             return "the filing's period"
         return "an event's month" if wanted.months == 1 and is_prose else None
+
+    def _when_guided(self, fact: Fact, period: Period | None, wanted: Period, filed: Period) -> str | None:
+        """The same for guidance, which is given before its period ends."""
+        next_year = (filed.year or 0) + ((filed.quarter or 4) == 4)
+        if filed.year and (wanted.fiscal_year or next_year) < next_year:
+            return None
+        if wanted.year and not wanted.quarter and isinstance(fact, TableFact) and dating.is_due_in(wanted.year, fact):
+            return "row of the year"
+        if period and dating.is_dated(fact):
+            period = timing.completed(period, Period(next_year))
+            is_wanted = timing.is_same(period, timing.completed(wanted, period))
+            return "guided period" if is_wanted else None
+        announced = dating.last_named_before(fact)
+        if announced and announced.fiscal_year == wanted.fiscal_year:
+            return "guidance after its period" if timing.is_same(announced, wanted) else None
+        return "guidance for the coming period" if (wanted.fiscal_year or next_year) == next_year else None
 
 
 def _is_revenue(fact: Fact) -> bool:

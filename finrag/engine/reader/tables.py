@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from finrag.engine.drafts import Draft, TableRow, cite
 from finrag.engine.questions import Request
-from finrag.engine.reader import wording
 from finrag.engine.reader.dating import filed_period
 from finrag.engine.reader.found import MissingError
 from finrag.engine.reader.ledger import Ledger, printed_name
 from finrag.engine.reader.near_misses import other_books
 from finrag.engine.reader.needs import terms_said
+from finrag.engine.times import period_name
 from finrag_core.facts import Facts, FactTable, TableFact
 from finrag_core.facts.query import Query
 from finrag_core.facts.ranking import Ranker
@@ -82,5 +82,5 @@ def _said_above(table: FactTable) -> frozenset[str]:
 def _row(fact: TableFact) -> TableRow:
     passage = fact.origin.passage
     item = printed_name(fact)
-    period = wording.period_name(timing.plain(fact.period or filed_period(passage)))
+    period = period_name(timing.plain(fact.period or filed_period(passage)))
     return TableRow.of(passage.metadata.get("issuer") or "", item, period, fact.quantity, passage)

@@ -9,8 +9,8 @@ from finrag.engine.drafts import TableRow, cite
 from finrag.engine.questions import Kind, Request
 from finrag.engine.reader.calculator import Result, fact_of, facts_of, value_of
 from finrag.engine.reader.found import Found
+from finrag.engine.times import period_name
 from finrag_core.finance.formulas import Expression, Operand, render
-from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.finance.timing import ends_early
 from finrag_core.finance.vocabulary import Measure, bare_label
@@ -86,16 +86,6 @@ def when(result: Result) -> str:
         end and result.period.year and not result.period.quarter and (end.year != result.period.year or ends_early(end))
     )
     return period_name(result.period) + (f" (ended {end:%B} {end.day}, {end.year})" if end and misleading else "")
-
-
-def period_name(period: Period) -> str:
-    if period.end and period.months == 12 and (period.quarter or 4) < 4:
-        return f"the twelve months ended {period.end:%B} {period.end.day}, {period.end.year}"
-    if period.end and not period.year and (period.months or 1) == 1:
-        return f"{period.end:%B} {period.end.year}"
-    if period.year and period.months in (6, 9):
-        return f"the first {'six' if period.months == 6 else 'nine'} months of FY{period.year}"
-    return str(period)
 
 
 def statement(result: Result, request: Request) -> str:

@@ -10,7 +10,7 @@ from finrag.engine.routing.route import Route
 from finrag.engine.routing.strangers import find_strangers, side_by_side
 from finrag.engine.routing.subject import vantage, without_sources
 from finrag.engine.routing.usage import Usage
-from finrag.engine.times import When, reported_in, take_time
+from finrag.engine.times import When, period_name, reported_in, take_time
 from finrag.index import FilingIndex, IndexedFiling
 from finrag.index.catalog import Catalog
 from finrag.settings import Settings
@@ -186,4 +186,4 @@ def _why_unknown(mention: IssuerMention) -> str:
 
 
 def _why_uncovered(what: str, choice: Choice) -> str:
-    return f"no indexed {what} covers {' or '.join(map(str, reversed(choice.uncovered)))}"
+    return f"no indexed {what} covers {' or '.join(map(period_name, reversed(choice.uncovered)))}"

@@ -11,11 +11,6 @@ from finrag_core.text.markup import strip_markup
 from finrag_core.text.sentences import split_sentences
 from finrag_core.text.words import key_words
 
-
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 _DIGIT = re.compile(r"\d")
 _NO_AMOUNT = re.compile(r" (?:year|decimals?)\b|(?<=-K)")
 _LIST_MARK = re.compile(r"^(?:[-*•#>]+|\d\d?[.)])\s+")

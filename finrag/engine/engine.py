@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Engine:
-    """Answers questions about one collection of filings, and traces each into Phoenix. Safe to share between threads."""
+    """Answers questions about a collection of filings, and traces each into Phoenix. Safe to share between threads."""
 
     def __init__(
         self,

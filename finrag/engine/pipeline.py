@@ -89,7 +89,7 @@ class Pipeline:
         return hops, hops[0].draft if len(hops) == 1 else self._compose(request, hops, issuers)
 
     def _through_the_reader(self, request: Request) -> tuple[str, list[_Hop], Draft] | None:
-        """A model restates a question that the parser cannot read, so that code can still find and compute the figure."""
+        """A model restates a question that the parser cannot read, and code finds and computes the figure."""
         if not self.restate or not is_unread(request):
             return None
         with self.tracing.span("restate", "LLM", request.question) as span:

@@ -80,7 +80,7 @@ def _needs(expression: Expression, period: Period, part: Subject | None = None) 
 
 
 def _as_reported(need: _Need, reported: Sequence[Period]) -> list[_Need]:
-    """No report covers a fourth quarter, or the last twelve months, and interim cash flows run from the start of the year."""
+    """No report covers a fourth quarter or the last twelve months, and interim cash flows are for the year so far."""
     period = need.period
     if not (parts := parts_of(period)) or not need.is_flow:
         return [need]

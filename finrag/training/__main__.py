@@ -1,4 +1,4 @@
-"""Rebuilds the weights of the checkers and the reader in this checkout: `make weights DATA=FOLDER`. See docs/checker.md."""
+"""Rebuilds the weights of the checkers and the reader: `make weights DATA=FOLDER`. See docs/checker.md."""
 
 import argparse
 import json

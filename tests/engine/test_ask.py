@@ -1,8 +1,13 @@
 """The engine over real Postgres and real Phoenix."""
 
 import asyncio
+import csv
 import json
+import os
+import pty
 import socket
+import subprocess
+import sys
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -201,3 +206,33 @@ def test_annotate_can_follow_ask_at_once(cli, settings):
     with Phoenix.open(settings.model_copy(update={"project": project[1]})) as phoenix:
         [trace] = phoenix.traces()
     assert len(trace.spans) == 6
+
+
+def test_a_ranking_and_a_search_go_across_the_collection(engine):
+    ranking = engine.ask("Which company had the highest revenue in FY2025?", "names")
+    assert ranking.typed[:2] == ["Apple Inc.", "Microsoft Corporation"]
+    assert [row.value for row in ranking.table[:2]] == [416_161e6, 281_724e6]
+    assert engine.ask("Which companies mention Azure?", "names").typed == ["Microsoft Corporation"]
+
+
+def test_a_follow_up_takes_what_it_leaves_out_from_earlier_questions(engine):
+    answer = engine.ask("What about FY2023?", earlier=[REVENUE])
+    assert (answer.value, answer.read_as) == (383_285e6, "What was Apple's revenue in FY2023?")
+
+
+def test_a_conversation_is_one_phoenix_session_and_its_figures_are_saved(settings, tmp_path):
+    main, terminal = pty.openpty()
+    os.write(main, f"{REVENUE}\nAnd net income?\nquit\n".encode())
+    places = {"FINRAG_HOME": settings.home, "FINRAG_COLLECTION": settings.collection}
+    command = [sys.executable, "-m", "finrag", "ask", "--json", "--csv", tmp_path / "figures.csv"]
+    command += ["--project", settings.project]
+    printed = subprocess.check_output(command, stdin=terminal, env=os.environ | places, text=True, timeout=120)
+    os.close(main), os.close(terminal)
+
+    with (tmp_path / "figures.csv").open(encoding="utf-8-sig") as file:
+        saved = [(row["item"], row["period"], float(row["value"])) for row in csv.DictReader(file)]
+    assert saved == [("revenue", "FY2024", 391_035e6), ("net income", "FY2024", 93_736e6)]
+    with Phoenix.open(settings) as phoenix:
+        traces = list(phoenix.traces_by_id(json.loads(line)["trace_id"] for line in printed.splitlines()))
+    [session] = {span.attributes["session.id"] for trace in traces for span in trace.spans}
+    assert len(traces) == 2 and session.startswith("ask-")

@@ -154,3 +154,18 @@ def test_a_real_ollama_gets_a_prompt_that_fits_its_window(settings, real_ollama)
     assert 300 < call.attributes["llm.token_count.prompt"] < 1024 - 200
     assert call.attributes["finrag.prompt.trimmed"]
     assert answer.text
+
+
+SLANG = "How much dough did Apple rake in during FY2024?"
+
+
+def test_a_model_restates_a_question_and_code_finds_the_figure(settings, model_server):
+    model_server.replies = [REVENUE]
+    answer, _ = ask(settings, SLANG)
+    assert (answer.value, answer.answerer, answer.read_as) == (391_035e6, "reader", REVENUE)
+
+
+def test_a_restatement_that_asks_something_else_is_dropped(settings, model_server):
+    model_server.replies = ["What was Microsoft's revenue in FY2025?", "I cannot answer: the passages do not say."]
+    answer, _ = ask(settings, SLANG)
+    assert (answer.refused, answer.answerer, answer.read_as) == (True, "ollama:tiny", None)

@@ -8,9 +8,8 @@ from functools import cached_property, lru_cache
 
 from finrag_core import lexicon
 from finrag_core.companies import Company, Directory
-from finrag_core.finance.periods import MONTHS, Period, find_periods
+from finrag_core.finance.periods import MONTHS, Period
 from finrag_core.finance.quantities import SCALES, Figure, Quantity, find_figures
-from finrag_core.finance.timing import ends_early
 from finrag_core.mentions.phrases import Phrase
 from finrag_core.records import read_records
 from finrag_core.tables.model import Cell
@@ -116,12 +115,6 @@ class Contents:
     def stated_scales(self) -> set[int]:
         """The scales that the text gives for tables, wherever it does so."""
         return {SCALES[found["scale"].lower()] for found in _LOOSE_SCALE.finditer(self.text)}
-
-    @cached_property
-    def early_year_ends(self) -> set[int]:
-        """The calendar years early in which a period is said to end."""
-        days = (mention.period.end for mention in find_periods(self.text))
-        return {day.year for day in days if day and ends_early(day)}
 
     def numbered(self, period: Period | None) -> Period | None:
         """Three months with the number of their quarter, if the text says when the fiscal year ends."""

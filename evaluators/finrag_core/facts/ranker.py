@@ -6,12 +6,12 @@ from functools import lru_cache
 
 from finrag_core.facts.fact import Fact, FactRow, TableFact
 from finrag_core.facts.reading import Facts
-from finrag_core.facts.rows import column_words, is_part_of_item, item_rank, label_terms, names_item
+from finrag_core.facts.rows import item_rank, label_terms
 from finrag_core.finance.timing import Match, best_match
-from finrag_core.finance.vocabulary import Item, ItemMention, Vocabulary, bare_label, vocabulary
+from finrag_core.finance.vocabulary import Item, ItemMention, Vocabulary, vocabulary
 from finrag_core.mentions.mention import Mention
-from finrag_core.mentions.subjects import TOTAL, Subject, subject_of
-from finrag_core.text.words import telling_words, weight
+from finrag_core.mentions.subjects import TOTAL, Subject
+from finrag_core.text.words import weight
 
 CONTEXT_CREDIT = 0.7
 """A word counts for less if it is found above the row, or in an aside, than in its label."""
@@ -19,8 +19,6 @@ UNNAMED_PENALTY = 0.6
 UNNAMED_COLUMN_PENALTY = 0.1
 BASIS_PENALTY = DIRECTION_PENALTY = 2.0
 TIMING_PENALTIES = {Match.SAME: 0.0, Match.POSSIBLE: 0.3, Match.PART: 2.0, Match.RENUMBERED: 2.0, Match.OTHER: 2.0}
-
-_SIDES = telling_words("assets liabilities")
 
 
 @dataclass(slots=True)
@@ -106,37 +104,6 @@ def name_fact(subject: Subject, fact: Fact, row: Naming | None = None) -> Naming
     gain = weight(named - row.explained) + (1 - CONTEXT_CREDIT) * weight(named & row.explained)
     loss = UNNAMED_COLUMN_PENALTY * min(weight(heading - subject.terms - {TOTAL}), 1)
     return Naming(row.score + gain - loss, row.named | named, row.explained | named, row.unnamed, row.titled - named)
-
-
-def has_label(subject: Subject, fact: TableFact) -> bool:
-    """Whether a row says what a name says and no more, alone or with the heading above it.
-
-    Its column may repeat those words, as a reconciliation's does that gives each measure a column.
-    """
-    own, parents = subject_of(bare_label(fact.cell.label)), fact.cell.parents
-    above = telling_words(bare_label(parents[-1])) if parents else frozenset()
-    alike = own.item == subject.item and subject.words in (own.words, own.words | above)
-    return bool(own.words) and alike and column_words(fact.cell.heading) <= subject.words
-
-
-def is_named_part(subject: Subject, fact: TableFact) -> bool:
-    """ "iPhone revenue" is the row iPhone in a table of revenue, or the row Revenue under iPhone, and no other."""
-    cell, table = fact.cell, fact.row.table.printed
-    if not (item := subject.item):
-        return False
-    if names_item(cell.label, item):
-        own = subject_of(bare_label(cell.label)).qualifiers | column_words(cell.heading)
-        return any(subject.qualifiers == own | place for place in _places(cell.parents, table.stub, table.title))
-    label = telling_words(bare_label(cell.label))
-    return bool(label) and subject.qualifiers == label | column_words(cell.heading) and is_part_of_item(fact.row, item)
-
-
-def _places(parents: tuple[str, ...], stub: str, title: str) -> Iterator[frozenset[str]]:
-    """The words that could say of which part of a company a row is."""
-    yield frozenset()
-    yield from (telling_words(bare_label(text)) - _SIDES for text in (*parents[-1:], stub))
-    if not parents:
-        yield telling_words(title)
 
 
 def _naming(

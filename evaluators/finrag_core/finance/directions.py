@@ -35,11 +35,6 @@ def without_directions(text: str) -> str:
     return _TREND.sub("", text)
 
 
-def mark_movements(text: str) -> str:
-    """Write every word for a rise as "rise", and every word for a fall as "fall"."""
-    return _MOVEMENT.sub(lambda match: "rise" if match["up"] else "fall", text)
-
-
 @lru_cache(maxsize=1024)
 def is_level(before: str) -> bool:
     """Whether the figure after these words is where a change starts or ends: "rose to $5 million"."""

@@ -90,6 +90,7 @@ def without_goal(clause: str, goal: Goal, *, checking: bool = False) -> str:
     """Drop the words that stated the goal. Those of other goals stay, to narrow the metric or fail it."""
     moved = (
         _MOVE,
+        _SUM,
         _DIFFERENCE,
         _COMPARE,
         _HIGHER,

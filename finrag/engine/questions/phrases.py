@@ -19,8 +19,12 @@ SHARE_OF = r"(?:%|percent(?:age)?|pct|share|proportion|portion|fraction)\s+of"
 
 _MASKED_ISSUER = lexicon.compiled(rf"[\"“$]?\b{ISSUER}\b[\"”]?(?:['’]s?(?!\w))?")
 _ISSUERS_IN_A_ROW = lexicon.compiled(rf"{ISSUER}(?:['’]s?)?(?:(?:,? (?:and|or|vs\.?|versus)|,) (?:at )?{ISSUER})+")
+_PART_OF_A_NAME = (
+    rf"US\b|IT\b|(?<=\w )(?!I\b|{ISSUER}|Wh|How|{lexicon.fragment('opens_a_yes_or_no')}\b)[A-Z][a-z]+ [A-Z][a-z]"
+)
 _HARMLESS = lexicon.compiled(
-    rf"(?<![\w&-])(?!US\b|IT\b|(?<=\w )(?!I\b|Issuer|Wh|How|{lexicon.fragment('opens_a_yes_or_no')}\b)[A-Z][a-z]+ [A-Z][a-z])(?:{lexicon.fragment('harmless_phrase')}|{lexicon.fragment('harmless_word')})(?![\w&-])"
+    rf"(?<![\w&-])(?!{_PART_OF_A_NAME})"
+    rf"(?:{lexicon.fragment('harmless_phrase')}|{lexicon.fragment('harmless_word')})(?![\w&-])"
 )
 _LINK = r"(?:the|an?|of|for|in|on|at|to|from|by|and|or|over|with|within|as|value|amount|fiscal|FY|years?|[-–—,:;?.!])"
 _EDGES = lexicon.compiled(rf"(?i)^(?:{_LINK}(?:\s+|$))+|(?:(?:^|\s+){_LINK})+$")

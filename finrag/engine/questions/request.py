@@ -80,7 +80,7 @@ class Request:
     issuers: tuple[str, ...] = ()
     across: bool = False
     """Whether it asks about every issuer of the collection."""
-    when: When = When()
+    when: When = field(default_factory=When)
     own_times: Mapping[str, When] = field(default_factory=dict)
     """For the issuers to which the question gives a period of their own."""
     guidance: bool = False

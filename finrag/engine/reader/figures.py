@@ -89,7 +89,7 @@ def _results(request: Request, metric: Metric, ledger: Ledger) -> list[Result]:
     periods = ledger.periods_for(request)
     calculator = Calculator(ledger, periods[-1].fiscal_year)
     or_latest = len(periods) == 1 and not request.time_of(ledger.issuer)
-    results = []
+    results: list[Result] = []
     for period in reversed(periods):
         try:
             results.insert(0, calculator.result(metric, period, or_latest=or_latest))
@@ -121,7 +121,7 @@ def _require_a_scale(request: Request, results: Sequence[Result]) -> None:
 
 
 def _require_the_same_shares(ledger: Ledger, results: Sequence[Result]) -> None:
-    """Figures per share from two filings may lie on either side of a split. Profit over EPS shows the count behind each."""
+    """Two filings may lie on either side of a split. Profit over EPS shows the number of shares behind each."""
     documents = {fact.passage.metadata["document"] for result in results for fact in result.facts}
     if results[0].measure is not Measure.PER_SHARE or len(documents) < 2:
         return

@@ -26,6 +26,7 @@ from finrag_evals import Passage
 
 LIKELY = 0.5
 """The least chance with which a figure outside the statements is given as the answer."""
+_NEARLY_SURE = 0.85
 _SMALL = 100_000
 _ALL_AMOUNTS = re.compile(r"(?i)\((?:all )?(?:amounts|dollars|\$) in (million|thousand)s, except")
 _LONGEST_NAME = 6
@@ -113,9 +114,8 @@ class Ledger:
             if rival and rival.chance + found[0].chance >= least and rival.chance > found[0].chance / 2:
                 _agreed([self.found(term, one.fact) for one in (found[0], rival)], period)
             return None
-        if not self._request.quantitative and not any(
-            is_so for name, is_so in found[0].evidence.items() if name.endswith("says it all")
-        ):
+        says_it_all = any(found[0].evidence.get(f"{source} says it all") for source in ("cell", "prose"))
+        if not self._request.quantitative and not says_it_all and found[0].chance < _NEARLY_SURE:
             return None  # It is not even sure that the question wants a figure.
         alike = (one for one in found if found[0].agrees_with(one) and one.own_chance > found[0].own_chance / 50)
         best = min(alike, key=lambda one: one.fact.quantity.step)
@@ -178,7 +178,7 @@ class Ledger:
         return wanted is not None and fact.quantity.currency not in (None, wanted)
 
     def _with_scale(self, found: Found, fact: Fact) -> Found:
-        """Some filers say once that all amounts are in millions. A small amount with no scale at all cannot be trusted."""
+        """Some filers say once that all amounts are in millions. A small amount with no scale is not trusted."""
         quantity = found.quantity
         if quantity.scale is not None or not quantity.currency or abs(quantity.number) >= _SMALL or quantity.step < 1:
             return found

@@ -46,7 +46,7 @@ _NEARNESS = {
     "before": 0.4,
     "heading": 0.4,
 }
-_BEFORE_A_LINK = re.compile(r"(?i)(?:number of )?.*?(?=\s(?:of|on|in|for|from|to|at|under|as)\s|$)")
+_LINK = re.compile(r"(?i)(?<!^number)\s(?:of|on|in|for|from|to|at|under|as)\s")
 _NAME = re.compile(r"(?<=[a-z,] )(?!Company|Group)[A-Z][a-z]\w+|^[A-Z][a-z]+ [A-Z][a-z]+")
 _HAVING = re.compile(r"\b(?:ha(?:d|ve|s)|operate[ds]?|employ(?:ed|s)?|total of) (?:\w+ ){0,2}$")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?:Segments?)?Member\b")
@@ -56,8 +56,9 @@ _LEADS = frozenset(
 )
 _VARIANTS = frozenset(
     terms(
-        """net gross average current basic diluted new other change increase opening beginning total percent amount deferred
-        accrued paid expense income cash non operating adjusted segment fair principal rate number share year future"""
+        """net gross average current basic diluted new other change increase opening beginning total percent amount
+        deferred accrued paid expense income cash non operating adjusted segment fair principal rate number share year
+        future"""
     )
 )
 _BESIDE = 50
@@ -203,7 +204,7 @@ class _Lookup:
         due = [need for need in self.needs if need.kind == "year"]
         found = {need: met for need, met in found.items() if need not in due or source == "prose"}
         found |= {need: ("label", need.wordings[0]) for need in due if dating.is_due_in(int(need.written), fact)}
-        is_near = any(_NEARNESS.get(place, 0) >= 0.7 for place, _ in found.values())
+        is_near = any(_is_near(found, need) for need in found)
         if not is_near or any(need.is_firm and need not in found for need in self.needs):
             return None
         far = [need for need in self.needs if found.get(need, ("",))[0] not in _NEARNESS]
@@ -213,19 +214,26 @@ class _Lookup:
         kind, time = self.sought.on_kind(fact, is_due=bool(due)), self.sought.on_time(fact, period, is_due=bool(due))
         if kind is None or time is None:
             return None
-        metadata, rank = fact.origin.passage.metadata, fact.origin.position
-        name = f"{fact.cell.full_label} ; {fact.cell.heading}" if isinstance(fact, TableFact) else _clause_of(fact)
+        evidence = kind | time | self._on_wording(fact, found, source) | evidence_of(self.needs, found, source)
+        return Candidate(fact, period, evidence)
+
+    def _on_wording(self, fact: Fact, found: Found, source: str) -> Features:
+        """How closely a fact's own words follow the question's, and where in the results it stands."""
+        if isinstance(fact, TableFact):
+            name = f"{fact.cell.full_label} ; {fact.cell.heading}"
+            around = f"{fact.row.table.printed.title} {name}"
+        else:
+            assert isinstance(fact, ProseFact)
+            name, around = _clause_of(fact), fact.sentence
         asked, printed = _stems(self.sought.term.text), _stems(name)
-        head = next(
-            (need for need in reversed(self.needs) if need.written in _BEFORE_A_LINK.match(self.sought.term.text)[0]),
-            None,
-        )  # type: ignore[index]
-        near = f"{fact.row.table.printed.title} {name}" if isinstance(fact, TableFact) else fact.sentence
-        is_far = any(need.kind == "name" and _NEARNESS.get(found[need][0], 0) < 0.7 for need in self.needs)
-        where = {
-            "names another, and the one asked is far": is_far
-            and bool(terms_said(" ".join(_NAME.findall(near))) - self._said(fact, found)),
-            "says every word": all(_NEARNESS.get(found.get(need, ("",))[0], 0) >= 0.7 for need in self.needs),
+        main_words = _LINK.split(self.sought.term.text)[0]
+        head = next((need for need in reversed(self.needs) if need.written in main_words), None)
+        far = [need for need in self.needs if not _is_near(found, need)]
+        return {
+            "names another, and the one asked is far": any(need.kind == "name" for need in far)
+            and bool(terms_said(" ".join(_NAME.findall(around))) - self._said(fact, found)),
+            "says every word": not far,
+            f"{source} says it all": all(need.kind == "plain" for need in far),
             f"very words in the {source}": len(set(asked) & set(printed)) / (len(set(asked)) or 1),
             f"pairs of words in the {source}": min(len(set(pairwise(asked)) & set(pairwise(printed))), 2),
             f"head word in {found[head][0] if head in found else 'nowhere'}": bool(head),
@@ -235,18 +243,10 @@ class _Lookup:
             },
             **{f'only the question says "{word}"': 1 for word in _VARIANTS.intersection(asked).difference(printed)},
             source: 1,
-            f"{source} in {metadata.get('topic') or 'other'}": 1,
-            "rank of the passage": min(rank, 20) / 10,
-            "first passage": not rank,
+            f"{source} in {fact.origin.passage.metadata.get('topic') or 'other'}": 1,
+            "rank of the passage": min(fact.origin.position, 20) / 10,
+            "first passage": not fact.origin.position,
         }
-        is_whole = all(
-            _NEARNESS.get(found.get(need, ("",))[0], 0) >= 0.7 for need in self.needs if need.kind != "plain"
-        )
-        return Candidate(
-            fact,
-            period,
-            {**kind, **time, **where, f"{source} says it all": is_whole} | evidence_of(self.needs, found, source),
-        )
 
     def _said(self, fact: Fact, found: Found) -> Terms:
         """The terms of a fact's name that the question accounts for."""
@@ -298,6 +298,7 @@ class _Lookup:
     def _on_clause(self, fact: ProseFact, said: Terms) -> Features:
         unsaid = (fact.subject.terms & telling_words(fact.subject.text)) - said
         counted = terms_said(" ".join(fact.phrase.after.split()[:3]))
+        lead = "".join(fact.phrase.before.lower().split()[-1:])
         return {
             "clause has other words": min(weight(unsaid), 6) / 2,
             "clause is all said": not unsaid and fact.phrase.named,
@@ -308,9 +309,9 @@ class _Lookup:
             ),
             "clause is of another item": self._is_another_item(fact.subject.text, None),
             "counts what is asked": self.sought.unit == "count" and any(need.met_by(counted) for need in self.needs),
-            f"after {lead if (lead := ''.join(fact.phrase.before.lower().split()[-1:])) in _LEADS else 'other words'}": 1,
+            f"after {lead if lead in _LEADS else 'other words'}": 1,
             "is the whole of a part": bool(OF_A_WHOLE.search(fact.sentence, 0, fact.phrase.figure.start))
-            and not stage_of(self.sought.term.text) is Stage.ALLOWED,
+            and stage_of(self.sought.term.text) is not Stage.ALLOWED,
             "in a row of text": fact.sentence.startswith("|"),
             "is had or operated": bool(_HAVING.search(fact.sentence, 0, fact.phrase.figure.start)),
             "revenue in the clause": not self.sought.term.item and bool(fact.subject.terms & terms_of("revenue")),
@@ -335,9 +336,13 @@ class _Lookup:
         return any(item not in wanted and not words <= asked for item, words in subject_of(label).items[-1:])
 
 
-def _clause_of(fact: Fact) -> str:
+def _is_near(found: Found, need: Need) -> bool:
+    """Whether a fact's own row, column, table title or sentence meets a need."""
+    return need in found and _NEARNESS.get(found[need][0], 0) >= _NEARNESS["sentence"]
+
+
+def _clause_of(fact: ProseFact) -> str:
     """In "$4 million of the $9 million programme remains", the last words are the first figure's too."""
-    assert isinstance(fact, ProseFact)
     whole = next((one for one in fact.origin.beside(fact) if one.start > fact.start), None)
     is_a_part = whole and OF_A_WHOLE.search(fact.sentence, fact.phrase.figure.end - 1, whole.phrase.figure.start)
     return f"{fact.subject.text} {whole.phrase.after}" if whole and is_a_part else fact.subject.text

@@ -125,7 +125,8 @@ def page_key(passage: Passage) -> object:
 
 def locate(needs: Sequence[Need], places: Mapping[str, Terms]) -> dict[Need, tuple[str, Terms]]:
     """For each need that is met, the nearest place by which it is, and the terms. `places` has the nearest first."""
-    found, said = {}, NO_TERMS
+    found: dict[Need, tuple[str, Terms]] = {}
+    said = NO_TERMS
     for at, (place, terms) in enumerate(places.items()):
         said = said | terms if at < 4 else terms
         found |= {need: (place, met) for need in needs if need not in found and (met := need.met_by(said))}

@@ -93,7 +93,7 @@ def quoting(opening: str, quotes: Sequence[Quote], *, holds: bool | None = None,
 
 
 def answer_with_quotes(request: Request, passages: Sequence[Passage]) -> Draft:
-    """Raises MissingError unless the likeliest sentences probably hold the answer, or say all that the question does."""
+    """Raises MissingError unless the likeliest sentences probably hold the answer, or say all that is asked."""
     weighed = weigh_quotes(request, passages)
     likeliest = sorted(zip(chances("quotes", list(weighed.values())), weighed, strict=True), key=lambda pair: -pair[0])
     chosen: dict[Quote, float] = {}
@@ -224,9 +224,5 @@ def _on_sentence(request: Request, quote: Quote, needs: Sequence[Need]) -> Featu
 
 
 def _is_whole(sentence: str) -> bool:
-    return (
-        sentence.startswith("/s/")
-        or _SHORTEST <= len(sentence.split()) <= _LONGEST
-        and not sentence.isupper()
-        and not sentence.istitle()
-    )
+    is_a_heading = sentence.isupper() or sentence.istitle()
+    return sentence.startswith("/s/") or (_SHORTEST <= len(sentence.split()) <= _LONGEST and not is_a_heading)

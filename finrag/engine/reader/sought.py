@@ -21,10 +21,13 @@ from finrag_core.weights import Features
 _MOVES = lexicon.compiled(rf"(?i)\b(?:{lexicon.fragment('rise')}|{lexicon.fragment('fall')}|change)")
 _UNITS = {
     "count": r"^number of(?! priorit)",
-    "price": r"\bper\b(?!\s+(?:cent|year|annum))|/share|\b(?:share|strike|conversion|exercise|average|IPO|offer\w*) price",
-    "percent": r"%|\b(?:percent(?:age)?|proportion|margin|yield|coupon|ownership|mix|spread|(?:market )?share(?= of| in|$))\b",
+    "price": r"\bper\b(?!\s+(?:cent|year|annum))|/share"
+    r"|\b(?:share|strike|conversion|exercise|average|IPO|offer\w*) price",
+    "percent": r"%|\b(?:percent(?:age)?|proportion|margin|yield|coupon|ownership|mix|spread"
+    r"|(?:market )?share(?= of| in|$))\b",
     "rate": r"\b(?:rate|ratio|leverage|multiple|coverage)\b| / ",
-    "length": r"\b(?:life|lives|(?<!-)term(?! loan)|duration|(?<![\d+] )(?:years|days|months)|square f\w+|sq\.? ?ft|acres)\b",
+    "length": r"\b(?:life|lives|(?<!-)term(?! loan)|duration|(?<![\d+] )(?:years|days|months)"
+    r"|square f\w+|sq\.? ?ft|acres)\b",
     "money": r"\b(?:costs?|spend(?:ing)?|price|consideration|fees?|charges?|proceeds)\b",
 }
 _MEASURES = {Measure.PER_SHARE: "price", Measure.RATIO: "rate", Measure.DAYS: "length"}
@@ -95,13 +98,14 @@ class Sought:
         if is_ahead and self.term.item and not self.term.qualifier and not self.guidance:
             return None
         wanted, stage = "guidance" if self.guidance else "due" if is_due else "a result", stage_of(self.term.text)
+        which = "no" if not stage else "same" if stage is fact.stage else "other"
         return {
             f"{unit} wanted, {form_of(quantity)} printed": 1,
             f"{wanted} wanted, {'actual' if basis.is_reported else basis} printed": 1,
             f"{'adjusted' if wants_adjusted else 'plain'} wanted, {'adjusted' if is_adjusted else 'plain'} printed": 1,
             "a change for a level": fact.is_change and not self.is_change,
             "a range": isinstance(fact, ProseFact) and bool(fact.phrase.bounds) and (1 if self.guidance else -1),
-            f"{'no' if not stage else 'same' if stage is fact.stage else 'other'} stage wanted, {'one' if fact.stage else 'none'} printed": 1,
+            f"{which} stage wanted, {'one' if fact.stage else 'none'} printed": 1,
         }
 
     def on_time(self, fact: Fact, period: Period | None, *, is_due: bool) -> Features | None:

@@ -69,7 +69,7 @@ def _printed(fact: Found) -> str:
 
 
 def _cited(fact: Found) -> str:
-    """The page, and the row's own label unless it says what the figure's name says. A plain "net" or "total" makes no other name."""
+    """The page, with the row's label if that differs from the figure's name by more than "net" or "total"."""
     label, name = terms_of(bare_label(fact.label or "")) - {TOTAL}, terms_of(fact.name)
     is_alike = label <= name or (label - name == {"net"} and "interest" not in label)
     return cite(fact.passage, None if is_alike or not fact.is_named else fact.label)

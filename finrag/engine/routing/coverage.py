@@ -165,7 +165,7 @@ def _other_number(metadata: Metadata) -> int | None:
 
 
 def _choose_latest(choice: Choice, filings: Sequence[IndexedFiling], intent: Intent) -> None:
-    """The latest of the kind that is asked for, else the latest balance sheet or full year. What came since is nearly as good."""
+    """The latest of the kind asked for, else the latest balance sheet or full year. Later filings come close."""
     wanted = [filing for filing in filings if filing.metadata.document_type in intent.document_types]
     years = [filing for filing in filings if _quarter(filing.metadata) == 4]
     quarters = [filing for filing in filings if _quarter(filing.metadata)]

@@ -25,7 +25,7 @@ FEW, MANY = 75, 7496
 RANKING = "Which company had the highest revenue in 2025?"
 
 _QUESTIONS = ("What was {}'s revenue?", "What was {}'s net margin in 2024?", "Why did {}'s revenue rise?")
-_SYLLABLES = ("bar", "cen", "dor", "fal", "gim", "hul", "jor", "kes", "lun", "mov", "nix", "pra", "quo", "ril", "sut", "tav", "vok", "wen", "yar", "zul")  # fmt: skip
+_SYLLABLES = [first + rest for first, rest in product("bdkmv", ("ar", "en", "ol", "ux"))]
 _NAMES = ["".join(parts).title() for parts in product(_SYLLABLES, repeat=3)]
 _REPORT = """\
 # {name} Corporation

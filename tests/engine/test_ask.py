@@ -235,4 +235,5 @@ def test_a_conversation_is_one_phoenix_session_and_its_figures_are_saved(setting
     with Phoenix.open(settings) as phoenix:
         traces = list(phoenix.traces_by_id(json.loads(line)["trace_id"] for line in printed.splitlines()))
     [session] = {span.attributes["session.id"] for trace in traces for span in trace.spans}
-    assert len(traces) == 2 and session.startswith("ask-")
+    assert len(traces) == 2
+    assert session.startswith("ask-")

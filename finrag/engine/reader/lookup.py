@@ -236,7 +236,7 @@ class _Lookup:
             f"{source} says it all": all(need.kind == "plain" for need in far),
             f"very words in the {source}": len(set(asked) & set(printed)) / (len(set(asked)) or 1),
             f"pairs of words in the {source}": min(len(set(pairwise(asked)) & set(pairwise(printed))), 2),
-            f"head word in {found[head][0] if head in found else 'nowhere'}": bool(head),
+            f"head word in {found[head][0] if head and head in found else 'nowhere'}": bool(head),
             **{
                 f'only the {source} says "{word}"': 1
                 for word in _VARIANTS.intersection(printed).difference(_stems(self.sought.hints))

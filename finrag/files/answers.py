@@ -18,7 +18,7 @@ OTHER_NAMES = {
     "question": ("query", "input", "user_input"),
     "answer": ("response", "actual_output", "output"),
     "contexts": ("retrieved_contexts", "retrieval_context", "context"),
-    "expected": ("expected_answer", "expected_output", "ground_truth", "reference"),
+    "expected": ("expected_answer", "expected_output", "ground_truth", "reference", "ground_truths"),
 }
 """What Ragas, DeepEval and Phoenix call these fields."""
 ANSWER_FIELDS = ("id", "history", *OTHER_NAMES, *(name for names in OTHER_NAMES.values() for name in names))
@@ -73,7 +73,7 @@ def answer_episode(record: Record) -> Episode:
         passages = to_passages(record.items("contexts"))
     except ValueError as error:
         raise record.error(str(error), "contexts") from error
-    expected = as_typed(record.text("expected", "").strip())
+    expected = expected_answer(record)
     refused, unreadable = record.fields.get("refused"), record.fields.get("unreadable")
     return replace(
         _trace(record),
@@ -86,6 +86,13 @@ def answer_episode(record: Record) -> Episode:
         refused=refused if isinstance(refused, bool) else None,
         unreadable=unreadable if isinstance(unreadable, str) else None,
     )
+
+
+def expected_answer(record: Record) -> str:
+    """Ragas's `ground_truths` is a list of statements, which together are the answer."""
+    if "ground_truths" in record.fields and record.fields["expected"] is record.fields["ground_truths"]:
+        return as_typed("\n".join(map(str, record.items("ground_truths"))).strip())
+    return as_typed(record.text("expected", "").strip())
 
 
 def _history(record: Record) -> tuple[Turn, ...]:

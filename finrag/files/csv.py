@@ -46,7 +46,7 @@ def read_rows(text: str, expected: Collection[str] = ()) -> Iterator[Row]:
     declared = _DECLARED.match(text)
     text = _DECLARED.sub("", text)
     candidates = [
-        (_header_rank(cells, expected), -line, separator)
+        (header_rank(cells, expected), -line, separator)
         for separator in (declared[1] if declared else _SEPARATORS)
         for line, cells in _first_rows(text, separator, HEADER_WITHIN_ROWS if expected else 1)
     ]
@@ -87,7 +87,8 @@ def _from_text(cell: str) -> str:
     return (cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell).strip()
 
 
-def _header_rank(cells: list[str], expected: Collection[str]) -> tuple[int, int]:
+def header_rank(cells: list[str], expected: Collection[str]) -> tuple[int, int]:
+    """Higher for the row that is likelier to be the header."""
     known = len({field_name(cell) for cell in cells if len(cell) < 100} & set(expected))
     return known, sum(map(bool, cells)) if known or not expected else 0
 

@@ -1,16 +1,18 @@
-"""The entries of a JSON, YAML or CSV text, each with its line. A fault in one loses no other, where it can."""
+"""The entries of JSON, YAML, CSV or a workbook, each with its line. A fault in one loses no other, where it can."""
 
 import json
 import re
 from collections.abc import Collection, Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
-from finrag.files.csv import CsvError, field_name, read_rows
+from finrag.files.csv import CsvError, Row, field_name, read_rows
 
 _BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]+|(?:#|//).*)*+")
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
+_THOUSANDS = re.compile(r"\d{3}(?!\d)")
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
 
@@ -50,8 +52,23 @@ def _json_values(text: str, expected: Collection[str]) -> Iterator[tuple[int, An
                 items = _array_values(text, opening.end() - 1)
                 yield from ((start, _versioned(item, value, expected)) for start, item in items)
             else:
-                yield at, value
+                yield from ((at, row) for row in _frame_rows(value, expected) or [value])
         at = _skip(text, end)
+
+
+def _frame_rows(value: Any, expected: Collection[str]) -> list[dict[str, Any]]:
+    """The rows of a data frame that pandas saved by columns (its default), by index or split; otherwise none."""
+    match value:
+        case {"columns": [*names], "data": [*rows]} if all(isinstance(row, list) for row in rows):
+            return [dict(zip(map(str, names), row, strict=False)) for row in rows]
+        case dict() if value and all(isinstance(part, dict) for part in value.values()):
+            first = next(iter(value.values()))
+            if any(part.keys() != first.keys() for part in value.values()):
+                return []
+            if _known(value, expected) > _known(first, expected):
+                return [{name: column[index] for name, column in value.items()} for index in first]
+            return list(value.values()) if _known(first, expected) > _known(value, expected) else []
+    return []
 
 
 def _array_values(text: str, opening: int) -> Generator[tuple[int, Any], None, int]:
@@ -157,21 +174,28 @@ def _has_header(text: str, expected: Collection[str]) -> bool:
 
 
 def csv_entries(text: str, expected: Collection[str]) -> Iterator[Entry]:
-    """Read the rows under a header. A repeat of the header, as joined files have, is left out."""
     try:
-        rows = read_rows(text, expected)
-        line, header = next(rows, (1, []))
-        names = [field_name(heading) for heading in header]
-        if twice := next((name for name in names if name in expected and names.count(name) > 1), None):
-            yield line, Fault(f"the header has two columns named {twice!r}")
-            return
-        for line, cells in rows:
-            if any(cells[len(names) :]):
-                yield (
-                    line,
-                    Fault(f"{len(cells)} cells under {len(names)} headings; quote text that holds the separator"),
-                )
-            elif cells != header:
-                yield line, {name: cell for name, cell in zip(names, cells, strict=False) if name and cell}
+        yield from table_entries(read_rows(text, expected), expected)
     except CsvError as error:
         yield error.line, Fault(f"not valid CSV ({error})")
+
+
+def table_entries(rows: Iterator[Row], expected: Collection[str]) -> Iterator[Entry]:
+    """Read the rows under a header. A repeat of the header, as joined files have, is left out."""
+    line, header = next(rows, (1, []))
+    names = [field_name(heading) for heading in header]
+    if twice := next((name for name in names if name in expected and names.count(name) > 1), None):
+        yield line, Fault(f"the header has two columns named {twice!r}")
+        return
+    for line, cells in rows:
+        if cells != header:
+            fields = {name: cell for name, cell in zip(names, cells, strict=False) if name and cell}
+            yield line, surplus_cells(header, cells) or fields
+
+
+def surplus_cells(header: list[str], cells: list[str]) -> Fault | None:
+    """An unquoted separator shifts the rest of its row. Empty surplus cells pass, unless a number looks cut in two."""
+    surplus = cells[len(header) :]
+    if any(surplus) or (surplus and any(a[-1:].isdigit() and _THOUSANDS.match(b) for a, b in pairwise(cells))):
+        return Fault(f"{len(cells)} cells under {len(header)} headings; quote text that holds the separator")
+    return None

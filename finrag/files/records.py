@@ -1,4 +1,4 @@
-"""Lists of records, such as answers, questions and manifests, from JSON Lines, JSON, YAML or CSV."""
+"""Lists of records, such as answers, questions and manifests, from JSON Lines, JSON, YAML, CSV or Excel."""
 
 import logging
 import re
@@ -10,8 +10,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from finrag.errors import InputError
-from finrag.files.csv import field_name, nested_value
-from finrag.files.entries import Entry, Fault, csv_entries, json_entries, lines_or_csv_entries, yaml_entries
+from finrag.files import workbooks
+from finrag.files.csv import field_name, header_rank, nested_value
+from finrag.files.entries import (
+    Entry,
+    Fault,
+    csv_entries,
+    json_entries,
+    lines_or_csv_entries,
+    table_entries,
+    yaml_entries,
+)
 from finrag.files.text import read_text, to_text
 
 if TYPE_CHECKING:
@@ -22,7 +31,6 @@ STANDARD_INPUT = Path("-")
 _JSON_OPENING = re.compile(r"(?:\s*(?:#|//).*\n)*\s*[\[{]")
 _YAML_OPENING = re.compile(r"(?:\s*#.*\n)*\s*(?:---|- |\w+:\s)")
 _FENCE = re.compile(r"```\w*[ \t]*(?=\n)")
-_BINARY = {"PK\x03\x04": "a workbook or ZIP archive", "ÐÏ\x11à": "an Excel workbook", "%PDF-": "a PDF"}
 
 Model = TypeVar("Model", bound="BaseModel")
 
@@ -100,7 +108,7 @@ def read_records(
     """
     source = "standard input" if path == STANDARD_INPUT else str(path)
     records = []
-    for line, value in _entries(_read(path, source), path.suffix.lower(), expected, bare):
+    for line, value in _entries(path, source, expected, bare):
         if bare and isinstance(value, str):
             records.append(Record(source, line, {bare: value}))
             continue
@@ -128,28 +136,27 @@ def warn_of_typos(
             log.warning("%s", record.error(f"ignored; the nearest known field is {near[0]!r}", name))
 
 
-def _read(path: Path, source: str) -> str:
-    if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{source} is larger than {MAX_FILE_BYTES // 10**6:,} MB; split it.")
-    text = to_text(sys.stdin.buffer.read()) if path == STANDARD_INPUT else read_text(path)
-    kind = next((name for opening, name in _BINARY.items() if text.startswith(opening)), None)
-    if kind or "\0" in text[:100]:
-        raise InputError(f"{source} is {kind or 'not text'}; save it as CSV, JSON Lines, JSON or YAML.")
-    return _unfenced(text.rstrip("\x1a"))
-
-
 def _unfenced(text: str) -> str:
     """Text pasted from a chat comes in a Markdown fence. Its line stays, so that line numbers hold."""
     opening = _FENCE.match(text)
     return text[opening.end() :].rstrip().removesuffix("```") if opening else text
 
 
-def _entries(text: str, suffix: str, expected: Collection[str], bare: str | None) -> Iterator[Entry]:
-    table_entries = lines_or_csv_entries if bare else csv_entries
+def _entries(path: Path, source: str, expected: Collection[str], bare: str | None) -> Iterator[Entry]:
+    if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{source} is larger than {MAX_FILE_BYTES // 10**6:,} MB; split it.")
+    suffix = path.suffix.lower()
+    if suffix in workbooks.SUFFIXES:
+        rows = workbooks.read_workbook(path, expected)
+        if bare and rows and not header_rank(rows[0][1], expected)[0] and all(len(row) == 1 for _, row in rows):
+            return ((line, row[0]) for line, row in rows)
+        return table_entries(iter(rows), expected)
+    text = _unfenced(to_text(sys.stdin.buffer.read(), source) if path == STANDARD_INPUT else read_text(path))
+    delimited_entries = lines_or_csv_entries if bare else csv_entries
     if suffix in (".yaml", ".yml"):
         return yaml_entries(text, expected)
     if suffix in (".csv", ".tsv"):
-        return table_entries(text, expected)
+        return delimited_entries(text, expected)
     if suffix in (".json", ".jsonl", ".ndjson") or _JSON_OPENING.match(text[:10_000]):
         return json_entries(text, expected)
-    return (yaml_entries if _YAML_OPENING.match(text[:10_000]) else table_entries)(text, expected)
+    return (yaml_entries if _YAML_OPENING.match(text[:10_000]) else delimited_entries)(text, expected)

@@ -1,60 +1,48 @@
-"""Text files in whatever encoding they were saved."""
+"""Reads text in whatever encoding it was saved, and writes files whole or not at all."""
 
-import codecs
 import errno
 import os
-import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import cast
 
 from finrag.errors import InputError
 
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+_USUAL_ENCODINGS = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "utf-32-le",
+    "utf-32-be",
+    "cp1252",
 )
-_WIDE = (
-    (re.compile(rb"(?:[^\0]\0\0\0){2}"), "utf-32-le"),
-    (re.compile(rb"(?:\0\0\0[^\0]){2}"), "utf-32-be"),
-    (re.compile(rb"(?:[^\0]\0){2}"), "utf-16-le"),
-    (re.compile(rb"(?:\0[^\0]){2}"), "utf-16-be"),
-)
-_STRAY_BYTES = "finrag-windows-1252"
-codecs.register_error(_STRAY_BYTES, lambda error: _as_windows_1252(cast(UnicodeDecodeError, error)))
 
 
-def decode(data: bytes) -> str:
-    """Decode UTF-16 or UTF-32, with or without a byte-order mark, else UTF-8, else Windows-1252.
+def decode(data: bytes, name: str = "The file", also: Sequence[str] = ()) -> str:
+    """Decode Unicode, Windows-1252 or one of the encodings in `also`. What is not text is an InputError."""
+    import chardet
 
-    The last two are told apart byte by byte, since files that were joined or edited twice hold both.
-    """
-    marked = (name for mark, name in _MARKS if data.startswith(mark))
-    unmarked = (name for opening, name in _WIDE if opening.match(data))
-    if encoding := next(marked, None) or next(unmarked, None):
-        return data.decode(encoding, errors="replace")
-    return data.removeprefix(codecs.BOM_UTF8).decode("utf-8", errors=_STRAY_BYTES)
+    found = chardet.detect(data, include_encodings=(*_USUAL_ENCODINGS, *also), max_bytes=len(data) or 1)
+    if not found["encoding"]:
+        raise InputError(f"{name} is a binary file ({found['mime_type']}), not text. Unpack it, or save it as text.")
+    return data.decode(found["encoding"], errors="replace")
 
 
-def _as_windows_1252(error: UnicodeDecodeError) -> tuple[str, int]:
-    return error.object[error.start : error.end].decode("cp1252", errors="replace"), error.end
-
-
-def to_text(data: bytes) -> str:
-    """Decode, with `\\n` for every kind of line end."""
-    return decode(data).replace("\r\n", "\n").replace("\r", "\n")
+def to_text(data: bytes, name: str = "The file", also: Sequence[str] = ()) -> str:
+    """Decode, with `\\n` for every kind of line end, and without the Ctrl-Z that Windows' `copy` appends."""
+    return decode(data.removesuffix(b"\x1a"), name, also).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path) -> str:
     """Read a text file, with `\\n` for every kind of line end."""
     with reading(path):
-        return to_text(path.read_bytes())
+        return to_text(path.read_bytes(), str(path))
 
 
 @contextmanager

@@ -13,7 +13,6 @@ from finrag.files.csv import field_name
 from finrag.files.records import Record, read_records, warn_of_typos
 from finrag.files.text import read_text, write_text
 from finrag.replay.cases import Case
-from finrag_evals.correctness.spreadsheets import as_typed
 
 VERSION = 2
 _BUDGETS = ("budget_seconds", "budget_tokens")
@@ -48,7 +47,7 @@ def dataset_name(dataset: str | Path) -> str:
 
 
 def load_cases(dataset: str | Path) -> list[Case]:
-    """Read JSON Lines, JSON, YAML or CSV. Any fault raises InputError, since a dropped case would flatter the run."""
+    """Read a file of cases. Any fault raises InputError, since a dropped case would flatter the run."""
     path = find_dataset(dataset)
     records = read_records(path, _FIELDS)
     warn_of_typos(records, _FIELDS, OTHER_NAMES)
@@ -99,9 +98,10 @@ def select_cases(cases: Sequence[Case], wanted: Collection[str]) -> list[Case]:
 
 
 def _case(record: Record) -> Case:
-    fields = dict(record.renamed(OTHER_NAMES).fields)
-    if isinstance(expected := fields.get("expected"), str):
-        fields["expected"] = as_typed(expected)
+    record = record.renamed(OTHER_NAMES)
+    fields = dict(record.fields)
+    if isinstance(fields.get("expected"), str) or "ground_truths" in fields:
+        fields["expected"] = answers.expected_answer(record)
     for name in _LISTS:
         if isinstance(value := fields.get(name), str) and value.lstrip().startswith(("[", "{")):
             if (items := record.items(name)) == [value]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from finrag.errors import InputError
 from finrag.files.csv import CsvError, nested_value, read_rows
-from finrag.files.entries import Entry, Fault, json_entries
+from finrag.files.entries import Entry, Fault, json_entries, surplus_cells
 from finrag.files.text import read_text
 from finrag.tracing.span_rows import span_from_row
 from finrag_evals.spans import Span
@@ -23,8 +23,6 @@ _HEX = re.compile(r"(?:[0-9a-fA-F]{16}){1,2}")
 def read_span_file(path: Path) -> list[Span]:
     """Every span once. A row that cannot be read stops it, since a trace without it would be misjudged."""
     text = read_text(path)
-    if "\0" in text[:1000] or text.startswith("PAR1"):
-        raise InputError(f"{path} is not text; export the spans as JSON Lines or CSV.")
     is_json = path.suffix.lower().startswith((".json", ".ndjson")) or text.lstrip().startswith(("[", "{"))
     spans: dict[str, Span] = {}
     for line, entry in json_entries(text, _FIELDS) if is_json else _csv_entries(text):
@@ -95,6 +93,8 @@ def _csv_entries(text: str) -> Iterator[Entry]:
 
 
 def _csv_row(header: list[str], cells: list[str]) -> dict[str, Any] | Fault:
+    if fault := surplus_cells(header, cells):
+        return fault
     row: dict[str, Any] = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
     for name in filter(_NESTED_COLUMN.fullmatch, row):
         if row[name].startswith(("[", "{")):

@@ -2,6 +2,8 @@ import csv
 import json
 import os
 
+import openpyxl
+import pandas as pd
 import pytest
 
 from finrag.errors import InputError
@@ -38,6 +40,8 @@ def test_any_usual_encoding_and_line_end(read, encoding, line_end):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
+        ("a.csv", CSV.replace("No", "No,")),
+        *(("a.json", pd.DataFrame(ROWS).to_json(orient=orient)) for orient in ("columns", "index", "split", "table")),
         ("a.CSV", SEMICOLONS),
         ("a.csv", f"sep=;\n{SEMICOLONS}"),
         ("a.txt", SEMICOLONS.replace(";", "\t")),
@@ -53,7 +57,40 @@ def test_any_usual_encoding_and_line_end(read, encoding, line_end):
     ],
 )
 def test_files_as_people_and_spreadsheets_save_them(read, name, text):
-    assert [record.fields for record in read(name, text)] == ROWS
+    assert [
+        {key: record.fields[key] for key in record.fields.keys() - {"index"}} for record in read(name, text)
+    ] == ROWS
+
+
+def test_a_workbook_is_read_from_the_sheet_and_row_that_hold_the_header(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes", "Checked in March", "by the audit team", "draft"])
+    sheet = book.create_sheet()
+    for row in (["Third quarter"], [], ["ID", "Answer", "Expected"], ["007", "€46.20", 391035000000], [2, "No", 6.08]):
+        sheet.append(row)
+    book.save(tmp_path / "a.xlsx")
+
+    assert [(record.line, record.fields) for record in read_records(tmp_path / "a.xlsx", ANSWER_FIELDS)] == [
+        (4, {"id": "007", "answer": "€46.20", "expected": "391035000000"}),
+        (5, {"id": "2", "answer": "No", "expected": "6.08"}),
+    ]
+
+
+@pytest.mark.parametrize("heading", [[], ["Question"]])
+def test_a_workbook_may_be_a_plain_list_of_questions(tmp_path, heading):
+    pd.Series([*heading, "Revenue?", "Who audits it?"]).to_excel(tmp_path / "a.xlsx", header=False, index=False)
+    assert [question.text for question in read_questions(tmp_path / "a.xlsx")] == ["Revenue?", "Who audits it?"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.jsonl", '{"answer": "x", "ground_truths": ["Costs rose.", "Sales fell."]}'),
+        ("a.csv", "answer,ground_truths\nx,\"['Costs rose.', 'Sales fell.']\""),
+    ],
+)
+def test_a_list_of_ground_truths_is_one_expected_answer(read, name, text):
+    assert answer_episode(read(name, text)[0]).gold == Gold("Costs rose.\nSales fell.")
 
 
 @pytest.mark.parametrize(
@@ -67,7 +104,9 @@ def test_files_as_people_and_spreadsheets_save_them(read, name, text):
         ("a.jsonl", '{"id": 1, }', "remove the comma"),
         ("a.jsonl", '"text"', "a row must be an object"),
         ("a.yaml", "- a: [\n", "not valid YAML"),
-        ("a.xlsx", b"PK\x03\x04\x14\x00", "save it as CSV"),
+        ("a.csv", "id,answer,expected\na,$391,035,\n", "line 2: 4 cells under 3 headings"),
+        ("a.xlsx", b"PK\x03\x04\x14\x00", "cannot be opened as a workbook"),
+        ("a.csv", b"PK\x03\x04\x14\x00", "binary file .application/zip"),
     ],
     ids=lambda value: value[:20],
 )

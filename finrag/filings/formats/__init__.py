@@ -9,6 +9,7 @@ from finrag.filings.formats.submission import is_submission, read_submission
 from finrag.filings.layout import Layout
 from finrag.filings.limits import MAX_TEXT_BYTES, check_file
 from finrag.filings.pdf import read_pdf
+from finrag.filings.pdf.files import is_pdf
 
 SUFFIXES = frozenset(
     (".pdf", ".htm", ".html", ".xhtml", ".mht", ".mhtml", ".txt", ".text", ".md", ".markdown", ".nc", ".sgml")
@@ -20,9 +21,7 @@ def read_layout(path: Path, parser: str = "pdfium") -> Layout:
     """Raises InputError, with the file's name and the cause, for whatever cannot be read."""
     with reading(path):
         check_file(path)
-        with path.open("rb") as file:
-            is_pdf = _is_pdf(file.read(1024))
-        if is_pdf:
+        if is_pdf(path):
             return read_pdf(path, parser)
         check_file(path, MAX_TEXT_BYTES)
         text = text_of(path.read_bytes(), path.name)
@@ -32,8 +31,3 @@ def read_layout(path: Path, parser: str = "pdfium") -> Layout:
 def file_sha1(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha1").hexdigest()
-
-
-def _is_pdf(head: bytes) -> bool:
-    """Mail and web servers may leave a few bytes before the signature."""
-    return b"%PDF-1." in head or head.startswith(b"%PDF-") or b"\n%PDF-" in head

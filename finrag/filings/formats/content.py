@@ -4,50 +4,32 @@ import email
 import re
 import unicodedata
 
-import charset_normalizer
-
 from finrag.errors import InputError
-from finrag.files.text import decode
+from finrag.files.text import to_text
 from finrag.filings.formats.markdown import html_of
 from finrag.filings.formats.plain import read_plain_text
 from finrag.filings.html import read_html
 from finrag.filings.layout import Layout
 
-_SIGNATURES = {
-    b"PK\x03\x04": "a ZIP archive or an Office file; unpack it or save it as PDF",
-    b"\xd0\xcf\x11\xe0": "an Office file; save it as PDF",
-    b"{\\rtf": "an RTF file; save it as PDF",
-    b"bplist00": "a Safari web archive; save it as Page Source or PDF",
-    b"\x1f\x8b": "compressed with gzip; unpack it",
-    b"\x89PNG": "an image; run OCR on it",
-    b"\xff\xd8\xff": "an image; run OCR on it",
-    b"GIF8": "an image; run OCR on it",
-    b"II*\x00": "an image; run OCR on it",
-}
+_ASIAN_ENCODINGS = ("cp932", "gb18030", "big5", "cp949")
+"""The English pages of Japanese, Chinese and Korean issuers may be in these."""
 _SAMPLE = 8192
 _WEB_ARCHIVE = re.compile(rb"(?i)(?:[\w-]+:.*\n(?:[ \t].*\n)*){0,20}?content-type: *multipart/")
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f\ufffd]")
-_CHARSET = re.compile(rb"""(?i)<(?:meta|\?xml)[^>]{0,200}(?:charset|encoding)=["']?([\w-]{1,30})""")
 _HTML = re.compile(r"(?i)<(?:!doctype\s+html|html|head|body|div|p|font|span|h[1-6]|tr)[\s>]")
 _PAGE_START = re.compile(r"(?i)<(?:!doctype\s+html|html)[\s>]")
 _PAGE_END = re.compile(r"(?i)</(?:html|body)\s*>")
 _CLOSED_BLOCK = re.compile(r"(?i)</(?:p|div|table|pre|ul|ol|h[1-6])>\s*\Z")
-_DATA = re.compile(r"""\s*(?:(?P<XML><\?xml|<xbrl)|(?P<JSON>\[?\s*\{\s*"))""")
+_DATA = re.compile(r"""\s*(?:(?P<XML><\?xml|<xbrl)|(?P<RTF>\{\\rtf)|(?P<JSON>\[?\s*\{\s*"))""")
 _MARKDOWN = re.compile(r"(?m)^(?:#{1,6} +[^\s#]| {0,3}\|? *:?-{2,}:? *\|[-|: ]*$|\|(?: *:?-+:? *\|)+ *$)")
 
 
 def text_of(data: bytes, name: str) -> str:
     """Decode a file, with `\\n` for every kind of line end."""
-    for signature, what in _SIGNATURES.items():
-        if data.startswith(signature):
-            raise InputError(f"{name} is {what} first.")
-    text = unicodedata.normalize("NFC", _decode(_page_in(data, name) if _WEB_ARCHIVE.match(data) else data))
+    page = _page_in(data, name) if _WEB_ARCHIVE.match(data) else data
+    text = unicodedata.normalize("NFC", to_text(page, name, _ASIAN_ENCODINGS))
     if not text.strip():
         raise InputError(f"{name} is empty.")
-    sample = text[:_SAMPLE]
-    if len(_CONTROL.findall(sample)) > max(2, len(sample) // 50):
-        raise InputError(f"{name} is a binary file of an unknown type; finrag reads PDF, HTML, text and Markdown.")
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\x00", "").removesuffix("\x1a")
+    return text.replace("\x00", "")
 
 
 def read_document(text: str, name: str) -> Layout:
@@ -76,23 +58,6 @@ def _page_in(archive: bytes, name: str) -> bytes:
     if page := max((page for page in pages if isinstance(page, bytes)), key=len, default=None):
         return page
     raise InputError(f"{name} is a web archive with no page in it. Save the page again, as HTML.")
-
-
-def _decode(data: bytes) -> str:
-    """Valid UTF-8 is believed over a declared charset, since editors re-save pages without changing the tag."""
-    sample = data[:_SAMPLE]
-    if sample.count(0) > len(sample) // 3 and (guess := charset_normalizer.from_bytes(data).best()):
-        return str(guess)
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        declared = _CHARSET.search(sample)
-    if declared and not declared[1].lower().startswith((b"iso-8859-1", b"utf", b"us-ascii", b"ascii", b"latin")):
-        try:
-            return data.decode(declared[1].decode())
-        except (LookupError, UnicodeError):
-            return decode(data)
-    return decode(data)
 
 
 def _check_complete(html: str, name: str) -> None:

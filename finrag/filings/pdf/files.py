@@ -1,6 +1,7 @@
 """Opening a PDF, or saying why it cannot be read."""
 
 import os
+import re
 from pathlib import Path
 
 import pypdfium2
@@ -10,6 +11,7 @@ from finrag.errors import InputError
 from finrag.files.text import reading
 from finrag.filings.limits import MAX_PAGES, check_file
 
+_SIGNATURE = re.compile(rb"%PDF-[12]\.")
 _EDGE_BYTES = 2_048
 """How far from its ends a file's opening and closing marks are looked for."""
 
@@ -38,16 +40,18 @@ def count_pages(path: Path) -> int:
         return len(document)
 
 
+def is_pdf(path: Path) -> bool:
+    """Mail and web servers may leave a few bytes before the signature."""
+    with path.open("rb") as file:
+        return bool(_SIGNATURE.search(file.read(_EDGE_BYTES)))
+
+
 def _check_bytes(path: Path) -> bool:
     """Refuse what is plainly not a usable PDF, and tell whether the file ends as a PDF should."""
     with reading(path):
         check_file(path)
+        if not is_pdf(path):
+            raise InputError(f"{path.name} is {'not a PDF' if path.stat().st_size else 'empty'}.")
         with path.open("rb") as file:
-            head = file.read(_EDGE_BYTES)
             file.seek(max(file.seek(0, os.SEEK_END) - _EDGE_BYTES, 0))
-            tail = file.read()
-    if not head:
-        raise InputError(f"{path.name} is empty.")
-    if b"%PDF-" not in head:
-        raise InputError(f"{path.name} is not a PDF.")
-    return b"%%EOF" in tail
+            return b"%%EOF" in file.read()

@@ -3,17 +3,25 @@
 import json
 import logging
 import os
+import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import IO, Any, NoReturn
 
-from rich.console import Console
+from rich.console import Console, ConsoleOptions, RenderableType
+from rich.segment import Segment
 
 PIPE_CLOSED = 141
 """What a shell reports for SIGPIPE. Rich and Typer would exit 1, which means that a gate failed."""
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class _Console(Console):
+    def render(self, renderable: RenderableType, options: ConsoleOptions | None = None) -> Iterator[Segment]:
+        """Drop control characters from all text, so that an answer or a file's name cannot drive the terminal."""
+        for segment in super().render(renderable, options):
+            yield segment if segment.control else segment._replace(text=_CONTROL.sub("", segment.text))
+
     def on_broken_pipe(self) -> NoReturn:
         self.quiet = True
         _end_quietly(self.file)

@@ -7,6 +7,7 @@ import time
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -97,14 +98,10 @@ class Checkpoint:
 
     def __init__(self, path: Path | None) -> None:
         """Without a path, it lasts only until it is closed."""
-        try:
-            self._db = _connect(path)
-        except sqlite3.DatabaseError as error:
-            if path is None or error.sqlite_errorcode not in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
-                raise
+        if path and _is_damaged(path):
             log.warning("The checkpoint %s is damaged, so the project is read again.", path)
             path.unlink()
-            self._db = _connect(path)
+        self._db = _connect(path)
 
     def close(self) -> None:
         self._db.close()
@@ -196,6 +193,17 @@ class Checkpoint:
 
     def waiting(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM traces WHERE status = 'pending'").fetchone()[0])
+
+
+def _is_damaged(path: Path) -> bool:
+    """Every page is checked, since SQLite would find a bad one only halfway through a run."""
+    try:
+        with closing(sqlite3.connect(path)) as db:
+            return bool(db.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok")
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+            raise
+        return True
 
 
 def _connect(path: Path | None) -> sqlite3.Connection:

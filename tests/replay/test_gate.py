@@ -120,6 +120,14 @@ def test_the_html_report_in_a_browser(outputs):
         assert (page.requested, page.complaints) == ([outputs[1].as_uri()], [])
 
 
+def test_an_answer_cannot_drive_the_terminal(cli, tmp_path):
+    (tmp_path / "ours.csv").write_text("question,expected\nRevenue?,$5 million\n")
+    (tmp_path / "app.py").write_text("def ask(q):\n    raise ValueError('\\x1b[2J\\x9b0m$3 million')\n")
+    done = cli("replay", "ours.csv", "--target", "app:ask", "--no-trace", "--out", "out")
+    assert "$3 million" in done.stdout + done.stderr
+    assert not {"\x1b", "\x9b"} & set(done.stdout + done.stderr)
+
+
 def test_the_command_from_first_run_to_regression(cli, tmp_path):
     (tmp_path / "ours.csv").write_text("question,expected\nRevenue?,$5 million\nCosts?,$3 million\n")
     (tmp_path / "app.py").write_text(

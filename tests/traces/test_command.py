@@ -167,3 +167,11 @@ def test_reads_times_as_people_type_them():
     for text in ("7", "1mo", "yesterday", "999999w"):
         with pytest.raises(InputError, match="--since"):
             moment(text, "--since")
+
+
+def test_evidence_never_overwrites_the_spans(cli, tmp_path):
+    (tmp_path / "spans.jsonl").write_text("spans")
+    (tmp_path / "link.jsonl").symlink_to("spans.jsonl")
+    run = cli("annotate", "--file=spans.jsonl", "--evidence=link.jsonl")
+    assert "would overwrite" in run.stderr
+    assert (tmp_path / "spans.jsonl").read_text() == "spans"

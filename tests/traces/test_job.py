@@ -207,6 +207,9 @@ def test_reads_again_when_the_last_spans_were_deleted_or_the_checkpoint_is_damag
     assert run(settings) == {"evaluated": 1, "skipped": 1}
     path.write_bytes(b"not a database" * 100)
     assert run(settings) == {"skipped": 2}
+    whole = path.read_bytes()
+    path.write_bytes(whole[:8192] + b"\xff" * 4096 + whole[12288:])
+    assert run(settings) == {"skipped": 2}
 
 
 def test_a_write_that_is_not_confirmed_is_made_again(settings, wire):

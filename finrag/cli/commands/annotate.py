@@ -29,6 +29,7 @@ Again = Annotated[bool, typer.Option("--again", help="Forget the checkpoint, and
 File = Annotated[Path | None, typer.Option(help="Judge exported spans (JSON or CSV), without Phoenix.")]
 Evidence = Annotated[Path | None, typer.Option(help="Write each answer and its passages here, for `finrag check`.")]
 Configs = Annotated[bool, typer.Option("--add-configs", help="Let people review answers in Phoenix's form.")]
+_OVERWRITES = "--evidence would overwrite the spans of --file. Name another file."
 
 
 @app.command()
@@ -64,6 +65,7 @@ def annotate(
     _refuse(
         (metrics and not watch, "--metrics needs --watch."),
         (watch and (file or evidence), "--watch goes with neither --file nor --evidence."),
+        (file and evidence and file.exists() and evidence.exists() and file.samefile(evidence), _OVERWRITES),
         (add_configs and (file or dry_run), "--add-configs writes to Phoenix, which --file and --dry-run do not."),
         (evidence and settings.privacy, "--evidence quotes questions and passages; it needs --no-privacy."),
     )

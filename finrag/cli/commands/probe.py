@@ -87,5 +87,5 @@ def _show(found: "Probe", *, quoting: bool) -> None:
         answer, (start, end) = trial.planted.answer, trial.planted.spans[0]
         words = f": {answer[:start][-_WORDS_AROUND:]}»{answer[start:end]}«{answer[end:][:_WORDS_AROUND]}"
         line = f"Missed {trial.planted.kind} in {trial.name} ({trial.label}){words if quoting else ''}"
-        print_line("".join(char if char.isprintable() else " " for char in line))
+        print_line(" ".join(line.split()))
     print_line("These shares are an upper bound: the checker was fitted on faults that were planted in the same way.")

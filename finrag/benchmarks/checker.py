@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
+from finrag.benchmarks.peer import groundlens_label
 from finrag.benchmarks.split import held_out
 from finrag.files.answers import ANSWER_FIELDS, answer_episode, answer_id
 from finrag.files.records import Record, read_records
@@ -57,8 +58,12 @@ class Band:
     share_faulty: float | None
 
 
+def read_labelled(path: Path) -> list[Record]:
+    return read_records(path, (*ANSWER_FIELDS, "truth", "kind", "pair", "annotation"))
+
+
 def judge_file(path: Path, also: Sequence[Evaluator] = (), thresholds: Sequence[float] = ()) -> list[Outcome]:
-    return judge(read_records(path, (*ANSWER_FIELDS, "truth", "kind", "pair", "annotation")), also, thresholds)
+    return judge(read_labelled(path), also, thresholds)
 
 
 def judge(records: Iterable[Record], also: Sequence[Evaluator] = (), thresholds: Sequence[float] = ()) -> list[Outcome]:
@@ -67,6 +72,15 @@ def judge(records: Iterable[Record], also: Sequence[Evaluator] = (), thresholds:
     A row that names its `annotation` goes to both checkers. It has that one's label, unless either flags it.
     """
     return [_outcome(record, also, thresholds) for record in records]
+
+
+def as_groundlens_judges(records: Sequence[Record], outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """The outcomes of the rows labelled sound or faulty, with groundlens's label in place of ours."""
+    return [
+        replace(outcome, said=groundlens_label(answer_episode(record)))
+        for record, outcome in zip(records, outcomes, strict=True)
+        if outcome.truth in FIGURE_TRUTHS
+    ]
 
 
 def groups(outcomes: Sequence[Outcome]) -> Iterator[tuple[str, list[Outcome]]]:

@@ -78,6 +78,14 @@ def test_a_file_that_holds_no_verdicts_is_refused(cli, tmp_path):
     assert "line 1, field 'file': missing" in run.stderr
 
 
+def test_groundlens_is_measured_on_the_same_answers(cli, tmp_path):
+    pytest.importorskip("groundlens")
+    rows = [labelled(f"It was {figure}.", "faulty") for figure in ("4,377", "9,999")]
+    run = cli("bench", "checker", write(tmp_path / "a.jsonl", rows), "--groundlens", "--json")
+    caught = {row["rows"]: row["caught"]["hits"] for row in run.rows}
+    assert (caught["all"], caught["groundlens"]) == (2, 1)
+
+
 def test_speed_is_measured_beside_groundlens(cli, tmp_path):
     pytest.importorskip("groundlens")
     path = write(tmp_path / "a.jsonl", [labelled("$4,812 million", "sound")] * 3)
@@ -85,9 +93,10 @@ def test_speed_is_measured_beside_groundlens(cli, tmp_path):
     assert [row["baseline_name"] for row in rows] == [
         "10 times as many answers",
         *["10 passages of 40"] * 2,
+        "the same with its line breaks",
         *["groundlens"] * 2,
     ]
-    assert rows[3]["name"] == "finrag on 3 answers"
+    assert rows[4]["name"] == "finrag on 3 answers"
 
 
 @cache

@@ -6,10 +6,15 @@ from dataclasses import replace
 from functools import _lru_cache_wrapper, partial
 
 from finrag.batches import batches
+from finrag.benchmarks.peer import groundlens_label
 from finrag.benchmarks.speed.comparison import Comparison, seconds
 from finrag.benchmarks.speed.inputs import Inputs, MissingInputError
+from finrag.errors import InputError
 from finrag.files.answers import ANSWER_FIELDS, answer_episode
 from finrag.files.records import read_records
+from finrag.filings import SUFFIXES, read_filing
+from finrag.filings.model import Block, Paragraph
+from finrag_core.tables.markdown import to_markdown
 from finrag_evals import Episode, Passage, check
 
 WARM_UP = 5
@@ -30,11 +35,16 @@ def measure(inputs: Inputs) -> Iterator[Comparison]:
     ours, baseline = (seconds(partial(_run, _check, some)) for some in (long, usual))
     yield Comparison(f"passages {LONGER} times as long", ours, f"{LONGER} times as many answers", baseline, "CPU s")
     yield from (_growth(name, spacing) for name, spacing in (("", "\n"), (" without line breaks", " ")))
-    theirs = _groundlens()
-    _run(theirs, episodes[:WARM_UP])
+    yield _whole_filing(inputs)
+    try:
+        _run(groundlens_label, episodes[:WARM_UP])
+    except InputError as error:
+        raise MissingInputError(str(error)) from error
     unseen = [_with_new_passages(episode, number) for number, episode in enumerate(episodes)]
     for name, some in (("", episodes), (", no passage seen twice", unseen)):
-        yield Comparison(f"finrag on {len(episodes):,} answers{name}", *_in_turns(_check, theirs, some), "CPU s")
+        yield Comparison(
+            f"finrag on {len(episodes):,} answers{name}", *_in_turns(_check, groundlens_label, some), "CPU s"
+        )
 
 
 def _growth(name: str, line_break: str) -> Comparison:
@@ -52,6 +62,29 @@ def _growth(name: str, line_break: str) -> Comparison:
         times.append(seconds(partial(_run, _check, some)))
     baseline = f"{LONGER} passages of {MANY_TABLES // LONGER}"
     return Comparison(f"a passage of {MANY_TABLES} tables{name}", times[0], baseline, times[1], "CPU s")
+
+
+def _whole_filing(inputs: Inputs) -> Comparison:
+    """The largest filing given, or else a sample, as one passage whose line breaks were lost."""
+    try:
+        files = inputs.files(*SUFFIXES)
+    except MissingInputError:
+        files = replace(inputs, paths=()).files(*SUFFIXES)
+    filing = read_filing(max(files, key=lambda path: path.stat().st_size))
+    text = "\n".join(line for section in filing.sections for block in section.blocks for line in _lines(block))
+    times = []
+    for passage in (" ".join(text.split()), text):
+        _forget_texts()
+        times.append(seconds(partial(_check, replace(_made_up(0, 1), passages=(Passage(passage),)))))
+    name = f"a filing of {len(text):,} characters as one line"
+    return Comparison(name, times[0], "the same with its line breaks", times[1], "CPU s")
+
+
+def _lines(block: Block) -> list[str]:
+    if isinstance(block, Paragraph):
+        return [block.text]
+    head, rows = to_markdown(block.table)
+    return [head, *rows]
 
 
 def _in_turns(ours: Check, theirs: Check, episodes: Sequence[Episode]) -> tuple[float, str, float]:
@@ -80,19 +113,6 @@ def _with_new_passages(episode: Episode, number: int) -> Episode:
     """End each passage in a run of blanks that no other has, so that nothing remembered of it applies."""
     blanks = f"{number:b}".replace("0", " ").replace("1", "\n")
     return replace(episode, passages=tuple(replace(one, text=one.text + blanks) for one in episode.passages))
-
-
-def _groundlens() -> Check:
-    try:
-        from groundlens import verify
-    except ImportError as error:
-        raise MissingInputError("Its baseline needs groundlens: pip install groundlens==6.0.5.") from error
-
-    def theirs(episode: Episode) -> object:
-        evidence = [(str(position), passage.text) for position, passage in enumerate(episode.passages)]
-        return verify(episode.answer, evidence, question=episode.question)
-
-    return theirs
 
 
 def _answers(inputs: Inputs) -> list[Episode]:

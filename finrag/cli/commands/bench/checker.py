@@ -1,6 +1,6 @@
 """`finrag bench checker`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -38,6 +38,7 @@ Thresholds = Annotated[
     str | None, typer.Option(metavar="LIST", help="Also measure at these risk thresholds, as in 0.5,0.7,0.9.")
 ]
 Rows = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the folders' pairs as rows for `finrag check`.")]
+Peer = Annotated[bool, typer.Option("--groundlens", help="Also measure groundlens on the same answers.")]
 
 PAIRS = "pairs"
 """The name under which the pairs of all folders are reported together."""
@@ -52,10 +53,11 @@ def checker(
     save: Save = None,
     against: Against = None,
     json: options.Json = False,
+    groundlens: Peer = False,
 ) -> None:
     """Measure the checkers and the grader on labelled answers, with 95% Wilson intervals."""
     from finrag.benchmarks import moves
-    from finrag.benchmarks.checker import batch_groups, groups, judge, judge_file
+    from finrag.benchmarks.checker import as_groundlens_judges, batch_groups, groups, judge, read_labelled
     from finrag_evals import EVALUATORS
 
     folders, files = [path for path in files if path.is_dir()], [path for path in files if not path.is_dir()]
@@ -68,9 +70,12 @@ def checker(
     saved = moves.load(against) if against else None
     judged = {}
 
-    def report(name: str, outcomes: Sequence["Outcome"], grouped: Groups) -> None:
-        judged[name] = outcomes
-        (_print_json if json else _print_text)(name, outcomes, grouped, limits)
+    def report(name: str, records: Sequence["Record"], grouped: Callable[[Sequence["Outcome"]], Groups]) -> None:
+        judged[name] = outcomes = judge(records, also, limits)
+        found = list(grouped(outcomes))
+        if groundlens:
+            found.append(("groundlens", as_groundlens_judges(records, outcomes)))
+        (_print_json if json else _print_text)(name, outcomes, found, limits)
         if saved is not None:
             compared = sum((name, outcome.id) in saved for outcome in outcomes)
             _print_moves(name, list(moves.moves(saved, name, outcomes)), compared, json)
@@ -78,11 +83,9 @@ def checker(
                 warn(f"{against} lacks {len(outcomes) - compared} of the rows of {name}.")
 
     for path in files:
-        outcomes = judge_file(path, also, limits)
-        report(path.name, outcomes, groups(outcomes))
+        report(path.name, read_labelled(path), groups)
     if folders:
-        outcomes = judge(_read_pairs(folders, data, rows), also, limits)
-        report(PAIRS, outcomes, batch_groups(outcomes))
+        report(PAIRS, _read_pairs(folders, data, rows), batch_groups)
     if save:
         moves.save(save, judged)
 

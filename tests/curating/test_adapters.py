@@ -124,13 +124,15 @@ def test_a_mapping_names_other_keys(episode):
 
 
 def test_the_manual_s_phoenix_experiment(manual):
-    manual("curating.md")
+    manual("review.md")
+    manual("adapters.md")
     runs = runpy.run_path("experiment.py")["experiment"]["evaluation_runs"]
     assert {run.name: run.result["label"] for run in runs} == {"figures": "hallucinated", "correctness": "incorrect"}
 
 
 def test_the_manual_s_deepeval_metric(manual, capsys):
-    manual("curating.md")
+    manual("review.md")
+    manual("adapters.md")
     runpy.run_path("metric.py")
     assert capsys.readouterr().out.startswith("False $383,285 million")
 
@@ -181,7 +183,8 @@ def test_the_manual_s_deepeval_metric_gates_a_replay(adapter, manual, workplace,
         replies = [{"statements": ["It was $4,812 million."]}, {"verdicts": [{"verdict": word}]}, {"reason": "So."}]
         return list(map(json.dumps, replies))
 
-    manual("curating.md")
+    manual("review.md")
+    manual("adapters.md")
     (workplace / "finrag.toml.example").rename("finrag.toml")
     (workplace / "bank.py").write_text(f"def answer(question): return question + ' {RIGHT}'")
     rows = ({"id": name, "question": f"{name}: {QUESTION}", "expected": "$4,812 million"} for name in "abc")

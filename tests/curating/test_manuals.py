@@ -9,7 +9,7 @@ def python(*arguments):
 
 
 def test_a_flagged_trace_becomes_a_failing_test_and_then_a_passing_one(manual, finrag, workplace, settings):
-    app, annotate, review, promote, test = manual("curating.md")[:5]
+    app, annotate, review, promote, test = manual("review.md")
     assert python(*app.split()[1:]).returncode == 0
     assert "hallucinated" in finrag(annotate).out
     reviewed = finrag(review, typed="i\n\n\n")
@@ -26,7 +26,7 @@ def test_a_flagged_trace_becomes_a_failing_test_and_then_a_passing_one(manual, f
 
 def test_generated_cases_replay(manual, finrag, samples, monkeypatch):
     monkeypatch.setenv("FINRAG_COLLECTION", samples.collection)
-    generate, replay = map(finrag, manual("curating.md")[5:])
+    generate, replay = map(finrag, manual("generate.md"))
     assert (generate.code, replay.code, "10 passed" in replay.out) == (0, 0, True), replay.out
 
 

@@ -80,6 +80,8 @@ class Settings(BaseSettings):
     context_window: int = Field(8192, ge=256)
     max_tokens: int = Field(700, ge=1)
     temperature: float = Field(0, ge=0, le=2)
+    thinking: bool | Literal["low", "medium", "high"] = False
+    """Whether, or how long, an Ollama model thinks before it replies. Thoughts count towards `max_tokens`."""
     llm_timeout: float = Field(120, gt=0)
     guard: bool = False
     recording: Path | None = None

@@ -18,6 +18,8 @@ class _Chat(Handler):
             self.hang()
         elif isinstance(reply, int):
             self._send(reply, {"error": f"refused {self.server.keys[-1]}"})
+        elif isinstance(reply, dict) and "error" in reply:
+            self._send(400, reply)
         else:
             self._send(200, _body(self.path, **({"text": reply} if isinstance(reply, str) else reply)))
 
@@ -54,7 +56,10 @@ def _body(path, text, cut_off=False, thinking=None, tokens=100):
 
 @pytest.fixture
 def model_server():
-    """Each of `replies` is a text, a status code, `HANG`, or a dict of `text`, `cut_off`, `thinking` and `tokens`."""
+    """Each of `replies` is a text, a status code, `HANG`, or a dict of `text`, `cut_off`, `thinking` and `tokens`.
+
+    A dict with an `error` is sent as it is, with status 400.
+    """
     with serving(_Chat, replies=[], requests=[], keys=[]) as server:
         yield server
 

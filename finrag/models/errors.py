@@ -1,7 +1,12 @@
 """What can go wrong with a model, each as one line that names the setting to change."""
 
+import re
+
 from finrag.errors import ServiceError
 from finrag.settings import Settings
+
+_BLAMES_WINDOW = re.compile(r"(?i)context[ _](?:length|size|window|limit)|prompt is too long")
+_SETTINGS_SENT = {"max_tokens": "max_tokens", "max_completion_tokens": "max_tokens", "temperature": "temperature"}
 
 
 class ModelError(ServiceError):
@@ -34,5 +39,16 @@ def explain(error: Exception, name: str, settings: Settings) -> ModelError:
     if status in (401, 403):
         return ModelError(f"The server of {name} refused the key. Set llm_api_key.")
     if status in (400, 413):
-        return ModelError(f"{name} rejected the request (status {status}). Is context_window above its limit?")
+        return ModelError(_rejection(error, name) or f"{name} rejected the request (status {status}).")
     return ModelError(f"{name} failed with {f'status {status}' if status else kind}.")
+
+
+def _rejection(error: Exception, name: str) -> str | None:
+    """The cause and its cure, if the server names a cause that a setting can cure."""
+    if _BLAMES_WINDOW.search(f"{getattr(error, 'code', '')} {error}"):
+        return f"The prompt exceeds the window of {name}. Keep context_window within its limit, or lower top_k."
+    if "does not support thinking" in str(error):
+        return f"{name} cannot think. Set thinking to false."
+    if setting := _SETTINGS_SENT.get(str(getattr(error, "param", None))):
+        return f"{name} rejected the value of {setting}. Change that setting."
+    return None

@@ -93,7 +93,7 @@ class Model:
             raise
         except Exception as error:
             raise explain(error, self.name, self._settings) from None
-        # Ollama drops the start of an overlong prompt without a word; a full window is the only sign.
+        # An old Ollama, or one behind the caller's own client, still cuts a prompt. A full window is a sure sign.
         if self.name.startswith("ollama:") and (reply.prompt_tokens or 0) >= self._window:
             raise ModelError(f"The prompt filled the window of {self.name}, and lost its start. Raise context_window.")
         if not reply.text:

@@ -1,16 +1,20 @@
 """LlamaIndex LLMs by name, each with an explicit window, timeout and temperature."""
 
+import logging
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from finrag.errors import InputError
 from finrag.settings import Settings
 
 if TYPE_CHECKING:
-    from llama_index.core.llms import LLM
+    from llama_index.core.llms import LLM, ChatMessage
 
 _OPENAI_URL = "https://api.openai.com/v1"
+_UNSUPPORTED = ("unsupported_parameter", "unsupported_value")
+
+log = logging.getLogger(__name__)
 
 
 def split_name(name: str) -> tuple[str, str]:
@@ -34,30 +38,64 @@ def schema_arguments(llm: "LLM", schema: Mapping[str, Any] | None) -> dict[str, 
     kind = type(llm).__name__
     if schema and kind == "Ollama":
         return {"format": schema}
-    if schema and kind == "OpenAILike":
+    if schema and kind in ("OpenAILike", "AnyOpenAI"):
         return {"response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}}
     return {}
 
 
 def _ollama(model: str, settings: Settings) -> Any:
     from llama_index.llms.ollama import Ollama
+    from ollama import Client
+
+    class WholePromptClient(Client):
+        """Unless told not to, Ollama drops the start of a prompt to make room. The stock client cannot tell it."""
+
+        def _request_raw(self, *args: Any, **kwargs: Any) -> Any:
+            kwargs["json"] |= {"truncate": False, "shift": False}
+            return super()._request_raw(*args, **kwargs)  # type: ignore[no-untyped-call]
 
     return Ollama(
         model,
+        client=WholePromptClient(settings.ollama_url, timeout=settings.llm_timeout),
         base_url=settings.ollama_url,
         temperature=settings.temperature,
         context_window=settings.context_window,
         request_timeout=settings.llm_timeout,
+        thinking=settings.thinking,
         additional_kwargs={"num_predict": settings.max_tokens},
     )
 
 
 def _openai(model: str, settings: Settings) -> Any:
     from llama_index.llms.openai_like import OpenAILike
+    from openai import BadRequestError
+
+    refused: set[str] = set()
+
+    class AnyOpenAI(OpenAILike):
+        """Learns from the server what a reasoning model refuses. The stock class goes by a list of names."""
+
+        def chat(self, messages: "Sequence[ChatMessage]", **kwargs: Any) -> Any:
+            sent = {"max_tokens", "temperature"} - refused  # Before the call, since other threads add to `refused`.
+            try:
+                return super().chat(messages, **kwargs)
+            except BadRequestError as error:
+                if error.code not in _UNSUPPORTED or error.param not in sent:
+                    raise
+                if error.param == "temperature" and error.param not in refused:
+                    log.warning("openai:%s takes no temperature, so its replies may vary.", model)
+                refused.add(error.param)
+            return self.chat(messages, **kwargs)
+
+        def _get_model_kwargs(self, **kwargs: Any) -> dict[str, Any]:
+            arguments = super()._get_model_kwargs(**kwargs)
+            if "max_tokens" in refused:
+                arguments["max_completion_tokens"] = settings.max_tokens
+            return {name: value for name, value in arguments.items() if name not in refused}
 
     # OpenAI's own key is not sent to another's server, and a local server needs none.
     key = _key(settings, None if settings.llm_url else "OPENAI_API_KEY")
-    return OpenAILike(
+    return AnyOpenAI(
         model=model,
         api_base=settings.llm_url or _OPENAI_URL,
         api_key=key,

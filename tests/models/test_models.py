@@ -2,6 +2,8 @@
 
 import pickle
 import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -48,6 +50,75 @@ def test_ollama_is_told_the_window_temperature_length_and_schema(model_server, c
     [request] = model_server.requests
     assert request["options"] == {"num_ctx": 4096, "temperature": 0, "num_predict": 50}
     assert request["format"] == Verdict.model_json_schema()
+    assert (request["truncate"], request["shift"], request["think"]) == (False, False, False)
+
+
+@pytest.mark.parametrize(("given", "sent"), [("true", True), ("false", False), ("low", "low")])
+def test_ollama_is_told_how_much_to_think(model_server, configured, monkeypatch, given, sent):
+    monkeypatch.setenv("FINRAG_THINKING", given)
+    model_server.replies = [{"text": "Hello.", "thinking": "A greeting."}]
+    assert open_model("ollama:tiny", configured()).reply("Hello?").text == "Hello."
+    assert model_server.requests[0]["think"] == sent
+
+
+def refusal(param, code, message="Not with this model."):
+    return {"error": {"message": message, "type": "invalid_request_error", "param": param, "code": code}}
+
+
+@pytest.mark.parametrize("code", ["unsupported_value", "unsupported_parameter"])
+def test_what_a_reasoning_model_refuses_is_learnt_once(model_server, configured, caplog, code):
+    refusals = [refusal("max_tokens", "unsupported_parameter"), refusal("temperature", code)]
+    model_server.replies = [*refusals, '{"passed": true}', "Hello."]
+    model = open_model("openai:newer-than-the-client", configured(max_tokens=50))
+    assert model.structured("Did it pass?", Verdict).passed
+    assert model.reply("Hello?").text == "Hello."
+    watched = ("max_tokens", "max_completion_tokens", "temperature")
+    assert [{name: request[name] for name in watched if name in request} for request in model_server.requests] == [
+        {"max_tokens": 50, "temperature": 0},
+        {"max_completion_tokens": 50, "temperature": 0},
+        {"max_completion_tokens": 50},
+        {"max_completion_tokens": 50},
+    ]
+    assert model_server.requests[2]["response_format"]["json_schema"]["schema"] == Verdict.model_json_schema()
+    assert caplog.text.count("takes no temperature") == 1
+
+
+def test_threads_that_are_refused_together_all_ask_again(model_server, configured):
+    both_asked = threading.Barrier(2, timeout=30)
+
+    class Together(list):
+        def pop(self, index):
+            if "error" in (reply := super().pop(index)):
+                both_asked.wait()
+            return reply
+
+    model_server.replies = Together(["Hi.", *[refusal("max_tokens", "unsupported_parameter")] * 2, "Hello.", "Hello."])
+    model = open_model("openai:tiny", configured())
+    model.reply("Hi?")
+    with ThreadPoolExecutor(2) as threads:
+        assert [reply.text for reply in threads.map(model.reply, ["One?", "Two?"])] == ["Hello.", "Hello."]
+
+
+@pytest.mark.parametrize(
+    ("name", "replies", "cure"),
+    [
+        (NAMES[0], [{"error": "the input length exceeds the context length"}], "context_window"),
+        (NAMES[1], [refusal("messages", "context_length_exceeded", KEY)], "context_window"),
+        (NAMES[2], [{"error": {"message": "prompt is too long: 9 tokens > 8 maximum"}}], "context_window"),
+        (NAMES[0], [{"error": '"tiny" does not support thinking'}], "Set thinking"),
+        (NAMES[1], [refusal("max_tokens", "invalid_value")], "value of max_tokens"),
+        (NAMES[1], [refusal("temperature", "unsupported_value")] * 2, "value of temperature"),
+        (NAMES[1], [refusal(KEY, "unsupported_parameter")], "status 400"),
+        *((name, [400], "status 400") for name in NAMES),
+    ],
+)
+def test_a_rejection_is_blamed_on_what_the_server_names(model_server, configured, name, replies, cure):
+    model_server.replies = list(replies)
+    with pytest.raises(ModelError, match=cure) as raised:
+        open_model(name, configured()).reply("Hello?")
+    assert ("context_window" in str(raised.value)) == (cure == "context_window")
+    assert KEY not in str(raised.value)
+    assert len(model_server.requests) == len(replies)
 
 
 @pytest.mark.parametrize("name", NAMES)

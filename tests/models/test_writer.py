@@ -13,6 +13,7 @@ from llama_index.core.llms import MockLLM
 from tenacity import retry, stop_after_delay, wait_fixed
 
 from finrag.engine import FilingQueryEngine
+from finrag.models import ModelError, open_model
 from finrag.monitor import annotate_spans
 from tests.model_server import HANG
 
@@ -154,6 +155,12 @@ def test_a_real_ollama_gets_a_prompt_that_fits_its_window(settings, real_ollama)
     assert 300 < call.attributes["llm.token_count.prompt"] < 1024 - 200
     assert call.attributes["finrag.prompt.trimmed"]
     assert answer.text
+
+
+def test_a_real_ollama_refuses_a_prompt_beyond_the_window_that_its_model_was_trained_for(settings, real_ollama):
+    beyond = settings.model_copy(update={"ollama_url": real_ollama, "context_window": 16_384, "llm_timeout": 500})
+    with pytest.raises(ModelError, match="exceeds the window"):
+        open_model("ollama:smol", beyond).reply("1" * 9000)
 
 
 SLANG = "How much dough did Apple rake in during FY2024?"

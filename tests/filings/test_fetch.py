@@ -5,8 +5,10 @@ import json
 import pytest
 
 from finrag.errors import InputError, ServiceError
+from finrag.filings import read_filing
 from finrag.filings.edgar import Edgar, fetch_filings
 from finrag.filings.edgar.client import ATTEMPTS
+from tests.filings.test_formats import TYPED, submission
 from tests.serving import Handler, serving
 
 SENDER = "Ada Lovelace ada@example.com"
@@ -118,6 +120,35 @@ def test_a_10k_with_its_statements_in_ex_13_comes_as_the_full_submission(server,
     server.files[f"{FOLDER}/0000000007-24-000001.txt"] = b"everything"
 
     assert fetch()[0].path.read_bytes() == b"everything"
+
+
+@pytest.mark.parametrize("form", ["40-F", "40-F/A", "6-K"])
+def test_a_foreign_filers_cover_comes_with_the_figures_in_its_exhibits(server, fetch, form):
+    documents = {form: "See the exhibits.", "EX-99.1": "We make pens.", "EX-99.2": TYPED, "EX-99.10": "We consent."}
+    server.files[LISTING] = listing(("0000000007-24-000001", form, "2024-02-20", "2023-12-31", "", "report.htm"))
+    server.files[f"{FOLDER}/0000000007-24-000001-index.html"] = index_page(report=form, accounts="EX-99.2")
+    server.files[f"{FOLDER}/0000000007-24-000001.txt"] = submission(**documents).replace("10-K", form).encode()
+
+    filing = read_filing(fetch(form=form)[0].path)
+
+    assert 4_812_000 in {cell.quantity.value for block in filing.tables for cell in block.table.cells}
+    assert filing.pages == len(documents)
+
+
+@pytest.mark.parametrize(("form", "tables"), [("8-K", 1), ("10-K", 0), ("10-Q/A", 0)])
+def test_later_exhibits_are_read_unless_they_may_be_an_investees(tmp_path, form, tables):
+    (path := tmp_path / "full.txt").write_text(submission(**{form: "We make pens.", "EX-99.2": TYPED}))
+
+    assert len(list(read_filing(path).tables)) == tables
+
+
+@pytest.mark.parametrize(("form", "exhibit"), [("6-K", "GRAPHIC"), ("10-K", "EX-99.1")])
+def test_a_filing_that_holds_its_own_figures_comes_alone(server, fetch, form, exhibit):
+    server.files[LISTING] = listing(("0000000007-24-000001", form, "2024-02-20", "2023-12-31", "", "report.htm"))
+    index = index_page(report=form, other=exhibit).replace(b"<td></td>", "<td>Société</td>".encode("cp1252"))
+    server.files[f"{FOLDER}/0000000007-24-000001-index.html"] = index
+
+    assert fetch(form=form)[0].path.read_bytes() == b"<html>report</html>"
 
 
 def test_requests_are_spaced_out(server, fetch, monkeypatch):

@@ -16,8 +16,9 @@ from finrag.filings.metadata.kind import Form, parse_form
 
 _EARNINGS_ITEM = "2.02"
 _SUFFIXES = (".htm", ".html", ".txt", ".pdf")
-_RELEASE_TYPES = (re.compile(r"EX-99\.0?1"), re.compile(r"EX-99\b.*"))
-_ANNUAL_REPORT_TYPE = re.compile(r"EX-13\b.*")
+_EX_99 = re.compile(r"EX-99\b.*")
+_RELEASE_TYPES = (re.compile(r"EX-99\.0?1"), _EX_99)
+_EXHIBITS_WITH_FIGURES = {"10-K": re.compile(r"EX-13\b.*"), "40-F": _EX_99, "6-K": _EX_99}
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,14 +70,15 @@ def _download(edgar: Edgar, entry: Entry, folder: Path, stem: str) -> Path:
 def _document_name(edgar: Edgar, entry: Entry) -> str:
     """Empty for the oldest filings, which exist only as a full submission.
 
-    A 10-K that keeps its statements in EX-13 is taken as a full submission too, so that it stays one file.
+    A filing that keeps its figures in exhibits is taken as a full submission too, so that it stays one file.
     """
     if entry.main_document and entry.form.startswith("8-K"):
         attached = _attachments(edgar, entry)
         releases = (name for wanted in _RELEASE_TYPES for kind, name in attached if wanted.fullmatch(kind))
         return next(releases, entry.main_document)
-    if entry.main_document and entry.form.startswith("10-K"):
-        split = any(_ANNUAL_REPORT_TYPE.fullmatch(kind) for kind, _ in _attachments(edgar, entry))
+    exhibit = next((kind for form, kind in _EXHIBITS_WITH_FIGURES.items() if entry.form.startswith(form)), None)
+    if entry.main_document and exhibit:
+        split = any(exhibit.fullmatch(kind) for kind, _ in _attachments(edgar, entry))
         return f"{entry.accession}.txt" if split else entry.main_document
     return entry.main_document
 
@@ -87,7 +89,7 @@ def _attachments(edgar: Edgar, entry: Entry) -> list[tuple[str, str]]:
         page = edgar.read(f"{entry.folder}/{entry.accession}-index.html")
     except NotOnEdgarError:
         return []
-    rows = lxml.html.fragment_fromstring(page.decode("latin-1"), create_parent=True).iterfind(".//tr")
+    rows = lxml.html.fragment_fromstring(page, create_parent=True).iterfind(".//tr")
     return [
         ((row.findtext("td[4]") or "").strip(), link.get("href", "").rpartition("/")[2])
         for row in rows

@@ -11,7 +11,9 @@ from finrag.filings.model import Paragraph
 
 _START = re.compile(r"(?m)^<(?:SEC-DOCUMENT|IMS-DOCUMENT|SEC-HEADER|SUBMISSION|DOCUMENT)>")
 _DOCUMENT = re.compile(r"<DOCUMENT>\s*<TYPE>(?P<type>[^\n<]*)(?s:.{0,2000}?)<TEXT>")
-_WANTED_EXHIBIT = re.compile(r"EX-(?:99(?:\.0?1)?|13(?:\.\w+)?)")
+_WANTED_EXHIBIT = re.compile(r"EX-(?:99|13)\b.*")
+_WANTED_OF_A_10_K_OR_Q = re.compile(r"EX-(?:99(?:\.0?1)?|13\b.*)")
+"""Their later EX-99s may be an investee's accounts, which would be taken for the filer's."""
 _UUENCODED = re.compile(r"\s*(?:<PDF>\s*)?begin \d{3} ")
 _XBRL_WRAPPER = re.compile(r"\A\s*<XBRL>\s*")
 _HEADER_FACTS = {
@@ -29,7 +31,7 @@ def is_submission(text: str) -> bool:
 
 
 def read_submission(text: str, name: str) -> Layout:
-    """The main document, then the earnings release (EX-99.1) and annual report (EX-13), paged as one."""
+    """The main document, then the exhibits that hold its figures (EX-13 and EX-99), paged as one."""
     blocks: list[Paragraph | Grid] = []
     facts: dict[str, str] = {}
     warnings: list[str] = []
@@ -49,9 +51,10 @@ def _wanted_documents(text: str, name: str) -> Iterator[tuple[str, str]]:
     documents = list(_DOCUMENT.finditer(text))
     if not documents or "</TEXT>" not in text[documents[-1].end() :]:
         raise InputError(f"{name} is truncated: the submission stops inside a document. Download it again.")
+    wanted = _WANTED_OF_A_10_K_OR_Q if documents[0]["type"].strip().startswith("10-") else _WANTED_EXHIBIT
     for document in documents:
         kind = document["type"].strip()
-        if document is documents[0] or _WANTED_EXHIBIT.fullmatch(kind):
+        if document is documents[0] or wanted.fullmatch(kind):
             body = text[document.end() : text.find("</TEXT>", document.end())]
             if not _UUENCODED.match(body):
                 yield kind, _XBRL_WRAPPER.sub("", body).rstrip().removesuffix("</XBRL>")

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -39,7 +40,10 @@ def sha1s(challenge):
 def test_a_submission_holds_typed_answers_and_their_pages(cli, challenge, settings, tmp_path):
     run = cli("bench", "erc", challenge, "--out", "entry.json", "--embed", "none", "--no-trace")
     assert run.returncode == 0, run.stderr
-    answers = json.loads((tmp_path / "entry.json").read_text())["answers"]
+    submission = json.loads((tmp_path / "entry.json").read_text())
+    answers = submission["answers"]
+    assert re.fullmatch(r"[0-9a-f]{64}", submission["signature"])
+    assert re.fullmatch(r"\d{4}-\d\d-\d\d, \d\d:\d\d:\d\d", submission["time"])
     assert [(one["question_text"], one["kind"]) for one in answers] == QUESTIONS
     assert [one["value"] for one in answers] == [4812e6, "Tern Harbour plc", False, "N/A", "N/A"]
     assert answers[0]["references"] == [{"pdf_sha1": sha1s(challenge)[0], "page_index": 2}]

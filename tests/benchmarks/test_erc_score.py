@@ -39,6 +39,8 @@ def test_round_1_is_scored_by_its_own_rules(shared_data):
         (truth("number", "200", round=1), 215, 0.5),
         (truth("number", "200", round=1), 225, 0),
         (truth("number", "0", round=1), 0, 1),
+        (truth("number", "N/A", round=1), None, 0),
+        (truth("name", "None"), None, 0),
         (truth("boolean", "True"), True, 1),
         (truth("boolean", "False"), "N/A", 0),
         (truth("boolean", "N/A"), False, 0),
@@ -60,14 +62,28 @@ def test_stray_pages_and_missed_pools_cost(pages, credit):
 
 def test_a_question_left_out_earns_nothing_and_a_guess_is_counted():
     key = [truth("number", "N/A"), truth("boolean", "False")]
-    result = score(key, {key[0].question.text: Entry(5)})
+    result = score(key, [Entry(5, question=key[0].question.text)])
     assert (result.score, result.maximum, result.missing, result.wrong_numbers) == (0.5, 3, 1, 1)
 
 
-def test_a_question_is_recognised_whatever_its_spacing(tmp_path):
+@pytest.mark.parametrize(
+    ("text", "points"), [("Who  leads?", 1.5), ("Who leads?", 0), ("Who  leads? ", 0), ("", 0), (None, 0)]
+)
+def test_round_2_pairs_by_the_exact_text(tmp_path, text, points):
     path = tmp_path / "entry.json"
-    path.write_text(json.dumps({"answers": [{"question_text": " Who leads\u00a0Lumen?", "value": "A"}]}))
-    assert score([Truth(Question("Who  leads Lumen?", "name"), ("A",))], read_submission(path)).generation == 1
+    path.write_text(json.dumps({"answers": [{"question_text": text, "value": "A"}]}))
+    result = score([Truth(Question("Who  leads?", "name"), ("A",))], read_submission(path))
+    assert (result.score, result.missing) == (points, 0 if points else 1)
+
+
+def test_round_1_pairs_by_position_and_gives_null_nothing(tmp_path):
+    accepted = {"Withdrawn?": [], "Sales?": [7], "Debt?": ["N/A"], "Cash?": ["N/A"]}
+    key = [{"question": text, "schema": "number", "answer": answers} for text, answers in accepted.items()]
+    given = [{"question": "Sales?", "answer": 1}, {"question": "Reworded?", "answer": 7}, {"answer": None}]
+    (tmp_path / "key.json").write_text(json.dumps(key))
+    (tmp_path / "entry.json").write_text(json.dumps(given))
+    result = score(read_key(tmp_path / "key.json"), read_submission(tmp_path / "entry.json"))
+    assert (result.score, result.missing, result.wrong_numbers) == (50, 1, 0)
 
 
 @pytest.mark.parametrize("content", ["", '{"submission_name": "x", "answers": []}'])

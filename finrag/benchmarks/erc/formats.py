@@ -1,9 +1,10 @@
 """The challenge's files. Round 1 has `question`, `schema` and `answer` where round 2 has `text`, `kind` and `value`."""
 
+import hashlib
 import json
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
@@ -37,19 +38,24 @@ class Page:
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """A submission's answer to one question."""
+    """A submission's answer to one question. A submitted file may hold null for the value, and for the question."""
 
-    value: Value
+    value: Value | None
     pages: tuple[Page, ...] = ()
+    question: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Truth:
-    """Any of the `accepted` answers is right. One page of each pool should be cited."""
+    """Any of the `accepted` answers is right. One page of each pool should be cited.
+
+    `position` is the question's place in the key, from 0 and with withdrawn questions counted.
+    """
 
     question: Question
     accepted: tuple[str, ...]
     pools: tuple[frozenset[Page], ...] = ()
+    position: int = 0
 
 
 def read_questions(path: Path) -> list[Question]:
@@ -61,32 +67,34 @@ def read_questions(path: Path) -> list[Question]:
 
 def read_key(path: Path) -> list[Truth]:
     """The questions that count: one for which the key accepts no answer was withdrawn."""
-    truths = [truth for truth in map(_truth, _key_records(path)) if truth.accepted]
+    listed = (_truth(record, position) for position, record in enumerate(_key_records(path)))
+    truths = [truth for truth in listed if truth.accepted]
     if not truths:
         raise InputError(f"{path} accepts no answer to any question; give the challenge's answers.json.")
     return truths
 
 
-def read_submission(path: Path) -> dict[str, Entry]:
-    """By the question's `wording`."""
+def read_submission(path: Path) -> list[Entry]:
     records = read_records(path, _FIELDS)
     if not any(record.fields.keys() & {"value", "answer"} for record in records):
         raise InputError(f"{path} holds no answer; give a submission.")
-    return {wording(_text(record)): _entry(record) for record in records}
-
-
-def wording(question: str) -> str:
-    """What identifies a question. The challenge's have double spaces, which other tools do not always keep."""
-    return " ".join(unicodedata.normalize("NFC", question).split())
+    return [_entry(record) for record in records]
 
 
 def write_submission(path: Path, answered: Sequence[tuple[Question, Entry]], name: str, email: str) -> None:
-    """In the format of the round that the questions came from."""
+    """In the format of the round that the questions came from. Round 2's scorer requires a signature and a time."""
     content: object
     if all(question.round == 1 for question, _ in answered):
         content = [{"question": asked.text, "schema": asked.kind, "answer": entry.value} for asked, entry in answered]
     else:
-        content = {"submission_name": name, "team_email": email, "answers": [answer_row(*pair) for pair in answered]}
+        answers = [answer_row(*pair) for pair in answered]
+        content = {
+            "submission_name": name,
+            "team_email": email,
+            "signature": hashlib.sha256(json.dumps(answers).encode()).hexdigest(),
+            "time": f"{datetime.now(UTC):%Y-%m-%d, %H:%M:%S}",
+            "answers": answers,
+        }
     write_text(path, json.dumps(content, indent=2, allow_nan=False) + "\n")
 
 
@@ -109,8 +117,11 @@ def _question(record: Record) -> Question:
 
 
 def _key_records(path: Path) -> Iterator[Record]:
-    """Round 2's key is one object, with the questions as its names."""
-    for record in read_records(path, _FIELDS):
+    """Round 2's key is one object, with the questions as its names.
+
+    Were `kind` among the expected fields, that object would be read as a data frame, and its names lost.
+    """
+    for record in read_records(path, _TEXT_FIELDS):
         if record.written and all(isinstance(truth, dict) for truth in record.written.values()):
             for text, truth in record.written.items():
                 yield Record(f"{record.source}, at {text[:60]!r}", record.line, {**truth, "question": text})
@@ -118,13 +129,14 @@ def _key_records(path: Path) -> Iterator[Record]:
             yield record
 
 
-def _truth(record: Record) -> Truth:
+def _truth(record: Record, position: int) -> Truth:
     question = _question(record)
     if "value" in record.fields:
         raise record.error("this is a submission; give the key first, then the submissions")
     answers = record.items("answer" if question.round == 1 else "answers")
     accepted = tuple(str(answer) for answer in answers if answer is not None)
-    return Truth(question, accepted, tuple(_pool(record, pool) for pool in record.items("reference_pools") if pool))
+    pools = tuple(_pool(record, pool) for pool in record.items("reference_pools") if pool)
+    return Truth(question, accepted, pools, position)
 
 
 def _pool(record: Record, pages: object) -> frozenset[Page]:
@@ -134,12 +146,13 @@ def _pool(record: Record, pages: object) -> frozenset[Page]:
 
 
 def _entry(record: Record) -> Entry:
-    value = record.fields.get("value", record.fields.get("answer", NOT_AVAILABLE))
+    value = record.fields.get("value", record.fields.get("answer"))
     references = [cited for cited in record.items("references") if cited is not None]
     if not all(isinstance(cited, Mapping) for cited in references):
         raise record.error('each must be {"pdf_sha1", "page_index"}', "references")
     pages = (_page(record, "references", cited.get("pdf_sha1"), cited.get("page_index")) for cited in references)
-    return Entry([str(name) for name in value] if isinstance(value, list | dict) else value, tuple(pages))
+    question = _text(record) if record.fields.keys() & _TEXT_FIELDS else None
+    return Entry([str(name) for name in value] if isinstance(value, list | dict) else value, tuple(pages), question)
 
 
 def _page(record: Record, field: str, sha1: Any, index: Any) -> Page:

@@ -1,9 +1,9 @@
 """The challenge's scores, by its published rules."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from finrag.benchmarks.erc.formats import NOT_AVAILABLE, Entry, Truth, Value, wording
+from finrag.benchmarks.erc.formats import NOT_AVAILABLE, Entry, Truth, Value
 
 STRAY_PAGE_COST = 0.1
 MISSED_POOL_COST = 0.25
@@ -34,9 +34,9 @@ class Score:
         }
 
 
-def score(key: Sequence[Truth], submission: Mapping[str, Entry]) -> Score:
+def score(key: Sequence[Truth], submission: Sequence[Entry]) -> Score:
     """Score by the rules of the key's round. A question that was left out earns nothing."""
-    pairs = [(truth, entry) for truth in key if (entry := submission.get(wording(truth.question.text)))]
+    pairs = _paired(key, submission)
     missing, wrong = len(key) - len(pairs), sum(_is_wrong_number(*pair) for pair in pairs)
     if key[0].question.round == 1:
         points = sum(_worth(truth) * match(truth, entry.value) for truth, entry in pairs)
@@ -46,15 +46,23 @@ def score(key: Sequence[Truth], submission: Mapping[str, Entry]) -> Score:
     return Score(generation, references, generation + references / 2, 1.5 * len(key), missing, wrong)
 
 
-def match(truth: Truth, value: Value) -> float:
-    """From 0 to 1: the best match among the accepted answers."""
-    return max(_match(truth, gold, value) for gold in truth.accepted)
+def match(truth: Truth, value: Value | None) -> float:
+    """From 0 to 1: the best match among the accepted answers. Null matches none, not even N/A."""
+    return 0.0 if value is None else max(_match(truth, gold, value) for gold in truth.accepted)
 
 
 def reference_credit(truth: Truth, entry: Entry) -> float:
     stray = sum(all(page not in pool for pool in truth.pools) for page in entry.pages)
     missed = sum(pool.isdisjoint(entry.pages) for pool in truth.pools)
     return max(0.0, 1 - STRAY_PAGE_COST * stray - MISSED_POOL_COST * missed)
+
+
+def _paired(key: Sequence[Truth], submission: Sequence[Entry]) -> list[tuple[Truth, Entry]]:
+    """Round 1 pairs by position, and round 2 by the question's exact text, double spaces included."""
+    if key[0].question.round == 1:
+        return [(truth, submission[truth.position]) for truth in key if truth.position < len(submission)]
+    by_text = {entry.question: entry for entry in submission}
+    return [(truth, by_text[truth.question.text]) for truth in key if truth.question.text in by_text]
 
 
 def _match(truth: Truth, gold: str, value: Value) -> float:
@@ -84,7 +92,8 @@ def _worth(truth: Truth) -> int:
 
 
 def _is_wrong_number(truth: Truth, entry: Entry) -> bool:
-    return truth.question.kind == "number" and not _is_absent(entry.value) and match(truth, entry.value) < 1
+    is_given = entry.value is not None and not _is_absent(entry.value)
+    return truth.question.kind == "number" and is_given and match(truth, entry.value) < 1
 
 
 def _is_absent(value: Value) -> bool:

@@ -1,4 +1,15 @@
-"""Workers on this machine."""
+"""Workers on this machine.
+
+Both libraries below were tried with one executor for each worker, so that a death breaks no other item.
+
+`concurrent.futures` does not say how a worker died. Forking is unsafe beside threads, and its spawning runs the
+caller's script again, which fails without a main guard.
+
+loky (3.7) leaves a busy worker running when the caller is killed, and gives the exit code only inside a message. With
+a watchdog thread and a pattern for these, it passes the tests. But it starts a worker in the caller's process group,
+so an early Ctrl-C prints the worker's traceback; it warns of leaked semaphores after SIGTERM; and it restarts, with a
+warning, a worker that has grown by 300 MB.
+"""
 
 import os
 import pickle
@@ -12,7 +23,6 @@ from typing import IO, cast
 from finrag.errors import FinragError
 from finrag.parallel.worker import WorkerCrashError
 
-# Not multiprocessing: forking is unsafe beside threads, and spawning runs the caller's script again.
 _WORKER = "import sys; sys.path[:] = sys.argv[1:]; from finrag.parallel.worker import serve; serve()"
 
 

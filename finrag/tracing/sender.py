@@ -1,7 +1,12 @@
 """Sends spans to Phoenix from a background thread.
 
-OpenTelemetry's own batch processor drops spans beyond 2,048, blocks the process's exit on a hung server, and
-needs the address before the embedded Phoenix has started.
+OpenTelemetry's BatchSpanProcessor with its OTLP HTTP exporter (1.46) lacks three things, seen with 500 spans:
+
+- It drops a batch once the exporter's timeout is spent. After 15 s of 503, as from a Phoenix whose queue is full,
+  300 spans had arrived with the default timeout of 10 s, and none with 4 s. Here all do.
+- `force_flush` ignores its own timeout, and waits out the exporter's for each batch. On a hung server it took 50 s
+  and 20 s, so no one timeout serves both cases. Here `flush` takes 4 s.
+- `force_flush` returns True though spans were lost. A wrapper around the exporter cures only this.
 """
 
 import atexit

@@ -1,8 +1,10 @@
 """finrag's own spans: what is recorded, what reaches Phoenix, and what happens when Phoenix is down."""
 
 import socket
+import time
 
 import pytest
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider
 
@@ -12,6 +14,7 @@ from finrag.tracing.phoenix import Phoenix
 from finrag_evals import Gold, Passage
 from finrag_evals.episode import Citation, Routing
 from finrag_evals.spans import episodes_from_spans
+from tests.serving import Handler, serving
 from tests.traces.harbor import INCOME, QUESTION, SOUND, WRONG_PERIOD
 from tests.traces.traffic import labels, stored
 
@@ -127,6 +130,26 @@ def test_a_phoenix_that_is_down_costs_one_warning_and_no_answer(settings, caplog
 
     assert [episodes_from_spans(tracing.take(trace_id))[0].answer for trace_id in trace_ids] == [SOUND, SOUND]
     assert caplog.text.count("Answers are not affected") == 1
+
+
+def test_a_phoenix_that_is_busy_for_longer_than_a_reply_may_take_loses_no_span(settings, monkeypatch):
+    class Busy(Handler):
+        def post(self):
+            request = ExportTraceServiceRequest.FromString(self.rfile.read(int(self.headers["Content-Length"])))
+            if time.monotonic() < self.server.busy_until:
+                return self.answer(503)
+            self.server.spans += request.resource_spans[0].scope_spans[0].spans
+            return self.answer(200)
+
+    monkeypatch.setattr(sender, "FIRST_REPLY_PATIENCE_SECONDS", 2)
+    with (
+        serving(Busy, spans=[], busy_until=time.monotonic() + 4) as phoenix,
+        Tracing(settings.model_copy(update={"phoenix_url": phoenix.url})) as tracing,
+    ):
+        trace_id = answer(tracing)
+        assert tracing.flush()
+
+    assert len(phoenix.spans) == len(tracing.take(trace_id))
 
 
 def test_without_tracing_spans_are_still_judged_and_nothing_is_started(settings, tmp_path):

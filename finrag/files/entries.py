@@ -67,7 +67,7 @@ def _frame_rows(value: Any, expected: Collection[str]) -> list[dict[str, Any]]:
                 return []
             if _known(value, expected) > _known(first, expected):
                 return [{name: column[index] for name, column in value.items()} for index in first]
-            return list(value.values()) if _known(first, expected) > _known(value, expected) else []
+            return list(value.values()) if all(map(str.isdecimal, value)) else []
     return []
 
 

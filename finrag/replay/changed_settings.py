@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from finrag.settings import Settings
 
 OF_THE_SEARCH = ("routing", "top_k", "merge_overlaps", "embed", "parser", "chunk_size", "chunk_overlap")
-_OF_THE_ENGINE = (*OF_THE_SEARCH, "llm", "guard", "context_window", "max_tokens", "temperature")
+_OF_THE_ENGINE = (*OF_THE_SEARCH, "llm", "guard", "context_window", "max_tokens", "temperature", "thinking")
 _OF_THE_SCORING = ("judge", "risk_threshold")
 
 

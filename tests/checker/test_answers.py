@@ -209,6 +209,7 @@ PROSE = (
         ("The company has 2,140 employees.", "verified"),
         ("The company has 2,410 employees.", "unsupported"),
         ("Its backlog is $7.5 million.", "unbound"),
+        ("Its goodwill is $7.5 million.", "unbound"),
     ],
 )
 def test_figures_in_prose(answer, expected):
@@ -282,3 +283,8 @@ def test_decimal_commas(shape):
     assert verdicts("2025 revenue was €1,234.5 million and net profit €87.3 million.", passage) == "verified verified"
     assert verdicts("2025 revenue was 1.234,5 million euros.", passage) == "verified"
     assert verdicts("Total assets were €4.31 billion in 2025.", passage) == "verified"
+
+
+def test_an_address_holds_no_figure():
+    answer = "The head office is at 625 Harbor Avenue, Orono, Maine 04473."
+    assert not findings(answer, "Our office is in Orono.")

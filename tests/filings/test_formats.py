@@ -68,6 +68,11 @@ def test_the_encoding_comes_from_the_content(read, encoding):
     assert read(SAMPLE.replace("\n", "\r\n").encode(encoding)).sections == read(SAMPLE).sections
 
 
+def test_a_page_in_a_declared_asian_encoding(read):
+    page = '<html><head><meta charset="Shift_JIS"></head><body><p>Net sales rose (売上高).</p></body></html>'
+    assert "売上高" in read(page.encode("shift_jis")).sections[0].blocks[0].text
+
+
 def test_a_submission_keeps_its_header_and_drops_other_exhibits(read):
     filing = read(submission(**{"10-K": "We make pens.", "EX-10.1": "A lease."}))
 
@@ -83,8 +88,9 @@ def test_a_submission_keeps_its_header_and_drops_other_exhibits(read):
         (SAMPLE[: SAMPLE.index("391,035")], "truncated"),
         (submission(**{"10-K": TYPED})[:-40], "truncated"),
         ("<html><body></body></html>", "no text"),
-        (gzip.compress(b"text"), "gzip"),
-        (b"PK\x03\x04 and so on", "ZIP"),
+        (gzip.compress(SAMPLE.encode()), "gzip"),
+        (b"PK\x03\x04 and so on", "zip"),
+        ("{\\rtf1\\ansi Revenue}", "RTF"),
         (bytes(range(256)) * 8, "binary"),
         ('{"cik": 1}', "JSON data"),
     ],

@@ -17,6 +17,7 @@ _PROPER_NAME = re.compile(r"(?:(?P<within>[a-z,] )|(?<![\w&]))(?P<word>[a-z]?[A-
 _CLAUSE_ENDS = re.compile(r"[.,;](?:\s|$)")
 _WORD_FOLLOWS = re.compile(r" [A-Za-z]")
 _NAME_GOES_ON = lexicon.pattern("rest_of_a_name")
+_TOWN = lexicon.pattern("town_and_state")
 _DURATION = lexicon.pattern("unit_of_time")
 _LIST_MARK = re.compile(r"[ \t#>-]*\(?\d{1,2}(?:\.\d)?[.):]\)?(?:\s|$)")
 _YEAR = lexicon.pattern("year")
@@ -171,6 +172,7 @@ def _is_a_name(text: str, figure: Figure) -> bool:
         (list_mark and list_mark.end() >= figure.end and text[list_mark.end() : list_mark.end() + 1].strip())
         or _YEAR.fullmatch(figure.text)
         or figure.text == "000"
+        or (len(figure.text) == 5 and figure.text.isdecimal() and _TOWN.search(before))
         or (_MONTH_BEFORE.search(before) and _DAY.fullmatch(figure.text) and not _NUMBER_AFTER.match(text, figure.end))
         or _FOOTNOTE.match(text, figure.start - (figure.text[0] != "("))
         or (_REFERENCE.search(before) and "," not in figure.text)

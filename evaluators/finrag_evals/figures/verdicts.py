@@ -6,6 +6,7 @@ from math import log
 
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.mentions.figures import in_a_row
+from finrag_core.mentions.subjects import subject_of
 from finrag_core.text.words import terms_of
 from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim
@@ -175,11 +176,17 @@ def _has_implied_scale(off: int, facts: list[Fact]) -> bool:
 
 
 def _is_called_otherwise(claim: Claim, fact: Fact, sheet: Sheet) -> bool:
-    """Whether a claim and a sentence's figure each have a name, and no passage has a word of the claim's."""
+    """Whether a claim and a sentence's figure each have a name, with no word or line item in common.
+
+    A word that another sentence holds may carry over to this one, but a line item is named where its figure is.
+    """
     if not (claim.phrase.named and isinstance(fact, ProseFact) and fact.phrase.named):
         return False
     wording = sheet.rankings[claim.position].wording
-    return wording.unknown_share == 1 and wording.terms.isdisjoint(terms_of(fact.sentence))
+    subjects = claim.phrase.mention.subject, subject_of(fact.sentence)
+    claimed, said = ({item.key for item, _ in subject.items} for subject in subjects)
+    is_foreign = claimed.isdisjoint(said) if claimed else wording.unknown_share == 1
+    return is_foreign and wording.terms.isdisjoint(terms_of(fact.sentence))
 
 
 def _is_undated(fact: Fact) -> bool:

@@ -117,11 +117,8 @@ def _question(record: Record) -> Question:
 
 
 def _key_records(path: Path) -> Iterator[Record]:
-    """Round 2's key is one object, with the questions as its names.
-
-    Were `kind` among the expected fields, that object would be read as a data frame, and its names lost.
-    """
-    for record in read_records(path, _TEXT_FIELDS):
+    """Round 2's key is one object, with the questions as its names."""
+    for record in read_records(path, _FIELDS):
         if record.written and all(isinstance(truth, dict) for truth in record.written.values()):
             for text, truth in record.written.items():
                 yield Record(f"{record.source}, at {text[:60]!r}", record.line, {**truth, "question": text})

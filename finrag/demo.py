@@ -13,9 +13,9 @@ from finrag.ingest import Status, ingest
 from finrag.monitor import annotate, annotate_spans
 from finrag.settings import Settings
 from finrag.tracing import OpenSpan
+from finrag.tracing.hiding import Secrecy
 from finrag.tracing.phoenix import Phoenix
 from finrag.tracing.phoenix.configs import add_configs
-from finrag.tracing.privacy import Secrecy
 from finrag_evals import Evaluation
 
 COLLECTION = PROJECT = "finrag-demo"

@@ -16,9 +16,9 @@ from finrag.errors import FinragError, InputError, ServiceError
 from finrag.index import FilingIndex
 from finrag.index.database import open_database, transaction
 from finrag.index.embedders import choose_embedder, make_embedder
-from finrag.messages import counted
 from finrag.models import open_model
 from finrag.parallel import Pool
+from finrag.phrasing import counted
 from finrag.settings import Settings
 from finrag.tracing.phoenix.connection import Connection
 
@@ -27,7 +27,7 @@ LOW_DISK_BYTES = 2 * 2**30
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class HealthCheck:
     check: str
     state: Literal["ok", "warning", "failed"]
     message: str
@@ -38,7 +38,7 @@ class _NeedsAttentionError(Exception):
     """Nothing is broken, but the user should act."""
 
 
-def examine(settings: Settings, checks: Sequence[str] = ()) -> Iterator[Finding]:
+def examine(settings: Settings, checks: Sequence[str] = ()) -> Iterator[HealthCheck]:
     """Run the named checks, or all. Embedded servers are started, and a model is downloaded, as on first use."""
     if unknown := [name for name in checks if name not in CHECKS]:
         raise InputError(f"There is no check {unknown[0]!r}. Use {', '.join(CHECKS)}.")
@@ -47,12 +47,12 @@ def examine(settings: Settings, checks: Sequence[str] = ()) -> Iterator[Finding]
         if name == "collection" and "postgres" in failed:
             continue
         try:
-            yield Finding(name, "ok", CHECKS[name](settings))
+            yield HealthCheck(name, "ok", CHECKS[name](settings))
         except _NeedsAttentionError as warning:
-            yield Finding(name, "warning", str(warning))
+            yield HealthCheck(name, "warning", str(warning))
         except (FinragError, OSError) as error:
             failed.add(name)
-            yield Finding(name, "failed", str(error), getattr(error, "exit_code", FinragError.exit_code))
+            yield HealthCheck(name, "failed", str(error), getattr(error, "exit_code", FinragError.exit_code))
 
 
 def _folder(path: Path, variable: str) -> str:

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from finrag_core.assertions import senses_of
-from finrag_evals.claims import claims_of, is_undecided
 from finrag_evals.correctness import correctness
 from finrag_evals.episode import Episode
 from finrag_evals.figures import figures
+from finrag_evals.listed_claims import claims_of, is_undecided
 from finrag_evals.memo import Evaluator, annotations_of
 from finrag_evals.opinions import Brief, ClaimJudge
 from finrag_evals.statements import statements

@@ -11,9 +11,9 @@ from finrag_core.passages import document_of, page_of, place, same_document
 from finrag_core.text.markup import strip_markup
 from finrag_core.text.sentences import sentence_spans
 from finrag_evals.annotation import Annotation
-from finrag_evals.claims import Claim, claims_of, is_fault, is_sound, sources_of
 from finrag_evals.episode import Citation, Episode, Passage
 from finrag_evals.figures import TooLargeError, check_figures, figures
+from finrag_evals.listed_claims import Claim, claims_of, is_fault, is_sound, sources_of
 from finrag_evals.memo import annotations_of, once_per_episode
 from finrag_evals.refusals import refused
 from finrag_evals.retrieval.searches import retrieved

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from finrag_evals.annotation import Annotation
 from finrag_evals.citations import citations
-from finrag_evals.claims import claims_of, worst_of
 from finrag_evals.correctness import correctness
 from finrag_evals.episode import Episode, Hop, Retrieval
 from finrag_evals.figures import figures
 from finrag_evals.figures.origins import FROM_AN_EXAMPLE, FROM_THE_USER
+from finrag_evals.listed_claims import claims_of, worst_of
 from finrag_evals.memo import Evaluator, annotations_of
 from finrag_evals.refusals import has_doubts, refused
 from finrag_evals.retrieval.searches import need_of, rate, searches

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 from finrag_evals.annotation import Annotation
 from finrag_evals.briefing import with_opinion
-from finrag_evals.claims import CHECKS
 from finrag_evals.conversation import in_context
 from finrag_evals.episode import Episode
 from finrag_evals.judging import Judge, judged
+from finrag_evals.listed_claims import CHECKS
 from finrag_evals.memo import Evaluator, annotations_of
 from finrag_evals.opinions import ClaimJudge
 from finrag_evals.suite import EVALUATORS, name_of

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from finrag_evals.annotation import Annotation
-from finrag_evals.claims import overall_label
+from finrag_evals.listed_claims import overall_label
 
 NAME = "answers"
 _DECIDED = ("hallucinated", "unverified", "verified")

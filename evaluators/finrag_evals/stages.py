@@ -13,7 +13,7 @@ from finrag_evals.memo import annotations_of
 from finrag_evals.refusals import is_refusal
 from finrag_evals.retrieval.estimate import other_issuer
 from finrag_evals.retrieval.gold import Anchor
-from finrag_evals.retrieval.searches import Search, need_of, owed, retrieved
+from finrag_evals.retrieval.searches import RatedSearch, need_of, owed, retrieved
 from finrag_evals.statements import statements_of_step
 
 WEAK = 0.5
@@ -36,7 +36,7 @@ class Stage:
         return self.score < WEAK
 
 
-def stages(episode: Episode, hop: Hop, searches: Sequence[Search]) -> Iterator[Stage]:
+def stages(episode: Episode, hop: Hop, searches: Sequence[RatedSearch]) -> Iterator[Stage]:
     """The stages of a hop that can be judged, in the order in which they ran."""
     anchors = owed(episode, hop)
     if hop.error or not hop.answer:
@@ -116,7 +116,7 @@ def _company(issuer: str, passages: Sequence[Passage]) -> Company:
     return next((own for own in map(company_of, passages) if own and own.name == issuer), Company(issuer))
 
 
-def _retrieval(hop: Hop, searches: Sequence[Search], anchors: Sequence[Anchor]) -> Stage:
+def _retrieval(hop: Hop, searches: Sequence[RatedSearch], anchors: Sequence[Anchor]) -> Stage:
     """A hop that searches again is judged by all that it found, and the last search takes the blame."""
     span_id, found = searches[-1].retrieval.span_id, retrieved([hop])
     if not found:
@@ -135,7 +135,7 @@ def _retrieval(hop: Hop, searches: Sequence[Search], anchors: Sequence[Anchor]) 
     return Stage("retrieval", span_id, score, f"The first relevant passage is at rank {min(ranks)}.")
 
 
-def _dropped(hop: Hop, searches: Sequence[Search], anchors: Sequence[Anchor]) -> Iterator[Stage]:
+def _dropped(hop: Hop, searches: Sequence[RatedSearch], anchors: Sequence[Anchor]) -> Iterator[Stage]:
     """Evidence that was retrieved but reached no model, as a reranker or a short context window may cause."""
     if not hop.steps:
         return

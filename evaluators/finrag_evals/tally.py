@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
 
-from finrag_evals.claims import CHECKS, OVERALL
+from finrag_evals.listed_claims import CHECKS, OVERALL
 from finrag_evals.rates import Rate
 
 Decision = Literal["correct", "incorrect"]

@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from finrag.adapters.messages import read_messages
+from finrag.adapters.chat_json import read_messages
 from finrag.adapters.metrics import NAMES, episode_of, measure, require_metric
 from finrag.errors import InputError
 from finrag.files.answers import OTHER_NAMES as ANSWER_NAMES
 from finrag.replay import Case
 from finrag.replay.datasets import OTHER_NAMES
-from finrag.replay.targets import Reply, read_reply
+from finrag.replay.targets import TargetReply, read_reply
 from finrag.settings import read_settings
 from finrag_evals import Episode, Gold
 from finrag_evals.episode import Turn
@@ -95,7 +95,7 @@ def _conversation(asked: Any, earlier: Any) -> tuple[str, tuple[Turn, ...]]:
     return question, tuple(turns[:-1] if turns[-1:] == [Turn("user", question)] else turns)
 
 
-def _reply(output: Any, mapped: Mapping[str, Any]) -> Reply:
+def _reply(output: Any, mapped: Mapping[str, Any]) -> TargetReply:
     fields = {**(output if isinstance(output, Mapping) else {}), **mapped}
     answer = _last_said(mapped.get("answer", output), _ANSWER_KEYS)
     return read_reply(fields if answer is None else fields | {"answer": answer})

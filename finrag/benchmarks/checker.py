@@ -24,7 +24,7 @@ _CHECKERS: dict[str, Evaluator] = {"figures": figures, "statements": statements}
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class LabelledOutcome:
     """An answer's label, and what the evaluator named in `judged_by` said of it.
 
     Twins share a `pair`. `said_at` holds the checker's label at each of the other thresholds that were asked for.
@@ -62,11 +62,13 @@ def read_labelled(path: Path) -> list[Record]:
     return read_records(path, (*ANSWER_FIELDS, "truth", "kind", "pair", "annotation"))
 
 
-def judge_file(path: Path, also: Sequence[Evaluator] = (), thresholds: Sequence[float] = ()) -> list[Outcome]:
+def judge_file(path: Path, also: Sequence[Evaluator] = (), thresholds: Sequence[float] = ()) -> list[LabelledOutcome]:
     return judge(read_labelled(path), also, thresholds)
 
 
-def judge(records: Iterable[Record], also: Sequence[Evaluator] = (), thresholds: Sequence[float] = ()) -> list[Outcome]:
+def judge(
+    records: Iterable[Record], also: Sequence[Evaluator] = (), thresholds: Sequence[float] = ()
+) -> list[LabelledOutcome]:
     """Rows labelled sound or faulty go to the figure checker, graded rows to `correctness`, and all to `also`.
 
     A row that names its `annotation` goes to both checkers. It has that one's label, unless either flags it.
@@ -74,7 +76,7 @@ def judge(records: Iterable[Record], also: Sequence[Evaluator] = (), thresholds:
     return [_outcome(record, also, thresholds) for record in records]
 
 
-def as_groundlens_judges(records: Sequence[Record], outcomes: Sequence[Outcome]) -> list[Outcome]:
+def as_groundlens_judges(records: Sequence[Record], outcomes: Sequence[LabelledOutcome]) -> list[LabelledOutcome]:
     """The outcomes of the rows labelled sound or faulty, with groundlens's label in place of ours."""
     return [
         replace(outcome, said=groundlens_label(answer_episode(record)))
@@ -83,7 +85,7 @@ def as_groundlens_judges(records: Sequence[Record], outcomes: Sequence[Outcome])
     ]
 
 
-def groups(outcomes: Sequence[Outcome]) -> Iterator[tuple[str, list[Outcome]]]:
+def groups(outcomes: Sequence[LabelledOutcome]) -> Iterator[tuple[str, list[LabelledOutcome]]]:
     """All rows, the two sides of the split, and each kind of row if there are several."""
     yield "all", list(outcomes)
     yield "tuned on", [outcome for outcome in outcomes if not outcome.set_aside]
@@ -96,7 +98,7 @@ def groups(outcomes: Sequence[Outcome]) -> Iterator[tuple[str, list[Outcome]]]:
         yield f"{kind}, set aside", [outcome for outcome in kinds[kind] if outcome.set_aside]
 
 
-def batch_groups(outcomes: Sequence[Outcome]) -> Iterator[tuple[str, list[Outcome]]]:
+def batch_groups(outcomes: Sequence[LabelledOutcome]) -> Iterator[tuple[str, list[LabelledOutcome]]]:
     """All pairs, then each batch and each kind if there are several. Pairs are set aside by batch, not by question."""
     yield "all", list(outcomes)
     for field in ("source", "kind"):
@@ -105,7 +107,7 @@ def batch_groups(outcomes: Sequence[Outcome]) -> Iterator[tuple[str, list[Outcom
             yield name, [outcome for outcome in outcomes if getattr(outcome, field) == name]
 
 
-def rates(outcomes: Sequence[Outcome]) -> dict[str, Rate]:
+def rates(outcomes: Sequence[LabelledOutcome]) -> dict[str, Rate]:
     """The measures that have any cases. An `unverified` answer is neither flagged nor passed."""
 
     def share(truth: str, said: Sequence[str]) -> Rate:
@@ -123,12 +125,12 @@ def rates(outcomes: Sequence[Outcome]) -> dict[str, Rate]:
     return {name: rate for name, rate in measured.items() if rate.total}
 
 
-def rates_at(outcomes: Sequence[Outcome], threshold: float) -> dict[str, Rate]:
+def rates_at(outcomes: Sequence[LabelledOutcome], threshold: float) -> dict[str, Rate]:
     """The checker's measures at one of the thresholds that the outcomes were judged at."""
     return rates([replace(outcome, said=outcome.said_at[threshold]) for outcome in outcomes if outcome.said_at])
 
 
-def calibration(outcomes: Sequence[Outcome]) -> list[Band]:
+def calibration(outcomes: Sequence[LabelledOutcome]) -> list[Band]:
     """The answers that have a risk, in bands of equal width. With no such answer there are no bands."""
     bands: list[list[tuple[float, bool]]] = [[] for _ in range(RISK_BANDS)]
     for outcome in outcomes:
@@ -143,7 +145,7 @@ def _band(at: int, answers: Sequence[tuple[float, bool]]) -> Band:
     return Band(at / RISK_BANDS, (at + 1) / RISK_BANDS, faulty.total, mean_risk, faulty.share)
 
 
-def _twins(outcomes: Sequence[Outcome]) -> list[list[Outcome]]:
+def _twins(outcomes: Sequence[LabelledOutcome]) -> list[list[LabelledOutcome]]:
     """The answers of each pair that has both a sound and a faulty one."""
     pairs = defaultdict(list)
     for outcome in outcomes:
@@ -152,7 +154,7 @@ def _twins(outcomes: Sequence[Outcome]) -> list[list[Outcome]]:
     return [twins for twins in pairs.values() if len({twin.truth for twin in twins}) > 1]
 
 
-def _both_right(twins: Sequence[Outcome]) -> bool:
+def _both_right(twins: Sequence[LabelledOutcome]) -> bool:
     return all((twin.said == "hallucinated") == (twin.truth == "faulty") for twin in twins)
 
 
@@ -162,7 +164,7 @@ def _label(episode: Episode, name: str) -> str | None:
     return "hallucinated" if "hallucinated" in labels.values() else labels[name or "figures"]
 
 
-def _outcome(record: Record, also: Sequence[Evaluator], thresholds: Sequence[float]) -> Outcome:
+def _outcome(record: Record, also: Sequence[Evaluator], thresholds: Sequence[float]) -> LabelledOutcome:
     truth = record.text("truth").strip().lower()
     if truth not in (*FIGURE_TRUTHS, *GRADE_TRUTHS):
         raise record.error(f"must be one of {', '.join((*FIGURE_TRUTHS, *GRADE_TRUTHS))}", "truth")
@@ -175,7 +177,7 @@ def _outcome(record: Record, also: Sequence[Evaluator], thresholds: Sequence[flo
     (annotation,) = annotations_of(_CHECKERS[name or "figures"] if is_checked else correctness, episode)
     found = {one.name: one for evaluator in also for one in annotations_of(evaluator, episode)}
     found[annotation.name] = annotation
-    return Outcome(
+    return LabelledOutcome(
         truth=truth,
         said=_label(episode, name) if is_checked else annotation.label,
         kind=record.text("kind", "other"),

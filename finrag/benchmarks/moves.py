@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from finrag.benchmarks.checker import Outcome
+from finrag.benchmarks.checker import LabelledOutcome
 from finrag.files.records import read_records
 from finrag.files.text import write_text
-from finrag_evals.claims import claims_of
+from finrag_evals.listed_claims import claims_of
 
 Direction = Literal["better", "worse", "neither"]
 
@@ -33,14 +33,14 @@ class Saved(BaseModel):
     claims: list[tuple[int, int, str]] = []
 
     @classmethod
-    def of(cls, file: str, outcome: Outcome) -> "Saved":
+    def of(cls, file: str, outcome: LabelledOutcome) -> "Saved":
         found = outcome.annotations
         claims = [(claim["start"], claim["end"], claim["verdict"]) for claim in claims_of(found.get("figures"))]
         return cls(file=file, id=outcome.id, labels={name: one.label for name, one in found.items()}, claims=claims)
 
 
 @dataclass(frozen=True, slots=True)
-class Move:
+class LabelChange:
     """A row whose label changed. `claims` are its figures whose verdicts differ; None where one side has no figure."""
 
     id: str
@@ -52,7 +52,7 @@ class Move:
     claims: list[dict[str, Any]]
 
 
-def save(path: Path, outcomes: Mapping[str, Sequence[Outcome]]) -> None:
+def save(path: Path, outcomes: Mapping[str, Sequence[LabelledOutcome]]) -> None:
     """Write the outcomes of each file, by its name, as JSON Lines."""
     rows = (Saved.of(file, outcome) for file, found in outcomes.items() for outcome in found)
     write_text(path, "".join(row.model_dump_json(exclude_defaults=True) + "\n" for row in rows))
@@ -64,14 +64,16 @@ def load(path: Path) -> dict[tuple[str, str], Saved]:
     return {(row.file, row.id): row for row in rows}
 
 
-def moves(saved: Mapping[tuple[str, str], Saved], file: str, outcomes: Sequence[Outcome]) -> Iterator[Move]:
+def moves(
+    saved: Mapping[tuple[str, str], Saved], file: str, outcomes: Sequence[LabelledOutcome]
+) -> Iterator[LabelChange]:
     """Rows that were not saved are passed over."""
     for outcome in outcomes:
         if (before := saved.get((file, outcome.id))) and (old := before.labels.get(outcome.judged_by)) != outcome.said:
             gain = _merit(outcome.truth, outcome.said) - _merit(outcome.truth, old)
             direction: Direction = "better" if gain > 0 else "worse" if gain < 0 else "neither"
             claims = _moved_claims(before, Saved.of(file, outcome))
-            yield Move(outcome.id, outcome.truth, old, outcome.said, direction, outcome.set_aside, claims)
+            yield LabelChange(outcome.id, outcome.truth, old, outcome.said, direction, outcome.set_aside, claims)
 
 
 def _merit(truth: str, label: str | None) -> int:

@@ -8,7 +8,7 @@ from pathlib import Path
 from finrag.errors import InputError
 from finrag.files.records import Record
 from finrag.files.text import write_text
-from finrag.training.corpus import Example, read_batch, read_rows
+from finrag.training.labelled_pairs import LabelledAnswer, read_batch, read_rows
 
 _PAIRS_FILE = "pairs.jsonl"
 
@@ -17,7 +17,7 @@ _PAIRS_FILE = "pairs.jsonl"
 class Pairs:
     """The answers of some folders, two for each pair. `left_out` counts the pairs that need the real filings."""
 
-    examples: Sequence[Example]
+    examples: Sequence[LabelledAnswer]
     left_out: int
 
     @property
@@ -33,7 +33,7 @@ def read_pairs(folders: Iterable[Path], data: Path | None = None) -> Pairs:
     """Read batches, or folders of batches, each once. `data` holds the real filings that passages point into."""
     if data and not data.is_dir():
         raise InputError(f"--data {data} is not a folder.")
-    examples: list[Example] = []
+    examples: list[LabelledAnswer] = []
     listed = 0
     for batch in dict.fromkeys(batch for folder in folders for batch in _batches(folder)):
         try:

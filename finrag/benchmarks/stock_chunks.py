@@ -9,7 +9,7 @@ from pathlib import Path
 from finrag.errors import InputError
 from finrag.filings.model import Filing, PageTable
 from finrag_core.finance.quantities import Quantity
-from finrag_core.tables.model import Cell, Row
+from finrag_core.tables.table import Cell, Row
 from finrag_evals import Passage
 from finrag_evals.figures import check_figures
 
@@ -18,7 +18,7 @@ _DISTORTION = Decimal("1.137")
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class ScriptedAnswer:
     """A scripted answer of one of the `KINDS`, and the verdict on its figure."""
 
     kind: str
@@ -29,7 +29,7 @@ class Trial:
     explanation: str
 
 
-def trials(path: Path, filing: Filing) -> Iterator[Trial]:
+def trials(path: Path, filing: Filing) -> Iterator[ScriptedAnswer]:
     """Three answers for each cell of a row that sets years side by side, checked against the chunks that print it.
 
     What a cell means is taken from finrag's own reading of the PDF's layout.
@@ -43,7 +43,7 @@ def trials(path: Path, filing: Filing) -> Iterator[Trial]:
                 stated = (cell.quantity, other.quantity, _invented(cell.quantity))
                 for kind, quantity in zip(KINDS, stated, strict=True) if passages else ():
                     verdict = _judge(cell, quantity, passages)
-                    yield Trial(kind, part.page_index, section.statement is not None, *verdict)
+                    yield ScriptedAnswer(kind, part.page_index, section.statement is not None, *verdict)
 
 
 def _chunks_by_page(path: Path) -> dict[int, list[Passage]]:

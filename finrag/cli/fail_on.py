@@ -55,7 +55,7 @@ class Limit:
 
 
 @dataclass(slots=True)
-class Gate:
+class FailOnGate:
     """Counts answers by label. A rate is a share of the answers that got a verdict on that point."""
 
     limits: tuple[Limit, ...] = ()
@@ -71,7 +71,7 @@ class Gate:
 
     def count(self, annotations: Iterable["Annotation"], decision: "Decision | None" = None) -> None:
         """Count one answer's annotations, as any decision of a person's overrides them."""
-        from finrag_evals.claims import labels_of
+        from finrag_evals.listed_claims import labels_of
         from finrag_evals.tally import decided_labels
 
         self.counts.update(decided_labels(labels_of({one.name: one for one in annotations}), decision))

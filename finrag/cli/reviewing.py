@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from finrag.cli.output import err, out, print_line
-from finrag.cli.verdicts import field_line, verdict_lines
-from finrag.curation.answers import TracedAnswer
+from finrag.cli.verdict_display import field_line, verdict_lines
+from finrag.curation.traced_answers import TracedAnswer
 from finrag.errors import InputError
 from finrag.replay.cases import transcript
 from finrag.replay.tool_calls import as_expected

@@ -6,7 +6,7 @@ from typing import Any
 
 from finrag.replay.cases import ExpectedCall
 from finrag.replay.tool_calls import as_expected, meets
-from finrag_core.records.scope import is_a_ticker
+from finrag_core.records.record_scope import is_a_ticker
 from finrag_evals import Episode
 from finrag_evals.conversation import in_context
 from finrag_evals.tools.checker import checked_calls

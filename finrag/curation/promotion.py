@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from finrag.curation.answers import TracedAnswer
+from finrag.curation.document_types import document_type_of
 from finrag.curation.gold_calls import gold_calls
-from finrag.curation.labels import document_type_of
+from finrag.curation.traced_answers import TracedAnswer
 from finrag.errors import InputError
 from finrag.files.text import read_text
 from finrag.replay import Case, append_cases, load_cases
 from finrag.replay.cases import Quote
 from finrag.tracing.phoenix.reviews import Review
 from finrag_evals import Passage, check
-from finrag_evals.claims import claims_of, is_sound, sources_of
 from finrag_evals.conversation import full_question
+from finrag_evals.listed_claims import claims_of, is_sound, sources_of
 from finrag_evals.prose import sentences
 from finrag_evals.refusals import YES_OR_NO
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 
-from finrag.curation.answers import TracedAnswer, answers_of
-from finrag.reports.traffic.reviews import Disagreement, reviews
+from finrag.curation.traced_answers import TracedAnswer, answers_of
+from finrag.reports.traffic.agreement import Disagreement, reviews
 from finrag.tracing.phoenix import StoredTrace
-from finrag_evals.claims import CHECKS
 from finrag_evals.conversation import full_question
+from finrag_evals.listed_claims import CHECKS
 
 HIGH_STAKES = (
     *("guidance", "covenant", "going concern", "restatement", "restated", "material weakness", "impairment"),

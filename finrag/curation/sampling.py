@@ -3,7 +3,7 @@
 import random
 from datetime import datetime
 
-from finrag.reports.traffic.answers import answers_in
+from finrag.reports.traffic.judged_answers import answers_in
 from finrag.tracing.phoenix import Phoenix
 from finrag.tracing.phoenix.draws import Draw
 

@@ -15,7 +15,7 @@ from finrag.replay.corpus import Corpus
 from finrag.replay.datasets import BUNDLED_NAME, select_cases
 from finrag.replay.gate import baseline_for
 from finrag.replay.outputs import agent_fields
-from finrag.replay.runner import in_replay_project, why_skip
+from finrag.replay.replaying import in_replay_project, why_skip
 from finrag.replay.targets import Target
 from finrag.settings import Settings, load_settings
 from finrag.tracing.phoenix import Phoenix

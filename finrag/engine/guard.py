@@ -6,7 +6,7 @@ from dataclasses import replace
 from finrag.engine.drafts import Draft, Task
 from finrag.tracing import Tracing
 from finrag_evals import check
-from finrag_evals.claims import worst_of
+from finrag_evals.listed_claims import worst_of
 
 ATTEMPTS = 2
 

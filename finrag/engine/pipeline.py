@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
+from finrag.engine.across_issuers import survey
 from finrag.engine.answer import Answer, pages_of
+from finrag.engine.asked_periods import reported_in
 from finrag.engine.drafts import Answerer, Draft, Task
 from finrag.engine.guard import guarded
 from finrag.engine.planner import plan_hops
@@ -13,8 +15,6 @@ from finrag.engine.reader import Reader, read
 from finrag.engine.restating import asks_the_same, is_unread
 from finrag.engine.retrieval.search import Search
 from finrag.engine.routing import IssuerMention, Router
-from finrag.engine.survey import survey
-from finrag.engine.times import reported_in
 from finrag.errors import InputError
 from finrag.tracing import OpenSpan, Tracing
 from finrag_evals import Passage

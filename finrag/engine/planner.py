@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from finrag.engine.asked_periods import When, parts_of, period_name
 from finrag.engine.questions import Goal, Metric, Request
-from finrag.engine.reader.wording import listed, possessive
-from finrag.engine.times import When, parts_of, period_name
+from finrag.engine.reader.answer_text import listed, possessive
 from finrag_core.finance import timing
 from finrag_core.finance.formulas import Expression, Operand, operands
 from finrag_core.finance.periods import Period

@@ -17,7 +17,7 @@ _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
 
 @dataclass(frozen=True, slots=True)
-class Fault:
+class Unreadable:
     """Stands in for an entry that cannot be read."""
 
     problem: str
@@ -96,12 +96,12 @@ def _resume(text: str, broken: int) -> int:
     return following.end() if following else len(text)
 
 
-def _json_fault(error: Exception) -> Fault:
+def _json_fault(error: Exception) -> Unreadable:
     if not isinstance(error, json.JSONDecodeError):
-        return Fault("not valid JSON (too deep or long)")
+        return Unreadable("not valid JSON (too deep or long)")
     at_closing = error.doc[error.pos : error.pos + 1] in ("}", "]")
     stray_comma = at_closing and error.doc[max(error.pos - 200, 0) : error.pos].rstrip().endswith(",")
-    return Fault(f"not valid JSON ({'remove the comma before the closing bracket' if stray_comma else error.msg})")
+    return Unreadable(f"not valid JSON ({'remove the comma before the closing bracket' if stray_comma else error.msg})")
 
 
 def _list_opening(key: str) -> re.Pattern[str]:
@@ -149,7 +149,7 @@ def yaml_entries(text: str, expected: Collection[str]) -> Iterator[Entry]:
             yield from ((item.start_mark.line + 1, fields) for item, fields in pairs if fields is not None)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
-        yield mark.line + 1 if mark else 1, Fault(f"not valid YAML ({getattr(error, 'problem', 'unreadable')})")
+        yield mark.line + 1 if mark else 1, Unreadable(f"not valid YAML ({getattr(error, 'problem', 'unreadable')})")
 
 
 def lines_or_csv_entries(text: str, expected: Collection[str]) -> Iterator[Entry]:
@@ -177,7 +177,7 @@ def csv_entries(text: str, expected: Collection[str]) -> Iterator[Entry]:
     try:
         yield from table_entries(read_rows(text, expected), expected)
     except CsvError as error:
-        yield error.line, Fault(f"not valid CSV ({error})")
+        yield error.line, Unreadable(f"not valid CSV ({error})")
 
 
 def table_entries(rows: Iterator[Row], expected: Collection[str]) -> Iterator[Entry]:
@@ -185,7 +185,7 @@ def table_entries(rows: Iterator[Row], expected: Collection[str]) -> Iterator[En
     line, header = next(rows, (1, []))
     names = [field_name(heading) for heading in header]
     if twice := next((name for name in names if name in expected and names.count(name) > 1), None):
-        yield line, Fault(f"the header has two columns named {twice!r}")
+        yield line, Unreadable(f"the header has two columns named {twice!r}")
         return
     for line, cells in rows:
         if cells != header:
@@ -193,9 +193,9 @@ def table_entries(rows: Iterator[Row], expected: Collection[str]) -> Iterator[En
             yield line, surplus_cells(header, cells) or fields
 
 
-def surplus_cells(header: list[str], cells: list[str]) -> Fault | None:
+def surplus_cells(header: list[str], cells: list[str]) -> Unreadable | None:
     """An unquoted separator shifts the rest of its row. Empty surplus cells pass, unless a number looks cut in two."""
     surplus = cells[len(header) :]
     if any(surplus) or (surplus and any(a[-1:].isdigit() and _THOUSANDS.match(b) for a, b in pairwise(cells))):
-        return Fault(f"{len(cells)} cells under {len(header)} headings; quote text that holds the separator")
+        return Unreadable(f"{len(cells)} cells under {len(header)} headings; quote text that holds the separator")
     return None

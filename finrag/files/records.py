@@ -14,7 +14,7 @@ from finrag.files import workbooks
 from finrag.files.csv import field_name, header_rank, nested_value
 from finrag.files.entries import (
     Entry,
-    Fault,
+    Unreadable,
     csv_entries,
     json_entries,
     lines_or_csv_entries,
@@ -116,7 +116,7 @@ def read_records(
             fields = {field_name(str(name)): item for name, item in value.items() if item is not None}
             records.append(Record(source, line, fields, value))
             continue
-        problem = value.problem if isinstance(value, Fault) else "a row must be an object with named fields"
+        problem = value.problem if isinstance(value, Unreadable) else "a row must be an object with named fields"
         error = Record(source, line, {}).error(problem)
         if on_error is None:
             raise error

@@ -6,7 +6,7 @@ from datetime import date
 from enum import StrEnum
 
 from finrag_core.finance.vocabulary import Statement
-from finrag_core.tables.model import Table
+from finrag_core.tables.table import Table
 
 
 class DocumentType(StrEnum):

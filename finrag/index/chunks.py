@@ -10,7 +10,7 @@ from typing import Any, Literal
 from finrag.filings.model import Filing, PageTable, Paragraph, Section, Topic
 from finrag_core.finance.vocabulary import Statement
 from finrag_core.tables.markdown import to_markdown
-from finrag_core.tables.model import Table
+from finrag_core.tables.table import Table
 
 WHOLE_TABLE = 3
 """A table is split only above this many times the chunk size."""

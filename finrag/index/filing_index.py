@@ -11,12 +11,12 @@ import sqlalchemy as sa
 from finrag.errors import InputError
 from finrag.index import schema, writes
 from finrag.index.catalog import Catalog, IndexedFiling, read_catalog
+from finrag.index.chunk_outline import ChunkOutline
 from finrag.index.chunks import storable
 from finrag.index.database import open_database, transaction
 from finrag.index.embedders import NONE, Vector, choose_embedder, make_embedder
-from finrag.index.outline import Outline
 from finrag.index.prepared import PreparedFiling
-from finrag.index.scope import Scope, StoredChunk
+from finrag.index.search_scope import SearchScope, StoredChunk
 from finrag.index.vectors import Batch, embed_batch, text_to_embed
 from finrag.parallel import parallel_map
 from finrag.services import database_url
@@ -36,7 +36,7 @@ class FilingIndex:
         self._collection = storable(settings.collection)
         self._engine = open_database(database_url(settings))
         self._catalog = Catalog()
-        self._outlines: dict[int, Outline] = {}
+        self._outlines: dict[int, ChunkOutline] = {}
         self._store: ChunkStore | None = None
         self._making_store = threading.Lock()
 
@@ -132,12 +132,12 @@ class FilingIndex:
         return embedder.embed_query(storable(question))
 
     @contextmanager
-    def scope(self, documents: Sequence[str] = ()) -> Iterator[Scope]:
+    def scope(self, documents: Sequence[str] = ()) -> Iterator[SearchScope]:
         """The named filings, or all, as they are now: what is stored or removed meanwhile does not show."""
         with transaction(self._engine, snapshot=True) as connection:
             stored = self._refresh(connection).filings
             filings = [stored[name] for name in dict.fromkeys(documents or sorted(stored)) if name in stored]
-            yield Scope(connection, [filing for filing in filings if filing.chunks], self._outlines)
+            yield SearchScope(connection, [filing for filing in filings if filing.chunks], self._outlines)
 
     @property
     def vector_store(self) -> "ChunkStore":

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from finrag.index.chunks import Chunk
-from finrag.index.labels import marked_terms
+from finrag.index.label_terms import marked_terms
 from finrag.index.terms import terms
 
 Places = NDArray[np.int64]

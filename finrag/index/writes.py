@@ -11,9 +11,9 @@ from sqlalchemy.dialects.postgresql import insert
 
 from finrag.index import schema
 from finrag.index.catalog import METADATA_JSON
+from finrag.index.chunk_outline import outline_json
 from finrag.index.chunks import storable
 from finrag.index.embedders import NONE, Vector
-from finrag.index.outline import outline_json
 from finrag.index.prepared import PreparedFiling
 from finrag.index.vectors import Batch
 

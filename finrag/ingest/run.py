@@ -13,8 +13,8 @@ from finrag.filings.overrides import Overrides, parse_overrides
 from finrag.index import FilingIndex
 from finrag.index.chunks import storable
 from finrag.ingest.outcome import Outcome, Status
-from finrag.ingest.parsing import parse_all
-from finrag.ingest.sources import Source, checked_sha1, find_files
+from finrag.ingest.parse_task import parse_all
+from finrag.ingest.source_files import SourceFile, checked_sha1, find_files
 from finrag.ingest.storing import already_stored, store
 from finrag.settings import Settings
 
@@ -56,7 +56,7 @@ def _store_files(
     # Each step is a file to parse or, where that is not needed, its outcome.
     steps = [step if isinstance(step, Outcome) else already_stored(step, index, stored) or step for step in sources]
     names = Counter(path.name for path in files)
-    with closing(parse_all((step for step in steps if isinstance(step, Source)), index.settings)) as results:
+    with closing(parse_all((step for step in steps if isinstance(step, SourceFile)), index.settings)) as results:
         for step in steps:
             if isinstance(step, Outcome):
                 yield step
@@ -68,12 +68,12 @@ def _store_files(
                 yield replace(outcome, warnings=(*outcome.warnings, *unlisted))
 
 
-def _source(path: Path, manifest: Manifest | None, flags: Overrides) -> Source | Outcome:
+def _source(path: Path, manifest: Manifest | None, flags: Overrides) -> SourceFile | Outcome:
     try:
         sha1 = checked_sha1(path)
     except InputError as error:
         return _failed(path, error)
-    return Source(path, sha1, {**(manifest.overrides_for(path) if manifest else {}), **flags})
+    return SourceFile(path, sha1, {**(manifest.overrides_for(path) if manifest else {}), **flags})
 
 
 def _failed(path: Path, error: InputError) -> Outcome:

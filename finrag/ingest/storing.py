@@ -8,12 +8,12 @@ from filelock import FileLock
 from finrag.index import FilingIndex, IndexedFiling
 from finrag.index.catalog import Catalog
 from finrag.ingest.outcome import Outcome, Status
-from finrag.ingest.parsing import Parsed
-from finrag.ingest.sources import Source
+from finrag.ingest.parse_task import Parsed
+from finrag.ingest.source_files import SourceFile
 from finrag.ingest.twins import find_twins, is_revision
 
 
-def already_stored(source: Source, index: FilingIndex, catalog: Catalog) -> Outcome | None:
+def already_stored(source: SourceFile, index: FilingIndex, catalog: Catalog) -> Outcome | None:
     """The outcome, if it can be told without parsing the file."""
     stored = catalog.akin(source.name, source.sha1)
     if earlier := source.earlier_version(stored):
@@ -24,7 +24,7 @@ def already_stored(source: Source, index: FilingIndex, catalog: Catalog) -> Outc
     return None
 
 
-def store(source: Source, parsed: Parsed, index: FilingIndex, *, has_namesake: bool) -> Outcome:
+def store(source: SourceFile, parsed: Parsed, index: FilingIndex, *, has_namesake: bool) -> Outcome:
     """One transaction stores the filing and removes those that it displaces.
 
     `has_namesake` says that another file of this run has the same name, and so is not an older version of it.
@@ -61,7 +61,7 @@ def store(source: Source, parsed: Parsed, index: FilingIndex, *, has_namesake: b
     )
 
 
-def _free_name(source: Source, stored: Mapping[str, IndexedFiling]) -> str:
+def _free_name(source: SourceFile, stored: Mapping[str, IndexedFiling]) -> str:
     return next((name for name in source.names() if name not in stored), f"{source.sha1}/{source.name}")
 
 

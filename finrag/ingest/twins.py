@@ -12,7 +12,7 @@ from typing import Self
 from finrag.filings.model import Metadata, Topic
 from finrag.index import Chunk, FilingIndex, IndexedFiling, PreparedFiling
 from finrag.index.catalog import identities
-from finrag.index.scope import StoredChunk
+from finrag.index.search_scope import StoredChunk
 from finrag.index.terms import terms
 
 COVERED = 0.7

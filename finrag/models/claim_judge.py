@@ -9,8 +9,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from finrag.models.errors import RecordingMissError, ReplyError
-from finrag.models.model import open_model, prompt_for
+from finrag.models.failures import RecordingMissError, ReplyError
+from finrag.models.language_model import open_model, prompt_for
 from finrag.models.replies import Prompt
 from finrag.settings import Settings
 from finrag_evals.opinions import Brief, Derivation, Opinion, Printed, Ruling

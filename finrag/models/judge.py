@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from finrag.models.model import open_model
+from finrag.models.language_model import open_model
 from finrag.settings import Settings
 
 _INSTRUCTIONS = (

@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from finrag.monitor.outcomes import Outcome
+from finrag.monitor.outcomes import TraceOutcome
 from finrag.monitor.panel import Panel
 from finrag.monitor.writing import Assessed, write_outcomes
 from finrag.settings import Settings
+from finrag.tracing.hiding import WITHHELD
 from finrag.tracing.phoenix import Phoenix
-from finrag.tracing.privacy import WITHHELD
 from finrag_evals import Gold, without_text
 from finrag_evals.spans import Span, by_trace
 
 
-def annotate(settings: Settings, trace_ids: Iterable[str], *, panel: Panel | None = None) -> list[Outcome]:
+def annotate(settings: Settings, trace_ids: Iterable[str], *, panel: Panel | None = None) -> list[TraceOutcome]:
     """Wait until Phoenix has stored these traces, read them back, judge them and write the verdicts."""
     panel, wanted = panel or Panel.of(settings), list(dict.fromkeys(trace_ids))
     with Phoenix.open(settings) as phoenix:
@@ -24,7 +24,7 @@ def annotate(settings: Settings, trace_ids: Iterable[str], *, panel: Panel | Non
 
 def annotate_spans(
     settings: Settings, spans: Iterable[Span], *, gold: Mapping[str, Gold] | None = None, panel: Panel | None = None
-) -> list[Outcome]:
+) -> list[TraceOutcome]:
     """Judge spans that are in memory, as `Tracing.take` gives them, with any `gold` by trace id.
 
     Unless tracing is off, the verdicts are written once Phoenix has stored the spans; flush the tracer first.
@@ -55,7 +55,7 @@ def _withheld(spans: Sequence[Span]) -> bool:
     return any(WITHHELD in span.attributes for span in spans)
 
 
-def _quoting_nothing(spans: Sequence[Span], outcome: Outcome) -> Assessed:
+def _quoting_nothing(spans: Sequence[Span], outcome: TraceOutcome) -> Assessed:
     """The outcome with only the annotations on these spans, each without its text."""
     span_ids = {span.span_id for span in spans}
     verdicts = []

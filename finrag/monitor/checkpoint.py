@@ -13,7 +13,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from finrag.errors import InputError
-from finrag.monitor.outcomes import Outcome, Summary
+from finrag.monitor.outcomes import Summary, TraceOutcome
 from finrag.tracing.phoenix.spans import Position
 from finrag_evals.spans import Span
 from finrag_evals.tally import Decision, decided_labels
@@ -84,7 +84,7 @@ class Scope:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class CheckpointEntry:
     """A trace as the checkpoint knew it at one moment."""
 
     trace_id: str
@@ -128,14 +128,14 @@ class Checkpoint:
             self._db.execute("DELETE FROM scan")
             self._db.execute("INSERT INTO scan VALUES (?, ?, NULL, NULL)", (fingerprint, scope.since and scope.start))
 
-    def note(self, traces: Mapping[str, Sequence[Span]], position: Position) -> list[Entry]:
+    def note(self, traces: Mapping[str, Sequence[Span]], position: Position) -> list[CheckpointEntry]:
         """Record that a page held spans of these traces."""
         now, entries = time.time(), []
         with self._db:
             for trace_id, spans in traces.items():
                 self._db.execute(_NOTE, (trace_id, min(span.start for span in spans).timestamp(), _lot(trace_id), now))
                 query = "SELECT trace_id, revision, touched, started FROM traces WHERE trace_id = ?"
-                entries.append(Entry(*self._db.execute(query, (trace_id,)).fetchone()))
+                entries.append(CheckpointEntry(*self._db.execute(query, (trace_id,)).fetchone()))
             self._db.execute("UPDATE scan SET cursor = ?, span_id = ?", (position.cursor, position.span_id))
         return entries
 
@@ -146,13 +146,13 @@ class Checkpoint:
         with self._db:
             self._db.execute(query, (everything, settled))
 
-    def open_entries(self, scope: Scope) -> Iterator[Entry]:
+    def open_entries(self, scope: Scope) -> Iterator[CheckpointEntry]:
         after = ""
         while rows := self._db.execute(_OPEN, (after, scope.start, scope.sample, ROWS_AT_ONCE)).fetchall():
-            yield from (Entry(*row) for row in rows)
+            yield from (CheckpointEntry(*row) for row in rows)
             after = rows[-1][0]
 
-    def finish(self, results: Iterable[tuple[Entry, Outcome]]) -> None:
+    def finish(self, results: Iterable[tuple[CheckpointEntry, TraceOutcome]]) -> None:
         """Record outcomes. A trace that has had new spans since its entry was made stays open."""
         query = "UPDATE traces SET status = ?, labels = ?, touched = ? WHERE trace_id = ? AND revision = ?"
         with self._db:
@@ -162,7 +162,7 @@ class Checkpoint:
                 self._db.execute(query, (outcome.status, labels, touched, entry.trace_id, entry.revision))
                 self._db.execute(_COUNT, {"id": outcome.trace_id, "status": outcome.status})
 
-    def pass_over(self, entries: Iterable[Entry]) -> None:
+    def pass_over(self, entries: Iterable[CheckpointEntry]) -> None:
         """Count traces as skipped, and leave them open for a run that samples more."""
         with self._db:
             self._db.executemany(_COUNT, ({"id": entry.trace_id, "status": "skipped"} for entry in entries))

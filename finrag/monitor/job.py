@@ -14,16 +14,16 @@ from filelock import FileLock, Timeout
 from finrag.errors import FinragError
 from finrag.monitor.checkpoint import Checkpoint, Scope
 from finrag.monitor.keeping import Keeper
-from finrag.monitor.outcomes import Observer, Outcome, Summary
+from finrag.monitor.outcomes import Observer, Summary, TraceOutcome
 from finrag.monitor.panel import Panel
-from finrag.monitor.reading import NotedTrace, Reader
+from finrag.monitor.trace_reader import NotedTrace, TraceReader
 from finrag.monitor.workers import Workers
 from finrag.monitor.writing import write_outcomes
 from finrag.settings import Settings
 from finrag.tracing.phoenix import Phoenix
 from finrag.tracing.phoenix.reviews import decisions
 from finrag_evals import Annotation
-from finrag_evals.claims import labels_of
+from finrag_evals.listed_claims import labels_of
 
 LOCK_PATIENCE_SECONDS = 600
 
@@ -73,10 +73,10 @@ class Job:
                 observe(outcome)
         return self.summary()
 
-    def outcomes(self) -> Iterator[Outcome]:
+    def outcomes(self) -> Iterator[TraceOutcome]:
         """Make one pass, over new spans and then over traces that are left from this pass or from earlier ones."""
         self._check_position()
-        reader = Reader(self.phoenix, self._checkpoint, self._scope)
+        reader = TraceReader(self.phoenix, self._checkpoint, self._scope)
         self._checkpoint.reopen(self._scope, everything=self._first_pass)
         yield from self._process(reader.new_traces())
         yield from self._process(reader.open_traces())
@@ -109,14 +109,14 @@ class Job:
             self._checkpoint.restart(fingerprint, self._scope)
         self._again = False
 
-    def _process(self, traces: Iterable[NotedTrace]) -> Iterator[Outcome]:
+    def _process(self, traces: Iterable[NotedTrace]) -> Iterator[TraceOutcome]:
         for batch, outcomes in self._workers.assess(traces):
             if not self._dry_run:
                 outcomes = self._write(batch, outcomes)
             self._checkpoint.finish(zip((trace.entry for trace in batch), outcomes, strict=True))
             yield from outcomes
 
-    def _write(self, batch: Sequence[NotedTrace], outcomes: Sequence[Outcome]) -> list[Outcome]:
+    def _write(self, batch: Sequence[NotedTrace], outcomes: Sequence[TraceOutcome]) -> list[TraceOutcome]:
         """Final verdicts are not written over, so their labels are read back, for the gate to count."""
         written = write_outcomes(self.phoenix, [(trace.spans, o) for trace, o in zip(batch, outcomes, strict=True)])
         final = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Self
 
 from finrag_evals import Annotation, Episode, Evaluation
-from finrag_evals.claims import labels_of
+from finrag_evals.listed_claims import labels_of
 
 Status = Literal["evaluated", "pending", "skipped", "not_evaluable", "errors"]
 STATUSES: tuple[Status, ...] = ("evaluated", "pending", "skipped", "not_evaluable", "errors")
@@ -14,7 +14,7 @@ Labels = list[tuple[str, str]]
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class AnswerVerdict:
     """One answer, and what the evaluators said of it."""
 
     episode: Episode
@@ -22,12 +22,12 @@ class Verdict:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class TraceOutcome:
     """One trace. It has several verdicts only if it holds several questions. `reason` never quotes private text."""
 
     trace_id: str
     status: Status
-    verdicts: tuple[Verdict, ...] = ()
+    verdicts: tuple[AnswerVerdict, ...] = ()
     reason: str = ""
     stored: Mapping[str, Labels] = field(default_factory=dict)
     """In place of verdicts, the labels that Phoenix holds for a trace that was judged as it was answered."""
@@ -37,7 +37,7 @@ class Outcome:
         return [annotation for verdict in self.verdicts for annotation in verdict.evaluation.annotations]
 
     @property
-    def named_verdicts(self) -> list[tuple[str, Verdict]]:
+    def named_verdicts(self) -> list[tuple[str, AnswerVerdict]]:
         """Each verdict with an id: the trace's or, where it has several, the trace's and the span's."""
         if len(self.verdicts) == 1:
             return [(self.trace_id, self.verdicts[0])]
@@ -54,7 +54,7 @@ class Outcome:
         return [pair for labels in self.answers.values() for pair in labels]
 
 
-Observer = Callable[[Outcome], object]
+Observer = Callable[[TraceOutcome], object]
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +65,7 @@ class Summary:
     labels: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, outcomes: Iterable[Outcome], observe: Observer) -> Self:
+    def of(cls, outcomes: Iterable[TraceOutcome], observe: Observer) -> Self:
         summary = cls()
         for outcome in outcomes:
             observe(outcome)

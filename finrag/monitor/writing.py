@@ -5,25 +5,25 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from finrag.monitor.outcomes import Outcome
+from finrag.monitor.outcomes import TraceOutcome
 from finrag.tracing.phoenix import Phoenix, StoredAnnotation
 from finrag.tracing.phoenix.annotations import IDENTIFIER, changes
 from finrag.tracing.phoenix.connection import NotFoundError, RejectedError
 from finrag.tracing.phoenix.project import NoProjectError
 from finrag.tracing.phoenix.reviews import keep_words
-from finrag.tracing.phoenix.sessions import update_summaries
+from finrag.tracing.phoenix.session_summaries import update_summaries
 from finrag_evals import Annotation
-from finrag_evals.claims import OVERALL, labels_of
+from finrag_evals.listed_claims import OVERALL, labels_of
 from finrag_evals.spans import Span
 
 FINAL = "final"
 """Marks a verdict that rests on more than Phoenix holds, such as a gold answer or text before redaction."""
 RESULT = "final_result"
 
-Assessed = tuple[Sequence[Span], Outcome]
+Assessed = tuple[Sequence[Span], TraceOutcome]
 
 
-def write_outcomes(phoenix: Phoenix, assessed: Sequence[Assessed], *, final: bool = False) -> list[Outcome]:
+def write_outcomes(phoenix: Phoenix, assessed: Sequence[Assessed], *, final: bool = False) -> list[TraceOutcome]:
     """Store verdicts. A trace that already has them, or has final ones, comes back as skipped."""
     try:
         return _write(phoenix, assessed, final)
@@ -34,15 +34,15 @@ def write_outcomes(phoenix: Phoenix, assessed: Sequence[Assessed], *, final: boo
         outcome = assessed[0][1]
         if isinstance(error, RejectedError):
             return [replace(outcome, status="errors", reason=str(error))]
-        return [Outcome(outcome.trace_id, "errors", reason="Phoenix no longer has some of its spans.")]
+        return [TraceOutcome(outcome.trace_id, "errors", reason="Phoenix no longer has some of its spans.")]
 
 
-def _write(phoenix: Phoenix, assessed: Sequence[Assessed], final: bool) -> list[Outcome]:
+def _write(phoenix: Phoenix, assessed: Sequence[Assessed], final: bool) -> list[TraceOutcome]:
     trace_of = {span.span_id: span for spans, outcome in assessed if outcome.verdicts for span in spans}
     stored: dict[str, list[StoredAnnotation]] = defaultdict(list)
     for annotation in phoenix.annotations.read(list(trace_of.values())):
         stored[trace_of[annotation.span_id].trace_id].append(annotation)
-    outcomes: list[Outcome] = []
+    outcomes: list[TraceOutcome] = []
     writes: list[Annotation] = []
     deletions: list[StoredAnnotation] = []
     for _, outcome in assessed:
@@ -54,7 +54,7 @@ def _write(phoenix: Phoenix, assessed: Sequence[Assessed], final: bool) -> list[
             new, stale = changes(wanted, overwritten)
             writes += new
             deletions += stale
-            outcomes.append(Outcome(outcome.trace_id, "skipped", reason="It was evaluated when it was answered."))
+            outcomes.append(TraceOutcome(outcome.trace_id, "skipped", reason="It was evaluated when it was answered."))
             continue
         wanted = [_made_final(annotation) if final else annotation for annotation in outcome.annotations]
         keep_words(phoenix, held, wanted)
@@ -77,7 +77,7 @@ def _made_final(annotation: Annotation) -> Annotation:
     return replace(annotation, metadata={**annotation.metadata, FINAL: True, RESULT: result})
 
 
-def _final_verdict(overwritten: StoredAnnotation, outcome: Outcome) -> Annotation | None:
+def _final_verdict(overwritten: StoredAnnotation, outcome: TraceOutcome) -> Annotation | None:
     """What finrag had said or, if no copy is left, what it says of the trace as Phoenix holds it."""
     span_id, name, metadata = overwritten.span_id, overwritten.name, overwritten.metadata
     if metadata.get(FINAL) is True and RESULT in metadata:
@@ -85,7 +85,7 @@ def _final_verdict(overwritten: StoredAnnotation, outcome: Outcome) -> Annotatio
     return next((one for one in outcome.annotations if (one.span_id, one.name) == (span_id, name)), None)
 
 
-def _sum_up_sessions(phoenix: Phoenix, outcomes: Sequence[Outcome]) -> None:
+def _sum_up_sessions(phoenix: Phoenix, outcomes: Sequence[TraceOutcome]) -> None:
     """Answers whose annotations were up to date count too, so that a run that was killed in between is made good."""
     labels: dict[str, dict[str, str]] = defaultdict(dict)
     for verdict in (verdict for outcome in outcomes for verdict in outcome.verdicts):

@@ -6,8 +6,8 @@ from finrag.replay.corpus import prepare_collection
 from finrag.replay.datasets import append_cases, load_cases
 from finrag.replay.gate import Gate
 from finrag.replay.outputs import write_outputs
+from finrag.replay.replaying import run_cases
 from finrag.replay.results import CaseResult, Run
-from finrag.replay.runner import run_cases
 
 __all__ = [
     "Baseline",

@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 
 from finrag.replay.cases import Case
-from finrag.replay.targets import Reply
+from finrag.replay.targets import TargetReply
 from finrag_evals import Episode
 from finrag_evals.spans import Span, episodes_from_spans, root_of
 from finrag_evals.spans import attributes as keys
@@ -27,7 +27,7 @@ class Attempt:
     started: datetime
     seconds: float
     error: str | None
-    reply: Reply | None = None
+    reply: TargetReply | None = None
     app_spans: tuple[Span, ...] = ()
 
     @property

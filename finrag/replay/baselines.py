@@ -14,7 +14,7 @@ VERSION = 1
 _CURE = "Write one with --update-baseline."
 
 
-class Entry(BaseModel, frozen=True):
+class BaselineCase(BaseModel, frozen=True):
     status: Literal["passed", "failed", "skipped"]
     fingerprint: str = ""
 
@@ -24,7 +24,7 @@ class Baseline(BaseModel, frozen=True):
     system: str = ""
     settings: dict[str, object] = {}
     """They only explain a change, so a finrag that ignores them gates the same, and the version stays."""
-    cases: dict[str, Entry]
+    cases: dict[str, BaselineCase]
 
     @classmethod
     def read(cls, path: Path) -> Self:

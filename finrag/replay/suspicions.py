@@ -7,9 +7,9 @@ from finrag.replay.corpus import Corpus
 from finrag.replay.results import CaseResult, Suspicion
 from finrag_core.finance.periods import named_years
 from finrag_evals import check
-from finrag_evals.claims import claims_of
 from finrag_evals.correctness.numbers import stated_in
 from finrag_evals.episode import Evidence
+from finrag_evals.listed_claims import claims_of
 from finrag_evals.retrieval.gold import Anchor
 
 

@@ -13,10 +13,10 @@ from finrag.replay.attempts import Attempt
 from finrag.replay.cases import Case
 from finrag.replay.corpus import Corpus
 from finrag.replay.listening import listening
-from finrag.replay.targets import Endpoint, Reply, Target, call_target, load_target
+from finrag.replay.targets import Endpoint, Target, TargetReply, call_target, load_target
 from finrag.settings import Settings
 from finrag.tracing import OpenSpan, Tracing
-from finrag.tracing.privacy import Secrecy
+from finrag.tracing.hiding import Secrecy
 from finrag.tracing.tracer import as_span
 from finrag_evals.refusals import is_refusal
 from finrag_evals.spans import Span
@@ -38,7 +38,7 @@ class System:
 
     name: str
     tracing: Tracing
-    answer: Callable[[Case, OpenSpan, list[Span]], Reply | None]
+    answer: Callable[[Case, OpenSpan, list[Span]], TargetReply | None]
     setup: dict[str, object]
     corpus: Corpus | None = None
     remote: bool = False
@@ -99,7 +99,7 @@ def _of_engine(engine: "FilingQueryEngine") -> System:
 def _of_target(name: str, target: Target, tracing: Tracing) -> System:
     remote = isinstance(target, Endpoint)
 
-    def listened_to(case: Case, root: OpenSpan, app_spans: list[Span]) -> Reply:
+    def listened_to(case: Case, root: OpenSpan, app_spans: list[Span]) -> TargetReply:
         with listening(root.trace_id) as heard:
             try:
                 return call_target(target, case.question, case.messages)
@@ -108,7 +108,7 @@ def _of_target(name: str, target: Target, tracing: Tracing) -> System:
                     tracing.forward(span)
                     app_spans.append(as_span(span))
 
-    def answer(case: Case, root: OpenSpan, app_spans: list[Span]) -> Reply:
+    def answer(case: Case, root: OpenSpan, app_spans: list[Span]) -> TargetReply:
         reply = call_target(target, case.question, case.messages) if remote else listened_to(case, root, app_spans)
         if reply.passages or not any(span.kind == "TOOL" for span in app_spans):
             _trace_reply(tracing, reply, case.spelled_out, name)
@@ -118,7 +118,7 @@ def _of_target(name: str, target: Target, tracing: Tracing) -> System:
     return System(name, tracing, answer, {}, remote=remote)
 
 
-def _trace_reply(tracing: Tracing, reply: Reply, question: str, model: str) -> None:
+def _trace_reply(tracing: Tracing, reply: TargetReply, question: str, model: str) -> None:
     """Trace the work that a reply tells of, after the fact: its tool calls, its search and its answer."""
     for call in reply.tool_calls:
         with tracing.span(call.name, "TOOL", call.arguments) as span:

@@ -26,7 +26,7 @@ _BAD_REQUEST = (400, 422)
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class TargetReply:
     """`tool_calls` have no span. `traced` is whether a service said that it traces the request."""
 
     answer: str
@@ -48,7 +48,7 @@ def load_target(target: str | Target, timeout: float, *, propagate: bool = False
     return endpoint.name, endpoint
 
 
-def call_target(target: Target, question: str, history: Messages = ()) -> Reply:
+def call_target(target: Target, question: str, history: Messages = ()) -> TargetReply:
     if isinstance(target, Endpoint):
         return target(question, history)
     returned = _call(target, question, list(history))
@@ -74,7 +74,7 @@ async def _awaited(pending: Awaitable[Any]) -> Any:
     return await pending
 
 
-def read_reply(returned: Any) -> Reply:
+def read_reply(returned: Any) -> TargetReply:
     fields = returned if isinstance(returned, Mapping) else {"answer": returned}
     answer = fields.get("answer")
     if not isinstance(answer, str | int | float):
@@ -85,7 +85,7 @@ def read_reply(returned: Any) -> Reply:
     except (ValueError, TypeError) as error:
         raise FinragError(f"The target's contexts cannot be read: {error}.") from error
     citations = tuple(map(_citation, _listed(fields.get("citations"))))
-    return Reply(str(answer), passages, citations, tuple(map(_tool_call, _listed(fields.get("tool_calls")))))
+    return TargetReply(str(answer), passages, citations, tuple(map(_tool_call, _listed(fields.get("tool_calls")))))
 
 
 def _listed(value: Any) -> Sequence[Any]:
@@ -127,7 +127,7 @@ class Endpoint:
     def name(self) -> str:
         return without_secrets(self.url)
 
-    def __call__(self, question: str, history: Messages = ()) -> Reply:
+    def __call__(self, question: str, history: Messages = ()) -> TargetReply:
         body = {"question": question, **({"history": history} if history else {})}
         headers: dict[str, str] = {}
         if self.propagate:

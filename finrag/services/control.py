@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from finrag.services.phoenix import Phoenix
+from finrag.services.embedded_phoenix import EmbeddedPhoenix
 from finrag.services.postgres import Postgres
 from finrag.services.server import Server
 from finrag.settings import Settings
@@ -19,7 +19,7 @@ _PARAMETER_PASSWORD = re.compile(r"((?:password|key|token|secret)\s*=\s*)(?:'[^'
 
 
 @dataclass(frozen=True, slots=True)
-class Status:
+class ServiceStatus:
     """One service. `url` holds no password. An `external` server is the user's own, and is not contacted."""
 
     state: Literal["running", "starting", "stopped", "external"]
@@ -40,13 +40,13 @@ def phoenix_url(settings: Settings) -> str:
     """The base URL of Phoenix, with no slash at its end. Starts the embedded server if need be."""
     if settings.phoenix_url:
         return settings.phoenix_url.rstrip("/").removesuffix("/v1/traces")
-    return Phoenix(settings).start()
+    return EmbeddedPhoenix(settings).start()
 
 
 def up(settings: Settings) -> None:
     """Start the embedded servers that the settings call for, side by side, and wait until they answer."""
     if not settings.phoenix_url:
-        Phoenix(settings).launch()
+        EmbeddedPhoenix(settings).launch()
     database_url(settings)
     phoenix_url(settings)
 
@@ -54,23 +54,23 @@ def up(settings: Settings) -> None:
 def down(settings: Settings) -> None:
     """Stop this home's embedded servers, once Phoenix has stored the spans that it accepted."""
     Postgres(settings).stop()
-    Phoenix(settings).stop()
+    EmbeddedPhoenix(settings).stop()
 
 
-def status(settings: Settings) -> tuple[Status, Status]:
+def status(settings: Settings) -> tuple[ServiceStatus, ServiceStatus]:
     """How Postgres and Phoenix stand, in that order. Starts nothing."""
     return (
         _external(database_url(settings)) if settings.database_url else _embedded(Postgres(settings)),
-        _external(phoenix_url(settings)) if settings.phoenix_url else _embedded(Phoenix(settings)),
+        _external(phoenix_url(settings)) if settings.phoenix_url else _embedded(EmbeddedPhoenix(settings)),
     )
 
 
-def _external(url: str) -> Status:
-    return Status("external", _URL_PASSWORD.sub(r"\1***", _PARAMETER_PASSWORD.sub(r"\1***", url)))
+def _external(url: str) -> ServiceStatus:
+    return ServiceStatus("external", _URL_PASSWORD.sub(r"\1***", _PARAMETER_PASSWORD.sub(r"\1***", url)))
 
 
-def _embedded(server: Server) -> Status:
+def _embedded(server: Server) -> ServiceStatus:
     if not (process := server.find()):
-        return Status("stopped")
+        return ServiceStatus("stopped")
     url = server.url()
-    return Status("running" if url else "starting", url, process.pid)
+    return ServiceStatus("running" if url else "starting", url, process.pid)

@@ -8,7 +8,7 @@ from typing import Any
 
 from finrag.errors import InputError
 from finrag.files.csv import CsvError, nested_value, read_rows
-from finrag.files.entries import Entry, Fault, json_entries, surplus_cells
+from finrag.files.entries import Entry, Unreadable, json_entries, surplus_cells
 from finrag.files.text import read_text
 from finrag.tracing.span_rows import span_from_row
 from finrag_evals.spans import Span
@@ -38,7 +38,7 @@ def read_span_file(path: Path) -> list[Span]:
 
 def _rows(entry: Any) -> Iterator[Mapping[str, Any]]:
     if not isinstance(entry, dict):
-        raise ValueError(entry.problem if isinstance(entry, Fault) else "it must be an object")
+        raise ValueError(entry.problem if isinstance(entry, Unreadable) else "it must be an object")
     if "resourceSpans" in entry:
         scopes = (scope for resource in entry["resourceSpans"] for scope in resource.get("scopeSpans", ()))
         yield from (_otlp_row(span) for scope in scopes for span in scope.get("spans", ()))
@@ -89,10 +89,10 @@ def _csv_entries(text: str) -> Iterator[Entry]:
             if [cell.strip().lower() for cell in cells] != header:
                 yield line, _csv_row(header, cells)
     except CsvError as error:
-        yield error.line, Fault(f"not valid CSV ({error})")
+        yield error.line, Unreadable(f"not valid CSV ({error})")
 
 
-def _csv_row(header: list[str], cells: list[str]) -> dict[str, Any] | Fault:
+def _csv_row(header: list[str], cells: list[str]) -> dict[str, Any] | Unreadable:
     if fault := surplus_cells(header, cells):
         return fault
     row: dict[str, Any] = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
@@ -100,5 +100,5 @@ def _csv_row(header: list[str], cells: list[str]) -> dict[str, Any] | Fault:
         if row[name].startswith(("[", "{")):
             row[name] = nested_value(row[name])
             if row[name] is None:
-                return Fault(f"the cell under {name} is cut off or garbled; export as JSON Lines")
+                return Unreadable(f"the cell under {name} is cut off or garbled; export as JSON Lines")
     return row

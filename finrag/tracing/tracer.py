@@ -19,8 +19,8 @@ from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 from finrag import variables
 from finrag.settings import Settings
 from finrag.tracing.forwarding import in_resource
+from finrag.tracing.hiding import SUPPRESSED, WITHHELD, Secrecy
 from finrag.tracing.open_span import OpenSpan, storable
-from finrag.tracing.privacy import SUPPRESSED, WITHHELD, Secrecy
 from finrag.tracing.sender import Sender
 from finrag_evals.spans import Span
 from finrag_evals.spans.attributes import GEN_AI

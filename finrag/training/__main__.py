@@ -10,26 +10,26 @@ from pathlib import Path
 import finrag_core.facts
 import finrag_evals.figures
 from finrag.files.bundled import bundled
-from finrag.training.corpus import Example, read_batch, read_labelled
 from finrag.training.fitting import fit_checker
+from finrag.training.labelled_pairs import LabelledAnswer, read_batch, read_labelled
 from finrag.training.programs import read_programs
-from finrag.training.reader import fit_reader
-from finrag.training.statements import fit_statements
+from finrag.training.reader_weights import fit_reader
+from finrag.training.statement_weights import fit_statements
 
 UNSEEN_BATCHES = {"pairs": ("08", "09"), "words": ("05", "06", "07", "08", "09", "10", "11"), "questions": ("07", "08")}
 """The weights are never fitted on these."""
 
 
-def batches(name: str, data: Path) -> list[Example]:
+def batches(name: str, data: Path) -> list[LabelledAnswer]:
     """The answers of a folder of datasets/ that may be fitted on."""
     folders = (path.parent for path in sorted((bundled("datasets") / name).glob("*/pairs.jsonl")))
     return [one for folder in folders if folder.name not in UNSEEN_BATCHES[name] for one in read_batch(folder, data)]
 
 
-def training_examples(data: Path) -> list[Example]:
+def training_examples(data: Path) -> list[LabelledAnswer]:
     """All that may be fitted on. A question that is also in a set to be measured on is left out."""
 
-    def labelled(*names: str) -> list[Example]:
+    def labelled(*names: str) -> list[LabelledAnswer]:
         return [example for name in names for example in read_labelled(data / "answers" / f"{name}.jsonl")]
 
     measured = {example.question.strip().lower() for example in labelled("real", "modern")}
@@ -42,12 +42,12 @@ def training_examples(data: Path) -> list[Example]:
     ]
 
 
-def _teaches_figures(example: Example) -> bool:
+def _teaches_figures(example: LabelledAnswer) -> bool:
     """The sound answers of the first batches. With those of all, the figure checker catches less."""
     return not example.fault and example.source < "20"
 
 
-def statement_examples(data: Path) -> list[Example]:
+def statement_examples(data: Path) -> list[LabelledAnswer]:
     """The pairs whose fault is in the words, and of the others the sound answers and those with a wrong direction."""
     others = (*read_labelled(data / "answers" / "pairs.jsonl"), *batches("pairs", data))
     return [*batches("words", data), *(one for one in others if one.fault in (None, "direction"))]

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from finrag.training.corpus import Example, changed_spans
+from finrag.training.labelled_pairs import LabelledAnswer, changed_spans
 from finrag_core.facts import FactRow, Facts, TableFact
 from finrag_core.finance.periods import Period, without_periods
 from finrag_core.finance.quantities import Quantity
@@ -30,7 +30,7 @@ class _Series:
     cells: Sequence[TableFact]
 
 
-def drills_on(passage: str, name: str, count: int) -> Iterator[Example]:
+def drills_on(passage: str, name: str, count: int) -> Iterator[LabelledAnswer]:
     """Yield up to `count` sound examples, with twins that answer for other periods or give another row's figures."""
     chance, rows = random.Random(name), Facts([Passage(passage)]).rows
     every = [series for row in rows if _is_unique(row, rows) and (series := _series(row))]
@@ -38,7 +38,7 @@ def drills_on(passage: str, name: str, count: int) -> Iterator[Example]:
         others = [one for one in every if one is not series and _are_in_line(one, series)]
         other, seed = chance.choice(others) if others else None, chance.random()
         question, answer = _Writer(series, other, seed).drill()
-        example = Example(f"{name}/{at}", question, answer, (passage,), "drill", source="drills")
+        example = LabelledAnswer(f"{name}/{at}", question, answer, (passage,), "drill", source="drills")
         yield example
         if chance.random() < 0.5 and (asked := _Writer(series, other, seed).beside_the_question()):
             yield replace(example, id=f"{example.id}/asked", question=asked[0], answer=asked[1], fault="asked")

@@ -21,12 +21,12 @@ import numpy as np
 from scipy import optimize
 
 from finrag.training import choices, trees
-from finrag.training.corpus import WORD_FAULTS, Example
 from finrag.training.drills import drills_on
+from finrag.training.labelled_pairs import WORD_FAULTS, LabelledAnswer
 from finrag.training.observations import Observed, candidate_choices, fact_choices, observe, sheet_of
 from finrag.training.planting import Planter
 from finrag_core.weights import Weights
-from finrag_evals.figures.model import least_risk
+from finrag_evals.figures.risk_model import least_risk
 
 FOLDS = 3
 CHUNK = 60
@@ -48,7 +48,7 @@ class Fitted:
 
     ranking: Weights
     model: Mapping[str, Any]
-    held_out: Sequence[tuple[Example, np.ndarray]]
+    held_out: Sequence[tuple[LabelledAnswer, np.ndarray]]
 
     def save(self, ranking: Path, model: Path) -> None:
         ranking.write_text(json.dumps(self.ranking, indent=0, sort_keys=True) + "\n", "utf-8")
@@ -63,7 +63,7 @@ class Rankers:
     candidates: Sequence[Mapping[str, Weights]]
 
 
-def fit_checker(examples: Sequence[Example], workers: int | None = None) -> Fitted:
+def fit_checker(examples: Sequence[LabelledAnswer], workers: int | None = None) -> Fitted:
     """Fit on labelled answers, and on drills and planted faults made from them. The result is the same each time."""
     with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
         drills = drills_for(examples)
@@ -72,12 +72,12 @@ def fit_checker(examples: Sequence[Example], workers: int | None = None) -> Fitt
         return fit_risk(pool, gather_evidence(pool, [*examples, *drills, *planted], rankers), rankers)
 
 
-def drills_for(examples: Sequence[Example]) -> list[Example]:
+def drills_for(examples: Sequence[LabelledAnswer]) -> list[LabelledAnswer]:
     passages = dict.fromkeys(text for example in examples if example.pair for text in example.contexts)
     return [one for at, text in enumerate(passages) for one in drills_on(text, f"drill {at}", DRILLS_A_PASSAGE)]
 
 
-def fit_rankers(pool: Executor, examples: Sequence[Example], drills: Sequence[Example]) -> Rankers:
+def fit_rankers(pool: Executor, examples: Sequence[LabelledAnswer], drills: Sequence[LabelledAnswer]) -> Rankers:
     plain = [one for one in drills if not one.fault]
     sound = [one for one in examples if not one.fault] + random.Random(0).sample(plain, min(len(plain), RANKED_DRILLS))
     log_.info("Fitting the ranker of facts on %d answers.", len(sound))
@@ -88,12 +88,12 @@ def fit_rankers(pool: Executor, examples: Sequence[Example], drills: Sequence[Ex
     return Rankers(ranking, list(pool.map(partial(choices.fit, penalty=1.5, fewest_uses=12, rounds=70), others)))
 
 
-def plant_faults(pool: Executor, examples: Sequence[Example], rankers: Rankers) -> list[Example]:
+def plant_faults(pool: Executor, examples: Sequence[LabelledAnswer], rankers: Rankers) -> list[LabelledAnswer]:
     sound = [one for one in examples if not one.fault and (one.pair or one.kind in ("drill", "program"))]
     return list(chain.from_iterable(pool.map(partial(_plant, ranking=rankers.ranking), _chunks(sound))))
 
 
-def gather_evidence(pool: Executor, examples: Sequence[Example], rankers: Rankers) -> list[Observed]:
+def gather_evidence(pool: Executor, examples: Sequence[LabelledAnswer], rankers: Rankers) -> list[Observed]:
     log_.info("Gathering the evidence on %d answers.", len(examples))
     jobs = [partial(_observe, ranking=rankers.ranking, candidates=weights) for weights in rankers.candidates]
     return [one for _, some in _by_fold(pool, examples, jobs.__getitem__) for one in some]
@@ -115,42 +115,44 @@ def fit_risk(pool: Executor, observed: Sequence[Observed], rankers: Rankers) -> 
     return Fitted(rankers.ranking, model, held_out)
 
 
-def _fold(example: Example) -> int:
+def _fold(example: LabelledAnswer) -> int:
     """Answers on one passage fall together."""
     return zlib.crc32("".join(example.contexts[:1]).encode()) % FOLDS
 
 
-def _chunks(examples: Sequence[Example]) -> list[Sequence[Example]]:
+def _chunks(examples: Sequence[LabelledAnswer]) -> list[Sequence[LabelledAnswer]]:
     """Answers on one passage stay side by side, so that it is read once."""
     ordered = sorted(examples, key=lambda example: example.contexts)
     return [ordered[start : start + CHUNK] for start in range(0, len(ordered), CHUNK)]
 
 
 def _by_fold(
-    pool: Executor, examples: Sequence[Example], job: Callable[[int], Callable[[Sequence[Example]], Result]]
+    pool: Executor,
+    examples: Sequence[LabelledAnswer],
+    job: Callable[[int], Callable[[Sequence[LabelledAnswer]], Result]],
 ) -> list[tuple[int, Result]]:
     folds = ((fold, [one for one in examples if _fold(one) == fold]) for fold in range(FOLDS))
     running = [(fold, pool.submit(job(fold), chunk)) for fold, some in folds for chunk in _chunks(some)]
     return [(fold, future.result()) for fold, future in running]
 
 
-def _pack_facts(examples: Sequence[Example]) -> choices.Packed:
+def _pack_facts(examples: Sequence[LabelledAnswer]) -> choices.Packed:
     return choices.pack(choice for example in examples for choice in fact_choices(example))
 
 
-def _pack_candidates(examples: Sequence[Example], ranking: Weights) -> choices.Packed:
+def _pack_candidates(examples: Sequence[LabelledAnswer], ranking: Weights) -> choices.Packed:
     return choices.pack(choice for example in examples for choice in candidate_choices(example, ranking))
 
 
-def _observe(examples: Sequence[Example], ranking: Weights, candidates: Mapping[str, Weights]) -> list[Observed]:
+def _observe(examples: Sequence[LabelledAnswer], ranking: Weights, candidates: Mapping[str, Weights]) -> list[Observed]:
     return [observe(example, ranking, candidates) for example in examples]
 
 
-def _plant(examples: Sequence[Example], ranking: Weights) -> list[Example]:
+def _plant(examples: Sequence[LabelledAnswer], ranking: Weights) -> list[LabelledAnswer]:
     return [twin for example in examples for twin in _twins(example, ranking)]
 
 
-def _twins(example: Example, ranking: Weights) -> Iterator[Example]:
+def _twins(example: LabelledAnswer, ranking: Weights) -> Iterator[LabelledAnswer]:
     sheet = sheet_of(example, ranking)
     count = 3 if len(sheet.claims) < SHORT_ANSWER else 1
     planter, twin = (

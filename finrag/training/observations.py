@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from math import log
 
 from finrag.training.choices import NO_TARGET, Choice
-from finrag.training.corpus import Example
+from finrag.training.labelled_pairs import LabelledAnswer
 from finrag_core.weights import Features, Weights
 from finrag_evals import Passage
 from finrag_evals.figures.calculations import Calculations
-from finrag_evals.figures.candidates import Search
+from finrag_evals.figures.candidates import CandidateSearch
 from finrag_evals.figures.checker import lay_out
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.digits import PRECISE, Fit
-from finrag_evals.figures.evidence import Evidence
+from finrag_evals.figures.digits import PRECISE, ScaleFit
 from finrag_evals.figures.readings import SPREAD, read_figures
+from finrag_evals.figures.risk_features import RiskFeatures
 from finrag_evals.figures.sheet import Sheet
 
 ALL_ROWS, ALL_SENTENCES = 25, 12
@@ -29,13 +29,13 @@ PLAIN_SHARE = 0.25
 class Observed:
     """The evidence on each claim of an answer. Each group of `suspects` holds the position of a faulty claim."""
 
-    example: Example
+    example: LabelledAnswer
     evidence: list[Features]
     suspects: list[list[int]]
     texts: list[str]
 
 
-def fact_choices(example: Example) -> Iterator[Choice]:
+def fact_choices(example: LabelledAnswer) -> Iterator[Choice]:
     """For each figure that is surely quoted: the facts, of which those with its value are the right ones."""
     sheet = sheet_of(example, {})
     for claim in sheet.claims:
@@ -44,8 +44,9 @@ def fact_choices(example: Example) -> Iterator[Choice]:
         right = [
             fact
             for fact, agreement in printed.items()
-            if agreement.fit is not Fit.OTHER_SCALE
-            if is_precise or (agreement.fit is Fit.SAME and abs(fact.quantity.number) == abs(claim.quantity.number))
+            if agreement.fit is not ScaleFit.OTHER_SCALE
+            if is_precise
+            or (agreement.fit is ScaleFit.SAME and abs(fact.quantity.number) == abs(claim.quantity.number))
         ]
         if right and not claim.given:
             choice = Choice()
@@ -55,7 +56,7 @@ def fact_choices(example: Example) -> Iterator[Choice]:
             yield choice
 
 
-def candidate_choices(example: Example, ranking: Weights) -> Iterator[Choice]:
+def candidate_choices(example: LabelledAnswer, ranking: Weights) -> Iterator[Choice]:
     """For each figure: all that it could be. Those with its value are right, and so by chance is being none of them."""
     sheet, chance = sheet_of(example, ranking), random.Random(example.id)
     for claim in (claim for claim in sheet.claims if not claim.given):
@@ -63,7 +64,7 @@ def candidate_choices(example: Example, ranking: Weights) -> Iterator[Choice]:
         is_plain = any(one.fact is sheet.stated[claim.position].fact for one in best[:1])
         if is_plain and chance.random() > PLAIN_SHARE:
             continue
-        search, calculations = Search(claim, sheet, {}), Calculations(claim, sheet)
+        search, calculations = CandidateSearch(claim, sheet, {}), Calculations(claim, sheet)
         close = search.printed() + search.scored(calculations.close())
         near = search.scored(calculations.far())
         right = [one for one in search.matching(close + near) if one.agrees]
@@ -81,16 +82,16 @@ def candidate_choices(example: Example, ranking: Weights) -> Iterator[Choice]:
         yield choice
 
 
-def observe(example: Example, ranking: Weights, candidates: Mapping[str, Weights]) -> Observed:
+def observe(example: LabelledAnswer, ranking: Weights, candidates: Mapping[str, Weights]) -> Observed:
     sheet = sheet_of(example, ranking)
     readings = read_figures(sheet, candidates)
-    evidence = Evidence(sheet, readings, candidates)
+    evidence = RiskFeatures(sheet, readings, candidates)
     claims = list(readings)
     suspects = _grouped(example, claims, _suspects(example, claims)) if example.fault else []
     return Observed(example, list(map(evidence.on, readings.values())), suspects, [one.figure.text for one in claims])
 
 
-def _grouped(example: Example, claims: list[Claim], suspects: list[int]) -> list[list[int]]:
+def _grouped(example: LabelledAnswer, claims: list[Claim], suspects: list[int]) -> list[list[int]]:
     """Each of two figures that have changed places is faulty, and so is each that was made up."""
     if (example.fault == "swap" and len(suspects) == 2) or example.fault == "unfounded":
         texts = dict.fromkeys(claims[at].figure.text for at in suspects)
@@ -98,7 +99,7 @@ def _grouped(example: Example, claims: list[Claim], suspects: list[int]) -> list
     return [suspects]
 
 
-def _suspects(example: Example, claims: list[Claim]) -> list[int]:
+def _suspects(example: LabelledAnswer, claims: list[Claim]) -> list[int]:
     """The figures within the faulty words. Where the fault is in a word, those of its sentence."""
     if not example.wrong or example.fault == "asked":
         return list(range(len(claims)))
@@ -114,5 +115,5 @@ def _suspects(example: Example, claims: list[Claim]) -> list[int]:
     return sorted({*inside, *nearest[: 1 if inside and example.fault == "scale" else 2]})
 
 
-def sheet_of(example: Example, ranking: Weights) -> Sheet:
+def sheet_of(example: LabelledAnswer, ranking: Weights) -> Sheet:
     return lay_out(example.answer, [Passage(text) for text in example.contexts], example.question, ranking)

@@ -11,10 +11,10 @@ from finrag.tracing.phoenix import Phoenix
 from finrag.tracing.phoenix.reviews import decisions
 from finrag.training.planting import Planted, Planter, word_faults
 from finrag_evals import Episode, Evaluation, evaluate
-from finrag_evals.claims import claims_of, is_sound, overall_label
 from finrag_evals.conversation import full_question
 from finrag_evals.figures import figures
 from finrag_evals.figures.checker import lay_out
+from finrag_evals.listed_claims import claims_of, is_sound, overall_label
 from finrag_evals.rates import Rate
 from finrag_evals.statements import statements
 
@@ -23,7 +23,7 @@ Answer = tuple[str, Episode]
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class ProbeResult:
     """A fault that was planted in the answer `name`, and the overall label that the faulty twin got."""
 
     name: str
@@ -43,7 +43,7 @@ class Probe:
     """
 
     labels: Counter[str] = field(default_factory=Counter)
-    trials: list[Trial] = field(default_factory=list)
+    trials: list[ProbeResult] = field(default_factory=list)
 
     def caught(self, kind: str | None = None) -> Rate:
         return Rate.of(trial.caught for trial in self.trials if kind in (None, trial.planted.kind))
@@ -67,7 +67,7 @@ def probe(answers: Iterable[Answer], limit: int, seed: int, risk_threshold: floa
         if label == "verified":
             seen.add(said)
             for twin in _twins(episode, evaluation, random.Random(f"{seed} {episode.answer!a}")):
-                found.trials.append(Trial(name, twin, _checked(replace(episode, answer=twin.answer))[0]))
+                found.trials.append(ProbeResult(name, twin, _checked(replace(episode, answer=twin.answer))[0]))
             if len(seen) == limit:
                 break
     return found

@@ -11,7 +11,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from finrag.training.corpus import Example, read_rows
+from finrag.training.labelled_pairs import LabelledAnswer, read_rows
 from finrag_core.facts import Facts, TableFact
 from finrag_core.finance.formulas import (
     Expression,
@@ -35,12 +35,12 @@ _ASKS_FOR_A_SHARE = re.compile(r"(?i)percent|%|portion|growth|return")
 _STYLES = ("result", "result", "operands", "operands", "working", "both", "both")
 
 
-def read_programs(path: Path) -> Iterator[Example]:
+def read_programs(path: Path) -> Iterator[LabelledAnswer]:
     """Yield an answer, and mostly a faulty twin, for each question whose program computes with a table's cells."""
     for row in read_rows(path):
         chance = random.Random(row["id"])
         if writer := _writer_for(row, chance):
-            sound = Example(row["id"], row["question"], writer.answer(), tuple(row["contexts"]), "program")
+            sound = LabelledAnswer(row["id"], row["question"], writer.answer(), tuple(row["contexts"]), "program")
             yield sound
             if (twin := writer.astray()) and twin.result() != writer.result():
                 fault = "math" if writer.style == "result" else "asked"

@@ -9,7 +9,7 @@ import lightgbm
 import numpy as np
 
 from finrag.training.observations import Observed
-from finrag_evals.figures.model import Hazard, Node
+from finrag_evals.figures.risk_model import Hazard, Node
 
 START = -3.0
 """The log odds of a claim before any evidence."""

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from finrag.benchmarks.collection import load_filings, own_collection
-from finrag.benchmarks.erc.formats import Entry, read_questions, write_submission
+from finrag.benchmarks.erc.formats import SubmittedAnswer, read_questions, write_submission
 from finrag.benchmarks.erc.reports import find_reports
 from finrag.errors import InputError
 from finrag.filings.formats import file_sha1
@@ -69,7 +69,7 @@ def test_round_1_questions_get_a_round_1_submission(tmp_path):
     asked = {"question": "How many lanterns?", "schema": "number"}
     (tmp_path / "questions.json").write_text(json.dumps([asked | {"answer": None}]))
     [question] = read_questions(tmp_path / "questions.json")
-    write_submission(tmp_path / "entry.json", [(question, Entry(7.0))], "finrag", "")
+    write_submission(tmp_path / "entry.json", [(question, SubmittedAnswer(7.0))], "finrag", "")
     assert json.loads((tmp_path / "entry.json").read_text()) == [asked | {"answer": 7}]
 
 

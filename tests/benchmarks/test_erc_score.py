@@ -2,13 +2,20 @@ import json
 
 import pytest
 
-from finrag.benchmarks.erc.formats import Entry, Page, Question, Truth, read_key, read_submission
-from finrag.benchmarks.erc.scoring import match, reference_credit, score
+from finrag.benchmarks.erc.challenge_scores import match, reference_credit, score
+from finrag.benchmarks.erc.formats import (
+    ChallengeQuestion,
+    ChallengeTruth,
+    ReportPage,
+    SubmittedAnswer,
+    read_key,
+    read_submission,
+)
 from finrag.errors import InputError
 
 
 def truth(kind, *accepted, round=2, pools=()):
-    return Truth(Question(f"{kind} {accepted}?", kind, round), accepted, pools)
+    return ChallengeTruth(ChallengeQuestion(f"{kind} {accepted}?", kind, round), accepted, pools)
 
 
 def test_the_published_scores_are_reproduced(cli, shared_data):
@@ -56,13 +63,17 @@ def test_a_value_is_matched_by_its_kind(key, value, credit):
 
 @pytest.mark.parametrize(("pages", "credit"), [([1, 2, 7], 1), ([2], 0.75), ([1, 7, 9], 0.9), (range(20, 40), 0)])
 def test_stray_pages_and_missed_pools_cost(pages, credit):
-    key = truth("number", "1", pools=(frozenset({Page("a", 1), Page("a", 2)}), frozenset({Page("a", 7)})))
-    assert reference_credit(key, Entry(1, tuple(Page("a", page) for page in pages))) == pytest.approx(credit)
+    key = truth(
+        "number", "1", pools=(frozenset({ReportPage("a", 1), ReportPage("a", 2)}), frozenset({ReportPage("a", 7)}))
+    )
+    assert reference_credit(key, SubmittedAnswer(1, tuple(ReportPage("a", page) for page in pages))) == pytest.approx(
+        credit
+    )
 
 
 def test_a_question_left_out_earns_nothing_and_a_guess_is_counted():
     key = [truth("number", "N/A"), truth("boolean", "False")]
-    result = score(key, [Entry(5, question=key[0].question.text)])
+    result = score(key, [SubmittedAnswer(5, question=key[0].question.text)])
     assert (result.score, result.maximum, result.missing, result.wrong_numbers) == (0.5, 3, 1, 1)
 
 
@@ -72,7 +83,7 @@ def test_a_question_left_out_earns_nothing_and_a_guess_is_counted():
 def test_round_2_pairs_by_the_exact_text(tmp_path, text, points):
     path = tmp_path / "entry.json"
     path.write_text(json.dumps({"answers": [{"question_text": text, "value": "A"}]}))
-    result = score([Truth(Question("Who  leads?", "name"), ("A",))], read_submission(path))
+    result = score([ChallengeTruth(ChallengeQuestion("Who  leads?", "name"), ("A",))], read_submission(path))
     assert (result.score, result.missing) == (points, 0 if points else 1)
 
 

@@ -3,9 +3,9 @@ import uuid
 
 import pytest
 
+from finrag.benchmarks.financebench.asking import prepare, run_cases
 from finrag.benchmarks.financebench.dataset import DOCUMENTS, QUESTIONS, read_dataset
 from finrag.benchmarks.financebench.modes import Mode, parse_modes
-from finrag.benchmarks.financebench.runner import prepare, run_cases
 from finrag.benchmarks.financebench.runs import answering_runs, retrieval_runs
 from finrag.benchmarks.financebench.summary import summarise
 from finrag.engine import FilingQueryEngine

@@ -1,7 +1,7 @@
 """An invented bank's figures, in every shape in which pipelines leave a table."""
 
 from finrag_core.tables.markdown import to_markdown
-from finrag_core.tables.model import RawRow, build_table
+from finrag_core.tables.table import RawRow, build_table
 from finrag_evals import Passage
 from finrag_evals.figures import check_figures
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from finrag.files.bundled import bundled
-from finrag.training.corpus import DIGEST_LENGTH, read_rows
+from finrag.training.labelled_pairs import DIGEST_LENGTH, read_rows
 
 BATCHES = sorted(path for path in (bundled("datasets") / "pairs").iterdir() if path.is_dir())
 PAGE_POINTER = {"id", "file", "page", "reader", "lines", "digest"}

@@ -8,7 +8,7 @@ import pytest
 
 from finrag.ablation import Variant
 from finrag.adapters.phoenix import evaluators
-from finrag.curation.answers import answers_of
+from finrag.curation.traced_answers import answers_of
 from finrag.engine.drafts import Draft, Task
 from finrag.engine.guard import guarded
 from finrag.engine.questions import parse_question

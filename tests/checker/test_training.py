@@ -7,12 +7,12 @@ from itertools import islice
 import pytest
 
 from finrag.files.bundled import bundled
-from finrag.training.corpus import Example, changed_spans, read_batch
 from finrag.training.drills import drills_on
 from finrag.training.fitting import fit_checker
+from finrag.training.labelled_pairs import LabelledAnswer, changed_spans, read_batch
 from finrag.training.observations import observe, sheet_of
 from finrag.training.planting import Planter
-from finrag_evals.figures.model import Model
+from finrag_evals.figures.risk_model import RiskModel
 from tests.checker.bank import findings
 from tests.checker.test_answers import MAKER
 
@@ -31,7 +31,7 @@ def fitted(examples):
 def test_the_saved_model_gives_its_faulty_examples_the_higher_risk(examples, fitted, tmp_path):
     fitted.save(tmp_path / "ranking.json", tmp_path / "model.json")
     ranking, saved = (json.loads((tmp_path / name).read_text()) for name in ("ranking.json", "model.json"))
-    model, risks = Model(**saved), {True: [], False: []}
+    model, risks = RiskModel(**saved), {True: [], False: []}
     for example in examples:
         evidence = observe(example, ranking, model.candidates).evidence
         risks[bool(example.fault)].append(max((model.risk(one).probability for one in evidence), default=0))
@@ -47,7 +47,7 @@ def test_sound_drills_are_not_accused():
 
 def test_a_planted_twin_differs_only_where_it_says():
     answer = "Revenue rose 7.1% to $8,440 million in 2025, from $7,880 million in 2024."
-    sheet = sheet_of(Example("a", "", answer, (MAKER,)), {})
+    sheet = sheet_of(LabelledAnswer("a", "", answer, (MAKER,)), {})
     twins = list(Planter(answer, sheet, random.Random(0)).faults())
     assert {"direction", "math", "period", "scale", "swap"} <= {twin.kind for twin in twins}
     for twin in twins:

@@ -6,7 +6,7 @@ import pytest
 
 from finrag_evals import Passage
 from finrag_evals.figures.checker import lay_out
-from finrag_evals.figures.working import Outcome, Workings
+from finrag_evals.figures.working import Workings, WorkingVerdict
 
 PASSAGE = (
     "Larkspur's revenue was $4,812 million in 2024 and $4,377 million in 2023. Its loan bears interest at 5%. "
@@ -28,7 +28,7 @@ def outcome_of(number, answer):
 
 
 def faults(answer):
-    return [claim.figure.text for claim, outcome in outcomes(answer) if outcome is not Outcome.HOLDS]
+    return [claim.figure.text for claim, outcome in outcomes(answer) if outcome is not WorkingVerdict.HOLDS]
 
 
 def claimed(answer):
@@ -107,9 +107,9 @@ RESULTS = [
 
 @pytest.mark.parametrize(("answer", "right", "wrong"), RESULTS)
 def test_a_right_result_holds_and_a_wrong_one_fails(answer, right, wrong):
-    assert outcome_of(right, answer.replace("@", right)) is Outcome.HOLDS
+    assert outcome_of(right, answer.replace("@", right)) is WorkingVerdict.HOLDS
     assert not faults(answer.replace("@", right))
-    assert not wrong or outcome_of(wrong, answer.replace("@", wrong)) is Outcome.FAILS
+    assert not wrong or outcome_of(wrong, answer.replace("@", wrong)) is WorkingVerdict.FAILS
 
 
 @pytest.mark.parametrize(
@@ -165,7 +165,7 @@ def test_a_result_may_follow_from_a_rounded_intermediate_or_from_the_unrounded_o
 
 def test_a_rate_as_a_decimal_is_exact():
     answer = "At 7%: 345 × 0.07 + 345 × 1.07 + 345 × 0.95"
-    assert {outcome_of(rate, answer) for rate in ("0.07", "1.07", "0.95")} == {Outcome.HOLDS}
+    assert {outcome_of(rate, answer) for rate in ("0.07", "1.07", "0.95")} == {WorkingVerdict.HOLDS}
     assert faults("4,377 × 1.05^10 = 7,250") == ["7,250"]
 
 
@@ -181,17 +181,17 @@ def test_a_slip_is_blamed_once():
 @pytest.mark.parametrize(
     ("answer", "number", "outcome"),
     [
-        ("4,377 / 4,812 = 0.9095", "0.9095", Outcome.SLIGHTLY_OFF),
-        ("$4,812 million - $4,377 million = $435 billion", "435", Outcome.OTHER_SCALE),
-        ("1,260 - 345 = $915 million", "915", Outcome.OTHER_SCALE),
-        ("$4,812 million × 5% = $240.6 thousand", "240.6", Outcome.OTHER_SCALE),
-        ("$435 million / $4,377 million = 0.099%", "0.099", Outcome.OTHER_SCALE),
-        ("4,812 - 4,377 = -435", "435", Outcome.OTHER_DIRECTION),
-        ("(4,377 - 4,812) / 4,812 = 9.0% increase", "9.0", Outcome.OTHER_DIRECTION),
-        ("435 / 4,812 = -9.0%", "9.0", Outcome.HOLDS),
-        ("(4,377 - 4,812) / 4,812 × 100 = -0.0904 or -9.04%", "0.0904", Outcome.HOLDS),
-        ("(4,377 - 4,812) / 4,812 × 100 = -0.0904 or -9.04%", "9.04", Outcome.HOLDS),
-        ("4,812 / 4,377 = 1.0994, so growth was 9.94%.", "9.94", Outcome.HOLDS),
+        ("4,377 / 4,812 = 0.9095", "0.9095", WorkingVerdict.SLIGHTLY_OFF),
+        ("$4,812 million - $4,377 million = $435 billion", "435", WorkingVerdict.OTHER_SCALE),
+        ("1,260 - 345 = $915 million", "915", WorkingVerdict.OTHER_SCALE),
+        ("$4,812 million × 5% = $240.6 thousand", "240.6", WorkingVerdict.OTHER_SCALE),
+        ("$435 million / $4,377 million = 0.099%", "0.099", WorkingVerdict.OTHER_SCALE),
+        ("4,812 - 4,377 = -435", "435", WorkingVerdict.OTHER_DIRECTION),
+        ("(4,377 - 4,812) / 4,812 = 9.0% increase", "9.0", WorkingVerdict.OTHER_DIRECTION),
+        ("435 / 4,812 = -9.0%", "9.0", WorkingVerdict.HOLDS),
+        ("(4,377 - 4,812) / 4,812 × 100 = -0.0904 or -9.04%", "0.0904", WorkingVerdict.HOLDS),
+        ("(4,377 - 4,812) / 4,812 × 100 = -0.0904 or -9.04%", "9.04", WorkingVerdict.HOLDS),
+        ("4,812 / 4,377 = 1.0994, so growth was 9.94%.", "9.94", WorkingVerdict.HOLDS),
     ],
 )
 def test_outcomes(answer, number, outcome):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from finrag.benchmarks.facts import read_labelled, score
+from finrag.benchmarks.fact_reading import read_labelled, score
 from finrag.files.bundled import bundled
 from tests.core.reading import facts
 from tests.core.test_records import SAME_FIGURES

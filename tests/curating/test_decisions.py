@@ -7,7 +7,7 @@ from datetime import timedelta
 import httpx
 import pytest
 
-from finrag.curation.answers import find_answer
+from finrag.curation.traced_answers import find_answer
 from finrag.monitor import Job, annotate_spans
 from finrag.reports.traffic import write_report
 from finrag.tracing.phoenix import Phoenix

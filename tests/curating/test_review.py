@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from finrag.curation.answers import find_answer
+from finrag.curation.traced_answers import find_answer
 from finrag.monitor import annotate
 from finrag.replay import load_cases
 from finrag.tracing.phoenix import Phoenix

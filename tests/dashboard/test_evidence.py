@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from finrag.cli.commands import check
 from finrag.errors import InputError, ServiceError
-from finrag.files.evidence import changed_files, write_manifest
+from finrag.files.evidence_folder import changed_files, write_manifest
 from finrag.monitor import annotate
 from finrag.reports.traffic.page import write_evidence
 from finrag.settings import load_settings

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from finrag.reports.pages import percent
-from finrag.reports.traffic.comparisons import compare, fisher
-from finrag.reports.traffic.excerpts import Mark, exhibits, marked
+from finrag.reports.traffic.marked_text import Mark, exhibits, marked
+from finrag.reports.traffic.significance import compare, fisher
 from finrag.reports.traffic.tallies import MOST_NAMES, MOST_PERIODS, OTHERS, UNNAMED, Tally, Timeline
 from finrag_evals import Passage
 from finrag_evals.rates import Rate

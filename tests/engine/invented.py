@@ -6,7 +6,7 @@ from finrag.engine.questions import parse_question
 from finrag.engine.reader import read
 from finrag.engine.routing import IssuerMention
 from finrag_core.tables.markdown import to_markdown
-from finrag_core.tables.model import RawRow, build_table
+from finrag_core.tables.table import RawRow, build_table
 from finrag_evals import Passage
 
 YEARS = [f"Year ended December 31, {year} (FY{year})" for year in (2025, 2024, 2023)]

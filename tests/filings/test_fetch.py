@@ -7,7 +7,7 @@ import pytest
 from finrag.errors import InputError, ServiceError
 from finrag.filings import read_filing
 from finrag.filings.edgar import Edgar, fetch_filings
-from finrag.filings.edgar.client import ATTEMPTS
+from finrag.filings.edgar.edgar_client import ATTEMPTS
 from tests.filings.test_formats import TYPED, submission
 from tests.serving import Handler, serving
 
@@ -152,7 +152,7 @@ def test_a_filing_that_holds_its_own_figures_comes_alone(server, fetch, form, ex
 
 
 def test_requests_are_spaced_out(server, fetch, monkeypatch):
-    monkeypatch.setattr("finrag.filings.edgar.client.time", type("Stopped", (), {"monotonic": lambda: 100.0}))
+    monkeypatch.setattr("finrag.filings.edgar.edgar_client.time", type("Stopped", (), {"monotonic": lambda: 100.0}))
     fetch()
 
     assert len(server.pauses) == len(server.requests) == 3

@@ -6,7 +6,7 @@ from finrag.filings import DocumentType, Metadata, PageTable, Paragraph, Topic, 
 from finrag.filings.sections import read_sections
 from finrag.filings.sections.titles import read_title
 from finrag_core.finance.vocabulary import Statement
-from finrag_core.tables.model import RawRow, build_table
+from finrag_core.tables.table import RawRow, build_table
 
 PROSE = "The company makes pens and sells them to shops in many countries, as it has for a long time. " * 4
 FILLER = [f"Other {letter}" for letter in "ABCDEF"]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from finrag.cli.fail_on import Gate
+from finrag.cli.fail_on import FailOnGate
 from finrag.errors import InputError
 from finrag_evals import check, evaluate
 from tests.graders.bank import (
@@ -67,7 +67,7 @@ def test_fail_on_sets_the_exit_code(cli, limit, code):
     ],
 )
 def test_a_rate_is_breached_only_above_it(limit, breached):
-    gate = Gate.parse([limit])
+    gate = FailOnGate.parse([limit])
     gate.add("figures", "verified", 3)
     gate.add("figures", "hallucinated")
     assert bool(list(gate.breaches())) == breached
@@ -76,7 +76,7 @@ def test_a_rate_is_breached_only_above_it(limit, breached):
 @pytest.mark.parametrize("limit", ["hallucinated=5", "hallucinated=", "hallucinated=nan", "figures:wrong"])
 def test_a_limit_that_could_never_fire_is_refused(limit):
     with pytest.raises(InputError):
-        Gate.parse([limit])
+        FailOnGate.parse([limit])
 
 
 def test_bad_rows_are_named_and_stop_no_other(cli):

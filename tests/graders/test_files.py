@@ -9,7 +9,7 @@ import pytest
 from finrag.errors import InputError
 from finrag.files.answers import ANSWER_FIELDS, answer_episode
 from finrag.files.csv import write_csv
-from finrag.files.questions import read_questions
+from finrag.files.question_files import read_questions
 from finrag.files.records import read_records
 from finrag.files.text import replacing, write_text
 from finrag_evals import Gold, evaluate

@@ -9,13 +9,13 @@ import pytest
 import sqlalchemy as sa
 
 from finrag.index import filing_index
-from finrag.ingest import ingest, parsing
+from finrag.ingest import ingest, parse_task
 from finrag.settings import load_settings
 
 
 def work_in_this_process(patch):
     """A worker takes a second to start."""
-    for module in (parsing, filing_index):
+    for module in (parse_task, filing_index):
         patch.setattr(module, "parallel_map", lambda function, items, **_: (function(item) for item in items))
 
 

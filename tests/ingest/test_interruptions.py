@@ -12,7 +12,7 @@ from finrag.engine.retrieval import FilingRetriever
 from finrag.engine.routing import Router
 from finrag.errors import ServiceError
 from finrag.index import FilingIndex
-from finrag.ingest import ingest, parsing
+from finrag.ingest import ingest, parse_task
 from finrag.parallel import parallel_map
 from tests.ingest import killed_ingest
 from tests.ingest.made_up import report, write
@@ -77,8 +77,8 @@ def test_a_missing_model_keeps_the_text_and_a_rerun_adds_the_vectors(run, dense,
 
 
 def test_two_ingests_at_once_store_one_of_two_twins(run, index, monkeypatch, tmp_path):
-    both_parsed, prepare = threading.Barrier(2, timeout=60), parsing.prepare_filing
-    monkeypatch.setattr(parsing, "prepare_filing", lambda *given: (prepare(*given), both_parsed.wait())[0])
+    both_parsed, prepare = threading.Barrier(2, timeout=60), parse_task.prepare_filing
+    monkeypatch.setattr(parse_task, "prepare_filing", lambda *given: (prepare(*given), both_parsed.wait())[0])
     with ThreadPoolExecutor() as threads:
         list(threads.map(run, [write(tmp_path / name, report()) for name in ("a.htm", "b.pdf")]))
     assert len(index.filings()) == 1
@@ -120,7 +120,7 @@ def test_ray_stores_the_same_without_the_files_and_despite_a_killed_worker(
 
         return parallel_map(work, jobs, **options)
 
-    monkeypatch.setattr(parsing, "parallel_map", on_a_shaky_machine)
+    monkeypatch.setattr(parse_task, "parallel_map", on_a_shaky_machine)
     on_ray = settings.model_copy(update={"ray": ray_address, "collection": f"{settings.collection}-ray"})
     assert [outcome.status for outcome in ingest(paths, on_ray)] == ["ingested"] * 3
     assert died.exists()

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from finrag.errors import InputError
-from finrag.ingest import ingest, parsing
+from finrag.ingest import ingest, parse_task
 from tests.ingest.made_up import cover, prose, report, write
 
 
@@ -116,8 +116,8 @@ def test_flags_win_over_the_manifest_and_an_unlisted_file_is_named(run, settings
 
 
 def test_a_fault_in_the_parser_fails_that_file_alone(run, monkeypatch, tmp_path):
-    real = parsing.read_filing
-    monkeypatch.setattr(parsing, "read_filing", lambda path, **o: real(path, **o) if path.stem == "b" else 1 / 0)
+    real = parse_task.read_filing
+    monkeypatch.setattr(parse_task, "read_filing", lambda path, **o: real(path, **o) if path.stem == "b" else 1 / 0)
     paths = [write(tmp_path / f"{name}.htm", report()) for name in "ab"]
     assert run(*paths) == [("a.htm", "failed"), ("b.htm", "ingested")]
 

@@ -12,7 +12,9 @@ from tests.manual.pages import PAGES, ROOT, SHELLS, finrag_lines
 from tests.traces.harbor import INCOME, QUESTION, SOUND
 from tests.traces.traffic import as_row, rag, store
 
-TESTED_ELSEWHERE = [f"docs/{name}.md" for name in ("ablation", "adapters", "agents", "annotations", "generate", "review")]
+TESTED_ELSEWHERE = [
+    f"docs/{name}.md" for name in ("ablation", "adapters", "agents", "annotations", "generate", "review")
+]
 ONLY_PARSED = {"fetch", "bench", "--ray", "--watch", "up", "down", "doctor"}
 """These need EDGAR, a benchmark's files or a cluster, never end, or have tests with services of their own."""
 REPLY = "Apple's total revenue in FY2024 was $391,035 million."

@@ -12,7 +12,7 @@ import typer
 from finrag.cli.app import build_app
 from finrag.engine.pipeline import LONGEST_QUESTION
 from finrag.files.records import MAX_FILE_BYTES
-from finrag.filings.limits import MAX_PAGES, MAX_PDF_BYTES, MAX_TEXT_BYTES
+from finrag.filings.file_limits import MAX_PAGES, MAX_PDF_BYTES, MAX_TEXT_BYTES
 from finrag.settings import Settings
 from finrag_evals.figures import limits
 from tests.manual.pages import PAGES, ROOT, SHELLS, Page, finrag_lines, names_in

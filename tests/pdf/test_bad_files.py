@@ -4,7 +4,7 @@ import pytest
 from reportlab.lib.pdfencrypt import StandardEncryption
 
 from finrag.errors import InputError
-from finrag.filings.limits import MAX_PAGES, MAX_PDF_BYTES
+from finrag.filings.file_limits import MAX_PAGES, MAX_PDF_BYTES
 from finrag.filings.pdf import read_pdf
 from tests.pdf.printing import COSTS, SALES, Printer, contents
 

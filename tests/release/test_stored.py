@@ -6,7 +6,7 @@ import pytest
 
 from finrag.filings.model import Topic
 from finrag.index.chunks import Chunk
-from finrag.index.labels import marked_terms
+from finrag.index.label_terms import marked_terms
 from finrag.index.terms import terms
 from tests.manual.pages import ROOT, Page, names_in
 

@@ -6,7 +6,7 @@ from datetime import date
 from finrag.filings.model import DocumentType, Filing, Metadata, PageTable, Paragraph, Section, Topic
 from finrag.index import prepare_filing
 from finrag_core.finance.vocabulary import Statement
-from finrag_core.tables.model import RawRow, build_table
+from finrag_core.tables.table import RawRow, build_table
 
 STATEMENTS = {
     Statement.INCOME: ("Net sales", "Cost of sales", "Operating income", "Net income"),

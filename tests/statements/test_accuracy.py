@@ -3,7 +3,7 @@
 from finrag.benchmarks.checker import judge, judge_file, rates
 from finrag.benchmarks.pairs import read_pairs
 from finrag.files.bundled import bundled
-from finrag.training.statements import doubts_of, fit_weights, lessons
+from finrag.training.statement_weights import doubts_of, fit_weights, lessons
 
 
 def batches(*names):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from finrag_core.finance.fiscal import FiscalCalendar
 from finrag_core.finance.periods import Period, find_periods, named_years, parse_period
 from finrag_core.finance.units import Units, read_units
-from finrag_core.tables.dating import is_change
+from finrag_core.tables.column_periods import is_change
 
 
 @pytest.mark.parametrize(

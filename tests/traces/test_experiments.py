@@ -7,7 +7,7 @@ import pytest
 
 from finrag.services import phoenix_url
 from finrag.tracing.phoenix import Phoenix
-from finrag.tracing.phoenix.experiments import Dataset, Example, Trial
+from finrag.tracing.phoenix.experiments import Dataset, Example, ExampleRun
 from finrag_evals import Annotation
 from tests.serving import Handler, serving
 from tests.traces.traffic import rag, store
@@ -50,7 +50,10 @@ class LosesReplies(Handler):
 @pytest.mark.parametrize("before", [False, True], ids=["stored", "not stored"])
 def test_a_write_that_is_retried_is_stored_once(settings, before):
     now, passed = datetime.now(UTC), [Annotation("", "passed", score=1.0)]
-    trials = [Trial("a", {"answer": "5"}, now, now, None, None, passed), Trial("b", {}, now, now, None, "Down.", [])]
+    trials = [
+        ExampleRun("a", {"answer": "5"}, now, now, None, None, passed),
+        ExampleRun("b", {}, now, now, None, "Down.", []),
+    ]
     with (
         httpx.Client(base_url=phoenix_url(settings), trust_env=False) as direct,
         serving(LosesReplies, phoenix=direct, failed=set(), before=before) as gateway,

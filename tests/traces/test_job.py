@@ -12,7 +12,7 @@ import httpx
 import pytest
 
 from finrag.errors import InputError, ServiceError
-from finrag.monitor import Job, Panel, Scope, reading, workers
+from finrag.monitor import Job, Panel, Scope, trace_reader, workers
 from finrag.monitor.checkpoint import Checkpoint
 from finrag.monitor.job import checkpoint_path
 from finrag.tracing.phoenix import Phoenix, spans
@@ -31,7 +31,7 @@ def settings(settings):
 def small_steps(monkeypatch):
     monkeypatch.setattr(spans, "PAGE_SPANS", 7)
     monkeypatch.setattr(workers, "TRACES_AT_ONCE", 2)
-    monkeypatch.setattr(reading, "TRACES_AT_ONCE", 2)
+    monkeypatch.setattr(trace_reader, "TRACES_AT_ONCE", 2)
 
 
 class Wire:

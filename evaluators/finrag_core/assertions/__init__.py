@@ -6,7 +6,7 @@
 """
 
 from finrag_core.assertions.assertion import Assertion, Mood
+from finrag_core.assertions.content_words import Term, senses_of, words_among
 from finrag_core.assertions.sentence import Sentence, read_sentence
-from finrag_core.assertions.terms import Term, senses_of, words_among
 
 __all__ = ["Assertion", "Mood", "Sentence", "Term", "read_sentence", "senses_of", "words_among"]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from finrag_core import lexicon
-from finrag_core.assertions.terms import Term
+from finrag_core.assertions.content_words import Term
 from finrag_core.text.words import singular
 
 _WORD = re.compile(r"[a-z]+")

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from finrag_core import lexicon
-from finrag_core.assertions.terms import Term, senses_of
+from finrag_core.assertions.content_words import Term, senses_of
 
 _JOINT = lexicon.pattern("clause_joint")
 _OPENING = lexicon.pattern("opening_clause")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from finrag_core import lexicon
 from finrag_core.assertions.assertion import Assertion
-from finrag_core.assertions.terms import Term, words_among
+from finrag_core.assertions.content_words import Term, words_among
 from finrag_core.finance.directions import is_a_judgement, is_better_if_lower, way_of
 
 _CHANGE = lexicon.pattern("change_in_words")

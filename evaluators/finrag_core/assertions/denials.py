@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Literal
 
 from finrag_core.assertions.assertion import Assertion, Cue
-from finrag_core.assertions.terms import Term
+from finrag_core.assertions.content_words import Term
 
 _REACH = 4
 """How many terms after "suspended" or "rejected" it is taken to undo."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from finrag_core import lexicon
-from finrag_core.assertions.terms import Term, senses_of
+from finrag_core.assertions.content_words import Term, senses_of
 from finrag_core.companies.names import LEGAL_KEYS, squash
 from finrag_core.finance.dates import DateMention
 from finrag_core.text.places import blank

@@ -3,11 +3,11 @@
 from functools import cached_property, lru_cache
 
 from finrag_core.assertions.assertion import Assertion, assertions_in
-from finrag_core.assertions.causes import Cause, causes_in, ends_in_a_link, has_a_link
 from finrag_core.assertions.changes import Change, changes_in
-from finrag_core.assertions.comparisons import Comparison, comparisons_in
+from finrag_core.assertions.content_words import Term, senses_of, terms_in
 from finrag_core.assertions.proper_names import ProperName, names_in
-from finrag_core.assertions.terms import Term, senses_of, terms_in
+from finrag_core.assertions.stated_causes import Cause, causes_in, ends_in_a_link, has_a_link
+from finrag_core.assertions.stated_comparisons import StatedComparison, comparisons_in
 from finrag_core.finance.dates import DateMention, find_dates
 from finrag_core.finance.quantities import Figure
 from finrag_core.mentions.figures import figures_in
@@ -52,7 +52,7 @@ class Sentence:
         return list(changes_in(self.text, self.assertions))
 
     @cached_property
-    def comparisons(self) -> list[Comparison]:
+    def comparisons(self) -> list[StatedComparison]:
         return list(comparisons_in(self.text, self.assertions))
 
     @cached_property

@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import accumulate
 
 from finrag_core import lexicon
+from finrag_core.companies.name_words import CORPORATE_WORDS, Word, read_words
 from finrag_core.companies.names import Company
-from finrag_core.companies.spellings import Form, spellings
-from finrag_core.companies.words import CORPORATE_WORDS, Word, read_words
+from finrag_core.companies.spellings import SpellingKind, spellings
 
 _LONGEST_NAME = 12
 _DETERMINER = lexicon.pattern("determiner")
@@ -25,7 +25,7 @@ class CompanyMention:
     companies: tuple[Company, ...]
     start: int
     end: int
-    form: Form
+    form: SpellingKind
     written: str
     """The name without its legal ending."""
 
@@ -34,7 +34,7 @@ class Directory:
     """Companies by every spelling of their names."""
 
     def __init__(self, companies: Iterable[Company]) -> None:
-        self.spellings: defaultdict[str, dict[Company, Form]] = defaultdict(dict)
+        self.spellings: defaultdict[str, dict[Company, SpellingKind]] = defaultdict(dict)
         for company in companies:
             for key, form in spellings(company).items():
                 self.spellings[key][company] = form
@@ -48,7 +48,7 @@ class Directory:
                 position = mention.end
                 yield mention
 
-    def look_up(self, key: str) -> tuple[Form, tuple[Company, ...]]:
+    def look_up(self, key: str) -> tuple[SpellingKind, tuple[Company, ...]]:
         """The surest form that a squashed name has, and the companies whose it is. The name must be known."""
         forms = self.spellings[key]
         best = min(forms.values())
@@ -65,9 +65,9 @@ class Directory:
         named, (form, companies) = words[at:end], self.look_up(key)
         start = named[0].start
         written = text[start : named[-1].end]
-        if form is Form.END or not _looks_like(form, written, named, text[max(start - 12, 0) : start]):
+        if form is SpellingKind.END or not _looks_like(form, written, named, text[max(start - 12, 0) : start]):
             return None
-        if form is Form.TICKER and written.islower() and named[0].joined and not words[at - 1].ordinary:
+        if form is SpellingKind.TICKER and written.islower() and named[0].joined and not words[at - 1].ordinary:
             return None
         rest = _rest_of_name(words, end)
         if _needs_proof(form, key, written, rest) and not (
@@ -83,31 +83,33 @@ def directory_of(*companies: Company) -> Directory:
     return Directory(companies)
 
 
-def _looks_like(form: Form, written: str, named: Sequence[Word], before: str) -> bool:
+def _looks_like(form: SpellingKind, written: str, named: Sequence[Word], before: str) -> bool:
     """Whether the letter case and grammar fit: "COST" may be a ticker, and "the target" is no company."""
     possessive, ordinary = named[-1].possessive, all(word.ordinary for word in named)
-    if form in (Form.NAME, Form.START):
+    if form in (SpellingKind.NAME, SpellingKind.START):
         if ordinary and len(named) == 1:
-            return named[0].capitalised and (possessive or (form is Form.NAME and not named[0].opens_sentence))
+            return named[0].capitalised and (possessive or (form is SpellingKind.NAME and not named[0].opens_sentence))
         return possessive or not written.islower() or not (ordinary or _DETERMINER.search(before))
     if ordinary:
-        return form is Form.TICKER and written.isupper() and (possessive or before.endswith("$") or not before)
-    if form is Form.TICKER:
+        return form is SpellingKind.TICKER and written.isupper() and (possessive or before.endswith("$") or not before)
+    if form is SpellingKind.TICKER:
         return written.isupper() or (len(written) > 2 and (possessive or not _DETERMINER.search(before)))
     capitals = sum(letter.isupper() for letter in written)
     spaced = len(named) > 1 and any(len(word.text) > 1 for word in named)
-    return not spaced and (capitals > 1 or (len(written) > 2 and (possessive or (form is Form.BLEND and capitals > 0))))
+    return not spaced and (
+        capitals > 1 or (len(written) > 2 and (possessive or (form is SpellingKind.BLEND and capitals > 0)))
+    )
 
 
-def _needs_proof(form: Form, key: str, written: str, rest: Sequence[Word]) -> bool:
+def _needs_proof(form: SpellingKind, key: str, written: str, rest: Sequence[Word]) -> bool:
     """Whether it may well be another company, as "Harbor Freight" or two initials, unless the filings use it too."""
-    if form is Form.INITIALS and len(key) == 2:
+    if form is SpellingKind.INITIALS and len(key) == 2:
         return True
     if not rest or all(word.legal_ending or word.key in ("group", "holdings") for word in rest):
         return False
     corporate = rest[-1].legal_ending or (rest[-1].key in CORPORATE_WORDS and len(rest) > 1)
     return corporate or (
-        not rest[0].ordinary and (rest[-1].possessive or (form > Form.TICKER and not written.isupper()))
+        not rest[0].ordinary and (rest[-1].possessive or (form > SpellingKind.TICKER and not written.isupper()))
     )
 
 

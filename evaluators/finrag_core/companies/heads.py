@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from finrag_core.companies.candidates import companies_in
 from finrag_core.companies.names import Company
+from finrag_core.companies.possible_names import companies_in
 
 HEAD_CHARACTERS = 300
 

@@ -6,8 +6,8 @@ from enum import IntEnum
 from functools import lru_cache
 from itertools import product
 
+from finrag_core.companies.name_words import COMMON_STARTS, CORPORATE_WORDS
 from finrag_core.companies.names import LEGAL_KEYS, Company, name_key, short_name, squash
-from finrag_core.companies.words import COMMON_STARTS, CORPORATE_WORDS
 
 _LINKS = frozenset(("and", "of", "the", "de"))
 _NAME_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?|[&+]")
@@ -17,7 +17,7 @@ _LONGEST_TICKER = 5
 _MOST_COMPARED = 60
 
 
-class Form(IntEnum):
+class SpellingKind(IntEnum):
     """How a spelling relates to the name, the surest first."""
 
     NAME = 0
@@ -29,7 +29,7 @@ class Form(IntEnum):
 
 
 @lru_cache(maxsize=1024)
-def spellings(company: Company) -> Mapping[str, Form]:
+def spellings(company: Company) -> Mapping[str, SpellingKind]:
     """Each way to write a company, squashed, with its surest form."""
     found = [
         spelling
@@ -37,7 +37,7 @@ def spellings(company: Company) -> Mapping[str, Form]:
         if name not in company.tickers
         for spelling in _spellings(name)
     ]
-    found += [(squash(ticker), Form.TICKER) for ticker in company.tickers]
+    found += [(squash(ticker), SpellingKind.TICKER) for ticker in company.tickers]
     return dict(sorted(found, key=lambda spelling: -spelling[1]))
 
 
@@ -48,7 +48,7 @@ def is_same_company(one: Company, other: Company) -> bool:
 
 def _is_written(short: Company, long: Company) -> bool:
     keys = (*map(name_key, (short.name, *short.aliases)), *map(squash, short.tickers))
-    if any(spellings(long).get(key, Form.END) < Form.END for key in keys):
+    if any(spellings(long).get(key, SpellingKind.END) < SpellingKind.END for key in keys):
         return True
     # Where no ticker is known, any few letters of the name could be it.
     letters, key = iter(name := name_key(long.name)), name_key(short.name)
@@ -56,18 +56,20 @@ def _is_written(short: Company, long: Company) -> bool:
     return may_be_ticker and key[0] == name[:1] and all(letter in letters for letter in key)
 
 
-def _spellings(name: str) -> Iterator[tuple[str, Form]]:
+def _spellings(name: str) -> Iterator[tuple[str, SpellingKind]]:
     short = short_name(name)
     words = [squash(word) for word in _NAME_WORD.findall(short)]
     if not words:
         return
-    yield from ((key, Form.NAME) for key in (squash(name), name_key(name), squash(re.sub(r"['’]s\b", "", short))))
-    yield from ((key, Form.START) for key in _starts(words))
-    yield from ((key, Form.END) for key in _ends(words))
+    yield from (
+        (key, SpellingKind.NAME) for key in (squash(name), name_key(name), squash(re.sub(r"['’]s\b", "", short)))
+    )
+    yield from ((key, SpellingKind.START) for key in _starts(words))
+    yield from ((key, SpellingKind.END) for key in _ends(words))
     humps = [squash(hump) for hump in _HUMP.findall(short)] if not short.isupper() else words
     whole = [squash(word) for word in _NAME_WORD.findall(name)]
-    yield from ((key, Form.INITIALS) for parts in (words, humps, whole) for key in _initials(parts))
-    yield from ((key, Form.BLEND) for key in _blends([word for word in words if word not in _LINKS]))
+    yield from ((key, SpellingKind.INITIALS) for parts in (words, humps, whole) for key in _initials(parts))
+    yield from ((key, SpellingKind.BLEND) for key in _blends([word for word in words if word not in _LINKS]))
 
 
 def _starts(words: Sequence[str]) -> Iterator[str]:

@@ -6,7 +6,7 @@
 """
 
 from finrag_core.facts.fact import Fact, FactRow, FactTable, ProseFact, TableFact
-from finrag_core.facts.reading import Facts, PassageFacts
+from finrag_core.facts.passage_facts import Facts, PassageFacts
 from finrag_core.passages import Passage
 
 __all__ = ["Fact", "FactRow", "FactTable", "Facts", "Passage", "PassageFacts", "ProseFact", "TableFact"]

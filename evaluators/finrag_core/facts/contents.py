@@ -12,8 +12,8 @@ from finrag_core.finance.periods import MONTHS, Period
 from finrag_core.finance.quantities import SCALES, Figure, Quantity, find_figures
 from finrag_core.mentions.phrases import Phrase
 from finrag_core.records import read_records
-from finrag_core.tables.model import Cell
 from finrag_core.tables.passages import PlacedTable, find_tables
+from finrag_core.tables.table import Cell
 from finrag_core.text.places import Stretch, blank
 from finrag_core.text.sentences import sentence_spans
 

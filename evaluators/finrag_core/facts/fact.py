@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING
 
 from finrag_core import lexicon
 from finrag_core.companies import Company
+from finrag_core.finance.allowances import AllowancePart, stage_of
 from finrag_core.finance.basis import Basis, basis_of, stated_basis
 from finrag_core.finance.periods import Period, find_periods, parse_period, without_periods
 from finrag_core.finance.quantities import Quantity
-from finrag_core.finance.stages import Stage, stage_of
 from finrag_core.finance.timing import order
 from finrag_core.mentions.phrases import Phrase
 from finrag_core.mentions.subjects import TOTAL, Subject, subject_of
-from finrag_core.tables.dating import is_change
-from finrag_core.tables.model import Cell, Row, Table
+from finrag_core.tables.column_periods import is_change
+from finrag_core.tables.table import Cell, Row, Table
 from finrag_core.text.words import terms_of, weight
 
 if TYPE_CHECKING:
-    from finrag_core.facts.reading import PassageFacts
+    from finrag_core.facts.passage_facts import PassageFacts
 
 MOST_ECHOES = 100
 
@@ -51,7 +51,7 @@ class Fact:
         raise NotImplementedError
 
     @property
-    def stage(self) -> Stage | None:
+    def stage(self) -> AllowancePart | None:
         """Whether it is requested, allowed, used or left, if its words say."""
         raise NotImplementedError
 
@@ -73,7 +73,7 @@ class ProseFact(Fact):
         return self.phrase.mention.subject
 
     @property
-    def stage(self) -> Stage | None:
+    def stage(self) -> AllowancePart | None:
         return self.phrase.stage
 
 
@@ -89,7 +89,7 @@ class TableFact(Fact):
         return subject_of(" ".join((*self.cell.parents, self.cell.label, without_periods(self.cell.heading))))
 
     @property
-    def stage(self) -> Stage | None:
+    def stage(self) -> AllowancePart | None:
         return stage_of(self.cell.heading) or stage_of(self.cell.label.rpartition(" > ")[2].partition(" (")[0])
 
     @property

@@ -8,8 +8,8 @@ from functools import lru_cache
 from math import log
 
 from finrag_core.facts.fact import Fact, FactRow, ProseFact, TableFact
-from finrag_core.facts.query import Query
-from finrag_core.facts.rows import item_rank
+from finrag_core.facts.fact_query import Query
+from finrag_core.facts.row_items import item_rank
 from finrag_core.mentions.subjects import TOTAL, Subject, subject_of
 from finrag_core.text.words import terms_of, weight
 from finrag_core.weights import Features
@@ -27,7 +27,7 @@ _NEAREST = ("own", "carried")
 
 
 @dataclass(frozen=True, slots=True)
-class Name:
+class FactName:
     """What a passage calls a fact. In prose, `column` holds the words near it and `around` those of its sentence."""
 
     prose: bool
@@ -179,15 +179,15 @@ class Wording:
         return self.name if any(one in self._initials for one in _acronyms(label)) else _NO_TERMS
 
 
-def name_of(fact: Fact) -> Name:
+def name_of(fact: Fact) -> FactName:
     if isinstance(fact, TableFact):
         row = fact.row
-        return Name(False, fact.cell.label, row.label, fact.column_terms, row.extra, row.table.title)
+        return FactName(False, fact.cell.label, row.label, fact.column_terms, row.extra, row.table.title)
     assert isinstance(fact, ProseFact)
     figure, contents = fact.phrase.figure, fact.origin.contents
     near = fact.sentence[max(figure.start - _NEAR_WORDS, 0) : figure.end + _NEAR_WORDS]
     earlier = (terms_of(contents.prose[slice(*span)]) for span in contents.sentences[: fact.position][-2:])
-    return Name(
+    return FactName(
         True, fact.subject.text, fact.subject.terms, terms_of(near), terms_of(fact.sentence), _NO_TERMS.union(*earlier)
     )
 

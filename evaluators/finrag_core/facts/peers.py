@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from finrag_core import lexicon
 from finrag_core.facts.fact import Fact, FactTable, ProseFact, TableFact
-from finrag_core.facts.query import form_of
+from finrag_core.facts.fact_query import form_of
 from finrag_core.facts.series import moves_of
 from finrag_core.finance.periods import Period, without_periods
 

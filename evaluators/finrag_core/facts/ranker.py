@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from finrag_core.facts.fact import Fact, FactRow, TableFact
-from finrag_core.facts.reading import Facts
-from finrag_core.facts.rows import item_rank, label_terms
-from finrag_core.finance.timing import Match, best_match
+from finrag_core.facts.passage_facts import Facts
+from finrag_core.facts.row_items import item_rank, label_terms
+from finrag_core.finance.timing import PeriodMatch, best_match
 from finrag_core.finance.vocabulary import Item, ItemMention, Vocabulary, vocabulary
 from finrag_core.mentions.mention import Mention
 from finrag_core.mentions.subjects import TOTAL, Subject
@@ -18,7 +18,13 @@ CONTEXT_CREDIT = 0.7
 UNNAMED_PENALTY = 0.6
 UNNAMED_COLUMN_PENALTY = 0.1
 BASIS_PENALTY = DIRECTION_PENALTY = 2.0
-TIMING_PENALTIES = {Match.SAME: 0.0, Match.POSSIBLE: 0.3, Match.PART: 2.0, Match.RENUMBERED: 2.0, Match.OTHER: 2.0}
+TIMING_PENALTIES = {
+    PeriodMatch.SAME: 0.0,
+    PeriodMatch.POSSIBLE: 0.3,
+    PeriodMatch.PART: 2.0,
+    PeriodMatch.RENUMBERED: 2.0,
+    PeriodMatch.OTHER: 2.0,
+}
 
 
 @dataclass(slots=True)
@@ -42,14 +48,14 @@ def rank(mention: Mention, facts: Iterable[Fact]) -> list[tuple[Fact, Naming]]:
 
     def key(pair: tuple[Fact, Naming]) -> tuple[bool, bool, float]:
         fact, naming = pair
-        timing = best_match(fact.period, mention.periods) if fact.period and mention.periods else Match.POSSIBLE
+        timing = best_match(fact.period, mention.periods) if fact.period and mention.periods else PeriodMatch.POSSIBLE
         penalty = (
             TIMING_PENALTIES[timing]
             + BASIS_PENALTY * (fact.basis is not mention.basis)
             + DIRECTION_PENALTY * (bool(fact.direction) != bool(mention.direction))
         )
         is_anothers = bool(mention.companies and fact.company and fact.company not in mention.companies)
-        return is_anothers, timing is Match.OTHER, penalty - naming.score
+        return is_anothers, timing is PeriodMatch.OTHER, penalty - naming.score
 
     named = ((fact, name_fact(mention.subject, fact)) for fact in facts)
     return sorted((pair for pair in named if pair[1].explained), key=key)

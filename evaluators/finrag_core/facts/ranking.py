@@ -11,12 +11,12 @@ from heapq import nlargest
 from importlib.resources import files
 
 from finrag_core.facts.fact import Fact, FactRow, ProseFact, TableFact
+from finrag_core.facts.fact_query import Query, form_of
 from finrag_core.facts.naming import Lexis, Wording
-from finrag_core.facts.query import Query, form_of
-from finrag_core.facts.reading import Facts, PassageFacts
+from finrag_core.facts.passage_facts import Facts, PassageFacts
 from finrag_core.finance.periods import Period
-from finrag_core.finance.timing import Match, best_match, order, years_before
-from finrag_core.mentions.dating import times_in
+from finrag_core.finance.timing import PeriodMatch, best_match, order, years_before
+from finrag_core.mentions.figure_periods import times_in
 from finrag_core.text.words import terms_of
 from finrag_core.weights import Features, Weights, weigh
 
@@ -173,7 +173,7 @@ class Ranking:
             quarters = {one.quarter for one in query.when if one.months == 3 and one.quarter}
             if quarters:
                 found[f"{'same' if (fact.period.end.month + 1) // 3 in quarters else 'other'} calendar quarter"] = 1.0
-        if fact.period and query.taken and best_match(fact.period, query.taken) <= Match.POSSIBLE:
+        if fact.period and query.taken and best_match(fact.period, query.taken) <= PeriodMatch.POSSIBLE:
             found["period of another figure"] = 1.0
         if fact.period:
             found[
@@ -184,15 +184,15 @@ class Ranking:
         )
         return found
 
-    def _match(self, fact: Fact, periods: Sequence[Period]) -> Match:
+    def _match(self, fact: Fact, periods: Sequence[Period]) -> PeriodMatch:
         """Where the latest period printed is the latest one named under another number, the others may be so too."""
         match, latest = best_match(fact.period, periods), self._ranker.latest(fact)
         named = max((*periods, *self.query.taken), key=order)
-        if fact.period and latest and named.year and best_match(latest, [named]) is Match.RENUMBERED:
+        if fact.period and latest and named.year and best_match(latest, [named]) is PeriodMatch.RENUMBERED:
             ahead = named.year - (latest.fiscal_year or 0)
             shifted = best_match(fact.period, [years_before(period, ahead) for period in periods])
-            is_open = shifted <= Match.POSSIBLE or (match <= Match.POSSIBLE and ahead < 0)
-            return Match.POSSIBLE if is_open else Match.OTHER
+            is_open = shifted <= PeriodMatch.POSSIBLE or (match <= PeriodMatch.POSSIBLE and ahead < 0)
+            return PeriodMatch.POSSIBLE if is_open else PeriodMatch.OTHER
         return match
 
     def _kind(self, fact: Fact) -> Features:

@@ -11,7 +11,7 @@ from finrag_core.finance.periods import SAME_END_DAYS, Period
 _PARTS_OF_A_YEAR = (3, 6, 9)
 
 
-class Match(IntEnum):
+class PeriodMatch(IntEnum):
     """How a printed period stands to a named one, the closest first."""
 
     SAME = auto()
@@ -24,34 +24,34 @@ class Match(IntEnum):
     OTHER = auto()
 
 
-def match(printed: Period, named: Period) -> Match:
+def match(printed: Period, named: Period) -> PeriodMatch:
     """Compare two periods. A balance has no duration, and is the same as any period that ends with it."""
     if printed.conflicts(named):
-        return Match.RENUMBERED if _may_be_renumbered(printed, named) else Match.OTHER
+        return PeriodMatch.RENUMBERED if _may_be_renumbered(printed, named) else PeriodMatch.OTHER
     if printed.months in _PARTS_OF_A_YEAR and named == Period(named.year):
-        return Match.PART
+        return PeriodMatch.PART
     named = plain(named)
     if printed.months and printed.months != (named.months or 12):
-        return Match.POSSIBLE
+        return PeriodMatch.POSSIBLE
     if named.end:
-        return Match.SAME if printed.end else Match.POSSIBLE
+        return PeriodMatch.SAME if printed.end else PeriodMatch.POSSIBLE
     same = printed.fiscal_year == named.year and closing_quarter(printed) == closing_quarter(named)
-    return Match.SAME if same else Match.POSSIBLE
+    return PeriodMatch.SAME if same else PeriodMatch.POSSIBLE
 
 
-def best_match(printed: Period | None, named: Sequence[Period]) -> Match:
+def best_match(printed: Period | None, named: Sequence[Period]) -> PeriodMatch:
     """The closest match with any of the named periods. An unknown period matches none."""
-    return min([match(printed, one) for one in named], default=Match.OTHER) if printed else Match.OTHER
+    return min([match(printed, one) for one in named], default=PeriodMatch.OTHER) if printed else PeriodMatch.OTHER
 
 
 def is_same(printed: Period, named: Period) -> bool:
     """Whether a printed period is surely the named one."""
-    return match(printed, named) is Match.SAME
+    return match(printed, named) is PeriodMatch.SAME
 
 
 def fits(printed: Period | None, named: Sequence[Period]) -> bool:
     """Whether a printed period could be one of those named, or a part of one."""
-    return best_match(printed, named) <= Match.PART
+    return best_match(printed, named) <= PeriodMatch.PART
 
 
 def closing_quarter(period: Period) -> int | None:

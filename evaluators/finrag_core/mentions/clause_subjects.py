@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from finrag_core import lexicon
 from finrag_core.finance.directions import is_level
-from finrag_core.mentions.clauses import Clause, Link
+from finrag_core.mentions.figure_clauses import ClauseLink, FigureClause
 from finrag_core.mentions.figures import have_one_form
-from finrag_core.mentions.in_turn import Span, Turn
+from finrag_core.mentions.in_turn import ListShare, Span
 from finrag_core.mentions.mention import MarkedText
 from finrag_core.mentions.subjects import NOTHING, Subject, subject_of
 from finrag_core.text.words import terms_of
@@ -19,7 +19,7 @@ _IDLE = lexicon.pattern("idle_phrase")
 
 
 def subjects_of(
-    marked: MarkedText, clauses: Sequence[Clause], turns: Mapping[int, Turn], earlier: Subject
+    marked: MarkedText, clauses: Sequence[FigureClause], turns: Mapping[int, ListShare], earlier: Subject
 ) -> Iterator[tuple[Subject, bool]]:
     """Yield each figure's subject, and whether its own words gave it. `earlier` is what "that" or "it" stands for."""
     running = topic = subject = earlier
@@ -27,7 +27,7 @@ def subjects_of(
         if at and _compares_a_restatement(clauses[at - 1], clause):
             yield subject or running, False
             continue
-        lead = subject_of(_IDLE.sub(" ", clause.head.before if clause.link is Link.RESTATES else clause.before))
+        lead = subject_of(_IDLE.sub(" ", clause.head.before if clause.link is ClauseLink.RESTATES else clause.before))
         subject = own = subject_of(f"{lead.text} ; {_IDLE.sub(' ', clause.after)}")
         is_reached = at > 0 and is_level(clause.before) and _starts_a_move(clauses[at - 1])
         if running and own.terms <= _NO_NAME:
@@ -36,35 +36,35 @@ def subjects_of(
             subject = own = _listed(marked, turn.own, turn.whole, topic | subject_of(clause.head.before))
         elif own and not own.items and (own.terms <= _BASIS_NAME or _NARROWS.match(f"{clause.before};{clause.after}")):
             subject = _items_of(topic) | own  # "Sales were $5 million in Europe and $3 million in Asia."
-        elif own and not lead and (clause.link is Link.RESTATES or is_reached):
+        elif own and not lead and (clause.link is ClauseLink.RESTATES or is_reached):
             subject = running | own  # "Profit rose 4% to $5 million, or 3% of sales."
-        elif own and not own.items and clause.link is Link.COMPARES and not _moves_on_its_own(clause, lead):
+        elif own and not own.items and clause.link is ClauseLink.COMPARES and not _moves_on_its_own(clause, lead):
             subject = running | own
         elif earlier and own and not own.items and not at:
             subject = earlier | own
         if per_share := _PER_SHARE.search(clause.after):
             subject = _per_share(subject, per_share[0])
         since = marked.words[clauses[0].end : clause.start]
-        is_an_aside = clause.link is Link.RESTATES or since.rfind("(") > since.rfind(")")
+        is_an_aside = clause.link is ClauseLink.RESTATES or since.rfind("(") > since.rfind(")")
         if not (running and is_an_aside):
             running, topic = subject or running, lead if subject is own and lead else topic
         yield subject or running, bool(own)
 
 
-def _starts_a_move(clause: Clause) -> bool:
+def _starts_a_move(clause: FigureClause) -> bool:
     """As "rose 4%" and "from $4 million" do."""
-    return bool(clause.direction) or (is_level(clause.before) and clause.link is Link.COMPARES)
+    return bool(clause.direction) or (is_level(clause.before) and clause.link is ClauseLink.COMPARES)
 
 
-def _moves_on_its_own(clause: Clause, lead: Subject) -> bool:
+def _moves_on_its_own(clause: FigureClause, lead: Subject) -> bool:
     """As the figure of "and advances went from $6 million" does."""
     return bool(lead) and is_level(clause.before) and clause.before.lstrip(", ").startswith("and ")
 
 
-def _compares_a_restatement(last: Clause, clause: Clause) -> bool:
+def _compares_a_restatement(last: FigureClause, clause: FigureClause) -> bool:
     """As the last figure of "$9 million, or $0.25 a share against $0.20" does."""
     return (
-        (last.link, clause.link) == (Link.RESTATES, Link.COMPARES)
+        (last.link, clause.link) == (ClauseLink.RESTATES, ClauseLink.COMPARES)
         and ")" not in clause.before
         and have_one_form(last.figures[0], clause.figures[0])
         and not terms_of(f"{clause.before} {clause.after}")

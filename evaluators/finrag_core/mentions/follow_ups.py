@@ -9,7 +9,7 @@ from finrag_core.finance.periods import Period, find_periods
 from finrag_core.finance.timing import completed, order, quarter_before
 from finrag_core.finance.vocabulary import vocabulary
 from finrag_core.mentions.arithmetic import COMPARING, arithmetic_named
-from finrag_core.mentions.dating import shifted
+from finrag_core.mentions.figure_periods import shifted
 from finrag_core.text.places import Place, Stretch, cut_out
 
 MOST_TURNS = 10

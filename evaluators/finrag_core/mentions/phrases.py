@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 from finrag_core import lexicon
 from finrag_core.companies import Company
+from finrag_core.finance.allowances import AllowancePart, stage_of
 from finrag_core.finance.basis import Basis, basis_of, stated_basis
 from finrag_core.finance.directions import is_level
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Figure
-from finrag_core.finance.stages import Stage, stage_of
 from finrag_core.finance.timing import closing_quarter, completed, order
 from finrag_core.mentions.arithmetic import arithmetic_named
 from finrag_core.mentions.clause_subjects import subjects_of
-from finrag_core.mentions.clauses import Clause, Link, read_clauses
 from finrag_core.mentions.context import Context
-from finrag_core.mentions.dating import Dating, date_clauses, is_in_passing, times_in
+from finrag_core.mentions.figure_clauses import ClauseLink, FigureClause, read_clauses
+from finrag_core.mentions.figure_periods import Dating, date_clauses, is_in_passing, times_in
 from finrag_core.mentions.in_turn import Span, turns
 from finrag_core.mentions.mention import MarkedText, Mention
 from finrag_core.mentions.subjects import NOTHING
@@ -54,7 +54,7 @@ class Phrase:
     """The two ends of the range that it is one end of."""
     times: frozenset[str] = frozenset()
     """The ways in which its words say when."""
-    link: Link = Link.NONE
+    link: ClauseLink = ClauseLink.NONE
 
     @property
     def closest(self) -> frozenset[str]:
@@ -62,7 +62,7 @@ class Phrase:
         return terms_of(" ".join((*self.before.split()[-_CLOSEST_WORDS:], *self.after.split()[:_CLOSEST_WORDS])))
 
     @property
-    def stage(self) -> Stage | None:
+    def stage(self) -> AllowancePart | None:
         return stage_of(self.before, self.after)
 
     @property
@@ -100,7 +100,7 @@ def read_phrases(
         if companies and own_companies != companies:
             _compare_at_one_time(datings[at])  # "$5 million, against $4 million at Acme"
         companies = own_companies
-        before = clause.head.before if at in listed or clause.link is Link.RESTATES else clause.before
+        before = clause.head.before if at in listed or clause.link is ClauseLink.RESTATES else clause.before
         arithmetic = frozenset() if is_level(before) else arithmetic_named(f"{before} ; {clause.after}")
         basis = basis_of(subject.text, bases[at])
         mention = Mention(subject, companies, datings[at].periods, basis, clause.direction, arithmetic)
@@ -152,7 +152,7 @@ def points_back(marked: MarkedText, start: int = 0) -> bool:
     return bool(_POINTING_BACK.match(marked.words, start))
 
 
-def _has_no_verb(marked: MarkedText, start: int, end: int, first: Clause) -> bool:
+def _has_no_verb(marked: MarkedText, start: int, end: int, first: FigureClause) -> bool:
     """Whether a sentence gives its first figure as "Gross margin of about 58%." does."""
     statement = first.before + marked.words[first.end : end].partition(",")[0]
     return marked.text.endswith(".", start, end) and not _FINITE_VERB.search(statement)
@@ -178,27 +178,31 @@ def _ending(period: Period) -> tuple[int, int]:
     return period.fiscal_year or 0, closing_quarter(period) or 4
 
 
-def _date_in_the_same_order(clauses: Sequence[Clause], datings: Sequence[Dating], listed: Sequence[Period]) -> None:
+def _date_in_the_same_order(
+    clauses: Sequence[FigureClause], datings: Sequence[Dating], listed: Sequence[Period]
+) -> None:
     """In "it was $5 and $4, respectively", the figures follow the periods that an earlier sentence listed."""
     for clause, dating in zip(clauses, datings, strict=True):
-        members = [one for one in clause.group if one.link is not Link.RESTATES]
+        members = [one for one in clause.group if one.link is not ClauseLink.RESTATES]
         if clause in members and len(members) > 1 and " and " not in clause.head.before:
             dating.periods = (listed[members.index(clause)],) if len(members) == len(listed) else ()
 
 
-def _under_discussion(marked: MarkedText, span: Span, first: Clause, basis: Basis, context: Context) -> Period | None:
+def _under_discussion(
+    marked: MarkedText, span: Span, first: FigureClause, basis: Basis, context: Context
+) -> Period | None:
     """The period that completes those of a sentence's figures on one basis. `first` is the first of them."""
     named = marked.periods_between(first.left, span[1]) or marked.periods_between(*span)
     return context.period_for(basis, marked.words[slice(*span)], named[0].period if named else None)
 
 
-def _bases(marked: MarkedText, start: int, clauses: Sequence[Clause], heading: Basis | None) -> list[Basis]:
+def _bases(marked: MarkedText, start: int, clauses: Sequence[FigureClause], heading: Basis | None) -> list[Basis]:
     """A stated basis holds until the sentence states another. Words after a figure, or in brackets, are its own."""
     bases: list[Basis] = []
     running = heading or Basis.ACTUAL
     for clause in clauses:
         lead = marked.words[max(start, clause.left - 80) : clause.start]
-        stated = stated_basis(clause.before) or stated_basis(lead) if clause.link is not Link.RESTATES else None
+        stated = stated_basis(clause.before) or stated_basis(lead) if clause.link is not ClauseLink.RESTATES else None
         running = stated or (
             Basis.GUIDANCE if running is Basis.PRIOR_GUIDANCE and _NOW.search(clause.before) else running
         )
@@ -220,17 +224,17 @@ def _bases(marked: MarkedText, start: int, clauses: Sequence[Clause], heading: B
     return bases
 
 
-def _is_the_new_view(clause: Clause) -> bool:
+def _is_the_new_view(clause: FigureClause) -> bool:
     """As the first figure of "the cost is now $9 million, we had said $8 million" is."""
     return bool(_NOW.search(f"{clause.before} {clause.after}")) and not _PAST.search(clause.before[-30:])
 
 
-def _replaces_a_range(marked: MarkedText, new: Clause, old: Clause) -> bool:
+def _replaces_a_range(marked: MarkedText, new: FigureClause, old: FigureClause) -> bool:
     """Only guidance is revised from one range to another: "EBITDA is now 41 to 43 million, it was 42 to 45"."""
     return len(new.figures) == len(old.figures) == 2 and bool(_OLD_RANGE.fullmatch(marked.words, new.end, old.start))
 
 
-def _settle_comparisons(clauses: Sequence[Clause], bases: list[Basis], datings: Sequence[Dating]) -> None:
+def _settle_comparisons(clauses: Sequence[FigureClause], bases: list[Basis], datings: Sequence[Dating]) -> None:
     """What guidance is compared with is a result if it has another period, and else the guidance before it.
 
     What a result is compared with is the guidance that there was for its period.
@@ -260,7 +264,7 @@ def _compare_at_one_time(dating: Dating) -> None:
         dating.comparative, dating.periods = False, tuple(filter(None, [dating.compared_with]))
 
 
-def _is_a_result(clause: Clause) -> bool:
+def _is_a_result(clause: FigureClause) -> bool:
     """Whether the words nearest to a figure leave it so."""
     return (stated_basis(f"{clause.before[-30:]};{clause.after[:30]}") or Basis.ACTUAL).is_reported
 

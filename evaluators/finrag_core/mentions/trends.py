@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from finrag_core import lexicon
 from finrag_core.finance.directions import is_level, last_movement
-from finrag_core.mentions.clauses import Link
+from finrag_core.mentions.figure_clauses import ClauseLink
 from finrag_core.mentions.figures import have_one_form
 from finrag_core.mentions.phrases import Phrase
 from finrag_core.text.words import terms_of
@@ -45,7 +45,7 @@ def trends_in(phrases: Sequence[Phrase]) -> list[Trend]:
 
 
 def _is_compared(phrase: Phrase) -> bool:
-    return phrase.dating.comparative or phrase.link is Link.COMPARES or bool(_FROM.search(phrase.before[-30:]))
+    return phrase.dating.comparative or phrase.link is ClauseLink.COMPARES or bool(_FROM.search(phrase.before[-30:]))
 
 
 def _level_beside(phrases: Sequence[Phrase], old: int) -> int | None:
@@ -59,7 +59,7 @@ def _level_beside(phrases: Sequence[Phrase], old: int) -> int | None:
     for at in range(old - 1, -1, -1):
         one = phrases[at]
         if one.figure.quantity.unit is unit and not one.mention.direction and not _is_compared(one):
-            restates = one.link is Link.RESTATES and at and phrases[at - 1].figure.quantity.unit is unit
+            restates = one.link is ClauseLink.RESTATES and at and phrases[at - 1].figure.quantity.unit is unit
             if restates and have_one_form(phrases[at - 1].figure, phrases[old].figure):
                 continue
             return at - 1 if one.bounds and one.figure is not one.bounds[0] else at

@@ -8,7 +8,7 @@ from typing import Any
 from finrag_core import lexicon
 from finrag_core.finance.quantities import Unit, parse_cell
 from finrag_core.records.fields import read_key
-from finrag_core.records.nodes import Document, Node, Record, Scalar, escaped
+from finrag_core.records.nodes import Document, Node, RecordNode, Scalar, escaped
 
 _KEY = r"""(?:[^\W_]|["'%$])[^\n:=|;,{}]{0,70}?(?:\([^()\n]{0,40}\))?"""
 _EXPANDED = r"[a-z]\w*+ +\| (?!.*\|)"
@@ -61,7 +61,7 @@ def _pairs(text: str, start: int, end: int) -> Iterator[tuple[str, Scalar, bool]
         yield pair["key"].strip("\"' "), Scalar(value, pair.end(), pair.end() + len(value)), apart
 
 
-def _records(pairs: Sequence[tuple[str, Scalar, bool]], text: str) -> Record:
+def _records(pairs: Sequence[tuple[str, Scalar, bool]], text: str) -> RecordNode:
     """A key that comes again starts a new record, and one with no value heads those below it.
 
     Keys above the first that comes again hold for all the records.
@@ -81,7 +81,7 @@ def _records(pairs: Sequence[tuple[str, Scalar, bool]], text: str) -> Record:
             records.append((records[-1][0] if records and not apart else "", {}))
         records[-1][1][key] = value
     shared = [(key, value) for key, value, _ in pairs[:first]]
-    return Record([*shared, *((heading, Record(list(fields.items()))) for heading, fields in records)])
+    return RecordNode([*shared, *((heading, RecordNode(list(fields.items()))) for heading, fields in records)])
 
 
 def _keys_ahead(pairs: Sequence[tuple[str, Scalar, bool]], at: int, text: str) -> Iterator[str]:
@@ -99,7 +99,7 @@ def _yaml(source: str, offset: int) -> Node | None:
 
     def placed(node: Any) -> Node:
         if isinstance(node, yaml.MappingNode):
-            return Record(
+            return RecordNode(
                 [
                     (f"{key.value}{_units_beside(source, key.end_mark.index)}", placed(value))
                     for key, value in node.value

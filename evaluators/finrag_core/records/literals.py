@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
 
-from finrag_core.records.nodes import MOST_FAILURES, Document, Node, Record, Scalar, character_offsets, escaped
+from finrag_core.records.nodes import MOST_FAILURES, Document, Node, RecordNode, Scalar, character_offsets, escaped
 
 _START = re.compile(
     r"""\{\s*+(?:["']|\d++\s*+:|Timestamp\()|\[\s*+(?:\[\s*+["'\d]|(?:[A-Z]\w*+)?[({]\s*+[\w"'])|(?m:^)\((?=["']|\d{4},\s)"""
@@ -17,7 +17,9 @@ _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s,:{}\[\]"]++')
 _PYTHON_TOKEN = re.compile(r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+"|(?P<open>[(\[{])|(?P<close>[)\]}])""")
 _ESCAPE = re.compile(r"(?i)\\ud[89ab]..\\u....|\\(?:(?-i:U).{8}|u....|x..|.)")
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
-_DECODER = json.JSONDecoder(object_pairs_hook=Record, parse_float=str, parse_int=str, parse_constant=str, strict=False)
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=RecordNode, parse_float=str, parse_int=str, parse_constant=str, strict=False
+)
 
 
 def find_literals(text: str) -> Iterator[Document]:
@@ -49,8 +51,8 @@ def _json(text: str, start: int) -> Document:
     tokens = _JSON_TOKEN.finditer(text, start, end)
 
     def placed(value: Any) -> Node:
-        if isinstance(value, Record):
-            return Record([(key, placed(field)) for key, field in value.fields if next(tokens)])
+        if isinstance(value, RecordNode):
+            return RecordNode([(key, placed(field)) for key, field in value.fields if next(tokens)])
         if isinstance(value, list):
             return list(map(placed, value))
         token = next(tokens)
@@ -98,7 +100,7 @@ class _Python:
             case ast.Dict(keys, values):
                 names = [self._node(key) if key else None for key in keys]
                 texts = [name.text if isinstance(name, Scalar) else "" for name in names]
-                return Record(list(zip(texts, map(self._node, values), strict=True)))
+                return RecordNode(list(zip(texts, map(self._node, values), strict=True)))
             case ast.List(members) | ast.Tuple(members) | ast.Set(members):
                 return list(map(self._node, members))
             case ast.Call(_, [ast.Constant(int(year)), ast.Constant(int(month)), ast.Constant(int(day)), *_]):
@@ -106,7 +108,7 @@ class _Python:
             case ast.Call(_, [argument, *_]):
                 return self._node(argument)
             case ast.Call(_, [], keywords):
-                return Record([(keyword.arg or "", self._node(keyword.value)) for keyword in keywords])
+                return RecordNode([(keyword.arg or "", self._node(keyword.value)) for keyword in keywords])
             case ast.Constant(str(value)):
                 return self._scalar(node, value, quoted=True)
             case ast.Constant(int() | float()) | ast.UnaryOp(ast.USub(), ast.Constant()):

@@ -29,13 +29,13 @@ class Scalar:
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class RecordNode:
     """Named fields in order. A name may be empty, or used twice."""
 
     fields: Sequence[tuple[str, "Node"]]
 
 
-Node: TypeAlias = Scalar | Record | list["Node"]
+Node: TypeAlias = Scalar | RecordNode | list["Node"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from finrag_core.finance.quantities import parse_cell
 from finrag_core.records.fields import is_just_a_period
-from finrag_core.records.nodes import Node, Record, Scalar
+from finrag_core.records.nodes import Node, RecordNode, Scalar
 
 _LISTED_NAMES = re.compile(r"""[\[(]((?:\s*["'][^"'\n]+["'],?){2,})\s*[\])]""")
 _QUOTED = re.compile(r"""["']([^"']+)["']""")
@@ -61,17 +61,17 @@ def _under_header(rows: Sequence[Node]) -> list[Node]:
 
 
 def _named(names: Sequence[str], rows: Sequence[Node]) -> list[Node]:
-    return [Record(list(zip(names, row, strict=False))) for row in rows if isinstance(row, list)]
+    return [RecordNode(list(zip(names, row, strict=False))) for row in rows if isinstance(row, list)]
 
 
 def _names(header: Node) -> list[str]:
     """A header lists names, or records that start with one."""
     cells = header if isinstance(header, list) else []
-    firsts = (cell.fields[0][1] if isinstance(cell, Record) and cell.fields else cell for cell in cells)
+    firsts = (cell.fields[0][1] if isinstance(cell, RecordNode) and cell.fields else cell for cell in cells)
     return [first.text if isinstance(first, Scalar) else "" for first in firsts]
 
 
-def _beside_header(record: Record) -> Record | None:
+def _beside_header(record: RecordNode) -> RecordNode | None:
     fields = dict(record.fields)
     header = next((key for key in fields if key.lower() in _HEADERS and isinstance(fields[key], list)), None)
     body = next((key for key, node in record.fields if key != header and _are_rows(node)), None) if header else None
@@ -79,11 +79,13 @@ def _beside_header(record: Record) -> Record | None:
         return None
     records = _named(_names(fields[header]), rows)
     if isinstance(index := fields.get("index"), list) and len(index) == len(records):
-        records = [Record([("", label), ("", row)]) for label, row in zip(index, records, strict=True)]
-    return Record([*((key, node) for key, node in record.fields if key not in (header, body, "index")), ("", records)])
+        records = [RecordNode([("", label), ("", row)]) for label, row in zip(index, records, strict=True)]
+    return RecordNode(
+        [*((key, node) for key, node in record.fields if key not in (header, body, "index")), ("", records)]
+    )
 
 
-def _by_column(record: Record) -> Record | None:
+def _by_column(record: RecordNode) -> RecordNode | None:
     """Lists of one length run side by side if one of them gives the periods, the companies or other words."""
     columns = {key: cells for key, node in record.fields if (cells := _column(node))}
     dated = next((key for key, cells in columns.items() if all(is_just_a_period(cell.text) for cell in cells)), None)
@@ -94,11 +96,11 @@ def _by_column(record: Record) -> Record | None:
     if not (beside := _beside(others, len(labels))):
         return None
     records: list[Node] = [
-        Record([("period" if dated else axis, label), *((key, cells[at]) for key, cells in beside)])
+        RecordNode([("period" if dated else axis, label), *((key, cells[at]) for key, cells in beside)])
         for at, label in enumerate(labels)
     ]
     used = {key for key, _ in beside}
-    return Record([*((key, node) for key, node in others if key not in used), ("", records)])
+    return RecordNode([*((key, node) for key, node in others if key not in used), ("", records)])
 
 
 def _beside(fields: Sequence[tuple[str, Node]], length: int, depth: int = 2) -> list[tuple[str, Sequence[Node]]]:
@@ -109,30 +111,30 @@ def _beside(fields: Sequence[tuple[str, Node]], length: int, depth: int = 2) -> 
             found.append((key, cells))
             continue
         for series in node if isinstance(node, list) else [node]:
-            if depth and isinstance(series, Record) and (inner := _beside(series.fields, length, depth - 1)):
+            if depth and isinstance(series, RecordNode) and (inner := _beside(series.fields, length, depth - 1)):
                 labels = [(name, one) for name, one in series.fields if isinstance(one, Scalar)]
                 found.append(
-                    (key, [Record([*labels, *((name, own[at]) for name, own in inner)]) for at in range(length)])
+                    (key, [RecordNode([*labels, *((name, own[at]) for name, own in inner)]) for at in range(length)])
                 )
     return found
 
 
 def _column(node: Node) -> Sequence[Scalar]:
     """A list of values, or values under the numbers of their rows."""
-    if isinstance(node, Record) and node.fields and node.fields[0][0] == "0":
+    if isinstance(node, RecordNode) and node.fields and node.fields[0][0] == "0":
         node = [value for _, value in node.fields]
     is_plain = isinstance(node, list) and node and isinstance(node[0], Scalar)
     return [one for one in node if isinstance(one, Scalar)] if is_plain and isinstance(node, list) else ()
 
 
-def referenced(root: Node) -> Mapping[str, Record]:
+def referenced(root: Node) -> Mapping[str, RecordNode]:
     """The records that have an `id`, as XBRL's contexts and units do, by that id."""
-    found: dict[str, Record] = {}
+    found: dict[str, RecordNode] = {}
     waiting = [root]
     while waiting:
         if isinstance(node := waiting.pop(), list):
             waiting += node
-        elif isinstance(node, Record):
+        elif isinstance(node, RecordNode):
             waiting += (child for _, child in node.fields)
             found |= {child.text: node for key, child in node.fields if key == "id" and isinstance(child, Scalar)}
     return found

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from xml.parsers import expat
 
-from finrag_core.records.nodes import MOST_FAILURES, Document, Node, Record, Scalar, character_offsets, escaped
+from finrag_core.records.nodes import MOST_FAILURES, Document, Node, RecordNode, Scalar, character_offsets, escaped
 
 _LONGEST_CELL = 2000
 _MOST_PASSES = 5
@@ -47,7 +47,7 @@ class _Element:
     start: int = 0
 
 
-def _parse(source: str, offset: int) -> Record | None:
+def _parse(source: str, offset: int) -> RecordNode | None:
     parser, characters, stack = expat.ParserCreate(), character_offsets(source), [_Element()]
 
     def scalar(value: str, start: int, end: int) -> Scalar:
@@ -69,7 +69,9 @@ def _parse(source: str, offset: int) -> Record | None:
         text = [scalar(value, element.start, characters[parser.CurrentByteIndex])] if value.strip() else []
         if text and any(key == "sign" and getattr(one, "text", "") == "-" for key, one in element.fields):
             text = [replace(text[0], text=f"-{text[0].text}", origins=[text[0].start, *text[0].offsets])]  # As in XBRL.
-        node = Record([*element.fields, *(("value", one) for one in text)]) if element.fields or not text else text[0]
+        node = (
+            RecordNode([*element.fields, *(("value", one) for one in text)]) if element.fields or not text else text[0]
+        )
         stack[-1].fields.append((name, node))
 
     parser.StartElementHandler, parser.EndElementHandler = open_element, close_element
@@ -78,4 +80,4 @@ def _parse(source: str, offset: int) -> Record | None:
         parser.Parse(source.encode(errors="replace"), True)
     except expat.ExpatError:
         return None
-    return Record(stack[0].fields)
+    return RecordNode(stack[0].fields)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from finrag_core.finance.units import read_units
-from finrag_core.tables.model import PARENT_SEPARATOR, Table, assemble_table
-from finrag_core.tables.outline import Line
+from finrag_core.tables.row_outline import OutlineRow
+from finrag_core.tables.table import PARENT_SEPARATOR, Table, assemble_table
 
 # The shortest rule that Markdown allows. Other writers pad theirs, so it also tells our tables from theirs.
 _TABLE = re.compile(r"(?m)^(?P<header>\|.*\|)\n\|:-\|(?:-:\|)+$(?P<body>(?:\n\|.*\|$)*)")
@@ -42,7 +42,7 @@ def _split(line: str) -> list[str]:
     return [text.strip() for text in line[1:-1].split("|")]
 
 
-def _read_line(line: str) -> Line:
+def _read_line(line: str) -> OutlineRow:
     path, *values = _split(line)
     *parents, label = _SEPARATOR.split(path)
-    return Line(label, tuple(parents), tuple(values))
+    return OutlineRow(label, tuple(parents), tuple(values))

@@ -11,10 +11,10 @@ from finrag_core import lexicon
 from finrag_core.finance.currencies import DOLLARS
 from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.finance.units import Units, read_units
-from finrag_core.tables.outline import Line, figure_in
+from finrag_core.tables.row_outline import OutlineRow, figure_in
 
 
-class Kind(Enum):
+class RowKind(Enum):
     PERCENT = auto()
     BASIS_POINTS = auto()
     RATE = auto()
@@ -28,14 +28,14 @@ class Kind(Enum):
 
 
 _PATTERNS = {
-    Kind.PERCENT: lexicon.pattern("percentage_label"),
-    Kind.BASIS_POINTS: lexicon.pattern("basis_points_label"),
-    Kind.SHARES: lexicon.pattern("share_count_label"),
-    Kind.PER_SHARE: lexicon.pattern("per_share_label"),
-    Kind.UNIT_PRICE: lexicon.pattern("unit_price_label"),
-    Kind.COUNT: lexicon.pattern("count_label"),
-    Kind.RATE: lexicon.pattern("rate_label"),
-    Kind.MONEY: lexicon.pattern("money_label"),
+    RowKind.PERCENT: lexicon.pattern("percentage_label"),
+    RowKind.BASIS_POINTS: lexicon.pattern("basis_points_label"),
+    RowKind.SHARES: lexicon.pattern("share_count_label"),
+    RowKind.PER_SHARE: lexicon.pattern("per_share_label"),
+    RowKind.UNIT_PRICE: lexicon.pattern("unit_price_label"),
+    RowKind.COUNT: lexicon.pattern("count_label"),
+    RowKind.RATE: lexicon.pattern("rate_label"),
+    RowKind.MONEY: lexicon.pattern("money_label"),
 }
 _QUOTED_FIGURES = lexicon.pattern("quoted_figures")
 _ASIDE = re.compile(r"\s*\([^()%]*\)|[:*]")
@@ -51,7 +51,7 @@ _SHARE_DEALING = lexicon.pattern("share_dealing")
 class Meaning:
     """What a heading or a row's labels say of their figures. `inherited` marks a kind that only a parent gave."""
 
-    kind: Kind | None
+    kind: RowKind | None
     units: Units
     inherited: bool = False
     minor_unit: str = ""
@@ -64,11 +64,11 @@ def meaning_of(label: str, parents: tuple[str, ...] = ()) -> Meaning:
         units = units.over(read_units(parent))
     own = _kind(label)
     inherited = next((kind for parent in reversed(parents) if (kind := _kind(parent))), None)
-    if inherited is Kind.PERCENT and own in (None, Kind.RATE):
+    if inherited is RowKind.PERCENT and own in (None, RowKind.RATE):
         own = None
-    by_parent = own is None and not (inherited is Kind.PER_SHARE and _SHARE_CLASS.fullmatch(label))
+    by_parent = own is None and not (inherited is RowKind.PER_SHARE and _SHARE_CLASS.fullmatch(label))
     minor = next((match[0].strip("(").lower() for text in (label, *parents) if (match := _MINOR_UNIT.search(text))), "")
-    return Meaning(own or inherited or (Kind.PER_SHARE if minor else None), units, by_parent, minor)
+    return Meaning(own or inherited or (RowKind.PER_SHARE if minor else None), units, by_parent, minor)
 
 
 def measure(printed: Quantity, row: Meaning, column: Meaning, table: Units) -> Quantity:
@@ -77,21 +77,21 @@ def measure(printed: Quantity, row: Meaning, column: Meaning, table: Units) -> Q
         return printed
     stated = row.units.over(column.units) if column.units else row.units
     kind = _settle(printed, row, column, table)
-    if kind in (Kind.PERCENT, Kind.BASIS_POINTS):
+    if kind in (RowKind.PERCENT, RowKind.BASIS_POINTS):
         return Quantity(printed.number, unit=Unit[kind.name])
     currency = _currency(printed, stated.over(table) if stated else table)
     scales: tuple[int | None, ...] = (stated.scale, table.scale)
-    if kind is Kind.SHARES:
+    if kind is RowKind.SHARES:
         scales, currency = (stated.share_scale, stated.scale, table.share_scale, table.scale), None
-    elif kind is Kind.COUNT:
+    elif kind is RowKind.COUNT:
         scales, currency = (stated.scale, 0), None
-    elif kind is Kind.UNIT_PRICE:
+    elif kind is RowKind.UNIT_PRICE:
         scales = (stated.scale, 0)
-    elif kind is Kind.PER_SHARE:
+    elif kind is RowKind.PER_SHARE:
         scales = (0,)
         if (minor := row.minor_unit or column.minor_unit) and printed.scale is None and not printed.currency:
             return Quantity(printed.number.scaleb(-2), 0, currency="GBP" if minor.startswith("p") else currency)
-    elif kind is Kind.RATE:
+    elif kind is RowKind.RATE:
         scales, currency = (0,), printed.currency and currency
     scale = next((scale for scale in (printed.scale, *scales) if scale is not None), None)
     return Quantity(printed.number, scale, Unit.AMOUNT, currency)
@@ -106,7 +106,7 @@ def too_many_shares(count: Decimal, scale: int | None) -> bool:
     return bool(scale and count * 10**scale >= _MOST_SHARES.get(scale, _MOST_SHARES[6]))
 
 
-def with_percent_signs(lines: Sequence[Line]) -> list[Line]:
+def with_percent_signs(lines: Sequence[OutlineRow]) -> list[OutlineRow]:
     """Repeat the percent sign that tables print only on the first figure of a column or of a group of rows."""
     if not any("%" in text for line in lines for text in line.values):
         return list(lines)
@@ -123,7 +123,7 @@ def with_percent_signs(lines: Sequence[Line]) -> list[Line]:
             if figure.unit is Unit.PERCENT:
                 if column not in leaders or (line.parents and line.parents[-1:] != parents[-1:]):
                     leaders[column] = figure
-            elif leader and _could_follow(figure, leader) and row.kind in (None, Kind.RATE, Kind.PERCENT):
+            elif leader and _could_follow(figure, leader) and row.kind in (None, RowKind.RATE, RowKind.PERCENT):
                 values[column] = f"{text}%"
             elif figure.number or figure.currency:
                 leaders[column] = None
@@ -144,43 +144,47 @@ def _could_follow(figure: Quantity, leader: Quantity) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def _kind(label: str) -> Kind | None:
+def _kind(label: str) -> RowKind | None:
     full = _QUOTED_FIGURES.sub("", label)
     bare = _ASIDE.sub("", full).strip(" ,")
-    if _PATTERNS[Kind.MONEY].search(bare):
-        return Kind.MONEY
+    if _PATTERNS[RowKind.MONEY].search(bare):
+        return RowKind.MONEY
     if bare.lower().endswith(", per share"):
-        return Kind.PER_SHARE
+        return RowKind.PER_SHARE
     for kind, pattern in _PATTERNS.items():
-        if pattern.search(full if kind in (Kind.PER_SHARE, Kind.COUNT, Kind.BASIS_POINTS) else bare):
-            dealing = kind is Kind.SHARES and _SHARE_DEALING.search(bare) and not _SURELY_COUNTED.search(bare)
+        if pattern.search(full if kind in (RowKind.PER_SHARE, RowKind.COUNT, RowKind.BASIS_POINTS) else bare):
+            dealing = kind is RowKind.SHARES and _SHARE_DEALING.search(bare) and not _SURELY_COUNTED.search(bare)
             return None if dealing else kind
     return None
 
 
-def _settle(printed: Quantity, row: Meaning, column: Meaning, table: Units) -> Kind:
+def _settle(printed: Quantity, row: Meaning, column: Meaning, table: Units) -> RowKind:
     """Choose between what the column and the row suggest, by how the figure is printed."""
     if not (column.kind or row.kind or table.per_share):
-        return Kind.MONEY
+        return RowKind.MONEY
     places, small = decimals(printed), abs(printed.number) < 1000
     for meaning in (column, row):
         kind = meaning.kind
-        if kind in (Kind.PERCENT, Kind.BASIS_POINTS) and not printed.currency and (small or not meaning.inherited):
+        if (
+            kind in (RowKind.PERCENT, RowKind.BASIS_POINTS)
+            and not printed.currency
+            and (small or not meaning.inherited)
+        ):
             return kind
-        if kind in (Kind.SHARES, Kind.COUNT) and not printed.currency:
+        if kind in (RowKind.SHARES, RowKind.COUNT) and not printed.currency:
             return kind
-        if kind is Kind.PER_SHARE and (
+        if kind is RowKind.PER_SHARE and (
             places >= 2 or meaning.minor_unit or not printed.number or (not meaning.inherited and (small or places))
         ):
             return kind
-        if kind is Kind.UNIT_PRICE and (places >= 2 or not meaning.inherited):
+        if kind is RowKind.UNIT_PRICE and (places >= 2 or not meaning.inherited):
             return kind
-        if kind is Kind.RATE and places >= 2 and small:
+        if kind is RowKind.RATE and places >= 2 and small:
             return kind
-        if kind is Kind.MONEY and places < 2:
+        if kind is RowKind.MONEY and places < 2:
             return kind
     stated = row.units.scale is not None or column.units.scale is not None
-    return Kind.RATE if table.per_share and places >= 2 and small and not stated else Kind.MONEY
+    return RowKind.RATE if table.per_share and places >= 2 and small and not stated else RowKind.MONEY
 
 
 def _currency(printed: Quantity, stated: Units) -> str | None:

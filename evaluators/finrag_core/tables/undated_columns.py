@@ -9,9 +9,9 @@ from finrag_core import lexicon
 from finrag_core.finance.fiscal import Setting
 from finrag_core.finance.period_clues import Clues
 from finrag_core.finance.periods import Period, parse_period, read_clues, without_periods
-from finrag_core.tables.movements import period_between
-from finrag_core.tables.outline import is_total
-from finrag_core.tables.subjects import is_current_term, is_measure_of_balance
+from finrag_core.tables.period_kinds import is_current_term, is_measure_of_balance
+from finrag_core.tables.roll_forwards import period_between
+from finrag_core.tables.row_outline import is_total
 
 _CHANGE = lexicon.pattern("names_a_change")
 _CHANGE_FILLER = lexicon.pattern("change_heading_filler")

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 
 from finrag_core.assertions import read_sentence
 from finrag_core.finance.vocabulary import vocabulary
-from finrag_core.mentions.clauses import Link
+from finrag_core.mentions.figure_clauses import ClauseLink
 from finrag_core.mentions.questions import read_question
 from finrag_core.text.places import cut_out
 from finrag_core.text.words import key_words
 from finrag_evals.correctness.clashes import clash, gives_the_difference, gives_the_levels, opposed
 from finrag_evals.correctness.conclusion import on_topic
 from finrag_evals.correctness.grade import Grade
+from finrag_evals.correctness.grade_names import picks_one
+from finrag_evals.correctness.grade_trends import ASKS_HOW
 from finrag_evals.correctness.itemised import MOST_FIGURES, grade_figures, labelled_in
-from finrag_evals.correctness.names import picks_one
 from finrag_evals.correctness.numbers import (
     Stated,
     agrees,
@@ -23,8 +24,7 @@ from finrag_evals.correctness.numbers import (
     is_zero,
     stated_in,
 )
-from finrag_evals.correctness.trends import ASKS_HOW
-from finrag_evals.correctness.wording import in_digits
+from finrag_evals.correctness.shared_words import in_digits
 from finrag_evals.prose import amounts, asked
 
 _LONG = 20
@@ -99,5 +99,7 @@ def _new_words(gold: Sequence[str], question: str) -> int:
 def _are_side_by_side(gold: str) -> bool:
     """Whether no figure of a sentence only compares or explains another."""
     phrases = read_sentence(gold).phrases
-    are_bound = any(one.dating.comparative or one.mention.direction or one.link is Link.RESTATES for one in phrases)
+    are_bound = any(
+        one.dating.comparative or one.mention.direction or one.link is ClauseLink.RESTATES for one in phrases
+    )
     return not are_bound and "=" not in gold

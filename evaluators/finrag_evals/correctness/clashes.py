@@ -9,10 +9,10 @@ from finrag_core.finance.directions import directions
 from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.finance.vocabulary import vocabulary
 from finrag_evals.correctness.grade import Grade
+from finrag_evals.correctness.grade_trends import asks_trend, grade_trend
 from finrag_evals.correctness.itemised import labelled_in, misattributed
 from finrag_evals.correctness.numbers import Stated, comparable, is_alike, roughly, same_size, stated_in
-from finrag_evals.correctness.trends import asks_trend, grade_trend
-from finrag_evals.correctness.wording import BRIEF, TERSE, read_all
+from finrag_evals.correctness.shared_words import BRIEF, TERSE, read_all
 from finrag_evals.prose import asked, echo
 from finrag_evals.refusals import has_figure
 

@@ -6,15 +6,15 @@ from itertools import pairwise
 
 from finrag_core import lexicon
 from finrag_core.assertions import Mood, Sentence, Term, read_sentence, senses_of
-from finrag_core.finance.stages import stage_of
+from finrag_core.finance.allowances import stage_of
 from finrag_core.mentions.questions import read_question
 from finrag_evals.correctness.clashes import is_terse, opposed
 from finrag_evals.correctness.grade import Grade
+from finrag_evals.correctness.grade_names import picks_one
+from finrag_evals.correctness.grade_trends import asks_trend
 from finrag_evals.correctness.itemised import Labelled, labelled_in
-from finrag_evals.correctness.names import picks_one
 from finrag_evals.correctness.numbers import comparable, same_size
-from finrag_evals.correctness.trends import asks_trend
-from finrag_evals.correctness.wording import lacking, news
+from finrag_evals.correctness.shared_words import lacking, news
 from finrag_evals.prose import CONCLUDING, asked
 
 _DEGREE = lexicon.pattern("word_of_degree")

@@ -9,18 +9,18 @@ from finrag_core.finance.directions import without_judgements
 from finrag_evals.annotation import Annotation, Annotator
 from finrag_evals.correctness.amounts import grade_amounts
 from finrag_evals.correctness.clashes import clash, is_terse
-from finrag_evals.correctness.comparisons import grade_comparison
 from finrag_evals.correctness.conclusion import on_topic
-from finrag_evals.correctness.dates import grade_date
 from finrag_evals.correctness.details import other_details
-from finrag_evals.correctness.fields import grade_json
 from finrag_evals.correctness.free_text import grade_free_text
 from finrag_evals.correctness.grade import Grade, right_if
+from finrag_evals.correctness.grade_comparisons import grade_comparison
+from finrag_evals.correctness.grade_dates import grade_date
+from finrag_evals.correctness.grade_json import grade_json
+from finrag_evals.correctness.grade_names import grade_name, picks_one
+from finrag_evals.correctness.grade_trends import ASKS_HOW, grade_trend, is_only_a_trend, takes_direction
 from finrag_evals.correctness.lists import grade_list
-from finrag_evals.correctness.names import grade_name, picks_one
 from finrag_evals.correctness.ranges import grade_range
 from finrag_evals.correctness.spreadsheets import respelt
-from finrag_evals.correctness.trends import ASKS_HOW, grade_trend, is_only_a_trend, takes_direction
 from finrag_evals.correctness.yes_no import denies, dismisses, says_yes, takes_yes_or_no
 from finrag_evals.episode import Episode, Gold
 from finrag_evals.figures.limits import MAX_ANSWER_CHARACTERS, MAX_QUESTION_CHARACTERS

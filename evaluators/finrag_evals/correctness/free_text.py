@@ -12,7 +12,7 @@ from finrag_evals.correctness.conclusion import on_topic, ranked
 from finrag_evals.correctness.grade import Grade
 from finrag_evals.correctness.phrasing import has_a_contrary_link, is_replaced, link_before, stand_together
 from finrag_evals.correctness.points import Point, points_of
-from finrag_evals.correctness.wording import BRIEF, TERSE, lacking, news, read_all
+from finrag_evals.correctness.shared_words import BRIEF, TERSE, lacking, news, read_all
 from finrag_evals.prose import asked
 
 _KIND_ASKED = re.compile(r"(?i)\b(?:what|which) (?:kind of |type of )?(?P<kind>[a-z]+) (?:does|do|did|is|was)\b")

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 from finrag_core import lexicon
 from finrag_core.assertions import Sentence, Term, read_sentence, words_among
+from finrag_core.finance.allowances import AllowancePart
 from finrag_core.finance.periods import Period
-from finrag_core.finance.stages import Stage
 from finrag_core.finance.timing import fits
 from finrag_core.mentions.phrases import Phrase
 from finrag_core.mentions.questions import read_question
 from finrag_core.mentions.subjects import Subject
 from finrag_evals.correctness.grade import Grade
 from finrag_evals.correctness.numbers import Stated, agrees, comparable, is_alike, stated_in
-from finrag_evals.correctness.wording import read_all
+from finrag_evals.correctness.shared_words import read_all
 
 MOST_FIGURES = 12
 
@@ -29,7 +29,7 @@ class Labelled:
     senses: frozenset[str]
     periods: tuple[Period, ...]
     is_compared: bool
-    stage: Stage | None
+    stage: AllowancePart | None
     bound: int
     """1 after "at least", and -1 after "up to"."""
     base: Sequence[Term]

@@ -8,7 +8,7 @@ from finrag_core import lexicon
 from finrag_core.assertions import Assertion, Sentence, Term, read_sentence, senses_of, words_among
 from finrag_core.mentions.questions import read_question
 from finrag_evals.correctness.grade import Grade
-from finrag_evals.correctness.wording import BRIEF, lacking, news, read_all
+from finrag_evals.correctness.shared_words import BRIEF, lacking, news, read_all
 
 LONGEST_LIST = 8
 """A longer list is seldom meant to be given whole, so one that lacks members is not decided."""

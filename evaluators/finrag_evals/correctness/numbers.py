@@ -9,9 +9,9 @@ from typing import Self
 
 from finrag_core import lexicon
 from finrag_core.assertions import read_sentence
+from finrag_core.finance.allowances import stage_of
 from finrag_core.finance.directions import direction_of_figure, directions, is_level
 from finrag_core.finance.quantities import Figure, Quantity, Unit
-from finrag_core.finance.stages import stage_of
 from finrag_core.finance.vocabulary import vocabulary
 from finrag_core.mentions.questions import read_question
 from finrag_evals.correctness.conclusion import about_other_years, ranked

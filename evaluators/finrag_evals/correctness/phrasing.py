@@ -7,7 +7,7 @@ from itertools import pairwise, product
 from finrag_core import lexicon
 from finrag_core.assertions import Sentence, Term
 from finrag_evals.correctness.points import Point
-from finrag_evals.correctness.wording import lacking
+from finrag_evals.correctness.shared_words import lacking
 
 _LINK = lexicon.pattern("contrary_links")
 _SIDES = {link: divmod(at, 2) for at, group in enumerate(lexicon.groups("contrary_links")) for link in group}

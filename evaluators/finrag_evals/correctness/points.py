@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from finrag_core.assertions import Assertion, Sentence, Term
-from finrag_core.assertions.causes import listed
 from finrag_core.assertions.changes import Change
-from finrag_evals.correctness.wording import news, outside
+from finrag_core.assertions.stated_causes import listed
+from finrag_evals.correctness.shared_words import news, outside
 
 
 @dataclass(frozen=True, slots=True, eq=False)

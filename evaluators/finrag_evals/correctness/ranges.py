@@ -10,9 +10,9 @@ from finrag_core import lexicon
 from finrag_core.assertions import Sentence, read_sentence
 from finrag_core.finance.quantities import Figure, Quantity, Unit
 from finrag_evals.correctness.grade import Grade
+from finrag_evals.correctness.grade_trends import asks_trend
 from finrag_evals.correctness.numbers import Stated, agrees, grade_figure, is_in_full
-from finrag_evals.correctness.trends import asks_trend
-from finrag_evals.correctness.wording import in_digits, read_all
+from finrag_evals.correctness.shared_words import in_digits, read_all
 from finrag_evals.prose import echo
 
 _JOINT = lexicon.pattern("between_the_ends_of_a_range")

@@ -9,7 +9,7 @@ from finrag_core.assertions import Mood, read_sentence, senses_of
 from finrag_core.finance.directions import directions, first_direction, without_directions
 from finrag_core.text.words import key_words
 from finrag_evals.correctness.conclusion import ranked
-from finrag_evals.correctness.trends import takes_direction
+from finrag_evals.correctness.grade_trends import takes_direction
 from finrag_evals.prose import CONCLUDING, announces, asked, echo
 from finrag_evals.refusals import YES_OR_NO
 

@@ -7,8 +7,8 @@ from decimal import Decimal
 from enum import StrEnum
 
 from finrag_core.finance.quantities import Unit
-from finrag_core.tables.model import Cell, Row, Table
-from finrag_core.tables.outline import is_total
+from finrag_core.tables.row_outline import is_total
+from finrag_core.tables.table import Cell, Row, Table
 
 _LONGEST_SUM = 60
 _DEDUCTION = re.compile(r"less\b|deduct\b|accumulated (?:depreciation|amorti)|allowance|treasury", re.IGNORECASE)
@@ -23,18 +23,18 @@ _SIDES = {
 }
 
 
-class Outcome(StrEnum):
+class RowOutcome(StrEnum):
     PASSED = "passed"
     FAILED = "failed"
     UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True, slots=True)
-class Check:
+class RowCheck:
     """One row's verdict. `explanation` is a sentence."""
 
     name: str
-    outcome: Outcome
+    outcome: RowOutcome
     row: str
     explanation: str
 
@@ -48,7 +48,7 @@ class _Sum:
     misses: tuple[tuple[Cell, Decimal], ...]
 
 
-def check_totals(rows: Iterable[Row]) -> Iterator[Check]:
+def check_totals(rows: Iterable[Row]) -> Iterator[RowCheck]:
     """Add up the rows above each total, with subtotals standing in for their own rows.
 
     A total fails if a run of rows gives it in most columns but not in all, which points to a misread figure. If no
@@ -69,7 +69,7 @@ def check_totals(rows: Iterable[Row]) -> Iterator[Check]:
         open_.append(row)
 
 
-def check_balance(tables: Sequence[Table]) -> Iterator[Check]:
+def check_balance(tables: Sequence[Table]) -> Iterator[RowCheck]:
     """Compare total assets with liabilities plus equity in each column. Of two totals, the larger is the real one."""
     columns: dict[str, dict[str, Cell]] = {}
     for cell in (cell for table in tables for cell in table.cells if cell.quantity.unit is Unit.AMOUNT):
@@ -77,7 +77,7 @@ def check_balance(tables: Sequence[Table]) -> Iterator[Check]:
             sides = columns.setdefault(cell.heading, {})
             sides[side] = max(sides.get(side, cell), cell, key=lambda cell: abs(cell.quantity.value))
     checks = [check for sides in columns.values() if (check := _balance(sides))]
-    yield from checks or [Check("balance", Outcome.UNKNOWN, "", "The balance sheet prints no totals to compare.")]
+    yield from checks or [RowCheck("balance", RowOutcome.UNKNOWN, "", "The balance sheet prints no totals to compare.")]
 
 
 def _amounts(row: Row) -> list[Cell]:
@@ -117,15 +117,15 @@ def _near(cell: Cell, sum_: Decimal, count: int) -> bool:
     return abs(number - sum_) <= min(max(slack, abs(number) / 10_000), abs(number) / 20)
 
 
-def _verdict(row: Row, found: _Sum | None) -> Check:
+def _verdict(row: Row, found: _Sum | None) -> RowCheck:
     if found is None:
-        return Check("total", Outcome.UNKNOWN, row.label, f'No run of rows above "{row.label}" adds up to it.')
+        return RowCheck("total", RowOutcome.UNKNOWN, row.label, f'No run of rows above "{row.label}" adds up to it.')
     if not found.misses:
-        return Check("total", Outcome.PASSED, row.label, f'"{row.label}" foots.')
+        return RowCheck("total", RowOutcome.PASSED, row.label, f'"{row.label}" foots.')
     cell, sum_ = found.misses[0]
     where = f" under {cell.heading}" if cell.heading else ""
     explanation = f'"{row.label}"{where} is {cell.quantity.number:,f}, but its rows add up to {sum_:,f}.'
-    return Check("total", Outcome.FAILED, row.label, explanation)
+    return RowCheck("total", RowOutcome.FAILED, row.label, explanation)
 
 
 def _side(cell: Cell) -> str | None:
@@ -134,7 +134,7 @@ def _side(cell: Cell) -> str | None:
     return next((side for side, pattern in _SIDES.items() if pattern.fullmatch(label.lower())), None)
 
 
-def _balance(sides: dict[str, Cell]) -> Check | None:
+def _balance(sides: dict[str, Cell]) -> RowCheck | None:
     """Without a grand total only agreement counts: interests between liabilities and equity would look like a fault."""
     names = ["both"] if "both" in sides else ["liabilities", "equity"]
     if not sides.keys() >= {"assets", *names}:
@@ -144,6 +144,6 @@ def _balance(sides: dict[str, Cell]) -> Check | None:
     other = abs(parts[0]) + sum(parts[1:])
     where = f" under {assets.heading}" if assets.heading else ""
     if abs(assets.quantity.value - other) <= assets.quantity.step:
-        return Check("balance", Outcome.PASSED, assets.label, f"The balance sheet balances{where}.")
+        return RowCheck("balance", RowOutcome.PASSED, assets.label, f"The balance sheet balances{where}.")
     explanation = f"Assets{where} are {assets.quantity.value:,f}, but liabilities and equity are {other:,f}."
-    return Check("balance", Outcome.FAILED if "both" in sides else Outcome.UNKNOWN, assets.label, explanation)
+    return RowCheck("balance", RowOutcome.FAILED if "both" in sides else RowOutcome.UNKNOWN, assets.label, explanation)

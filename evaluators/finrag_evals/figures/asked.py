@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from finrag_core.facts import Fact
-from finrag_core.facts.query import Query
+from finrag_core.facts.fact_query import Query
 from finrag_core.facts.ranking import line_of, neighbours
 from finrag_core.finance.periods import Period
-from finrag_core.finance.timing import Match, best_match, fits, order, time_between
+from finrag_core.finance.timing import PeriodMatch, best_match, fits, order, time_between
 from finrag_core.mentions.arithmetic import Arithmetic
-from finrag_core.mentions.dating import times_in
+from finrag_core.mentions.figure_periods import times_in
 from finrag_core.weights import Features
-from finrag_evals.figures.answers import Answer
+from finrag_evals.figures.answer_parser import ParsedAnswer
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.contradictions import NOT_ASKED, as_evidence
 from finrag_evals.figures.readings import Reading
@@ -66,7 +66,7 @@ def missed_question(sheet: Sheet, readings: Mapping[Claim, Reading]) -> Missed |
     return Missed(fact, own.fact, evidence)
 
 
-def _needed(answer: Answer) -> Sequence[Period]:
+def _needed(answer: ParsedAnswer) -> Sequence[Period]:
     """A change over several years needs only the first and the last."""
     periods, kinds = sorted(answer.periods, key=order), answer.question.mention.arithmetic
     is_a_change = kinds and kinds <= {Arithmetic.CHANGE, Arithmetic.COMPOUND_GROWTH}
@@ -82,9 +82,11 @@ def _left_out(period: Period, used: list[Fact]) -> Fact | None:
 
     A printed change stands for the period before its own too.
     """
-    if any(not fact.period or best_match(fact.period, [period]) <= Match.POSSIBLE for fact in used):
+    if any(not fact.period or best_match(fact.period, [period]) <= PeriodMatch.POSSIBLE for fact in used):
         return None
     if any(fact.is_change and time_between(fact.period, period) == "after a year" for fact in used):
         return None
     beside = (one for fact in used for one in neighbours(fact))
-    return next((one for one in beside if one.period and best_match(one.period, [period]) <= Match.POSSIBLE), None)
+    return next(
+        (one for one in beside if one.period and best_match(one.period, [period]) <= PeriodMatch.POSSIBLE), None
+    )

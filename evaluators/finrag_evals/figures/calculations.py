@@ -15,7 +15,7 @@ from finrag_evals.figures import recipes
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.operands import Operands, is_beside
 from finrag_evals.figures.outright import cells_of_a_row
-from finrag_evals.figures.recipes import Kind, Recipe
+from finrag_evals.figures.recipes import Dimension, Recipe
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.values import Value
 
@@ -175,17 +175,17 @@ class Calculations:
                 recipe
                 for recipe in recipes.OF_TWO
                 if (kind := recipe.gives.get(letters)) and self._could_be(kind, currency)
-                if (recipe.ordered or is_first) and (is_alike or kind is Kind.QUOTIENT)
+                if (recipe.ordered or is_first) and (is_alike or kind is Dimension.QUOTIENT)
                 if self._suits(recipe, letters, kind)
             ]
         return self._usable[key]
 
-    def _suits(self, recipe: Recipe, letters: str, kind: Kind) -> bool:
+    def _suits(self, recipe: Recipe, letters: str, kind: Dimension) -> bool:
         """Days must be spoken of. Amounts give a percentage by division, or by adding up where their unit is unsaid."""
         if recipe is recipes.DAYS:
             return self._counts_days
         if self._claim.quantity.is_share and "a" in letters:
-            return letters == "aa" if kind is Kind.AMOUNT else recipe.name != "product"
+            return letters == "aa" if kind is Dimension.AMOUNT else recipe.name != "product"
         return True
 
     def _could_repeat(self, value: Value) -> bool:
@@ -193,12 +193,12 @@ class Calculations:
         assert value.claim
         return value.claim.position < self._claim.position or value.claim.position in self._results_at
 
-    def _could_be(self, kind: Kind, currency: str | None) -> bool:
+    def _could_be(self, kind: Dimension, currency: str | None) -> bool:
         """Whether a claim of this form could state a result of some kind."""
         said = self._claim.quantity
         if said.is_share or said.unit is Unit.TIMES:
-            return kind is not Kind.AMOUNT or not currency
-        return kind is not Kind.SHARE or said.is_bare
+            return kind is not Dimension.AMOUNT or not currency
+        return kind is not Dimension.SHARE or said.is_bare
 
 
 def _as_taken(recipe: Recipe, first: Value, second: Value) -> Pair:

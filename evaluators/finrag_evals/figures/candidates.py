@@ -13,7 +13,7 @@ from finrag_core.weights import Features, Weights, weigh
 from finrag_evals.figures.calculations import Calculation, Calculations
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.cues import Cues
-from finrag_evals.figures.digits import Agreement, Fit
+from finrag_evals.figures.digits import DigitMatch, ScaleFit
 from finrag_evals.figures.outright import facts_under
 from finrag_evals.figures.recipes import DIFFERENCE, SUM
 from finrag_evals.figures.sheet import Sheet
@@ -30,7 +30,7 @@ _NONE: Weights = {}
 
 
 @dataclass(slots=True, eq=False)
-class Cue:
+class WeightedCue:
     """Some evidence, the group of weights that applies to it, and the score that it earns."""
 
     group: str
@@ -38,12 +38,12 @@ class Cue:
     score: float
 
 
-class Draft(NamedTuple):
+class Sketch(NamedTuple):
     """A candidate before its value is worked out in full."""
 
     score: float
     calculation: Calculation
-    cues: tuple[Cue, ...]
+    cues: tuple[WeightedCue, ...]
 
 
 @dataclass(slots=True, eq=False)
@@ -52,8 +52,8 @@ class Candidate:
 
     value: Value
     score: float
-    cues: tuple[Cue, ...]
-    agreement: Agreement | None = None
+    cues: tuple[WeightedCue, ...]
+    agreement: DigitMatch | None = None
     sign: str | None = None
     """How the claim contradicts its sign."""
     other_currency: bool = False
@@ -62,7 +62,7 @@ class Candidate:
     def agrees(self) -> bool:
         """Whether the claim has its digits, in a scale and a direction that it could have."""
         turned = self.sign == AGAINST_CHANGE and bool(self.value.recipe)
-        return self.agreement is not None and self.agreement.fit is not Fit.OTHER_SCALE and not turned
+        return self.agreement is not None and self.agreement.fit is not ScaleFit.OTHER_SCALE and not turned
 
 
 @dataclass(slots=True)
@@ -74,7 +74,7 @@ class Candidates:
 
     matches: list[Candidate]
     rivals: list[Candidate]
-    unexplained: Cue
+    unexplained: WeightedCue
     total: float
     worded: float
     """How much more its wording suggests a quoted figure than a computed one."""
@@ -84,14 +84,14 @@ class Candidates:
     """That of all the others, and of being none."""
 
 
-class Search:
+class CandidateSearch:
     """Lists and scores the candidates for one claim: printed facts, then close calculations, then far ones."""
 
     def __init__(self, claim: Claim, sheet: Sheet, weights: Mapping[str, Weights]) -> None:
         self._claim, self._sheet, self._weights = claim, sheet, weights
         self._digits, self._cues = sheet.digits[claim.position], Cues(claim, sheet)
         self._wording = self._cues.of_claim()
-        self._known: dict[tuple[str, object], Cue] = {}
+        self._known: dict[tuple[str, object], WeightedCue] = {}
         self._operands: dict[Value, Features] = {}
         self.unexplained = self._cue("unexplained")
 
@@ -112,7 +112,7 @@ class Search:
         alike = list(filter(self.is_alike, others))
         best = (*nlargest(MOST_RIVALS, others, key=_score), *nlargest(1, alike, key=_score))
         rivals = map(self._built, {id(draft): draft for draft in best}.values())
-        counted: list[Draft | Candidate] = [*alike, *matches]
+        counted: list[Sketch | Candidate] = [*alike, *matches]
         total = log_sum([self.unexplained.score, *(one.score for one in counted)])
         worded = self._cue("printed").score - log_sum([self._cue(name).score for name in _COMMONEST])
         unprinted = (one for one in counted if one.cues[-1].group != "fact")
@@ -120,7 +120,7 @@ class Search:
         matches.sort(key=lambda one: -one.score)
         return Candidates(matches, [one for one in rivals if one], self.unexplained, total, worded, printed, rest)
 
-    def printed(self) -> list[Draft]:
+    def printed(self) -> list[Sketch]:
         """The facts that rank best, those with the claim's digits, and those beside what is quoted nearby."""
         sheet, at, wording = self._sheet, self._claim.position, self._cue("printed")
         quoted = (value.fact for value in sheet.stated[max(at - 1, 0) : at + 2])
@@ -129,16 +129,18 @@ class Search:
         drafts = []
         for fact in dict.fromkeys(facts):
             cue, value = self._weighed("fact", self._cues.of_printed(fact)), sheet.value(fact)
-            drafts.append(Draft(wording.score + cue.score, Calculation(None, (value,), (), value.size), (wording, cue)))
+            drafts.append(
+                Sketch(wording.score + cue.score, Calculation(None, (value,), (), value.size), (wording, cue))
+            )
         return drafts
 
-    def scored(self, calculations: Iterable[Calculation]) -> list[Draft]:
+    def scored(self, calculations: Iterable[Calculation]) -> list[Sketch]:
         drafts, tags = [], dict[Sequence[Value], tuple[str, ...]]()
         for one in calculations:
             recipe, first = one.recipe, one.operands[0]
             if not recipe:
                 name, group = (first.recipe.name, "combined") if first.recipe else ("repeated", "repeated")
-                cues: tuple[Cue, ...] = self._cue(name), self._operand(group, first)
+                cues: tuple[WeightedCue, ...] = self._cue(name), self._operand(group, first)
             elif len(one.operands) == 1:
                 cues = self._cue(recipe.name), self._operand(recipe.family, first)
             else:
@@ -151,14 +153,14 @@ class Search:
                     self._operand(f"{recipe.family} {'by' if recipe.ordered else 'of'}", one.operands[1]),
                 )
             cues = *cues, self._gives(one)
-            drafts.append(Draft(sum([cue.score for cue in cues]), one, cues))
+            drafts.append(Sketch(sum([cue.score for cue in cues]), one, cues))
         return drafts
 
-    def is_alike(self, draft: Draft) -> bool:
+    def is_alike(self, draft: Sketch) -> bool:
         """Whether a draft is of the claim's order of size. Chances are shared out among those that are."""
         return self._digits.is_within_reach(draft.calculation.size, *draft.calculation.inputs)
 
-    def matching(self, drafts: Iterable[Draft]) -> list[Candidate]:
+    def matching(self, drafts: Iterable[Sketch]) -> list[Candidate]:
         """The drafts that have the claim's digits."""
         near = (draft for draft in drafts if self._digits.is_near(draft.calculation.size, loosely=True))
         return [one for one in map(self._built, near) if one and one.agreement]
@@ -171,14 +173,14 @@ class Search:
         printed = [one.value.fact for one in matches if one.value.fact and one.agrees]
         return [one for one in matches if not any(_only_gives_back(one.value, fact) for fact in printed)]
 
-    def _is_plain(self, matches: Sequence[Candidate], drafts: Sequence[Draft]) -> bool:
+    def _is_plain(self, matches: Sequence[Candidate], drafts: Sequence[Sketch]) -> bool:
         """A match must also be far likelier than chance, and rest on nothing that may itself be wrong."""
         best = max((draft.score for draft in drafts if self.is_alike(draft)), default=0.0)
         least = max(best - PLAIN, self.unexplained.score + log(self._digits.width or 1) + 4)
         likely = (one for one in matches if one.score >= least and one.agrees and not one.sign)
         return any(all(leaf.fact for leaf in one.value.leaves()) for one in likely)
 
-    def _built(self, draft: Draft) -> Candidate | None:
+    def _built(self, draft: Sketch) -> Candidate | None:
         recipe, inputs, _, _ = draft.calculation
         if not (value := computed(recipe, inputs) if recipe else inputs[0]):
             return None
@@ -192,12 +194,12 @@ class Search:
         conflicts = sign_conflict(self._claim, value), is_other_money
         return Candidate(value, draft.score + log(agreement.chance), draft.cues, agreement, *conflicts)
 
-    def _cue(self, name: str) -> Cue:
+    def _cue(self, name: str) -> WeightedCue:
         if (cue := self._known.get((name, None))) is None:
             cue = self._known[name, None] = self._weighed(name, self._wording)
         return cue
 
-    def _gives(self, calculation: Calculation) -> Cue:
+    def _gives(self, calculation: Calculation) -> WeightedCue:
         """Whether the inputs are money, and have a scale, as the claim is and has."""
         name = calculation.recipe.name if calculation.recipe else "one value"
         key = name, *(one.sort for one in calculation.inputs)
@@ -205,20 +207,20 @@ class Search:
             cue = self._known["gives", key] = self._weighed(f"{self._claim.query.form} wanted", {", ".join(key): 1.0})
         return cue
 
-    def _pair(self, name: str, tags: tuple[str, ...]) -> Cue:
+    def _pair(self, name: str, tags: tuple[str, ...]) -> WeightedCue:
         if (cue := self._known.get((name, tags))) is None:
             cue = self._known[name, tags] = self._weighed(f"{name} between", dict.fromkeys(tags, 1.0))
         return cue
 
-    def _operand(self, group: str, value: Value) -> Cue:
+    def _operand(self, group: str, value: Value) -> WeightedCue:
         if (cue := self._known.get((group, value))) is None:
             if value not in self._operands:
                 self._operands[value] = self._cues.of_operand(value)
             cue = self._known[group, value] = self._weighed(f"{group} operand", self._operands[value])
         return cue
 
-    def _weighed(self, group: str, features: Features) -> Cue:
-        return Cue(group, features, weigh(features, self._weights.get(group, _NONE)))
+    def _weighed(self, group: str, features: Features) -> WeightedCue:
+        return WeightedCue(group, features, weigh(features, self._weights.get(group, _NONE)))
 
 
 def _only_gives_back(value: Value, fact: Fact) -> bool:
@@ -235,7 +237,7 @@ def _only_gives_back(value: Value, fact: Fact) -> bool:
     return is_in_line and TOTAL in whole.row.label
 
 
-def _score(draft: Draft) -> float:
+def _score(draft: Sketch) -> float:
     return draft.score
 
 

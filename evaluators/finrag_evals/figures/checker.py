@@ -7,13 +7,13 @@ from finrag_core.facts.ranking import Ranker
 from finrag_core.weights import Weights
 from finrag_evals.episode import Passage
 from finrag_evals.figures.absent import absent_companies
-from finrag_evals.figures.answers import read_answer
-from finrag_evals.figures.evidence import Evidence
+from finrag_evals.figures.answer_parser import read_answer
 from finrag_evals.figures.findings import Finding
 from finrag_evals.figures.limits import require_checkable
-from finrag_evals.figures.model import fitted_model
 from finrag_evals.figures.premises import counts, takes_over
 from finrag_evals.figures.readings import Reading, read_figures
+from finrag_evals.figures.risk_features import RiskFeatures
+from finrag_evals.figures.risk_model import fitted_model
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.verdicts import DEFAULT_THRESHOLD, decide
 
@@ -56,5 +56,5 @@ def examine(
 def _examined(sheet: Sheet, threshold: float | None) -> list[tuple[Reading, Finding]]:
     model = fitted_model()
     readings = read_figures(sheet, model.candidates)
-    findings = decide(readings, Evidence(sheet, readings, model.candidates), model, threshold or DEFAULT_THRESHOLD)
+    findings = decide(readings, RiskFeatures(sheet, readings, model.candidates), model, threshold or DEFAULT_THRESHOLD)
     return list(zip(readings.values(), findings, strict=True))

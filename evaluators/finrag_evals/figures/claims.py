@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from finrag_core.facts.query import Query
+from finrag_core.facts.fact_query import Query
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Figure, Quantity
 from finrag_core.mentions.mention import Mention
@@ -49,7 +49,7 @@ class Claim:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class LevelComparison:
     """A level, the one that it is set against if the answer gives that, and which way it is said to have moved."""
 
     new: Claim

@@ -8,7 +8,7 @@ from finrag_core.facts import Fact
 from finrag_core.mentions.arithmetic import Arithmetic
 from finrag_core.mentions.questions import Question
 from finrag_core.weights import Features, Weights
-from finrag_evals.figures.answers import read_answer
+from finrag_evals.figures.answer_parser import read_answer
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.contradictions import LIKELY, NOT_ASKED, as_evidence, contradictions
 from finrag_evals.figures.outright import cells_of_a_row, facts_under

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from finrag_core.facts import Fact, TableFact
-from finrag_core.finance.timing import Match, best_match, order, time_between
+from finrag_core.finance.timing import PeriodMatch, best_match, order, time_between
 from finrag_core.mentions.arithmetic import Arithmetic
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.cues import leaves_a_quarter
@@ -13,7 +13,7 @@ from finrag_evals.figures.readings import Reading
 from finrag_evals.figures.recipes import DIFFERENCE, GROWTH
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.values import Value
-from finrag_evals.figures.working import Outcome
+from finrag_evals.figures.working import WorkingVerdict
 
 CONFIRMED = "is just what it is called"
 
@@ -33,7 +33,7 @@ def confirmed_claims(sheet: Sheet, readings: Mapping[Claim, Reading]) -> set[Cla
 def _is_worked_out_below(claim: Claim, readings: Mapping[Claim, Reading], sheet: Sheet) -> bool:
     """A share that names a row, if the answer's last working divides that row to give it."""
     last = readings.get(sheet.claims[-1])
-    if not last or last.claim is claim or not last.working or last.working.outcome is not Outcome.HOLDS:
+    if not last or last.claim is claim or not last.working or last.working.outcome is not WorkingVerdict.HOLDS:
         return False
     numerator, wording = next(facts_under(last.working.value)), sheet.rankings[claim.position].wording
     is_its_row = isinstance(numerator, TableFact) and bool(numerator.row.label) and numerator.row.label <= wording.name
@@ -83,4 +83,4 @@ def _is_called_for(claim: Claim, value: Value, inputs: set[Fact], sheet: Sheet) 
 
 def _is_in_time(claim: Claim, value: Value) -> bool:
     when = claim.query.when
-    return best_match(value.period, when) <= Match.POSSIBLE and bool(value.period) if when else claim.operand
+    return best_match(value.period, when) <= PeriodMatch.POSSIBLE and bool(value.period) if when else claim.operand

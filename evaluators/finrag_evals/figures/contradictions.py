@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.facts.ranking import line_of, neighbours
 from finrag_core.finance.periods import Period
-from finrag_core.finance.timing import Match, best_match, fits, plain, time_between
+from finrag_core.finance.timing import PeriodMatch, best_match, fits, plain, time_between
 from finrag_core.mentions.arithmetic import Arithmetic, arithmetic_named
 from finrag_core.mentions.mention import MARK
 from finrag_core.mentions.subjects import TOTAL
@@ -25,7 +25,7 @@ from finrag_evals.figures.recipes import GROWTH, SUM
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.signs import AGAINST_CHANGE, AGAINST_RESULT, AGAINST_WORDS, is_good, is_loss
 from finrag_evals.figures.values import Value
-from finrag_evals.figures.working import Outcome
+from finrag_evals.figures.working import WorkingVerdict
 
 CONTRADICTED = "plainly contradicted"
 OTHER_PERIOD = "plainly of another period"
@@ -100,7 +100,7 @@ def _lines(facts: set[Fact | None]) -> set[object]:
 def _is_as_dated(value: Value, claim: Claim, has_its_cells: bool) -> bool:
     """Rows of other columns are wrong only for a formula of one period. An average of two may stand in for one."""
     periods = {leaf.period for leaf in value.leaves()}
-    is_named = best_match(value.period, claim.query.when) <= Match.POSSIBLE and len(claim.span) == 1
+    is_named = best_match(value.period, claim.query.when) <= PeriodMatch.POSSIBLE and len(claim.span) == 1
     return has_its_cells or (len(periods) == 1 and is_named)
 
 
@@ -120,19 +120,22 @@ def _is_of_another_period(claim: Claim, value: Value, sheet: Sheet) -> bool:
     dated = [fact for fact in facts if fact and fact.period and _is_dated(fact)]
     if not named or len(dated) < len(facts) or len({one.period.months or 12 for one in dated if one.period}) > 1:
         return False  # A year less nine months is a quarter.
-    astray = [fact for fact in dated if best_match(fact.period, named) is Match.OTHER]
+    astray = [fact for fact in dated if best_match(fact.period, named) is PeriodMatch.OTHER]
     astray = [fact for fact in astray if not (fact.is_change and claim.span and fits(fact.period, claim.span))]
     adds_rows = value.recipe is SUM and not cells_of_a_row(value) and len(claim.span) == 1
     if not astray or (len(astray) < len(dated) and not adds_rows):
         return False
-    fitting = (Match.SAME, Match.POSSIBLE, Match.RENUMBERED)
+    fitting = (PeriodMatch.SAME, PeriodMatch.POSSIBLE, PeriodMatch.RENUMBERED)
     return all(any(best_match(one.period, named) in fitting for one in neighbours(fact)) for fact in astray)
 
 
 def _is_of_a_year_that_no_passage_has(claim: Claim, value: Value, sheet: Sheet) -> bool:
     """The passage prints the figure for one year, and the claim gives it to another, which no passage names."""
     named, fact = spelt_out(claim, sheet), value.fact
-    if not (named and fact and fact.period and _is_dated(fact)) or best_match(fact.period, named) is not Match.OTHER:
+    if (
+        not (named and fact and fact.period and _is_dated(fact))
+        or best_match(fact.period, named) is not PeriodMatch.OTHER
+    ):
         return False
     years = {str(period.fiscal_year)[-2:] for period in named}
     printed = (year[-2:] for one in sheet.ranker.facts.passages for year in _YEAR.findall(one.passage.text))
@@ -238,7 +241,7 @@ def _is_miscalculated(reading: Reading, sheet: Sheet) -> bool:
         return False
     if reading.chance(*reading.founded) > reading.chance(rival) - RUNNER_UP:
         return False
-    if not (named := spelt_out(claim, sheet)) or best_match(rival.value.period, named) > Match.POSSIBLE:
+    if not (named := spelt_out(claim, sheet)) or best_match(rival.value.period, named) > PeriodMatch.POSSIBLE:
         return False
     facts = list(facts_under(rival.value))
     if not all(isinstance(fact, TableFact) and fact.period for fact in facts):
@@ -285,7 +288,7 @@ def _is_printed_otherwise(reading: Reading, sheet: Sheet) -> bool:
     if fact.quantity.is_share != claim.quantity.is_share or fact.basis is not claim.mention.basis:
         return False
     is_alike = reading.chance(rival) > LIKELY and A_SLIP < reading.digits.distance(rival.value) < REACH
-    is_dated = len(claim.span) < 2 and best_match(fact.period, claim.query.when) <= Match.POSSIBLE
+    is_dated = len(claim.span) < 2 and best_match(fact.period, claim.query.when) <= PeriodMatch.POSSIBLE
     is_the_only_one = (
         not fact.column_terms - WHOLE and sum(one.label == fact.row.label for one in fact.row.table.rows) == 1
     )
@@ -293,7 +296,9 @@ def _is_printed_otherwise(reading: Reading, sheet: Sheet) -> bool:
 
 
 def _is_against_its_working(reading: Reading, _: Sheet) -> bool:
-    return bool(reading.working and reading.working.outcome in (Outcome.OTHER_SCALE, Outcome.OTHER_DIRECTION))
+    return bool(
+        reading.working and reading.working.outcome in (WorkingVerdict.OTHER_SCALE, WorkingVerdict.OTHER_DIRECTION)
+    )
 
 
 def _is_the_opposite(reading: Reading, _: Sheet) -> bool:

@@ -8,13 +8,13 @@ from finrag_core import lexicon
 from finrag_core.facts import Fact, ProseFact, TableFact
 from finrag_core.facts.ranking import line_of
 from finrag_core.finance.periods import Period
-from finrag_core.finance.timing import Match, best_match, fits, time_between
+from finrag_core.finance.timing import PeriodMatch, best_match, fits, time_between
 from finrag_core.mentions.arithmetic import arithmetic_words
 from finrag_core.mentions.subjects import TOTAL, subject_of
 from finrag_core.text.words import terms_of
 from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.recipes import Kind
+from finrag_evals.figures.recipes import Dimension
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.values import Value
 
@@ -130,7 +130,7 @@ class Cues:
         """How two operands stand to each other."""
         step = time_between(first.period, second.period)
         tags = [step, _proportion(first, second)]
-        if first.kind is second.kind is Kind.AMOUNT and bool(first.currency) != bool(second.currency):
+        if first.kind is second.kind is Dimension.AMOUNT and bool(first.currency) != bool(second.currency):
             tags.append("money first" if first.currency else "money second")
         if first.fact and second.fact:
             tags += self._of_printed_pair(first.fact, second.fact, step)
@@ -233,7 +233,7 @@ def leaves_a_quarter(longer: Period | None, shorter: Period | None, named: Seque
     months = longer.months or 12
     quarter = Period(longer.fiscal_year, months // 3, 3)
     is_of_one_year = longer.fiscal_year == shorter.fiscal_year and months - shorter.months == 3
-    return is_of_one_year and best_match(quarter, named) <= Match.POSSIBLE
+    return is_of_one_year and best_match(quarter, named) <= PeriodMatch.POSSIBLE
 
 
 def _proportion(first: Value, second: Value) -> str:

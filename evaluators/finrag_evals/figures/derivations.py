@@ -9,8 +9,8 @@ from finrag_core.facts import Fact, Facts
 from finrag_core.finance.formulas import Expression, Operand, Operation, compute, operands, parse_formula, render
 from finrag_core.finance.quantities import Quantity, Unit, find_figures
 from finrag_core.passages import Passage
+from finrag_evals.figures.fact_display import describe, source_of
 from finrag_evals.figures.findings import Finding, Verdict
-from finrag_evals.figures.sources import describe, source_of
 from finrag_evals.opinions import Derivation, Opinion, Printed, find_in_passages
 
 MOST_FACTS = 8

@@ -8,7 +8,7 @@ from math import log10
 from finrag_core import lexicon
 from finrag_core.finance.quantities import Unit
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.recipes import Kind
+from finrag_evals.figures.recipes import Dimension
 from finrag_evals.figures.values import Value, natural_power
 
 _ROUGHLY = lexicon.compiled(rf"(?:\b{lexicon.fragment('roughly')} (?:an? )?|[~≈] ?)$")
@@ -29,7 +29,7 @@ REACH = 0.45
 _FLOAT_ERROR = 1e-12
 
 
-class Fit(IntEnum):
+class ScaleFit(IntEnum):
     """How a claim's scale and unit relate to those of a value with the same digits."""
 
     SAME = auto()
@@ -41,13 +41,13 @@ class Fit(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Agreement:
+class DigitMatch:
     """`power` of ten turns the value into the claim's number.
 
     `chance` is 1, unless the match needs the rounding of the value's inputs. Then it is that of just these digits.
     """
 
-    fit: Fit
+    fit: ScaleFit
     power: int
     chance: float = 1.0
 
@@ -79,7 +79,7 @@ class Digits:
         """The power of ten that brings a size closest to the claim's number."""
         return round(self.log - log10(abs(size))) if size and self.number else self.natural
 
-    def agreement(self, value: Value) -> Agreement | None:
+    def agreement(self, value: Value) -> DigitMatch | None:
         """Compare sizes; signs and currencies are left to the caller. None if the digits differ."""
         power = self.power_for(value.size)
         factor = 10.0**power
@@ -89,13 +89,13 @@ class Digits:
         if not exact and not self.low - slack <= size <= self.high + slack:
             return None
         fit = self._fit(value, power)
-        if not fit or not (exact or fit is Fit.SAME):
+        if not fit or not (exact or fit is ScaleFit.SAME):
             return None
         chance = 1.0 if exact else (self.high - self.low) / (self.high - self.low + 4 * slack)
         if not self.hedged and abs(size - self.number) > COARSE * size:
             chance *= COARSELY_ROUNDED
         is_a_guess = value.inputs and power != self.natural and power != -(self._hint or 0) and not self._said.is_bare
-        return Agreement(fit, power, chance * GUESSED_SCALE if is_a_guess else chance)
+        return DigitMatch(fit, power, chance * GUESSED_SCALE if is_a_guess else chance)
 
     def states(self, value: Value) -> bool:
         """Whether the claim gives a value, or one that differs only by a slip or by the rounding of its inputs."""
@@ -130,34 +130,34 @@ class Digits:
         is_open = value.scale is None or (self._said.scale is None and not self._said.is_share)
         return abs((gap + 1.5) % 3 - 1.5 if is_open else gap)
 
-    def _fit(self, value: Value, power: int) -> Fit | None:
+    def _fit(self, value: Value, power: int) -> ScaleFit | None:
         said, off = self._said, power - self.natural
         as_printed = power == (natural_power(value.quantity) if value.quantity else -(value.scale or 0))
         is_precise = self.width < 0.011
         if said.is_share:
-            if value.kind is Kind.AMOUNT:
+            if value.kind is Dimension.AMOUNT:
                 if value.currency and (value.inputs or not as_printed):
                     return None
                 if not off and not value.scale:
-                    return Fit.SAME if abs(value.size) < 1 else Fit.UNIT_UNKNOWN
-                return Fit.UNIT_UNKNOWN if as_printed or (said.unit is Unit.BASIS_POINTS and power == 2) else None
-            if value.scale is None and value.kind is Kind.QUOTIENT and off and not off % 3:
-                return Fit.SCALE_UNKNOWN
+                    return ScaleFit.SAME if abs(value.size) < 1 else ScaleFit.UNIT_UNKNOWN
+                return ScaleFit.UNIT_UNKNOWN if as_printed or (said.unit is Unit.BASIS_POINTS and power == 2) else None
+            if value.scale is None and value.kind is Dimension.QUOTIENT and off and not off % 3:
+                return ScaleFit.SCALE_UNKNOWN
             is_miscounted = abs(off) == 1 and (is_precise or said.unit is not Unit.PERCENT)
-            return Fit.SAME if not off else Fit.OTHER_SCALE if abs(off) == 2 or is_miscounted else None
-        if value.kind is Kind.SHARE:
-            return None if said.scale or said.currency else Fit.SAME if power in (0, 2) or as_printed else None
+            return ScaleFit.SAME if not off else ScaleFit.OTHER_SCALE if abs(off) == 2 or is_miscounted else None
+        if value.kind is Dimension.SHARE:
+            return None if said.scale or said.currency else ScaleFit.SAME if power in (0, 2) or as_printed else None
         is_a_price = said.currency and self.width > 0.011 and value.inputs and not self._hint
         if not off or (said.scale is None and not is_a_price and (as_printed or power == -(self._hint or 0))):
-            return Fit.SAME
-        if value.kind is Kind.QUOTIENT and said.is_bare and power == 2:
-            return Fit.SAME
+            return ScaleFit.SAME
+        if value.kind is Dimension.QUOTIENT and said.is_bare and power == 2:
+            return ScaleFit.SAME
         if not off % 3 and abs(off) <= 9 and said.unit is Unit.AMOUNT:
             is_open = (value.scale is None and off > 0) or (said.scale is None and off < 0)
             is_in_full = value.currency and not value.scale and said.currency
             if is_open and said.scale is None and (self.width > (0.1 if self._operand else 0.011) or is_in_full):
                 return None  # A figure that is both rounded and left without its scale could be anything.
-            return Fit.SCALE_UNKNOWN if is_open else Fit.OTHER_SCALE
+            return ScaleFit.SCALE_UNKNOWN if is_open else ScaleFit.OTHER_SCALE
         if value.scale is None and said.scale and as_printed:
-            return Fit.SCALE_UNKNOWN  # Lakh and crore.
-        return Fit.OTHER_SCALE if abs(off) <= 2 and is_precise and not value.inputs else None
+            return ScaleFit.SCALE_UNKNOWN  # Lakh and crore.
+        return ScaleFit.OTHER_SCALE if abs(off) <= 2 and is_precise and not value.inputs else None

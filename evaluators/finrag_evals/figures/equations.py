@@ -10,9 +10,9 @@ from finrag_core.finance.formulas import Expression, Operation
 from finrag_core.finance.quantities import Figure
 from finrag_core.mentions.mention import MarkedText
 from finrag_evals.figures.expressions import figure_at, parts, positions
-from finrag_evals.figures.notation import Role, Token, tokenize
+from finrag_evals.figures.notation import Token, TokenRole, tokenize
 from finrag_evals.figures.sides import Aside, Side, read_sides, set_aside
-from finrag_evals.figures.worded import Outline
+from finrag_evals.figures.worded import SkeletonText
 
 LONGEST_NAME = 120
 
@@ -102,7 +102,7 @@ class _Finder:
         def equation(expression: Expression, result: int, link: Link) -> Equation:
             return Equation(expression, range(min(positions(expression)), result), result, link, in_symbols=False)
 
-        outline = Outline(self._marked.words, self._figures)
+        outline = SkeletonText(self._marked.words, self._figures)
         for expression, result in outline.sentences():
             yield equation(expression, result, Link.STATED)
         for expression, result, is_plain in outline.totals():
@@ -114,7 +114,7 @@ class _Finder:
         named: dict[str, list[Side]] = {}
         chain: list[Side] = []
         for side in sides:
-            if not side.joint or (side.joint.role is Role.CELL and not chain[-1].is_a_calculation):
+            if not side.joint or (side.joint.role is TokenRole.CELL and not chain[-1].is_a_calculation):
                 chains.append(chain := [side])
                 continue
             if len(chain) == 1 and _is_equated(side) and (name := self._name(side.joint)):
@@ -158,7 +158,7 @@ class _Finder:
             return Link.POSSIBLE
         if not _is_equated(result) and (self._may_be_a_pair(side) or _COMPARISON.match(text, end)):
             return Link.POSSIBLE
-        return Link.LIKELY if result.joint.role is Role.CELL else Link.STATED
+        return Link.LIKELY if result.joint.role is TokenRole.CELL else Link.STATED
 
     def _conversion(self, side: Side, after: Side) -> Equation:
         """A result in a second form, as in "= 0.0996 ≈ 10%"."""
@@ -180,7 +180,7 @@ class _Finder:
 
 def _is_equated(side: Side | None) -> bool:
     """Whether an equals sign stands before a side."""
-    return bool(side and side.joint and side.joint.role is Role.EQUALS and not side.joint.in_words)
+    return bool(side and side.joint and side.joint.role is TokenRole.EQUALS and not side.joint.in_words)
 
 
 def _is_a_range(side: Side) -> bool:
@@ -193,5 +193,5 @@ def _is_clear(side: Side) -> bool:
     if not any(token.is_spelt_out for token in side.operators):
         return side.is_sure
     is_mixed = len({token.text in "+-" for token in side.operators}) > 1
-    is_grouped = any(token.role is Role.OPEN for token in side.tokens)
+    is_grouped = any(token.role is TokenRole.OPEN for token in side.tokens)
     return side.is_sure and (is_grouped or not is_mixed) and side.lead.split()[:1] != ["and"]

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from finrag_evals.annotation import Annotation, Annotator
-from finrag_evals.claims import first_of
 from finrag_evals.episode import Episode, Step
 from finrag_evals.figures.checker import check_figures
 from finrag_evals.figures.derivations import with_derivations
 from finrag_evals.figures.findings import Finding, overall_risk
 from finrag_evals.figures.limits import TooLargeError
 from finrag_evals.figures.origins import FROM_A_WRONG_CALL, FROM_AN_EXAMPLE, WITHOUT_A_SOURCE, with_origins
+from finrag_evals.listed_claims import first_of
 from finrag_evals.memo import once_per_episode
 
 _WITHOUT_PASSAGES = {FROM_A_WRONG_CALL, FROM_AN_EXAMPLE, WITHOUT_A_SOURCE}

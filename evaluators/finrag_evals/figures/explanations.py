@@ -11,11 +11,11 @@ from finrag_evals.episode import Passage
 from finrag_evals.figures.candidates import Candidate
 from finrag_evals.figures.checker import examine
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.digits import Fit
+from finrag_evals.figures.digits import ScaleFit
 from finrag_evals.figures.faults import worked
 from finrag_evals.figures.findings import Finding
 from finrag_evals.figures.readings import Reading
-from finrag_evals.figures.recipes import Kind
+from finrag_evals.figures.recipes import Dimension
 
 CANDIDATES_SHOWN = 3
 
@@ -127,7 +127,7 @@ def _possibilities(reading: Reading) -> tuple[Possibility, ...]:
 def _text(candidate: Candidate, reading: Reading) -> str:
     """A calculation's result is left out if it cannot be put in the figure's unit, as an amount in per cent."""
     value = candidate.value
-    other_kind = Kind.AMOUNT if reading.claim.quantity.is_share else Kind.SHARE
+    other_kind = Dimension.AMOUNT if reading.claim.quantity.is_share else Dimension.SHARE
     return (
         str(value) if value.inputs and value.kind is other_kind and not candidate.agreement else worked(value, reading)
     )
@@ -139,6 +139,6 @@ def _possibility(text: str, candidate: Candidate, chance: float) -> Possibility:
 
 
 def _conflict(candidate: Candidate) -> str | None:
-    if candidate.agreement and candidate.agreement.fit is Fit.OTHER_SCALE:
+    if candidate.agreement and candidate.agreement.fit is ScaleFit.OTHER_SCALE:
         return "scale"
     return "sign" if candidate.sign else "currency" if candidate.other_currency else None

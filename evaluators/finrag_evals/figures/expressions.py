@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from finrag_core.finance.formulas import Expression, Function, Operand, Operation, operands
-from finrag_evals.figures.notation import Role, Token
+from finrag_evals.figures.notation import Token, TokenRole
 
 MOST_TOKENS = 240
 DEEPEST = 24
@@ -80,12 +80,12 @@ class _Parser:
     """Recursive descent, with one method for each level of binding."""
 
     def __init__(self, tokens: Sequence[Token]) -> None:
-        self._tokens = [Token(Role.STOP), *reversed(tokens)]
+        self._tokens = [Token(TokenRole.STOP), *reversed(tokens)]
         self._depth = 0
 
     def whole(self) -> Expression:
         expression = self._sum()
-        self._expect(Role.STOP)
+        self._expect(TokenRole.STOP)
         return expression
 
     def _sum(self) -> Expression:
@@ -106,7 +106,7 @@ class _Parser:
             raise _MalformedError
         if sign := self._operator("+-"):
             expression = Function("-", self._power()) if sign == "-" else self._power()
-        elif self._tokens[-1].role is Role.FUNCTION:
+        elif self._tokens[-1].role is TokenRole.FUNCTION:
             expression = self._function(self._tokens.pop().text)
         else:
             expression = self._fraction()
@@ -117,7 +117,7 @@ class _Parser:
 
     def _function(self, name: str) -> Expression:
         opens = self._tokens[-1]
-        argument = self._fraction() if opens.role is Role.OPEN else self._power()
+        argument = self._fraction() if opens.role is TokenRole.OPEN else self._power()
         if name.isdigit():
             return _root(argument, Decimal(name))
         if name == "sqrt" and opens.text == "[" and [one.text for one in self._tokens[-2:]] == ["{", "×"]:
@@ -127,26 +127,26 @@ class _Parser:
 
     def _fraction(self) -> Expression:
         expression = self._atom()
-        if self._tokens[-1].role is Role.OVER:
+        if self._tokens[-1].role is TokenRole.OVER:
             self._tokens.pop()
             return Operation("/", expression, self._atom())
         return expression
 
     def _atom(self) -> Expression:
-        token = self._expect(Role.NUMBER, Role.SYMBOL, Role.OPEN)
-        if token.role is Role.OPEN:
+        token = self._expect(TokenRole.NUMBER, TokenRole.SYMBOL, TokenRole.OPEN)
+        if token.role is TokenRole.OPEN:
             expression = self._sum()
-            self._expect(Role.CLOSE)
+            self._expect(TokenRole.CLOSE)
             return expression
-        if token.role is Role.SYMBOL:
+        if token.role is TokenRole.SYMBOL:
             return UNKNOWN
         return Decimal(token.text.replace(",", "")) if token.position is None else figure_at(token.position)
 
     def _operator(self, symbols: str) -> str | None:
         token = self._tokens[-1]
-        return self._tokens.pop().text if token.role is Role.OPERATOR and token.text in symbols else None
+        return self._tokens.pop().text if token.role is TokenRole.OPERATOR and token.text in symbols else None
 
-    def _expect(self, *roles: Role) -> Token:
+    def _expect(self, *roles: TokenRole) -> Token:
         if self._tokens[-1].role not in roles:
             raise _MalformedError
         return self._tokens.pop()

@@ -8,22 +8,22 @@ from math import inf, log
 from finrag_core.facts import Fact, TableFact
 from finrag_core.facts.ranking import line_of
 from finrag_core.finance.quantities import Quantity
-from finrag_core.finance.timing import Match, best_match
+from finrag_core.finance.timing import PeriodMatch, best_match
 from finrag_core.weights import Features
-from finrag_evals.figures import contradictions, movements, signs
+from finrag_evals.figures import contradictions, levels, signs
 from finrag_evals.figures.asked import Missed
 from finrag_evals.figures.candidates import Candidate
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.digits import PRECISE, Fit
-from finrag_evals.figures.evidence import Evidence
+from finrag_evals.figures.digits import PRECISE, ScaleFit
+from finrag_evals.figures.fact_display import cite, cite_inputs, describe
 from finrag_evals.figures.findings import Verdict
-from finrag_evals.figures.model import Hazard
 from finrag_evals.figures.outright import WHOLE, facts_under, shares_a_word
 from finrag_evals.figures.readings import Reading
+from finrag_evals.figures.risk_features import RiskFeatures
+from finrag_evals.figures.risk_model import Hazard
 from finrag_evals.figures.sheet import Sheet
-from finrag_evals.figures.sources import cite, cite_inputs, describe
 from finrag_evals.figures.values import Value
-from finrag_evals.figures.working import Outcome
+from finrag_evals.figures.working import WorkingVerdict
 
 EVIDENT = log(0.08)
 """A candidate that is at least this likely by the words is named as what the answer should have given."""
@@ -31,9 +31,9 @@ NEAR, VERY_NEAR = 0.7, 0.1
 """How many powers of ten a printed candidate and a computed one may be from the claim, unless it is far likelier."""
 
 _FAILED = {
-    Outcome.FAILS: (Verdict.WRONG_MATH, "does not follow"),
-    Outcome.OTHER_SCALE: (Verdict.WRONG_SCALE, "has the wrong scale"),
-    Outcome.OTHER_DIRECTION: (Verdict.WRONG_SIGN, "has the wrong direction"),
+    WorkingVerdict.FAILS: (Verdict.WRONG_MATH, "does not follow"),
+    WorkingVerdict.OTHER_SCALE: (Verdict.WRONG_SCALE, "has the wrong scale"),
+    WorkingVerdict.OTHER_DIRECTION: (Verdict.WRONG_SIGN, "has the wrong direction"),
 }
 
 
@@ -48,7 +48,7 @@ class Fault:
     expected: Value | Fact | None = None
 
 
-def faults_of(reading: Reading, found: Features, evidence: Evidence) -> Iterator[Fault]:
+def faults_of(reading: Reading, found: Features, evidence: RiskFeatures) -> Iterator[Fault]:
     """Yield each fault that a reading and its evidence could bear out."""
     text, working, sheet = reading.claim.figure.text, reading.working, evidence.sheet
     if working and working.outcome in _FAILED:
@@ -133,7 +133,7 @@ def _conflicts(reading: Reading, found: Features) -> Iterator[Fault]:
 
     lead = match.score if match else reading.by_chance
     for one in (one for one in matches if one.score > lead - 1 and one.agreement and not one.agrees):
-        if one.agreement and one.agreement.fit is Fit.OTHER_SCALE:
+        if one.agreement and one.agreement.fit is ScaleFit.OTHER_SCALE:
             yield fault(Hazard.SCALE, Verdict.WRONG_SCALE, "scale", one.value)
         else:
             yield fault(Hazard.DIRECTION, Verdict.WRONG_SIGN, "direction", one.value)
@@ -147,16 +147,16 @@ def _conflicts(reading: Reading, found: Features) -> Iterator[Fault]:
         yield fault(Hazard.DIRECTION, Verdict.WRONG_SIGN, "sign", match.value)
 
 
-def _against_its_verb(reading: Reading, found: Features, evidence: Evidence) -> Iterator[Fault]:
+def _against_its_verb(reading: Reading, found: Features, evidence: RiskFeatures) -> Iterator[Fault]:
     claim, match = reading.claim, reading.match
     actual = match.value if match else None
     for comparison in (one for one in evidence.comparisons if claim is one.new and one.trend.direction):
         new, old, word = comparison.new.figure.text, comparison.old, comparison.trend.word
         other = "lower" if comparison.trend.direction > 0 else "higher"
-        if old and found.get(movements.AGAINST_FIGURES, 0) > 0:
+        if old and found.get(levels.AGAINST_FIGURES, 0) > 0:
             said = f'The answer says "{word}", but {new} is {other} than {old.figure.text}.'
             yield Fault(Hazard.DIRECTION, Verdict.WRONG_SIGN, said, actual)
-        elif actual and actual.fact and found.get(movements.AGAINST_PASSAGE, 0) > 0:
+        elif actual and actual.fact and found.get(levels.AGAINST_PASSAGE, 0) > 0:
             said = f'The answer says "{word}", but {new} is {other} than before: {describe(actual.fact)}'
             yield Fault(Hazard.DIRECTION, Verdict.WRONG_SIGN, f"{said}{cite(actual.fact)}.", actual)
 
@@ -187,7 +187,7 @@ def _misplaced(reading: Reading, value: Value, fact: Fact, sheet: Sheet) -> Iter
         yield Fault(Hazard.MISPLACED, Verdict.WRONG_ENTITY, said, value, expected)
     elif rival and not is_beside and (not right or line_of(right) != line_of(fact)) and _is_outnamed(reading, rival):
         yield Fault(Hazard.MISPLACED, Verdict.WRONG_ITEM, f"{text} is {what}{cure}.", value, expected)
-    elif fact.period and (is_beside or (when and best_match(fact.period, when) >= Match.PART)):
+    elif fact.period and (is_beside or (when and best_match(fact.period, when) >= PeriodMatch.PART)):
         wanted = " or ".join(filter(None, map(str, when))) or str(right and right.period)
         what = what if isinstance(fact, TableFact) else f"for {fact.period} {what}"
         cure = f"; {right.period} is {right.quantity}{cite(right)}" if right and is_beside else cure
@@ -236,7 +236,7 @@ def _expected(reading: Reading, sheet: Sheet) -> Candidate | None:
             is_plain = line_of(fact) == line_of(quoted) if fact and quoted else distance < VERY_NEAR
         else:
             is_plain = chance > log(0.5) or distance < (NEAR if fact else VERY_NEAR)
-        is_elsewhen = fact and fact.period and when and best_match(fact.period, when) >= Match.OTHER
+        is_elsewhen = fact and fact.period and when and best_match(fact.period, when) >= PeriodMatch.OTHER
         if is_plain and chance > EVIDENT and not is_elsewhen:
             return rival if (fact or rival.value.inputs) and _is_spoken_of(claim, rival.value, sheet) else None
     return None

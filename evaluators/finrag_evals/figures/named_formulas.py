@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from finrag_core.facts import FactRow, TableFact
-from finrag_core.facts.rows import item_rank
+from finrag_core.facts.row_items import item_rank
 from finrag_core.finance.formulas import Expression, Operand, operands, prior, substitute
 from finrag_core.finance.periods import Period
 from finrag_core.finance.timing import best_match, fits, order, years_before
 from finrag_core.finance.vocabulary import Item, Measure, vocabulary
 from finrag_evals.figures import recipes
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.recipes import Kind
+from finrag_evals.figures.recipes import Dimension
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.values import Value, computed
 
@@ -57,7 +57,7 @@ def _filled(item: Item, formula: Expression, period: Period, claim: Claim, sheet
         options = (substitute(prior(own, operand.years_back), resolve) for own in part.formulas)
         return next((option for option in options if all(one in values for one in operands(option))), operand)
 
-    kind = Kind.AMOUNT if item.measure is Measure.MONEY else Kind.QUOTIENT
+    kind = Dimension.AMOUNT if item.measure is Measure.MONEY else Dimension.QUOTIENT
     recipe, inputs = recipes.of_expression("formula", substitute(formula, resolve), kind)
     if not all(operand in values for operand in inputs):
         return None

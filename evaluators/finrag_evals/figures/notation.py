@@ -10,7 +10,7 @@ from finrag_core.finance.quantities import Figure
 from finrag_core.mentions.mention import MARK, MarkedText
 
 
-class Role(Enum):
+class TokenRole(Enum):
     """What a token does. The first few are named after the groups of the pattern that finds them."""
 
     LINE = auto()
@@ -36,7 +36,7 @@ class Role(Enum):
 class Token:
     """Operators and functions have one spelling. A number that is a figure has its `position` among those."""
 
-    role: Role
+    role: TokenRole
     text: str = ""
     start: int = 0
     end: int = 0
@@ -46,11 +46,11 @@ class Token:
 
     @property
     def starts_a_value(self) -> bool:
-        return self.role in (Role.NUMBER, Role.OPEN, Role.FUNCTION)
+        return self.role in (TokenRole.NUMBER, TokenRole.OPEN, TokenRole.FUNCTION)
 
     @property
     def ends_a_value(self) -> bool:
-        return self.role in (Role.NUMBER, Role.CLOSE, Role.SYMBOL)
+        return self.role in (TokenRole.NUMBER, TokenRole.CLOSE, TokenRole.SYMBOL)
 
     @property
     def is_spelt_out(self) -> bool:
@@ -101,23 +101,23 @@ def tokenize(marked: MarkedText, figures: Sequence[Figure]) -> list[Token]:
     tokens: list[Token] = []
     in_a_row = in_bars = False
     for token in _scan(text, figures):
-        last = tokens[-1] if tokens else Token(Role.LINE)
-        if token.role is Role.LINE:
+        last = tokens[-1] if tokens else Token(TokenRole.LINE)
+        if token.role is TokenRole.LINE:
             in_a_row, in_bars = bool(_ROW.match(text, token.end)), False
-        elif token.role is Role.CELL and not in_a_row:
+        elif token.role is TokenRole.CELL and not in_a_row:
             in_bars = not in_bars
-            tokens += [replace(token, role=Role.FUNCTION, text="abs")] * in_bars
-            token = replace(token, role=Role.OPEN if in_bars else Role.CLOSE)
-        elif last.role is Role.LINE and len(tokens) > 1 and _continues(tokens[-4:-1], token):
+            tokens += [replace(token, role=TokenRole.FUNCTION, text="abs")] * in_bars
+            token = replace(token, role=TokenRole.OPEN if in_bars else TokenRole.CLOSE)
+        elif last.role is TokenRole.LINE and len(tokens) > 1 and _continues(tokens[-4:-1], token):
             tokens.pop()
         elif token.text == "(" and token.spaced and last.text == "×" and not last.spaced:
             tokens.pop()  # The x of "2.5x (5 / 2)" is a unit.
         elif _multiplies(last, token):
-            tokens.append(Token(Role.OPERATOR, "×"))
-        elif token.role is Role.NUMBER and last.ends_a_value and token.text[0] in "+-−–":
-            tokens.append(Token(Role.OPERATOR, "+", spaced=token.spaced))
+            tokens.append(Token(TokenRole.OPERATOR, "×"))
+        elif token.role is TokenRole.NUMBER and last.ends_a_value and token.text[0] in "+-−–":
+            tokens.append(Token(TokenRole.OPERATOR, "+", spaced=token.spaced))
         elif token.text == "of" and last.text.endswith("%") and _OF_A_FIGURE.match(text, last.end):
-            token = replace(token, role=Role.OPERATOR, text="×")
+            token = replace(token, role=TokenRole.OPERATOR, text="×")
         tokens.append(token)
     return [_in_its_place(tokens, at) for at in range(len(tokens))]
 
@@ -130,18 +130,18 @@ def _name_or_number(text: str, found: re.Match[str]) -> str:
 
 def _multiplies(figure: Token, after: Token) -> bool:
     """Whether a multiple is really a figure and its operator, as the "4×" of "4×−5" is."""
-    return figure.role is Role.NUMBER and figure.text.endswith(_TIMES) and after.starts_a_value
+    return figure.role is TokenRole.NUMBER and figure.text.endswith(_TIMES) and after.starts_a_value
 
 
 def _continues(line: Sequence[Token], after: Token) -> bool:
     """Whether a line that opens with a token goes on from one that ends with others. A sign may also be a bullet."""
     last = line[-1]
-    if after.role is Role.EQUALS:
+    if after.role is TokenRole.EQUALS:
         return not after.in_words
-    if after.role is Role.OPERATOR:
-        is_finished = any(token.role is Role.EQUALS for token in line[-2:]) and after.text in "+-"
+    if after.role is TokenRole.OPERATOR:
+        is_finished = any(token.role is TokenRole.EQUALS for token in line[-2:]) and after.text in "+-"
         return last.ends_a_value and not is_finished
-    return last.role in (Role.OPERATOR, Role.EQUALS) and after.starts_a_value and not last.in_words
+    return last.role in (TokenRole.OPERATOR, TokenRole.EQUALS) and after.starts_a_value and not last.in_words
 
 
 def _scan(text: str, figures: Sequence[Figure]) -> Iterator[Token]:
@@ -149,11 +149,11 @@ def _scan(text: str, figures: Sequence[Figure]) -> Iterator[Token]:
     for position, figure in enumerate(figures):
         yield from _between(text, reached, figure.start)
         spaced, reached = text[figure.start - 1 : figure.start].isspace(), figure.end
-        number = Token(Role.NUMBER, figure.text, figure.start, figure.end, spaced, position)
+        number = Token(TokenRole.NUMBER, figure.text, figure.start, figure.end, spaced, position)
         if figure.text.startswith("(") and figure.text.endswith(")"):
-            yield Token(Role.OPEN, "(", figure.start, figure.start, spaced)
+            yield Token(TokenRole.OPEN, "(", figure.start, figure.start, spaced)
             yield number
-            yield Token(Role.CLOSE, ")", figure.end, figure.end, spaced=False)
+            yield Token(TokenRole.CLOSE, ")", figure.end, figure.end, spaced=False)
         else:
             yield number
     yield from _between(text, reached, len(text))
@@ -164,23 +164,25 @@ def _between(text: str, start: int, end: int) -> Iterator[Token]:
         spelt, kind = " ".join(found[0].casefold().split()), found.lastgroup
         place = found.start(), found.end(), text[found.start() - 1 : found.start()].isspace()
         if kind == "power":
-            yield Token(Role.OPERATOR, "^", *place)
-            yield Token(Role.NUMBER, str(_POWERS.get(spelt, spelt.translate(_SUPERSCRIPTS))), *place)
+            yield Token(TokenRole.OPERATOR, "^", *place)
+            yield Token(TokenRole.NUMBER, str(_POWERS.get(spelt, spelt.translate(_SUPERSCRIPTS))), *place)
         elif kind in ("operator", "function"):
-            yield Token(Role[kind.upper()], _OPERATORS.get(spelt) or _FUNCTIONS.get(spelt, spelt), *place)
+            yield Token(TokenRole[kind.upper()], _OPERATORS.get(spelt) or _FUNCTIONS.get(spelt, spelt), *place)
         elif kind == "unit":
-            yield Token(Role.WORD, found[0][1:], found.start(), found.end())
+            yield Token(TokenRole.WORD, found[0][1:], found.start(), found.end())
         elif kind:
-            yield Token(Role.CELL if kind == "bar" else Role[kind.upper()], found[0], *place)
+            yield Token(TokenRole.CELL if kind == "bar" else TokenRole[kind.upper()], found[0], *place)
 
 
 def _in_its_place(tokens: Sequence[Token], at: int) -> Token:
     """A number that is no figure is part of a name if a word or another number stands beside it, as in "Note 4"."""
     token = tokens[at]
-    if token.role is not Role.NUMBER or token.position is not None:
+    if token.role is not TokenRole.NUMBER or token.position is not None:
         return token
-    before = tokens[at - 1] if at else Token(Role.LINE)
+    before = tokens[at - 1] if at else Token(TokenRole.LINE)
     beside = [before, *tokens[at + 1 : at + 2]]
-    is_signed = before.role is Role.OPERATOR and not token.spaced
-    is_a_name = not is_signed and before.text != "^" and any(one.role in (Role.WORD, Role.NUMBER) for one in beside)
-    return replace(token, role=Role.WORD) if is_a_name else token
+    is_signed = before.role is TokenRole.OPERATOR and not token.spaced
+    is_a_name = (
+        not is_signed and before.text != "^" and any(one.role in (TokenRole.WORD, TokenRole.NUMBER) for one in beside)
+    )
+    return replace(token, role=TokenRole.WORD) if is_a_name else token

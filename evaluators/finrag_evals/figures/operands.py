@@ -10,7 +10,7 @@ from itertools import combinations, islice
 
 from finrag_core.facts import Fact, FactRow, ProseFact, TableFact
 from finrag_core.facts.ranking import line_of, neighbours
-from finrag_core.facts.rows import item_rank
+from finrag_core.facts.row_items import item_rank
 from finrag_core.finance.timing import order
 from finrag_core.finance.vocabulary import vocabulary
 from finrag_core.mentions.subjects import TOTAL, subject_of
@@ -18,7 +18,7 @@ from finrag_core.text.words import terms_of
 from finrag_evals.figures import recipes
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.named_formulas import formula_values
-from finrag_evals.figures.recipes import Kind
+from finrag_evals.figures.recipes import Dimension
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.values import Value, computed
 
@@ -60,7 +60,7 @@ class Operands:
     @cached_property
     def steps(self) -> list[Value]:
         """The results that a further step could build on: of two named rows, of the nearest figures, and midpoints."""
-        of_two = [one for one in self.combined if len(one.inputs) == 2 and one.kind is not Kind.QUOTIENT]
+        of_two = [one for one in self.combined if len(one.inputs) == 2 and one.kind is not Dimension.QUOTIENT]
         near = [one for one in self.stated if one.claim][:4]
         for pair in combinations(near, 2):
             ordered = sorted(_unsigned(pair), key=lambda value: -value.size)

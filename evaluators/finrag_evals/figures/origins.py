@@ -15,9 +15,9 @@ from finrag_evals.figures.checker import check_figures
 from finrag_evals.figures.findings import Finding, Verdict
 from finrag_evals.tools.checker import CheckedCall, checked_calls
 from finrag_evals.tools.mismatches import Mismatch
-from finrag_evals.tools.operands import is_telling, shows
-from finrag_evals.tools.results import CALL
+from finrag_evals.tools.operand_sources import is_telling, shows
 from finrag_evals.tools.tickers import is_company
+from finrag_evals.tools.tool_results import CALL
 
 FROM_AN_EXAMPLE = "it is copied from an example in the prompt"
 FROM_THE_USER = "it is the user's own figure"

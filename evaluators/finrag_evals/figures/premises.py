@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from finrag_core import lexicon
-from finrag_evals.figures.answers import Answer
+from finrag_evals.figures.answer_parser import ParsedAnswer
 from finrag_evals.figures.findings import Finding
 from finrag_evals.figures.incidental import is_supplied
 from finrag_evals.figures.reasons import PLAINLY_CONTRADICTED
@@ -13,7 +13,7 @@ _DOUBTFUL = lexicon.pattern("asks_to_confirm"), lexicon.pattern("hearsay")
 _DISPUTING = lexicon.pattern("disputing")
 
 
-def takes_over(text: str, answer: Answer) -> bool:
+def takes_over(text: str, answer: ParsedAnswer) -> bool:
     """Whether an answer repeats a figure of its question as a fact, and neither as a supposition nor to dispute it."""
     question = answer.question
     if not any(claim.given and is_supplied(claim.quantity, question.quantities) for claim in answer.claims):

@@ -8,12 +8,12 @@ from math import exp, log
 from finrag_core import lexicon
 from finrag_core.facts import Fact
 from finrag_core.weights import Weights
-from finrag_evals.figures.candidates import Candidate, Candidates, Search, log_sum
+from finrag_evals.figures.candidates import Candidate, Candidates, CandidateSearch, log_sum
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.digits import Digits
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.values import Value
-from finrag_evals.figures.working import Outcome, Working, Workings
+from finrag_evals.figures.working import Working, Workings, WorkingVerdict
 
 SPREAD = 3.0
 """A figure that nothing explains is taken to lie anywhere within this many times its size."""
@@ -76,8 +76,8 @@ def read_figures(sheet: Sheet, weights: Mapping[str, Weights]) -> dict[Claim, Re
     workings, readings = Workings(sheet), {}
     for claim in (claim for claim in sheet.claims if not claim.given):
         working = workings.of(claim)
-        candidates = Search(claim, sheet, weights).run(is_worked_out=bool(working))
-        if working and working.outcome not in (Outcome.HOLDS, Outcome.SLIGHTLY_OFF) and not working.step:
+        candidates = CandidateSearch(claim, sheet, weights).run(is_worked_out=bool(working))
+        if working and working.outcome not in (WorkingVerdict.HOLDS, WorkingVerdict.SLIGHTLY_OFF) and not working.step:
             candidates.matches = [one for one in candidates.matches if one.value.fact]
         readings[claim] = Reading(claim, sheet.digits[claim.position], candidates, working)
     _ground(readings)
@@ -109,7 +109,11 @@ def _ground(readings: Mapping[Claim, Reading]) -> None:
     def sureness(reading: Reading) -> float:
         reading.founded = [one for one in reading.candidates.matches if one.agrees and is_known(one.value)]
         working = reading.working
-        if working and working.outcome in (Outcome.HOLDS, Outcome.SLIGHTLY_OFF) and is_known(working.value):
+        if (
+            working
+            and working.outcome in (WorkingVerdict.HOLDS, WorkingVerdict.SLIGHTLY_OFF)
+            and is_known(working.value)
+        ):
             return 2.0
         return reading.certainty
 

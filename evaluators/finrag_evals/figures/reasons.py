@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
-from finrag_evals.figures.model import Risk
+from finrag_evals.figures.risk_model import Risk
 
 MOST_REASONS = 3
 LEAST_SHIFT = 0.25
@@ -12,7 +12,7 @@ PLAINLY_CONTRADICTED = "the passage plainly contradicts it"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Topic:
+class ReasonWording:
     """What to say when some evidence raises the risk, and when it lowers it. It is known by how its names start."""
 
     raises: str | None
@@ -21,45 +21,59 @@ class Topic:
 
 
 TOPICS = (
-    Topic("its written working does not give it", "its written working gives it", ("working", "distance from working")),
-    Topic(None, "it repeats an earlier figure", ("only repeats", "was said before", "match repeats")),
-    Topic("its scale is not the passage's", None, ("other scale", "scale is", "others have that scale", "match fit")),
-    Topic("its currency is not the passage's", None, ("other currency",)),
-    Topic("its sign or direction is not the passage's", None, ("other sign", "other direction", "words against")),
-    Topic("its verb contradicts the figures", None, ("verb against",)),
-    Topic(PLAINLY_CONTRADICTED, None, ("plainly",)),
-    Topic("it is another company's", None, ("other company",)),
-    Topic("it is on another basis", None, ("guidance as", "other basis", "other stage")),
-    Topic("it is of another period", "its period is the one named", ("other period", "match tim", "gap in time")),
-    Topic("it seems to have changed places with another", None, ("gain from a swap", "words gain", "match fits")),
-    Topic("it is not what the question asks for", None, ("question", "a period", "facts", "conclusion", "asked")),
-    Topic("it is not the average that it is called", None, ("average is",)),
-    Topic(
+    ReasonWording(
+        "its written working does not give it", "its written working gives it", ("working", "distance from working")
+    ),
+    ReasonWording(None, "it repeats an earlier figure", ("only repeats", "was said before", "match repeats")),
+    ReasonWording(
+        "its scale is not the passage's", None, ("other scale", "scale is", "others have that scale", "match fit")
+    ),
+    ReasonWording("its currency is not the passage's", None, ("other currency",)),
+    ReasonWording(
+        "its sign or direction is not the passage's", None, ("other sign", "other direction", "words against")
+    ),
+    ReasonWording("its verb contradicts the figures", None, ("verb against",)),
+    ReasonWording(PLAINLY_CONTRADICTED, None, ("plainly",)),
+    ReasonWording("it is another company's", None, ("other company",)),
+    ReasonWording("it is on another basis", None, ("guidance as", "other basis", "other stage")),
+    ReasonWording(
+        "it is of another period", "its period is the one named", ("other period", "match tim", "gap in time")
+    ),
+    ReasonWording(
+        "it seems to have changed places with another", None, ("gain from a swap", "words gain", "match fits")
+    ),
+    ReasonWording(
+        "it is not what the question asks for", None, ("question", "a period", "facts", "conclusion", "asked")
+    ),
+    ReasonWording("it is not the average that it is called", None, ("average is",)),
+    ReasonWording(
         "its words fit another figure better",
         "its words fit no other figure better",
         ("words f", "best word", "unsaid words", "period of the"),
     ),
-    Topic(None, "it is just what it is called", ("is just what",)),
-    Topic("its digits are in no passage", "its digits are in a passage", ("digits are", "digits stand")),
-    Topic(
+    ReasonWording(None, "it is just what it is called", ("is just what",)),
+    ReasonWording("its digits are in no passage", "its digits are in a passage", ("digits are", "digits stand")),
+    ReasonWording(
         "it is not printed under its name",
         "it is printed under its name",
         ("printed as", "match name", "match ha", "match la", "match is named"),
     ),
-    Topic(
+    ReasonWording(
         "no likely calculation gives it",
         "it follows from other figures",
         ("follows", "calculation", "one step", "two steps"),
     ),
-    Topic(
+    ReasonWording(
         "nothing that its words point to has its value",
         "what its words point to has its value",
         ("match", "value against", "is grounded"),
     ),
-    Topic("its words point to another value", "its words point to no other value", ("gap", "rival", "like rival")),
-    Topic("other figures follow from another value", "other figures follow from it", ("others build",)),
-    Topic("other figures are unexplained too", None, ("others are nowhere", "loose in")),
-    Topic(
+    ReasonWording(
+        "its words point to another value", "its words point to no other value", ("gap", "rival", "like rival")
+    ),
+    ReasonWording("other figures follow from another value", "other figures follow from it", ("others build",)),
+    ReasonWording("other figures are unexplained too", None, ("others are nowhere", "loose in")),
+    ReasonWording(
         "it is given as reported",
         "it is given as an estimate",
         ("worded as", "seems", "is supposed", "is inferred", "is hedged"),
@@ -78,5 +92,5 @@ def reasons_for(risk: Risk, is_doubtful: bool) -> tuple[str, ...]:
 
 
 @cache
-def _topic_of(name: str) -> Topic | None:
+def _topic_of(name: str) -> ReasonWording | None:
     return next((topic for topic in TOPICS if name.startswith(topic.names)), None)

@@ -9,7 +9,7 @@ from functools import cache
 from finrag_core.finance.formulas import Expression, Operand, compute, operands, render
 
 
-class Kind(StrEnum):
+class Dimension(StrEnum):
     """What a value measures. A quotient may be stated as a percentage, a multiple or an amount per unit."""
 
     AMOUNT = "amount"
@@ -29,12 +29,12 @@ class Recipe:
     family: str
     text: str
     apply: Callable[..., float]
-    gives: Mapping[str, Kind]
+    gives: Mapping[str, Dimension]
     directed: bool = False
     ordered: bool = True
 
 
-_A, _S, _Q = Kind.AMOUNT, Kind.SHARE, Kind.QUOTIENT
+_A, _S, _Q = Dimension.AMOUNT, Dimension.SHARE, Dimension.QUOTIENT
 _ALIKE = {"aa": _A, "ss": _S}
 
 DIFFERENCE = Recipe("difference", "change", "{0} - {1}", lambda a, b: a - b, _ALIKE, directed=True)
@@ -94,7 +94,7 @@ def average(count: int) -> Recipe:
     return Recipe("average", "many", f"({summed.text}) / {count}", lambda *parts: sum(parts) / count, summed.gives)
 
 
-def of_expression(name: str, expression: Expression, kind: Kind) -> tuple[Recipe, Sequence[Operand]]:
+def of_expression(name: str, expression: Expression, kind: Dimension) -> tuple[Recipe, Sequence[Operand]]:
     """A formula as a recipe, and the operands that are its inputs."""
     inputs = list(dict.fromkeys(operands(expression)))
 

@@ -8,14 +8,14 @@ from finrag_core.facts import Fact, FactRow
 from finrag_core.facts.ranking import Ranker
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import SCALES
-from finrag_evals.figures.answers import Answer
+from finrag_evals.figures.answer_parser import ParsedAnswer
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.digits import Agreement, Digits, Fit
+from finrag_evals.figures.digits import DigitMatch, Digits, ScaleFit
 from finrag_evals.figures.values import Value, value_of
 
 MOST_MATCHES = 60
 _POWERS = sorted({*range(-4, 5), *(sign * scale for scale in SCALES.values() for sign in (1, -1))}, key=abs)
-_FIT_PENALTY = {Fit.SAME: 0.0, Fit.SCALE_UNKNOWN: 1.0, Fit.UNIT_UNKNOWN: 2.0}
+_FIT_PENALTY = {ScaleFit.SAME: 0.0, ScaleFit.SCALE_UNKNOWN: 1.0, ScaleFit.UNIT_UNKNOWN: 2.0}
 _FEW_DIGITS = 0.02
 _WEAK_NAME = 4.0
 """A figure of few digits is taken to quote a fact only if that ranks within this of the best."""
@@ -24,7 +24,7 @@ _WEAK_NAME = 4.0
 class Sheet:
     """The lists are by a claim's position. `stated` holds each claim as a value that others can be computed from."""
 
-    def __init__(self, answer: Answer, ranker: Ranker) -> None:
+    def __init__(self, answer: ParsedAnswer, ranker: Ranker) -> None:
         self.answer, self.claims, self.ranker = answer, answer.claims, ranker
         self._values: dict[Fact, Value] = {}
         self.item_rows: dict[str, list[FactRow]] = {}
@@ -53,7 +53,7 @@ class Sheet:
             value.fact = fact
         return value
 
-    def _matches(self, claim: Claim) -> Iterator[tuple[Fact, Agreement]]:
+    def _matches(self, claim: Claim) -> Iterator[tuple[Fact, DigitMatch]]:
         digits, facts = self.digits[claim.position], self.ranker.facts
         ranges = [(digits.low * 10**power, digits.high * 10**power) for power in (_POWERS if digits.number else [0])]
         for found in (facts.cells_within(ranges), facts.prose_within(ranges)):

@@ -12,7 +12,7 @@ from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.finance.vocabulary import Item
 from finrag_core.mentions.arithmetic import Arithmetic, arithmetic_named
 from finrag_evals.figures.claims import Claim
-from finrag_evals.figures.recipes import Kind, Recipe
+from finrag_evals.figures.recipes import Dimension, Recipe
 
 _MARKS = {
     Arithmetic.AVERAGE: re.compile(r"\+ [^()]*\) / |/ \d\b"),
@@ -34,7 +34,7 @@ class Value:
     size: float
     shown: float
     slack: float
-    kind: Kind
+    kind: Dimension
     scale: int | None = None
     currency: str | None = None
     period: Period | None = None
@@ -50,26 +50,26 @@ class Value:
     @property
     def letter(self) -> str:
         """Its kind as an input of a recipe."""
-        return "a" if self.kind is Kind.AMOUNT else "s"
+        return "a" if self.kind is Dimension.AMOUNT else "s"
 
     @property
     def sort(self) -> str:
         """What it looks like, without regard to its digits."""
-        if self.kind is not Kind.AMOUNT:
+        if self.kind is not Dimension.AMOUNT:
             return self.kind
         return f"{'large' if self.scale or abs(self.size) > 5000 else 'small'} {'money' if self.currency else 'number'}"
 
     @property
     def may_be_converted(self) -> bool:
         """Whether it is an amount times, or over, a bare fraction that could be a rate of exchange."""
-        rates = [one for one in self.inputs if not (one.currency or one.scale) and one.kind is Kind.AMOUNT]
+        rates = [one for one in self.inputs if not (one.currency or one.scale) and one.kind is Dimension.AMOUNT]
         multiplies = self.recipe is not None and self.recipe.name in ("product", "ratio")
         return multiplies and len(self.inputs) == 2 and len(rates) == 1 and not rates[0].size.is_integer()
 
     @property
     def is_open(self) -> bool:
         """Whether it is an amount whose scale nothing states."""
-        return self.scale is None and self.kind is not Kind.SHARE
+        return self.scale is None and self.kind is not Dimension.SHARE
 
     @property
     def direction(self) -> int:
@@ -93,7 +93,7 @@ class Value:
         words = fact.sentence if isinstance(fact, ProseFact) else ""
         if isinstance(fact, TableFact):
             words = f"{fact.row.table.printed.title} ; {fact.cell.full_label} ; {fact.cell.heading}"
-        return arithmetic_named(words) | ({Arithmetic.RATIO} if self.kind is Kind.SHARE else set())
+        return arithmetic_named(words) | ({Arithmetic.RATIO} if self.kind is Dimension.SHARE else set())
 
     def unsigned(self) -> "Value":
         return self if self.size >= 0 else self._negated()
@@ -132,7 +132,7 @@ def value_of(quantity: Quantity, period: Period | None = None) -> Value:
     power = natural_power(quantity)
     size = float(quantity.number.scaleb(-power))
     slack = 0.5 * 10.0 ** (int(quantity.number.as_tuple().exponent) - power)
-    kind = Kind.SHARE if quantity.is_share else Kind.AMOUNT
+    kind = Dimension.SHARE if quantity.is_share else Dimension.AMOUNT
     return Value(size, size, slack, kind, quantity.scale, quantity.currency, period, quantity)
 
 
@@ -149,12 +149,12 @@ def computed(recipe: Recipe, inputs: Sequence[Value], period: Period | None = No
         return None
     if not isfinite(size + shown + slack):
         return None
-    amounts = [value for value in inputs if value.kind is Kind.AMOUNT]
+    amounts = [value for value in inputs if value.kind is Dimension.AMOUNT]
     scales = {value.scale for value in amounts}
-    if kind is Kind.AMOUNT:
+    if kind is Dimension.AMOUNT:
         scale = max(scales - {None}, default=None)  # type: ignore[type-var]
     else:
-        scale = None if None in scales and kind is Kind.QUOTIENT else 0
+        scale = None if None in scales and kind is Dimension.QUOTIENT else 0
     currencies = {value.currency for value in amounts} - {None}
-    currency = currencies.pop() if len(currencies) == 1 and kind is not Kind.SHARE else None
+    currency = currencies.pop() if len(currencies) == 1 and kind is not Dimension.SHARE else None
     return Value(size, shown, slack, kind, scale, currency, period or inputs[0].period, recipe=recipe, inputs=inputs)

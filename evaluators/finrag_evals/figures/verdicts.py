@@ -12,18 +12,18 @@ from finrag_core.weights import Features
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.confirmations import CONFIRMED
 from finrag_evals.figures.contradictions import RUNNER_UP
-from finrag_evals.figures.digits import Fit
-from finrag_evals.figures.evidence import Evidence
+from finrag_evals.figures.digits import ScaleFit
+from finrag_evals.figures.fact_display import cite, cite_inputs, describe, source_of
 from finrag_evals.figures.faults import Fault, as_stated, faults_of, worked
 from finrag_evals.figures.findings import Finding, Source, Verdict
-from finrag_evals.figures.model import Hazard, Model
 from finrag_evals.figures.readings import Reading, claims_under
 from finrag_evals.figures.reasons import reasons_for
+from finrag_evals.figures.risk_features import RiskFeatures
+from finrag_evals.figures.risk_model import Hazard, RiskModel
 from finrag_evals.figures.sheet import Sheet
 from finrag_evals.figures.signs import currency_differs
-from finrag_evals.figures.sources import cite, cite_inputs, describe, source_of
 from finrag_evals.figures.values import Value
-from finrag_evals.figures.working import Outcome, Working
+from finrag_evals.figures.working import Working, WorkingVerdict
 
 DEFAULT_THRESHOLD = 0.6
 """The risk from which a figure is called faulty."""
@@ -33,7 +33,9 @@ BY_CHANCE = log(0.01)
 """A calculation that the words make less likely than this is not offered for a doubtful figure."""
 
 
-def decide(readings: Mapping[Claim, Reading], evidence: Evidence, model: Model, threshold: float) -> list[Finding]:
+def decide(
+    readings: Mapping[Claim, Reading], evidence: RiskFeatures, model: RiskModel, threshold: float
+) -> list[Finding]:
     """A finding for each reading. What rests on a figure that is not sound is not sound either."""
     findings = {claim: _finding(reading, evidence, model, threshold) for claim, reading in readings.items()}
     for _ in range(2):
@@ -47,7 +49,7 @@ def decide(readings: Mapping[Claim, Reading], evidence: Evidence, model: Model, 
     return list(findings.values())
 
 
-def _finding(reading: Reading, evidence: Evidence, model: Model, threshold: float) -> Finding:
+def _finding(reading: Reading, evidence: RiskFeatures, model: RiskModel, threshold: float) -> Finding:
     found = evidence.on(reading)
     risk = model.risk(found)
     is_doubtful = risk.apart_from(*_ruled_out(reading, found)) >= SOUND_BELOW or risk.probability >= threshold
@@ -75,7 +77,7 @@ def _ruled_out(reading: Reading, found: Features) -> Iterator[Hazard]:
     """The hazards that a figure has been checked for directly, and that alone should leave no doubt."""
     if found.get(CONFIRMED):
         yield Hazard.MISPLACED
-    if reading.working and reading.working.outcome is Outcome.HOLDS and not reading.working.step:
+    if reading.working and reading.working.outcome is WorkingVerdict.HOLDS and not reading.working.step:
         yield Hazard.SCALE
 
 
@@ -110,7 +112,7 @@ def _acquittal(reading: Reading, sheet: Sheet) -> Finding:
     verdict, caveat = Verdict.VERIFIED if value.fact else Verdict.DERIVED, ""
     if any(map(_is_undated, facts)):
         verdict, caveat = Verdict.UNBOUND, ", but nothing says for which period"
-    elif match.agreement.fit is Fit.SCALE_UNKNOWN and not _has_implied_scale(
+    elif match.agreement.fit is ScaleFit.SCALE_UNKNOWN and not _has_implied_scale(
         match.agreement.power - reading.digits.natural, facts
     ):
         verdict, caveat = Verdict.UNBOUND, ", but nothing says in which scale"
@@ -126,10 +128,10 @@ def _acquittal(reading: Reading, sheet: Sheet) -> Finding:
 
 def _worked_out(reading: Reading, working: Working) -> Finding:
     figure, value = reading.claim.figure, working.value
-    if working.outcome is Outcome.HOLDS:
+    if working.outcome is WorkingVerdict.HOLDS:
         said = f"{figure.text} is {value}{cite_inputs(value)}."
         return Finding(figure, Verdict.DERIVED, said, operands=_operands(value))
-    how = "is slightly off" if working.outcome is Outcome.SLIGHTLY_OFF else "may not follow"
+    how = "is slightly off" if working.outcome is WorkingVerdict.SLIGHTLY_OFF else "may not follow"
     said, expected = f"{figure.text} {how}: {worked(value, reading)}.", str(as_stated(value, reading))
     return Finding(figure, Verdict.UNBOUND, said, expected=expected, operands=_operands(value))
 

@@ -22,7 +22,7 @@ _SENTENCES: dict[str, Callable[..., Expression]] = {
 _TOTAL = lexicon.pattern("line_of_a_total")
 
 
-class Outline:
+class SkeletonText:
     """A text with one mark in the place of each figure. It finds expressions, and the positions of their results."""
 
     def __init__(self, text: str, figures: Sequence[Figure]) -> None:

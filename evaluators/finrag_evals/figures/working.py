@@ -9,11 +9,11 @@ from finrag_core.finance.formulas import Expression, Operation
 from finrag_evals.figures.claims import Claim
 from finrag_evals.figures.equations import Equation, Link
 from finrag_evals.figures.expressions import figure_at, is_a_sum, positions, steps
-from finrag_evals.figures.outcomes import Judge, Outcome, Working
-from finrag_evals.figures.rates import Rates
+from finrag_evals.figures.percentages import Rates
 from finrag_evals.figures.sheet import Sheet
+from finrag_evals.figures.working_verdicts import Judge, Working, WorkingVerdict
 
-__all__ = ["Outcome", "Working", "Workings"]
+__all__ = ["Working", "WorkingVerdict", "Workings"]
 
 NEAREST = 40
 """How many figures from a claim the working that explains it may stand."""
@@ -45,14 +45,18 @@ class Workings:
             return
         self._settled[claim.position] = working
         self._worked_out.setdefault(abs(claim.quantity.number), claim.position)
-        if working.outcome is Outcome.HOLDS:
+        if working.outcome is WorkingVerdict.HOLDS:
             self._judge.accept(claim, working.value)
 
     def _as_a_result(self, claim: Claim) -> Working | None:
         refuted = None
         for equation in self._by_result.get(claim.position, ()):
             working = self._judge.judged(claim, equation.expression)
-            if working and working.stands and (equation.link > Link.POSSIBLE or working.outcome is Outcome.HOLDS):
+            if (
+                working
+                and working.stands
+                and (equation.link > Link.POSSIBLE or working.outcome is WorkingVerdict.HOLDS)
+            ):
                 return working
             if working and self._can_refute(equation, claim) and not self._is_a_printed_total(claim, working):
                 refuted = refuted or working
@@ -74,7 +78,7 @@ class Workings:
         digits, size = self._sheet.digits[claim.position], abs(working.value.size)
         miss = abs(size * 10.0 ** digits.power_for(size) - digits.number)
         is_close = miss <= (digits.high - digits.low) * (len(working.value.inputs) + 1) / 2
-        return is_close and working.outcome is Outcome.FAILS and bool(self._sheet.stated[claim.position].fact)
+        return is_close and working.outcome is WorkingVerdict.FAILS and bool(self._sheet.stated[claim.position].fact)
 
     def _is_a_sum_of_amounts(self, expression: Expression) -> bool:
         terms = [self._sheet.claims[at].quantity for at in positions(expression)]
@@ -86,7 +90,7 @@ class Workings:
         if working := self._step_before(claim):
             return working
         if claim.operand and (rate := self._rates.behind(claim)):
-            return Working(rate, Outcome.HOLDS, step=True)
+            return Working(rate, WorkingVerdict.HOLDS, step=True)
         if claim.operand:
             return self._as_a_repeat(claim) or self._in_a_broken_chain(claim)
         return self._step_among(claim, range(claim.position + 1, claim.position + NEAREST))

@@ -37,7 +37,7 @@ class Match:
 
 
 @dataclass(frozen=True, slots=True)
-class Need:
+class QuestionNeed:
     """The issuer, years and line items that a question asks about, and its key words."""
 
     question: str
@@ -47,7 +47,7 @@ class Need:
     terms: frozenset[str]
 
     @classmethod
-    def of(cls, question: str, issuers: Iterable[str] = ()) -> "Need":
+    def of(cls, question: str, issuers: Iterable[str] = ()) -> "QuestionNeed":
         """`issuers` are those that turn up anywhere in the episode. A question such as "why" asks for no item."""
         read = read_question(question)
         mentions = () if read.asks_for_words else vocabulary().find(f"{read.asking} {read.definition}")

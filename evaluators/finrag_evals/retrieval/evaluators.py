@@ -6,7 +6,7 @@ from typing import Literal
 
 from finrag_evals.annotation import Annotation
 from finrag_evals.episode import Episode
-from finrag_evals.retrieval.searches import Search, searches
+from finrag_evals.retrieval.searches import RatedSearch, searches
 
 
 def retrieval_precision(episode: Episode) -> Iterator[Annotation]:
@@ -41,15 +41,15 @@ def relevance(episode: Episode) -> Iterator[Annotation]:
             yield Annotation(span_id, "relevance", rated.label, score, why, metadata, position, _by(search))
 
 
-def _searches(episode: Episode) -> Iterator[Search]:
+def _searches(episode: Episode) -> Iterator[RatedSearch]:
     return (search for of_hop in searches(episode) for search in of_hop)
 
 
-def _by(search: Search) -> Literal["CODE", "LLM"]:
+def _by(search: RatedSearch) -> Literal["CODE", "LLM"]:
     return "LLM" if search.basis == "judge" else "CODE"
 
 
-def _precision_reason(search: Search) -> str:
+def _precision_reason(search: RatedSearch) -> str:
     labels = [rated.label for rated in search.ratings]
     if "relevant" not in labels:
         return f"No passage of {len(labels)} is relevant: the first {search.ratings[0].reason}."

@@ -8,12 +8,12 @@ from typing import Literal
 from finrag_core.companies import Company, names_company
 from finrag_core.finance.periods import named_years
 from finrag_core.passages import issuer_of
-from finrag_evals.claims import claims_of, is_sound, sources_of
 from finrag_evals.episode import Episode, Hop, Passage, Retrieval
 from finrag_evals.figures import figures
 from finrag_evals.judging import rating
+from finrag_evals.listed_claims import claims_of, is_sound, sources_of
 from finrag_evals.memo import annotations_of, once_per_episode
-from finrag_evals.retrieval.estimate import Given, Match, Need
+from finrag_evals.retrieval.estimate import Given, Match, QuestionNeed
 from finrag_evals.retrieval.gold import Anchor
 from finrag_evals.retrieval.tokens import Run, runs, tokens
 
@@ -30,7 +30,7 @@ class Rating:
 
 
 @dataclass(frozen=True, slots=True)
-class Search:
+class RatedSearch:
     """A retrieval, rated. `anchors` is the gold evidence that it had to find."""
 
     retrieval: Retrieval
@@ -50,29 +50,29 @@ class Search:
 
 
 @once_per_episode
-def searches(episode: Episode) -> tuple[tuple[Search, ...], ...]:
+def searches(episode: Episode) -> tuple[tuple[RatedSearch, ...], ...]:
     """The searches of each hop, in the order of `episode.hops`."""
     return tuple(tuple(rate(episode, hop, retrieval) for retrieval in hop.retrievals) for hop in episode.hops)
 
 
-def rate(episode: Episode, hop: Hop, retrieval: Retrieval) -> Search:
+def rate(episode: Episode, hop: Hop, retrieval: Retrieval) -> RatedSearch:
     """Rate one search by the best basis that there is."""
     passages = retrieval.passages
     if anchors := owed(episode, hop):
-        return Search(retrieval, "gold", tuple(_by_gold(passages, anchors)), anchors)
+        return RatedSearch(retrieval, "gold", tuple(_by_gold(passages, anchors)), anchors)
     if passages and all(rating(passage) is not None for passage in passages):
         said = (Match(bool(rating(p)), f"{'helps' if rating(p) else 'is no help'}, says the judge") for p in passages)
-        return Search(retrieval, "judge", tuple(_without_repeats(passages, said)))
+        return RatedSearch(retrieval, "judge", tuple(_without_repeats(passages, said)))
     need = need_of(episode, hop.question or retrieval.query or episode.question)
     matches = (_estimate(episode, need, passage) for passage in passages)
-    return Search(retrieval, "estimated", tuple(_without_repeats(passages, matches)))
+    return RatedSearch(retrieval, "estimated", tuple(_without_repeats(passages, matches)))
 
 
 @once_per_episode
-def need_of(episode: Episode, question: str) -> Need:
+def need_of(episode: Episode, question: str) -> QuestionNeed:
     routed = (issuer for hop in episode.hops if hop.routing for issuer in hop.routing.issuers)
     seen = map(issuer_of, (*retrieved(episode.hops), *episode.passages))
-    return Need.of(question, dict.fromkeys(filter(None, (*routed, *seen))))
+    return QuestionNeed.of(question, dict.fromkeys(filter(None, (*routed, *seen))))
 
 
 def retrieved(hops: Iterable[Hop]) -> list[Passage]:
@@ -111,7 +111,7 @@ def _by_gold(passages: Sequence[Passage], anchors: Sequence[Anchor]) -> Iterator
         seen |= parts
 
 
-def _estimate(episode: Episode, need: Need, passage: Passage) -> Match:
+def _estimate(episode: Episode, need: QuestionNeed, passage: Passage) -> Match:
     match = need.match(passage)
     if match.useful or need.other_issuer(passage):
         return match

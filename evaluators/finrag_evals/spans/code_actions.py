@@ -4,8 +4,8 @@ import ast
 import builtins
 import re
 
-from finrag_evals.literals import syntax_of
-from finrag_evals.spans.messages import Request
+from finrag_evals.span_values import syntax_of
+from finrag_evals.spans.messages import ToolRequest
 
 CODE = "code"
 """The name of the tool that runs it, and the id of any request that is made in it."""
@@ -13,7 +13,7 @@ CODE = "code"
 _BLOCK = re.compile(r"(?s)(?:```(?:py|python|tool_code)[ \t]*\n|<code>)(.+?)(?:```|</code>|\Z)")
 
 
-def code_in(reply: str) -> tuple[Request, ...]:
+def code_in(reply: str) -> tuple[ToolRequest, ...]:
     """Code that does no more than call one function with given values is a request for that function."""
     if not (blocks := _BLOCK.findall(reply)):
         return ()
@@ -26,8 +26,8 @@ def code_in(reply: str) -> tuple[Request, ...]:
         except (ValueError, TypeError):
             pass
         else:
-            return (Request(_name(calls[0]), {"args": positional, "kwargs": named}, CODE),)
-    return (Request(CODE, code, CODE),)
+            return (ToolRequest(_name(calls[0]), {"args": positional, "kwargs": named}, CODE),)
+    return (ToolRequest(CODE, code, CODE),)
 
 
 def _name(call: ast.Call) -> str:

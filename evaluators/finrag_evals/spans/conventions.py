@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from finrag_evals.literals import as_text, parse_json
+from finrag_evals.span_values import as_text, parse_json
 from finrag_evals.spans import attributes as keys
 from finrag_evals.spans.messages import Message, message_of, read_messages, role_of
 from finrag_evals.spans.span import Span, nested_at

@@ -8,17 +8,17 @@ from itertools import chain
 from finrag_core.companies import Company, named_companies
 from finrag_evals.episode import Citation, Episode, Hop, Routing, Step, Turn
 from finrag_evals.spans import attributes as keys
-from finrag_evals.spans.calls import calls_within
 from finrag_evals.spans.conventions import is_without_text, normalised
 from finrag_evals.spans.damage import damage
-from finrag_evals.spans.hops import hop_spans
 from finrag_evals.spans.messages import read_messages
+from finrag_evals.spans.model_calls import calls_within
 from finrag_evals.spans.payloads import answer_in, question_in
 from finrag_evals.spans.sources import Sources, distinct
 from finrag_evals.spans.span import Span, parse_json, under
 from finrag_evals.spans.steps import answering
 from finrag_evals.spans.tree import Tree
 from finrag_evals.spans.turns import history_before, turns_in
+from finrag_evals.spans.unmarked_hops import hop_spans
 from finrag_evals.tools.checker import signature
 
 VERSION = "2"

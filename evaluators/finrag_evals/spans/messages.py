@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from finrag_evals.literals import as_text, parse_json, parse_literal, unquoted
+from finrag_evals.span_values import as_text, parse_json, parse_literal, unquoted
 from finrag_evals.spans import attributes as keys
 
 _DEEPEST = 8
@@ -35,7 +35,7 @@ _TEXT = re.compile("^(?:input|output)?(?:text|json|refusal)")
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class ToolRequest:
     """A model's request for a tool. `arguments` are parsed, if they were JSON."""
 
     name: str
@@ -44,7 +44,7 @@ class Request:
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class ToolResult:
     """What a tool gave back. `text` is None if it was not recorded."""
 
     text: str | None
@@ -61,8 +61,8 @@ class Message:
 
     role: str
     text: str = ""
-    requests: tuple[Request, ...] = ()
-    results: tuple[Result, ...] = ()
+    requests: tuple[ToolRequest, ...] = ()
+    results: tuple[ToolResult, ...] = ()
     opaque: bool = False
 
     @property
@@ -108,35 +108,35 @@ def message_of(role: str, fields: Mapping[str, Any]) -> Message:
     bodies = [fields[name] for name in _BODIES if fields.get(name) not in (None, "", [])]
     parts = [part for body in bodies for part in _parts(body)]
     asked = (request for name in _REQUESTS for request in _listed(parse_json(fields.get(name))))
-    requests = [part for part in parts if isinstance(part, Request)] or list(filter(None, map(_request, asked)))
-    results = tuple(part for part in parts if isinstance(part, Result))
+    requests = [part for part in parts if isinstance(part, ToolRequest)] or list(filter(None, map(_request, asked)))
+    results = tuple(part for part in parts if isinstance(part, ToolResult))
     text = "\n".join(dict.fromkeys(part for part in parts if isinstance(part, str) and part))
     if role == "tool" and not results:
         found = result_in(text or (bodies[0] if bodies else None))
-        return Message(role, results=(Result(found.text, _id(fields), found.failed or _has_failed(fields)),))
+        return Message(role, results=(ToolResult(found.text, _id(fields), found.failed or _has_failed(fields)),))
     return Message("tool" if results and not text else role, text, tuple(requests), results, None in parts)
 
 
-def result_in(value: Any, depth: int = 0) -> Result:
+def result_in(value: Any, depth: int = 0) -> ToolResult:
     """A tool's result, without the message or the content blocks that it may be wrapped in."""
     parsed = parse_literal(value) if depth < _DEEPEST else None
     if isinstance(parsed, Mapping):
         if role_of(parsed) == "tool":
-            return next(iter(message_of("tool", parsed).results), Result(None))
+            return next(iter(message_of("tool", parsed).results), ToolResult(None))
         held = [name for name in parsed if name not in _WRAPPING]
         is_addressed = held == ["response"] and "name" in parsed
         if held == ["content"] or is_addressed or (held == ["value"] and _TEXT.match(_kind(parsed))):
-            return Result(result_in(parsed[held[0]], depth + 1).text, failed=_has_failed(parsed))
+            return ToolResult(result_in(parsed[held[0]], depth + 1).text, failed=_has_failed(parsed))
         if _is_block(parsed):
             parsed = [parsed]
     if isinstance(parsed, list) and parsed and all(map(_is_block, parsed)):
         parts = list(_parts(parsed))
-        inner = next((part for part in parts if isinstance(part, Result)), None)
+        inner = next((part for part in parts if isinstance(part, ToolResult)), None)
         return inner or result_in("\n".join(part for part in parts if isinstance(part, str)), depth + 1)
-    return Result(None if value is None else unquoted(as_text(value)))
+    return ToolResult(None if value is None else unquoted(as_text(value)))
 
 
-def _parts(body: Any) -> Iterator[str | Request | Result | None]:
+def _parts(body: Any) -> Iterator[str | ToolRequest | ToolResult | None]:
     """The texts, requests and results in a message's body, and None for each part that cannot be read."""
     blocks = parse_json(body)
     if isinstance(body, str) and not (isinstance(blocks, list) and blocks and all(map(_is_block, blocks))):
@@ -145,7 +145,7 @@ def _parts(body: Any) -> Iterator[str | Request | Result | None]:
         yield _part(part.get("message_content", part)) if isinstance(part, Mapping) else as_text(part)
 
 
-def _part(fields: Any) -> str | Request | Result | None:
+def _part(fields: Any) -> str | ToolRequest | ToolResult | None:
     if not isinstance(fields, Mapping):
         return as_text(fields)
     kind = _kind(fields)
@@ -154,7 +154,7 @@ def _part(fields: Any) -> str | Request | Result | None:
         return ""
     if _RESULT.search(kind):
         found = result_in(next((inner[name] for name in _OUTCOMES if name in inner), None))
-        return Result(found.text, _id(inner), found.failed or _has_failed(inner))
+        return ToolResult(found.text, _id(inner), found.failed or _has_failed(inner))
     if _REQUEST.search(kind):
         return _request(inner if "id" not in fields else fields) or ""
     if isinstance(document := fields.get("document") or fields.get("source"), Mapping):
@@ -164,14 +164,14 @@ def _part(fields: Any) -> str | Request | Result | None:
     return as_text(text) if text is not None and (not kind or _TEXT.match(kind) or kind == "document") else None
 
 
-def _request(fields: Any) -> Request | None:
+def _request(fields: Any) -> ToolRequest | None:
     if not isinstance(fields, Mapping):
         return None
     for name in ("tool_call", "function"):
         fields = {**fields, **inner} if isinstance(inner := fields.get(name), Mapping) else fields
     name = fields.get("name") or fields.get("tool_name") or fields.get("toolName")
     arguments = next((fields[key] for key in _ARGUMENTS if fields.get(key) is not None), None)
-    return Request(str(name), parse_literal(arguments), _id(fields)) if name else None
+    return ToolRequest(str(name), parse_literal(arguments), _id(fields)) if name else None
 
 
 def _kind(fields: Mapping[str, Any]) -> str:

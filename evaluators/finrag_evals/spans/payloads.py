@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from finrag_core import lexicon
-from finrag_evals.literals import as_text, parse_json, parse_literal, unquoted
+from finrag_evals.span_values import as_text, parse_json, parse_literal, unquoted
 from finrag_evals.spans import attributes as keys
 from finrag_evals.spans.messages import message_of, role_of
 

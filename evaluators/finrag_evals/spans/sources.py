@@ -7,14 +7,14 @@ from typing import Any
 
 from finrag_core.companies import Company
 from finrag_evals.episode import Passage, Retrieval
-from finrag_evals.spans.calls import Call
+from finrag_evals.spans.model_calls import Call
 from finrag_evals.spans.payloads import question_in
 from finrag_evals.spans.span import Span, mapping_at
 from finrag_evals.spans.tool_uses import ToolUse, final_answer, tool_uses
 from finrag_evals.spans.tree import Tree
 from finrag_evals.spans.turns import gives_the_answer
-from finrag_evals.tools.results import CALL, evidence_of
 from finrag_evals.tools.tickers import with_its_ticker
+from finrag_evals.tools.tool_results import CALL, evidence_of
 
 
 class Sources:

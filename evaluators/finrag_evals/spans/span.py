@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from finrag_evals.literals import parse_json as parse_json
+from finrag_evals.span_values import parse_json as parse_json
 from finrag_evals.spans import attributes as keys
 from finrag_evals.spans.messages import Message
 

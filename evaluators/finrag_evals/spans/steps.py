@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from finrag_core import lexicon
 from finrag_evals.episode import Passage
 from finrag_evals.spans import attributes as keys
-from finrag_evals.spans.calls import Call
 from finrag_evals.spans.code_actions import CODE
 from finrag_evals.spans.messages import Message
-from finrag_evals.spans.prompts import Prompt
+from finrag_evals.spans.model_calls import Call
+from finrag_evals.spans.prompt_sources import PromptText
 from finrag_evals.spans.sources import Sources, distinct
 from finrag_evals.spans.span import parse_json
 
@@ -44,7 +44,7 @@ def answering(calls: Sequence[Call], sources: Sources, questions: Iterable[str],
             continue
         if not (call.reply or call.error):
             continue
-        prompt = Prompt(_without_results(call.messages, sources))
+        prompt = PromptText(_without_results(call.messages, sources))
         shown = [*prompt.take(sources.documents), *sources.results(call)]
         if not shown and first_source and call.span.start < first_source and call is not calls[-1]:
             continue

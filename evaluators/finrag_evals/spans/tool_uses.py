@@ -11,16 +11,16 @@ from typing import Any
 from finrag_core import lexicon
 from finrag_core.facts import Facts
 from finrag_evals.episode import Passage, ToolCall
-from finrag_evals.literals import as_text, parse_json, parse_literal, unquoted
+from finrag_evals.span_values import as_text, parse_json, parse_literal, unquoted
 from finrag_evals.spans import attributes as keys
-from finrag_evals.spans.calls import Call
 from finrag_evals.spans.code_actions import CODE
-from finrag_evals.spans.messages import Message, Request, Result, result_in
+from finrag_evals.spans.messages import Message, ToolRequest, ToolResult, result_in
+from finrag_evals.spans.model_calls import Call
 from finrag_evals.spans.payloads import structured_answer, unwrapped
 from finrag_evals.spans.span import Span, nested_at
 from finrag_evals.spans.turns import gives_the_answer
 from finrag_evals.tools.arguments import fields_of
-from finrag_evals.tools.calculations import operands_of
+from finrag_evals.tools.calculators import operands_of
 
 _AROUND_A_NAME = re.compile(r"^(?:execute_tool|tool:?) |\.(?:__call__|call|run|tool)$")
 _OF_THE_RUNNER = re.compile(r"\D*:|None|(?i:call id): .*")
@@ -43,7 +43,7 @@ class ToolUse:
     id: str = ""
     asker: Call | None = None
     span: Span | None = None
-    seen: Result | None = None
+    seen: ToolResult | None = None
     """The result as a model was shown it."""
     is_guessed: bool = False
     """Whether only its place among several says that `seen` is this call's."""
@@ -119,7 +119,7 @@ def _requested(calls: Sequence[Call]) -> list[ToolUse]:
     kinds: dict[tuple[str, str], list[ToolUse]] = defaultdict(list)
     uses: list[ToolUse] = []
 
-    def add(request: Request, call: Call, earlier: bool = False) -> ToolUse:
+    def add(request: ToolRequest, call: Call, earlier: bool = False) -> ToolUse:
         uses.append(use := ToolUse(request.name, _arguments(request.arguments), request.id, call, earlier=earlier))
         kinds[use.name, use.arguments].append(use)
         return use

@@ -11,7 +11,7 @@ from finrag_evals.episode import Turn
 from finrag_evals.spans import attributes as keys
 from finrag_evals.spans.code_actions import code_in
 from finrag_evals.spans.examples import examples_in
-from finrag_evals.spans.messages import Message, Result, read_messages, role_of
+from finrag_evals.spans.messages import Message, ToolResult, read_messages, role_of
 from finrag_evals.spans.payloads import spoken, structured_answer, unwrapped
 
 _MARKED_QUESTION = lexicon.pattern("marked_question")
@@ -77,12 +77,12 @@ def _speeches(message: Message) -> Iterator[Message]:
     yield replace(message, text=lead) if lead.strip() else replace(message, role="system", text=" ")
     for speaker, text in zip(rest[::2], rest[1::2], strict=True):
         role = role_of({"role": speaker}) or "user"
-        yield Message(role, results=(Result(text.strip()),)) if role == "tool" else Message(role, text.strip())
+        yield Message(role, results=(ToolResult(text.strip()),)) if role == "tool" else Message(role, text.strip())
 
 
 def _as_tool_use(message: Message) -> Message:
     if message.role == "assistant" and not message.requests:
         return replace(message, requests=code_in(message.text))
     if message.role == "user" and (label := _OBSERVATION.match(message.text)):
-        return Message("tool", results=(Result(message.text[label.end() :].strip()),))
+        return Message("tool", results=(ToolResult(message.text[label.end() :].strip()),))
     return message

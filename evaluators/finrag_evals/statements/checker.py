@@ -8,21 +8,21 @@ from finrag_core.facts import Fact
 from finrag_core.passages import Passage
 from finrag_evals.figures.limits import require_checkable
 from finrag_evals.refusals import YES_OR_NO
-from finrag_evals.statements.causes import check_causes
-from finrag_evals.statements.clauses import Answer, Clause, read_clauses
-from finrag_evals.statements.comparisons import check_comparisons
+from finrag_evals.statements.check_causes import check_causes
+from finrag_evals.statements.check_comparisons import check_comparisons
+from finrag_evals.statements.check_dates import check_dates
+from finrag_evals.statements.check_names import check_names
+from finrag_evals.statements.check_trends import check_trends
+from finrag_evals.statements.clauses import AnswerClauses, Clause, read_clauses
 from finrag_evals.statements.counterparts import Counterpart, counterparts
-from finrag_evals.statements.dates import check_dates
 from finrag_evals.statements.doubts import Doubt, Proof, fitted_weights
 from finrag_evals.statements.excerpts import quoted
-from finrag_evals.statements.findings import Finding, Kind, Source, Verdict
-from finrag_evals.statements.grounds import Grounds, Line
+from finrag_evals.statements.findings import StatementFinding, StatementKind, StatementSource, StatementVerdict
+from finrag_evals.statements.grounds import Grounds, PassageLine
 from finrag_evals.statements.modality import check_modality
-from finrag_evals.statements.names import check_names
 from finrag_evals.statements.polarity import check_polarity
 from finrag_evals.statements.quotations import check_quotations
 from finrag_evals.statements.support import is_a_statement, verbatim, whole_proof
-from finrag_evals.statements.trends import check_trends
 from finrag_evals.statements.winners import check_winners
 
 FAULTY_FROM = 0.75
@@ -43,20 +43,28 @@ _OF_THE_ANSWER = (
 _OF_A_CLAUSE = (check_polarity, check_modality)
 
 
-def check_statements(answer: str, passages: Sequence[Passage], question: str = "") -> list[Finding]:
+def check_statements(answer: str, passages: Sequence[Passage], question: str = "") -> list[StatementFinding]:
     """Return a finding for each clause that states something in words. Raises TooLargeError past the limits."""
     require_checkable(answer, passages, question)
     examination = Examination(read_clauses(answer), Grounds(passages, question))
     findings = list(dict.fromkeys(filter(None, map(examination.finding, examination.answer.clauses))))
     if not findings and (side := YES_OR_NO.match(answer)) and len(answer.split()) < 3:
-        return [Finding(side[1], *side.span(1), Kind.POLARITY, Verdict.UNDECIDED, "A bare yes or no is not checked.")]
+        return [
+            StatementFinding(
+                side[1],
+                *side.span(1),
+                StatementKind.POLARITY,
+                StatementVerdict.UNDECIDED,
+                "A bare yes or no is not checked.",
+            )
+        ]
     return findings
 
 
 class Examination:
     """All that speaks for and against the words of one answer."""
 
-    def __init__(self, answer: Answer, grounds: Grounds) -> None:
+    def __init__(self, answer: AnswerClauses, grounds: Grounds) -> None:
         self.answer, self._grounds = answer, grounds
         self._counterparts: dict[Clause, list[Counterpart]] = {
             one: counterparts(one, grounds) for one in answer.clauses
@@ -72,7 +80,7 @@ class Examination:
         self.doubts = [replace(one, evidence=one.evidence | context) for one in outcomes if isinstance(one, Doubt)]
         self._proofs = [one for one in outcomes if isinstance(one, Proof)]
 
-    def finding(self, clause: Clause) -> Finding | None:
+    def finding(self, clause: Clause) -> StatementFinding | None:
         """The clause's likeliest fault or, if it has none and states something, whether it is borne out."""
         span, weights, found = clause.span(), fitted_weights(), self._counterparts[clause]
         doubts = (one for one in self.doubts if _overlap(one.span, span))
@@ -81,16 +89,18 @@ class Examination:
         if doubt and risk >= FAULTY_FROM and not proof:
             return self._finding(doubt.span, doubt.kind, doubt.verdict, doubt.explanation, doubt.source)
         proofs = [one for one in self._proofs if _overlap(one.span, span)]
-        if not is_a_statement(clause) and not any(one.kind is Kind.QUOTATION for one in proofs):
+        if not is_a_statement(clause) and not any(one.kind is StatementKind.QUOTATION for one in proofs):
             return None
         if risk < SUPPORTED_BELOW:
             doubt, proof = None, whole_proof(clause, proofs, self._grounds) or proof
         if proof and risk < FAULTY_FROM:
-            return self._finding(span, proof.kind, Verdict.SUPPORTED, proof.explanation, proof.source)
+            return self._finding(span, proof.kind, StatementVerdict.SUPPORTED, proof.explanation, proof.source)
         explanation = f"The passages neither plainly confirm nor contradict {quoted(clause.text)}."
         if doubt:
-            return self._finding(span, doubt.kind, Verdict.UNDECIDED, explanation, doubt.source)
-        return self._finding(span, Kind.WORDING, Verdict.UNDECIDED, explanation, found[0].line if found else None)
+            return self._finding(span, doubt.kind, StatementVerdict.UNDECIDED, explanation, doubt.source)
+        return self._finding(
+            span, StatementKind.WORDING, StatementVerdict.UNDECIDED, explanation, found[0].line if found else None
+        )
 
     def _outcomes(self) -> Iterator[Doubt | Proof]:
         for check in _OF_THE_ANSWER if self.answer.clauses else ():
@@ -100,13 +110,18 @@ class Examination:
                 yield from check_clause(clause, found, self.answer, self._grounds)
 
     def _finding(
-        self, span: tuple[int, int], kind: Kind, verdict: Verdict, explanation: str, place: Line | Fact | None
-    ) -> Finding:
+        self,
+        span: tuple[int, int],
+        kind: StatementKind,
+        verdict: StatementVerdict,
+        explanation: str,
+        place: PassageLine | Fact | None,
+    ) -> StatementFinding:
         source = None
         if place:
-            position = place.passage if isinstance(place, Line) else place.origin.position
-            source = Source.at(self._grounds.passages, position, place.start, place.end)
-        return Finding(self.answer.text[slice(*span)], *span, kind, verdict, explanation, source)
+            position = place.passage if isinstance(place, PassageLine) else place.origin.position
+            source = StatementSource.at(self._grounds.passages, position, place.start, place.end)
+        return StatementFinding(self.answer.text[slice(*span)], *span, kind, verdict, explanation, source)
 
 
 def _overlap(one: tuple[int, int], other: tuple[int, int]) -> bool:

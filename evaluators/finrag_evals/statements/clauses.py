@@ -8,10 +8,10 @@ from typing import TypeVar
 
 from finrag_core import lexicon
 from finrag_core.assertions import Assertion, Sentence, Term, read_sentence, senses_of
-from finrag_core.assertions.causes import Cause
 from finrag_core.assertions.changes import Change
-from finrag_core.assertions.comparisons import Comparison
 from finrag_core.assertions.proper_names import ProperName
+from finrag_core.assertions.stated_causes import Cause
+from finrag_core.assertions.stated_comparisons import StatedComparison
 from finrag_core.finance.dates import DateMention
 from finrag_core.finance.quantities import Figure
 from finrag_core.records.literals import find_literals
@@ -84,7 +84,7 @@ class Clause:
         return self._own(self.sentence.changes)
 
     @property
-    def comparisons(self) -> list[Comparison]:
+    def comparisons(self) -> list[StatedComparison]:
         return self._own(self.sentence.comparisons)
 
     @property
@@ -121,7 +121,7 @@ class Clause:
 
 
 @dataclass(frozen=True)
-class Answer:
+class AnswerClauses:
     text: str
     clauses: list[Clause]
     quotations: list[Quotation]
@@ -138,7 +138,7 @@ class Answer:
         return [one for one in self.clauses[max(at - _REACH, 0) : at + _REACH] if one is not clause]
 
 
-def read_clauses(answer: str) -> Answer:
+def read_clauses(answer: str) -> AnswerClauses:
     """Headings, tables, code, working, questions and admissions of ignorance state nothing in words.
 
     Raises TooLargeError if the answer has too many sentences.
@@ -150,7 +150,7 @@ def read_clauses(answer: str) -> Answer:
     own_words = _QUOTATION.sub(lambda quotation: "_" * len(quotation[0]), plain.text)
     stated = [span for span in spans if _states_something(own_words[slice(*span)])]
     is_worked = bool(_WORKING.search(plain.text))
-    return Answer(answer, list(_clauses(plain, stated)), list(_quotations(plain, stated)), is_worked)
+    return AnswerClauses(answer, list(_clauses(plain, stated)), list(_quotations(plain, stated)), is_worked)
 
 
 def _quotations(plain: PlainText, spans: list[tuple[int, int]]) -> Iterator[Quotation]:

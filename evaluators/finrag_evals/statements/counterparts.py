@@ -6,7 +6,7 @@ from finrag_core.assertions import Assertion, senses_of, words_among
 from finrag_core.weights import Features
 from finrag_evals.statements.clauses import Clause
 from finrag_evals.statements.doubts import clipped
-from finrag_evals.statements.grounds import Grounds, Line, share, shared
+from finrag_evals.statements.grounds import Grounds, PassageLine, share, shared
 
 _IN_THE_SENTENCE = 0.4
 _AROUND = 0.15
@@ -16,7 +16,7 @@ _AROUND = 0.15
 class Counterpart:
     """`weights` are those of the answer's clause, and `score` how much of them and of the words around it is here."""
 
-    line: Line
+    line: PassageLine
     assertion: Assertion
     weights: dict[str, float]
     score: float

@@ -9,8 +9,8 @@ from math import exp
 
 from finrag_core.facts import Fact
 from finrag_core.weights import Features, Weights, weigh
-from finrag_evals.statements.findings import Kind, Verdict
-from finrag_evals.statements.grounds import Line
+from finrag_evals.statements.findings import StatementKind, StatementVerdict
+from finrag_evals.statements.grounds import PassageLine
 
 _PLAIN = 0.8
 
@@ -20,10 +20,10 @@ class Doubt:
     """Evidence that the words between two offsets of the answer are wrong. `check` names the weights for it."""
 
     check: str
-    kind: Kind
-    verdict: Verdict
+    kind: StatementKind
+    verdict: StatementVerdict
     span: tuple[int, int]
-    source: Line | Fact | None
+    source: PassageLine | Fact | None
     explanation: str
     evidence: Features
     is_plain: bool = False
@@ -38,9 +38,9 @@ class Doubt:
 class Proof:
     """A passage bears out the words between two offsets of the answer. `senses` are those that this accounts for."""
 
-    kind: Kind
+    kind: StatementKind
     span: tuple[int, int]
-    source: Line | Fact
+    source: PassageLine | Fact
     explanation: str
     senses: frozenset[str] = frozenset()
 

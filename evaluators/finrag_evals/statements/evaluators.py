@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from finrag_evals.annotation import Annotation, Annotator
-from finrag_evals.claims import first_of
 from finrag_evals.episode import Episode, Step
 from finrag_evals.figures.limits import TooLargeError
+from finrag_evals.listed_claims import first_of
 from finrag_evals.memo import annotations_of, once_per_episode
 from finrag_evals.refusals import declared
 from finrag_evals.statements.checker import check_statements
-from finrag_evals.statements.findings import Finding, Verdict
+from finrag_evals.statements.findings import StatementFinding, StatementVerdict
 from finrag_evals.statements.rulings import with_rulings
 
 
@@ -50,23 +50,23 @@ def _checked(answered: Episode | Step) -> Annotation:
     return _annotation(answered, with_rulings(findings, opinion, answered.passages) if opinion else findings)
 
 
-def _annotation(answered: Episode | Step, findings: Sequence[Finding]) -> Annotation:
+def _annotation(answered: Episode | Step, findings: Sequence[StatementFinding]) -> Annotation:
     metadata = {"claims": [finding.as_json() for finding in findings]}
     if not findings:
         return Annotation(
             answered.span_id, "statements", "no_statements", None, "The answer states nothing in words.", metadata
         )
     label, explanation = _summary(findings)
-    score = sum(finding.verdict is Verdict.SUPPORTED for finding in findings) / len(findings)
+    score = sum(finding.verdict is StatementVerdict.SUPPORTED for finding in findings) / len(findings)
     annotator: Annotator = "LLM" if any(finding.by == "judge" for finding in findings) else "CODE"
     return Annotation(answered.span_id, "statements", label, score, explanation, metadata, annotator=annotator)
 
 
-def _summary(findings: Sequence[Finding]) -> tuple[str, str]:
+def _summary(findings: Sequence[StatementFinding]) -> tuple[str, str]:
     """The label, and the explanation of the first statement that earns it."""
     if faulty := [finding.explanation for finding in findings if finding.verdict.faulty]:
         return "hallucinated", first_of(faulty)
-    if undecided := [finding.explanation for finding in findings if finding.verdict is Verdict.UNDECIDED]:
+    if undecided := [finding.explanation for finding in findings if finding.verdict is StatementVerdict.UNDECIDED]:
         return "unverified", first_of(undecided)
     if len(findings) == 1:
         return "verified", findings[0].explanation

@@ -3,7 +3,7 @@
 from textwrap import shorten
 
 from finrag_core.assertions import Assertion
-from finrag_evals.statements.grounds import Line
+from finrag_evals.statements.grounds import PassageLine
 
 _WIDTH = 200
 _MARGIN = 12
@@ -13,7 +13,7 @@ def quoted(text: str) -> str:
     return f'"{shorten(text.strip(" .,;:"), _WIDTH, placeholder="…")}"'
 
 
-def around(line: Line, start: int, end: int) -> str:
+def around(line: PassageLine, start: int, end: int) -> str:
     """Some words of a passage's sentence, with a few to either side."""
     text = line.sentence.text
     before, after = text[:start].split(" "), text[end:].split(" ")
@@ -21,6 +21,6 @@ def around(line: Line, start: int, end: int) -> str:
     return quoted("…" * (len(before) > _MARGIN) + words + "…" * (len(after) > _MARGIN))
 
 
-def clause_of(line: Line, assertion: Assertion, offset: int) -> str:
+def clause_of(line: PassageLine, assertion: Assertion, offset: int) -> str:
     """A passage's clause or, if that is long, its words around an offset."""
     return quoted(assertion.text) if len(assertion.text) <= _WIDTH else around(line, offset, offset)

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from finrag_core.passages import Passage, document_of, page_of
 
 
-class Verdict(StrEnum):
+class StatementVerdict(StrEnum):
     """`contradicted`, `misquoted` and `unsupported` are faults."""
 
     SUPPORTED = auto()
@@ -19,10 +19,10 @@ class Verdict(StrEnum):
 
     @property
     def faulty(self) -> bool:
-        return self not in (Verdict.SUPPORTED, Verdict.UNDECIDED)
+        return self not in (StatementVerdict.SUPPORTED, StatementVerdict.UNDECIDED)
 
 
-class Kind(StrEnum):
+class StatementKind(StrEnum):
     """What about a statement was checked."""
 
     TREND = auto()
@@ -37,7 +37,7 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class StatementSource:
     """A sentence or a cell. `passage` indexes the passages given, and `start` and `end` that passage's text."""
 
     passage: int
@@ -54,16 +54,16 @@ class Source:
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class StatementFinding:
     """The verdict on the words between two offsets of an answer. An undecided one has the closest source, if any."""
 
     text: str
     start: int
     end: int
-    kind: Kind
-    verdict: Verdict
+    kind: StatementKind
+    verdict: StatementVerdict
     explanation: str
-    source: Source | None = None
+    source: StatementSource | None = None
     by: Literal["rules", "judge"] = "rules"
 
     def as_json(self) -> dict[str, Any]:

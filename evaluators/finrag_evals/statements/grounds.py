@@ -25,7 +25,7 @@ _UNKNOWN_WEIGHT, _UNKNOWN_PLAIN_WEIGHT = 0.7, 0.2
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Line:
+class PassageLine:
     """A sentence of a passage, or a row of its tables. `start` and `end` are offsets in the passage as it was given."""
 
     passage: int
@@ -48,13 +48,15 @@ class Grounds:
         self.given = self.question.senses | self.metadata.senses
 
     @cached_property
-    def lines(self) -> list[Line]:
-        lines: list[Line] = []
+    def lines(self) -> list[PassageLine]:
+        lines: list[PassageLine] = []
         for passage in self.facts.passages:
             contents, previous = passage.contents, frozenset[str]()
             for start, end in contents.sentences:
                 sentence = read_sentence(" ".join(contents.text[start:end].split()))
-                lines.append(Line(passage.position, len(lines), *contents.locate(start, end), sentence, previous))
+                lines.append(
+                    PassageLine(passage.position, len(lines), *contents.locate(start, end), sentence, previous)
+                )
                 previous = sentence.senses
         return lines
 
@@ -84,20 +86,20 @@ class Grounds:
     def size(self, senses: Iterable[str]) -> float:
         return self._lexis.size(senses)
 
-    def holding(self, sense: str) -> Sequence[Line]:
+    def holding(self, sense: str) -> Sequence[PassageLine]:
         return self._holders.get(sense, ())
 
-    def facts_in(self, line: Line) -> list[ProseFact]:
+    def facts_in(self, line: PassageLine) -> list[ProseFact]:
         passage = self.facts.passages[line.passage]
         return list(passage.in_sentence(line.position - self._firsts[line.passage]).values())
 
-    def following(self, line: Line, most: int = 1) -> list[Line]:
+    def following(self, line: PassageLine, most: int = 1) -> list[PassageLine]:
         """The next sentences of its passage."""
         return [one for one in self.lines[line.position + 1 : line.position + 1 + most] if one.passage == line.passage]
 
-    def closest(self, weights: dict[str, float], most: int = CLOSEST) -> list[Line]:
+    def closest(self, weights: dict[str, float], most: int = CLOSEST) -> list[PassageLine]:
         """The sentences that share most with some terms, the best first."""
-        scores: dict[Line, float] = defaultdict(float)
+        scores: dict[PassageLine, float] = defaultdict(float)
         for sense, weight in weights.items():
             for line in self.holding(sense)[:_MOST_HOLDERS]:
                 scores[line] += weight
@@ -132,7 +134,7 @@ class Grounds:
         return list(accumulate((len(one.contents.sentences) for one in self.facts.passages), initial=0))
 
     @cached_property
-    def _holders(self) -> dict[str, list[Line]]:
+    def _holders(self) -> dict[str, list[PassageLine]]:
         holders = defaultdict(list)
         for line in self.lines:
             for sense in line.sentence.senses:

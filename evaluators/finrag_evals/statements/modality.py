@@ -7,11 +7,11 @@ from finrag_core import lexicon
 from finrag_core.assertions import Assertion, Mood, senses_of
 from finrag_core.assertions.assertion import Cue
 from finrag_core.weights import Features
-from finrag_evals.statements.clauses import Answer, Clause
+from finrag_evals.statements.clauses import AnswerClauses, Clause
 from finrag_evals.statements.counterparts import Counterpart, closeness, is_a_minimal_pair
 from finrag_evals.statements.doubts import Doubt
 from finrag_evals.statements.excerpts import clause_of
-from finrag_evals.statements.findings import Kind, Verdict
+from finrag_evals.statements.findings import StatementKind, StatementVerdict
 from finrag_evals.statements.grounds import Grounds, share
 
 _PAST = lexicon.pattern("past_tense")
@@ -36,7 +36,9 @@ _SHORTFALLS = {
 }
 
 
-def check_modality(clause: Clause, found: Sequence[Counterpart], answer: Answer, grounds: Grounds) -> Iterator[Doubt]:
+def check_modality(
+    clause: Clause, found: Sequence[Counterpart], answer: AnswerClauses, grounds: Grounds
+) -> Iterator[Doubt]:
     said = clause.assertion
     if said.mood.doubt > Mood.PLANNED.doubt:
         return
@@ -69,7 +71,16 @@ def check_modality(clause: Clause, found: Sequence[Counterpart], answer: Answer,
         and is_a_minimal_pair(clause, rival, senses_of(hedge.text), grounds)
     )
     span = clause.span()
-    yield Doubt("modality", Kind.MODALITY, Verdict.CONTRADICTED, span, rival.line, explanation, evidence, is_plain)
+    yield Doubt(
+        "modality",
+        StatementKind.MODALITY,
+        StatementVerdict.CONTRADICTED,
+        span,
+        rival.line,
+        explanation,
+        evidence,
+        is_plain,
+    )
 
 
 def hedge_of(counterpart: Counterpart, mood: Mood) -> Cue | None:

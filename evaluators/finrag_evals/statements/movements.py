@@ -7,16 +7,16 @@ from finrag_core import lexicon
 from finrag_core.assertions import Term, senses_of, words_among
 from finrag_core.assertions.changes import Change
 from finrag_core.facts import Fact, TableFact
-from finrag_core.facts.query import Query
+from finrag_core.facts.fact_query import Query
 from finrag_core.facts.series import Move, moves_of, moves_over_years
 from finrag_core.finance.periods import named_years
 from finrag_core.finance.quantities import Quantity
 from finrag_core.finance.timing import order
-from finrag_core.mentions.dating import times_in
+from finrag_core.mentions.figure_periods import times_in
 from finrag_core.mentions.mention import Mention
 from finrag_core.mentions.subjects import subject_of
 from finrag_evals.statements.clauses import Clause
-from finrag_evals.statements.grounds import Grounds, Line, share
+from finrag_evals.statements.grounds import Grounds, PassageLine, share
 
 MOST_FACTS = 40
 _QUOTED_FIGURE = 7.0
@@ -43,7 +43,7 @@ class Shown:
 class Told:
     """A change that a passage puts in words, with the share of each one's subject that the other has."""
 
-    line: Line
+    line: PassageLine
     change: Change
     score: float
     subject_share: float

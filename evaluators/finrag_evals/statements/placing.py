@@ -11,7 +11,7 @@ from finrag_core.text.places import Place
 from finrag_core.weights import Features
 from finrag_evals.statements.clauses import Clause
 from finrag_evals.statements.doubts import clipped
-from finrag_evals.statements.grounds import Grounds, Line
+from finrag_evals.statements.grounds import Grounds, PassageLine
 
 MOST_HOLDERS = 12
 _WORTH_WEIGHING = 0.8
@@ -32,7 +32,7 @@ Mention = TypeVar("Mention", DateMention, ProperName)
 class Placed(Generic[Mention]):
     """A date or a name of a passage. `fit` is the weight of the words that stand near it there and in the answer."""
 
-    line: Line
+    line: PassageLine
     mention: Mention
     fit: float
     senses: Mapping[str, float]
@@ -51,7 +51,7 @@ def surroundings(clause: Clause, place: Place, others: Sequence[Place], grounds:
 
 
 def placed(
-    line: Line, mentions: Sequence[Mention], wanted: Mapping[str, float], parting: bool
+    line: PassageLine, mentions: Sequence[Mention], wanted: Mapping[str, float], parting: bool
 ) -> Iterable[Placed[Mention]]:
     """Each mention of a sentence, with its fit. With `parting`, a word beyond another mention counts for less."""
     for mention in mentions:
@@ -72,7 +72,7 @@ def is_contested(own: Placed[Mention] | None, rival: Placed[Mention] | None) -> 
     return rival is not None and rival.fit > _WORTH_WEIGHING * (own.fit if own else 0)
 
 
-def lines_for(wanted: dict[str, float], own: dict[str, float], grounds: Grounds) -> list[Line]:
+def lines_for(wanted: dict[str, float], own: dict[str, float], grounds: Grounds) -> list[PassageLine]:
     """The sentences with the words around a date or a name, and those with its own words too."""
     return list(dict.fromkeys((*grounds.closest(wanted), *grounds.closest(wanted | own, MOST_HOLDERS))))
 

@@ -6,11 +6,11 @@ from finrag_core import lexicon
 from finrag_core.assertions import Assertion, Mood, read_sentence
 from finrag_core.assertions.denials import Denial, denials
 from finrag_core.weights import Features
-from finrag_evals.statements.clauses import Answer, Clause
+from finrag_evals.statements.clauses import AnswerClauses, Clause
 from finrag_evals.statements.counterparts import Counterpart, closeness, is_a_minimal_pair
 from finrag_evals.statements.doubts import Doubt
 from finrag_evals.statements.excerpts import clause_of
-from finrag_evals.statements.findings import Kind, Verdict
+from finrag_evals.statements.findings import StatementKind, StatementVerdict
 from finrag_evals.statements.grounds import Grounds, share
 
 _FOCUS = 3
@@ -24,7 +24,9 @@ _CONDITION = lexicon.pattern("opens_a_condition")
 _EXCEPTION = lexicon.pattern("exception_to_a_denial")
 
 
-def check_polarity(clause: Clause, found: Sequence[Counterpart], answer: Answer, grounds: Grounds) -> Iterator[Doubt]:
+def check_polarity(
+    clause: Clause, found: Sequence[Counterpart], answer: AnswerClauses, grounds: Grounds
+) -> Iterator[Doubt]:
     said = clause.assertion
     rivals = [one for one in found if is_opposed(said, one, grounds)]
     timely = (one for one in rivals if not _is_of_another_time(clause, one))
@@ -52,7 +54,16 @@ def check_polarity(clause: Clause, found: Sequence[Counterpart], answer: Answer,
     )
     is_plain = are_facts and not ally and is_a_minimal_pair(clause, rival, frozenset(), grounds)
     span = clause.span()
-    yield Doubt("polarity", Kind.POLARITY, Verdict.CONTRADICTED, span, rival.line, explanation, evidence, is_plain)
+    yield Doubt(
+        "polarity",
+        StatementKind.POLARITY,
+        StatementVerdict.CONTRADICTED,
+        span,
+        rival.line,
+        explanation,
+        evidence,
+        is_plain,
+    )
 
 
 def is_opposed(said: Assertion, other: Counterpart, grounds: Grounds) -> bool:

@@ -9,11 +9,11 @@ from finrag_core.assertions import read_sentence
 from finrag_core.companies import squash
 from finrag_core.text.words import fold, stem
 from finrag_core.weights import Features
-from finrag_evals.statements.clauses import Answer, Quotation
+from finrag_evals.statements.clauses import AnswerClauses, Quotation
 from finrag_evals.statements.doubts import Doubt, Proof
 from finrag_evals.statements.excerpts import quoted
-from finrag_evals.statements.findings import Kind, Verdict
-from finrag_evals.statements.grounds import Grounds, Line
+from finrag_evals.statements.findings import StatementKind, StatementVerdict
+from finrag_evals.statements.grounds import Grounds, PassageLine
 
 _OMISSION = lexicon.pattern("omission")
 _REPORTING = lexicon.pattern("reporting_verb")
@@ -27,14 +27,16 @@ _LONGEST_LABEL = 8
 _BEFORE_A_LABEL = lexicon.pattern("before_a_label")
 
 
-def check_quotations(answer: Answer, grounds: Grounds) -> Iterator[Doubt | Proof]:
+def check_quotations(answer: AnswerClauses, grounds: Grounds) -> Iterator[Doubt | Proof]:
     given = squash(f"{grounds.question.text} {grounds.metadata.text}")
     for one in answer.quotations:
         sentence = read_sentence(one.text)
         closest = grounds.closest(grounds.weights(sentence.terms))
         source = next((line for line in closest if _holds(_from(line, grounds), one.text)), None)
         if source:
-            yield Proof(Kind.QUOTATION, (one.start, one.end), source, "The passage has these words.", sentence.senses)
+            yield Proof(
+                StatementKind.QUOTATION, (one.start, one.end), source, "The passage has these words.", sentence.senses
+            )
         elif _is_a_label(one) and not _REPORTING.search(one.lead[-30:]):
             continue
         elif sentence.terms and squash(one.text) not in given and not _holds(grounds.text, one.text):
@@ -47,7 +49,7 @@ def _is_a_label(one: Quotation) -> bool:
     return len(words) <= _LONGEST_LABEL and (one.text[0].isupper() or bool(_BEFORE_A_LABEL.search(one.lead)))
 
 
-def _from(line: Line, grounds: Grounds) -> str:
+def _from(line: PassageLine, grounds: Grounds) -> str:
     """A sentence with its neighbours, over which a quotation may run."""
     at = line.position
     return " ".join(near.sentence.text for near in grounds.lines[max(at - 1, 0) : at + _NEXT_LINES])
@@ -84,7 +86,7 @@ def _is_alike(one: str, other: str) -> bool:
     )
 
 
-def _doubt(one: Quotation, closest: Line | None, grounds: Grounds) -> Doubt:
+def _doubt(one: Quotation, closest: PassageLine | None, grounds: Grounds) -> Doubt:
     words, sentence = one.text.split(), read_sentence(one.text)
     evidence: Features = {
         "has a figure": bool(sentence.figures),
@@ -98,4 +100,4 @@ def _doubt(one: Quotation, closest: Line | None, grounds: Grounds) -> Doubt:
     said = f"; the closest are {quoted(closest.sentence.text)}" if closest else ""
     explanation = f"No passage has the words {quoted(one.text)}{said}."
     span = one.start, one.end
-    return Doubt("quotation", Kind.QUOTATION, Verdict.MISQUOTED, span, closest, explanation, evidence)
+    return Doubt("quotation", StatementKind.QUOTATION, StatementVerdict.MISQUOTED, span, closest, explanation, evidence)

@@ -8,36 +8,41 @@ from finrag_core.assertions import Mood, Sentence, read_sentence, senses_of, wor
 from finrag_core.passages import Passage
 from finrag_evals.opinions import Opinion, Ruling, find_in_passages
 from finrag_evals.statements.excerpts import quoted
-from finrag_evals.statements.findings import Finding, Source, Verdict
+from finrag_evals.statements.findings import StatementFinding, StatementSource, StatementVerdict
 
 FEWEST_WORDS = 3
 _LEAD = 40
 _SENTENCE_END = re.compile(r"[.!?|]\s")
 
 
-def with_rulings(findings: Sequence[Finding], opinion: Opinion, passages: Sequence[Passage]) -> list[Finding]:
+def with_rulings(
+    findings: Sequence[StatementFinding], opinion: Opinion, passages: Sequence[Passage]
+) -> list[StatementFinding]:
     """What the rules decided stands."""
     rulings = (
-        (one, opinion.statements.get(one.start) if one.verdict is Verdict.UNDECIDED else None) for one in findings
+        (one, opinion.statements.get(one.start) if one.verdict is StatementVerdict.UNDECIDED else None)
+        for one in findings
     )
     return [_ruled(one, ruling, passages) if ruling else one for one, ruling in rulings]
 
 
-def _ruled(finding: Finding, ruling: Ruling, passages: Sequence[Passage]) -> Finding:
+def _ruled(finding: StatementFinding, ruling: Ruling, passages: Sequence[Passage]) -> StatementFinding:
     place = find_in_passages(ruling.quotation, passages)
     if not place or len(ruling.quotation.split()) < FEWEST_WORDS:
         return finding
-    source = Source.at(passages, *place)
+    source = StatementSource.at(passages, *place)
     said, shown = read_sentence(finding.text), read_sentence(" ".join(source.text.split()))
     is_beside_the_point = said.senses.isdisjoint(senses_of(words_among(shown.terms)))
     if is_beside_the_point or _is_clipped(source, passages) or (ruling.holds and _has_other_dates(said, shown)):
         return finding
-    verdict, verb = (Verdict.SUPPORTED, "bears out") if ruling.holds else (Verdict.CONTRADICTED, "contradicts")
+    verdict, verb = (
+        (StatementVerdict.SUPPORTED, "bears out") if ruling.holds else (StatementVerdict.CONTRADICTED, "contradicts")
+    )
     explanation = f"The judge finds that the passage {verb} the answer: {quoted(source.text)}."
     return replace(finding, verdict=verdict, explanation=explanation, source=source, by="judge")
 
 
-def _is_clipped(source: Source, passages: Sequence[Passage]) -> bool:
+def _is_clipped(source: StatementSource, passages: Sequence[Passage]) -> bool:
     """Whether a quotation starts just after the "not" or the "may" of its clause."""
     before = passages[source.passage].text[max(source.start - _LEAD, 0) : source.start]
     lead = " ".join(_SENTENCE_END.split(before)[-1].split())

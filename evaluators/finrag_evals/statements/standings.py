@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 from finrag_core import lexicon
 from finrag_core.assertions import Term, senses_of, words_among
-from finrag_core.assertions.comparisons import Comparison
-from finrag_core.assertions.terms import terms_in
+from finrag_core.assertions.content_words import terms_in
+from finrag_core.assertions.stated_comparisons import StatedComparison
 from finrag_core.facts import TableFact
 from finrag_core.facts.fact import FactTable
 from finrag_core.facts.peers import Member, Peers, peers_in_prose, peers_in_table
 from finrag_core.finance.periods import without_periods
 from finrag_core.finance.quantities import Figure, Unit
-from finrag_core.finance.timing import Match, best_match
+from finrag_core.finance.timing import PeriodMatch, best_match
 from finrag_core.finance.vocabulary import vocabulary
 from finrag_evals.statements.clauses import Clause
 from finrag_evals.statements.grounds import Grounds, share, shared
@@ -58,7 +58,7 @@ class Standing:
 class Standings:
     """Reads one comparison. With `of_change` it is of growth, and not of size."""
 
-    def __init__(self, clause: Clause, comparison: Comparison, grounds: Grounds) -> None:
+    def __init__(self, clause: Clause, comparison: StatedComparison, grounds: Grounds) -> None:
         self._clause, self._said, self._grounds = clause, comparison, grounds
         self._own = grounds.weights(clause.terms)
         self._nearby = grounds.weights((*clause.around, *grounds.question.terms))
@@ -182,7 +182,7 @@ class Standings:
     def _score(self, one: Standing) -> float:
         grounds, sentence, member = self._grounds, self._clause.sentence, one.subject.member
         periods = sentence.marked.mention().periods or grounds.question.marked.mention().periods
-        is_mistimed = periods and one.peers.period and best_match(one.peers.period, periods) > Match.PART
+        is_mistimed = periods and one.peers.period and best_match(one.peers.period, periods) > PeriodMatch.PART
         return (
             one.naming
             + one.measure

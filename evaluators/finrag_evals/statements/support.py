@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from finrag_core import lexicon
 from finrag_core.assertions import Assertion, Mood, senses_of, words_among
+from finrag_evals.statements.check_verbatim import says_the_same
 from finrag_evals.statements.clauses import Clause
 from finrag_evals.statements.counterparts import Counterpart
 from finrag_evals.statements.doubts import Proof
 from finrag_evals.statements.excerpts import clause_of
-from finrag_evals.statements.findings import Kind
+from finrag_evals.statements.findings import StatementKind
 from finrag_evals.statements.grounds import Grounds
-from finrag_evals.statements.wording import says_the_same
 
 _VERB = lexicon.pattern("verb")
 _OF_A_FIGURE = lexicon.pattern("verb_of_a_figure")
@@ -47,7 +47,7 @@ def verbatim(clause: Clause, found: Sequence[Counterpart], grounds: Grounds) -> 
         is_free = printed.mood is clause.assertion.mood and not any(map(_binds, sentence.assertions))
         if is_free and says_the_same(printed.text, clause.text, grounds):
             explanation = f"The passage says {clause_of(other.line, printed, printed.start)}."
-            return Proof(Kind.WORDING, clause.span(), other.line, explanation)
+            return Proof(StatementKind.WORDING, clause.span(), other.line, explanation)
     return None
 
 

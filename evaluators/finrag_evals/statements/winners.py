@@ -7,11 +7,11 @@ from finrag_core.assertions import senses_of
 from finrag_core.companies import Company, directory_of
 from finrag_core.facts import Fact
 from finrag_core.facts.ranker import facts_for
-from finrag_core.finance.timing import Match, best_match
+from finrag_core.finance.timing import PeriodMatch, best_match
 from finrag_core.finance.vocabulary import Item, vocabulary
-from finrag_evals.statements.clauses import Answer, Clause
+from finrag_evals.statements.clauses import AnswerClauses, Clause
 from finrag_evals.statements.doubts import Doubt, Proof
-from finrag_evals.statements.findings import Kind, Verdict
+from finrag_evals.statements.findings import StatementKind, StatementVerdict
 from finrag_evals.statements.grounds import Grounds
 from finrag_evals.statements.movements import states
 
@@ -20,7 +20,7 @@ _OF_ANOTHER_MEASURE = lexicon.pattern("not_of_a_level")
 _NAME_ALONE = lexicon.pattern("after_a_name_that_answers")
 
 
-def check_winners(answer: Answer, grounds: Grounds) -> Iterator[Doubt | Proof]:
+def check_winners(answer: AnswerClauses, grounds: Grounds) -> Iterator[Doubt | Proof]:
     if len(grounds.facts.companies) < 2:
         return
     directory = directory_of(*grounds.facts.companies)
@@ -39,11 +39,13 @@ def check_winners(answer: Answer, grounds: Grounds) -> Iterator[Doubt | Proof]:
                 yield _outcome(clause, first.companies[0], figures, way[0], 1 if way["more"] else -1, items[0].item)
 
 
-def _one_each(item: Item, companies: set[Company], answer: Answer, grounds: Grounds) -> list[Fact] | None:
+def _one_each(item: Item, companies: set[Company], answer: AnswerClauses, grounds: Grounds) -> list[Fact] | None:
     """Each company's figure: the only one for the period, or the only one that the answer quotes."""
     periods = grounds.question.marked.mention().periods
     timely = [
-        f for f in facts_for(item, grounds.facts) if not periods or best_match(f.period, periods) <= Match.POSSIBLE
+        f
+        for f in facts_for(item, grounds.facts)
+        if not periods or best_match(f.period, periods) <= PeriodMatch.POSSIBLE
     ]
     said = [figure.quantity for clause in answer.clauses for figure in clause.figures]
     found = []
@@ -67,6 +69,15 @@ def _outcome(
     if ranked[0].company == company and sizes[ranked[0]] != sizes[ranked[1]]:
         named = " ".join(fact.company.name for fact in figures if fact.company)
         senses = senses_of(f"{named} {word} {item.name} {' '.join(item.terms)}")
-        return Proof(Kind.COMPARISON, clause.span(), ranked[0], f"In the passages, {shown}.", senses)
+        return Proof(StatementKind.COMPARISON, clause.span(), ranked[0], f"In the passages, {shown}.", senses)
     explanation = f"The answer picks {company.name}, but for {item.name} {shown}."
-    return Doubt("comparison", Kind.COMPARISON, Verdict.CONTRADICTED, clause.span(), ranked[0], explanation, {}, True)
+    return Doubt(
+        "comparison",
+        StatementKind.COMPARISON,
+        StatementVerdict.CONTRADICTED,
+        clause.span(),
+        ranked[0],
+        explanation,
+        {},
+        True,
+    )

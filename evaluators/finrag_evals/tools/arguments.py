@@ -13,9 +13,9 @@ from finrag_core.finance.periods import Period, find_periods
 from finrag_core.finance.vocabulary import vocabulary
 from finrag_core.mentions.subjects import Subject, subject_of
 from finrag_core.records.fields import Role, is_just_a_period, read_key, spaced, unabbreviated
-from finrag_core.records.scope import Scope, is_a_ticker
+from finrag_core.records.record_scope import RecordScope, is_a_ticker
 from finrag_core.records.shapes import column_names
-from finrag_evals.literals import parse_json
+from finrag_evals.span_values import parse_json
 
 MOST_FIELDS = 200
 MOST_PERIODS = 40
@@ -46,7 +46,7 @@ class Argument(Generic[Value]):
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class CallSubject:
     """What a call asks for. A `search` only looks for words, so it says nothing of what comes back."""
 
     companies: tuple[Argument[Company], ...] = ()
@@ -59,7 +59,7 @@ class Request:
 
 
 @lru_cache(maxsize=256)
-def read_request(tool: str, arguments: str) -> Request:
+def read_request(tool: str, arguments: str) -> CallSubject:
     """An argument is known by its name, as a record's field is, or else by its value."""
     fields = fields_of(arguments)
     sql = next((text for _, text in fields if is_sql(text)), "")
@@ -76,7 +76,7 @@ def read_request(tool: str, arguments: str) -> Request:
         companies = companies or [Argument(name, one.company.name, one.company) for one in named_companies(text)]
         dated = [Argument(name, text[one.start : one.end], one.period) for one in find_periods(text)]
         periods = periods or [one for one in dated if one.value.fiscal_year]
-    return Request(tuple(companies), tuple(periods), tuple(items), sql, search, quarterly)
+    return CallSubject(tuple(companies), tuple(periods), tuple(items), sql, search, quarterly)
 
 
 def fields_of(arguments: str) -> list[Field]:
@@ -146,7 +146,7 @@ def _periods(fields: Sequence[Field]) -> Iterator[Argument[Period]]:
     if len(dating.get("", ())) > 1:
         dating = dating | {"": [" ".join(dating[""])]}
     for texts in islice(product(*dating.values()), MOST_PERIODS) if dating else ():
-        scope = Scope()
+        scope = RecordScope()
         for name, text in zip(dating, texts, strict=True):
             key = next(
                 key for key in map(read_key, (name, name.removesuffix("s"), "period")) if key.role is Role.PERIOD

@@ -6,17 +6,17 @@ from decimal import Decimal
 from itertools import product
 
 from finrag_core.finance.constants import is_a_constant
-from finrag_core.finance.timing import Match, best_match
+from finrag_core.finance.timing import PeriodMatch, best_match
 from finrag_core.mentions.subjects import subject_of
 from finrag_evals.episode import Episode, Passage, ToolCall
 from finrag_evals.memo import once_per_episode
-from finrag_evals.tools.arguments import Request, fields_of, read_request
-from finrag_evals.tools.calculations import operands_of
+from finrag_evals.tools.arguments import CallSubject, fields_of, read_request
+from finrag_evals.tools.calculators import operands_of
 from finrag_evals.tools.mismatches import Kind, LookUp, Mismatch
-from finrag_evals.tools.needs import Needs
-from finrag_evals.tools.operands import Operands, shows
-from finrag_evals.tools.results import CALL, evidence_of, failure_of
+from finrag_evals.tools.operand_sources import OperandSources, shows
+from finrag_evals.tools.question_needs import Needs
 from finrag_evals.tools.tickers import is_company
+from finrag_evals.tools.tool_results import CALL, evidence_of, failure_of
 
 MOST_CALLS = 100
 """A call is set beside no more than this many others."""
@@ -69,7 +69,7 @@ def checked_calls(episode: Episode) -> tuple[CheckedCall, ...]:
     needs, done, checked = Needs.of(episode.question), set(), list[CheckedCall]()
     evidence = {passage.metadata.get(CALL): passage for passage in episode.passages if "tool" in passage.metadata}
     requests = [read_request(call.name, call.arguments) for call in episode.tool_calls[:MOST_CALLS]]
-    sources = Operands(episode, needs)
+    sources = OperandSources(episode, needs)
     for position, call in enumerate(episode.tool_calls):
         one = CheckedCall(
             call, position, failure_of(call), bool(fields_of(call.arguments)) and (signature(call), call.result) in done
@@ -83,7 +83,7 @@ def checked_calls(episode: Episode) -> tuple[CheckedCall, ...]:
     return tuple(checked)
 
 
-def _calculation(one: CheckedCall, earlier: Sequence[CheckedCall], sources: Operands) -> CheckedCall:
+def _calculation(one: CheckedCall, earlier: Sequence[CheckedCall], sources: OperandSources) -> CheckedCall:
     operands, earlier = one.operands or (), earlier[-MOST_CALLS:]
     results = [other.call.result or "" for other in earlier if other.operands is not None and not other.failure]
     givers = ([other for other in earlier if other.gives(number)] for number in operands if not is_a_constant(number))
@@ -93,7 +93,7 @@ def _calculation(one: CheckedCall, earlier: Sequence[CheckedCall], sources: Oper
 
 
 def _look_up(
-    one: CheckedCall, evidence: Passage | None, needs: Needs, episode: Episode, requests: Sequence[Request]
+    one: CheckedCall, evidence: Passage | None, needs: Needs, episode: Episode, requests: Sequence[CallSubject]
 ) -> CheckedCall:
     look_up = LookUp(one.call, evidence, needs, episode.answer)
     others = [request for at, request in enumerate(requests) if at != one.position]
@@ -108,7 +108,7 @@ def _look_up(
     return replace(one, compared=True, mismatches=mismatches, corrected=corrected)
 
 
-def _agree(one: Request, other: Request, but: set[Kind]) -> bool:
+def _agree(one: CallSubject, other: CallSubject, but: set[Kind]) -> bool:
     """Whether two calls ask for the same, as far as both say, apart from some kinds of argument."""
     companies = [bool(is_company(ours.value, theirs.value)) for ours, theirs in product(one.companies, other.companies)]
     periods = [not ours.value.conflicts(theirs.value) for ours, theirs in product(one.periods, other.periods)]
@@ -117,14 +117,14 @@ def _agree(one: Request, other: Request, but: set[Kind]) -> bool:
     return all(kind in but or not found or any(found) for kind, found in matches.items())
 
 
-def _cover(requests: Sequence[Request], needs: Needs, kind: Kind) -> bool:
+def _cover(requests: Sequence[CallSubject], needs: Needs, kind: Kind) -> bool:
     """Whether some calls between them ask for each company, period or item of the question."""
     if kind == "company":
         companies = [one.value for request in requests for one in request.companies]
         return all(any(is_company(given, asked) for given in companies) for asked in needs.companies)
     if kind == "period":
         periods = [one.value for request in requests for one in request.periods]
-        return all(best_match(asked, periods) <= Match.POSSIBLE for asked in (*needs.periods, *needs.earlier[:1]))
+        return all(best_match(asked, periods) <= PeriodMatch.POSSIBLE for asked in (*needs.periods, *needs.earlier[:1]))
     subjects = [one.value for request in requests for one in request.items]
 
     def is_fetched(key: str) -> bool:

@@ -8,12 +8,12 @@ from typing import Literal
 from finrag_core.companies import is_same_company, names_company
 from finrag_core.facts import Fact, Facts
 from finrag_core.finance.periods import Period, find_periods
-from finrag_core.finance.timing import Match, best_match, match, plain
+from finrag_core.finance.timing import PeriodMatch, best_match, match, plain
 from finrag_core.mentions.subjects import Subject, subject_of
 from finrag_core.passages import Passage
 from finrag_evals.episode import ToolCall
-from finrag_evals.tools.arguments import Request, read_request
-from finrag_evals.tools.needs import Needs
+from finrag_evals.tools.arguments import CallSubject, read_request
+from finrag_evals.tools.question_needs import Needs
 from finrag_evals.tools.tickers import is_known_as
 
 LONGEST_READ = 60_000
@@ -49,7 +49,7 @@ class LookUp:
     """A call that fetches something. A result that holds what the question needs makes up for its arguments."""
 
     def __init__(self, call: ToolCall, evidence: Passage | None, needs: Needs, answer: str) -> None:
-        self.request: Request = read_request(call.name, call.arguments)
+        self.request: CallSubject = read_request(call.name, call.arguments)
         self._call, self._evidence, self._needs, self._answer = call, evidence, needs, answer
 
     @property
@@ -58,7 +58,7 @@ class LookUp:
         pairs = (request.companies, needs.companies), (request.periods, needs.periods), (request.items, needs.items)
         return any(given and asked for given, asked in pairs)
 
-    def mismatches(self, others: Sequence[Request]) -> Iterator[Mismatch]:
+    def mismatches(self, others: Sequence[CallSubject]) -> Iterator[Mismatch]:
         """`others` are the agent's other calls, with which this one may add up to what was asked."""
         yield from self._company() if self.request.companies and self._needs.companies else ()
         yield from self._period(others) if self.request.periods and self._needs.periods else ()
@@ -80,7 +80,7 @@ class LookUp:
             asked = (one.tickers[0] if one.tickers and given.value.tickers else one.name for one in needs.companies)
             yield Mismatch("company", given.name, name, " and ".join(asked), sure, owned)
 
-    def _period(self, others: Sequence[Request]) -> Iterator[Mismatch]:
+    def _period(self, others: Sequence[CallSubject]) -> Iterator[Mismatch]:
         needs, given = self._needs, self.request.periods[0]
         requests = (self.request, *others)
         is_fetched = any(self._is_asked(one.value) for request in others for one in request.periods)
@@ -96,13 +96,13 @@ class LookUp:
         held = (fact.period for fact in self._read if fact.period)
         if any(is_needed(one.value) for one in self.request.periods) or any(map(self._is_asked, held)):
             return
-        owned = any(match(found.period, given.value) is Match.SAME for found in find_periods(self._answer))
+        owned = any(match(found.period, given.value) is PeriodMatch.SAME for found in find_periods(self._answer))
         # A list of filings, say, is of the year in which they came out.
         gives_no_figures = bool(self._evidence) and not self._read and not self.request.search
         asked = " and ".join(map(str, needs.periods))
         yield Mismatch("period", given.name, str(given.value), asked, not gives_no_figures, owned)
 
-    def _item(self, others: Sequence[Request]) -> Iterator[Mismatch]:
+    def _item(self, others: Sequence[CallSubject]) -> Iterator[Mismatch]:
         needs, given = self._needs, self.request.items[0]
         fetched = {one.value for request in (self.request, *others) for one in request.items}
         if len(fetched) == 1 and not any(request.search or not request.items for request in others):
@@ -118,7 +118,7 @@ class LookUp:
 
     def _is_asked(self, period: Period) -> bool:
         asked = self._needs.periods
-        return best_match(period, asked) <= Match.POSSIBLE and not _is_another_length(period, asked)
+        return best_match(period, asked) <= PeriodMatch.POSSIBLE and not _is_another_length(period, asked)
 
     def _is_the_item(self, subject: Subject) -> bool:
         return any(item in self._needs.items for item, _ in subject.items)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from finrag_core import lexicon
 from finrag_core.companies import Company, is_same_company, name_key, names_company
 from finrag_core.records.fields import Role, read_key
-from finrag_core.records.scope import is_a_ticker
+from finrag_core.records.record_scope import is_a_ticker
 from finrag_evals.episode import ToolCall
 from finrag_evals.tools.arguments import fields_of
 

@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from finrag.benchmarks.converters.truth import Page, TrueCell, parse_html
+from finrag.benchmarks.converters.tagged_pages import TaggedPage, TrueCell, parse_html
 from finrag.filings.html.styles import BLOCKS
 
 _TOKEN = re.compile(r"\d(?:[\d,.]*\d)?|[A-Za-z]{3,}")
 
 
-class Passage(NamedTuple):
+class ConvertedPage(NamedTuple):
     """A converter's text of one page and of the page before, and the true cells that are printed on the one."""
 
     before: str
@@ -26,13 +26,13 @@ class Passage(NamedTuple):
     cells: Sequence[TrueCell]
 
 
-def html_passages(converter: str, pages: Sequence[Page], cache: Path | None) -> list[Passage]:
+def html_passages(converter: str, pages: Sequence[TaggedPage], cache: Path | None) -> list[ConvertedPage]:
     source = "".join(page.html for page in pages).encode()
     texts = _cached(cache, converter, source, lambda: [HTML_CONVERTERS[converter](page.html) for page in pages])
     return _passages(texts, [page.cells for page in pages])
 
 
-def pdf_passages(converter: str, pdf: Path, pages: Sequence[Page], cache: Path | None) -> list[Passage]:
+def pdf_passages(converter: str, pdf: Path, pages: Sequence[TaggedPage], cache: Path | None) -> list[ConvertedPage]:
     """A row is sought on the PDF page that is most like its HTML page, or on a neighbour if it slipped there."""
     texts = _cached(cache, converter, pdf.read_bytes(), lambda: PDF_CONVERTERS[converter](pdf))
     tokens = [set(_TOKEN.findall(text)) for text in texts]
@@ -48,8 +48,8 @@ def pdf_passages(converter: str, pdf: Path, pages: Sequence[Page], cache: Path |
     return _passages(texts, placed)
 
 
-def _passages(texts: Sequence[str], cells: Sequence[Sequence[TrueCell]]) -> list[Passage]:
-    return [Passage(f"{texts[at - 1]}\n\n" if at else "", texts[at], own) for at, own in enumerate(cells) if own]
+def _passages(texts: Sequence[str], cells: Sequence[Sequence[TrueCell]]) -> list[ConvertedPage]:
+    return [ConvertedPage(f"{texts[at - 1]}\n\n" if at else "", texts[at], own) for at, own in enumerate(cells) if own]
 
 
 def _cached(folder: Path | None, converter: str, source: bytes, convert: Callable[[], list[str]]) -> list[str]:

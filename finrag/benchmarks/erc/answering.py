@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from finrag.benchmarks.erc.formats import NOT_AVAILABLE, Entry, Page, Question
+from finrag.benchmarks.erc.formats import NOT_AVAILABLE, ChallengeQuestion, ReportPage, SubmittedAnswer
 from finrag.engine import Answer, FilingQueryEngine
 from finrag.errors import FinragError
 
@@ -12,16 +12,16 @@ _FALSE_IF_SILENT = re.compile(r"\b(?:return|answer|say|respond(?: with)?)\W+fals
 
 
 @dataclass(frozen=True, slots=True)
-class Attempt:
+class AnsweredQuestion:
     """A question that raised an `error` has no `answer`, and is entered as N/A."""
 
-    question: Question
-    entry: Entry
+    question: ChallengeQuestion
+    entry: SubmittedAnswer
     answer: Answer | None = None
     error: FinragError | None = None
 
 
-def answer_all(engine: FilingQueryEngine, questions: Iterable[Question]) -> Iterator[Attempt]:
+def answer_all(engine: FilingQueryEngine, questions: Iterable[ChallengeQuestion]) -> Iterator[AnsweredQuestion]:
     """A question that fails stops no other."""
     engine.index.require_filings()
     sha1s = {filing.document: filing.sha1 for filing in engine.index.filings()}
@@ -29,14 +29,14 @@ def answer_all(engine: FilingQueryEngine, questions: Iterable[Question]) -> Iter
         try:
             answer = engine.ask(question.text, question.kind)
         except FinragError as error:
-            yield Attempt(question, Entry(NOT_AVAILABLE), error=error)
+            yield AnsweredQuestion(question, SubmittedAnswer(NOT_AVAILABLE), error=error)
         else:
-            yield Attempt(question, _entry(question, answer, sha1s), answer)
+            yield AnsweredQuestion(question, _entry(question, answer, sha1s), answer)
 
 
-def _entry(question: Question, answer: Answer, sha1s: dict[str, str]) -> Entry:
+def _entry(question: ChallengeQuestion, answer: Answer, sha1s: dict[str, str]) -> SubmittedAnswer:
     if answer.typed is None:
         false_if_silent = question.kind == "boolean" and _FALSE_IF_SILENT.search(question.text)
-        return Entry(False if false_if_silent else NOT_AVAILABLE)
+        return SubmittedAnswer(False if false_if_silent else NOT_AVAILABLE)
     cited = [(sha1s[page.document], page.page_index) for page in answer.citations]
-    return Entry(answer.typed, tuple(Page(sha1, index) for sha1, index in cited if index is not None))
+    return SubmittedAnswer(answer.typed, tuple(ReportPage(sha1, index) for sha1, index in cited if index is not None))

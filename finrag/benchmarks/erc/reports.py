@@ -8,7 +8,7 @@ from pathlib import Path
 from finrag.benchmarks.collection import pdfs_in
 from finrag.errors import InputError
 from finrag.files.records import read_records
-from finrag.ingest.sources import checked_sha1
+from finrag.ingest.source_files import checked_sha1
 
 _LISTINGS = ("subset.csv", "subset.json", "dataset.csv")
 _SHA1 = re.compile(r"[0-9a-fA-F]{40}")

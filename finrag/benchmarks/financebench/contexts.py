@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from finrag.benchmarks.financebench.dataset import Case
+from finrag.benchmarks.financebench.dataset import BenchQuestion
 from finrag.benchmarks.financebench.modes import Mode
 from finrag.engine.retrieval.selection import merge_overlaps
 from finrag.engine.routing import IssuerMention, Route, Router
@@ -32,7 +32,7 @@ class OneFiling(Router):
         return replace(route, weights={self._document: 1.0}, leading=(self._document,), fallbacks=(), missing=None)
 
 
-def given_passages(index: FilingIndex, case: Case, mode: Mode) -> list[Passage] | None:
+def given_passages(index: FilingIndex, case: BenchQuestion, mode: Mode) -> list[Passage] | None:
     """In reading order. None for a mode in which the engine searches."""
     if mode.searches:
         return None

@@ -18,7 +18,7 @@ _PAGE = re.compile(r"\s*(\d{1,6})(?:\.0)?\s*")
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
+class BenchQuestion:
     """One question. Its `document`, and those of its evidence, are named as their PDFs are."""
 
     id: str | int
@@ -38,15 +38,15 @@ class Case:
 
 
 @dataclass(frozen=True, slots=True)
-class Dataset:
+class BenchDataset:
     """`manifest` gives each filing's company, form and year. Without it, the covers do."""
 
-    cases: tuple[Case, ...]
+    cases: tuple[BenchQuestion, ...]
     pdfs: tuple[Path, ...]
     manifest: Path | None
 
 
-def read_dataset(folder: Path, questions: Path | None = None) -> Dataset:
+def read_dataset(folder: Path, questions: Path | None = None) -> BenchDataset:
     """The two JSON Lines files may be in `data/`, as published, or beside `pdfs/`."""
     if not (source := questions or _find(folder, QUESTIONS)):
         raise InputError(f"{folder} has no data/{QUESTIONS}; give the folder of FinanceBench's repository.")
@@ -55,18 +55,18 @@ def read_dataset(folder: Path, questions: Path | None = None) -> Dataset:
     cases = tuple(_case(record, names) for record in read_records(source, _FIELDS))
     if not cases:
         raise InputError(f"{source} holds no question.")
-    return Dataset(cases, tuple(pdfs.values()), _find(folder, DOCUMENTS))
+    return BenchDataset(cases, tuple(pdfs.values()), _find(folder, DOCUMENTS))
 
 
 def _find(folder: Path, name: str) -> Path | None:
     return next((path for path in (folder / "data" / name, folder / name) if path.is_file()), None)
 
 
-def _case(record: Record, names: Mapping[str, str]) -> Case:
+def _case(record: Record, names: Mapping[str, str]) -> BenchQuestion:
     given = record.fields.get("financebench_id", record.line)
     document = _pdf_name(record.text("doc_name"), names)
     evidence = tuple(_evidence(record, item, document, names) for item in record.items("evidence"))
-    return Case(
+    return BenchQuestion(
         given if isinstance(given, int) else record.text("financebench_id"),
         record.text("question"),
         record.text("question_type", "").strip() or "untyped",

@@ -29,7 +29,7 @@ class _NoAnswerer:
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class BenchRun:
     """One pass over the questions."""
 
     answerer: Answerer
@@ -46,7 +46,7 @@ class Run:
         return f"{model}_{self.mode}.jsonl"
 
 
-def answering_runs(models: Sequence[str], modes: Sequence[Mode], settings: Settings) -> list[Run]:
+def answering_runs(models: Sequence[str], modes: Sequence[Mode], settings: Settings) -> list[BenchRun]:
     """Each model in each mode that makes sense for it."""
     runs = [run for model in dict.fromkeys(models) for run in _runs_of(model, modes, settings)]
     if not runs:
@@ -54,20 +54,22 @@ def answering_runs(models: Sequence[str], modes: Sequence[Mode], settings: Setti
     return runs
 
 
-def retrieval_runs(modes: Sequence[Mode]) -> list[Run]:
+def retrieval_runs(modes: Sequence[Mode]) -> list[BenchRun]:
     if not (searching := [mode for mode in modes if mode.searches]):
         raise InputError("Only singleStore and sharedStore retrieve; --retrieval-only needs one of them.")
     if len(searching) < len(modes):
         log.info("Skipping the modes that retrieve nothing: %s.", ", ".join(m for m in modes if not m.searches))
-    return [Run(_NoAnswerer(), mode) for mode in searching]
+    return [BenchRun(_NoAnswerer(), mode) for mode in searching]
 
 
-def _runs_of(name: str, modes: Sequence[Mode], settings: Settings) -> Iterator[Run]:
+def _runs_of(name: str, modes: Sequence[Mode], settings: Settings) -> Iterator[BenchRun]:
     model = None if name == Reader.name else open_model(name, settings)
     for mode in modes:
         if model:
-            yield Run(Writer(model, question_first=mode.question_first, closed_book=mode is Mode.CLOSED_BOOK), mode)
+            yield BenchRun(
+                Writer(model, question_first=mode.question_first, closed_book=mode is Mode.CLOSED_BOOK), mode
+            )
         elif mode in NOT_FOR_THE_READER:
             log.info("Skipping %s for the reader: %s.", mode, NOT_FOR_THE_READER[mode])
         else:
-            yield Run(Reader(), mode)
+            yield BenchRun(Reader(), mode)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from finrag.benchmarks.financebench.results import LABELS, Result
+from finrag.benchmarks.financebench.question_results import LABELS, QuestionResult
 
 ALL = "all"
 
 
 @dataclass(frozen=True, slots=True)
-class Summary:
+class BenchSummary:
     """The four shares add up to 1 over the questions without an error. They are None where nothing was answered."""
 
     model: str
@@ -28,14 +28,14 @@ class Summary:
     trimmed: int
 
 
-def summarise(results: Sequence[Result]) -> list[Summary]:
+def summarise(results: Sequence[QuestionResult]) -> list[BenchSummary]:
     """A row for each type of question in one run, and then one for all."""
     types = sorted({result.case.question_type for result in results})
     groups = [(name, [result for result in results if result.case.question_type == name]) for name in types]
     return [_summary(name, group) for name, group in [*groups, (ALL, results)]]
 
 
-def _summary(question_type: str, results: Sequence[Result]) -> Summary:
+def _summary(question_type: str, results: Sequence[QuestionResult]) -> BenchSummary:
     run = results[0].run
     sound = [result for result in results if not result.error]
     grades = Counter(result.grade if result.grade in LABELS else None for result in sound if run.answers)
@@ -44,7 +44,7 @@ def _summary(question_type: str, results: Sequence[Result]) -> Summary:
     def share(grade: str | None) -> float | None:
         return round(grades[grade] / grades.total(), 3) if grades else None
 
-    return Summary(
+    return BenchSummary(
         model=run.answerer.name,
         mode=run.mode,
         question_type=question_type,

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from finrag.cli import options
-from finrag.cli.fail_on import FailOn, Gate
+from finrag.cli.fail_on import FailOn, FailOnGate
 from finrag.cli.output import say
 from finrag.cli.times import duration, moment
 from finrag.errors import FinragError, InputError
 
 if TYPE_CHECKING:
-    from finrag.monitor import Job, Outcome, Summary
+    from finrag.monitor import Job, Summary, TraceOutcome
     from finrag.monitor.outcomes import Observer
 
 app = typer.Typer()
@@ -53,13 +53,13 @@ def annotate(
     json: options.Json = False,
 ) -> None:
     """Judge the traces of any OpenInference app in Phoenix, and write the verdicts onto their spans."""
-    from finrag.cli.outcomes import Display
+    from finrag.cli.annotate_display import Display
     from finrag.monitor import Job, Panel, Scope, Summary
     from finrag.monitor.offline import evidence_writer, file_outcomes
     from finrag.settings import load_settings
     from finrag.tracing.phoenix import configs
 
-    gate, pause = Gate.parse(fail_on), duration(every, "--every").total_seconds()
+    gate, pause = FailOnGate.parse(fail_on), duration(every, "--every").total_seconds()
     scope = Scope(moment(since, "--since"), sample, duration(settle, "--settle"))
     settings = load_settings(project=project, judge=judge, privacy=privacy, ray=ray)
     _refuse(
@@ -73,7 +73,7 @@ def annotate(
     with ExitStack() as stack:
         observers = [display.show, *([stack.enter_context(evidence_writer(evidence))] if evidence else [])]
 
-        def observe(outcome: "Outcome") -> None:
+        def observe(outcome: "TraceOutcome") -> None:
             for observer in observers:
                 observer(outcome)
 

@@ -14,13 +14,13 @@ import typer
 from finrag.cli import options
 from finrag.cli.output import complain, err, print_json, print_line, say, warn
 from finrag.errors import FinragError, InputError
-from finrag.messages import counted
+from finrag.phrasing import counted
 
 if TYPE_CHECKING:
     from finrag.engine import Answer
     from finrag.engine.drafts import TableRow
     from finrag.engine.engine import Engine
-    from finrag.files.questions import Question
+    from finrag.files.question_files import QuestionRow
 
 app = typer.Typer()
 
@@ -56,7 +56,7 @@ def ask(
     as_json: options.Json = False,
 ) -> None:
     """Answer a question from the indexed filings, with citations, and trace it into Phoenix."""
-    from finrag.files.questions import Question, read_questions
+    from finrag.files.question_files import QuestionRow, read_questions
     from finrag.settings import load_settings
 
     is_a_conversation = question is None and batch is None and sys.stdin.isatty()
@@ -64,7 +64,7 @@ def ask(
         raise InputError("Give either a question or --batch FILE, or run it in a terminal for a conversation.")
     if csv and batch and csv.resolve() == batch.resolve():
         raise InputError(f"--csv would replace the questions in {batch}. Name another file.")
-    questions = read_questions(batch) if batch else _typed() if is_a_conversation else [Question(1, question or "")]
+    questions = read_questions(batch) if batch else _typed() if is_a_conversation else [QuestionRow(1, question or "")]
     settings = load_settings(
         llm=llm, guard=guard, routing=routing, top_k=top_k, trace=trace, privacy=privacy,
         collection=collection, project=project, embed=embed,
@@ -102,7 +102,7 @@ class _Asking:
     last: "Answer | None" = None
     exit_code: int = 0
 
-    def ask(self, question: "Question") -> None:
+    def ask(self, question: "QuestionRow") -> None:
         try:
             answer = self.last = self.engine.ask(
                 question.text, wanted := question.kind or self.kind, earlier=self.earlier
@@ -124,8 +124,8 @@ class _Asking:
             _show(question.text if self.in_batch else None, answer, typed)
 
 
-def _typed() -> Iterator["Question"]:
-    from finrag.files.questions import Question
+def _typed() -> Iterator["QuestionRow"]:
+    from finrag.files.question_files import QuestionRow
 
     say("Ask away; a follow-up may leave out the company, the figure or the period. Ctrl-D ends.")
     for number in count(1):
@@ -135,7 +135,7 @@ def _typed() -> Iterator["Question"]:
             return
         if text.lower() in ("exit", "quit"):
             return
-        yield from [Question(number, text)] if text else ()
+        yield from [QuestionRow(number, text)] if text else ()
 
 
 def _show(question: str | None, answer: "Answer", typed: dict[str, Any]) -> None:

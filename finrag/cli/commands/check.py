@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from finrag.cli import options
-from finrag.cli.fail_on import FailOn, Gate
+from finrag.cli.fail_on import FailOn, FailOnGate
 from finrag.cli.output import warn
 
 if TYPE_CHECKING:
@@ -36,21 +36,21 @@ def check(
     json: options.Json = False,
 ) -> None:
     """Check the figures and statements of answers against their passages, and each answer against the expected one."""
-    from finrag.cli.checking import check_file
-    from finrag.files import evidence
+    from finrag.cli.check_rows import check_file
+    from finrag.files import evidence_folder
     from finrag.plugins import load_evaluators
     from finrag.settings import read_settings
 
     settings = read_settings(risk_threshold=risk_threshold)
-    if folder := evidence.evidence_folder(file):
-        if changed := evidence.changed_files(folder):
+    if folder := evidence_folder.evidence_folder(file):
+        if changed := evidence_folder.changed_files(folder):
             warn(f"Changed or lost since the evidence was written: {', '.join(changed)}.")
         # Its rows hold their thresholds, which only the flag overrides.
-        file, vocabulary = folder / evidence.ANSWERS, folder / evidence.VOCABULARY
+        file, vocabulary = folder / evidence_folder.ANSWERS, folder / evidence_folder.VOCABULARY
         filed = {"vocabulary": vocabulary if vocabulary.is_file() else None, "risk_threshold": risk_threshold}
         settings = settings.model_copy(update=filed)
     settings.apply_vocabulary()
-    evaluators, gate = load_evaluators(settings.evaluators), Gate.parse(fail_on)
+    evaluators, gate = load_evaluators(settings.evaluators), FailOnGate.parse(fail_on)
     check_file(file, evaluators, gate, json, settings.risk_threshold, explain, _claim_judge(judge, settings))
 
 

@@ -41,7 +41,7 @@ def demo(embed: options.Embed = None, as_json: options.Json = False) -> None:
 
 
 def _show(results: list["Result"], project_url: str) -> None:
-    from finrag.cli.verdicts import styled_label
+    from finrag.cli.verdict_display import styled_label
 
     table = Table(
         "#", Column("Question and answer", overflow="fold"), "Figures", "Diagnosis", box=box.SIMPLE_HEAD, leading=1

@@ -31,7 +31,7 @@ def promote(
     """Turn a trace into a golden case, and print it."""
     from finrag.cli.reviewing import given_review, show_fields
     from finrag.curation import promotion
-    from finrag.curation.answers import find_answer
+    from finrag.curation.traced_answers import find_answer
     from finrag.replay.cases import transcript
     from finrag.settings import load_settings
     from finrag.tracing.phoenix import Phoenix

@@ -41,7 +41,7 @@ def report(
 ) -> None:
     """Write one self-contained HTML page about a project: rates, causes and the answers, riskiest first."""
     from finrag.files.text import replacing
-    from finrag.reports.traffic.evidence import PAGE
+    from finrag.reports.traffic.evidence_writer import PAGE
     from finrag.reports.traffic.page import annotate_command, write_evidence, write_report
     from finrag.settings import load_settings
 

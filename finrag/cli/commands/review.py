@@ -15,8 +15,8 @@ from finrag.cli.times import moment
 from finrag.errors import InputError
 
 if TYPE_CHECKING:
-    from finrag.curation.answers import TracedAnswer
     from finrag.curation.queue import Waiting
+    from finrag.curation.traced_answers import TracedAnswer
     from finrag.settings import Settings
     from finrag.tracing.phoenix import Phoenix
     from finrag.tracing.phoenix.reviews import Review
@@ -50,9 +50,9 @@ def review(
 ) -> None:
     """Decide flagged, borderline and high-stakes answers. Each decision is a HUMAN annotation in Phoenix."""
     from finrag.cli.reviewing import ask_review, given_review
-    from finrag.curation.answers import find_answer
     from finrag.curation.queue import HIGH_STAKES, Waiting, reasons_for, review_queue
     from finrag.curation.sampling import draw_sample
+    from finrag.curation.traced_answers import find_answer
     from finrag.settings import load_settings
     from finrag.tracing.phoenix import Phoenix
 

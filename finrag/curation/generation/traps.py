@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from finrag.curation.generation.facts import Askable, Library
-from finrag.curation.generation.questions import TAG, look_up
+from finrag.curation.generation.askable import Askable, Library
+from finrag.curation.generation.question_forms import TAG, look_up
 from finrag.replay import Case
 from finrag_core.companies import Company, is_same_company
 from finrag_core.finance.vocabulary import vocabulary

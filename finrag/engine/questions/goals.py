@@ -2,7 +2,7 @@
 
 import re
 
-from finrag.engine.questions.clauses import AUXILIARY, COUNT, count_of
+from finrag.engine.questions.asking_clause import AUXILIARY, COUNT, count_of
 from finrag.engine.questions.request import Goal
 from finrag_core import lexicon
 

@@ -8,13 +8,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from finrag.engine.questions import clauses, goals
+from finrag.engine.asked_periods import When, period_mentions, take_time
+from finrag.engine.questions import asking_clause, goals
 from finrag.engine.questions.events import event_in
-from finrag.engine.questions.metrics import MetricReader, UnreadableError, split_list
-from finrag.engine.questions.phrases import ISSUER, SHARE_OF, mask_items, metric_phrase, respelt, without_issuers
+from finrag.engine.questions.figure_names import ISSUER, SHARE_OF, mask_items, metric_phrase, respelt, without_issuers
+from finrag.engine.questions.metric_phrases import MetricReader, UnreadableError, split_list
 from finrag.engine.questions.request import Goal, Kind, Metric, Request
 from finrag.engine.routing import IssuerMention
-from finrag.engine.times import When, period_mentions, take_time
 from finrag_core import lexicon
 from finrag_core.finance.directions import without_judgements
 from finrag_core.finance.formulas import Operand
@@ -48,10 +48,10 @@ def parse_question(question: str, issuers: Sequence[IssuerMention], kind: Kind |
     if lexicon.pattern("asks_across_the_library").search(question) and not any(one.filings for one in issuers):
         issuers = [one for one in issuers if len(issuers) > 1]  # "Which companies are audited by Reed?"
     text = _SIZE.sub(r"\1total assets", cut_out(question, issuers, ISSUER))
-    whole, formula = clauses.split_definition(clauses.asking_clause(text))
+    whole, formula = asking_clause.split_definition(asking_clause.asking_clause(text))
     across = not issuers and bool(lexicon.pattern("asks_across_the_library").search(text))
     asking = lexicon.pattern("asks_across_the_library").sub(ISSUER, whole) if across or len(issuers) > 1 else whole
-    asking = respelt(clauses.without_instructions(lexicon.pattern("small_talk").sub("", asking)))
+    asking = respelt(asking_clause.without_instructions(lexicon.pattern("small_talk").sub("", asking)))
     when, clause = take_time(asking)
     yes_no = kind is Kind.BOOLEAN or goals.is_yes_no(clause)
     claimed, clause = _take_figure(clause) if yes_no else (None, clause)
@@ -66,10 +66,10 @@ def parse_question(question: str, issuers: Sequence[IssuerMention], kind: Kind |
         claimed=claimed,
         kind=kind,
         scale=read_question(text).scale,
-        decimals=clauses.wanted_decimals(text),
-        currency=clauses.wanted_currency(text),
-        basis_points=clauses.wants_basis_points(text),
-        skips_missing=across or clauses.skips_missing(text),
+        decimals=asking_clause.wanted_decimals(text),
+        currency=asking_clause.wanted_currency(text),
+        basis_points=asking_clause.wants_basis_points(text),
+        skips_missing=across or asking_clause.skips_missing(text),
     )
     request = _with_goal_and_metrics(request, clause, text, formula)
     if request.goal is Goal.VALUE and not request.metrics and (statement := _statement_in(whole)):
@@ -116,7 +116,7 @@ def _take_figure(clause: str) -> tuple[Quantity | None, str]:
 def _with_goal_and_metrics(request: Request, clause: str, text: str, formula: str | None) -> Request:
     first, *follow_ups = _FOLLOW_UP.split(clause)
     cues, items = mask_items(first)
-    percent = clauses.wants_percent(text) or bool(request.claimed and request.claimed.unit is Unit.PERCENT)
+    percent = asking_clause.wants_percent(text) or bool(request.claimed and request.claimed.unit is Unit.PERCENT)
     guidance = lexicon.pattern("asks_for_guidance")
     when, compared = request.when, 2 if request.across else len(request.issuers)
     periods = len(when.periods) + when.since
@@ -145,10 +145,10 @@ def _with_goal_and_metrics(request: Request, clause: str, text: str, formula: st
         and len(split_list(phrase)) == 1
     ):
         request = replace(request, goal=Goal.TABLE)
-    defined = {MetricReader.key(name or phrase): meaning for name, meaning in clauses.definitions(text)}
+    defined = {MetricReader.key(name or phrase): meaning for name, meaning in asking_clause.definitions(text)}
     defined |= {MetricReader.key(phrase): formula} if formula else {}
     year = max((period.fiscal_year or 0 for period in when.periods), default=None)
-    reader = MetricReader(defined, year, "" if defined else clauses.inputs_named(text))
+    reader = MetricReader(defined, year, "" if defined else asking_clause.inputs_named(text))
     phrases = split_list(phrase)
     if (
         percent

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from finrag.engine.asked_periods import When
 from finrag.engine.questions.events import Event
-from finrag.engine.times import When
 from finrag_core.finance.formulas import Expression, Operation, operands
 from finrag_core.finance.periods import Period
 from finrag_core.finance.quantities import Quantity

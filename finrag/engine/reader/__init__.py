@@ -7,11 +7,11 @@ from dataclasses import replace
 from finrag.engine.drafts import Draft, Task
 from finrag.engine.questions import Goal, Request
 from finrag.engine.reader.calculator import term_of
-from finrag.engine.reader.events import answer_about_event
-from finrag.engine.reader.figures import answer_with_figures
+from finrag.engine.reader.figure_answers import answer_with_figures
 from finrag.engine.reader.found import MissingError
+from finrag.engine.reader.printed_rows import nearest_rows
 from finrag.engine.reader.quotes import answer_with_quotes, mentions
-from finrag.engine.reader.tables import nearest_rows
+from finrag.engine.reader.reported_events import answer_about_event
 from finrag.tracing import OpenSpan
 from finrag_evals import Passage
 

@@ -7,13 +7,13 @@ from decimal import Decimal
 
 from finrag.engine.drafts import Draft
 from finrag.engine.questions import Goal, Request
-from finrag.engine.reader import wording
-from finrag.engine.reader.calculator import Calculator, Result, as_result
+from finrag.engine.reader import answer_text
+from finrag.engine.reader.calculator import Calculated, Calculator, as_result
 from finrag.engine.reader.found import MissingError
 from finrag.engine.reader.ledger import Ledger
-from finrag.engine.reader.rows import in_unit
+from finrag.engine.reader.statement_rows import in_unit
 from finrag_core.facts import TableFact
-from finrag_core.facts.rows import column_words, is_part_of_item, names_item
+from finrag_core.facts.row_items import column_words, is_part_of_item, names_item
 from finrag_core.finance.periods import Period, without_periods
 from finrag_core.finance.vocabulary import Item, Measure
 from finrag_core.mentions.subjects import subject_of
@@ -44,8 +44,8 @@ def answer_with_breakdown(request: Request, kind: str, ledger: Ledger) -> Draft:
     raise MissingError(f"I found no table of the {metric.name} of {ledger.issuer} by {kind} in {period}")
 
 
-def _splits(ledger: Ledger, item: Item, period: Period, kind: str) -> list[dict[str, Result]]:
-    by_table: defaultdict[object, dict[str, Result]] = defaultdict(dict)
+def _splits(ledger: Ledger, item: Item, period: Period, kind: str) -> list[dict[str, Calculated]]:
+    by_table: defaultdict[object, dict[str, Calculated]] = defaultdict(dict)
     for entry in ledger.entries_in(period, item):
         if _is_by(kind, entry) and (name := _part_named(item, entry)):
             fact = replace(ledger.found(subject_of(item.key), entry), name=f"{name} {item.name}")
@@ -78,17 +78,17 @@ def _is_by(kind: str, entry: TableFact) -> bool:
     return bool(_TITLED[kind].search(" ".join(texts)))
 
 
-def _ranked(request: Request, parts: dict[str, Result], what: str) -> Draft:
+def _ranked(request: Request, parts: dict[str, Calculated], what: str) -> Draft:
     highest = request.goal is Goal.HIGHEST
     names = sorted(parts, key=lambda name: parts[name].value, reverse=highest)
     best = parts[names[0]]
-    lines = [f"{names[0]} had the {'highest' if highest else 'lowest'} {what}. {wording.statement(best, request)}"]
-    lines += [f"- {parts[name].name}, {best.period}: {wording.figure(parts[name], request)}" for name in names[1:]]
-    value = wording.shown(best.expression, best.measure, request).value
+    lines = [f"{names[0]} had the {'highest' if highest else 'lowest'} {what}. {answer_text.statement(best, request)}"]
+    lines += [f"- {parts[name].name}, {best.period}: {answer_text.figure(parts[name], request)}" for name in names[1:]]
+    value = answer_text.shown(best.expression, best.measure, request).value
     return Draft(
         "\n".join(lines),
         tuple(fact.passage for fact in best.facts),
         value,
         names=(names[0],),
-        table=tuple(wording.table_row(parts[name], request) for name in names),
+        table=tuple(answer_text.table_row(parts[name], request) for name in names),
     )

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import cast
 
+from finrag.engine.asked_periods import parts_of, period_name
 from finrag.engine.questions import Metric
-from finrag.engine.reader.found import AmbiguousError, Found, MissingError
+from finrag.engine.reader.found import AmbiguousError, FoundFigure, MissingError
 from finrag.engine.reader.ledger import Ledger
-from finrag.engine.times import parts_of, period_name
 from finrag_core.finance import timing
 from finrag_core.finance.formulas import Expression, Operand, Operation, compute, operands, substitute, total
 from finrag_core.finance.periods import Period
@@ -23,14 +23,14 @@ _NEAR = Decimal("0.12")
 
 
 @dataclass(frozen=True, slots=True)
-class Printed(Operand):
+class FoundOperand(Operand):
     """An operand that has been found."""
 
-    fact: Found = field(kw_only=True)
+    fact: FoundFigure = field(kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class Calculated:
     """A figure, as an expression over printed ones. A percentage's `value` is a fraction."""
 
     name: str
@@ -44,20 +44,20 @@ class Result:
         return value_of(self.expression)
 
     @property
-    def facts(self) -> list[Found]:
+    def facts(self) -> list[FoundFigure]:
         return facts_of(self.expression)
 
     @property
-    def printed(self) -> Found | None:
+    def printed(self) -> FoundFigure | None:
         """The figure itself, if it was looked up rather than computed."""
         return fact_of(self.expression) if isinstance(self.expression, Operand) else None
 
 
-def fact_of(operand: Operand) -> Found:
-    return cast("Printed", operand).fact
+def fact_of(operand: Operand) -> FoundFigure:
+    return cast("FoundOperand", operand).fact
 
 
-def facts_of(*expressions: Expression) -> list[Found]:
+def facts_of(*expressions: Expression) -> list[FoundFigure]:
     """Each printed figure once, in the order of use."""
     facts = (fact_of(operand) for expression in expressions for operand in operands(expression))
     return list({(fact.issuer, fact.name, fact.period): fact for fact in facts}.values())
@@ -74,7 +74,7 @@ def value_of(expression: Expression) -> Decimal:
         raise MissingError("the formula has no value for these figures, as when its divisor is zero") from None
 
 
-def require_one_currency(facts: Iterable[Found], wanted: str | None = None) -> None:
+def require_one_currency(facts: Iterable[FoundFigure], wanted: str | None = None) -> None:
     """Filings give no exchange rates to convert with."""
     by_currency = {fact.quantity.currency: fact for fact in facts if fact.quantity.currency}
     for currency, fact in by_currency.items():
@@ -89,7 +89,7 @@ class Calculator:
         self._ledger = ledger
         self._anchor = anchor
 
-    def result(self, metric: Metric, period: Period, *, or_latest: bool = False) -> Result:
+    def result(self, metric: Metric, period: Period, *, or_latest: bool = False) -> Calculated:
         """With `or_latest`, no period was named, and a figure outside the statements may be of any."""
         ledger, term = self._ledger, term_of(metric)
         is_elsewhere = term and (term.qualifier or not term.item or not (term.item.statement or term.item.formulas))
@@ -103,11 +103,11 @@ class Calculator:
         except MissingError:
             if term or not (found := ledger.looked_up(subject_of(metric.name), period, self._anchor)):
                 raise
-            expression = Printed(found.name, fact=found)
+            expression = FoundOperand(found.name, fact=found)
         facts = facts_of(expression)
         require_one_currency(facts)
         measure = _measure_of(facts[0]) if isinstance(expression, Operand) else metric.measure
-        return Result(metric.name, ledger.issuer, period, measure or _measure_of(facts[0]), expression)
+        return Calculated(metric.name, ledger.issuer, period, measure or _measure_of(facts[0]), expression)
 
     def _as_the_filer_has_it(self, term: Subject | None, period: Period, computed: Expression) -> Expression:
         """A measure that the filer prints wins over ours, if the two differ by a point of definition."""
@@ -119,7 +119,7 @@ class Calculator:
                 is_plain = evidence.get("item in label") and (
                     evidence.get("label is all said") or evidence.get("clause is all said")
                 )
-                if is_plain and abs(value_of(printed := Printed(fact.name, fact=fact)) - ours) < abs(ours) * _NEAR:
+                if is_plain and abs(value_of(printed := FoundOperand(fact.name, fact=fact)) - ours) < abs(ours) * _NEAR:
                     return computed if fact.quantity.shows(ours * 100 if fact.quantity.is_share else ours) else printed
         return computed
 
@@ -189,8 +189,8 @@ def term_of(metric: Metric) -> Subject | None:
     return subject_of(next(operands(metric.expression)).item) if is_named else None
 
 
-def as_result(fact: Found, period: Period) -> Result:
-    return Result(fact.name, fact.issuer, period, _measure_of(fact), Printed(fact.name, fact=fact))
+def as_result(fact: FoundFigure, period: Period) -> Calculated:
+    return Calculated(fact.name, fact.issuer, period, _measure_of(fact), FoundOperand(fact.name, fact=fact))
 
 
 def _why_not(term: Subject, issuer: str, period: Period) -> str:
@@ -208,11 +208,11 @@ def _needs_a_year(item: Item, period: Period) -> bool:
     return any(one.is_flow for one in inputs) and any(one.statement is Statement.BALANCE_SHEET for one in inputs)
 
 
-def _operand(fact: Found | None) -> Printed | None:
-    return Printed(fact.name, fact=fact) if fact else None
+def _operand(fact: FoundFigure | None) -> FoundOperand | None:
+    return FoundOperand(fact.name, fact=fact) if fact else None
 
 
-def _measure_of(fact: Found) -> Measure:
+def _measure_of(fact: FoundFigure) -> Measure:
     if fact.quantity.unit is Unit.PERCENT:
         return Measure.PERCENT
     if fact.quantity.unit is Unit.TIMES:

@@ -16,7 +16,7 @@ class AmbiguousError(MissingError):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Found:
+class FoundFigure:
     """`period` is the printed one. `quote` is the sentence of a figure in prose, and `label` the row of any other."""
 
     name: str

@@ -7,15 +7,15 @@ from functools import cached_property
 
 from finrag.engine.questions import Request
 from finrag.engine.reader import lookup
-from finrag.engine.reader.dating import filed_period
-from finrag.engine.reader.found import AmbiguousError, Found, MissingError
-from finrag.engine.reader.needs import Reading
-from finrag.engine.reader.rows import main_rows, rank_as_item
-from finrag.engine.reader.signs import as_quoted
+from finrag.engine.reader.fact_periods import filed_period
+from finrag.engine.reader.found import AmbiguousError, FoundFigure, MissingError
+from finrag.engine.reader.natural_signs import as_quoted
+from finrag.engine.reader.needs import PassageWords
 from finrag.engine.reader.sought import Sought
+from finrag.engine.reader.statement_rows import main_rows, rank_as_item
 from finrag_core.facts import Fact, Facts, ProseFact, TableFact
 from finrag_core.facts.ranking import Ranker
-from finrag_core.facts.rows import column_words
+from finrag_core.facts.row_items import column_words
 from finrag_core.finance import timing
 from finrag_core.finance.periods import Period, without_periods
 from finrag_core.finance.quantities import SCALES
@@ -40,7 +40,7 @@ class Ledger:
     def __init__(self, issuer: str, passages: Sequence[Passage], request: Request) -> None:
         self.issuer = issuer
         self.facts = Facts(passages)
-        self.reading = Reading(passages)
+        self.reading = PassageWords(passages)
         self._request = request
         self._taken: dict[str, TableFact] = {}
 
@@ -81,7 +81,9 @@ class Ledger:
         early = (p for p in printed if p.year and timing.ends_in(p, [wanted]))
         return next((Period(p.year) for p in early if timing.is_same(p, Period(p.year))), wanted)
 
-    def printed(self, term: Subject, period: Period, anchor: int | None, *, in_a_note: bool = False) -> Found | None:
+    def printed(
+        self, term: Subject, period: Period, anchor: int | None, *, in_a_note: bool = False
+    ) -> FoundFigure | None:
         """A statement's cell, from the filing nearest to the fiscal year `anchor`, so that figures are comparable."""
         ranked = [
             (
@@ -100,7 +102,7 @@ class Ledger:
 
     def looked_up(
         self, term: Subject, period: Period | None, anchor: int | None, *, growth: bool = False, least: float = LIKELY
-    ) -> Found | None:
+    ) -> FoundFigure | None:
         """The figure that any table or sentence gives for a term. With no period, the latest."""
         if period and not growth and (beside := self._beside(term, period)):
             return self.found(term, beside)
@@ -124,7 +126,7 @@ class Ledger:
         filed = timing.latest([filed_period(best.fact.origin.passage)])
         return replace(self.chosen(term, best), period=best.period or period or filed or Period())
 
-    def chosen(self, term: Subject, candidate: lookup.Candidate) -> Found:
+    def chosen(self, term: Subject, candidate: lookup.RankedFact) -> FoundFigure:
         """A figure bears the question's name only if its own words say all of that."""
         found = self.found(term, candidate.fact)
         if term.text.startswith("number of"):
@@ -134,7 +136,7 @@ class Ledger:
 
     def candidates(
         self, term: Subject, period: Period | None, anchor: int | None, *, growth: bool = False
-    ) -> list[lookup.Candidate]:
+    ) -> list[lookup.RankedFact]:
         sought = Sought(term, period, anchor, self._request.subject, growth, self._request.guidance)
         found = lookup.candidates(sought, self._ranker, self.reading)
         return [one for one in found if not self._is_translated(one.fact)]
@@ -177,7 +179,7 @@ class Ledger:
         )
         return wanted is not None and fact.quantity.currency not in (None, wanted)
 
-    def _with_scale(self, found: Found, fact: Fact) -> Found:
+    def _with_scale(self, found: FoundFigure, fact: Fact) -> FoundFigure:
         """Some filers say once that all amounts are in millions. A small amount with no scale is not trusted."""
         quantity = found.quantity
         if quantity.scale is not None or not quantity.currency or abs(quantity.number) >= _SMALL or quantity.step < 1:
@@ -192,8 +194,8 @@ class Ledger:
             return replace(found, quantity=replace(quantity, scale=declared.pop()))
         return found
 
-    def found(self, term: Subject, fact: Fact) -> Found:
-        found = Found(term.name, self.issuer, fact.period or Period(), fact.quantity, fact.origin.passage)
+    def found(self, term: Subject, fact: Fact) -> FoundFigure:
+        found = FoundFigure(term.name, self.issuer, fact.period or Period(), fact.quantity, fact.origin.passage)
         if isinstance(fact, TableFact):
             label = fact.cell.label + ", as restated" * _is_restated(fact)
             return self._with_scale(
@@ -208,7 +210,7 @@ class Ledger:
         return found if term.item and term.item.measure is Measure.PER_SHARE else self._with_scale(found, fact)
 
 
-def _is_twin(one: lookup.Candidate, other: lookup.Candidate) -> bool:
+def _is_twin(one: lookup.RankedFact, other: lookup.RankedFact) -> bool:
     """Whether two tables of a filing print different figures, with nothing to tell them apart."""
 
     def marks(fact: Fact) -> object:
@@ -253,7 +255,7 @@ def _preference(passage: Passage, anchor: int | None) -> tuple[bool, int, bool]:
     return gap < 0, abs(gap), passage.metadata.get("document_type") not in _AUDITED_FIRST
 
 
-def _agreed(facts: Sequence[Found], period: Period | None) -> Found:
+def _agreed(facts: Sequence[FoundFigure], period: Period | None) -> FoundFigure:
     """The most precise of several figures, provided that the others are roundings of it."""
     best = min(facts, key=lambda fact: fact.quantity.step)
     if other := next((fact for fact in facts if not fact.quantity.shows(best.quantity.value)), None):

@@ -11,20 +11,20 @@ from functools import lru_cache
 from heapq import nlargest
 from itertools import pairwise
 
-from finrag.engine.reader import dating
+from finrag.engine.reader import fact_periods
 from finrag.engine.reader.choosing import chances
 from finrag.engine.reader.near_misses import OF_A_WHOLE, is_another_figure, other_books
-from finrag.engine.reader.needs import NO_TERMS, Need, Reading, Terms, evidence_of, locate, page_key, terms_said
-from finrag.engine.reader.rows import tags_of
+from finrag.engine.reader.needs import NO_TERMS, Need, PassageWords, Terms, evidence_of, locate, page_key, terms_said
 from finrag.engine.reader.sought import Sought
+from finrag.engine.reader.statement_rows import tags_of
 from finrag.index.terms import terms
 from finrag_core import lexicon
 from finrag_core.facts import Fact, FactRow, ProseFact, TableFact
-from finrag_core.facts.query import Query
+from finrag_core.facts.fact_query import Query
 from finrag_core.facts.ranking import Ranker
-from finrag_core.facts.rows import column_words, is_part_of_item, item_rank
+from finrag_core.facts.row_items import column_words, is_part_of_item, item_rank
+from finrag_core.finance.allowances import AllowancePart, stage_of
 from finrag_core.finance.periods import Period, without_periods
-from finrag_core.finance.stages import Stage, stage_of
 from finrag_core.finance.vocabulary import bare_label, vocabulary
 from finrag_core.mentions.mention import Mention
 from finrag_core.mentions.subjects import TOTAL, subject_of
@@ -68,7 +68,7 @@ Found = Mapping[Need, tuple[str, Terms]]
 
 
 @dataclass(slots=True, eq=False)
-class Candidate:
+class RankedFact:
     """A fact that may be the one sought. `chance` is that it, or a fact which agrees with it, is the answer."""
 
     fact: Fact
@@ -77,7 +77,7 @@ class Candidate:
     own_chance: float = 0.0
     chance: float = 0.0
 
-    def agrees_with(self, other: "Candidate") -> bool:
+    def agrees_with(self, other: "RankedFact") -> bool:
         """Whether one is the other, rounded or with the other sign, or both are ends of one range."""
         ours, theirs = self.fact, other.fact
         if isinstance(ours, ProseFact) and isinstance(theirs, ProseFact) and theirs.phrase.figure in ours.phrase.bounds:
@@ -87,7 +87,7 @@ class Candidate:
         return abs(sizes[0] - sizes[1]) <= slack and ours.quantity.is_share == theirs.quantity.is_share
 
 
-def candidates(sought: Sought, ranker: Ranker, reading: Reading) -> list[Candidate]:
+def candidates(sought: Sought, ranker: Ranker, reading: PassageWords) -> list[RankedFact]:
     """The facts that may be the figure, the likeliest first."""
     needs = reading.needs(sought.term.text) or reading.needs(sought.hints)
     lookup = _Lookup(sought, needs, ranker, reading)
@@ -115,7 +115,7 @@ def candidates(sought: Sought, ranker: Ranker, reading: Reading) -> list[Candida
     return sorted(found, key=lambda one: -one.own_chance)
 
 
-def _is_namesake(one: Candidate, other: Candidate) -> bool:
+def _is_namesake(one: RankedFact, other: RankedFact) -> bool:
     """As the rows "EMEA" of a segment and of the whole company are."""
     ours, theirs = one.fact, other.fact
     is_alike = (
@@ -136,9 +136,9 @@ class _Lookup:
     sought: Sought
     needs: Sequence[Need]
     ranker: Ranker
-    reading: Reading
+    reading: PassageWords
 
-    def in_tables(self) -> Iterator[Candidate]:
+    def in_tables(self) -> Iterator[RankedFact]:
         for row in nlargest(
             MOST_ROWS,
             self.ranker.facts.rows,
@@ -152,7 +152,7 @@ class _Lookup:
                     one.evidence |= self._on_cell(fact, self._said(fact, found))
                     yield one
 
-    def in_prose(self) -> Iterator[Candidate]:
+    def in_prose(self) -> Iterator[RankedFact]:
         places = {}
         for origin, at, _ in self.ranker.sentences:
             sentence, *before = (
@@ -199,23 +199,23 @@ class _Lookup:
     def _pull(self, found: Found) -> float:
         return sum(need.rarity * _NEARNESS.get(place, 0.1) for need, (place, _) in found.items())
 
-    def _candidate(self, fact: Fact, found: Found, source: str) -> Candidate | None:
+    def _candidate(self, fact: Fact, found: Found, source: str) -> RankedFact | None:
         """The fact, unless it is of another kind or period, or lacks a word that narrows the figure."""
         due = [need for need in self.needs if need.kind == "year"]
         found = {need: met for need, met in found.items() if need not in due or source == "prose"}
-        found |= {need: ("label", need.wordings[0]) for need in due if dating.is_due_in(int(need.written), fact)}
+        found |= {need: ("label", need.wordings[0]) for need in due if fact_periods.is_due_in(int(need.written), fact)}
         is_near = any(_is_near(found, need) for need in found)
         if not is_near or any(need.is_firm and need not in found for need in self.needs):
             return None
         far = [need for need in self.needs if found.get(need, ("",))[0] not in _NEARNESS]
         if is_another_figure(self.sought, fact, far, self._said(fact, found)):
             return None
-        period = dating.printed_period(fact)
+        period = fact_periods.printed_period(fact)
         kind, time = self.sought.on_kind(fact, is_due=bool(due)), self.sought.on_time(fact, period, is_due=bool(due))
         if kind is None or time is None:
             return None
         evidence = kind | time | self._on_wording(fact, found, source) | evidence_of(self.needs, found, source)
-        return Candidate(fact, period, evidence)
+        return RankedFact(fact, period, evidence)
 
     def _on_wording(self, fact: Fact, found: Found, source: str) -> Features:
         """How closely a fact's own words follow the question's, and where in the results it stands."""
@@ -311,7 +311,7 @@ class _Lookup:
             "counts what is asked": self.sought.unit == "count" and any(need.met_by(counted) for need in self.needs),
             f"after {lead if lead in _LEADS else 'other words'}": 1,
             "is the whole of a part": bool(OF_A_WHOLE.search(fact.sentence, 0, fact.phrase.figure.start))
-            and stage_of(self.sought.term.text) is not Stage.ALLOWED,
+            and stage_of(self.sought.term.text) is not AllowancePart.ALLOWED,
             "in a row of text": fact.sentence.startswith("|"),
             "is had or operated": bool(_HAVING.search(fact.sentence, 0, fact.phrase.figure.start)),
             "revenue in the clause": not self.sought.term.item and bool(fact.subject.terms & terms_of("revenue")),

@@ -7,9 +7,9 @@ from finrag.engine.reader.needs import Need, Terms
 from finrag.engine.reader.sought import Sought
 from finrag_core import lexicon
 from finrag_core.facts import Fact, FactTable, ProseFact, TableFact
-from finrag_core.facts.rows import column_words, item_rank
+from finrag_core.facts.row_items import column_words, item_rank
+from finrag_core.finance.allowances import AllowancePart, stage_of
 from finrag_core.finance.basis import Basis, basis_of
-from finrag_core.finance.stages import Stage, stage_of
 from finrag_core.finance.vocabulary import Item, Statement
 from finrag_core.mentions.subjects import subject_of
 from finrag_core.text.words import telling_words, terms_of
@@ -75,7 +75,7 @@ def _is_just(item: Item, fact: TableFact) -> bool:
 
 
 def _is_the_programme(sought: Sought, fact: ProseFact) -> bool:
-    wants_a_part = stage_of(sought.term.text) in (Stage.LEFT, Stage.USED)
+    wants_a_part = stage_of(sought.term.text) in (AllowancePart.LEFT, AllowancePart.USED)
     return wants_a_part and bool(OF_A_WHOLE.search(fact.sentence, 0, fact.phrase.figure.start))
 
 

@@ -58,7 +58,7 @@ def terms_said(text: str) -> Terms:
     return terms_of(text) | telling_words(text)
 
 
-class Reading:
+class PassageWords:
     """Some passages, and the words in which they say what a question does."""
 
     def __init__(self, passages: Sequence[Passage]) -> None:

@@ -12,7 +12,7 @@ from finrag.engine.drafts import Draft, cite
 from finrag.engine.questions import Goal, Request
 from finrag.engine.reader.choosing import chances
 from finrag.engine.reader.found import MissingError
-from finrag.engine.reader.needs import Need, Reading, evidence_of, locate, terms_said
+from finrag.engine.reader.needs import Need, PassageWords, evidence_of, locate, terms_said
 from finrag.index.terms import terms
 from finrag_core import lexicon
 from finrag_core.assertions.assertion import Mood
@@ -38,7 +38,7 @@ _OPENER = re.compile(r"(?i)\b(?:who|when|where|which|how)\b")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Quote:
+class QuotedSentence:
     sentence: str
     passage: Passage
     row: int | None = None
@@ -62,15 +62,15 @@ def passage_sentences(text: str) -> tuple[str, ...]:
     return tuple(pieces)
 
 
-def quotes_in(passages: Iterable[Passage]) -> list[Quote]:
+def quotes_in(passages: Iterable[Passage]) -> list[QuotedSentence]:
     """Each whole sentence once, in the order of the passages."""
-    every = (Quote(sentence, passage) for passage in passages for sentence in passage_sentences(passage.text))
+    every = (QuotedSentence(sentence, passage) for passage in passages for sentence in passage_sentences(passage.text))
     whole = [quote for quote in every if _is_whole(quote.sentence)]
     first = {quote.sentence: quote for quote in reversed(whole)}
     return [quote for quote in whole if first[quote.sentence] is quote]
 
 
-def rows_in(passages: Iterable[Passage]) -> Iterator[Quote]:
+def rows_in(passages: Iterable[Passage]) -> Iterator[QuotedSentence]:
     """Each row of a table outside the primary statements, with its cells under their headings."""
     for passage in (one for one in passages if not one.metadata.get("statement")):
         for table, *_ in from_markdown(passage.text):
@@ -81,12 +81,14 @@ def rows_in(passages: Iterable[Passage]) -> Iterator[Quote]:
                     if text
                 )
                 if cells and len(cells) < LONGEST_ANSWER / 2:
-                    yield Quote(
+                    yield QuotedSentence(
                         f"{', '.join((*row.parents[-1:], row.label))}: {cells} {table.caption}".strip(), passage, at
                     )
 
 
-def quoting(opening: str, quotes: Sequence[Quote], *, holds: bool | None = None, names: Sequence[str] = ()) -> Draft:
+def quoting(
+    opening: str, quotes: Sequence[QuotedSentence], *, holds: bool | None = None, names: Sequence[str] = ()
+) -> Draft:
     text = "\n".join([opening, *(f"- {quote}" for quote in quotes)])
     cited = {id(quote.passage): quote.passage for quote in quotes}
     return Draft(text, tuple(cited.values()), holds=holds, names=tuple(names))
@@ -96,7 +98,7 @@ def answer_with_quotes(request: Request, passages: Sequence[Passage]) -> Draft:
     """Raises MissingError unless the likeliest sentences probably hold the answer, or say all that is asked."""
     weighed = weigh_quotes(request, passages)
     likeliest = sorted(zip(chances("quotes", list(weighed.values())), weighed, strict=True), key=lambda pair: -pair[0])
-    chosen: dict[Quote, float] = {}
+    chosen: dict[QuotedSentence, float] = {}
     for chance, quote in likeliest[: MOST_QUOTES + 1]:
         if not chosen or (
             chance > likeliest[0][0] / 20 and sum(len(str(one)) for one in (*chosen, quote)) < LONGEST_ANSWER
@@ -112,9 +114,9 @@ def answer_with_quotes(request: Request, passages: Sequence[Passage]) -> Draft:
     return quoting("The filing says:", list(chosen))
 
 
-def weigh_quotes(request: Request, passages: Sequence[Passage]) -> dict[Quote, Features]:
+def weigh_quotes(request: Request, passages: Sequence[Passage]) -> dict[QuotedSentence, Features]:
     """The sentences that share most with a question and lack none of its names, each with the evidence for it."""
-    reading, quotes = Reading(passages), [*quotes_in(passages), *rows_in(passages)]
+    reading, quotes = PassageWords(passages), [*quotes_in(passages), *rows_in(passages)]
     needs = reading.needs(_topic(request))
     located = {}
     for at, quote in enumerate(quotes):
@@ -145,7 +147,7 @@ def weigh_quotes(request: Request, passages: Sequence[Passage]) -> dict[Quote, F
     }
 
 
-def _is_in_time(request: Request, quote: Quote) -> bool:
+def _is_in_time(request: Request, quote: QuotedSentence) -> bool:
     """A filing from before or long after the year asked about must name that year."""
     metadata = quote.passage.metadata
     asked = {one.fiscal_year or 0 for one in request.time_of(metadata.get("issuer", "")).periods} - {0}
@@ -156,7 +158,7 @@ def _is_in_time(request: Request, quote: Quote) -> bool:
 
 def mentions(request: Request, passages: Sequence[Passage]) -> Draft:
     """The first sentence that has a question's names and its rarest word, on a page that has all of its words."""
-    reading = Reading(passages)
+    reading = PassageWords(passages)
     needs = [need for need in reading.needs(_topic(request)) if need.kind != "plain"] or reading.needs(_topic(request))
     rarest = max(needs, key=lambda need: (need.kind == "name", need.rarity), default=None)
     for quote in quotes_in(passages) if rarest else ():
@@ -172,7 +174,7 @@ def _topic(request: Request) -> str:
     return lexicon.pattern("movement").sub(" ", words)
 
 
-def _on_sentence(request: Request, quote: Quote, needs: Sequence[Need]) -> Features:
+def _on_sentence(request: Request, quote: QuotedSentence, needs: Sequence[Need]) -> Features:
     """Whether a sentence is of the sort, and of the time, that the question calls for."""
     sentence, metadata = read_sentence(quote.sentence), quote.passage.metadata
     opener = _OPENER.search(request.subject)

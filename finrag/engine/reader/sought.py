@@ -4,16 +4,16 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from finrag.engine.reader import dating
+from finrag.engine.reader import fact_periods
 from finrag_core import lexicon
 from finrag_core.facts import Fact, ProseFact, TableFact
-from finrag_core.facts.query import form_of
-from finrag_core.facts.rows import is_part_of_item
+from finrag_core.facts.fact_query import form_of
+from finrag_core.facts.row_items import is_part_of_item
 from finrag_core.finance import timing
+from finrag_core.finance.allowances import stage_of
 from finrag_core.finance.basis import Basis, basis_of
 from finrag_core.finance.periods import Period, parse_period
 from finrag_core.finance.quantities import Unit
-from finrag_core.finance.stages import stage_of
 from finrag_core.finance.vocabulary import Measure, vocabulary
 from finrag_core.mentions.subjects import Subject
 from finrag_core.weights import Features
@@ -111,9 +111,9 @@ class Sought:
     def on_time(self, fact: Fact, period: Period | None, *, is_due: bool) -> Features | None:
         """The evidence of a fact's period; None if it is surely another."""
         passage, wanted = fact.origin.passage, self.period
-        filed, source = dating.filed_period(passage), "prose" if isinstance(fact, ProseFact) else "cell"
+        filed, source = fact_periods.filed_period(passage), "prose" if isinstance(fact, ProseFact) else "cell"
         is_compared = isinstance(fact, ProseFact) and fact.phrase.dating.comparative
-        how = "dated" if dating.is_dated(fact) else "undated" if not period else "dated by context"
+        how = "dated" if fact_periods.is_dated(fact) else "undated" if not period else "dated by context"
         if is_due:
             when = None if wanted and filed.year != wanted.fiscal_year else "due"
         elif not wanted:
@@ -131,7 +131,7 @@ class Sought:
         if period and timing.is_same(period, wanted):
             # Without a duration, a figure may be a balance, the quarter's or the year's so far.
             is_the_years = (
-                wanted.months == 3 and not period.months and not filed.quarter and not dating.names_a_day(fact)
+                wanted.months == 3 and not period.months and not filed.quarter and not fact_periods.names_a_day(fact)
             )
             return None if is_the_years else "same end" if not period.months and wanted.quarter else "same period"
         if (
@@ -139,10 +139,10 @@ class Sought:
             and period
             and period.end
             and not period.months
-            and dating.falls_within(period.end, wanted, fact.origin.passage)
+            and fact_periods.falls_within(period.end, wanted, fact.origin.passage)
         ):
             return "day within the period"
-        if dating.is_dated(fact) and period and period.fiscal_year:
+        if fact_periods.is_dated(fact) and period and period.fiscal_year:
             is_soon_after = (
                 is_prose and period.end and filed.end and period.end > filed.end and Period(filed.year) == wanted
             )
@@ -161,13 +161,18 @@ class Sought:
         next_year = (filed.year or 0) + ((filed.quarter or 4) == 4)
         if filed.year and (wanted.fiscal_year or next_year) < next_year:
             return None
-        if wanted.year and not wanted.quarter and isinstance(fact, TableFact) and dating.is_due_in(wanted.year, fact):
+        if (
+            wanted.year
+            and not wanted.quarter
+            and isinstance(fact, TableFact)
+            and fact_periods.is_due_in(wanted.year, fact)
+        ):
             return "row of the year"
-        if period and dating.is_dated(fact):
+        if period and fact_periods.is_dated(fact):
             period = timing.completed(period, Period(next_year))
             is_wanted = timing.is_same(period, timing.completed(wanted, period))
             return "guided period" if is_wanted else None
-        announced = dating.last_named_before(fact)
+        announced = fact_periods.last_named_before(fact)
         if announced and announced.fiscal_year == wanted.fiscal_year:
             return "guidance after its period" if timing.is_same(announced, wanted) else None
         return "guidance for the coming period" if (wanted.fiscal_year or next_year) == next_year else None

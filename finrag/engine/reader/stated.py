@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from finrag.engine.drafts import Draft, cite
 from finrag.engine.questions import Goal, Request
-from finrag.engine.reader import wording
+from finrag.engine.reader import answer_text
 from finrag.engine.reader.calculator import as_result, term_of
 from finrag.engine.reader.found import MissingError
 from finrag.engine.reader.ledger import Ledger
@@ -23,11 +23,11 @@ def stated(request: Request, ledger: Ledger) -> Draft:
         raise MissingError(f'I found no "{what}" of {ledger.issuer}{f" for {period}" if period else ""}')
     result = as_result(replace(found, name=what), period or timing.plain(found.period))
     size = " to ".join(map(str, found.bounds)) or found.quantity
-    sentence = f"{wording.subject(result)} for {wording.when(result)} was {size} {cite(found.passage)}."
+    sentence = f"{answer_text.subject(result)} for {answer_text.when(result)} was {size} {cite(found.passage)}."
     holds = found.quantity.number * request.expects > 0 if request.yes_no and request.expects else None
     opening = "" if holds is None else "Yes. " if holds else "No. "
-    text = "\n".join([opening + sentence, *wording.sources([result])])
-    return Draft(text, (found.passage,), found.quantity.value, holds, table=(wording.table_row(result, request),))
+    text = "\n".join([opening + sentence, *answer_text.sources([result])])
+    return Draft(text, (found.passage,), found.quantity.value, holds, table=(answer_text.table_row(result, request),))
 
 
 def period_stated(request: Request, ledger: Ledger) -> tuple[Period | None, int | None]:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from finrag.index.postings import OFFSET_BITS
-from finrag.index.scope import Scope
+from finrag.index.search_scope import SearchScope
 from finrag.index.terms import terms
 from finrag_core.assertions.acronyms import defined_as
 from finrag_core.finance.vocabulary import vocabulary
@@ -16,7 +16,7 @@ FIRST_USES = 3
 _SHORT = re.compile(r"\b[A-Z][A-Z&]{1,5}(?=s?\b)")
 
 
-def spelt_out(scope: Scope, subject: str) -> list[str]:
+def spelt_out(scope: SearchScope, subject: str) -> list[str]:
     """The long form of each abbreviation that the vocabulary does not know and a filing defines."""
     unknown = {
         terms(short)[0]: short

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from finrag.filings.model import Metadata, Topic
-from finrag.index.scope import Scope
+from finrag.index.search_scope import SearchScope
 from finrag_core.companies.names import name_key
 
 _IN_EVERY_AMENDMENT = (Topic.COVER, Topic.EXHIBITS)
 
 
-def restated(scope: Scope) -> NDArray[np.bool_]:
+def restated(scope: SearchScope) -> NDArray[np.bool_]:
     """For each chunk, whether an amendment in the scope replaces it."""
     outline = scope.outline
     replaced = np.zeros(scope.size, np.bool_)
@@ -26,7 +26,7 @@ def restated(scope: Scope) -> NDArray[np.bool_]:
     return replaced
 
 
-def amended_pairs(scope: Scope) -> Iterator[tuple[int, int]]:
+def amended_pairs(scope: SearchScope) -> Iterator[tuple[int, int]]:
     """The position of each original among the scope's filings, with that of an amendment to it."""
     every = list(enumerate(filing.metadata for filing in scope.filings))
     for amendment, new in every:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from finrag.engine.retrieval.query import Concept
+from finrag.engine.retrieval.search_terms import Concept
 from finrag.index.postings import count_phrase
-from finrag.index.scope import Scope
+from finrag.index.search_scope import SearchScope
 
 Scores = NDArray[np.float64]
 
@@ -20,7 +20,7 @@ PAGE_SHARE = 0.5
 class Matches:
     """Where the words of some concepts stand in a scope, read in one query."""
 
-    def __init__(self, scope: Scope, concepts: Sequence[Concept]) -> None:
+    def __init__(self, scope: SearchScope, concepts: Sequence[Concept]) -> None:
         self._size = scope.size
         self._places = scope.places(word for concept in concepts for phrase in concept.phrases for word in phrase)
 
@@ -33,7 +33,7 @@ class Matches:
         return counts
 
 
-def lexical_scores(scope: Scope, concepts: Sequence[Concept]) -> Scores:
+def lexical_scores(scope: SearchScope, concepts: Sequence[Concept]) -> Scores:
     """A score for each chunk. Rarity is judged within the scope, where the issuer's own name means little."""
     matches = Matches(scope, concepts)
     lengths, page_of = scope.outline.length, scope.page_of

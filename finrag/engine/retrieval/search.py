@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from finrag.engine.retrieval.abbreviations import spelt_out
 from finrag.engine.retrieval.amendments import restated
+from finrag.engine.retrieval.fusion import DEPTH, fuse, openings, preferences
 from finrag.engine.retrieval.lexical import Scores, lexical_scores
-from finrag.engine.retrieval.query import concepts
-from finrag.engine.retrieval.ranking import DEPTH, fuse, openings, preferences
+from finrag.engine.retrieval.search_terms import concepts
 from finrag.engine.retrieval.selection import FEWEST_PAGES, merge_overlaps, select
-from finrag.engine.retrieval.statements import statement_chunks
+from finrag.engine.retrieval.whole_statements import statement_chunks
 from finrag.engine.routing import Route, Router
 from finrag.index import FilingIndex
-from finrag.index.scope import Scope
+from finrag.index.search_scope import SearchScope
 from finrag.settings import Settings
 from finrag_evals.episode import Passage
 
@@ -65,7 +65,7 @@ class Search:
         return [passages[at] for at in best], [passages[at] for at in statements]
 
 
-def _best(scope: Scope, scores: Scores, current: NDArray[np.bool_], count: int) -> list[int]:
+def _best(scope: SearchScope, scores: Scores, current: NDArray[np.bool_], count: int) -> list[int]:
     """The best `count` chunks and, should they crowd on few pages, the best of each of the next pages."""
     order = np.argsort(-scores, kind="stable")
     order = order[current[order]]

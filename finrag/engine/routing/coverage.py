@@ -25,7 +25,7 @@ _OTHER_TYPE_WEIGHT = 0.9
 _UNWANTED_TYPE_WEIGHT = 0.65
 
 
-class Fit(IntEnum):
+class PeriodFit(IntEnum):
     """How a filing serves a period, the best first."""
 
     OWN = 0
@@ -38,17 +38,17 @@ class Fit(IntEnum):
 
 
 _NOTES = {
-    Fit.COMPARATIVE: "Used the comparative figures in {documents} for {period}.",
-    Fit.SECOND_COMPARATIVE: "Used the comparative figures in {documents} for {period}.",
-    Fit.RENUMBERED: "Took {period} for the period of {documents}, which the filer numbers differently.",
-    Fit.OVERLAPPING: "No filing is about {period} itself; searched {documents}, from around that time.",
-    Fit.UNDATED: "No filing is known to cover {period}; searched {documents}, whose period is unknown.",
-    Fit.NONE: "No filing covers {period}; searched the nearest, {documents}.",
+    PeriodFit.COMPARATIVE: "Used the comparative figures in {documents} for {period}.",
+    PeriodFit.SECOND_COMPARATIVE: "Used the comparative figures in {documents} for {period}.",
+    PeriodFit.RENUMBERED: "Took {period} for the period of {documents}, which the filer numbers differently.",
+    PeriodFit.OVERLAPPING: "No filing is about {period} itself; searched {documents}, from around that time.",
+    PeriodFit.UNDATED: "No filing is known to cover {period}; searched {documents}, whose period is unknown.",
+    PeriodFit.NONE: "No filing covers {period}; searched the nearest, {documents}.",
 }
 
 
 @dataclass(slots=True)
-class Choice:
+class FilingChoice:
     """The filings to search with their weights, those among them that lead, and how they were chosen."""
 
     weights: dict[str, float] = field(default_factory=dict)
@@ -70,9 +70,9 @@ class Choice:
         return best
 
 
-def choose_filings(filings: Sequence[IndexedFiling], periods: Sequence[Period], intent: Intent) -> Choice:
+def choose_filings(filings: Sequence[IndexedFiling], periods: Sequence[Period], intent: Intent) -> FilingChoice:
     """Choose among one issuer's filings. The latest period comes first, since its filing also shows the one before."""
-    choice = Choice()
+    choice = FilingChoice()
     if not periods:
         _choose_latest(choice, filings, intent)
     leaders: list[IndexedFiling] = []
@@ -80,50 +80,50 @@ def choose_filings(filings: Sequence[IndexedFiling], periods: Sequence[Period], 
         fits = {filing.document: fit(filing.metadata, period) for filing in filings}
         best = min(fits.values())
         chosen = [filing for filing in filings if fits[filing.document] is best]
-        if best is Fit.NONE:
+        if best is PeriodFit.NONE:
             _choose_nearest(choice, filings, period, intent)
-        elif any(fits[leader.document] <= max(best, Fit.COMPARATIVE) for leader in leaders):
+        elif any(fits[leader.document] <= max(best, PeriodFit.COMPARATIVE) for leader in leaders):
             choice.add(chosen, _SIDE_WEIGHT, intent)
         else:
             leaders += choice.lead_with(chosen, intent)
-            if best is not Fit.OWN:
+            if best is not PeriodFit.OWN:
                 choice.fallbacks.append(_note(best, period, chosen))
-        if best is not Fit.NONE:
-            beside = (Fit.RENUMBERED, Fit.OVERLAPPING, Fit.UNDATED)
+        if best is not PeriodFit.NONE:
+            beside = (PeriodFit.RENUMBERED, PeriodFit.OVERLAPPING, PeriodFit.UNDATED)
             choice.add([filing for filing in filings if fits[filing.document] in beside], _SIDE_WEIGHT, intent)
-        if best is not Fit.NONE and (intent.narrative or not intent.statements):
+        if best is not PeriodFit.NONE and (intent.narrative or not intent.statements):
             # The date may be that of an event, which the next year's filings go on to tell of.
             choice.add(
-                [filing for filing in filings if fits[filing.document] is Fit.COMPARATIVE], _LATER_WEIGHT, intent
+                [filing for filing in filings if fits[filing.document] is PeriodFit.COMPARATIVE], _LATER_WEIGHT, intent
             )
         if DocumentType.CURRENT_REPORT in intent.document_types:
-            events = [one for one in filings if _quarter(one.metadata) is None and fits[one.document] < Fit.NONE]
+            events = [one for one in filings if _quarter(one.metadata) is None and fits[one.document] < PeriodFit.NONE]
             choice.add(events, _OTHER_TYPE_WEIGHT, intent)
-        if intent.forward and best is not Fit.NONE:
+        if intent.forward and best is not PeriodFit.NONE:
             choice.add(_just_before(filings, period), 1, intent)
     return choice
 
 
-def fit(metadata: Metadata, period: Period) -> Fit:
+def fit(metadata: Metadata, period: Period) -> PeriodFit:
     """An annual report ends with the fourth quarter, but seldom prints it."""
     how = _fit(metadata, replace(period, months=None) if period.months == 1 else period)
-    if metadata.document_type is DocumentType.ANNUAL_REPORT and period.months == 3 and how < Fit.OVERLAPPING:
-        return Fit.OVERLAPPING if how in (Fit.OWN, Fit.RENUMBERED) else Fit.NONE
+    if metadata.document_type is DocumentType.ANNUAL_REPORT and period.months == 3 and how < PeriodFit.OVERLAPPING:
+        return PeriodFit.OVERLAPPING if how in (PeriodFit.OWN, PeriodFit.RENUMBERED) else PeriodFit.NONE
     return how
 
 
-def _fit(metadata: Metadata, period: Period) -> Fit:
+def _fit(metadata: Metadata, period: Period) -> PeriodFit:
     reported = Period(metadata.fiscal_year, _quarter(metadata), end=metadata.period_end)
     if reported.fiscal_year is None or period.fiscal_year is None:
-        return Fit.UNDATED
+        return PeriodFit.UNDATED
     if not reported.end:
         period = replace(period, year=period.fiscal_year, end=None)
     if metadata.document_type is not DocumentType.CURRENT_REPORT and (reported.quarter or period.end):
-        shown = [(Fit.OWN, reported), (Fit.COMPARATIVE, years_before(reported, 1))]
+        shown = [(PeriodFit.OWN, reported), (PeriodFit.COMPARATIVE, years_before(reported, 1))]
         if other := _other_number(metadata):
-            shown.append((Fit.RENUMBERED, replace(reported, year=other)))
+            shown.append((PeriodFit.RENUMBERED, replace(reported, year=other)))
         if metadata.document_type is DocumentType.ANNUAL_REPORT:
-            shown.append((Fit.SECOND_COMPARATIVE, years_before(reported, 2)))
+            shown.append((PeriodFit.SECOND_COMPARATIVE, years_before(reported, 2)))
         for how, printed in shown:
             if is_same(printed, period):
                 return how
@@ -133,16 +133,24 @@ def _fit(metadata: Metadata, period: Period) -> Fit:
     # The first report of a year shows the balance sheet at the end of the last.
     opening = later == 1 and wanted == 4 and metadata.document_type is DocumentType.QUARTERLY_REPORT
     around = later == 0 and (reported.quarter is None or reported.quarter > wanted or not period.quarter)
-    return Fit.OVERLAPPING if around or (opening and not period.months and period.quarter) else Fit.NONE
+    return PeriodFit.OVERLAPPING if around or (opening and not period.months and period.quarter) else PeriodFit.NONE
 
 
-def _fit_by_date(metadata: Metadata, days_later: int, period: Period) -> Fit:
+def _fit_by_date(metadata: Metadata, days_later: int, period: Period) -> PeriodFit:
     """A date that ends none of a filing's periods may be the day of an event within one, or soon after it."""
     if metadata.document_type is DocumentType.CURRENT_REPORT:
         near = abs(days_later) <= SAME_END_DAYS and not period.months
-        return Fit.OWN if near else Fit.OVERLAPPING if abs(days_later) <= _QUARTER_DAYS // 2 else Fit.NONE
+        return (
+            PeriodFit.OWN
+            if near
+            else PeriodFit.OVERLAPPING
+            if abs(days_later) <= _QUARTER_DAYS // 2
+            else PeriodFit.NONE
+        )
     after = 0 if period.months else _QUARTER_DAYS * 2 // 3
-    return Fit.OVERLAPPING if -after <= days_later <= _QUARTER_DAYS * (_quarter(metadata) or 1) else Fit.NONE
+    return (
+        PeriodFit.OVERLAPPING if -after <= days_later <= _QUARTER_DAYS * (_quarter(metadata) or 1) else PeriodFit.NONE
+    )
 
 
 def _quarter(metadata: Metadata) -> int | None:
@@ -164,7 +172,7 @@ def _other_number(metadata: Metadata) -> int | None:
     return end.year - 1 if ends_early(end) else None
 
 
-def _choose_latest(choice: Choice, filings: Sequence[IndexedFiling], intent: Intent) -> None:
+def _choose_latest(choice: FilingChoice, filings: Sequence[IndexedFiling], intent: Intent) -> None:
     """The latest of the kind asked for, else the latest balance sheet or full year. Later filings come close."""
     wanted = [filing for filing in filings if filing.metadata.document_type in intent.document_types]
     years = [filing for filing in filings if _quarter(filing.metadata) == 4]
@@ -178,17 +186,17 @@ def _choose_latest(choice: Choice, filings: Sequence[IndexedFiling], intent: Int
         choice.fallbacks.append(f"No period was named; preferred the latest, {leaders[0].document}.")
 
 
-def _choose_nearest(choice: Choice, filings: Sequence[IndexedFiling], period: Period, intent: Intent) -> None:
+def _choose_nearest(choice: FilingChoice, filings: Sequence[IndexedFiling], period: Period, intent: Intent) -> None:
     """What was retrieved is reported even if the answer is a refusal. An outlook is found in earlier filings."""
     if intent.forward and (earlier := _just_before(filings, period)):
         choice.lead_with(earlier, intent)
-        choice.fallbacks.append(_note(Fit.OVERLAPPING, period, earlier))
+        choice.fallbacks.append(_note(PeriodFit.OVERLAPPING, period, earlier))
         return
     choice.uncovered.append(period)
     gaps = {filing.document: abs(_closes(filing)[0] - (period.fiscal_year or 0)) for filing in filings}
     nearest = [filing for filing in filings if gaps[filing.document] == min(gaps.values())]
     choice.lead_with(nearest, intent)
-    choice.fallbacks.append(_note(Fit.NONE, period, nearest))
+    choice.fallbacks.append(_note(PeriodFit.NONE, period, nearest))
 
 
 def _just_before(filings: Sequence[IndexedFiling], period: Period) -> list[IndexedFiling]:
@@ -215,5 +223,5 @@ def _period_order(period: Period) -> tuple[int, int]:
     return period.fiscal_year or 0, period.quarter or ((period.end.month + 2) // 3 if period.end else 4)
 
 
-def _note(how: Fit, period: Period, filings: Sequence[IndexedFiling]) -> str:
+def _note(how: PeriodFit, period: Period, filings: Sequence[IndexedFiling]) -> str:
     return _NOTES[how].format(period=period, documents=", ".join(filing.document for filing in filings))

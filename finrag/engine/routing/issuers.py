@@ -11,9 +11,9 @@ from rapidfuzz.distance import DamerauLevenshtein
 from finrag.engine.routing.usage import Usage
 from finrag.index import IndexedFiling
 from finrag_core.companies import Company, Directory
+from finrag_core.companies.name_words import CORPORATE_WORDS, Word, read_words
 from finrag_core.companies.names import name_key, squash
-from finrag_core.companies.spellings import Form
-from finrag_core.companies.words import CORPORATE_WORDS, Word, read_words
+from finrag_core.companies.spellings import SpellingKind
 
 _SHORTEST_MISSPELLING = 7
 
@@ -46,7 +46,7 @@ class IndexedIssuers:
     def __init__(self, filings: Iterable[IndexedFiling]) -> None:
         self.issuers = {issuer.name: issuer for issuer in _issuers(filings)}
         self._directory = Directory(map(_company, self.issuers.values()))
-        self._names = [key for key, forms in self._directory.spellings.items() if Form.NAME in forms.values()]
+        self._names = [key for key, forms in self._directory.spellings.items() if SpellingKind.NAME in forms.values()]
 
     def find(self, text: str, usage: Usage) -> Iterator[IssuerMention]:
         """Yield the indexed issuers that a text names. A doubtful name counts if their filings use it."""
@@ -67,7 +67,9 @@ class IndexedIssuers:
         for found in self._directory.find(text, proof):
             more = re.match(r"\s+([A-Za-z]{3,})\b\.?", text[found.end :])
             end = found.end + (more.end(1) if more and _abbreviates(more[1], found.companies[0].name) else 0)
-            yield self._mention(found.companies, found.written, found.start, end, guessed=found.form > Form.START)
+            yield self._mention(
+                found.companies, found.written, found.start, end, guessed=found.form > SpellingKind.START
+            )
 
     def by_last_word(self, words: Sequence[Word]) -> Iterator[IssuerMention]:
         """The issuers whose names end in one of some words, as Seiko Epson's does."""
@@ -75,14 +77,14 @@ class IndexedIssuers:
             if (
                 not word.ordinary
                 and word.key in self._directory.spellings
-                and self._directory.look_up(word.key)[0] is Form.END
+                and self._directory.look_up(word.key)[0] is SpellingKind.END
             ):
                 yield self._mention(self._directory.look_up(word.key)[1], word.text, word.start, word.end, guessed=True)
 
     def guess(self, stranger: IssuerMention) -> IssuerMention | None:
         """The issuer meant by what is surely a company's name: its name ends so, or differs by a slip of the finger."""
         key, directory = name_key(stranger.name), self._directory
-        if key not in directory.spellings or directory.look_up(key)[0] is not Form.END:
+        if key not in directory.spellings or directory.look_up(key)[0] is not SpellingKind.END:
             near = process.extractOne(key, self._names, scorer=DamerauLevenshtein.distance, score_cutoff=1)
             if not near or not near[1] or len(key) < _SHORTEST_MISSPELLING:
                 return None

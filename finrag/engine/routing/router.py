@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from finrag.engine.routing.coverage import Choice, Fit, choose_filings, fit
+from finrag.engine.asked_periods import When, period_name, reported_in, take_time
+from finrag.engine.routing.coverage import FilingChoice, PeriodFit, choose_filings, fit
 from finrag.engine.routing.intent import read_intent
 from finrag.engine.routing.issuers import IndexedIssuers, IssuerMention
 from finrag.engine.routing.route import Route
 from finrag.engine.routing.strangers import find_strangers, side_by_side
 from finrag.engine.routing.subject import vantage, without_sources
 from finrag.engine.routing.usage import Usage
-from finrag.engine.times import When, period_name, reported_in, take_time
 from finrag.index import FilingIndex, IndexedFiling
 from finrag.index.catalog import Catalog
 from finrag.settings import Settings
-from finrag_core.companies.words import read_words
+from finrag_core.companies.name_words import read_words
 from finrag_core.finance.periods import Period
 from finrag_core.mentions.questions import read_question
 from finrag_core.text.places import blank
@@ -72,7 +72,7 @@ class Router:
         """A later filing that says it restates leads too, since its figures for the period replace the first."""
         later = (one for mention in mentions for one in mention.filings if one.document not in route.leading)
         showing = [
-            one for one in later if any(fit(one.metadata, period) is Fit.COMPARATIVE for period in route.periods)
+            one for one in later if any(fit(one.metadata, period) is PeriodFit.COMPARATIVE for period in route.periods)
         ]
         found = [
             one.document
@@ -169,7 +169,7 @@ def _to_all(route: Route, catalog: Catalog, directory: IndexedIssuers, when: Whe
     return route if len(choices) <= MOST_ISSUERS_UNASKED else replace(route, leading=(), fallbacks=tuple(notes))
 
 
-def _with_choices(route: Route, choices: Sequence[Choice], notes: Sequence[str]) -> Route:
+def _with_choices(route: Route, choices: Sequence[FilingChoice], notes: Sequence[str]) -> Route:
     weights = [weight for choice in choices for weight in choice.weights.items()]
     return replace(
         route,
@@ -185,5 +185,5 @@ def _why_unknown(mention: IssuerMention) -> str:
     return f"no filing of {mention.name} is indexed"
 
 
-def _why_uncovered(what: str, choice: Choice) -> str:
+def _why_uncovered(what: str, choice: FilingChoice) -> str:
     return f"no indexed {what} covers {' or '.join(map(period_name, reversed(choice.uncovered)))}"

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 from finrag.engine.routing.issuers import IssuerMention
 from finrag.engine.routing.usage import Usage
-from finrag_core.companies.candidates import Candidate, find_candidates
-from finrag_core.companies.words import Word
+from finrag_core.companies.name_words import Word
+from finrag_core.companies.possible_names import PossibleName, find_candidates
 from finrag_core.finance.vocabulary import vocabulary
 
 _BESIDE = re.compile(
@@ -64,7 +64,7 @@ def side_by_side(text: str, one: IssuerMention, other: IssuerMention) -> bool:
     return bool(between and (not between["comma"] or between["quote"] or _LIST_GOES_ON.match(text, second.end)))
 
 
-def _is_rival(candidate: Candidate, text: str) -> bool:
+def _is_rival(candidate: PossibleName, text: str) -> bool:
     """Beside a known issuer, a name is another company's only if the two are compared."""
     if candidate.owns:
         return bool(_COMPARES.search(text) or (_PAIRS.search(text) and any(vocabulary().find(text))))
@@ -80,7 +80,7 @@ def _is_theirs(name: str, text: str, known: Sequence[IssuerMention], usage: Usag
     return usage.uses(name, own)
 
 
-def _is_subject(candidate: Candidate, usage: Usage) -> bool:
+def _is_subject(candidate: PossibleName, usage: Usage) -> bool:
     """With no known issuer named, whether the question is about a company of this name."""
     if candidate.owns or candidate.legal:
         return candidate.legal or not (usage.has_row(candidate.written) and usage.has_heading(candidate.written))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from finrag.index import FilingIndex, IndexedFiling
-from finrag.index.labels import heading_term, label_term
+from finrag.index.label_terms import heading_term, label_term
 from finrag.index.postings import count_phrase
 from finrag.index.terms import terms
 

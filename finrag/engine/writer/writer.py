@@ -8,8 +8,8 @@ from finrag.engine.drafts import Draft, Task, cite
 from finrag.engine.writer import drafting, prompts
 from finrag.engine.writer.forms import FORMS
 from finrag.models import Model, ModelError
-from finrag.models.errors import RecordingMissError
-from finrag.models.model import prompt_for
+from finrag.models.failures import RecordingMissError
+from finrag.models.language_model import prompt_for
 from finrag.models.replies import Prompt
 from finrag.tracing import OpenSpan
 from finrag_evals import Passage

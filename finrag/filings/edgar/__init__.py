@@ -1,6 +1,6 @@
 """Downloads filings from the SEC's EDGAR."""
 
-from finrag.filings.edgar.client import Edgar
 from finrag.filings.edgar.download import Fetched, fetch_filings
+from finrag.filings.edgar.edgar_client import Edgar
 
 __all__ = ["Edgar", "Fetched", "fetch_filings"]

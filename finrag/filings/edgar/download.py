@@ -10,8 +10,8 @@ from pathlib import Path, PurePosixPath
 import lxml.html
 
 from finrag.errors import InputError
-from finrag.filings.edgar.client import Edgar, NotOnEdgarError
-from finrag.filings.edgar.listing import Entry, find_cik, list_filings
+from finrag.filings.edgar.edgar_client import Edgar, NotOnEdgarError
+from finrag.filings.edgar.listing import ListedFiling, find_cik, list_filings
 from finrag.filings.metadata.kind import Form, parse_form
 
 _EARNINGS_ITEM = "2.02"
@@ -48,17 +48,17 @@ def fetch_filings(edgar: Edgar, company: str, folder: Path, form: str = "10-K", 
         yield Fetched(path, entry.form, entry.day, entry.accession, downloaded=not present)
 
 
-def _matches(entry: Entry, wanted: Form) -> bool:
+def _matches(entry: ListedFiling, wanted: Form) -> bool:
     return parse_form(entry.form) == wanted and (wanted.name != "8-K" or _EARNINGS_ITEM in entry.items)
 
 
-def _stem(company: str, entry: Entry) -> str:
+def _stem(company: str, entry: ListedFiling) -> str:
     """As in AAPL_10-K_2025-09-27_000079. The accession's serial keeps two filings for one period apart."""
     parts = (company.upper(), entry.form, entry.day.isoformat(), entry.accession.rpartition("-")[2])
     return "_".join(re.sub(r"[^A-Za-z0-9]+", "-", part.strip()) for part in parts)
 
 
-def _download(edgar: Edgar, entry: Entry, folder: Path, stem: str) -> Path:
+def _download(edgar: Edgar, entry: ListedFiling, folder: Path, stem: str) -> Path:
     name = _document_name(edgar, entry)
     source = f"{entry.folder}/{name}" if name else f"/Archives/edgar/data/{entry.cik}/{entry.accession}.txt"
     suffix = PurePosixPath(source).suffix.lower()
@@ -67,7 +67,7 @@ def _download(edgar: Edgar, entry: Entry, folder: Path, stem: str) -> Path:
     return target
 
 
-def _document_name(edgar: Edgar, entry: Entry) -> str:
+def _document_name(edgar: Edgar, entry: ListedFiling) -> str:
     """Empty for the oldest filings, which exist only as a full submission.
 
     A filing that keeps its figures in exhibits is taken as a full submission too, so that it stays one file.
@@ -83,7 +83,7 @@ def _document_name(edgar: Edgar, entry: Entry) -> str:
     return entry.main_document
 
 
-def _attachments(edgar: Edgar, entry: Entry) -> list[tuple[str, str]]:
+def _attachments(edgar: Edgar, entry: ListedFiling) -> list[tuple[str, str]]:
     """The type and file name of each document on the filing's index page."""
     try:
         page = edgar.read(f"{entry.folder}/{entry.accession}-index.html")

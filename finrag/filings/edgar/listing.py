@@ -10,7 +10,7 @@ from typing import Literal, TypeVar
 from pydantic import BaseModel, Field, RootModel, ValidationError
 
 from finrag.errors import InputError, ServiceError
-from finrag.filings.edgar.client import Edgar, NotOnEdgarError
+from finrag.filings.edgar.edgar_client import Edgar, NotOnEdgarError
 
 _CIK = re.compile(r"(?:CIK)?\s*(\d{1,10})")
 
@@ -18,7 +18,7 @@ Reply = TypeVar("Reply", bound=BaseModel)
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ListedFiling:
     """One filing in a company's list. `day` is the end of its period or, failing that, the day it was filed."""
 
     cik: int
@@ -73,7 +73,7 @@ def find_cik(edgar: Edgar, company: str) -> int:
     raise InputError(f"EDGAR lists no ticker {company!r}. For a delisted or private filer, give its CIK.")
 
 
-def list_filings(edgar: Edgar, cik: int) -> Iterator[Entry]:
+def list_filings(edgar: Edgar, cik: int) -> Iterator[ListedFiling]:
     """Newest first. A page of older filings is requested only once the caller has read that far."""
     try:
         filings = _read(edgar, f"/submissions/CIK{cik:010}.json", _Submissions).filings
@@ -84,11 +84,11 @@ def list_filings(edgar: Edgar, cik: int) -> Iterator[Entry]:
         yield from _entries(cik, _read(edgar, f"/submissions/{older.name}", _Page))
 
 
-def _entries(cik: int, page: _Page) -> Iterator[Entry]:
+def _entries(cik: int, page: _Page) -> Iterator[ListedFiling]:
     required = zip(page.accessions, page.forms, page.filed, strict=False)
     optional = chain(zip_longest(page.reported, page.items, page.documents), repeat((None, None, None)))
     for (accession, form, filed), (reported, items, document) in zip(required, optional, strict=False):
-        yield Entry(cik, accession, form, reported or filed, tuple((items or "").split(",")), document or "")
+        yield ListedFiling(cik, accession, form, reported or filed, tuple((items or "").split(",")), document or "")
 
 
 def _read(edgar: Edgar, path: str, shape: type[Reply]) -> Reply:

@@ -4,10 +4,10 @@ import hashlib
 from pathlib import Path
 
 from finrag.files.text import reading
+from finrag.filings.file_limits import MAX_TEXT_BYTES, check_file
 from finrag.filings.formats.content import read_document, text_of
 from finrag.filings.formats.submission import is_submission, read_submission
 from finrag.filings.layout import Layout
-from finrag.filings.limits import MAX_TEXT_BYTES, check_file
 from finrag.filings.pdf import read_pdf
 from finrag.filings.pdf.files import is_pdf
 

@@ -6,7 +6,7 @@ import unicodedata
 
 from finrag.errors import InputError
 from finrag.files.text import to_text
-from finrag.filings.formats.markdown import html_of
+from finrag.filings.formats.markdown_html import html_of
 from finrag.filings.formats.plain import read_plain_text
 from finrag.filings.html import read_html
 from finrag.filings.layout import Layout

@@ -1,5 +1,5 @@
 """HTML and inline XBRL, read into paragraphs and grids."""
 
-from finrag.filings.html.reader import read_html
+from finrag.filings.html.html_reader import read_html
 
 __all__ = ["read_html"]

@@ -5,8 +5,8 @@ from datetime import date
 
 from lxml.etree import _Element as Element
 
-from finrag.filings.html.text import clean
 from finrag.filings.html.transforms import read_number
+from finrag.filings.html.visible_text import clean
 from finrag.filings.layout import Tag
 from finrag_core.finance.periods import DAYS_A_MONTH, Period
 from finrag_core.finance.quantities import Quantity, Unit

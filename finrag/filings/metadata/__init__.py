@@ -2,15 +2,15 @@
 
 from finrag.filings.layout import Layout
 from finrag.filings.metadata.currency import find_currency
-from finrag.filings.metadata.fiscal import find_period
 from finrag.filings.metadata.issuer import find_aliases, find_issuer, find_ticker
 from finrag.filings.metadata.kind import find_document_type, find_form
-from finrag.filings.metadata.source import Source
+from finrag.filings.metadata.reporting_period import find_period
+from finrag.filings.metadata.source import DocumentText
 from finrag.filings.model import Metadata
 
 
 def read_metadata(layout: Layout) -> Metadata:
-    source = Source.of(layout)
+    source = DocumentText.of(layout)
     form = find_form(source)
     document_type = find_document_type(source, form)
     issuer = find_issuer(source, document_type)

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from finrag.filings.metadata.names import mentions, ordinary_case
-from finrag.filings.metadata.source import Source
+from finrag.filings.metadata.name_spelling import mentions, ordinary_case
+from finrag.filings.metadata.source import DocumentText
 from finrag.filings.model import DocumentType
 from finrag_core.companies.names import ENDING, short_name
 from finrag_core.lexicon import fragment
@@ -61,7 +61,7 @@ _TITLE_LENGTH = 200
 _SAMPLE = 150_000
 
 
-def find_issuer(source: Source, document_type: DocumentType) -> str | None:
+def find_issuer(source: DocumentText, document_type: DocumentType) -> str | None:
     name = _registrant(source.cover)
     # Where the name is a logo, the line above its label is something else, which the text never repeats.
     if len(mentions(name, source.text)) < 2:
@@ -73,7 +73,7 @@ def find_issuer(source: Source, document_type: DocumentType) -> str | None:
     return ordinary_case(name, source.text) if name else None
 
 
-def find_aliases(source: Source, issuer: str) -> tuple[str, ...]:
+def find_aliases(source: DocumentText, issuer: str) -> tuple[str, ...]:
     """Former names, and the short forms that the document defines: Advanced Micro Devices, Inc. ("AMD")."""
     text = source.text
     former = source.facts.get("EntityInformationFormerLegalOrRegisteredName", "")
@@ -91,7 +91,7 @@ def find_aliases(source: Source, issuer: str) -> tuple[str, ...]:
     return tuple(name for name in dict.fromkeys(names) if name.casefold() != issuer.casefold())
 
 
-def find_ticker(source: Source, issuer: str | None) -> str | None:
+def find_ticker(source: DocumentText, issuer: str | None) -> str | None:
     tagged = source.facts.get("TradingSymbol", "").upper()
     if re.fullmatch(_SYMBOL, tagged):
         return tagged
@@ -129,7 +129,7 @@ def _registrant(cover: str) -> str:
     return name if plausible else ""
 
 
-def _first_on_cover(source: Source) -> str:
+def _first_on_cover(source: DocumentText) -> str:
     """The first legal name on a cover that labels none, or lists its registrants in a table."""
     top = _END_OF_NAMES.split(source.cover, maxsplit=1)[0]
     names = (
@@ -138,7 +138,7 @@ def _first_on_cover(source: Source) -> str:
     return next((name for name in names if len(mentions(name, source.text)) > 1), "")
 
 
-def _announcer(source: Source) -> str:
+def _announcer(source: DocumentText) -> str:
     """The company in a release's headline or a call's welcome, with its legal ending if the text gives one."""
     opening = source.opening
     if not (match := _HEADLINE.search(opening, 0, 1500) or _WELCOME.search(opening, 0, 1500)):
@@ -150,7 +150,7 @@ def _announcer(source: Source) -> str:
     return _without_full_stop(full[0]) if full else name
 
 
-def _most_named(source: Source) -> str:
+def _most_named(source: DocumentText) -> str:
     """The name with a legal ending that occurs most, where the opening pages count for more."""
     counts: Counter[str] = Counter()
     spellings: dict[str, str] = {}
@@ -165,12 +165,12 @@ def _most_named(source: Source) -> str:
     return spellings[best] if scores.get(best, 0) >= _LOWEST_SCORE else ""
 
 
-def _prominence(name: str, source: Source) -> int:
+def _prominence(name: str, source: DocumentText) -> int:
     at = source.opening.casefold().find(name)
     return 1 if at < 0 else 25 if at < _TITLE_LENGTH else 5
 
 
-def _most_possessive(source: Source) -> str:
+def _most_possessive(source: DocumentText) -> str:
     """For a document that never gives a legal name: whose results, products and people it speaks of."""
     owners = Counter(name for name in _POSSESSIVE.findall(source.opening) if not _GENERIC.fullmatch(name))
     return next((name for name, count in owners.most_common(1) if count > 1), "")

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from finrag.filings.metadata.source import Source
+from finrag.filings.metadata.source import DocumentText
 from finrag.filings.model import DocumentType
 
 FORM_TYPES = {
@@ -57,7 +57,7 @@ def parse_form(text: str) -> Form | None:
     return Form(other["name"], bool(other["amended"])) if other else None
 
 
-def find_form(source: Source) -> Form | None:
+def find_form(source: DocumentText) -> Form | None:
     if tagged := parse_form(source.facts.get("DocumentType", "")):
         return tagged
     if not (match := _FORM_IN_TEXT.search(source.cover) or _title_form(source.opening)):
@@ -66,7 +66,7 @@ def find_form(source: Source) -> Form | None:
     return Form(form.name, form.amended or bool(_AMENDMENT.search(source.cover, 0, 1000)))
 
 
-def find_document_type(source: Source, form: Form | None) -> DocumentType:
+def find_document_type(source: DocumentText, form: Form | None) -> DocumentType:
     if form:
         kind = FORM_TYPES.get(form.name, DocumentType.OTHER)
         if kind is DocumentType.CURRENT_REPORT and release_in(source.text):

@@ -20,7 +20,7 @@ _LATEST_COVER = 0.6
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class DocumentText:
     """A document with one paragraph or table row a line. `cover` is that of an SEC form, or empty."""
 
     text: str
@@ -28,7 +28,7 @@ class Source:
     facts: Mapping[str, str]
 
     @classmethod
-    def of(cls, layout: Layout) -> "Source":
+    def of(cls, layout: Layout) -> "DocumentText":
         text = "\n".join(map(_text, layout.blocks)).replace("\xa0", " ")
         return cls(text, _cover(text), layout.facts)
 

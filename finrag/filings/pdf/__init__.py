@@ -1,5 +1,5 @@
 """PDF files, read into paragraphs and grids."""
 
-from finrag.filings.pdf.reader import read_pdf
+from finrag.filings.pdf.pdf_reader import read_pdf
 
 __all__ = ["read_pdf"]

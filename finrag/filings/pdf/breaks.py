@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import takewhile
 
 from finrag.filings.pdf.geometry import Leaf, Line
-from finrag.filings.pdf.grids import follows, has_amounts
 from finrag.filings.pdf.paragraphs import is_unfinished, starts_small
-from finrag.filings.pdf.tokens import word_count
+from finrag.filings.pdf.table_lines import follows, has_amounts
+from finrag.filings.pdf.text_shapes import word_count
 
 _MOST_MARGIN_LINES = 8
 """How many lines of titles, headings or footers may stand between a table's rows and the edge of the page."""

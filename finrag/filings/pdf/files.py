@@ -9,7 +9,7 @@ import pypdfium2.raw as raw
 
 from finrag.errors import InputError
 from finrag.files.text import reading
-from finrag.filings.limits import MAX_PAGES, check_file
+from finrag.filings.file_limits import MAX_PAGES, check_file
 
 _SIGNATURE = re.compile(rb"%PDF-[12]\.")
 _EDGE_BYTES = 2_048

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 
 @dataclass(slots=True)
-class Span:
+class TextSpan:
     """Text on one baseline with no wide gap in it: a word, a table cell or a line of a column.
 
     A page has hundreds, so they are not frozen, which would make each several times as costly to build.
@@ -23,7 +23,7 @@ class Span:
 class PageText:
     """A page's text by the quarter turns of its direction, and two opposite corners of the page in PDF space."""
 
-    spans: dict[int, list[Span]]
+    spans: dict[int, list[TextSpan]]
     box: tuple[float, float, float, float]
 
 
@@ -31,7 +31,7 @@ class PageText:
 class Line:
     """Spans side by side, from left to right. The baseline and size are those of its main text."""
 
-    spans: list[Span]
+    spans: list[TextSpan]
     baseline: float
     size: float
     carried: bool = False

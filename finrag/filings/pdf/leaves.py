@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from finrag.filings.pdf.geometry import Leaf, PageText, Span, upright
+from finrag.filings.pdf.geometry import Leaf, PageText, TextSpan, upright
 from finrag.filings.pdf.lines import group_lines, page_lines
-from finrag.filings.pdf.tokens import is_figure
+from finrag.filings.pdf.text_shapes import is_figure
 
 _FEWEST_SIDEWAYS_LETTERS = 100
 """With less than this beside the main text, it is a thumb tab or the label of a chart's axis."""
@@ -30,7 +30,7 @@ def to_leaves(page_index: int, page: PageText) -> Iterator[Leaf]:
                 yield Leaf(page_index, lines)
 
 
-def _halves(spans: list[Span], fold: float) -> list[list[Span]]:
+def _halves(spans: list[TextSpan], fold: float) -> list[list[TextSpan]]:
     """Cut at the fold, unless text runs across it or the right half holds only the figures of a wide table."""
     left = [span for span in spans if span.right < fold - _INNER_MARGIN]
     right = [span for span in spans if span.left > fold + _INNER_MARGIN]

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from itertools import pairwise
 from operator import attrgetter
 
-from finrag.filings.pdf.geometry import Line, Span
+from finrag.filings.pdf.geometry import Line, TextSpan
 from finrag.filings.pdf.glyphs import readable
-from finrag.filings.pdf.tokens import SIGNS, is_figure, is_marker, word_count
+from finrag.filings.pdf.text_shapes import SIGNS, is_figure, is_marker, word_count
 
 _SAME_LINE = 0.45
 _NEXT_LINE = 0.7
@@ -30,7 +30,7 @@ _SPACED_THOUSANDS = re.compile(r"\D*\d{1,3}(?: \d{3})+(?:[.,]\d+)?\D*")
 _SPLIT_DIGITS = re.compile(rf"[-–−({SIGNS}]*(?:\d \d\d?|\d\d \d)\)?%?")
 
 
-def page_lines(pieces: list[Span]) -> list[Line]:
+def page_lines(pieces: list[TextSpan]) -> list[Line]:
     """Lines across the whole page, from the top down."""
     lines = group_lines(pieces)
     for line in lines:
@@ -38,7 +38,7 @@ def page_lines(pieces: list[Span]) -> list[Line]:
     return [line for line in lines if line.spans]
 
 
-def group_lines(spans: list[Span]) -> list[Line]:
+def group_lines(spans: list[TextSpan]) -> list[Line]:
     """Put spans whose baselines nearly agree on one line."""
     lines: list[Line] = []
     longest = 0
@@ -55,7 +55,7 @@ def group_lines(spans: list[Span]) -> list[Line]:
     return lines
 
 
-def _belongs(span: Span, line: Line) -> bool:
+def _belongs(span: TextSpan, line: Line) -> bool:
     drop = span.baseline - line.baseline
     if drop < _SAME_LINE * min(span.size, line.size):
         return True
@@ -63,7 +63,7 @@ def _belongs(span: Span, line: Line) -> bool:
     return under_superscripts and drop < 0.6 * span.size
 
 
-def _join(pieces: list[Span]) -> list[Span]:
+def _join(pieces: list[TextSpan]) -> list[TextSpan]:
     """Join neighbours: first those of one size and baseline, so that a superscript is whole when it is judged."""
     if len(pieces) == 1:
         return pieces
@@ -81,7 +81,7 @@ def _without_gaps(text: str) -> str:
     return closed if _WHOLE_NUMBER.fullmatch(closed) else text
 
 
-def _join_where(pieces: list[Span], addition_of: Callable[[Span, Span], str | None]) -> list[Span]:
+def _join_where(pieces: list[TextSpan], addition_of: Callable[[TextSpan, TextSpan], str | None]) -> list[TextSpan]:
     spans = [pieces[0]]
     for previous, piece in pairwise(pieces):
         span = spans[-1]
@@ -99,7 +99,7 @@ def _join_where(pieces: list[Span], addition_of: Callable[[Span, Span], str | No
     return spans
 
 
-def _is_overprint(first: Span, second: Span) -> bool:
+def _is_overprint(first: TextSpan, second: TextSpan) -> bool:
     """Text drawn twice, a hair apart, to look bold."""
     return (
         second.right - second.left > 0
@@ -109,11 +109,11 @@ def _is_overprint(first: Span, second: Span) -> bool:
     )
 
 
-def _level_addition(span: Span, piece: Span) -> str | None:
+def _level_addition(span: TextSpan, piece: TextSpan) -> str | None:
     return _addition(span, piece) if abs(span.baseline - piece.baseline) < 0.1 * piece.size else None
 
 
-def _addition(span: Span, piece: Span) -> str | None:
+def _addition(span: TextSpan, piece: TextSpan) -> str | None:
     """What `piece` adds to the text of `span`, or None if it stands apart."""
     em = max(span.size, piece.size)
     gap = (piece.left - span.right) / em
@@ -136,7 +136,7 @@ def _addition(span: Span, piece: Span) -> str | None:
     return " " + piece.text
 
 
-def _is_raised(mark: Span, text: Span) -> bool:
+def _is_raised(mark: TextSpan, text: TextSpan) -> bool:
     return mark.size < 0.85 * text.size and text.baseline - mark.baseline > 0.15 * text.size
 
 
@@ -146,7 +146,7 @@ def _are_two_figures(first: str, second: str, gap: float) -> bool:
     return gap > _BETWEEN_FIGURES or second[0] == "$" or all(map(_GROUPED_NUMBER.fullmatch, (first, second)))
 
 
-def _without_leaders(spans: list[Span]) -> list[Span]:
+def _without_leaders(spans: list[TextSpan]) -> list[TextSpan]:
     """Clean each span's text, and cut it where a row of dots leads from a label to its figure."""
     kept = []
     for span in spans:
@@ -157,10 +157,12 @@ def _without_leaders(spans: list[Span]) -> list[Span]:
         label, *rest = _LEADER.split(text)
         letter = min(0.5 * span.size, (span.right - span.left) / len(text) * 1.5)
         if label:
-            kept.append(Span(label, span.left, span.left + letter * len(label), span.baseline, span.size, span.bold))
+            kept.append(
+                TextSpan(label, span.left, span.left + letter * len(label), span.baseline, span.size, span.bold)
+            )
         if figure := " ".join(rest).strip():
             kept.append(
-                Span(figure, span.right - letter * len(figure), span.right, span.baseline, span.size, span.bold)
+                TextSpan(figure, span.right - letter * len(figure), span.right, span.baseline, span.size, span.bold)
             )
     return kept
 
@@ -176,13 +178,13 @@ def close_up(line: Line) -> Line:
         opens = len(spans) == 1 and is_marker(last.text) and _follows_marker(last, span)
         if justified or opens or _continues_sentence(last, span):
             bold = span.bold and (last.bold or opens)
-            spans[-1] = Span(f"{last.text} {span.text}", last.left, span.right, span.baseline, span.size, bold)
+            spans[-1] = TextSpan(f"{last.text} {span.text}", last.left, span.right, span.baseline, span.size, bold)
         else:
             spans.append(span)
     return Line(spans, line.baseline, line.size)
 
 
-def _follows_marker(marker: Span, span: Span) -> bool:
+def _follows_marker(marker: TextSpan, span: TextSpan) -> bool:
     return not is_figure(span.text) and span.left - marker.right < (12 if len(marker.text) > 5 else 5) * span.size
 
 
@@ -195,7 +197,7 @@ def _is_justified(line: Line) -> bool:
     )
 
 
-def _continues_sentence(before: Span, after: Span) -> bool:
+def _continues_sentence(before: TextSpan, after: TextSpan) -> bool:
     if after.left - before.right > _LOOSE_SPACE * after.size or is_figure(after.text) or is_figure(before.text):
         return False
     return before.text[-1] in ".:;" or max(word_count(before.text), word_count(after.text)) >= 7

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, pairwise, repeat
 
 from finrag.filings.pdf.geometry import Leaf, Line
-from finrag.filings.pdf.tokens import is_amount, is_figure, is_page_number, names_scale
+from finrag.filings.pdf.text_shapes import is_amount, is_figure, is_page_number, names_scale
 from finrag_core.lexicon import fragment
 
 _REACH = 4

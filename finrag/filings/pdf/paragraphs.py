@@ -9,7 +9,7 @@ from itertools import pairwise
 from finrag.filings.model import Paragraph
 from finrag.filings.pdf.geometry import Line
 from finrag.filings.pdf.spelling import LINE_BREAK
-from finrag.filings.pdf.tokens import is_page_number, names_scale, word_count
+from finrag.filings.pdf.text_shapes import is_page_number, names_scale, word_count
 
 _LONGEST_HEADING = 200
 _LARGER = 1.15

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from finrag.filings.pdf.files import open_pdf
 from finrag.filings.pdf.fonts import has_bold_name, is_bold_file, is_numbered
-from finrag.filings.pdf.geometry import PageText, Span, quarter_turns, upright
+from finrag.filings.pdf.geometry import PageText, TextSpan, quarter_turns, upright
 
 Indexes = NDArray[np.intp]
 Boxes = NDArray[np.float32]
@@ -79,7 +79,7 @@ class _TextPage:
         self._text = self._characters()
         self._codes = np.frombuffer(self._text.encode("utf-32-le", "replace"), np.uint32)
 
-    def spans(self) -> dict[int, list[Span]]:
+    def spans(self) -> dict[int, list[TextSpan]]:
         firsts, lasts = self._words()
         if not len(firsts):
             return {}
@@ -142,7 +142,7 @@ class _TextPage:
         spaced = (firsts[1:] - lasts[:-1] > 1) & (gap > narrowest * height) & (gap < _PLAIN_SPACE[1] * height)
         return np.asarray(level & (ends_in_letter | starts_with_letter) & spaced)
 
-    def _styled(self, firsts: Indexes, lasts: Indexes, heads: Boxes, tails: Boxes) -> dict[int, list[Span]]:
+    def _styled(self, firsts: Indexes, lasts: Indexes, heads: Boxes, tails: Boxes) -> dict[int, list[TextSpan]]:
         matrices = self._fill(_get_matrix, firsts, 6).tolist()
         x, y = ctypes.c_double(), ctypes.c_double()
         origin = ctypes.addressof(x), ctypes.addressof(y)
@@ -158,7 +158,7 @@ class _TextPage:
             right = (tail[_RIGHT], tail[_TOP], -tail[_LEFT], -tail[_BOTTOM])[turns]
             size = abs(size * (a * d - b * c)) / math.hypot(a, b) or head[_TOP] - head[_BOTTOM]
             bold = self._is_bold(first) and self._is_bold(last)
-            spans[turns].append(Span(self._text[first : last + 1], left, right, baseline, size, bold))
+            spans[turns].append(TextSpan(self._text[first : last + 1], left, right, baseline, size, bold))
         return spans
 
     def _is_bold(self, index: int) -> bool:

@@ -11,7 +11,7 @@ from pdfplumber.page import Page
 
 from finrag.errors import InputError
 from finrag.filings.pdf.fonts import has_bold_name
-from finrag.filings.pdf.geometry import PageText, Span, quarter_turns, upright
+from finrag.filings.pdf.geometry import PageText, TextSpan, quarter_turns, upright
 
 
 def read_pages(path: Path) -> Iterator[PageText | None]:
@@ -39,8 +39,8 @@ def _box(page: Page) -> tuple[float, float, float, float]:
     return left - x, y - bottom, right - x, y - top
 
 
-def _spans(page: Page) -> dict[int, list[Span]]:
-    spans: dict[int, list[Span]] = defaultdict(list)
+def _spans(page: Page) -> dict[int, list[TextSpan]]:
+    spans: dict[int, list[TextSpan]] = defaultdict(list)
     spaced = False
     for char in page.chars:
         a, b, *_ = char["matrix"]
@@ -57,16 +57,18 @@ def _spans(page: Page) -> dict[int, list[Span]]:
     return spans
 
 
-def _extends_word(word: Span, letter: Span, spaced: bool) -> bool:
+def _extends_word(word: TextSpan, letter: TextSpan, spaced: bool) -> bool:
     """Characters that all but touch are joined here, where it is still known if a space was drawn between them."""
     alike = (word.baseline, word.size, word.bold) == (letter.baseline, letter.size, letter.bold)
     joinable = (word.text[-1] + letter.text).isalpha() if spaced else letter.text != "$"
     return alike and joinable and abs(letter.left - word.right) < 0.12 * word.size
 
 
-def _span(char: dict[str, Any], turns: int) -> Span:
+def _span(char: dict[str, Any], turns: int) -> TextSpan:
     a, b, _, _, x, y = char["matrix"]
     left, baseline = upright(x, y, turns)
     size = char["width"] if turns % 2 else char["height"]
     text = "\ufffd" if char["text"].startswith("(cid:") else char["text"]
-    return Span(text, left, left + char["adv"] * math.hypot(a, b), baseline, size, has_bold_name(str(char["fontname"])))
+    return TextSpan(
+        text, left, left + char["adv"] * math.hypot(a, b), baseline, size, has_bold_name(str(char["fontname"]))
+    )

@@ -5,12 +5,17 @@ from dataclasses import replace
 from itertools import pairwise
 
 from finrag.filings.model import Block, DocumentType, Metadata, Paragraph, Section, Topic
-from finrag.filings.sections.calls import find_call_parts, split_at_guidance
-from finrag.filings.sections.headings import BACK_MATTER_HEADINGS, RELEASE_HEADINGS, REPORT_HEADINGS, find_headings
+from finrag.filings.sections.earnings_calls import find_call_parts, split_at_guidance
 from finrag.filings.sections.items import find_items
 from finrag.filings.sections.notes import NOTES_HEADING, find_notes
 from finrag.filings.sections.outline import Start
-from finrag.filings.sections.statements import Found, find_statements
+from finrag.filings.sections.report_headings import (
+    BACK_MATTER_HEADINGS,
+    RELEASE_HEADINGS,
+    REPORT_HEADINGS,
+    find_headings,
+)
+from finrag.filings.sections.statements import StatementBlocks, find_statements
 
 _STATEMENTS_ITEM = {"10-K": ("II", "8"), "10-Q": ("I", "1")}
 """Statements belong to this Part and Item even where it only points to pages after the signatures."""
@@ -82,12 +87,12 @@ def _discussion(items: Sequence[Start]) -> range:
     return next(spans, range(0))
 
 
-def _statement_starts(found: Found) -> Iterator[Start]:
+def _statement_starts(found: StatementBlocks) -> Iterator[Start]:
     yield Start(found.start, found.title.text, Topic.STATEMENTS, statement=found.title.statement)
     yield Start(found.stop, "Other financial information", Topic.OTHER)
 
 
-def _notes_range(blocks: Sequence[Block], statements: Sequence[Found], items: Sequence[Start]) -> range:
+def _notes_range(blocks: Sequence[Block], statements: Sequence[StatementBlocks], items: Sequence[Start]) -> range:
     first = statements[-1].stop
     stop = next((item.index for item in items if item.index >= first), len(blocks))
     opened = next((index for index in range(first, stop) if NOTES_HEADING.fullmatch(_text(blocks[index]))), first)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from finrag.filings.model import Block, PageTable, Paragraph
 from finrag.filings.sections.outline import plain
-from finrag.filings.sections.rows import could_be, is_long, reports_earnings, statement_by_rows
+from finrag.filings.sections.statement_kinds import could_be, is_long, reports_earnings, statement_by_rows
 from finrag.filings.sections.titles import Title, find_titles, is_separate
 from finrag_core.finance.vocabulary import Statement
-from finrag_core.tables.model import Table
+from finrag_core.tables.table import Table
 
 MAIN = {
     Statement.INCOME: "income statement",
@@ -32,7 +32,7 @@ _MIN_ROWS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class StatementBlocks:
     """A statement in the blocks from `start` up to `stop`."""
 
     title: Title
@@ -42,10 +42,10 @@ class Found:
     pages: range
 
 
-Group = dict[Statement, Found]
+Group = dict[Statement, StatementBlocks]
 
 
-def find_statements(blocks: Sequence[Block], issuer: str, discussion: range) -> list[Found]:
+def find_statements(blocks: Sequence[Block], issuer: str, discussion: range) -> list[StatementBlocks]:
     """Each primary statement once, in order. `discussion` is where the MD&A is, whose tables only summarise."""
     titles = find_titles(blocks, issuer)
     titled = list(_titled(blocks, titles))
@@ -59,7 +59,7 @@ def find_statements(blocks: Sequence[Block], issuer: str, discussion: range) -> 
     return sorted(chosen.values(), key=lambda found: found.start)
 
 
-def _titled(blocks: Sequence[Block], titles: dict[int, Title]) -> Iterator[Found]:
+def _titled(blocks: Sequence[Block], titles: dict[int, Title]) -> Iterator[StatementBlocks]:
     done = 0
     for index, title in titles.items():
         if index >= done and (found := _extent(blocks, index, title, titles)):
@@ -67,17 +67,19 @@ def _titled(blocks: Sequence[Block], titles: dict[int, Title]) -> Iterator[Found
             done = found.stop
 
 
-def _untitled(blocks: Sequence[Block], titled: Sequence[Found], titles: dict[int, Title]) -> Iterator[Found]:
+def _untitled(
+    blocks: Sequence[Block], titled: Sequence[StatementBlocks], titles: dict[int, Title]
+) -> Iterator[StatementBlocks]:
     """A title may be a picture, or be lost among the running heads."""
     taken = {index for found in titled for index in range(found.start, found.stop)}
     for index, block in enumerate(blocks):
         if isinstance(block, PageTable) and index not in taken and (kind := statement_by_rows(block.table)):
             title = Title(kind, MAIN[kind].capitalize(), consolidated=False, printed=False)
             pages = range(block.page_index, block.page_index + 1)
-            yield Found(title, index, _with_footnotes(blocks, index, titles), (block.table,), pages)
+            yield StatementBlocks(title, index, _with_footnotes(blocks, index, titles), (block.table,), pages)
 
 
-def _extent(blocks: Sequence[Block], index: int, title: Title, titles: dict[int, Title]) -> Found | None:
+def _extent(blocks: Sequence[Block], index: int, title: Title, titles: dict[int, Title]) -> StatementBlocks | None:
     """Follow a statement over its tables, which headings and page breaks may part."""
     tables: list[Table] = []
     last = index
@@ -95,7 +97,9 @@ def _extent(blocks: Sequence[Block], index: int, title: Title, titles: dict[int,
         elif at > index and _interrupts(block, bool(tables)):
             break
     pages = range(blocks[index].page_index, blocks[last].page_index + 1)
-    return Found(title, index, _with_footnotes(blocks, last, titles), tuple(tables), pages) if tables else None
+    return (
+        StatementBlocks(title, index, _with_footnotes(blocks, last, titles), tuple(tables), pages) if tables else None
+    )
 
 
 def _interrupts(paragraph: Paragraph, after_table: bool) -> bool:
@@ -137,7 +141,7 @@ def _with_footnotes(blocks: Sequence[Block], last: int, titles: dict[int, Title]
     return stop
 
 
-def _is_plausible(found: Found, blocks: Sequence[Block]) -> bool:
+def _is_plausible(found: StatementBlocks, blocks: Sequence[Block]) -> bool:
     first = found.start if found.title.printed else max(0, found.start - _MAX_COMPANY_LINES)
     opening = [block for block in blocks[first : found.stop][:_MAX_LEAD] if block.page_index == found.pages[0]]
     if any(isinstance(block, Paragraph) and block.heading and is_separate(block.text) for block in opening):
@@ -146,8 +150,8 @@ def _is_plausible(found: Found, blocks: Sequence[Block]) -> bool:
     return rows >= _MIN_ROWS and could_be(found.title.statement, found.tables)
 
 
-def _near_each_other(candidates: Sequence[Found]) -> list[list[Found]]:
-    runs: list[list[Found]] = []
+def _near_each_other(candidates: Sequence[StatementBlocks]) -> list[list[StatementBlocks]]:
+    runs: list[list[StatementBlocks]] = []
     for found in candidates:
         if runs and found.pages[0] - runs[-1][-1].pages[-1] <= _MAX_PAGE_GAP:
             runs[-1].append(found)
@@ -156,7 +160,7 @@ def _near_each_other(candidates: Sequence[Found]) -> list[list[Found]]:
     return runs
 
 
-def _one_of_each(near: Sequence[Found]) -> Group:
+def _one_of_each(near: Sequence[StatementBlocks]) -> Group:
     """The first consolidated statement of each kind. One of comprehensive income may be the income statement too."""
     chosen: Group = {}
     for found in sorted(near, key=lambda found: (not found.title.printed, not found.title.consolidated)):
@@ -188,7 +192,7 @@ def _rank(group: Group, blocks: Sequence[Block], discussion: range) -> tuple[int
     )
 
 
-def _may_stand_alone(found: Found, chosen: Group, discussion: range) -> bool:
+def _may_stand_alone(found: StatementBlocks, chosen: Group, discussion: range) -> bool:
     """Some reports put commentary between their statements. A consolidated set takes in only its like."""
     alike = found.title.consolidated or not any(other.title.consolidated for other in chosen.values())
     return alike and found.title.printed and found.title.statement in MAIN and found.start not in discussion

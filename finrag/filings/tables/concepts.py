@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from finrag.filings.layout import Grid, Tag
 from finrag.filings.model import Block, PageTable, Paragraph
-from finrag_core.tables.model import Row
+from finrag_core.tables.table import Row
 
 _Printed = dict[tuple[int, Decimal], list[Tag]]
 

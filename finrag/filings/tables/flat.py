@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from finrag.filings.model import DocumentType, Filing, Metadata, PageTable
-from finrag.filings.tables.context import setting_of
 from finrag.filings.tables.quoted import quoted_cells
+from finrag.filings.tables.surroundings import setting_of
 from finrag_core.finance.fiscal import FiscalCalendar
 from finrag_core.finance.periods import Period, read_clues
 from finrag_core.finance.quantities import Quantity, Unit
-from finrag_core.tables.dating import is_closing_balance, is_opening_balance
+from finrag_core.tables.column_periods import is_closing_balance, is_opening_balance
 from finrag_core.tables.layout.boxes import RANGE
-from finrag_core.tables.model import Cell, Table, assemble_table
-from finrag_core.tables.outline import Line
+from finrag_core.tables.row_outline import OutlineRow
+from finrag_core.tables.table import Cell, Table, assemble_table
 from finrag_evals.extraction import FlatCell
 
 _FISCAL_NAME = re.compile(r" \((?:end of |through )?(?:Q\d )?FY\d{4}\)")
@@ -43,7 +43,7 @@ def _range_ends(table: Table) -> Iterator[Cell]:
         ranges = [RANGE.fullmatch(text) for text in row.values]
         for end in ("low", "high") if any(ranges) else ():
             values = tuple(f"{match[end]}{match['percent']}" if match else "" for match in ranges)
-            lines.append(Line(f"{row.label} ({end})", row.parents, values))
+            lines.append(OutlineRow(f"{row.label} ({end})", row.parents, values))
     return assemble_table(table.title, table.caption, table.headings, lines).cells if lines else iter(())
 
 

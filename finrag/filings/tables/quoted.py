@@ -9,8 +9,8 @@ from finrag_core.finance.periods import Period, PeriodMention, find_periods
 from finrag_core.finance.quantities import Quantity, Unit
 from finrag_core.finance.units import Units, read_units
 from finrag_core.tables.measures import decimals, too_many_shares
-from finrag_core.tables.model import Cell, Row, Table
-from finrag_core.tables.outline import figure_in
+from finrag_core.tables.row_outline import figure_in
+from finrag_core.tables.table import Cell, Row, Table
 
 _MAY_QUOTE = re.compile(r"[$€£]\s?\(?\.?\d|\d ?%|\d.*shares|shares.*\d", re.IGNORECASE)
 _FIGURE = lexicon.compiled(

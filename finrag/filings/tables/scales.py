@@ -7,7 +7,7 @@ from decimal import Decimal
 from finrag.filings.model import Block, Paragraph
 from finrag_core.finance.quantities import Quantity
 from finrag_core.finance.units import Units, is_caption, read_units
-from finrag_core.tables.model import Table
+from finrag_core.tables.table import Table
 
 _FEWEST_DIGITS = 4
 _FEWEST_MATCHES = 2

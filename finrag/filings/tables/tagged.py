@@ -11,10 +11,10 @@ from finrag_core.finance.fiscal import Setting
 from finrag_core.finance.periods import Period, parse_period, without_periods
 from finrag_core.finance.quantities import SCALE_NAMES, Unit, parse_cell
 from finrag_core.finance.units import read_units, scale_words
-from finrag_core.tables.dating import is_opening_balance
+from finrag_core.tables.column_periods import is_opening_balance
 from finrag_core.tables.layout.boxes import is_year
-from finrag_core.tables.model import Cell, Table, assemble_table
-from finrag_core.tables.outline import Line
+from finrag_core.tables.row_outline import OutlineRow
+from finrag_core.tables.table import Cell, Table, assemble_table
 
 _Boxes = Sequence[Sequence[Box | None]]
 _DIGITS = re.compile(r"(?:(?<![A-Za-z])[.,])?\d+(?:[.,'’]\d+|\s\d{3}(?!\d))*")
@@ -47,7 +47,9 @@ def _tagged(table: Table, boxes: _Boxes) -> list[tuple[Cell, Tag]]:
 def _with_values(table: Table, values: Mapping[tuple[int, int], str]) -> Table:
     """The table read anew, with some of its texts replaced by row and column."""
     lines = [
-        Line(row.label, row.parents, tuple(values.get((at, column), text) for column, text in enumerate(row.values)))
+        OutlineRow(
+            row.label, row.parents, tuple(values.get((at, column), text) for column, text in enumerate(row.values))
+        )
         for at, row in enumerate(table.rows)
     ]
     return assemble_table(table.title, table.caption, table.headings, lines, table.stub)

@@ -19,7 +19,7 @@ CONTINUITY = 0.3
 """Answers taken off the count for the lower limit, since Wilson's is too high when only a few are faulty."""
 
 
-class Draw(Protocol):
+class DrawCounts(Protocol):
     def chance(self, started: datetime) -> float:
         """The chance that it took an answer of that time which no earlier draw had taken."""
 
@@ -52,7 +52,7 @@ class Sample:
     answer is ignored, since people pick those.
     """
 
-    def __init__(self, draws: Sequence[Draw] = ()) -> None:
+    def __init__(self, draws: Sequence[DrawCounts] = ()) -> None:
         self.draws = draws
         self._counts: Counter[str] = Counter()
         self._sums = dict.fromkeys(("chances", "inverses", "weights", "squares"), 0.0)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from finrag.reports.traffic.answers import Answer
-from finrag.reports.traffic.excerpts import clip
+from finrag.reports.traffic.judged_answers import JudgedAnswer
+from finrag.reports.traffic.marked_text import clip
 from finrag.tracing.open_span import storable
 from finrag_evals.spans import Span
 from finrag_evals.spans.span import mapping_at, nested_at, parse_json
@@ -28,7 +28,7 @@ _KEYS = {
 }
 
 
-def names_of(answer: Answer, spans: Sequence[Span]) -> dict[str, list[str]]:
+def names_of(answer: JudgedAnswer, spans: Sequence[Span]) -> dict[str, list[str]]:
     """An answer's names under each split. Those that could point to a person are left out in privacy mode."""
     nearest = _nearest_first(answer, spans)
     tags = list(dict.fromkeys(tag for span in nearest for tag in _tags(span)))[:_MOST_TAGS]
@@ -44,7 +44,7 @@ def names_of(answer: Answer, spans: Sequence[Span]) -> dict[str, list[str]]:
     return {split: [] if split in withheld else [*filter(None, map(_name, names[split]))] for split in SPLITS}
 
 
-def review_state(answer: Answer) -> str:
+def review_state(answer: JudgedAnswer) -> str:
     """Whether a person has confirmed or rejected finrag's flag or, where there was none, found a fault."""
     if answer.decision is None:
         return "unreviewed"
@@ -53,7 +53,7 @@ def review_state(answer: Answer) -> str:
     return "missed" if answer.decision == "incorrect" else "approved"
 
 
-def _nearest_first(answer: Answer, spans: Sequence[Span]) -> list[Span]:
+def _nearest_first(answer: JudgedAnswer, spans: Sequence[Span]) -> list[Span]:
     """The answer's span, those above it, then those below it from the last. Another answer's spans are not its own."""
     tree = Tree(spans)
     top = next((span for span in spans if span.span_id == answer.episode.span_id), tree.root)

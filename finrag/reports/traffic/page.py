@@ -12,7 +12,7 @@ from finrag.errors import InputError
 from finrag.files.bundled import bundled
 from finrag.files.text import new_folder, read_text
 from finrag.reports.pages import write_page
-from finrag.reports.traffic.evidence import PAGE, Evidence
+from finrag.reports.traffic.evidence_writer import PAGE, EvidenceWriter
 from finrag.reports.traffic.survey import WORST_SHOWN, Survey
 from finrag.settings import Settings
 from finrag.tracing.phoenix import Phoenix
@@ -47,7 +47,7 @@ def write_evidence(
 ) -> Survey:
     """Write the page and all that it rests on into a new or empty folder, which appears whole or not at all."""
     with new_folder(folder) as draft:
-        evidence = Evidence(draft, settings)
+        evidence = EvidenceWriter(draft, settings)
         survey = _report(settings, draft / PAGE, since, until, worst, evidence)
         evidence.finish(survey, since, until)
     return survey
@@ -59,7 +59,7 @@ def _report(
     since: datetime | None,
     until: datetime | None,
     worst: int,
-    evidence: Evidence | None = None,
+    evidence: EvidenceWriter | None = None,
 ) -> Survey:
     if since and until and since >= until:
         raise InputError("The period is empty: --since must be earlier than --until.")

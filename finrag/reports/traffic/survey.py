@@ -4,12 +4,12 @@ from collections import Counter, deque
 from datetime import datetime
 from typing import Any
 
-from finrag.reports.traffic.answers import Answer, answers_in
-from finrag.reports.traffic.cases import MOST_LISTED, Case, Riskiest
+from finrag.reports.traffic.agreement import Disagreement, reviews
+from finrag.reports.traffic.answer_cards import MOST_LISTED, AnswerCard, Riskiest
 from finrag.reports.traffic.estimates import Sample
-from finrag.reports.traffic.excerpts import clip
 from finrag.reports.traffic.facets import SPLITS, names_of, review_state
-from finrag.reports.traffic.reviews import Disagreement, reviews
+from finrag.reports.traffic.judged_answers import JudgedAnswer, answers_in
+from finrag.reports.traffic.marked_text import clip
 from finrag.reports.traffic.tallies import OTHERS, Split, Tally, Timeline
 from finrag.tracing.phoenix import StoredTrace
 
@@ -39,7 +39,7 @@ class Survey:
         self.listed = Riskiest(most_listed)
         self.shown = worst
 
-    def add(self, trace: StoredTrace) -> list[Answer]:
+    def add(self, trace: StoredTrace) -> list[JudgedAnswer]:
         """Count a trace's answers, and return them."""
         answers = list(answers_in(trace, self.private))
         self.traces += 1
@@ -53,9 +53,9 @@ class Survey:
         return answers
 
     @property
-    def worst(self) -> list[Case]:
+    def worst(self) -> list[AnswerCard]:
         """The failed answers that the page opens with: the riskiest, without repeats."""
-        distinct: dict[int, Case] = {}
+        distinct: dict[int, AnswerCard] = {}
         for case in self.listed.cases:
             distinct.setdefault(case.likeness, case)
         return [case for case in distinct.values() if case.facets["stage"]][: self.shown]
@@ -74,7 +74,7 @@ class Survey:
             **self.sample.as_json(),
         }
 
-    def _count(self, answer: Answer, names: dict[str, list[str]]) -> dict[str, list[str]]:
+    def _count(self, answer: JudgedAnswer, names: dict[str, list[str]]) -> dict[str, list[str]]:
         """Return all that it was counted under, so that each count can lead to its answers."""
         tally, times, state = Tally.of(answer), (answer.started, *(self.period or ())), review_state(answer)
         self.period = min(times), max(times)
@@ -98,13 +98,13 @@ class Survey:
             facets[heading.lower()] = [*rows, *names[heading] * (OTHERS in rows)]
         return facets
 
-    def _note_reviews(self, answer: Answer) -> None:
+    def _note_reviews(self, answer: JudgedAnswer) -> None:
         for review in reviews(answer):
             if isinstance(review, Disagreement):
                 self.disagreements.appendleft(review)
             self.reviews[review if isinstance(review, str) else "disagreed"] += 1
 
-    def _note_reason(self, answer: Answer) -> None:
+    def _note_reason(self, answer: JudgedAnswer) -> None:
         """An error's message may quote anything; why a trace is unreadable is in finrag's own words."""
         unjudged = answer.ours("statements" if answer.label("figures") == "no_figures" else "figures")
         reason = clip(

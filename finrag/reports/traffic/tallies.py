@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
-from finrag.reports.traffic.answers import Answer
-from finrag.reports.traffic.comparisons import Comparison, compare
+from finrag.reports.traffic.judged_answers import JudgedAnswer
+from finrag.reports.traffic.significance import GroupDifference, compare
 from finrag_evals.rates import Rate
 from finrag_evals.tally import decided, rate_of
 
@@ -39,7 +39,7 @@ class Tally:
     refusals: Counter[bool | None] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, answer: Answer) -> "Tally":
+    def of(cls, answer: JudgedAnswer) -> "Tally":
         return cls(Counter([decided(answer.outcome, answer.decision)]), Counter([answer.refused]))
 
     def add(self, other: "Tally") -> None:
@@ -108,7 +108,7 @@ class Split:
         return bool(self._spellings)
 
     @property
-    def comparisons(self) -> list[Comparison]:
+    def comparisons(self) -> list[GroupDifference]:
         """Of the hallucinated rates, with the names in the order that they were first met."""
         return compare({name: self._tallies[name].hallucinated for name in self._spellings.values()})
 

@@ -29,7 +29,7 @@ class Example:
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class ExampleRun:
     """What a system made of one example."""
 
     example_id: str
@@ -57,7 +57,7 @@ class Dataset:
             made = client.datasets.create_dataset(name=storable(name), examples=storable(list(map(asdict, examples))))
             return cls(connection, made.id, made.version_id, {row["id"]: row["node_id"] for row in made.examples})
 
-    def add_experiment(self, name: str, metadata: Mapping[str, Any], trials: Sequence[Trial]) -> str:
+    def add_experiment(self, name: str, metadata: Mapping[str, Any], trials: Sequence[ExampleRun]) -> str:
         """Record an experiment, and return its address."""
         experiment = self._create_experiment(name, metadata)
         with self.connection.client() as client:
@@ -90,7 +90,7 @@ class Dataset:
 
         return self.connection.write_once(create, find)
 
-    def _log_run(self, client: "Client", experiment: str, trial: Trial) -> str:
+    def _log_run(self, client: "Client", experiment: str, trial: ExampleRun) -> str:
         """Phoenix keeps one run for an example: a retry replaces one that failed, and is refused for any other."""
         node = self.nodes[storable(trial.example_id)]
         try:

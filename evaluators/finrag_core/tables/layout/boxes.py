@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from finrag_core import lexicon
 from finrag_core.tables.layout.grid import Box
-from finrag_core.tables.outline import figure_in
+from finrag_core.tables.row_outline import figure_in
 
 _OPENER = lexicon.pattern("before_a_figure")
 _CLOSER = lexicon.pattern("after_a_figure")

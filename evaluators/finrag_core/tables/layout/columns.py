@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from finrag_core.tables.layout.boxes import is_amount, is_numbered_mark
 from finrag_core.tables.layout.grid import Box
-from finrag_core.tables.layout.panels import Printed
+from finrag_core.tables.layout.panels import PrintedRow
 
 NOTE = "Note"
 
@@ -32,7 +32,7 @@ class Column:
         return min(self.right, box.right) - max(self.left, box.left)
 
 
-def find_columns(body: Sequence[Printed]) -> list[Column]:
+def find_columns(body: Sequence[PrintedRow]) -> list[Column]:
     """The fullest rows are placed first, and figures before words, so that odd boxes cannot bridge two columns."""
     columns: list[Column] = []
     words = []

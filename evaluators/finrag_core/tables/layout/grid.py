@@ -9,7 +9,7 @@ from finrag_core.finance.quantities import Quantity
 Span = tuple[int, int]
 
 
-class Fit(Enum):
+class BoxFit(Enum):
     """How much the extents of a row's boxes say about their columns."""
 
     SPANS = auto()
@@ -72,5 +72,5 @@ class Grid:
     exact_spans: bool = False
 
     @property
-    def fit(self) -> Fit:
-        return Fit.SPANS if self.exact_spans else Fit.PRINT
+    def fit(self) -> BoxFit:
+        return BoxFit.SPANS if self.exact_spans else BoxFit.PRINT

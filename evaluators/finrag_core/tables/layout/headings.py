@@ -7,12 +7,12 @@ from itertools import pairwise
 from finrag_core import lexicon
 from finrag_core.finance.periods import parse_period, read_clues, without_periods
 from finrag_core.finance.units import is_caption, read_units
-from finrag_core.tables.dating import is_change
+from finrag_core.tables.column_periods import is_change
 from finrag_core.tables.layout.boxes import is_reference, without_marks
 from finrag_core.tables.layout.columns import NOTE, Column
-from finrag_core.tables.layout.grid import Box, Fit
-from finrag_core.tables.layout.panels import Printed, has_year, names_period
-from finrag_core.tables.layout.spans import cell_spans, covered, find_spans, repeating_groups
+from finrag_core.tables.layout.grid import Box, BoxFit
+from finrag_core.tables.layout.heading_spans import cell_spans, covered, find_spans, repeating_groups
+from finrag_core.tables.layout.panels import PrintedRow, has_year, names_period
 
 _NOTE = lexicon.pattern("note_heading")
 _BRACKETED_PHRASE = re.compile(r"\(.{12,}\)")
@@ -20,7 +20,7 @@ _SHARE = lexicon.compiled(rf"(?:^| ){lexicon.fragment('share_heading')}$")
 _UNAUDITED = lexicon.pattern("unaudited_heading")
 
 
-def with_corner(header: Sequence[Printed], columns: Sequence[Column]) -> list[Printed]:
+def with_corner(header: Sequence[PrintedRow], columns: Sequence[Column]) -> list[PrintedRow]:
     """Move a line of headings back over its columns if it has lost the blank cell that stood above the labels."""
     lines = list(header)
     for at, row in enumerate(lines):
@@ -28,11 +28,11 @@ def with_corner(header: Sequence[Printed], columns: Sequence[Column]) -> list[Pr
         short = row.label and row.boxes and len(boxes) == len(columns) and columns[-1].overlap(boxes[-1]) <= 0
         if short and all((period := parse_period(box.text)) and period.fiscal_year for box in boxes[:2]):
             moved = [Box(box.text, column.left, column.right) for box, column in zip(boxes, columns, strict=True)]
-            lines[at] = Printed(None, moved, 0)
+            lines[at] = PrintedRow(None, moved, 0)
     return lines
 
 
-def name_columns(header: Sequence[Printed], columns: Sequence[Column], fit: Fit) -> list[str]:
+def name_columns(header: Sequence[PrintedRow], columns: Sequence[Column], fit: BoxFit) -> list[str]:
     """Give the columns their headings. Returns the captions that stood among them and hold for the whole table."""
     if _holds_unheaded_notes(header, columns):
         columns[0].heading = NOTE
@@ -44,7 +44,7 @@ def name_columns(header: Sequence[Printed], columns: Sequence[Column], fit: Fit)
     for boxes in reversed(lines):
         if not boxes or not named:
             continue
-        if len(boxes) == 1 and _is_for_all(boxes[0], named, fit is Fit.SPANS, len(stated) > 1):
+        if len(boxes) == 1 and _is_for_all(boxes[0], named, fit is BoxFit.SPANS, len(stated) > 1):
             captions.append(boxes[0].text)
             continue
         groups = repeating_groups([column.heading for column in named]) or groups
@@ -63,13 +63,15 @@ def is_note_heading(text: str) -> bool:
     return len(text) < 30 and _NOTE.fullmatch(without_marks(text)) is not None
 
 
-def _spans(boxes: Sequence[Box], columns: Sequence[Column], groups: Sequence[range], fit: Fit) -> list[Sequence[int]]:
-    if fit is Fit.PRINT:
+def _spans(
+    boxes: Sequence[Box], columns: Sequence[Column], groups: Sequence[range], fit: BoxFit
+) -> list[Sequence[int]]:
+    if fit is BoxFit.PRINT:
         return find_spans(boxes, columns, groups)
     spans: list[Sequence[int]] = [covered(box, columns) for box in boxes]
-    if len(boxes) == len(columns) > 1 and (fit is Fit.CELLS or not all(spans)):
+    if len(boxes) == len(columns) > 1 and (fit is BoxFit.CELLS or not all(spans)):
         return [[at] for at in range(len(boxes))]  # Cells for "$" or a row span have pushed the line aside.
-    return cell_spans(boxes, columns, groups) if fit is Fit.CELLS else spans
+    return cell_spans(boxes, columns, groups) if fit is BoxFit.CELLS else spans
 
 
 def share_periods(columns: Sequence[Column]) -> None:
@@ -109,7 +111,7 @@ def _is_share_of(left: Column, column: Column) -> bool:
     return percentages and left.heading != NOTE and left.heading.startswith(column.heading)
 
 
-def _holds_unheaded_notes(header: Sequence[Printed], columns: Sequence[Column]) -> bool:
+def _holds_unheaded_notes(header: Sequence[PrintedRow], columns: Sequence[Column]) -> bool:
     first, *others = columns
     texts = [box.text for box in first.boxes.values()]
     if not others or not all(is_reference(text.strip("()")) or is_reference(text) for text in texts):

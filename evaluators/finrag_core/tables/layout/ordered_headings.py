@@ -6,14 +6,14 @@ from itertools import pairwise, permutations
 
 from finrag_core.finance.periods import parse_period, read_clues
 from finrag_core.finance.units import is_caption
-from finrag_core.tables.dating import is_change
+from finrag_core.tables.column_periods import is_change
 from finrag_core.tables.layout.boxes import is_reference, without_marks
 from finrag_core.tables.layout.columns import NOTE, Column
+from finrag_core.tables.layout.heading_spans import is_general, repeating_groups
 from finrag_core.tables.layout.headings import is_note_heading, share_periods, stacked
 from finrag_core.tables.layout.ordered_rows import usual_shapes
-from finrag_core.tables.layout.panels import Printed, has_year, names_period
-from finrag_core.tables.layout.spans import is_general, repeating_groups
-from finrag_core.tables.outline import figure_in
+from finrag_core.tables.layout.panels import PrintedRow, has_year, names_period
+from finrag_core.tables.row_outline import figure_in
 
 CHANGE = "Change"
 _ROWS_TO_CHECK = 8
@@ -21,7 +21,7 @@ _FARTHEST_COMPARED = 5
 """How many columns to its left a column of changes may reach."""
 
 
-def name_in_order(header: Sequence[Printed], columns: Sequence[Column]) -> tuple[list[str], str]:
+def name_in_order(header: Sequence[PrintedRow], columns: Sequence[Column]) -> tuple[list[str], str]:
     """Give the columns their headings, from the lowest line up. Returns the titles and captions, and the stub.
 
     A line that cannot be matched to the columns is left out, so its columns get less of a period, or none.
@@ -44,7 +44,7 @@ def name_in_order(header: Sequence[Printed], columns: Sequence[Column]) -> tuple
     return notes[::-1], " ".join(reversed(stubs))
 
 
-def _mark_notes(header: Sequence[Printed], texts: Sequence[Sequence[str]], columns: Sequence[Column]) -> None:
+def _mark_notes(header: Sequence[PrintedRow], texts: Sequence[Sequence[str]], columns: Sequence[Column]) -> None:
     """The first column holds notes if it has only their numbers, and the years are one too few to reach it."""
     first = [box.text for box in columns[0].boxes.values()]
     headed = any(is_note_heading(box.text) for row in header for box in row.all_boxes)

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from finrag_core.finance.periods import parse_period
-from finrag_core.tables.dating import is_change
+from finrag_core.tables.column_periods import is_change
 from finrag_core.tables.layout.boxes import is_amount, is_numbered_mark, is_reference
 from finrag_core.tables.layout.columns import Column
 from finrag_core.tables.layout.grid import Box
 from finrag_core.tables.layout.headings import is_note_heading
-from finrag_core.tables.layout.panels import Panel, Printed
+from finrag_core.tables.layout.panels import PrintedRow, TablePanel
 from finrag_core.tables.measures import decimals
-from finrag_core.tables.outline import figure_in
+from finrag_core.tables.row_outline import figure_in
 
 MOST_COLUMNS = 40
 
@@ -32,7 +32,7 @@ def usual_shapes(columns: Sequence[Column]) -> list[str]:
     return [max(count, key=count.__getitem__, default="") for count in counts]
 
 
-def place_full_rows(panel: Panel) -> list[Column]:
+def place_full_rows(panel: TablePanel) -> list[Column]:
     """Make the columns from the rows that have a box for each, once note numbers and footnote marks are taken off.
 
     A box without text holds the place of a blank cell.
@@ -49,7 +49,7 @@ def place_full_rows(panel: Panel) -> list[Column]:
     return columns
 
 
-def place_other_rows(body: Sequence[Printed], columns: Sequence[Column]) -> list[Column]:
+def place_other_rows(body: Sequence[PrintedRow], columns: Sequence[Column]) -> list[Column]:
     """Place the rows that are too short or too long, now that the columns have their headings.
 
     Figures whose columns cannot be told go into spare ones, which have a period only if all columns share it.
@@ -103,7 +103,7 @@ def _fill(columns: Sequence[Column], at: int, boxes: Sequence[Box]) -> None:
             column.boxes[at] = box
 
 
-def _width(rows: Sequence[Printed], header: Sequence[Printed]) -> int:
+def _width(rows: Sequence[PrintedRow], header: Sequence[PrintedRow]) -> int:
     """The usual number of figures, or a greater one if the last line of headings has just as many."""
     counts = [len(row.boxes) for row in rows]
     named = next((line for line in reversed(header) if len(line.all_boxes) > 1), None)
@@ -114,14 +114,14 @@ def _width(rows: Sequence[Printed], header: Sequence[Printed]) -> int:
     return usual
 
 
-def _width_beside_notes(rows: Sequence[Printed]) -> int:
+def _width_beside_notes(rows: Sequence[PrintedRow]) -> int:
     if plain := [row.boxes for row in rows if not is_reference(row.boxes[0].text.strip("()"))]:
         return usual_width(plain)
     counts = {len(row.boxes) for row in rows}
     return max(max(counts) - 1, 1) if len(counts) < 3 else usual_width(row.boxes for row in rows)
 
 
-def _drop_strays(row: Printed, width: int, has_notes: bool) -> None:
+def _drop_strays(row: PrintedRow, width: int, has_notes: bool) -> None:
     """Numbers of notes and footnotes are dropped. Another small number before the figures ends the label."""
     extra = [box.text for box in row.boxes[:-width]]
     if all(map(is_numbered_mark, extra)) or (has_notes and all(map(_is_stray, extra))):

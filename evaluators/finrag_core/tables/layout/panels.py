@@ -8,7 +8,7 @@ from finrag_core import lexicon
 from finrag_core.finance.period_clues import Clues
 from finrag_core.finance.periods import read_clues
 from finrag_core.finance.units import is_caption
-from finrag_core.tables.dating import is_change
+from finrag_core.tables.column_periods import is_change
 from finrag_core.tables.layout.boxes import is_amount, is_reference, is_stand_in, is_year, join_parts
 from finrag_core.tables.layout.grid import Box, Grid
 
@@ -16,7 +16,7 @@ _OF_DATES = lexicon.pattern("names_dates")
 
 
 @dataclass(slots=True)
-class Printed:
+class PrintedRow:
     """A row, parted into its label and the boxes that stand in the columns."""
 
     label: Box | None
@@ -37,16 +37,16 @@ class Printed:
 
 
 @dataclass(slots=True)
-class Panel:
-    header: list[Printed] = field(default_factory=list)
-    body: list[Printed] = field(default_factory=list)
+class TablePanel:
+    header: list[PrintedRow] = field(default_factory=list)
+    body: list[PrintedRow] = field(default_factory=list)
 
 
-def find_panels(grid: Grid) -> list[Panel]:
+def find_panels(grid: Grid) -> list[TablePanel]:
     """Nothing is returned for a grid without figures."""
     rows = _part_rows(grid)
-    panels: list[Panel] = []
-    waiting: list[Printed] = []
+    panels: list[TablePanel] = []
+    waiting: list[PrintedRow] = []
     for row in rows:
         waiting.append(row)
         if not _is_data(row):
@@ -55,7 +55,7 @@ def find_panels(grid: Grid) -> list[Panel]:
         if panels:
             panels[-1].body += waiting[:start]
         if stop > start or not panels:
-            panels.append(Panel(_with_inherited(waiting[start:stop], panels[-1].header if panels else [])))
+            panels.append(TablePanel(_with_inherited(waiting[start:stop], panels[-1].header if panels else [])))
         panels[-1].body += waiting[stop:]
         waiting = []
     if panels:
@@ -72,7 +72,7 @@ def has_year(text: str) -> bool:
     return len(text) < 120 and bool((clues := read_clues(text)) and (clues.year or clues.end)) and not is_change(text)
 
 
-def _part_rows(grid: Grid) -> list[Printed]:
+def _part_rows(grid: Grid) -> list[PrintedRow]:
     rows = [(boxes, row.indent) for row in grid.rows if (boxes := join_parts(row.boxes))]
     data = [boxes for boxes, _ in rows if any(is_amount(box.text) for box in boxes[1:])]
     if not data:
@@ -86,20 +86,20 @@ def _part_rows(grid: Grid) -> list[Printed]:
     return [_part(boxes, indent, edge, label_right) for boxes, indent in rows]
 
 
-def _part(boxes: list[Box], indent: float, edge: float, label_right: float) -> Printed:
+def _part(boxes: list[Box], indent: float, edge: float, label_right: float) -> PrintedRow:
     """`edge` is where the figures start, and `label_right` where a typical label ends."""
     first = boxes[0]
     indented = first.left < (label_right + edge) / 2 and len(first.text) > 8 and not is_amount(first.text)
     centred = len(boxes) == 1 and first.text.isupper() and not names_period(first.text)
     if first.left >= label_right and not (first.right <= edge and (indented or centred)):
-        return Printed(None, boxes, indent)
+        return PrintedRow(None, boxes, indent)
     rest = boxes[1:]
     while rest and rest[0].left < label_right and not is_amount(rest[0].text) and not is_reference(rest[0].text):
         first = Box(f"{first.text} {rest[0].text}", first.left, rest.pop(0).right, None, first.place)
-    return Printed(first, rest, indent)
+    return PrintedRow(first, rest, indent)
 
 
-def _is_data(row: Printed) -> bool:
+def _is_data(row: PrintedRow) -> bool:
     """A row of years is a heading even if a footnote's number, a dash or a day has strayed into it."""
     amounts = [box for box in row.boxes if is_amount(box.text)]
     if not amounts:
@@ -108,7 +108,7 @@ def _is_data(row: Printed) -> bool:
     return years < 2 or years <= len(amounts) or any(len(box.text) > 3 for box in amounts)
 
 
-def _header_span(rows: Sequence[Printed], before: Sequence[Printed] | None) -> tuple[int, int]:
+def _header_span(rows: Sequence[PrintedRow], before: Sequence[PrintedRow] | None) -> tuple[int, int]:
     """Where the column headings are, among rows without figures. A second block of columns repeats the first's stub."""
     is_first = before is None
     stubs = {row.text for row in before or () if row.label and len(row.boxes) > 1}
@@ -125,7 +125,7 @@ def _header_span(rows: Sequence[Printed], before: Sequence[Printed] | None) -> t
     return 0, 0
 
 
-def _is_text_row(row: Printed, is_first: bool) -> bool:
+def _is_text_row(row: PrintedRow, is_first: bool) -> bool:
     """A row of the body whose values are words, ranges or note numbers."""
     if all(is_stand_in(box.text) or (is_reference(box.text) and row.label) for box in row.boxes):
         return True
@@ -135,7 +135,7 @@ def _is_text_row(row: Printed, is_first: bool) -> bool:
     return len(years) < 2 or (not all(map(is_year, years)) and bool(_OF_DATES.search(row.text)))
 
 
-def _with_inherited(header: list[Printed], before: list[Printed]) -> list[Printed]:
+def _with_inherited(header: list[PrintedRow], before: list[PrintedRow]) -> list[PrintedRow]:
     """A lone new period stands over the same columns as the last one did."""
     if sum(len(row.boxes) for row in header) != 1:
         return header

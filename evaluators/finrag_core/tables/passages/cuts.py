@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from finrag_core.tables.layout.grid import Box, Fit
-from finrag_core.tables.layout.panels import Panel
+from finrag_core.tables.layout.grid import Box, BoxFit
+from finrag_core.tables.layout.panels import TablePanel
 
 MOST_CELLS = 200
 """The cells of a row beyond these are not read."""
@@ -13,7 +13,7 @@ PARAGRAPH = re.compile(r"(?:[^\r\n]+(?:\r?\n)?)+")
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet:
+class CellRows:
     """Rows of cells between two offsets, blank cells included. With `spanned`, a cell covers all of its columns."""
 
     start: int
@@ -28,9 +28,9 @@ class Cut:
 
     start: int
     end: int
-    panel: Panel
-    body: Fit
-    header: Fit
+    panel: TablePanel
+    body: BoxFit
+    header: BoxFit
     lines: tuple[str, ...] = ()
 
 

@@ -8,8 +8,8 @@ from operator import itemgetter
 
 from finrag_core.tables.layout.boxes import is_amount, is_year
 from finrag_core.tables.layout.grid import Box, Span
-from finrag_core.tables.passages.cuts import LINE, MOST_CELLS, PARAGRAPH, Sheet, cell
-from finrag_core.tables.passages.markup import LINE_BREAK, plain
+from finrag_core.tables.passages.cell_markup import LINE_BREAK, plain
+from finrag_core.tables.passages.cuts import LINE, MOST_CELLS, PARAGRAPH, CellRows, cell
 
 _LONGEST_TITLE = 60
 _LONGEST_LABELS = 400
@@ -45,7 +45,7 @@ _MAY_BE_CSV = {
 _GROUPED = re.compile(r"(?:^|[\s$€£(])\d{1,3}$")
 
 
-def piped_sheets(text: str, start: int, end: int, mark: str = "|") -> Iterator[Sheet]:
+def piped_sheets(text: str, start: int, end: int, mark: str = "|") -> Iterator[CellRows]:
     """Runs of lines that hold the mark. A Markdown table that has lost its line breaks is cut into rows again."""
     if text.find(mark, start, end) < 0:
         return
@@ -61,21 +61,21 @@ def piped_sheets(text: str, start: int, end: int, mark: str = "|") -> Iterator[S
             yield _sheet(text, lines, mark)
 
 
-def tabbed_sheets(text: str, start: int, end: int) -> Iterator[Sheet]:
+def tabbed_sheets(text: str, start: int, end: int) -> Iterator[CellRows]:
     return piped_sheets(text, start, end, "\t")
 
 
-def latex_sheets(text: str, start: int, end: int) -> Iterator[Sheet]:
+def latex_sheets(text: str, start: int, end: int) -> Iterator[CellRows]:
     for table in _TABULAR.finditer(text, start, end):
         rows, position = [], table.start(1)
         for line in table[1].split("\\\\"):
             rule = _LATEX_RULE.match(line)
             rows.append(list(_latex_cells(text, position + (rule.end() if rule else 0), position + len(line))))
             position += len(line) + 2
-        yield Sheet(*table.span(), rows, spanned=True)
+        yield CellRows(*table.span(), rows, spanned=True)
 
 
-def csv_sheets(text: str, start: int, end: int) -> Iterator[Sheet]:
+def csv_sheets(text: str, start: int, end: int) -> Iterator[CellRows]:
     """Runs of lines with the same number of fields, some of them figures. A short title may stand among them."""
     for block in PARAGRAPH.finditer(text, start, end):
         mark = next((mark for mark, hint in _MAY_BE_CSV.items() if hint.search(text, *block.span())), None)
@@ -88,7 +88,7 @@ def csv_sheets(text: str, start: int, end: int) -> Iterator[Sheet]:
                 widths[at] = widths[at - 1]
         for width, pairs in groupby(zip(widths, rows, strict=True), key=itemgetter(0)):
             if width > 1 and _is_csv(run := [row for _, row in pairs]):
-                yield Sheet(run[0][0].place[0], run[-1][-1].place[1], run)
+                yield CellRows(run[0][0].place[0], run[-1][-1].place[1], run)
 
 
 def _fields(line: str, offset: int, mark: str) -> list[Box]:
@@ -153,7 +153,7 @@ def _rows_in_line(text: str, start: int, end: int) -> Iterator[list[Span]]:
             yield rows
 
 
-def _sheet(text: str, places: Sequence[Span], mark: str) -> Sheet:
+def _sheet(text: str, places: Sequence[Span], mark: str) -> CellRows:
     lines = [(text[start:end], start) for start, end in places if text[start:end].strip()]
     framed = mark == "|" and _is_framed([line for line, _ in lines])
     rows = [_split(line, start, mark, framed) for line, start in lines if "|" not in line or not _RULE.fullmatch(line)]
@@ -163,7 +163,7 @@ def _sheet(text: str, places: Sequence[Span], mark: str) -> Sheet:
     # markitdown pads a cell that spans columns with "| |", and writes an empty cell as "|  |".
     spanned = framed and {" ", "  "} <= {part for row in rows for part, _ in row} and len(set(map(len, rows[:2]))) == 1
     boxes = [_spanned(row) if spanned else _boxes(row) for row in rows]
-    return Sheet(
+    return CellRows(
         max(start, places[0][0]), places[-1][1], [row for one in boxes for row in _unfolded(text, one)], spanned
     )
 

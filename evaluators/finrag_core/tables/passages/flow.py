@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from finrag_core import lexicon
 from finrag_core.finance.units import is_caption, read_units
 from finrag_core.tables.layout.boxes import is_reference
-from finrag_core.tables.layout.grid import Box, Fit
+from finrag_core.tables.layout.grid import Box, BoxFit
 from finrag_core.tables.layout.ordered_rows import MOST_COLUMNS, usual_width
-from finrag_core.tables.layout.panels import Panel, Printed
+from finrag_core.tables.layout.panels import PrintedRow, TablePanel
 from finrag_core.tables.passages.cuts import Cut
 from finrag_core.tables.passages.flow_headings import (
     header_lines,
@@ -19,7 +19,7 @@ from finrag_core.tables.passages.flow_headings import (
     wrapped_names,
     years_in,
 )
-from finrag_core.tables.passages.flow_lines import Line, read_lines
+from finrag_core.tables.passages.flow_lines import FlowLine, read_lines
 from finrag_core.tables.passages.spaced_digits import with_spaced_digits
 from finrag_core.tables.passages.spaced_signs import with_spaced_signs
 
@@ -36,7 +36,7 @@ _BLANK = Box("", 0, 0)
 
 @dataclass(slots=True)
 class _Row:
-    above: list[Line]
+    above: list[FlowLine]
     """The text lines since the previous row; the last of them may be this row's label."""
     values: list[Box]
     one_line: bool
@@ -46,8 +46,8 @@ class _Row:
 
 @dataclass(slots=True)
 class _Block:
-    before: list[Line]
-    header: list[Line]
+    before: list[FlowLine]
+    header: list[FlowLine]
     rows: list[_Row] = field(default_factory=list)
 
 
@@ -68,10 +68,16 @@ def flow_cuts(text: str, start: int, end: int) -> Iterator[Cut]:
                 max(box.place[1] for box in block.rows[-1].values),
             )
             notes = tuple(line.label for line in block.header)
-            yield Cut(*place, Panel(header_lines(block.header, width, block.before), body), Fit.ORDER, Fit.ORDER, notes)
+            yield Cut(
+                *place,
+                TablePanel(header_lines(block.header, width, block.before), body),
+                BoxFit.ORDER,
+                BoxFit.ORDER,
+                notes,
+            )
 
 
-def _rows(lines: Sequence[Line]) -> Iterator[_Row]:
+def _rows(lines: Sequence[FlowLine]) -> Iterator[_Row]:
     """Give each run of values the text lines above it."""
     row = _Row([], [], one_line=False)
     for line in lines:
@@ -122,7 +128,7 @@ def _blocks(rows: Iterator[_Row]) -> Iterator[_Block]:
         yield block
 
 
-def _end_of_captions(above: Sequence[Line]) -> int:
+def _end_of_captions(above: Sequence[FlowLine]) -> int:
     """A scale is printed over the figures, so the lines down to it are no labels."""
     return max(
         (at + 1 for at, line in enumerate(above[:-1]) if line.has_stub or _states_a_scale(line.label)), default=0
@@ -136,7 +142,7 @@ def _states_a_scale(label: str) -> bool:
     return is_caption(label) or bool(_UNITS_OF_COLUMNS.search(label))
 
 
-def _opens_table(above: Sequence[Line], captioned: int, row: _Row, block: _Block) -> bool:
+def _opens_table(above: Sequence[FlowLine], captioned: int, row: _Row, block: _Block) -> bool:
     """Whether lines that name no period head a new table: they end in a caption, or the rows change their length."""
     lines = [line for line in above[:-1] if not line.goes_on and not line.label.endswith(":")]
     if captioned > 1 and len(lines) > 1:
@@ -144,7 +150,7 @@ def _opens_table(above: Sequence[Line], captioned: int, row: _Row, block: _Block
     return len(lines) > 2 and all(len(other.values) != len(row.values) for other in block.rows[-_ROWS_COMPARED:])
 
 
-def _end_of_prose(above: Sequence[Line]) -> int:
+def _end_of_prose(above: Sequence[FlowLine]) -> int:
     """How many of the lines above a row are prose or come before it. A long label that is wrapped is no prose."""
     stop = len(above) - 1
     while stop > 0 and not above[stop - 1].label.endswith((".", ":")) and above[stop].goes_on and len(above) - stop < 5:
@@ -152,7 +158,7 @@ def _end_of_prose(above: Sequence[Line]) -> int:
     return max((at + 1 for at, line in enumerate(above[:stop]) if line.in_prose), default=0)
 
 
-def _end_of_column_names(above: Sequence[Line], start: int, width: int) -> int:
+def _end_of_column_names(above: Sequence[FlowLine], start: int, width: int) -> int:
     """Lines under the periods name the columns if there are enough of them; otherwise they head a section."""
     end = len(above) - 1
     while end > start and (above[end - 1].label.endswith(":") or above[end].label[0].islower()):
@@ -173,16 +179,16 @@ def _fill_blanks(rows: Sequence[_Row], width: int) -> None:
                 row.values = row.slots
 
 
-def _printed(row: _Row, width: int, has_notes: bool) -> Iterator[Printed]:
+def _printed(row: _Row, width: int, has_notes: bool) -> Iterator[PrintedRow]:
     """The lines above a row, then the row, then any row without a label that ran on from it."""
-    lines: list[Printed] = []
+    lines: list[PrintedRow] = []
     for line in row.above[-MAX_HEADER_LINES:]:
         text = f"({line.label})" if _LEVEL.fullmatch(line.label) else line.label
         if lines and not lines[-1].text.endswith(":") and _ASIDE.fullmatch(text) and not is_caption(text):
             lines[-1].label = Box(f"{lines[-1].text} {text}", 0, 1)
         else:
-            lines.append(Printed(Box(line.label, 0, 1), [], line.indent))
-    *sections, own = lines or [Printed(None, [], 0)]
+            lines.append(PrintedRow(Box(line.label, 0, 1), [], line.indent))
+    *sections, own = lines or [PrintedRow(None, [], 0)]
     yield from sections
     values = row.values
     if len(values) == width + 1 and not row.one_line and values[-1].text.isdigit():
@@ -191,4 +197,4 @@ def _printed(row: _Row, width: int, has_notes: bool) -> Iterator[Printed]:
     runs_on = not row.one_line or (row.above and row.above[-1].mid_line)
     size = width if runs_on and len(values) % width == 0 else len(values)
     for at in range(0, len(values), size):
-        yield Printed(None if at else own.label, values[at : at + size], own.indent)
+        yield PrintedRow(None if at else own.label, values[at : at + size], own.indent)

@@ -13,8 +13,8 @@ from finrag_core import lexicon
 from finrag_core.finance.periods import parse_period
 from finrag_core.finance.units import is_caption
 from finrag_core.tables.layout.grid import Box
-from finrag_core.tables.layout.panels import Printed, has_year
-from finrag_core.tables.passages.flow_lines import Line, is_prose
+from finrag_core.tables.layout.panels import PrintedRow, has_year
+from finrag_core.tables.passages.flow_lines import FlowLine, is_prose
 
 _PART = lexicon.pattern("part_of_a_heading")
 _FILLER = lexicon.pattern("heading_filler")
@@ -36,7 +36,7 @@ _LEAVES = ("year", "change", "share")
 _LONGEST_HEADING = 200
 
 
-def header_span(lines: Sequence[Line]) -> tuple[int, int]:
+def header_span(lines: Sequence[FlowLine]) -> tuple[int, int]:
     """The first line of the headings above a row's label, and the one after the last; (0, 0) if none names a period."""
     found = [at for at, line in enumerate(lines[:-1]) if _period_text(line.label) and not line.ends_prose]
     dated = [at for at in found if any(part.lastgroup not in ("change", "share") for part in _parts(lines[at].label))]
@@ -50,7 +50,7 @@ def header_span(lines: Sequence[Line]) -> tuple[int, int]:
     return first, found[-1] + 1
 
 
-def _stray_date(lines: Sequence[Line], dated: Sequence[int]) -> int:
+def _stray_date(lines: Sequence[FlowLine], dated: Sequence[int]) -> int:
     """The last line with a year that other lines part from two or more years below, as a letter's date is; or -1."""
     years = 0
     for above, at in reversed(list(pairwise(dated))):
@@ -60,7 +60,7 @@ def _stray_date(lines: Sequence[Line], dated: Sequence[int]) -> int:
     return -1
 
 
-def is_subheading(between: Sequence[Line], header: Sequence[Line], before: Sequence[Line]) -> bool:
+def is_subheading(between: Sequence[FlowLine], header: Sequence[FlowLine], before: Sequence[FlowLine]) -> bool:
     """Whether a lone period between two rows heads a section, and leaves the columns the headings that they had."""
     if len(header) > 1 or len(between) > 2 or not before:
         return False
@@ -68,26 +68,26 @@ def is_subheading(between: Sequence[Line], header: Sequence[Line], before: Seque
     return (not years and bool(earlier)) or (len(years) == 1 and not earlier)
 
 
-def years_in(header: Sequence[Line]) -> list[str]:
+def years_in(header: Sequence[FlowLine]) -> list[str]:
     return [part[0] for line in header for part in _parts(line.label) if part.lastgroup == "year"]
 
 
-def heads_notes(header: Sequence[Line]) -> bool:
+def heads_notes(header: Sequence[FlowLine]) -> bool:
     return any(_NOTE.search(line.label) for line in header)
 
 
-def columns_named(header: Sequence[Line]) -> int:
+def columns_named(header: Sequence[FlowLine]) -> int:
     """How many columns a header of nothing but periods and changes names; 0 for any other header."""
     if any(not _period_text(line.label) and not _is_upper_line(line.label) and _is_name(line) for line in header):
         return 0
     return sum(part.lastgroup in _LEAVES for line in header for part in _parts(line.label))
 
 
-def header_lines(header: Sequence[Line], width: int, before: Sequence[Line]) -> list[Printed]:
+def header_lines(header: Sequence[FlowLine], width: int, before: Sequence[FlowLine]) -> list[PrintedRow]:
     """One line for each level, the widest headings on top. `before` are the lines above the header."""
     parts = [part for line in header for part in _parts(line.label)]
     if len(years_in(header)) < width and _mixes_names_and_years(header):
-        return [Printed(None, [Box("", 0, 0)], 0)]
+        return [PrintedRow(None, [Box("", 0, 0)], 0)]
     durations, days, quarters, years = ([part[0] for part in parts if part.lastgroup == level] for level in _LEVELS)
     leaves = _leaves([part for part in parts if part.lastgroup in _LEAVES], width)
     if _RANGE_START.search(text := " ".join(line.label for line in header)):
@@ -107,10 +107,10 @@ def header_lines(header: Sequence[Line], width: int, before: Sequence[Line]) -> 
         levels = [leaves, *levels[:-1]]
     lines = [notes, *levels, names] if len(names) == width else [notes, names, *levels]
     lines.append(_units_by_column(header, width))
-    return [Printed(None, [Box(text, 0, 0) for text in texts], 0) for texts in lines if texts]
+    return [PrintedRow(None, [Box(text, 0, 0) for text in texts], 0) for texts in lines if texts]
 
 
-def _units_by_column(header: Sequence[Line], width: int) -> list[str]:
+def _units_by_column(header: Sequence[FlowLine], width: int) -> list[str]:
     """The units that end the lines of a header, if there is one for each column and they differ: "€bn", "€m", "%"."""
     units = [
         unit for line in header if (run := _UNITS.search(line.label[-_LONGEST_HEADING:])) for unit in run[0].split()
@@ -119,7 +119,7 @@ def _units_by_column(header: Sequence[Line], width: int) -> list[str]:
     return units if len(units) == width and len(set(units)) > 1 else []
 
 
-def _mixes_names_and_years(header: Sequence[Line]) -> bool:
+def _mixes_names_and_years(header: Sequence[FlowLine]) -> bool:
     """Whether dates stand among other headings, so that each heads one column and nothing says which."""
     dated = [at for at, line in enumerate(header) if _DATED.search(line.label)]
     if len(dated) < 2 or _RANGE_START.search(" ".join(line.label for line in header)):
@@ -128,7 +128,7 @@ def _mixes_names_and_years(header: Sequence[Line]) -> bool:
     return len(between) > 1
 
 
-def _names_before(header: Sequence[Line], before: Sequence[Line]) -> int:
+def _names_before(header: Sequence[FlowLine], before: Sequence[FlowLine]) -> int:
     """How many columns may have other headings before the years, if the years end the header."""
     last = next(line.label for line in reversed(header) if _period_text(line.label) or _is_name(line))
     if not _period_text(last) or any(part.lastgroup in ("change", "share") for part in _parts(last)):
@@ -223,11 +223,11 @@ def _ranges(text: str, years: Sequence[str]) -> list[str]:
     return [f"{start} to {end}, {years[at]}" for start, end, at in zip(starts, ends, owners, strict=True)]
 
 
-def _is_name(line: Line) -> bool:
+def _is_name(line: FlowLine) -> bool:
     return bool(_FILLER.sub("", line.label)) and not is_caption(line.label)
 
 
-def wrapped_names(lines: Sequence[Line], width: int) -> list[str]:
+def wrapped_names(lines: Sequence[FlowLine], width: int) -> list[str]:
     """One name for each column, if the nouns that close names are as many. Line breaks may fall anywhere.
 
     Where a converter reads across all the headings line by line, only the last line's words are in order.
@@ -246,13 +246,13 @@ def _column_names(text: str) -> list[str]:
     return [text[start:end].strip() for start, end in pairwise(ends)] if ends[-1] == len(text) else []
 
 
-def _words_before_the_years(header: Sequence[Line], before: Sequence[Line]) -> str:
+def _words_before_the_years(header: Sequence[FlowLine], before: Sequence[FlowLine]) -> str:
     """The short lines just above a header, and the words with which it opens."""
     short = list(takewhile(lambda line: len(line.label.split()) < 4, reversed(before)))
     return " ".join((*(line.label for line in reversed(short)), *_PART.split(header[0].label, maxsplit=1)[:1]))
 
 
-def _names(header: Sequence[Line], width: int, leaves: Sequence[str]) -> list[str]:
+def _names(header: Sequence[FlowLine], width: int, leaves: Sequence[str]) -> list[str]:
     """The headings that are not periods, such as segments, if there is one a column or one a group of columns."""
     lines = [line for line in header if not _period_text(line.label) and _is_name(line)]
     if lines and width > 1 and (names := lines[-1].names(width)):

@@ -9,8 +9,8 @@ from finrag_core import lexicon
 from finrag_core.tables.layout.boxes import is_numbered_mark, is_year
 from finrag_core.tables.layout.grid import Box
 from finrag_core.tables.layout.panels import names_period
+from finrag_core.tables.passages.cell_markup import LINE_BREAK
 from finrag_core.tables.passages.flattened import lost_lines
-from finrag_core.tables.passages.markup import LINE_BREAK
 from finrag_core.tables.passages.repairs import repaired
 from finrag_core.tables.passages.spacing import has_run_on_words, restore_spaces
 from finrag_core.tables.passages.years import are_amounts, as_amount, groups_digits
@@ -59,7 +59,7 @@ _WIDE_GAP = re.compile(r"\s{2,}|\t")
 
 
 @dataclass(slots=True)
-class Line:
+class FlowLine:
     """A line's words and the figures that end it. `blanks` counts the empty lines below."""
 
     label: str
@@ -106,13 +106,13 @@ def is_prose(label: str) -> bool:
     return 3 * sum(word[0].islower() for word in words) > len(words) > 4 * len(_WIDE_GAP.findall(label[:400]))
 
 
-def read_lines(text: str, start: int, end: int) -> list[Line]:
+def read_lines(text: str, start: int, end: int) -> list[FlowLine]:
     """Return the lines that hold anything. A line that holds several rows is cut after each."""
     # Each replacement is as long as what it replaces, so that the offsets hold.
     text = LINE_BREAK.sub(lambda mark: "\n".rjust(len(mark[0])), text[start:end])
     text = repaired(_UNSEEN.sub(lambda mark: " " * len(mark[0]), text))
     run_on, grouped = has_run_on_words(text), groups_digits(text)
-    lines: list[Line] = []
+    lines: list[FlowLine] = []
     offset = start
     heads: list[str] | None = None
     for line in text.split("\n"):
@@ -124,7 +124,7 @@ def read_lines(text: str, start: int, end: int) -> list[Line]:
             if bare in (")", "%", ")%") and lines and lines[-1].values:
                 lines[-1] = _closed(lines[-1], bare)
         elif lone := _LONE_FIGURE.fullmatch(line):
-            lines.append(Line("", (_value(lone, offset, 1),), offset, 0))
+            lines.append(FlowLine("", (_value(lone, offset, 1),), offset, 0))
         elif not _RULE.fullmatch(line):
             own = [_line(*segment, run_on) for segment in _segments(line.rstrip(), offset, grouped, heads)]
             heads = (
@@ -137,7 +137,7 @@ def read_lines(text: str, start: int, end: int) -> list[Line]:
     return _with_wraps([line for line in lines if line.label or line.values])
 
 
-def _with_wraps(lines: list[Line]) -> list[Line]:
+def _with_wraps(lines: list[FlowLine]) -> list[FlowLine]:
     """Mark the lines that go on from the one above."""
     for above, line in pairwise(lines):
         if line.label and above.label and not above.values and not above.label.endswith((".", ":")):
@@ -161,19 +161,19 @@ def _value(match: re.Match[str], offset: int, group: int = 0) -> Box:
     )
 
 
-def _line(label: str, values: tuple[Box, ...], start: int, run_on: bool) -> Line:
+def _line(label: str, values: tuple[Box, ...], start: int, run_on: bool) -> FlowLine:
     words = label.strip()
     words = _LEADER.sub("", words).strip() if words.endswith(("..", ". .")) else words
     indent = len(label) - len(label.lstrip(" "))
-    return Line(restore_spaces(words) if run_on else words, values, start, indent if indent > 1 else 0)
+    return FlowLine(restore_spaces(words) if run_on else words, values, start, indent if indent > 1 else 0)
 
 
-def _closed(line: Line, suffix: str) -> Line:
+def _closed(line: FlowLine, suffix: str) -> FlowLine:
     """Join a bracket or percent sign on a line of its own to the figure above it."""
     *others, last = line.values
     if last.text.endswith(("%", suffix)):
         return line
-    return Line(line.label, (*others, last.reading(last.text + suffix)), line.start, line.indent)
+    return FlowLine(line.label, (*others, last.reading(last.text + suffix)), line.start, line.indent)
 
 
 def _segments(

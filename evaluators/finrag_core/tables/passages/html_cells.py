@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from finrag_core.tables.layout.grid import Box
-from finrag_core.tables.passages.cuts import MOST_CELLS, Sheet
-from finrag_core.tables.passages.markup import plain
+from finrag_core.tables.passages.cell_markup import plain
+from finrag_core.tables.passages.cuts import MOST_CELLS, CellRows
 
 _WIDEST_SPAN = 50
 _TAG = re.compile(r"(?i)<(?P<closing>/?)(?P<name>table|t[rdh])(?![\w:])(?P<attributes>[^<>]*+)>")
@@ -13,7 +13,7 @@ _BLOCK = re.compile(r"(?i)</?(?:p|div)\b[^<>]*>")
 _SPANS = [re.compile(rf"(?i){name}\s*=\s*[\"']?(\d{{1,3}})") for name in ("colspan", "rowspan")]
 
 
-def html_sheets(text: str, start: int, end: int) -> Iterator[Sheet]:
+def html_sheets(text: str, start: int, end: int) -> Iterator[CellRows]:
     """A cell that spans rows stands in the first of them."""
     tags = list(_TAG.finditer(text, start, end))
     rows: list[list[Box]] = []
@@ -28,7 +28,9 @@ def html_sheets(text: str, start: int, end: int) -> Iterator[Sheet]:
                 content = plain(_BLOCK.sub(" ", text[tag.end() : stop]))
                 rows[-1].append(Box(content, *_extent(rows, taken, tag["attributes"]), None, (tag.end(), stop)))
         if rows and (name == "table" or not following):
-            yield Sheet(start, tag.end() if tag["closing"] else tag.start() if following else end, rows, spanned=True)
+            yield CellRows(
+                start, tag.end() if tag["closing"] else tag.start() if following else end, rows, spanned=True
+            )
             rows, taken = [], {}
 
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from finrag_core import lexicon
 from finrag_core.finance.periods import without_periods
-from finrag_core.tables.outline import RawRow, figure_in
+from finrag_core.tables.row_outline import RawRow, figure_in
 
 _FEWEST_SHARES = Decimal(10**6)
 _TIMES_THE_AMOUNTS = 500

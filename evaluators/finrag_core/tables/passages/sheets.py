@@ -5,17 +5,17 @@ from dataclasses import replace
 from itertools import pairwise
 
 from finrag_core.tables.layout.boxes import is_amount, is_year
-from finrag_core.tables.layout.grid import Box, Fit, Grid, GridRow
-from finrag_core.tables.layout.panels import Panel, Printed, find_panels, has_year, names_period
-from finrag_core.tables.passages.cuts import Cut, Sheet
-from finrag_core.tables.passages.frames import without_frame
+from finrag_core.tables.layout.grid import Box, BoxFit, Grid, GridRow
+from finrag_core.tables.layout.panels import PrintedRow, TablePanel, find_panels, has_year, names_period
+from finrag_core.tables.passages.cuts import CellRows, Cut
+from finrag_core.tables.passages.frame_artefacts import without_frame
 from finrag_core.tables.passages.years import are_amounts, as_amount, groups_digits
 
 _SIGNS = ("$", "€", "£", ")", "%")
 _DASHES = ("—", "–", "-")
 
 
-def cuts_of(sheet: Sheet) -> Iterator[Cut]:
+def cuts_of(sheet: CellRows) -> Iterator[Cut]:
     """One cut for each header, since a sheet often stacks several tables. None if it holds no figures."""
     sheet = without_frame(sheet)
     rows = _with_amounts([_as_section(row) for row in _without_filler(sheet.rows)])
@@ -34,15 +34,15 @@ def cuts_of(sheet: Sheet) -> Iterator[Cut]:
         data = [row for row in panel.body if row.has_amounts]
         width = {widths.get(row.boxes[-1].place) for row in data}
         if sheet.spanned and (keeps_blanks or len(width) == 1):
-            yield Cut(start, end, panel, Fit.SPANS, Fit.SPANS)
+            yield Cut(start, end, panel, BoxFit.SPANS, BoxFit.SPANS)
         elif (len(width) == 1 and not has_signs) or (keeps_blanks and _line_up(data)):
             # A line of headings is in its place if it is as long as the rows, or if it has kept its blank corner.
             lines = [row for row in panel.header if row.boxes or names_period(row.text)]
             whole = all(not row.label or widths.get(row.all_boxes[-1].place) in width for row in lines)
             placed = whole or (keeps_blanks and any(not row.label for row in lines))
-            yield Cut(start, end, panel, Fit.CELLS, Fit.CELLS if placed else Fit.ORDER)
+            yield Cut(start, end, panel, BoxFit.CELLS, BoxFit.CELLS if placed else BoxFit.ORDER)
         else:
-            yield Cut(start, end, panel, Fit.ORDER, Fit.ORDER)
+            yield Cut(start, end, panel, BoxFit.ORDER, BoxFit.ORDER)
 
 
 def _under_row_spans(rows: list[list[Box]]) -> list[list[Box]]:
@@ -68,7 +68,7 @@ def _without_padding(row: Sequence[Box]) -> Sequence[Box]:
     return row[: max((at + 1 for at, box in enumerate(row) if box.text), default=0)]
 
 
-def _line_up(rows: Sequence[Printed]) -> bool:
+def _line_up(rows: Sequence[PrintedRow]) -> bool:
     """Whether the fullest rows have their figures in the same columns."""
     figures = [[box for box in row.boxes if is_amount(box.text)] for row in rows]
     fullest = max(map(len, figures))
@@ -153,7 +153,7 @@ def _with_label_cells(rows: list[list[Box]]) -> list[list[Box]]:
     ]
 
 
-def _raise_headers(panels: Sequence[Panel]) -> None:
+def _raise_headers(panels: Sequence[TablePanel]) -> None:
     """Where blank cells were dropped, a heading over all the columns looks like a label of the table before."""
     for before, panel in pairwise(panels):
         while not (last := before.body[-1]).boxes and names_period(last.text):

@@ -7,7 +7,7 @@ from math import log10
 
 from finrag_core.tables.layout.grid import Box
 from finrag_core.tables.passages.flow_headings import columns_named
-from finrag_core.tables.passages.flow_lines import Line
+from finrag_core.tables.passages.flow_lines import FlowLine
 
 _MOST_PARTS = 24
 _CLEAR_MARGIN = 1.0
@@ -18,7 +18,7 @@ _LAST = re.compile(r"\d{3}(?:[.,]\d\d?)?\)?")
 _GROUPED = re.compile(r"\d[,.]\d{3}|\d{4}")
 
 
-def with_spaced_digits(rows: Sequence[list[Box]], header: Sequence[Line]) -> Sequence[list[Box]]:
+def with_spaced_digits(rows: Sequence[list[Box]], header: Sequence[FlowLine]) -> Sequence[list[Box]]:
     """Join parts until each row has as many figures as the header has columns.
 
     A row that can be read in two ways keeps its parts, which are too many to be given a period.

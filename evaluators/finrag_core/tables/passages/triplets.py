@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from finrag_core import lexicon
 from finrag_core.tables.layout.grid import Box
-from finrag_core.tables.passages.cuts import Sheet, cell
-from finrag_core.tables.passages.markup import plain
+from finrag_core.tables.passages.cell_markup import plain
+from finrag_core.tables.passages.cuts import CellRows, cell
 
 _MOST_COLUMNS = 60
 _TRIPLET = re.compile(r"(?P<key>[^=\n]{0,400}?, [^=\n]{0,200}?) = (?P<value>[^=\n]{0,200}?)(?:\.(?: |\r?\n|$)|\r?\n|$)")
@@ -17,7 +17,7 @@ _LEVELS = re.compile(r"(?<=[a-z,)\d])\.(?=[A-Z(]|\d{4})")
 _COMMA = re.compile(", ")
 
 
-def triplet_sheets(text: str, start: int, end: int) -> Iterator[Sheet]:
+def triplet_sheets(text: str, start: int, end: int) -> Iterator[CellRows]:
     while (equals := text.find(" = ", start, end)) >= 0:
         first = max(start, equals - 400)
         first = max([first, *(found.end() for found in _SENTENCE_END.finditer(text, first, equals))])
@@ -26,7 +26,7 @@ def triplet_sheets(text: str, start: int, end: int) -> Iterator[Sheet]:
             run.append(found)
         start = run[-1].end() if run else equals + 3
         if len(run) > 1 and (rows := _rows(run)):
-            yield Sheet(first, start, rows)
+            yield CellRows(first, start, rows)
 
 
 def _rows(run: Sequence[re.Match[str]]) -> list[list[Box]]:

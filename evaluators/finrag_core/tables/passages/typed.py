@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from finrag_core.tables.aligned import typed_grids
 from finrag_core.tables.layout.boxes import is_amount, is_year
-from finrag_core.tables.layout.grid import Fit, Grid, GridRow
+from finrag_core.tables.layout.grid import BoxFit, Grid, GridRow
 from finrag_core.tables.layout.panels import find_panels, names_period
 from finrag_core.tables.passages.cuts import Cut
 
@@ -22,7 +22,7 @@ def typed_cuts(text: str, start: int, end: int) -> Iterator[Cut]:
         if panels and any(names_period(box.text) for row in panels[0].header for box in row.boxes):
             for panel in panels:
                 first, last = (panel.header or panel.body)[0].all_boxes[0], panel.body[-1].all_boxes[-1]
-                yield Cut(first.place[0], last.place[1], panel, Fit.PRINT, Fit.PRINT)
+                yield Cut(first.place[0], last.place[1], panel, BoxFit.PRINT, BoxFit.PRINT)
 
 
 def _lines_up(rows: Sequence[GridRow]) -> bool:

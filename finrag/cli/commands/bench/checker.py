@@ -11,17 +11,17 @@ import typer
 from finrag.cli import options
 from finrag.cli.output import print_json, print_line, warn
 from finrag.errors import InputError
-from finrag.messages import counted
+from finrag.phrasing import counted
 
 if TYPE_CHECKING:
-    from finrag.benchmarks.checker import Outcome
-    from finrag.benchmarks.moves import Move
+    from finrag.benchmarks.checker import LabelledOutcome
+    from finrag.benchmarks.moves import LabelChange
     from finrag.files.records import Record
     from finrag_evals.rates import Rate
 
 app = typer.Typer()
 
-Groups = Iterable[tuple[str, Sequence["Outcome"]]]
+Groups = Iterable[tuple[str, Sequence["LabelledOutcome"]]]
 
 Files = Annotated[
     list[Path],
@@ -70,7 +70,9 @@ def checker(
     saved = moves.load(against) if against else None
     judged = {}
 
-    def report(name: str, records: Sequence["Record"], grouped: Callable[[Sequence["Outcome"]], Groups]) -> None:
+    def report(
+        name: str, records: Sequence["Record"], grouped: Callable[[Sequence["LabelledOutcome"]], Groups]
+    ) -> None:
         judged[name] = outcomes = judge(records, also, limits)
         found = list(grouped(outcomes))
         if groundlens:
@@ -111,7 +113,7 @@ def _read_pairs(folders: Sequence[Path], data: Path | None, rows: Path | None) -
     return pairs.records
 
 
-def _print_text(file: str, outcomes: Sequence["Outcome"], groups: Groups, thresholds: Sequence[float]) -> None:
+def _print_text(file: str, outcomes: Sequence["LabelledOutcome"], groups: Groups, thresholds: Sequence[float]) -> None:
     from finrag.benchmarks.checker import calibration, rates, rates_at
 
     by_group = [(name, rates(group)) for name, group in groups]
@@ -127,7 +129,7 @@ def _print_text(file: str, outcomes: Sequence["Outcome"], groups: Groups, thresh
         print_line(f"  {band.low:.1f}-{band.high:.1f}{band.count:9,}{means}")
 
 
-def _print_json(file: str, outcomes: Sequence["Outcome"], groups: Groups, thresholds: Sequence[float]) -> None:
+def _print_json(file: str, outcomes: Sequence["LabelledOutcome"], groups: Groups, thresholds: Sequence[float]) -> None:
     """A line for each group. That of all rows also holds the calibration and the other thresholds."""
     from finrag.benchmarks.checker import calibration, rates, rates_at
 
@@ -148,7 +150,7 @@ def _counts(measured: Mapping[str, "Rate"]) -> dict[str, Any]:
     }
 
 
-def _print_moves(file: str, moves: Sequence["Move"], compared: int, json: bool) -> None:
+def _print_moves(file: str, moves: Sequence["LabelChange"], compared: int, json: bool) -> None:
     for move in moves:
         if json:
             print_json({"file": file, **asdict(move)})

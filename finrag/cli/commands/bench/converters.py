@@ -26,16 +26,16 @@ Cache = Annotated[Path | None, typer.Option(help="A folder that keeps the conver
 @app.command()
 def converters(paths: Paths, names: Converters = None, cache: Cache = None, json: options.Json = False) -> None:
     """Measure how many tagged cells are read rightly from the text of pypdf, pdfplumber, markitdown and pandas."""
-    from finrag.benchmarks.converters.runner import CONVERTERS, score_converters
-    from finrag.benchmarks.converters.scoring import Outcome
-    from finrag.ingest.sources import find_files
+    from finrag.benchmarks.converters.cell_outcomes import CellOutcome
+    from finrag.benchmarks.converters.converter_scores import CONVERTERS, score_converters
+    from finrag.ingest.source_files import find_files
 
-    totals: dict[str, Counter[Outcome]] = defaultdict(Counter)
+    totals: dict[str, Counter[CellOutcome]] = defaultdict(Counter)
     for score in score_converters(find_files(paths), names or CONVERTERS, cache):
         totals[score.converter] += score.outcomes
-        _report(score.document, score.converter, {str(kind): score.outcomes[kind] for kind in Outcome}, json)
+        _report(score.document, score.converter, {str(kind): score.outcomes[kind] for kind in CellOutcome}, json)
     for converter, outcomes in totals.items():
-        _report(None, converter, {str(kind): outcomes[kind] for kind in Outcome}, json)
+        _report(None, converter, {str(kind): outcomes[kind] for kind in CellOutcome}, json)
 
 
 def _report(document: str | None, converter: str, counts: Mapping[str, int], json: bool) -> None:

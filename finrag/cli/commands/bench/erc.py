@@ -10,8 +10,8 @@ from finrag.cli.output import complain, print_json, print_line, say, warn
 from finrag.errors import InputError
 
 if TYPE_CHECKING:
-    from finrag.benchmarks.erc.answering import Attempt
-    from finrag.benchmarks.erc.scoring import Score
+    from finrag.benchmarks.erc.answering import AnsweredQuestion
+    from finrag.benchmarks.erc.challenge_scores import ChallengeScore
 
 app = typer.Typer()
 
@@ -66,8 +66,8 @@ def erc_score(
     as_json: options.Json = False,
 ) -> None:
     """Score submissions to the Enterprise RAG Challenge by its published rules. Needs no service."""
+    from finrag.benchmarks.erc.challenge_scores import score
     from finrag.benchmarks.erc.formats import read_key, read_submission
-    from finrag.benchmarks.erc.scoring import score
 
     key, exit_code = read_key(answers), 0
     for path in submissions:
@@ -86,7 +86,7 @@ def erc_score(
     raise typer.Exit(exit_code)
 
 
-def _show(attempt: "Attempt", *, as_json: bool) -> None:
+def _show(attempt: "AnsweredQuestion", *, as_json: bool) -> None:
     from finrag.benchmarks.erc.formats import answer_row
 
     answer, error = attempt.answer, attempt.error
@@ -100,6 +100,6 @@ def _show(attempt: "Attempt", *, as_json: bool) -> None:
         print_line(f"{answer.text}\nEntered: {attempt.entry.value}\n")
 
 
-def _described(result: "Score") -> str:
+def _described(result: "ChallengeScore") -> str:
     parts = "" if result.references is None else f" (G {result.generation:.2f}, R {result.references:.2f})"
     return f"{round(result.score, 2):g} of {result.maximum:g}{parts}; wrong numbers: {result.wrong_numbers}"

@@ -16,7 +16,7 @@ Files = Annotated[list[Path], typer.Argument(help="Passages with labelled figure
 @app.command()
 def facts(files: Files, json: options.Json = False) -> None:
     """Measure how often a passage's figures are read with the right value, period, basis and item."""
-    from finrag.benchmarks.facts import read_labelled, score
+    from finrag.benchmarks.fact_reading import read_labelled, score
     from finrag_evals.rates import Rate
 
     for file in files:

@@ -13,8 +13,8 @@ from finrag.cli.output import complain, print_json, print_line, say
 from finrag.errors import FinragError, InputError
 
 if TYPE_CHECKING:
-    from finrag.benchmarks.financebench.results import Result
-    from finrag.benchmarks.financebench.summary import Summary
+    from finrag.benchmarks.financebench.question_results import QuestionResult
+    from finrag.benchmarks.financebench.summary import BenchSummary
 
 app = typer.Typer()
 
@@ -54,10 +54,10 @@ def financebench(
 ) -> None:
     """Run FinanceBench with each model in each mode, and grade the answers against its gold."""
     from finrag.benchmarks.collection import own_collection
+    from finrag.benchmarks.financebench.asking import prepare, run_cases
     from finrag.benchmarks.financebench.dataset import read_dataset
     from finrag.benchmarks.financebench.modes import Mode, parse_modes
-    from finrag.benchmarks.financebench.results import write_results
-    from finrag.benchmarks.financebench.runner import prepare, run_cases
+    from finrag.benchmarks.financebench.question_results import write_results
     from finrag.benchmarks.financebench.runs import answering_runs, retrieval_runs
     from finrag.cli.progress import progress_bar
     from finrag.engine import FilingQueryEngine
@@ -101,7 +101,7 @@ def _split(values: Sequence[str] | None) -> list[str]:
     return [part.strip() for value in values or () for part in value.split(",") if part.strip()]
 
 
-def _report(title: str, results: Sequence["Result"], setup: dict[str, Any], *, as_json: bool) -> None:
+def _report(title: str, results: Sequence["QuestionResult"], setup: dict[str, Any], *, as_json: bool) -> None:
     from finrag.benchmarks.financebench.summary import summarise
     from finrag.benchmarks.relevance import relevance_agreement
 
@@ -120,7 +120,7 @@ def _report(title: str, results: Sequence["Result"], setup: dict[str, Any], *, a
         print_line(f"Estimates against gold evidence\n{agreement}")
 
 
-def _print_table(summaries: Sequence["Summary"]) -> None:
+def _print_table(summaries: Sequence["BenchSummary"]) -> None:
     """Without the columns that do not apply, and never squeezed, since a figure that is cut short misleads."""
     rows = [_HEADINGS, *([_cell(value) for value in astuple(summary)[-len(_HEADINGS) :]] for summary in summaries)]
     types, *figures = (column for column in zip(*rows, strict=True) if any(column[1:]))

@@ -11,7 +11,7 @@ from finrag.cli.output import out, print_json, print_line
 from finrag.errors import InputError
 
 if TYPE_CHECKING:
-    from finrag.benchmarks.reading import Reading
+    from finrag.benchmarks.covers import CoverResult
 
 app = typer.Typer()
 
@@ -25,9 +25,9 @@ Truths = Annotated[
 @app.command()
 def reading(paths: Paths, truths: Truths = None, parser: options.Parser = None, json: options.Json = False) -> None:
     """Measure how often issuer, form, fiscal year and the three main statements are found from content alone."""
-    from finrag.benchmarks.reading import read_all
+    from finrag.benchmarks.covers import read_all
     from finrag.filings import read_manifest
-    from finrag.ingest.sources import find_files
+    from finrag.ingest.source_files import find_files
     from finrag.settings import load_settings
 
     manifests = [read_manifest(path) for path in truths or ()]
@@ -53,13 +53,13 @@ def _tally(verdicts: Iterable[bool | None]) -> tuple[int, int]:
     return sum(judged), len(judged)
 
 
-def _as_json(result: "Reading") -> dict[str, object]:
+def _as_json(result: "CoverResult") -> dict[str, object]:
     cover = {name: getattr(result.metadata, name) for name in ("issuer", "form", "document_type", "fiscal_year")}
     found = {name: getattr(result, name) for name in ("disagreements", "statements", "error")}
     return {"document": result.document, **cover, **found}
 
 
-def _as_text(result: "Reading") -> str:
+def _as_text(result: "CoverResult") -> str:
     own = result.metadata
     pages = ", ".join(f"{name.replace('_', ' ')} p. {index + 1}" for name, index in result.statements.items())
     cover = f"{own.issuer}, {own.form or own.document_type}, {own.fiscal_year}"

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from finrag.benchmarks.speed.comparison import Comparison
-from finrag.benchmarks.speed.runner import Skipped, part_names, run_parts
+from finrag.benchmarks.speed.run_parts import Skipped, part_names, run_parts
 from finrag.cli import options
 from finrag.cli.output import print_json, print_line
 from finrag.errors import InputError

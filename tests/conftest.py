@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from finrag.files.bundled import bundled
+from finrag.index import FilingIndex
 from finrag.ingest import ingest
 from finrag.settings import load_settings
 from finrag.variables import STANDARD_PREFIXES
@@ -16,6 +17,7 @@ pytest_plugins = ["tests.model_server", "tests.ray_cluster", "tests.workplace"]
 
 # For the whole process, not in a fixture: DeepEval reads these again at exit, and would then send telemetry.
 os.environ.update(DEEPEVAL_TELEMETRY_OPT_OUT="1", DEEPEVAL_UPDATE_WARNING_OPT_IN="0")
+os.environ.pop("CONFIDENT_API_KEY", None)
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 KEPT_VARIABLES = ("FINRAG_CACHE", "FINRAG_TEST_HOME")
@@ -54,6 +56,19 @@ def settings(home):
     """Settings with a collection and a Phoenix project of the test's own."""
     name = f"test-{uuid.uuid4().hex[:10]}"
     return load_settings(home=home, collection=name, project=name, embed="none")
+
+
+@pytest.fixture
+def index(settings):
+    with FilingIndex(settings) as opened:
+        yield opened
+
+
+@pytest.fixture
+def dense_index(settings, ollama, tmp_path):
+    changes = {"embed": "ollama:nomic-embed-text", "ollama_url": ollama.url, "cache": tmp_path, "workers": 1}
+    with FilingIndex(settings.model_copy(update=changes)) as opened:
+        yield opened
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,7 @@ import pytest
 from finrag.cli import commands
 from finrag.files.bundled import bundled
 from finrag.tracing.phoenix import connection
-from tests.traces.traffic import as_row, rag, store
+from tests.tracing.traffic import as_row, rag, store
 
 SECRET = "hunter2"
 ASK = "ask 'What was the revenue of Apple in FY2024?'"

@@ -3,6 +3,7 @@
 import io
 import json
 import logging
+import re
 import shlex
 import sys
 from types import SimpleNamespace
@@ -10,6 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from finrag.cli import main
+from tests.manual.pages import ROOT
 
 
 @pytest.fixture
@@ -50,3 +52,17 @@ def finrag(workplace, capsys, monkeypatch):
     for name in ("handlers", "propagate", "level"):
         monkeypatch.setattr(logger, name, getattr(logger, name))
     return run
+
+
+@pytest.fixture
+def manual(workplace, settings):
+    """Saves a page's files in the workplace, and returns its command lines."""
+
+    def follow(page):
+        text = (ROOT / "docs" / page).read_text("utf-8").replace("my-app", settings.project)
+        for name, code in re.findall(r"(?s)```(?:python|toml)\n# (\S+)\n(.*?)```", text):
+            # Settings would apply to every snippet, so a test that wants them renames the file.
+            (workplace / name.replace(".toml", ".toml.example")).write_text(code)
+        return [line for block in re.findall(r"(?s)```sh\n(.*?)```", text) for line in block.splitlines()]
+
+    return follow

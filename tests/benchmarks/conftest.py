@@ -1,6 +1,6 @@
 import pytest
 
-from tests.pdf.printing import BOLD, Printer
+from tests.filings.pdf.printing import BOLD, Printer
 
 
 @pytest.fixture(scope="session")

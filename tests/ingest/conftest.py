@@ -1,14 +1,7 @@
 import pytest
 
-from finrag.index import FilingIndex
 from finrag.ingest import ingest
 from tests.ingest.killed_ingest import work_in_this_process
-
-
-@pytest.fixture
-def index(settings):
-    with FilingIndex(settings) as opened:
-        yield opened
 
 
 @pytest.fixture

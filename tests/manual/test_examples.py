@@ -9,8 +9,8 @@ import pytest
 from finrag.benchmarks.speed.made_up_report import write_report
 from finrag.replay import append_cases, load_cases
 from tests.manual.pages import PAGES, ROOT, SHELLS, finrag_lines
-from tests.traces.harbor import INCOME, QUESTION, SOUND
-from tests.traces.traffic import as_row, rag, store
+from tests.tracing.harbor import INCOME, QUESTION, SOUND
+from tests.tracing.traffic import as_row, rag, store
 
 TESTED_ELSEWHERE = [
     f"docs/{name}.md" for name in ("ablation", "adapters", "agents", "annotations", "generate", "review")

@@ -15,10 +15,10 @@ FIXTURES = {
     "tests/replay/golden_v1.jsonl": "58c66e653db8ce6f",
     "tests/replay/golden_v2.jsonl": "b7b97bd142bb867d",
     "tests/replay/baseline_v1.json": "ec75d83029066036",
-    "tests/traces/checkpoint_v1.sql": "2210c24a000a26ac",
-    "tests/traces/checkpoint_v2.sql": "eb71d6172c9778d0",
+    "tests/monitor/checkpoint_v1.sql": "2210c24a000a26ac",
+    "tests/monitor/checkpoint_v2.sql": "eb71d6172c9778d0",
     "tests/models/recording_v1.jsonl": "cb0546871b7b23fc",
-    "tests/dashboard/evidence_v1.jsonl": "0a0dedf2e4d007d0",
+    "tests/reports/evidence_v1.jsonl": "0a0dedf2e4d007d0",
 }
 
 

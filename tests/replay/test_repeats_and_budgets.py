@@ -15,7 +15,7 @@ from finrag.replay.budgets import tokens_used
 from finrag.replay.datasets import select_cases
 from finrag.tracing.span_files import read_span_file
 from finrag_evals.spans import by_trace
-from tests.traces.traffic import span
+from tests.tracing.traffic import span
 
 RIGHT, WRONG = "$5 million", "$6 million"
 APP = """from itertools import cycle

@@ -5,7 +5,7 @@ import pytest
 from finrag.doctor import examine
 from finrag.errors import InputError
 from finrag.index import FilingIndex
-from tests.search.invented import filing, prose, store
+from tests.index.invented import filing, prose, store
 
 
 @pytest.fixture

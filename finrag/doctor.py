@@ -18,7 +18,7 @@ from finrag.index.database import open_database, transaction
 from finrag.index.embedders import choose_embedder, make_embedder
 from finrag.models import open_model
 from finrag.parallel import Pool
-from finrag.phrasing import counted
+from finrag.plurals import counted
 from finrag.settings import Settings
 from finrag.tracing.phoenix.connection import Connection
 

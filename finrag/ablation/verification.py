@@ -7,7 +7,7 @@ from finrag.ablation.advice import Recommendation
 from finrag.ablation.study import Study
 from finrag.ablation.trials import LOWER_IS_BETTER, Trial
 from finrag.errors import FinragError
-from finrag.phrasing import first_few
+from finrag.plurals import first_few
 
 SMALLEST_GAIN = 0.02
 

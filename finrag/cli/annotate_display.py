@@ -6,8 +6,8 @@ from dataclasses import asdict
 
 from finrag.cli.output import complain, print_json, print_line, say
 from finrag.cli.verdict_display import verdict_lines
-from finrag.monitor import AnswerVerdict, Summary, TraceOutcome
-from finrag.phrasing import counted
+from finrag.monitor import Outcome, Summary, Verdict
+from finrag.plurals import counted
 from finrag.tracing.phoenix.configs import span_filters
 from finrag_evals.listed_claims import CHECKS, worst_of
 
@@ -26,7 +26,7 @@ class Display:
         self._traces = self._faults = self._errors = 0
         self._reasons: Counter[str] = Counter()
 
-    def show(self, outcome: TraceOutcome) -> None:
+    def show(self, outcome: Outcome) -> None:
         self._traces += 1
         if self._traces % PROGRESS_EVERY == 0 and not self._endless:
             say(f"{self._traces:,} traces so far.")
@@ -62,11 +62,11 @@ class Display:
             if summary.labels[name, "hallucinated"] and not self._json:
                 print_line(f"See them at {project_url} with the filter {span_filters()[found_by]}")
 
-    def _print_row(self, name: str, verdict: AnswerVerdict) -> None:
+    def _print_row(self, name: str, verdict: Verdict) -> None:
         annotations = {key: asdict(annotation) for key, annotation in verdict.evaluation.by_name.items()}
         print_json({"id": name, "span_id": verdict.episode.span_id, "annotations": annotations})
 
-    def _print_fault(self, name: str, verdict: AnswerVerdict) -> None:
+    def _print_fault(self, name: str, verdict: Verdict) -> None:
         annotations = verdict.evaluation.by_name
         if not (fault := worst_of(annotations)) or fault.label != "hallucinated":
             return

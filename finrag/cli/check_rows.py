@@ -13,7 +13,7 @@ from finrag.cli.output import complain, print_json, print_line, say
 from finrag.cli.verdict_display import explanation_lines, verdict_lines
 from finrag.errors import FinragError
 from finrag.files.answers import read_answers
-from finrag.phrasing import counted
+from finrag.plurals import counted
 from finrag_evals import Annotation, ClaimJudge, Episode, Evaluation, Evaluator, evaluate
 from finrag_evals.conversation import full_question
 from finrag_evals.figures.explanations import Explanation, explain_figures

@@ -7,7 +7,7 @@ from typing import Any
 
 from rich.text import Text
 
-from finrag.phrasing import counted
+from finrag.plurals import counted
 from finrag_evals import Annotation, Episode
 from finrag_evals.figures.explanations import Explanation, Possibility, ReadAs
 from finrag_evals.listed_claims import CHECKS, claims_of, is_fault, is_sound, is_undecided, worst_of

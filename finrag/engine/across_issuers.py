@@ -7,7 +7,7 @@ from dataclasses import replace
 from finrag.engine.drafts import Draft
 from finrag.engine.questions import Goal, Request
 from finrag.engine.reader.answer_text import listed
-from finrag.phrasing import counted, first_few
+from finrag.plurals import counted, first_few
 
 MOST_SHOWN = 10
 """How many issuers the text quotes and cites. The answer's `table` and `names` hold them all."""

@@ -30,7 +30,7 @@ def decode(data: bytes, name: str = "The file", also: Sequence[str] = ()) -> str
 
     found = chardet.detect(data, include_encodings=(*_USUAL_ENCODINGS, *also), max_bytes=len(data) or 1)
     if not found["encoding"]:
-        raise InputError(f"{name} is a binary file ({found['mime_type']}), not text. Unpack it, or save it as text.")
+        raise InputError(f"{name} is not text, but a binary file ({found['mime_type']}). Unpack or convert it.")
     return data.decode(found["encoding"], errors="replace")
 
 

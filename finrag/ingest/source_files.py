@@ -14,7 +14,7 @@ from finrag.filings.formats import SUFFIXES, file_sha1
 from finrag.filings.overrides import Overrides
 from finrag.index import IndexedFiling, fingerprint
 from finrag.index.chunks import storable
-from finrag.phrasing import counted, first_few
+from finrag.plurals import counted, first_few
 from finrag.settings import Settings
 
 _CLUTTER = (".", "~$", "__MACOSX")

@@ -3,7 +3,7 @@
 from finrag.monitor.annotating import annotate, annotate_spans
 from finrag.monitor.checkpoint import Scope
 from finrag.monitor.job import Job
-from finrag.monitor.outcomes import AnswerVerdict, Summary, TraceOutcome
+from finrag.monitor.outcomes import Outcome, Summary, Verdict
 from finrag.monitor.panel import Panel
 
-__all__ = ["AnswerVerdict", "Job", "Panel", "Scope", "Summary", "TraceOutcome", "annotate", "annotate_spans"]
+__all__ = ["Job", "Outcome", "Panel", "Scope", "Summary", "Verdict", "annotate", "annotate_spans"]

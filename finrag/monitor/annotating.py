@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from finrag.monitor.outcomes import TraceOutcome
+from finrag.monitor.outcomes import Outcome
 from finrag.monitor.panel import Panel
 from finrag.monitor.writing import Assessed, write_outcomes
 from finrag.settings import Settings
@@ -13,7 +13,7 @@ from finrag_evals import Gold, without_text
 from finrag_evals.spans import Span, by_trace
 
 
-def annotate(settings: Settings, trace_ids: Iterable[str], *, panel: Panel | None = None) -> list[TraceOutcome]:
+def annotate(settings: Settings, trace_ids: Iterable[str], *, panel: Panel | None = None) -> list[Outcome]:
     """Wait until Phoenix has stored these traces, read them back, judge them and write the verdicts."""
     panel, wanted = panel or Panel.of(settings), list(dict.fromkeys(trace_ids))
     with Phoenix.open(settings) as phoenix:
@@ -24,7 +24,7 @@ def annotate(settings: Settings, trace_ids: Iterable[str], *, panel: Panel | Non
 
 def annotate_spans(
     settings: Settings, spans: Iterable[Span], *, gold: Mapping[str, Gold] | None = None, panel: Panel | None = None
-) -> list[TraceOutcome]:
+) -> list[Outcome]:
     """Judge spans that are in memory, as `Tracing.take` gives them, with any `gold` by trace id.
 
     Unless tracing is off, the verdicts are written once Phoenix has stored the spans; flush the tracer first.
@@ -55,7 +55,7 @@ def _withheld(spans: Sequence[Span]) -> bool:
     return any(WITHHELD in span.attributes for span in spans)
 
 
-def _quoting_nothing(spans: Sequence[Span], outcome: TraceOutcome) -> Assessed:
+def _quoting_nothing(spans: Sequence[Span], outcome: Outcome) -> Assessed:
     """The outcome with only the annotations on these spans, each without its text."""
     span_ids = {span.span_id for span in spans}
     verdicts = []

@@ -13,7 +13,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from finrag.errors import InputError
-from finrag.monitor.outcomes import Summary, TraceOutcome
+from finrag.monitor.outcomes import Outcome, Summary
 from finrag.tracing.phoenix.spans import Position
 from finrag_evals.spans import Span
 from finrag_evals.tally import Decision, decided_labels
@@ -152,7 +152,7 @@ class Checkpoint:
             yield from (CheckpointEntry(*row) for row in rows)
             after = rows[-1][0]
 
-    def finish(self, results: Iterable[tuple[CheckpointEntry, TraceOutcome]]) -> None:
+    def finish(self, results: Iterable[tuple[CheckpointEntry, Outcome]]) -> None:
         """Record outcomes. A trace that has had new spans since its entry was made stays open."""
         query = "UPDATE traces SET status = ?, labels = ?, touched = ? WHERE trace_id = ? AND revision = ?"
         with self._db:

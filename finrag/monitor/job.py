@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from finrag.errors import FinragError
 from finrag.monitor.checkpoint import Checkpoint, Scope
 from finrag.monitor.keeping import Keeper
-from finrag.monitor.outcomes import Observer, Summary, TraceOutcome
+from finrag.monitor.outcomes import Observer, Outcome, Summary
 from finrag.monitor.panel import Panel
 from finrag.monitor.trace_reader import NotedTrace, TraceReader
 from finrag.monitor.workers import Workers
@@ -73,7 +73,7 @@ class Job:
                 observe(outcome)
         return self.summary()
 
-    def outcomes(self) -> Iterator[TraceOutcome]:
+    def outcomes(self) -> Iterator[Outcome]:
         """Make one pass, over new spans and then over traces that are left from this pass or from earlier ones."""
         self._check_position()
         reader = TraceReader(self.phoenix, self._checkpoint, self._scope)
@@ -109,14 +109,14 @@ class Job:
             self._checkpoint.restart(fingerprint, self._scope)
         self._again = False
 
-    def _process(self, traces: Iterable[NotedTrace]) -> Iterator[TraceOutcome]:
+    def _process(self, traces: Iterable[NotedTrace]) -> Iterator[Outcome]:
         for batch, outcomes in self._workers.assess(traces):
             if not self._dry_run:
                 outcomes = self._write(batch, outcomes)
             self._checkpoint.finish(zip((trace.entry for trace in batch), outcomes, strict=True))
             yield from outcomes
 
-    def _write(self, batch: Sequence[NotedTrace], outcomes: Sequence[TraceOutcome]) -> list[TraceOutcome]:
+    def _write(self, batch: Sequence[NotedTrace], outcomes: Sequence[Outcome]) -> list[Outcome]:
         """Final verdicts are not written over, so their labels are read back, for the gate to count."""
         written = write_outcomes(self.phoenix, [(trace.spans, o) for trace, o in zip(batch, outcomes, strict=True)])
         final = {

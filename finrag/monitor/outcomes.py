@@ -14,7 +14,7 @@ Labels = list[tuple[str, str]]
 
 
 @dataclass(frozen=True, slots=True)
-class AnswerVerdict:
+class Verdict:
     """One answer, and what the evaluators said of it."""
 
     episode: Episode
@@ -22,12 +22,12 @@ class AnswerVerdict:
 
 
 @dataclass(frozen=True, slots=True)
-class TraceOutcome:
+class Outcome:
     """One trace. It has several verdicts only if it holds several questions. `reason` never quotes private text."""
 
     trace_id: str
     status: Status
-    verdicts: tuple[AnswerVerdict, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
     reason: str = ""
     stored: Mapping[str, Labels] = field(default_factory=dict)
     """In place of verdicts, the labels that Phoenix holds for a trace that was judged as it was answered."""
@@ -37,7 +37,7 @@ class TraceOutcome:
         return [annotation for verdict in self.verdicts for annotation in verdict.evaluation.annotations]
 
     @property
-    def named_verdicts(self) -> list[tuple[str, AnswerVerdict]]:
+    def named_verdicts(self) -> list[tuple[str, Verdict]]:
         """Each verdict with an id: the trace's or, where it has several, the trace's and the span's."""
         if len(self.verdicts) == 1:
             return [(self.trace_id, self.verdicts[0])]
@@ -54,7 +54,7 @@ class TraceOutcome:
         return [pair for labels in self.answers.values() for pair in labels]
 
 
-Observer = Callable[[TraceOutcome], object]
+Observer = Callable[[Outcome], object]
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +65,7 @@ class Summary:
     labels: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, outcomes: Iterable[TraceOutcome], observe: Observer) -> Self:
+    def of(cls, outcomes: Iterable[Outcome], observe: Observer) -> Self:
         summary = cls()
         for outcome in outcomes:
             observe(outcome)

@@ -8,7 +8,7 @@ from typing import Self
 
 from finrag.files.text import read_text
 from finrag.models import ModelClaimJudge, RelevanceJudge
-from finrag.monitor.outcomes import AnswerVerdict, Status, TraceOutcome
+from finrag.monitor.outcomes import Outcome, Status, Verdict
 from finrag.plugins import load_evaluators
 from finrag.settings import Settings
 from finrag_evals import (
@@ -58,22 +58,22 @@ class Panel:
         parts = [VERSION, versions(self.evaluators), bool(self.judge), self.privacy, self.setup, self.risk_threshold]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
 
-    def assess(self, spans: Sequence[Span], *, wait: bool = False, gold: Gold | None = None) -> TraceOutcome:
+    def assess(self, spans: Sequence[Span], *, wait: bool = False, gold: Gold | None = None) -> Outcome:
         """Judge one trace. With `wait`, one that looks unfinished is left pending. It never raises."""
         trace_id = spans[0].trace_id
         try:
             episodes = episodes_from_spans(spans)
             if wait and (missing := awaited(spans, episodes)):
-                return TraceOutcome(trace_id, "pending", reason=missing)
+                return Outcome(trace_id, "pending", reason=missing)
             to_judge = (replace(episode, gold=gold, risk_threshold=self.risk_threshold) for episode in episodes)
             verdicts = tuple(self._verdict(episode, spans) for episode in to_judge)
         except Exception as error:
             failure = EvaluatorError("episodes", type(error).__name__, str(error))
-            return TraceOutcome(trace_id, "errors", reason=str(self._discreet(failure)))
+            return Outcome(trace_id, "errors", reason=str(self._discreet(failure)))
         status, reason = _standing(verdicts)
-        return TraceOutcome(trace_id, status, verdicts, reason)
+        return Outcome(trace_id, status, verdicts, reason)
 
-    def _verdict(self, episode: Episode, spans: Sequence[Span]) -> AnswerVerdict:
+    def _verdict(self, episode: Episode, spans: Sequence[Span]) -> Verdict:
         evaluation = evaluate(episode, self.evaluators, self.judge, self.claim_judge)
         by_id, known = {span.span_id: span for span in spans}, versions(self.evaluators)
         annotations, errors = [], list(evaluation.errors)
@@ -87,7 +87,7 @@ class Panel:
             annotation = replace(annotation, metadata={**annotation.metadata, **version})
             annotations.append(without_text(annotation) if self.privacy else annotation)
         discreet = tuple(map(self._discreet, errors))
-        return AnswerVerdict(episode, replace(evaluation, annotations=tuple(annotations), errors=discreet))
+        return Verdict(episode, replace(evaluation, annotations=tuple(annotations), errors=discreet))
 
     def _discreet(self, error: EvaluatorError) -> EvaluatorError:
         return replace(error, message="details are withheld") if self.privacy else error
@@ -108,7 +108,7 @@ def _unwritable(annotation: Annotation, span: Span | None) -> str | None:
     return None
 
 
-def _standing(verdicts: Sequence[AnswerVerdict]) -> tuple[Status, str]:
+def _standing(verdicts: Sequence[Verdict]) -> tuple[Status, str]:
     if not verdicts:
         return "skipped", "It holds no answer to a question."
     if errors := [error for verdict in verdicts for error in verdict.evaluation.errors]:

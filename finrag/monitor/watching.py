@@ -10,7 +10,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, start_http_serv
 
 from finrag.errors import InputError
 from finrag.monitor.job import Job
-from finrag.monitor.outcomes import STATUSES, Observer, TraceOutcome
+from finrag.monitor.outcomes import STATUSES, Observer, Outcome
 from finrag.tracing.phoenix.configs import built_in_labels
 from finrag.tracing.phoenix.connection import UnreachableError
 from finrag.tracing.phoenix.project import NoProjectError
@@ -43,7 +43,7 @@ class Metrics:
             for label in built_in_labels("figures" if name == OVERALL else name):
                 self._answers.labels(project, name, label)
 
-    def count(self, outcome: TraceOutcome) -> None:
+    def count(self, outcome: Outcome) -> None:
         if outcome.status != "pending":
             self._traces.labels(self._project, outcome.status).inc()
         for name, label in outcome.labels if outcome.status in ("evaluated", "not_evaluable") else ():

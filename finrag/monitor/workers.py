@@ -8,7 +8,7 @@ from functools import partial
 from typing import TypeVar
 
 from finrag.batches import batches
-from finrag.monitor.outcomes import TraceOutcome
+from finrag.monitor.outcomes import Outcome
 from finrag.monitor.panel import Panel
 from finrag.parallel import Pool, WorkerCrashError
 from finrag.settings import Settings
@@ -44,7 +44,7 @@ class Workers:
         if self._pool:
             self._pool.close()
 
-    def assess(self, traces: Iterable[AnyTrace]) -> Iterator[tuple[list[AnyTrace], list[TraceOutcome]]]:
+    def assess(self, traces: Iterable[AnyTrace]) -> Iterator[tuple[list[AnyTrace], list[Outcome]]]:
         """Each batch of traces with its outcomes, in order."""
         if self._pool is None:
             yield from ((batch, self._assess(batch)) for batch in batches(traces, TRACES_AT_ONCE))
@@ -60,19 +60,19 @@ class Workers:
             batch = sent.popleft()
             yield batch, outcomes or self._one_by_one(self._pool, batch)
 
-    def _one_by_one(self, pool: Pool, batch: Sequence[Trace]) -> list[TraceOutcome]:
+    def _one_by_one(self, pool: Pool, batch: Sequence[Trace]) -> list[Outcome]:
         """Find the trace that keeps killing its worker, so that the others still get their verdicts."""
         return [outcome for (outcome,) in pool.map(self._assess, ([trace] for trace in batch), on_crash=_crashed)]
 
 
-def _assess(panel: Panel, batch: Sequence[Trace]) -> list[TraceOutcome]:
+def _assess(panel: Panel, batch: Sequence[Trace]) -> list[Outcome]:
     return [
         panel.assess(trace.spans, wait=trace.wait)
         if trace.spans
-        else TraceOutcome(trace.trace_id, "skipped", reason="It was deleted.")
+        else Outcome(trace.trace_id, "skipped", reason="It was deleted.")
         for trace in batch
     ]
 
 
-def _crashed(batch: Sequence[Trace], error: WorkerCrashError) -> list[TraceOutcome]:
-    return [TraceOutcome(trace.trace_id, "errors", reason=str(error)) for trace in batch]
+def _crashed(batch: Sequence[Trace], error: WorkerCrashError) -> list[Outcome]:
+    return [Outcome(trace.trace_id, "errors", reason=str(error)) for trace in batch]

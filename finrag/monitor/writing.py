@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from finrag.monitor.outcomes import TraceOutcome
+from finrag.monitor.outcomes import Outcome
 from finrag.tracing.phoenix import Phoenix, StoredAnnotation
 from finrag.tracing.phoenix.annotations import IDENTIFIER, changes
 from finrag.tracing.phoenix.connection import NotFoundError, RejectedError
@@ -20,10 +20,10 @@ FINAL = "final"
 """Marks a verdict that rests on more than Phoenix holds, such as a gold answer or text before redaction."""
 RESULT = "final_result"
 
-Assessed = tuple[Sequence[Span], TraceOutcome]
+Assessed = tuple[Sequence[Span], Outcome]
 
 
-def write_outcomes(phoenix: Phoenix, assessed: Sequence[Assessed], *, final: bool = False) -> list[TraceOutcome]:
+def write_outcomes(phoenix: Phoenix, assessed: Sequence[Assessed], *, final: bool = False) -> list[Outcome]:
     """Store verdicts. A trace that already has them, or has final ones, comes back as skipped."""
     try:
         return _write(phoenix, assessed, final)
@@ -34,15 +34,15 @@ def write_outcomes(phoenix: Phoenix, assessed: Sequence[Assessed], *, final: boo
         outcome = assessed[0][1]
         if isinstance(error, RejectedError):
             return [replace(outcome, status="errors", reason=str(error))]
-        return [TraceOutcome(outcome.trace_id, "errors", reason="Phoenix no longer has some of its spans.")]
+        return [Outcome(outcome.trace_id, "errors", reason="Phoenix no longer has some of its spans.")]
 
 
-def _write(phoenix: Phoenix, assessed: Sequence[Assessed], final: bool) -> list[TraceOutcome]:
+def _write(phoenix: Phoenix, assessed: Sequence[Assessed], final: bool) -> list[Outcome]:
     trace_of = {span.span_id: span for spans, outcome in assessed if outcome.verdicts for span in spans}
     stored: dict[str, list[StoredAnnotation]] = defaultdict(list)
     for annotation in phoenix.annotations.read(list(trace_of.values())):
         stored[trace_of[annotation.span_id].trace_id].append(annotation)
-    outcomes: list[TraceOutcome] = []
+    outcomes: list[Outcome] = []
     writes: list[Annotation] = []
     deletions: list[StoredAnnotation] = []
     for _, outcome in assessed:
@@ -54,7 +54,7 @@ def _write(phoenix: Phoenix, assessed: Sequence[Assessed], final: bool) -> list[
             new, stale = changes(wanted, overwritten)
             writes += new
             deletions += stale
-            outcomes.append(TraceOutcome(outcome.trace_id, "skipped", reason="It was evaluated when it was answered."))
+            outcomes.append(Outcome(outcome.trace_id, "skipped", reason="It was evaluated when it was answered."))
             continue
         wanted = [_made_final(annotation) if final else annotation for annotation in outcome.annotations]
         keep_words(phoenix, held, wanted)
@@ -77,7 +77,7 @@ def _made_final(annotation: Annotation) -> Annotation:
     return replace(annotation, metadata={**annotation.metadata, FINAL: True, RESULT: result})
 
 
-def _final_verdict(overwritten: StoredAnnotation, outcome: TraceOutcome) -> Annotation | None:
+def _final_verdict(overwritten: StoredAnnotation, outcome: Outcome) -> Annotation | None:
     """What finrag had said or, if no copy is left, what it says of the trace as Phoenix holds it."""
     span_id, name, metadata = overwritten.span_id, overwritten.name, overwritten.metadata
     if metadata.get(FINAL) is True and RESULT in metadata:
@@ -85,7 +85,7 @@ def _final_verdict(overwritten: StoredAnnotation, outcome: TraceOutcome) -> Anno
     return next((one for one in outcome.annotations if (one.span_id, one.name) == (span_id, name)), None)
 
 
-def _sum_up_sessions(phoenix: Phoenix, outcomes: Sequence[TraceOutcome]) -> None:
+def _sum_up_sessions(phoenix: Phoenix, outcomes: Sequence[Outcome]) -> None:
     """Answers whose annotations were up to date count too, so that a run that was killed in between is made good."""
     labels: dict[str, dict[str, str]] = defaultdict(dict)
     for verdict in (verdict for outcome in outcomes for verdict in outcome.verdicts):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from finrag.errors import InputError
-from finrag.phrasing import counted
+from finrag.plurals import counted
 from finrag.replay.baselines import VERSION, Baseline
 from finrag.replay.cases import Case
 from finrag.replay.changed_settings import changed_settings

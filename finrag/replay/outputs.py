@@ -7,7 +7,7 @@ from typing import Any
 
 from finrag.files.csv import write_csv
 from finrag.files.text import write_text
-from finrag.phrasing import counted
+from finrag.plurals import counted
 from finrag.replay.cases import Scoring, transcript
 from finrag.replay.fixes import ranked_fixes
 from finrag.replay.gate import Gate

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from finrag.errors import FinragError, InputError, ServiceError
 from finrag.models import open_model
-from finrag.monitor import Panel, TraceOutcome, annotate_spans
+from finrag.monitor import Outcome, Panel, annotate_spans
 from finrag.replay.attempts import Attempt
 from finrag.replay.budgets import within_budget
 from finrag.replay.cases import Case, Scoring
@@ -110,7 +110,7 @@ def _attempt_all(
 
 def _assess(
     system: System, attempts: Sequence[Attempt], settings: Settings, panel: Panel
-) -> tuple[Sequence[Attempt], dict[str, TraceOutcome], tuple[str, ...]]:
+) -> tuple[Sequence[Attempt], dict[str, Outcome], tuple[str, ...]]:
     """The attempts with any spans that a service sent, their verdicts by trace id, and the run's problems.
 
     If Phoenix fails, the run is broken, but its cases are still judged.
@@ -124,7 +124,7 @@ def _assess(
                 projects = traces_by_project(phoenix.connection, [one.trace_id for one in attempts])
                 if system.remote:
                     attempts = with_service_spans(attempts, phoenix.connection, projects)
-            outcomes: dict[str, TraceOutcome] = {}
+            outcomes: dict[str, Outcome] = {}
             for project, trace_ids in projects.items():
                 held = [one for one in attempts if one.trace_id in trace_ids]
                 outcomes |= _judged(held, settings.model_copy(update={"project": project}), panel)
@@ -134,7 +134,7 @@ def _assess(
     return attempts, _judged(attempts, settings.model_copy(update={"trace": False}), panel), problems
 
 
-def _judged(attempts: Sequence[Attempt], settings: Settings, panel: Panel) -> dict[str, TraceOutcome]:
+def _judged(attempts: Sequence[Attempt], settings: Settings, panel: Panel) -> dict[str, Outcome]:
     spans = [span for attempt in attempts for span in attempt.spans]
     gold = {attempt.trace_id: attempt.case.gold for attempt in attempts}
     return {outcome.trace_id: outcome for outcome in annotate_spans(settings, spans, gold=gold, panel=panel)}
@@ -146,7 +146,7 @@ def _warn_of_unreadable_spans(attempts: Sequence[Attempt]) -> None:
         log.warning("Answers that were not checked against the target's spans: %d. %s", count, reason)
 
 
-def _result(attempt: Attempt, outcome: TraceOutcome, settings: Settings, judge: Judge | None) -> CaseResult:
+def _result(attempt: Attempt, outcome: Outcome, settings: Settings, judge: Judge | None) -> CaseResult:
     if attempt.error or outcome.status == "errors" or not outcome.verdicts:
         result = CaseResult(attempt.case, "error", attempt.error or outcome.reason)
     else:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from finrag.errors import FinragError
-from finrag.monitor import AnswerVerdict
+from finrag.monitor import Verdict
 from finrag.replay import tool_calls
 from finrag.replay.cases import Case, Scoring, in_words, plain
 from finrag.replay.results import CaseResult, Check
@@ -24,7 +24,7 @@ _AGENT_BLAMES = ("tool_call", "loop")
 _BLAMES = ("routing", "retrieval", "context_dropped", "generation", *_AGENT_BLAMES)
 
 
-def score_case(case: Case, verdict: AnswerVerdict, thresholds: Mapping[str, float], judge: Judge | None) -> CaseResult:
+def score_case(case: Case, verdict: Verdict, thresholds: Mapping[str, float], judge: Judge | None) -> CaseResult:
     """A case passes if its weakest check reaches the threshold of its document type."""
     episode, evaluation = verdict.episode, verdict.evaluation
     try:
@@ -48,7 +48,7 @@ def score_case(case: Case, verdict: AnswerVerdict, thresholds: Mapping[str, floa
     return CaseResult(case, "failed", failed.reason, checks, threshold, stage, cause, None, episode, evaluation)
 
 
-def _answer(case: Case, verdict: AnswerVerdict, judge: Judge | None) -> Check:
+def _answer(case: Case, verdict: Verdict, judge: Judge | None) -> Check:
     answer = verdict.episode.answer
     if case.method in (Scoring.MATCH, Scoring.REFUSAL):
         graded = verdict.evaluation.by_name["correctness"]
@@ -76,7 +76,7 @@ def _has(text: str, phrase: str) -> bool:
     return bool(re.search(before + re.escape(plain(phrase)) + after, plain(text)))
 
 
-def _support(case: Case, verdict: AnswerVerdict) -> Iterator[Check]:
+def _support(case: Case, verdict: Verdict) -> Iterator[Check]:
     """The checks of how an answer was reached. A refusal claims nothing."""
     if case.method is Scoring.REFUSAL or refused(verdict.episode):
         return
@@ -89,7 +89,7 @@ def _support(case: Case, verdict: AnswerVerdict) -> Iterator[Check]:
         yield _hops(case, verdict)
 
 
-def _figures(case: Case, verdict: AnswerVerdict) -> Iterator[Check]:
+def _figures(case: Case, verdict: Verdict) -> Iterator[Check]:
     """The share of figures without a fault. One that the expected answer confirms has none."""
     found, answer = verdict.evaluation.by_name.get("figures"), verdict.episode.answer
     if found and (claims := claims_of(found)):
@@ -98,7 +98,7 @@ def _figures(case: Case, verdict: AnswerVerdict) -> Iterator[Check]:
         yield Check("figures", 1 - len(faults) / len(claims), reason)
 
 
-def _statements(case: Case, verdict: AnswerVerdict) -> Iterator[Check]:
+def _statements(case: Case, verdict: Verdict) -> Iterator[Check]:
     """All or nothing, since one invented statement spoils an answer. One that the expected answer makes is no fault."""
     if claims := claims_of(verdict.evaluation.by_name.get("statements")):
         said = ((claim, verdict.episode.answer[claim["start"] : claim["end"]]) for claim in claims if is_fault(claim))
@@ -115,7 +115,7 @@ def _states(text: str, figure: str) -> bool:
     return any(agrees(one, other, "") for one in stated_in([figure], "") for other in stated_in([text], ""))
 
 
-def _citations(case: Case, verdict: AnswerVerdict) -> Check:
+def _citations(case: Case, verdict: Verdict) -> Check:
     found, episode = verdict.evaluation.by_name.get("citations"), verdict.episode
     if found is None:
         return Check("citations", 0.0, "The citations cannot be checked: no passage names its document.")
@@ -131,7 +131,7 @@ def _cites(episode: Episode, document: str) -> bool:
     return any(same_document(document, one.document) for one in episode.citations) or _has(episode.answer, document)
 
 
-def _hops(case: Case, verdict: AnswerVerdict) -> Check:
+def _hops(case: Case, verdict: Verdict) -> Check:
     """All or nothing, so that good hops cannot carry a broken one."""
     weakest, episode = verdict.evaluation.by_name.get("weakest_hop"), verdict.episode
     if weakest and weakest.label == "failed":
@@ -149,7 +149,7 @@ def _reaches(episode: Episode, expected: str) -> bool:
     return held == 1 or any(_states(answer, expected) for answer in answers)
 
 
-def _required(verdict: AnswerVerdict) -> Iterator[Check]:
+def _required(verdict: Verdict) -> Iterator[Check]:
     """Users' evaluators fail a case by an annotation that is marked as required."""
     for found in verdict.evaluation.by_name.values():
         if found.metadata.get("required") is True:
@@ -157,7 +157,7 @@ def _required(verdict: AnswerVerdict) -> Iterator[Check]:
             yield Check(found.name, float(found.label == "passed"), reason)
 
 
-def _blame(case: Case, verdict: AnswerVerdict, failed: Check) -> tuple[str, str]:
+def _blame(case: Case, verdict: Verdict, failed: Check) -> tuple[str, str]:
     """The first stage that failed, and why."""
     episode, diagnosis = verdict.episode, verdict.evaluation.by_name["diagnosis"]
     if failed.name not in _OWN_CHECKS:

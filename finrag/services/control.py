@@ -19,7 +19,7 @@ _PARAMETER_PASSWORD = re.compile(r"((?:password|key|token|secret)\s*=\s*)(?:'[^'
 
 
 @dataclass(frozen=True, slots=True)
-class ServiceStatus:
+class Status:
     """One service. `url` holds no password. An `external` server is the user's own, and is not contacted."""
 
     state: Literal["running", "starting", "stopped", "external"]
@@ -57,7 +57,7 @@ def down(settings: Settings) -> None:
     EmbeddedPhoenix(settings).stop()
 
 
-def status(settings: Settings) -> tuple[ServiceStatus, ServiceStatus]:
+def status(settings: Settings) -> tuple[Status, Status]:
     """How Postgres and Phoenix stand, in that order. Starts nothing."""
     return (
         _external(database_url(settings)) if settings.database_url else _embedded(Postgres(settings)),
@@ -65,12 +65,12 @@ def status(settings: Settings) -> tuple[ServiceStatus, ServiceStatus]:
     )
 
 
-def _external(url: str) -> ServiceStatus:
-    return ServiceStatus("external", _URL_PASSWORD.sub(r"\1***", _PARAMETER_PASSWORD.sub(r"\1***", url)))
+def _external(url: str) -> Status:
+    return Status("external", _URL_PASSWORD.sub(r"\1***", _PARAMETER_PASSWORD.sub(r"\1***", url)))
 
 
-def _embedded(server: Server) -> ServiceStatus:
+def _embedded(server: Server) -> Status:
     if not (process := server.find()):
-        return ServiceStatus("stopped")
+        return Status("stopped")
     url = server.url()
-    return ServiceStatus("running" if url else "starting", url, process.pid)
+    return Status("running" if url else "starting", url, process.pid)

@@ -155,7 +155,7 @@ def test_an_unknown_issuer_is_never_served_by_a_neighbour(router):
         ("cash on December 31, 2024", ("quill-2024",), None),
         ("deal on May 6, 2026", ("quill-may",), None),
         ("revenue", ("quill-2025",), "preferred the latest"),
-        ("loss in the latest quarter", ("quill-2026-q1",), "preferred the latest"),
+        ("loss in the latest quarter", ("quill-2026-q1",), None),
         ("interest on the notes due 2031", ("quill-2025",), "preferred the latest"),
         ("adjusted loss in 2025", ("quill-2025-q4",), None),
         ("loss in Q4 2025", ("quill-2025-q4",), None),

@@ -59,7 +59,7 @@ def test_any_path_below_a_private_folder_works_and_nothing_is_opened_up(tmp_path
     assert Postgres(settings).data.stat().st_mode & 0o077 == 0
     assert (modes(tmp_path), pwd.getpwall()) == (before, accounts)
     services.down(settings)
-    assert services.status(settings)[0] == services.ServiceStatus("stopped")
+    assert services.status(settings)[0] == services.Status("stopped")
     assert not Path(f"/tmp/finrag-{os.geteuid()}", Postgres(settings).tag).exists()
 
 

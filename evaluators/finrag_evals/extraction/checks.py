@@ -23,18 +23,18 @@ _SIDES = {
 }
 
 
-class RowOutcome(StrEnum):
+class Outcome(StrEnum):
     PASSED = "passed"
     FAILED = "failed"
     UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True, slots=True)
-class RowCheck:
+class Check:
     """One row's verdict. `explanation` is a sentence."""
 
     name: str
-    outcome: RowOutcome
+    outcome: Outcome
     row: str
     explanation: str
 
@@ -48,7 +48,7 @@ class _Sum:
     misses: tuple[tuple[Cell, Decimal], ...]
 
 
-def check_totals(rows: Iterable[Row]) -> Iterator[RowCheck]:
+def check_totals(rows: Iterable[Row]) -> Iterator[Check]:
     """Add up the rows above each total, with subtotals standing in for their own rows.
 
     A total fails if a run of rows gives it in most columns but not in all, which points to a misread figure. If no
@@ -69,7 +69,7 @@ def check_totals(rows: Iterable[Row]) -> Iterator[RowCheck]:
         open_.append(row)
 
 
-def check_balance(tables: Sequence[Table]) -> Iterator[RowCheck]:
+def check_balance(tables: Sequence[Table]) -> Iterator[Check]:
     """Compare total assets with liabilities plus equity in each column. Of two totals, the larger is the real one."""
     columns: dict[str, dict[str, Cell]] = {}
     for cell in (cell for table in tables for cell in table.cells if cell.quantity.unit is Unit.AMOUNT):
@@ -77,7 +77,7 @@ def check_balance(tables: Sequence[Table]) -> Iterator[RowCheck]:
             sides = columns.setdefault(cell.heading, {})
             sides[side] = max(sides.get(side, cell), cell, key=lambda cell: abs(cell.quantity.value))
     checks = [check for sides in columns.values() if (check := _balance(sides))]
-    yield from checks or [RowCheck("balance", RowOutcome.UNKNOWN, "", "The balance sheet prints no totals to compare.")]
+    yield from checks or [Check("balance", Outcome.UNKNOWN, "", "The balance sheet prints no totals to compare.")]
 
 
 def _amounts(row: Row) -> list[Cell]:
@@ -117,15 +117,15 @@ def _near(cell: Cell, sum_: Decimal, count: int) -> bool:
     return abs(number - sum_) <= min(max(slack, abs(number) / 10_000), abs(number) / 20)
 
 
-def _verdict(row: Row, found: _Sum | None) -> RowCheck:
+def _verdict(row: Row, found: _Sum | None) -> Check:
     if found is None:
-        return RowCheck("total", RowOutcome.UNKNOWN, row.label, f'No run of rows above "{row.label}" adds up to it.')
+        return Check("total", Outcome.UNKNOWN, row.label, f'No run of rows above "{row.label}" adds up to it.')
     if not found.misses:
-        return RowCheck("total", RowOutcome.PASSED, row.label, f'"{row.label}" foots.')
+        return Check("total", Outcome.PASSED, row.label, f'"{row.label}" foots.')
     cell, sum_ = found.misses[0]
     where = f" under {cell.heading}" if cell.heading else ""
     explanation = f'"{row.label}"{where} is {cell.quantity.number:,f}, but its rows add up to {sum_:,f}.'
-    return RowCheck("total", RowOutcome.FAILED, row.label, explanation)
+    return Check("total", Outcome.FAILED, row.label, explanation)
 
 
 def _side(cell: Cell) -> str | None:
@@ -134,7 +134,7 @@ def _side(cell: Cell) -> str | None:
     return next((side for side, pattern in _SIDES.items() if pattern.fullmatch(label.lower())), None)
 
 
-def _balance(sides: dict[str, Cell]) -> RowCheck | None:
+def _balance(sides: dict[str, Cell]) -> Check | None:
     """Without a grand total only agreement counts: interests between liabilities and equity would look like a fault."""
     names = ["both"] if "both" in sides else ["liabilities", "equity"]
     if not sides.keys() >= {"assets", *names}:
@@ -144,6 +144,6 @@ def _balance(sides: dict[str, Cell]) -> RowCheck | None:
     other = abs(parts[0]) + sum(parts[1:])
     where = f" under {assets.heading}" if assets.heading else ""
     if abs(assets.quantity.value - other) <= assets.quantity.step:
-        return RowCheck("balance", RowOutcome.PASSED, assets.label, f"The balance sheet balances{where}.")
+        return Check("balance", Outcome.PASSED, assets.label, f"The balance sheet balances{where}.")
     explanation = f"Assets{where} are {assets.quantity.value:,f}, but liabilities and equity are {other:,f}."
-    return RowCheck("balance", RowOutcome.FAILED if "both" in sides else RowOutcome.UNKNOWN, assets.label, explanation)
+    return Check("balance", Outcome.FAILED if "both" in sides else Outcome.UNKNOWN, assets.label, explanation)

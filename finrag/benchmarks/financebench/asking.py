@@ -15,7 +15,7 @@ from finrag.engine import Answer, FilingQueryEngine
 from finrag.engine.writer.writer import TRIMMED
 from finrag.errors import FinragError, InputError
 from finrag.index.embedders import NONE
-from finrag.monitor import TraceOutcome, annotate_spans
+from finrag.monitor import Outcome, annotate_spans
 from finrag_evals import Gold
 from finrag_evals.spans import Span
 
@@ -82,7 +82,7 @@ def _gold(result: QuestionResult) -> Gold:
     return result.case.gold if result.run.answers else replace(result.case.gold, answer=None)
 
 
-def _graded(result: QuestionResult, outcome: TraceOutcome) -> QuestionResult:
+def _graded(result: QuestionResult, outcome: Outcome) -> QuestionResult:
     if result.error or outcome.status == "errors" or not outcome.verdicts:
         return replace(result, error=result.error or outcome.reason)
     verdict = outcome.verdicts[0]

@@ -14,7 +14,7 @@ from finrag.cli.times import duration, moment
 from finrag.errors import FinragError, InputError
 
 if TYPE_CHECKING:
-    from finrag.monitor import Job, Summary, TraceOutcome
+    from finrag.monitor import Job, Outcome, Summary
     from finrag.monitor.outcomes import Observer
 
 app = typer.Typer()
@@ -73,7 +73,7 @@ def annotate(
     with ExitStack() as stack:
         observers = [display.show, *([stack.enter_context(evidence_writer(evidence))] if evidence else [])]
 
-        def observe(outcome: "TraceOutcome") -> None:
+        def observe(outcome: "Outcome") -> None:
             for observer in observers:
                 observer(outcome)
 

@@ -14,7 +14,7 @@ import typer
 from finrag.cli import options
 from finrag.cli.output import complain, err, print_json, print_line, say, warn
 from finrag.errors import FinragError, InputError
-from finrag.phrasing import counted
+from finrag.plurals import counted
 
 if TYPE_CHECKING:
     from finrag.engine import Answer

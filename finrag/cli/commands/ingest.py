@@ -12,7 +12,7 @@ import typer
 from finrag.cli import options
 from finrag.cli.output import complain, print_json, print_line, say, warn
 from finrag.errors import InputError
-from finrag.phrasing import counted
+from finrag.plurals import counted
 
 if TYPE_CHECKING:
     from finrag.ingest import Outcome, Progress

@@ -11,7 +11,7 @@ from finrag.cli import options
 from finrag.cli.output import out, print_json, print_line, say, warn
 from finrag.cli.times import moment
 from finrag.errors import FinragError, InputError
-from finrag.phrasing import counted
+from finrag.plurals import counted
 
 if TYPE_CHECKING:
     from finrag.training.probing import Answer, Probe

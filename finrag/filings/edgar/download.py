@@ -12,7 +12,7 @@ import lxml.html
 from finrag.errors import InputError
 from finrag.filings.edgar.edgar_client import Edgar, NotOnEdgarError
 from finrag.filings.edgar.listing import ListedFiling, find_cik, list_filings
-from finrag.filings.metadata.kind import Form, parse_form
+from finrag.filings.metadata.kind import FormName, parse_form
 
 _EARNINGS_ITEM = "2.02"
 _SUFFIXES = (".htm", ".html", ".txt", ".pdf")
@@ -48,7 +48,7 @@ def fetch_filings(edgar: Edgar, company: str, folder: Path, form: str = "10-K", 
         yield Fetched(path, entry.form, entry.day, entry.accession, downloaded=not present)
 
 
-def _matches(entry: ListedFiling, wanted: Form) -> bool:
+def _matches(entry: ListedFiling, wanted: FormName) -> bool:
     return parse_form(entry.form) == wanted and (wanted.name != "8-K" or _EARNINGS_ITEM in entry.items)
 
 

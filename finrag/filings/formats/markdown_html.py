@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from markdown_it import MarkdownIt
 
-from finrag_core.tables.layout.aligned import lay_out, raw_rows
+from finrag_core.tables.layout.aligned_table import lay_out, raw_rows
 from finrag_core.tables.passages.delimited import PIPE, piped_sheets
 from finrag_core.tables.passages.sheets import cuts_of
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from finrag.filings.metadata.kind import Form
+from finrag.filings.metadata.kind import FormName
 from finrag.filings.metadata.source import DocumentText
 from finrag_core.finance.currencies import CURRENCY_CODES, CURRENCY_SIGNS, DOLLARS, currency_code
 from finrag_core.lexicon import fragment
@@ -20,7 +20,7 @@ _CODES = re.compile(rf"(?:{_CODE})(?= ?\d| ?(?:m|{_SCALE}|'000)\b)")
 _AUSTRALIAN = re.compile(r"\bA[BC]N:? \d\d")
 
 
-def find_currency(source: DocumentText, form: Form | None) -> str | None:
+def find_currency(source: DocumentText, form: FormName | None) -> str | None:
     """The currency that the accounts declare, else that of most amounts. A bare `$` alone means US dollars."""
     text = source.text
     counts = Counter({CURRENCY_SIGNS[sign]: text.count(sign) for sign in CURRENCY_SIGNS if len(sign) == 1})

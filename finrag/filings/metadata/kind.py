@@ -42,31 +42,31 @@ _AUDITED = re.compile(r"[Ii]ndependent [Aa]uditor|INDEPENDENT AUDITOR|Independen
 
 
 @dataclass(frozen=True, slots=True)
-class Form:
+class FormName:
     """A form's name. Its variants (10-K405, 10-KSB, 10-KT) count as the form itself."""
 
     name: str
     amended: bool
 
 
-def parse_form(text: str) -> Form | None:
+def parse_form(text: str) -> FormName | None:
     """Read "10-K", "10k", "Form 10-Q/A" or "DEF 14A"."""
     if match := _FORM.fullmatch(text.strip()):
         return _form(match)
     other = _OTHER_FORM.fullmatch(text.strip().upper())
-    return Form(other["name"], bool(other["amended"])) if other else None
+    return FormName(other["name"], bool(other["amended"])) if other else None
 
 
-def find_form(source: DocumentText) -> Form | None:
+def find_form(source: DocumentText) -> FormName | None:
     if tagged := parse_form(source.facts.get("DocumentType", "")):
         return tagged
     if not (match := _FORM_IN_TEXT.search(source.cover) or _title_form(source.opening)):
         return None
     form = _form(match)
-    return Form(form.name, form.amended or bool(_AMENDMENT.search(source.cover, 0, 1000)))
+    return FormName(form.name, form.amended or bool(_AMENDMENT.search(source.cover, 0, 1000)))
 
 
-def find_document_type(source: DocumentText, form: Form | None) -> DocumentType:
+def find_document_type(source: DocumentText, form: FormName | None) -> DocumentType:
     if form:
         kind = FORM_TYPES.get(form.name, DocumentType.OTHER)
         if kind is DocumentType.CURRENT_REPORT and release_in(source.text):
@@ -104,5 +104,5 @@ def _title_form(opening: str) -> re.Match[str] | None:
     return _FORM_IN_TEXT.search("\n".join(lines))
 
 
-def _form(match: re.Match[str]) -> Form:
-    return Form(f"{match['number']}-{match['letter'].upper()}", bool(match["amended"]))
+def _form(match: re.Match[str]) -> FormName:
+    return FormName(f"{match['number']}-{match['letter'].upper()}", bool(match["amended"]))

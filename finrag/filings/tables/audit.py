@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from finrag.filings.model import PageTable, Section
 from finrag.filings.sections.statements import MAIN
 from finrag_core.finance.vocabulary import Statement
-from finrag_evals.extraction import RowCheck, RowOutcome, check_balance, check_totals
+from finrag_evals.extraction import Check, Outcome, check_balance, check_totals
 
 
-def check_statements(sections: Iterable[Section]) -> Iterator[tuple[int, RowCheck]]:
+def check_statements(sections: Iterable[Section]) -> Iterator[tuple[int, Check]]:
     """Yield each check with the index of the page on which its statement starts."""
     for section in sections:
         parts = [block for block in section.blocks if isinstance(block, PageTable)]
@@ -24,15 +24,13 @@ def check_statements(sections: Iterable[Section]) -> Iterator[tuple[int, RowChec
 def statement_warnings(sections: Iterable[Section]) -> Iterator[str]:
     """One line for each check that failed."""
     for page_index, check in check_statements(sections):
-        if check.outcome is RowOutcome.FAILED:
+        if check.outcome is Outcome.FAILED:
             yield f"The statement on page {page_index + 1} may be misread. {check.explanation}"
 
 
-def _check_periods(section: Section, parts: Iterable[PageTable]) -> RowCheck:
+def _check_periods(section: Section, parts: Iterable[PageTable]) -> Check:
     cells = [cell for part in parts for cell in part.table.cells if not cell.change]
     undated = [cell for cell in cells if not (cell.period and cell.period.fiscal_year)]
     if not undated:
-        return RowCheck("periods", RowOutcome.PASSED, section.title, "Every figure has its period.")
-    return RowCheck(
-        "periods", RowOutcome.FAILED, undated[0].label, f"{len(undated)} of {len(cells)} figures have no period."
-    )
+        return Check("periods", Outcome.PASSED, section.title, "Every figure has its period.")
+    return Check("periods", Outcome.FAILED, undated[0].label, f"{len(undated)} of {len(cells)} figures have no period.")

@@ -9,7 +9,7 @@ from finrag.filings.model import Paragraph
 from finrag.filings.tables.surroundings import Lead, read_lead
 from finrag_core.finance.periods import parse_period, without_periods
 from finrag_core.finance.units import is_caption, read_units
-from finrag_core.tables.layout.aligned import lay_out
+from finrag_core.tables.layout.aligned_table import lay_out
 from finrag_core.tables.layout.boxes import is_year
 from finrag_core.tables.layout.columns import NOTE, find_columns
 from finrag_core.tables.layout.panels import PrintedRow, TablePanel, names_period

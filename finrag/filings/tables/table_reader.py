@@ -13,7 +13,7 @@ from finrag.filings.tables.surroundings import heading_texts, setting_of, standi
 from finrag.filings.tables.tagged import with_tags
 from finrag_core.finance.fiscal import Setting
 from finrag_core.finance.units import Units
-from finrag_core.tables.layout.aligned import raw_rows
+from finrag_core.tables.layout.aligned_table import raw_rows
 from finrag_core.tables.layout.boxes import join_parts
 from finrag_core.tables.layout.panels import find_panels
 from finrag_core.tables.table import Table, build_table

@@ -12,7 +12,7 @@ from typing import Any
 
 from finrag.files.evidence_folder import ANSWERS, RECORD, VERSION, VOCABULARY, evidence_row, write_manifest
 from finrag.files.text import read_text
-from finrag.phrasing import counted
+from finrag.plurals import counted
 from finrag.reports.pages import write_page
 from finrag.reports.traffic.judged_answers import JudgedAnswer
 from finrag.reports.traffic.survey import Survey

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from finrag_core.finance.units import Units
-from finrag_core.tables.layout.aligned import lay_out, raw_rows
+from finrag_core.tables.layout.aligned_table import lay_out, raw_rows
 from finrag_core.tables.layout.boxes import is_amount
 from finrag_core.tables.layout.grid import Span
 from finrag_core.tables.markdown import from_markdown

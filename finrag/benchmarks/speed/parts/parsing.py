@@ -14,7 +14,7 @@ from finrag.benchmarks.speed.made_up_report import write_report
 from finrag.errors import InputError
 from finrag.filings.pdf.files import count_pages
 from finrag.filings.reader import read_filing
-from finrag.phrasing import counted
+from finrag.plurals import counted
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ import typer
 from finrag.cli import options
 from finrag.cli.output import print_json, print_line, warn
 from finrag.errors import InputError
-from finrag.phrasing import counted
+from finrag.plurals import counted
 
 if TYPE_CHECKING:
     from finrag.benchmarks.checker import LabelledOutcome

@@ -34,7 +34,7 @@ def test_a_database_of_the_first_schema_opens_and_answers(admin):
             "ollama:any",
         )
         with index.scope() as scope:
-            assert scope.nearest(index.vector_store, [0, 1, 0], 1) == [0]
+            assert scope.nearest([0, 1, 0], 1) == [0]
     with FilingIndex(admin.model_copy(update={"embed": "none"})) as index:
         retriever = FilingRetriever(index)
         assert "2031" in retriever.search("When do the Series QX-7 notes mature?")[0].text

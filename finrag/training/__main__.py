@@ -16,7 +16,11 @@ from finrag.training.programs import read_programs
 from finrag.training.reader_weights import fit_reader
 from finrag.training.statement_weights import fit_statements
 
-UNSEEN_BATCHES = {"pairs": ("08", "09"), "words": ("05", "06", "07", "08", "09", "10", "11"), "questions": ("07", "08")}
+UNSEEN_BATCHES = {
+    "pairs": ("08", "09", "13"),
+    "words": ("05", "06", "07", "08", "09", "10", "11", "28"),
+    "questions": ("15",),
+}
 """The weights are never fitted on these."""
 
 

@@ -84,6 +84,8 @@ def _evaluated(node: ast.expr) -> Any:
             return fields if name == "dict" else {"type": name} | fields
         case ast.Call(_, [first, *_]):
             return _evaluated(first)
+        case ast.Attribute(attr=name):
+            return name
         case ast.Dict(names, values):
             return {
                 str(name and _evaluated(name)): _evaluated(value) for name, value in zip(names, values, strict=True)

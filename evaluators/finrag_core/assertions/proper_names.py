@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from finrag_core import lexicon
 from finrag_core.assertions.content_words import Term, senses_of
 from finrag_core.companies.names import LEGAL_KEYS, squash
+from finrag_core.finance.currencies import CURRENCY_CODES
 from finrag_core.finance.dates import DateMention
 from finrag_core.text.places import blank
 
@@ -47,7 +48,7 @@ class ProperName:
 def names_in(sentence: str, terms: Sequence[Term], dates: Sequence[DateMention]) -> Iterator[ProperName]:
     for found in _NAME.finditer(blank(sentence, dates, "_")):
         within = (term for term in terms if found.start() <= term.start < found.end())
-        own = [term for term in within if squash(term.text) not in LEGAL_KEYS and term.sense not in _TITLES]
+        own = [term for term in within if not _names_nothing(term)]
         opens = bool(_OPENING.search(sentence, max(found.start() - 12, 0), found.start()))
         has_only_a_capital = opens and own and own[0].start == found.start() and own[0].is_plain
         if has_only_a_capital and not sentence.startswith("-", own[0].end):
@@ -59,3 +60,7 @@ def names_in(sentence: str, terms: Sequence[Term], dates: Sequence[DateMention])
             yield ProperName(
                 sentence[start : found.end()], start, found.end(), tuple(own), opens and start == found.start()
             )
+
+
+def _names_nothing(term: Term) -> bool:
+    return squash(term.text) in LEGAL_KEYS or term.sense in _TITLES or term.text in CURRENCY_CODES

@@ -38,3 +38,9 @@ def name_key(name: str) -> str:
 
 
 LEGAL_KEYS = frozenset(map(squash, LEGAL_ENDINGS))
+_WELL_KNOWN = {name_key(name): tuple(group) for group in lexicon.groups("other_names_of_a_company") for name in group}
+
+
+def well_known_names(name: str) -> tuple[str, ...]:
+    """All the names of a company that goes by one which its own does not give away, as Alphabet goes by Google."""
+    return _WELL_KNOWN.get(name_key(name), ())

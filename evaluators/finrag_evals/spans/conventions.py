@@ -132,7 +132,9 @@ def _replies(span: Span) -> Iterator[list[Message]]:
     yield read_messages(nested_at(held, keys.REPLIES), "assistant")
     yield read_messages(nested_at(held, "gen_ai.completion"), "assistant")
     if span.kind == "LLM":
-        yield [message for message in read_messages(span.output) if message.role == "assistant"]
+        output = read_messages(span.output)
+        # What ends with the user or a tool is a prompt that a step has prepared.
+        yield [one for one in output if one.role == "assistant"] if output and output[-1].role == "assistant" else []
         requests = next((value for key, value in held.items() if key.endswith(".toolCalls")), None)
         yield [message_of("assistant", {"tool_calls": requests})] if requests else []
 

@@ -25,6 +25,7 @@ _REPR = re.compile(
         <[\w.]+\ object\b.*>\s*$       # <generator object>
       | <[A-Z]\w+\(                    # <NodeWithScore(node=...
       | [A-Z][a-z]+[A-Z]\w*\((?:\w+=|\))   # StopEvent(result=...
+      | [a-z_]\w*='[^']*'\ [a-z_]\w*=   # id='7' source=..., as pydantic prints a model
     )""",
     re.VERBOSE,
 )

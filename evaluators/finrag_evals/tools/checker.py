@@ -101,9 +101,11 @@ def _look_up(
     if not mismatches:
         return replace(one, compared=look_up.is_comparable)
     made = zip(requests, episode.tool_calls, strict=False)
-    succeeded = [request for request, call in made if request != look_up.request and not failure_of(call)]
+    # An agent that asked for the right thing in vain may offer the nearest, under its own name.
+    is_owned = all(mismatch.owned for mismatch in mismatches)
+    tried = [request for request, call in made if request != look_up.request and (is_owned or not failure_of(call))]
     kinds = {mismatch.kind for mismatch in mismatches}
-    alike = [request for request in succeeded if _agree(request, look_up.request, but=kinds)]
+    alike = [request for request in tried if _agree(request, look_up.request, but=kinds)]
     corrected = all(_cover(alike, needs, kind) for kind in kinds)
     return replace(one, compared=True, mismatches=mismatches, corrected=corrected)
 

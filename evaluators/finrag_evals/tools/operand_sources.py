@@ -10,7 +10,7 @@ from finrag_core import lexicon
 from finrag_core.facts import Fact, Facts
 from finrag_core.finance.constants import is_a_constant
 from finrag_core.finance.quantities import find_figures
-from finrag_core.finance.timing import PeriodMatch, best_match
+from finrag_core.finance.timing import PeriodMatch, best_match, order
 from finrag_core.mentions.mention import MarkedText
 from finrag_evals.episode import Episode
 from finrag_evals.prose import sentences
@@ -54,10 +54,10 @@ class OperandSources:
                 is_assumed = number < _LARGEST_RATE or not is_telling(number) or self._is_supposed(number)
                 is_sure = bool(episode.passages or episode.whole) and not is_assumed and not self._follows(number)
                 yield Mismatch("operand", "", f"{number:,f}", "in none of the sources", is_sure)
-            elif is_telling(number) and (facts := self._printed(number)):
+            elif is_telling(number) and not self._is_a_quote(number) and (facts := self._printed(number)):
                 if all(map(self._is_of_another_period, facts)):
                     yield Mismatch("operand", "", f"{number:,f}", f"a figure of {facts[0].period}")
-                elif all(map(self._is_of_another_item, facts)):
+                elif all(map(self._is_of_another_item, facts)) and not any(map(self._is_a_quote, operands)):
                     yield Mismatch(
                         "operand", "", f"{number:,f}", facts[0].subject.name.strip(), self._is_all_there_is(operands)
                     )
@@ -66,6 +66,12 @@ class OperandSources:
         sizes = [(float(number - _step(number) / 2), float(number + _step(number) / 2))]
         ranges = [(low * 10**power, high * 10**power) for low, high in sizes for power in _POWERS]
         return [*self._facts.cells_within(ranges), *self._facts.prose_within(ranges)]
+
+    def _is_a_quote(self, number: Decimal) -> bool:
+        """A figure of one later day that is no line item, as a share price is. A multiple sets it against any year."""
+        latest = max(map(order, self.needs.periods), default=None)
+        days = (fact.period for fact in self._printed(number) if fact.period and not fact.subject.items)
+        return any(day.end and not day.months and (latest is None or order(day) > latest) for day in days)
 
     def _is_of_another_period(self, fact: Fact) -> bool:
         """Whether a fact is of a period that neither the question needs nor the answer names."""

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from finrag_core import lexicon
 from finrag_core.companies import Company, is_same_company, name_key, names_company
+from finrag_core.companies.names import well_known_names
 from finrag_core.records.fields import Role, read_key
 from finrag_core.records.record_scope import is_a_ticker
 from finrag_evals.episode import ToolCall
@@ -14,7 +14,6 @@ from finrag_evals.tools.arguments import fields_of
 _LISTING = re.compile(r"[.-].*")
 _DOUBLED = re.compile(r"(.)\1")
 _SHORTEST_WITH_A_CLASS = 4
-_GROUPS = {name_key(name): group for group in map(tuple, lexicon.groups("other_names_of_a_company")) for name in group}
 
 
 def is_company(given: Company, named: Company, *, loosely: bool = True) -> bool | None:
@@ -39,8 +38,8 @@ def is_company(given: Company, named: Company, *, loosely: bool = True) -> bool 
 
 def is_known_as(one: Company, other: Company) -> bool:
     """Whether two names are well known to be one company's, as Google and Alphabet are."""
-    group = _GROUPS.get(name_key(one.name))
-    return group is not None and group == _GROUPS.get(name_key(other.name))
+    names = well_known_names(one.name)
+    return bool(names) and names == well_known_names(other.name)
 
 
 def known_as(given: Company, known: Sequence[Company]) -> Company:

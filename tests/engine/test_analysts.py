@@ -185,3 +185,17 @@ def test_only_a_question_in_unknown_words_is_for_a_model_to_restate():
 def test_a_restatement_may_neither_widen_nor_narrow_the_question(restated, is_the_same):
     original = request_for("How much dough did Quill rake in from Ink during 2025?")
     assert asks_the_same(original, request_for(restated)) is is_the_same
+
+
+def test_a_rate_that_names_a_bond_is_not_its_amount():
+    notes = table("4.625% senior notes | 460 | 640", DATES, title="Long-term debt")
+    assert ask("How much of Quill's 4.625% notes was outstanding in 2025?", [notes]).value == 460 * MILLION
+
+
+def test_a_statement_counts_nothing_but_shares():
+    equity = table("Equity attributable to the partners | 620 | 540", DATES, statement="balance_sheet")
+    assert ask("How many equity partners did Quill have in 2025?", [equity]).refused
+
+
+def test_a_hyphenated_word_is_one():
+    assert "earn-out" in request_for("What was Quill's total earn-out liability in 2025?").metrics[0].name

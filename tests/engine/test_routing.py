@@ -39,6 +39,7 @@ def router(home):
         "Juniper Air Lines",
         "Juniper Mining Ltd",
         "Bank of Avalon Corporation",
+        "Alphabet Inc.",
     )
     with FilingIndex(load_settings(home=home, collection="test-routing", embed="none")) as index:
         store(index, *(filing(f"quill-{y}", *statements(y), metadata=annual(QUILL, y)) for y in (2024, 2025)))
@@ -75,6 +76,7 @@ def found(router, question):
         ("Fizz", "FizzCo, Inc."),
         ("BofA", "Bank of Avalon Corporation"),
         ("O’Dell", "O'Dell Trust"),
+        ("Google", "Alphabet Inc."),
         ("pear", PEAR),
         ("Vance", "RKSterling Vance & Co."),
     ],

@@ -44,7 +44,10 @@ _BESIDE_AN_ITEM = (
         "",
     ),
     (re.compile(rf"(?i)(?<={ITEM})(.*\bhave\s+)left\b"), r"\1"),
-    (re.compile(rf"(?i)\b(?:earn(?:ed|s)?|pays?|owed?|invest(?:ed)?|money)\b(?=.*{ITEM})|(?<={ITEM} )money\b"), ""),
+    (
+        re.compile(rf"(?i)\b(?:earn(?:ed|s)?|pays?|owed?|invest(?:ed)?|money)\b(?!-)(?=.*{ITEM})|(?<={ITEM} )money\b"),
+        "",
+    ),
     (re.compile(rf"(?i)(?<={ITEM})(.*\b{ISSUER}\s+)(?:\w+ly\s+)?(?:earn|pay|owe)\b"), r"\1"),
 )
 _SHORTEST_TYPO, _ALIKE = 6, 0.85

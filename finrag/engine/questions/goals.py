@@ -8,8 +8,8 @@ from finrag_core import lexicon
 
 # "End up", "up front" and "write-down" are no movements, and nor is a word of a name.
 _NO_MOVEMENT = (
-    r"(?!(?<!\bwas\s)(?<!\bwere\s)(?<!\bis\s)(?<!\bare\s)(?<!\bgo\s)(?<!went\s)(?<!§\s)(?<!\bor\s)(?<!\s\s)(?:up|down)\b(?!\s+(?:or|from|y|vs|by|in\s+Issuer))"
-    r"|up[\s-]?front|up\s+to\b|(?-i:(?<=\s)[A-Z]\w+\s+[A-Z][a-z]))"
+    r"(?!(?<!\bwas\s)(?<!\bwere\s)(?<!\bis\s)(?<!\bare\s)(?<!\bgo\s)(?<!went\s)(?<!§\s)(?<!\bor\s)(?<!\s\s)(?:up|down)\b(?!\s+(?:or|from|y|vs|by|how|in\s+Issuer))"
+    r"|up[\s-]?front|up\s+to\b|fall\w*\s+due\b|(?-i:(?<=\s)[A-Z]\w+\s+[A-Z][a-z]))"
 )
 _UP, _DOWN = (_NO_MOVEMENT + lexicon.fragment(way) for way in ("rise", "fall"))
 _MORE = rf"{lexicon.fragment('higher')}|highest|largest|greatest|biggest|fastest|most(?!\s+recent)|better|best"
@@ -34,7 +34,7 @@ _DIFFERENCE = _any(
     rf"how\s+much\s+(?:{_MORE}|less|{_LESS})", r"difference(?:\s+(?:in|between))?", r"gap", r"by\s+how\s+much"
 )
 _MOVE = _any(
-    rf"(?:(?:percent(?:age)?|pct|%)\s+)?(?:{_UP}|{_DOWN}|{_NO_MOVEMENT}chang(?:e|ed|es|ing)|chg|add(?:ed)?(?!\s+up)|moved?|delta|(?<=§\s)build|narrow|cut|c[ao]me\s+down)(?:\s+rate)?",
+    rf"(?:(?:percent(?:age)?|pct|%)\s+)?(?:{_UP}|{_DOWN}|{_NO_MOVEMENT}chang(?:e|ed|es|ing)|chg|add(?:ed)?(?!\s+up|-)|moved?|delta|(?<=§\s)build|narrow|cut|c[ao]me\s+down)(?:\s+rate)?",
     lexicon.fragment("year_on_year"),
     lexicon.fragment("quarter_on_quarter"),
 )

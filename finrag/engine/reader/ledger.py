@@ -129,7 +129,7 @@ class Ledger:
     def chosen(self, term: Subject, candidate: lookup.RankedFact) -> FoundFigure:
         """A figure bears the question's name only if its own words say all of that."""
         found = self.found(term, candidate.fact)
-        if term.text.startswith("number of"):
+        if Sought(term, None).unit in ("count", "length"):
             found = replace(found, quantity=replace(found.quantity, currency=None))
         is_named = bool(candidate.evidence["says every word"])
         return replace(found, is_named=is_named and len(term.text.split()) <= _LONGEST_NAME)

@@ -21,18 +21,22 @@ _PARENT_ONLY = re.compile(r"(?i)\bparent\b|schedule I\b|of registrant")
 _COUNTED = re.compile(
     r"\s*(?P<kind>(?:[a-z][\w-]*\s+){0,3}?)(?:employees|people|staff)\b(?P<place>\s+(?:in|at)\s+(?:our|the|its)\s+\w+)?"
 )
+_COUNTS_SHARES = re.compile(r"(?i)\b(?:shares?|units?|stock|ADSs?)\b")
+"""The only things that a primary statement counts."""
 _HOW_COUNTED = telling_words("time equivalent regular permanent active part full and")
 
 
 def is_another_figure(sought: Sought, fact: Fact, far: Sequence[Need], said: Terms) -> bool:
     """`far` are the needs that its own words do not meet, and `said` the terms that the question accounts for."""
-    if any(need.kind == "narrowing" for need in far):
+    if any(need.kind == "narrowing" for need in far) or _is_in_the_name(sought, fact):
         return True
     if isinstance(fact, ProseFact):
         return _is_the_programme(sought, fact) or _counts_only_some(fact, said)
     assert isinstance(fact, TableFact)
     term, label = sought.term, fact.cell.label.lower()
     named = [item for item, _ in term.items]
+    if sought.unit == "count" and fact.origin.statement and not _COUNTS_SHARES.search(term.text):
+        return True
     if fact.origin.statement == Statement.CASH_FLOW and (
         sought.unit == "count"
         or any(item.statement is Statement.BALANCE_SHEET and item_rank(item, fact.row) is not None for item in named)
@@ -72,6 +76,11 @@ def _is_just(item: Item, fact: TableFact) -> bool:
     above = (subject_of(parent) for parent in cell.parents if not fact.origin.statement)
     is_narrowed = column_words(cell.heading) or any(one.is_part or one.item not in (None, item) for one in above)
     return item_rank(item, fact.row) is not None and not is_narrowed and not other_books(fact.row.table, *cell.parents)
+
+
+def _is_in_the_name(sought: Sought, fact: Fact) -> bool:
+    """As the rate of "4.5% notes" is."""
+    return fact.quantity.is_share and f"{fact.quantity.number}%" in sought.term.text.split()
 
 
 def _is_the_programme(sought: Sought, fact: ProseFact) -> bool:

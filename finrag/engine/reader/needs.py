@@ -177,7 +177,7 @@ def _kind(word: str, text: str) -> str:
     if stem(word) in _PLAIN:
         return "plain"
     beside = rf"\b{re.escape(word)}\s+{_ITEM}|{_ITEM}\s+(?:(?:in|from|for|of)\s+(?:the\s+)?)?{re.escape(word)}\b"
-    beside += rf"|\b{re.escape(word)}\s+(?:rate|ratio|margin|fees?|expenses?)\b"
+    beside += rf"|\b{re.escape(word)}\s+(?:rate|ratio|margin|fees?|expenses?|business|segment|division)\b"
     return "narrowing" if re.search(beside, text) else "word"
 
 

@@ -23,7 +23,7 @@ _UNITS = {
     "count": r"^number of(?! priorit)",
     "price": r"\bper\b(?!\s+(?:cent|year|annum))|/share"
     r"|\b(?:share|strike|conversion|exercise|average|IPO|offer\w*) price",
-    "percent": r"%|\b(?:percent(?:age)?|proportion|margin|yield|coupon|ownership|mix|spread"
+    "percent": r"(?<!\d)%|\b(?:percent(?:age)?|proportion|margin|yield|coupon|ownership|mix|spread|churn|retention"
     r"|(?:market )?share(?= of| in|$))\b",
     "rate": r"\b(?:rate|ratio|leverage|multiple|coverage)\b| / ",
     "length": r"\b(?:life|lives|(?<!-)term(?! loan)|duration|(?<![\d+] )(?:years|days|months)"

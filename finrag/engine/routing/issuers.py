@@ -12,7 +12,7 @@ from finrag.engine.routing.usage import Usage
 from finrag.index import IndexedFiling
 from finrag_core.companies import Company, Directory
 from finrag_core.companies.name_words import CORPORATE_WORDS, Word, read_words
-from finrag_core.companies.names import name_key, squash
+from finrag_core.companies.names import name_key, squash, well_known_names
 from finrag_core.companies.spellings import SpellingKind
 
 _SHORTEST_MISSPELLING = 7
@@ -111,7 +111,10 @@ def _abbreviates(word: str, name: str) -> bool:
 def _company(issuer: Issuer) -> Company:
     every = [filing.metadata for filing in issuer.filings]
     names = {name for metadata in every for name in (metadata.issuer, *metadata.aliases) if name}
-    return Company(issuer.name, tuple(sorted(names)), tuple(sorted({one.ticker for one in every if one.ticker})))
+    tickers = {one.ticker for one in every if one.ticker}
+    for other in well_known_names(issuer.name):
+        (tickers if other.isupper() else names).add(other)
+    return Company(issuer.name, tuple(sorted(names)), tuple(sorted(tickers)))
 
 
 def _issuers(filings: Iterable[IndexedFiling]) -> Iterator[Issuer]:

@@ -19,7 +19,7 @@ from finrag.training.statement_weights import fit_statements
 UNSEEN_BATCHES = {
     "pairs": ("08", "09", "13"),
     "words": ("05", "06", "07", "08", "09", "10", "11", "28"),
-    "questions": ("15",),
+    "questions": ("16",),
 }
 """The weights are never fitted on these."""
 

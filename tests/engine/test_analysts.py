@@ -199,3 +199,25 @@ def test_a_statement_counts_nothing_but_shares():
 
 def test_a_hyphenated_word_is_one():
     assert "earn-out" in request_for("What was Quill's total earn-out liability in 2025?").metrics[0].name
+
+
+def test_a_predecessors_column_is_the_companys_own():
+    headings = [f"{DATES[0]} Successor", f"{DATES[1]} Predecessor"]
+    sheet = [table("Total assets | 2,200 | 900", headings, statement="balance_sheet")]
+    assert ask("What were Quill's total assets at the end of 2024?", sheet).value == 900 * MILLION
+
+
+def test_each_name_of_a_list_has_its_own_figure():
+    said = prose("During 2025, Nibco and Inkwell accounted for 18.0% and 14.1%, respectively, of our revenues.")
+    assert ask("What share of Quill's 2025 revenues came from Inkwell?", [said]).value == Decimal("14.1")
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("Add up Quill's revenue for 2023 through 2025 for me.", 2950),
+        ("How many dollars more revenue did Quill make in 2025 than in 2024?", 200),
+    ],
+)
+def test_a_sum_or_a_difference_in_everyday_words(question, value):
+    assert ask(question).value == value * MILLION

@@ -1,5 +1,6 @@
 """Gives each figure of a sentence its subject: from its own words, its place in a list, or the figure before it."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from finrag_core import lexicon
@@ -16,6 +17,8 @@ _NARROWS = lexicon.pattern("words_that_only_narrow")
 _NO_NAME = terms_of(" ".join(lexicon.words("no_name")))
 _BASIS_NAME = terms_of(" ".join(lexicon.words("basis_name")))
 _IDLE = lexicon.pattern("idle_phrase")
+_NAME = re.compile(r"\b[A-Z][\w&'’-]*+(?! (?:of|from|to|in|for|at|on|with)\b)")
+"""A word of a listed name. The first of "Royalties from Quill and Heron" belongs to both."""
 
 
 def subjects_of(
@@ -79,7 +82,10 @@ def _listed(marked: MarkedText, own: Span, whole: Span, lead: Subject) -> Subjec
     if own[1] < whole[1] and every.items and len(subject.terms) == 1:
         noun = marked.words[own[1] : whole[1]].rpartition(" and ")[2].partition(" ")[2]
         return subject_of(f"{subject.text} {noun}")
-    return subject | _items_of(every if every.items else lead)
+    if every.items or lead.items:
+        return subject | _items_of(every if every.items else lead)
+    others = {*_NAME.findall(marked.words, *whole)} - {*_NAME.findall(marked.words, *own)}
+    return subject | subject_of(_NAME.sub(lambda name: "" if name[0] in others else name[0], lead.text))
 
 
 def _items_of(subject: Subject) -> Subject:

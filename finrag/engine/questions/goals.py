@@ -29,9 +29,12 @@ _SPAN = lexicon.compiled(
     rf"(?i)\b(?:(?:over|in|for)\s+the\s+)?(?:(?:last|past)\s+)?(?P<count>{COUNT})[\s-](?:fiscal\s+)?years?\b"
 )
 _AVERAGE = _any(r"(?:on\s+)?average(?:\s+of)?", r"mean")
-_SUM = _any(r"combined", r"cumulative(?:ly)?", r"sum(?:\s+of)?", r"together", r"in\s+total")
+_SUM = _any(r"add\s+up", r"combined", r"cumulative(?:ly)?", r"sum(?:\s+of)?", r"together", r"in\s+total")
 _DIFFERENCE = _any(
-    rf"how\s+much\s+(?:{_MORE}|less|{_LESS})", r"difference(?:\s+(?:in|between))?", r"gap", r"by\s+how\s+much"
+    rf"how\s+(?:much|many\s+dollars)\s+(?:{_MORE}|less|{_LESS})",
+    r"difference(?:\s+(?:in|between))?",
+    r"gap",
+    r"by\s+how\s+much",
 )
 _MOVE = _any(
     rf"(?:(?:percent(?:age)?|pct|%)\s+)?(?:{_UP}|{_DOWN}|{_NO_MOVEMENT}chang(?:e|ed|es|ing)|chg|add(?:ed)?(?!\s+up|-)|moved?|delta|(?<=§\s)build|narrow|cut|c[ao]me\s+down)(?:\s+rate)?",

@@ -73,3 +73,11 @@ def test_a_figure_printed_on_one_page_may_be_worked_out_from_the_cited_one():
 def test_the_same_digits_for_another_year_do_not_bear_a_figure_out():
     other = passage(OLD_INCOME.text.replace("3,106", "4,812"), page=2)
     assert check(f"{CLAIM} [harbor-2025.pdf, p. 3].", [INCOME, other], QUESTION)["citations"].label == "unsupported"
+
+
+@pytest.mark.parametrize("ticker", ["HQB (Nasdaq)", "NYSE: HQB"])
+def test_a_ticker_with_its_exchange_is_no_other_company(ticker):
+    glance = f"2025 AT A GLANCE\n\nTicker: {ticker}\n\nAssets: $4.3 billion\n\nBranches: 7\n\nEfficiency Ratio: 41.5%"
+    page = Passage(glance, {"document": "a.pdf", "page_index": 1, "issuer": "Harbor Quill Bancorp"})
+    found = check("Harbor Quill Bancorp's efficiency ratio in 2025 was 41.5% [a.pdf, p. 2].", [page])
+    assert (found["figures"].label, found["citations"].label) == ("verified", "supported")

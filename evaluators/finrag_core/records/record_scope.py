@@ -21,6 +21,8 @@ LONGEST_LABEL = 100
 MOST_PARENTS = 6
 MOST_NOTES = 12
 
+_EXCHANGE = re.compile(r"^[A-Za-z ]+: ?| ?\([^()]*\)$")
+"""As in "NYSE: HQB" and "HQB (Nasdaq)"."""
 _BLANK = lexicon.pattern("blank_in_a_frame")
 _PREVIOUS = lexicon.pattern("previous_in_a_key")
 _TICKER = lexicon.pattern("ticker")
@@ -160,7 +162,7 @@ class RecordScope:
             case Role.UNIT:
                 return self._with_unit(key, value)
             case Role.TICKER:
-                return replace(self, ticker=value)
+                return replace(self, ticker=_EXCHANGE.sub("", value))
             case Role.COMPANY:
                 return replace(self, ticker=value) if is_a_ticker(value) else replace(self, name=value)
         if (event := _EVENT.search(key.words)) and (clues := read_clues(value)) and (clues.year or clues.end):

@@ -20,6 +20,8 @@ from finrag_core.mentions.subjects import subject_of
 from finrag_evals import Passage
 
 MOST_NEAREST = 3
+_LONGEST_NAME = 200
+"""A longer one is a paragraph that was taken for a row."""
 
 
 def answer_with_table(request: Request, ledger: Ledger) -> Draft:
@@ -59,7 +61,7 @@ def nearest_rows(request: Request, passages: Sequence[Passage]) -> tuple[TableRo
             alike = [one for one in fact.siblings if one.column_terms == fact.column_terms]
             row = _row(max(alike, key=lambda one: (timing.fits(one.period, periods), timing.order(one.period))))
             nearest.setdefault(row.item.casefold(), row)
-    return tuple(nearest.values())[:MOST_NEAREST]
+    return tuple(row for name, row in nearest.items() if len(name) <= _LONGEST_NAME)[:MOST_NEAREST]
 
 
 def _is_filed_for(table: FactTable, period: Period) -> bool:

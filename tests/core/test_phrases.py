@@ -134,6 +134,10 @@ def test_a_subject_has_its_own_words_and_no_others(text, digits, words):
     assert at(text, digits).subject.terms == terms_of(words)
 
 
+def test_an_accent_is_the_same_typed_apart_from_its_letter():
+    assert terms_of("Socie\u0301te\u0301 cafe\u0301 sales") == terms_of("Soci\u00e9t\u00e9 caf\u00e9 sales")
+
+
 @pytest.mark.parametrize(
     ("text", "quantities"),
     [

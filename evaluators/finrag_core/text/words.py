@@ -112,6 +112,7 @@ def weight(terms: Iterable[str]) -> float:
 
 
 def _written(text: str) -> list[str]:
+    text = unicodedata.normalize("NFC", text)  # An accent typed as a character of its own would end its word.
     return _WORD.findall(_PREFIX.sub(r"\1", _UNITED_STATES.sub("USA", text) if "U" in text else text))
 
 

@@ -25,8 +25,8 @@ def check(
     file: Annotated[
         Path,
         typer.Argument(
-            help="Rows of id, question, answer, contexts and expected: JSON Lines, JSON, YAML or CSV; - for stdin. "
-            "Or a folder from `finrag report --evidence`."
+            help="Rows of id, question, answer, contexts and expected: JSON Lines, JSON, YAML, CSV or a workbook; "
+            "- for stdin. Or a folder from `finrag report --evidence`."
         ),
     ],
     fail_on: FailOn = None,

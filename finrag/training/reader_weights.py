@@ -98,11 +98,18 @@ def _choices_of(folders: Sequence[Path], data: Path) -> choices.Packed:
     settings = load_settings(
         collection=f"finrag-training-{folders[0].name}", embed="none", trace=False, workers=1, llm=None
     )
-    list(ingest([data / line for line in (folders[0] / "documents.txt").read_text("utf-8").split()], settings))
+    list(ingest(_filings(folders[0], data), settings))
     with Engine(settings, answerer=(pupil := _Pupil())) as engine:
         for pupil.question in _questions(folders):
             engine.ask(pupil.question["question"])
     return choices.pack(pupil.noted)
+
+
+def _filings(folder: Path, data: Path) -> tuple[Path, ...]:
+    """A batch with no list of its own is about the filings of the data's `analyst` set."""
+    own = folder / "documents.txt"
+    listed = own if own.exists() else data / "analyst" / "documents.txt"
+    return tuple(data / line for line in listed.read_text("utf-8").split())
 
 
 def _questions(folders: Sequence[Path]) -> Iterator[dict[str, Any]]:
@@ -112,9 +119,9 @@ def _questions(folders: Sequence[Path]) -> Iterator[dict[str, Any]]:
 
 def fit_reader(folders: Sequence[Path], data: Path) -> dict[str, Weights]:
     """Ingest the filings of each batch into a collection of their own, ask its questions, and fit."""
-    libraries: dict[str, list[Path]] = {}
+    libraries: dict[tuple[Path, ...], list[Path]] = {}
     for folder in folders:
-        libraries.setdefault((folder / "documents.txt").read_text("utf-8"), []).append(folder)
+        libraries.setdefault(_filings(folder, data), []).append(folder)
     log.info("Asking the questions of %d batches.", len(folders))
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         packs = list(pool.map(_choices_of, libraries.values(), [data] * len(libraries)))

@@ -21,7 +21,9 @@ app = typer.Typer()
 
 @app.command()
 def replay(
-    dataset: Annotated[str, typer.Argument(help="JSON Lines, JSON, YAML, CSV or a workbook; `golden` for the bundled set.")],
+    dataset: Annotated[
+        str, typer.Argument(help="JSON Lines, JSON, YAML, CSV or a workbook; `golden` for the bundled set.")
+    ],
     baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="Fail only on what passed in this.")] = None,
     update_baseline: Annotated[
         bool, typer.Option("--update-baseline", help="Accept this run as the baseline.")
